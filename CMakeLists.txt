@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(Virial VERSION 0.1.0 LANGUAGES C CXX)
+
+option(VIRIAL_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(VIRIAL_TESTS "Build the tests" ON)
+option(VIRIAL_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/Cuda.cmake)
+include(cmake/Options.cmake)
+include(cmake/Embed.cmake)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+add_subdirectory(sim)
+add_subdirectory(render)
+add_subdirectory(app)
+if(VIRIAL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

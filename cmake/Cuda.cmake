@@ -1,0 +1,42 @@
+# Sets VIRIAL_WITH_CUDA, and enables the language where a usable nvcc exists.
+set(VIRIAL_WITH_CUDA OFF)
+set(left_out "the CUDA back end and CUDA-GL interop are left out, so Virial will compute on the CPU")
+
+if(NOT VIRIAL_CUDA)
+  message(STATUS "VIRIAL_CUDA is off: ${left_out}")
+  return()
+endif()
+
+find_package(CUDAToolkit 12.0 QUIET)
+if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+  message(NOTICE "nvcc 12.0 or later was not found: ${left_out}")
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()
+if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  # Machine code for the GPUs that are here; without any, PTX for all that the toolkit serves, and Hopper.
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE gpus ERROR_QUIET)
+  string(REGEX MATCHALL "(7\\.5|[89]\\.[0-9]|1[0-9]\\.[0-9])\n" gpus "${gpus}")
+  string(REGEX REPLACE "[.\n]" "" gpus "${gpus}")
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-arch OUTPUT_VARIABLE known)
+  set(architectures 75-virtual)
+  if(NOT gpus)
+    set(gpus 90)
+  endif()
+  foreach(gpu IN LISTS gpus)
+    if(known MATCHES "compute_${gpu}\n")
+      list(APPEND architectures ${gpu}-real)
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES architectures)
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "CUDA architectures")
+endif()
+
+# A static runtime loads the driver on demand, so the program starts where there is none.
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+enable_language(CUDA)
+set(VIRIAL_WITH_CUDA ON)
+message(STATUS "CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")

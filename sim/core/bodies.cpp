@@ -1,0 +1,85 @@
+#include "sim/core/bodies.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/core/random.hpp"
+
+namespace virial {
+namespace {
+
+Vec3 mass_weighted_mean(const Bodies& bodies, const std::vector<Vec3>& values) {
+  const double total = total_mass(bodies);
+  const double equal_share = 1 / static_cast<double>(bodies.size());
+  Vec3 mean;
+  for (std::size_t i = 0; i < bodies.size(); ++i) mean += (total > 0 ? bodies.mass[i] / total : equal_share) * values[i];
+  return mean;
+}
+
+}  // namespace
+
+void Bodies::resize(std::size_t count) {
+  const std::size_t before = size();
+  id.resize(count);
+  for (std::size_t i = before; i < count; ++i) id[i] = i;
+  type.resize(count, BodyType::star);
+  mass.resize(count);
+  position.resize(count);
+  velocity.resize(count);
+}
+
+void Bodies::add(double body_mass, const Vec3& body_position, const Vec3& body_velocity) {
+  id.push_back(size());
+  type.push_back(BodyType::star);
+  mass.push_back(body_mass);
+  position.push_back(body_position);
+  velocity.push_back(body_velocity);
+}
+
+double total_mass(const Bodies& bodies) {
+  return static_cast<double>(std::accumulate(bodies.mass.begin(), bodies.mass.end(), 0.0L));
+}
+
+Vec3 centre_of_mass(const Bodies& bodies) { return mass_weighted_mean(bodies, bodies.position); }
+
+Vec3 centre_of_mass_velocity(const Bodies& bodies) { return mass_weighted_mean(bodies, bodies.velocity); }
+
+void move_to_rest_frame(Bodies& bodies) {
+  const Vec3 centre = centre_of_mass(bodies);
+  const Vec3 drift = centre_of_mass_velocity(bodies);
+  for (Vec3& position : bodies.position) position -= centre;
+  for (Vec3& velocity : bodies.velocity) velocity -= drift;
+}
+
+Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed) {
+  if (count >= bodies.size()) return bodies;
+  const double total = total_mass(bodies);
+  const auto is_heavy = [share = total / static_cast<double>(count)](double mass) { return mass > share; };
+  const auto heavy = static_cast<std::size_t>(std::ranges::count_if(bodies.mass, is_heavy));
+
+  Bodies sample{.time = bodies.time};
+  Random random(seed);
+  std::size_t wanted = count - heavy;
+  std::size_t candidates = bodies.size() - heavy;
+  double light_mass = 0;
+  double sampled_mass = 0;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (!is_heavy(bodies.mass[i])) {
+      light_mass += bodies.mass[i];
+      // Knuth's selection sampling takes exactly `wanted` in one pass.
+      if (random.bits() % candidates-- >= wanted) continue;
+      --wanted;
+      sampled_mass += bodies.mass[i];
+    }
+    sample.add(bodies.mass[i], bodies.position[i], bodies.velocity[i]);
+    sample.id.back() = bodies.id[i];
+    sample.type.back() = bodies.type[i];
+  }
+  for (double& mass : sample.mass) {
+    if (is_heavy(mass)) continue;
+    mass = light_mass * (sampled_mass > 0 ? mass / sampled_mass : 1 / static_cast<double>(count - heavy));
+  }
+  return sample;
+}
+
+}  // namespace virial

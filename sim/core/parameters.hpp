@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace virial {
+
+enum class Precision : std::uint8_t { float32, float64 };
+enum class Solver : std::uint8_t { automatic, direct };
+enum class Integrator : std::uint8_t { leapfrog };
+
+/// What flags, JSON and the panel call each value, in the enumeration's order.
+constexpr auto names_of(Precision /*tag*/) { return std::array{"single", "double"}; }
+constexpr auto names_of(Solver /*tag*/) { return std::array{"auto", "direct"}; }
+constexpr auto names_of(Integrator /*tag*/) { return std::array{"leapfrog"}; }
+
+template <class Choice>
+constexpr const char* name_of(Choice choice) {
+  return names_of(choice).at(static_cast<std::size_t>(choice));
+}
+
+/// How forces are computed. Positions and velocities are float64 whatever this says.
+struct ForceMethod {
+  Solver solver = Solver::automatic;
+  Precision precision = Precision::float32;
+
+  bool operator==(const ForceMethod&) const = default;
+};
+
+/// All that accelerations depend on besides the bodies.
+struct Gravity {
+  double constant = 1;
+  double softening = 0;  ///< Plummer length
+  ForceMethod method;
+
+  bool operator==(const Gravity&) const = default;
+};
+
+struct Physics {
+  Gravity gravity;
+  double dt = 0.01;
+  Integrator integrator = Integrator::leapfrog;
+};
+
+/// Throws UsageError for a value that no run can use.
+void validate(const Physics& physics);
+
+/// Reads a body count such as "5000", "64k", "1.5M" or "1e6". Throws UsageError.
+std::size_t parse_count(std::string_view text);
+
+}  // namespace virial

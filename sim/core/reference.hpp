@@ -1,0 +1,24 @@
+// The plain float64 loop that solvers are measured against, for accuracy and for speed.
+#pragma once
+
+#include <span>
+
+#include "sim/core/bodies.hpp"
+#include "sim/core/parameters.hpp"
+
+namespace virial {
+
+/// Percentiles of |a - exact| / |exact|.
+struct ForceErrors {
+  double median = 0;
+  double p99 = 0;
+};
+
+/// Compares up to `samples` bodies, spread evenly over the list, with direct sums.
+ForceErrors measure_errors(const Bodies& bodies, const Gravity& gravity, std::span<const Vec3> accelerations,
+                           std::size_t samples);
+
+/// Interactions a second of a scalar loop on one thread, in the given precision.
+double measure_scalar_rate(const Bodies& bodies, const Gravity& gravity);
+
+}  // namespace virial

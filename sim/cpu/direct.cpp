@@ -1,0 +1,158 @@
+// Direct summation: SIMD lanes hold targets, and each source is broadcast to them.
+
+#include <algorithm>
+#include <array>
+#include <type_traits>
+#include <vector>
+
+#include "sim/core/errors.hpp"
+#include "sim/core/parallel.hpp"
+#include "sim/cpu/solver.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/cpu/direct.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace virial::cpu::HWY_NAMESPACE {
+
+#include "sim/cpu/lanes.inl"
+
+/// One vector of targets and their float64 sums.
+template <class Real>
+class Targets {
+ public:
+  using Tag = hn::ScalableTag<Real>;
+  using V = hn::Vec<Tag>;
+  static constexpr std::size_t kLanes = hn::MaxLanes(Tag());
+
+  Targets(std::span<const Point<Real>> points, std::size_t first) : points_(points), first_(first) {
+    for (int axis = 0; axis < 3; ++axis) {
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        position_[axis][lane] = points[std::min(first + lane, points.size() - 1)].position()[axis];
+      }
+    }
+  }
+
+  void add_pulls(std::size_t begin, std::size_t end, Softening<Real> softening) {
+    const V softening2 = hn::Set(Tag(), softening.squared);
+    V pull[3] = {hn::Zero(Tag()), hn::Zero(Tag()), hn::Zero(Tag())};
+#pragma GCC unroll 4
+    for (std::size_t j = begin; j < end; ++j) {
+      add_pull(pull, offset(j, 0), offset(j, 1), offset(j, 2), hn::Set(Tag(), points_[j].mass), softening2);
+    }
+    for (int axis = 0; axis < 3; ++axis) add_to_sums(axis, pull[axis]);
+  }
+
+  void add_depths(std::size_t begin, std::size_t end, Softening<Real> softening) {
+    const V softening2 = hn::Set(Tag(), softening.squared);
+    const V floor2 = hn::Set(Tag(), softening.floor_squared);
+    V depth = hn::Zero(Tag());
+    for (std::size_t j = begin; j < end; ++j) {
+      V mass = hn::Set(Tag(), points_[j].mass);
+      if (j - first_ < kLanes) {
+        mass = hn::IfThenZeroElse(hn::Eq(hn::Iota(Tag(), 0), hn::Set(Tag(), static_cast<Real>(j - first_))), mass);
+      }
+      depth = depth + well_depth(offset(j, 0), offset(j, 1), offset(j, 2), mass, softening2, floor2);
+    }
+    add_to_sums(0, depth);
+  }
+
+  void store(const FieldRequest& request, Field& field) const {
+    for (std::size_t lane = 0; lane < std::min(kLanes, points_.size() - first_); ++lane) {
+      if (request.quantity == Quantity::potential) {
+        field.potential[first_ + lane] = -request.frame.potential_unit(request.gravity) * sums_[lane].x;
+      } else {
+        field.acceleration[first_ + lane] = request.frame.acceleration_unit(request.gravity) * sums_[lane];
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] V offset(std::size_t source, int axis) const {
+    return hn::Set(Tag(), points_[source].position()[axis]) - hn::LoadU(Tag(), position_[axis].data());
+  }
+
+  void add_to_sums(int axis, V partial) {
+    std::array<Real, kLanes> lanes{};
+    hn::StoreU(partial, Tag(), lanes.data());
+    for (std::size_t lane = 0; lane < kLanes; ++lane) sums_[lane][axis] += lanes[lane];
+  }
+
+  std::span<const Point<Real>> points_;
+  std::size_t first_;
+  std::array<std::array<Real, kLanes>, 3> position_{};
+  std::array<Vec3, kLanes> sums_{};
+};
+
+template <class Real>
+void sum_directly(std::span<const Point<Real>> points, const FieldRequest& request, Field& field) {
+  constexpr std::size_t kLanes = Targets<Real>::kLanes;
+  constexpr std::size_t kRun = 512;  // sources summed in Real, before rounding errors would build up
+  constexpr std::size_t kPairsPerTask = 100'000;
+  const auto softening = Softening<Real>::of(request.softening / request.frame.length);
+  const std::size_t count = points.size();
+  parallel_for((count + kLanes - 1) / kLanes, 1 + kPairsPerTask / (count * kLanes), [&](std::size_t vector) HWY_ATTR {
+    Targets<Real> targets(points, vector * kLanes);
+    for (std::size_t begin = 0; begin < count; begin += kRun) {
+      throw_if_stopped(request.stop);
+      const std::size_t end = std::min(begin + kRun, count);
+      if (request.quantity == Quantity::potential) {
+        targets.add_depths(begin, end, softening);
+      } else {
+        targets.add_pulls(begin, end, softening);
+      }
+    }
+    targets.store(request, field);
+  });
+}
+
+void sum_float32(std::span<const Point<float>> points, const FieldRequest& request, Field& field) {
+  sum_directly(points, request, field);
+}
+
+void sum_float64(std::span<const Point<double>> points, const FieldRequest& request, Field& field) {
+  sum_directly(points, request, field);
+}
+
+}  // namespace virial::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace virial::cpu {
+namespace {
+
+HWY_EXPORT(sum_float32);
+HWY_EXPORT(sum_float64);
+
+template <class Real>
+class DirectSolver final : public FieldSolver {
+ public:
+  explicit DirectSolver(std::size_t count) : points_(count) {}
+
+  void evaluate(std::span<const Point<double>> bodies, const FieldRequest& request, Field& field) override {
+    parallel_for(bodies.size(), kLightWork, [&](std::size_t i) { points_[i] = to_local<Real>(bodies[i], request.frame); });
+    if constexpr (std::is_same_v<Real, float>) {
+      HWY_DYNAMIC_DISPATCH(sum_float32)(points_, request, field);
+    } else {
+      HWY_DYNAMIC_DISPATCH(sum_float64)(points_, request, field);
+    }
+    if (request.profile != nullptr) request.profile->end_phase("pairs");
+  }
+
+  [[nodiscard]] std::size_t bytes_in_use() const override { return bytes_of(points_); }
+
+ private:
+  std::vector<Point<Real>> points_;
+};
+
+}  // namespace
+
+std::unique_ptr<FieldSolver> make_direct_solver(std::size_t count, Precision precision) {
+  if (precision == Precision::float32) return std::make_unique<DirectSolver<float>>(count);
+  return std::make_unique<DirectSolver<double>>(count);
+}
+
+}  // namespace virial::cpu
+#endif

@@ -1,0 +1,118 @@
+#include "sim/integrate/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "sim/core/errors.hpp"
+#include "sim/devices.hpp"
+
+namespace virial {
+namespace {
+
+ForceMethod resolve(ForceMethod method) {
+  method.solver = Solver::direct;
+  return method;
+}
+
+}  // namespace
+
+Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Device& device, int threads)
+    : constants_{.id = bodies.id, .type = bodies.type, .mass = bodies.mass},
+      physics_(physics),
+      device_(device),
+      frame_(fit_frame(bodies)),
+      time_(bodies.time) {
+  validate(physics);
+  if (bodies.size() == 0) throw Error("there are no bodies to simulate");
+  backend_ = make_backend(device, bodies, threads);
+  backend_->use(method());
+}
+
+ForceMethod Simulation::method() const { return resolve(physics_.gravity.method); }
+
+void Simulation::set_physics(const Physics& physics) {
+  validate(physics);
+  if (const ForceMethod wanted = resolve(physics.gravity.method); wanted != method()) backend_->use(wanted);
+  if (physics.gravity != physics_.gravity) accelerations_current_ = false;
+  physics_ = physics;
+}
+
+void Simulation::move_to(const Device& device, int threads) {
+  require_room(device, size());
+  std::unique_ptr<Backend> backend = make_backend(device, bodies(), threads);
+  backend->use(resolve(physics_.gravity.method));
+  device_ = device;
+  backend_ = std::move(backend);
+  accelerations_current_ = false;
+}
+
+void Simulation::step(const std::stop_token& stop, Profile* profile) { advance(physics_.dt, stop, profile); }
+
+void Simulation::step_toward(double end, const std::stop_token& stop) {
+  const double remaining = end - time_;
+  const double steps_left = remaining / physics_.dt;
+  constexpr double kRounding = 1e-9;  // a step this close to whole is taken whole, and leaves no sliver
+  advance(steps_left < 1 - kRounding ? remaining : physics_.dt, stop, nullptr);
+  if (steps_left <= 1 + kRounding) {
+    time_ = end;
+    time_remainder_ = 0;
+  }
+}
+
+// Kick-drift-kick leapfrog: symplectic, time-reversible and second order, for one force pass a step.
+void Simulation::advance(double dt, const std::stop_token& stop, Profile* profile) {
+  update_accelerations(stop);
+  const Frame next_frame = frame_.after(dt);
+  try {
+    backend_->kick_drift(dt / 2, dt);
+    evaluate(Quantity::acceleration, next_frame, stop, profile);
+    backend_->kick(dt / 2);
+    if (!is_finite(time_ + dt) || !backend_->commit()) {
+      throw Error(fmt::format(
+          "the step from time {:g} gave a position or velocity that is not finite; try a smaller step or more softening",
+          time_));
+    }
+  } catch (...) {
+    accelerations_current_ = false;
+    backend_->roll_back();
+    throw;
+  }
+  if (profile != nullptr) profile->end_phase("kick and drift");
+
+  frame_ = next_frame;
+  const double increment = dt + time_remainder_;  // Kahan's sum: ten steps of 0.1 make 1
+  const double next_time = time_ + increment;
+  time_remainder_ = increment - (next_time - time_);
+  time_ = next_time;
+  ++steps_;
+}
+
+void Simulation::evaluate(Quantity quantity, const Frame& frame, const std::stop_token& stop, Profile* profile) {
+  backend_->evaluate({quantity, physics_.gravity.constant, physics_.gravity.softening, frame, stop, profile});
+}
+
+void Simulation::update_accelerations(const std::stop_token& stop) {
+  if (!accelerations_current_) evaluate(Quantity::acceleration, frame_, stop);
+  accelerations_current_ = true;
+}
+
+Diagnostics Simulation::diagnostics(const std::stop_token& stop) {
+  evaluate(Quantity::potential, frame_, stop);
+  return backend_->diagnostics();
+}
+
+Field Simulation::field() {
+  update_accelerations({});
+  evaluate(Quantity::potential, frame_, {});
+  return backend_->read_field();
+}
+
+Bodies Simulation::bodies() {
+  Bodies bodies = constants_;
+  bodies.time = time_;
+  backend_->read_state(bodies.position, bodies.velocity);
+  return bodies;
+}
+
+}  // namespace virial

@@ -1,0 +1,41 @@
+#include "sim/io/csv.hpp"
+
+#include <fmt/compile.h>
+
+#include "sim/io/output_file.hpp"
+
+namespace virial {
+namespace {
+
+template <class FormatRow>
+void write_csv(const std::filesystem::path& path, std::string_view header, std::size_t rows, const FormatRow& format_row) {
+  OutputFile file(path);
+  file.write(header);
+  fmt::memory_buffer row;
+  for (std::size_t i = 0; i < rows; ++i) {
+    row.clear();
+    format_row(fmt::appender(row), i);
+    file.write({row.data(), row.size()});
+  }
+  file.commit();
+}
+
+}  // namespace
+
+void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies) {
+  write_csv(path, "id,type,mass,x,y,z,vx,vy,vz\n", bodies.size(), [&](fmt::appender out, std::size_t i) {
+    const Vec3& x = bodies.position[i];
+    const Vec3& v = bodies.velocity[i];
+    fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{}\n"), bodies.id[i], static_cast<int>(bodies.type[i]),
+                   bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z);
+  });
+}
+
+void write_field_csv(const std::filesystem::path& path, std::span<const std::uint64_t> ids, const Field& field) {
+  write_csv(path, "id,ax,ay,az,potential\n", ids.size(), [&](fmt::appender out, std::size_t i) {
+    const Vec3& a = field.acceleration[i];
+    fmt::format_to(out, FMT_COMPILE("{},{},{},{},{}\n"), ids[i], a.x, a.y, a.z, field.potential[i]);
+  });
+}
+
+}  // namespace virial

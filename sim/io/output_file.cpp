@@ -1,0 +1,35 @@
+#include "sim/io/output_file.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "sim/core/errors.hpp"
+
+namespace virial {
+
+OutputFile::OutputFile(std::filesystem::path path)
+    : path_(std::move(path)), draft_(path_.parent_path() / fmt::format(".{:.200}.{}.part", path_.filename().string(), getpid())) {
+  if (std::filesystem::is_directory(path_)) throw Error(fmt::format("cannot write {}: it is a folder", path_.string()));
+  file_.reset(std::fopen(draft_.c_str(), "wb"));
+  if (!file_) fail();
+}
+
+OutputFile::~OutputFile() {
+  std::error_code ignored;
+  std::filesystem::remove(draft_, ignored);
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail();
+}
+
+void OutputFile::commit() {
+  if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0) fail();
+  if (std::rename(draft_.c_str(), path_.c_str()) != 0) fail();
+}
+
+void OutputFile::fail() const { throw Error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno))); }
+
+}  // namespace virial

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+namespace virial {
+
+/// A file that appears whole or not at all: it is written beside its path, and renamed onto it by commit().
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+  };
+
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
+  std::filesystem::path draft_;
+  std::unique_ptr<std::FILE, Close> file_;
+};
+
+/// Throws what writing to `path` would, so that a long run does not find out at its end.
+inline void require_writable(const std::filesystem::path& path) { const OutputFile trial(path); }
+
+}  // namespace virial

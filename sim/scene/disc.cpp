@@ -1,0 +1,116 @@
+#include "sim/scene/disc.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "sim/core/parallel.hpp"
+#include "sim/scene/table.hpp"
+
+namespace virial {
+namespace {
+
+constexpr std::size_t kRings = 160;
+
+/// A disc's field on itself, averaged over its thickness.
+struct SelfGravity {
+  std::vector<double> frequency2;      ///< (v / R)^2 of circular orbits
+  std::vector<double> vertical_virial;  ///< <z dPhi/dz>
+};
+
+// By Hankel transform (Binney and Tremaine 2008, section 2.6). Softening adds in quadrature to the height between layers.
+SelfGravity self_gravity(const Disc& disc, const std::vector<double>& radius, double gravity, double softening) {
+  constexpr int kLayers = 24;
+  constexpr int kWaves = 3000;
+  const auto layer_height = [&](int layer) { return disc.scale_height * std::atanh((2.0 * layer + 1) / kLayers - 1); };
+  std::vector<double> gaps;
+  for (int a = 0; a < kLayers; ++a) {
+    for (int b = 0; b < kLayers; ++b) gaps.push_back(layer_height(a) - layer_height(b));
+  }
+
+  const double wave_step = 0.02 / disc.scale_radius;
+  std::vector<double> radial(kWaves);
+  std::vector<double> vertical(kWaves);
+  const auto wave_number = [&](std::size_t wave) { return (static_cast<double>(wave) + 0.5) * wave_step; };
+  parallel_for(kWaves, 64, [&](std::size_t wave) {
+    const double k = wave_number(wave);
+    const double taper = std::exp(-std::pow(2.0 * static_cast<double>(wave) / kWaves, 2));  // a sharp end would ring
+    const double amplitude = taper * gravity * disc.mass * std::pow(1 + std::pow(k * disc.scale_radius, 2), -1.5) * k *
+                             wave_step / static_cast<double>(gaps.size());
+    for (const double gap : gaps) {
+      const double distance = std::sqrt(gap * gap + softening * softening);
+      const double term = amplitude * std::exp(-k * distance);
+      radial[wave] += term;
+      if (distance > 0) vertical[wave] += term * gap * gap / (2 * distance);
+    }
+  });
+
+  SelfGravity field{std::vector<double>(kRings), std::vector<double>(kRings)};
+  parallel_for(kRings, 4, [&](std::size_t ring) {
+    for (std::size_t wave = 0; wave < kWaves; ++wave) {
+      const double phase = wave_number(wave) * radius[ring];
+      field.frequency2[ring] += radial[wave] * j1(phase) / radius[ring];
+      field.vertical_virial[ring] += vertical[wave] * j0(phase);
+    }
+  });
+  return field;
+}
+
+/// d ln(values) / d ln(radius).
+double log_slope(const std::vector<double>& radius, const std::vector<double>& values, std::size_t ring) {
+  const std::size_t inner = std::max<std::size_t>(ring, 1) - 1;
+  const std::size_t outer = std::min(ring + 1, kRings - 1);
+  return std::log(values[outer] / values[inner]) / std::log(radius[outer] / radius[inner]);
+}
+
+}  // namespace
+
+DiscSampler::DiscSampler(const Disc& disc, const SphericalWell& well, double gravity, double softening)
+    : scale_height_(disc.scale_height), radius_(log_spaced(3e-3 * disc.scale_radius, 10 * disc.scale_radius, kRings)) {
+  const SelfGravity own = self_gravity(disc, radius_, gravity, softening);
+  const double mean_height2 = std::pow(std::numbers::pi * disc.scale_height, 2) / 12;
+  std::vector<double> frequency2(kRings);
+  for (std::size_t ring = 0; ring < kRings; ++ring) {
+    const double x = radius_[ring] / disc.scale_radius;
+    enclosed_share_.push_back(1 - (1 + x) * std::exp(-x));
+    const double spheroids =
+        interpolate(well.radius, well.spheroids_frequency2, std::sqrt(radius_[ring] * radius_[ring] + mean_height2));
+    frequency2[ring] = spheroids + own.frequency2[ring];
+    vertical_dispersion_.push_back(std::sqrt(std::max(0.0, own.vertical_virial[ring] + spheroids * mean_height2)));
+  }
+
+  std::vector<double> axis_ratio2(kRings);  // (kappa / 2 Omega)^2
+  std::vector<double> pressure(kRings);
+  for (std::size_t ring = 0; ring < kRings; ++ring) {
+    axis_ratio2[ring] = std::clamp(1 + log_slope(radius_, frequency2, ring) / 4, 0.25, 1.0);
+    const double surface_density =
+        disc.mass * std::exp(-radius_[ring] / disc.scale_radius) / (2 * std::numbers::pi * std::pow(disc.scale_radius, 2));
+    const double epicycle_frequency = 2 * std::sqrt(axis_ratio2[ring] * frequency2[ring]);
+    radial_dispersion_.push_back(disc.toomre_q * 3.36 * gravity * surface_density / epicycle_frequency);
+    pressure[ring] = surface_density * std::pow(radial_dispersion_[ring], 2);
+  }
+
+  for (std::size_t ring = 0; ring < kRings; ++ring) {
+    const double radial2 = std::pow(radial_dispersion_[ring], 2);
+    const double mean_square = std::max(
+        0.0, frequency2[ring] * std::pow(radius_[ring], 2) + radial2 * (1 + log_slope(radius_, pressure, ring)));
+    const double azimuthal2 = std::min(mean_square, radial2 * axis_ratio2[ring]);
+    azimuthal_dispersion_.push_back(std::sqrt(azimuthal2));
+    rotation_.push_back(std::sqrt(mean_square - azimuthal2));
+  }
+}
+
+std::pair<Vec3, Vec3> DiscSampler::draw(Random& random) const {
+  const double radius = interpolate(enclosed_share_, radius_, random.uniform() * enclosed_share_.back());
+  const double azimuth = random.angle();
+  const double height = scale_height_ * std::atanh(random.uniform(-1, 1));
+  const Vec3 outward{std::cos(azimuth), std::sin(azimuth), 0};
+  const Vec3 up{0, 0, 1};
+  const auto here = [&](const std::vector<double>& table) { return interpolate(radius_, table, radius); };
+  const double radial = here(radial_dispersion_) * random.normal();
+  const double azimuthal = here(rotation_) + here(azimuthal_dispersion_) * random.normal();
+  const double vertical = here(vertical_dispersion_) * random.normal();
+  return {radius * outward + height * up, radial * outward + azimuthal * cross(up, outward) + vertical * up};
+}
+
+}  // namespace virial

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "sim/core/random.hpp"
+#include "sim/scene/spheroid.hpp"
+
+namespace virial {
+
+/// Draws bodies of a disc, with velocities from the Jeans equations in the epicyclic approximation (Hernquist 1993).
+class DiscSampler {
+ public:
+  DiscSampler(const Disc& disc, const SphericalWell& well, double gravity, double softening);
+
+  /// A position and a velocity.
+  [[nodiscard]] std::pair<Vec3, Vec3> draw(Random& random) const;
+
+ private:
+  double scale_height_;
+  std::vector<double> radius_;
+  std::vector<double> enclosed_share_;
+  std::vector<double> rotation_;
+  std::vector<double> radial_dispersion_;
+  std::vector<double> azimuthal_dispersion_;
+  std::vector<double> vertical_dispersion_;
+};
+
+}  // namespace virial

@@ -1,0 +1,55 @@
+#include "sim/scene/fit_physics.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/core/extent.hpp"
+
+namespace virial {
+namespace {
+
+/// Up to this many bodies are planets or stars; more are samples of a smooth distribution.
+constexpr std::size_t kFewBodies = 32;
+
+/// Down to 1, 2 or 5 times a power of ten, which reads and types well.
+double round_down(double value) {
+  const double exponent = std::floor(std::log10(value));
+  const double leading = value / std::pow(10.0, exponent);
+  const double digit = leading >= 5 ? 5 : leading >= 2 ? 2 : 1;
+  return exponent < 0 ? digit / std::pow(10.0, -exponent) : digit * std::pow(10.0, exponent);
+}
+
+/// The shortest time in which a pair orbits a radian or passes by.
+double shortest_pair_time(const Bodies& bodies, double gravity) {
+  double shortest = HUGE_VAL;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      const double distance = norm(bodies.position[i] - bodies.position[j]);
+      if (distance == 0) continue;
+      const double orbital_speed = std::sqrt(gravity * (bodies.mass[i] + bodies.mass[j]) / distance);
+      shortest = std::min(shortest, distance / std::max(orbital_speed, norm(bodies.velocity[i] - bodies.velocity[j])));
+    }
+  }
+  return shortest;
+}
+
+}  // namespace
+
+Physics fit_physics(const Bodies& bodies, double gravity) {
+  Physics physics{.gravity = {.constant = gravity}};
+  double time_scale = 0;
+  if (bodies.size() <= kFewBodies) {
+    physics.gravity.method.precision = Precision::float64;
+    time_scale = shortest_pair_time(bodies, gravity);
+  } else {
+    const double radius = Extent(bodies.position).radius(0.5);
+    physics.gravity.softening = round_down(0.2 * radius / std::cbrt(static_cast<double>(bodies.size())));
+    time_scale = radius / std::sqrt(gravity * total_mass(bodies) / radius);
+    const bool all_at_rest = std::ranges::count(bodies.velocity, bodies.velocity[0]) == std::ssize(bodies.velocity);
+    if (!all_at_rest) time_scale = std::min(time_scale, radius / Extent(bodies.velocity).radius(0.5));
+  }
+  if (std::isnormal(time_scale / 100)) physics.dt = round_down(time_scale / 100);
+  return physics;
+}
+
+}  // namespace virial

@@ -1,0 +1,43 @@
+#include "sim/scene/placement.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "sim/core/parallel.hpp"
+
+namespace virial {
+
+void place(const Bodies& part, const Placement& placement, Bodies& scene) {
+  const double tip = placement.inclination * std::numbers::pi / 180;
+  const double turn = placement.node * std::numbers::pi / 180;
+  const Vec3 x_axis{std::cos(turn), std::sin(turn), 0};
+  const Vec3 z_axis{std::sin(tip) * std::sin(turn), -std::sin(tip) * std::cos(turn), std::cos(tip)};
+  const Vec3 y_axis = cross(z_axis, x_axis);
+  const auto rotate = [&](const Vec3& v) { return v.x * x_axis + v.y * y_axis + v.z * z_axis; };
+
+  const std::size_t first = scene.size();
+  scene.resize(first + part.size());
+  parallel_for(part.size(), kLightWork, [&](std::size_t i) {
+    scene.type[first + i] = part.type[i];
+    scene.mass[first + i] = part.mass[i];
+    scene.position[first + i] = placement.position + rotate(part.position[i]);
+    scene.velocity[first + i] = placement.velocity + rotate(part.velocity[i]);
+  });
+}
+
+void put_on_orbit(const Orbit& orbit, double gravity, std::array<double, 2> masses, Placement& first, Placement& second) {
+  const double total = masses[0] + masses[1];
+  const double e = orbit.eccentricity;
+  const double semi_latus_rectum = orbit.pericentre * (1 + e);
+  const double cosine = e > 0 ? std::clamp((semi_latus_rectum / orbit.separation - 1) / e, -1.0, 1.0) : -1;
+  const double sine = -std::sqrt(1 - cosine * cosine);
+  const Vec3 offset = semi_latus_rectum / (1 + e * cosine) * Vec3{cosine, sine, 0};
+  const Vec3 velocity = std::sqrt(gravity * total / semi_latus_rectum) * Vec3{-sine, e + cosine, 0};
+  first.position = -masses[1] / total * offset;
+  first.velocity = -masses[1] / total * velocity;
+  second.position = masses[0] / total * offset;
+  second.velocity = masses[0] / total * velocity;
+}
+
+}  // namespace virial

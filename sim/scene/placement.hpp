@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+
+#include "sim/core/bodies.hpp"
+
+namespace virial {
+
+/// Where a model goes. It is tipped about the x axis, turned about the z axis, then moved. Angles are in degrees.
+struct Placement {
+  Vec3 position;
+  Vec3 velocity;
+  double inclination = 0;
+  double node = 0;
+};
+
+/// Appends `part` to `scene`. Its ids become the indices that it lands on.
+void place(const Bodies& part, const Placement& placement, Bodies& scene);
+
+/// A Kepler orbit of two point masses, anticlockwise in the xy plane, with the pericentre on the x axis.
+struct Orbit {
+  double pericentre = 1;
+  double eccentricity = 1;
+  double separation = 10;  ///< at the start, on the way in; an ellipse that is smaller starts at its apocentre
+};
+
+/// Sets the position and velocity of both placements, about their centre of mass.
+void put_on_orbit(const Orbit& orbit, double gravity, std::array<double, 2> masses, Placement& first, Placement& second);
+
+}  // namespace virial
