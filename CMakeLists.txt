@@ -21,6 +21,7 @@ include(cmake/Embed.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(sim)
 add_subdirectory(render)

@@ -13,6 +13,7 @@ add_library(virial_sim STATIC
   integrate/simulation.cpp
   io/body_file.cpp
   io/csv.cpp
+  io/formats.cpp
   io/output_file.cpp
   io/text_columns.cpp
   io/text_fields.cpp

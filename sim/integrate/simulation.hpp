@@ -32,6 +32,7 @@ class Simulation {
   void write_vertices(float* vertices) { backend_->write_vertices(vertices, frame_); }
 
   [[nodiscard]] std::size_t size() const { return constants_.size(); }
+  [[nodiscard]] const std::vector<std::uint64_t>& ids() const { return constants_.id; }
   [[nodiscard]] double time() const { return time_; }
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
   [[nodiscard]] const Physics& physics() const { return physics_; }

@@ -32,8 +32,8 @@ void put_on_orbit(const Orbit& orbit, double gravity, std::array<double, 2> mass
   const double semi_latus_rectum = orbit.pericentre * (1 + e);
   const double cosine = e > 0 ? std::clamp((semi_latus_rectum / orbit.separation - 1) / e, -1.0, 1.0) : -1;
   const double sine = -std::sqrt(1 - cosine * cosine);
-  const Vec3 offset = semi_latus_rectum / (1 + e * cosine) * Vec3{cosine, sine, 0};
-  const Vec3 velocity = std::sqrt(gravity * total / semi_latus_rectum) * Vec3{-sine, e + cosine, 0};
+  const Vec3 offset = semi_latus_rectum / (1 + e * cosine) * Vec3{-sine, cosine, 0};
+  const Vec3 velocity = std::sqrt(gravity * total / semi_latus_rectum) * Vec3{-e - cosine, -sine, 0};
   first.position = -masses[1] / total * offset;
   first.velocity = -masses[1] / total * velocity;
   second.position = masses[0] / total * offset;

@@ -17,7 +17,7 @@ struct Placement {
 /// Appends `part` to `scene`. Its ids become the indices that it lands on.
 void place(const Bodies& part, const Placement& placement, Bodies& scene);
 
-/// A Kepler orbit of two point masses, anticlockwise in the xy plane, with the pericentre on the x axis.
+/// A Kepler orbit of two point masses, anticlockwise in the xy plane, with the pericentre on the y axis.
 struct Orbit {
   double pericentre = 1;
   double eccentricity = 1;

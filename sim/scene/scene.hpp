@@ -23,6 +23,8 @@ struct PhysicsChoices {
   [[nodiscard]] Physics over(Physics physics) const;
 };
 
+inline constexpr int kMostStepsPerFrame = 1'000'000;
+
 /// A run as the flags and the panel describe it.
 struct RunSpec {
   std::string source = "collision";  ///< a built-in scene's name, or a path

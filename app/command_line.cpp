@@ -1,0 +1,243 @@
+#include "app/command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <cfloat>
+#include <charconv>
+#include <cstring>
+#include <functional>
+#include <limits>
+#include <regex>
+
+#include "app/commands/commands.hpp"
+#include "render/renderer.hpp"
+#include "sim/core/errors.hpp"
+
+namespace virial::app {
+namespace {
+
+using Command = void (*)(const RunSpec&, const CommandOptions&);
+using Reader = std::function<void(const std::string&)>;
+
+constexpr std::uint64_t kAnyCount = std::numeric_limits<std::uint64_t>::max();
+
+/// Exact, unlike CLI11's conversions, which round twice and read "010" as eight.
+template <class T>
+std::optional<T> parse(std::string_view text) {
+  T value{};
+  const auto [stop, status] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return status == std::errc() && stop == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+template <class Target>
+Reader real_into(Target& target, double low = -DBL_MAX, double high = DBL_MAX) {
+  return [=, &target](const std::string& text) {
+    const std::optional<double> value = parse<double>(text);
+    if (!value || !is_finite(*value)) throw UsageError(fmt::format("'{}' is not a finite number", text));
+    if (*value < low || *value > high) throw UsageError(fmt::format("{} is not between {} and {}", text, low, high));
+    target = *value;
+  };
+}
+
+template <class T, class Target>
+Reader whole_into(Target& target, T low, T high) {
+  return [=, &target](const std::string& text) {
+    const std::optional<T> value = parse<T>(text);
+    if (!value || *value < low || *value > high) {
+      throw UsageError(fmt::format("'{}' is not a whole number from {} {}", text, low,
+                                   std::cmp_equal(high, kAnyCount) ? "up" : fmt::format("to {}", high)));
+    }
+    target = *value;
+  };
+}
+
+Reader size_into(std::optional<glm::ivec2>& target) {
+  return [&target](const std::string& text) {
+    std::smatch parts;
+    const bool matches = std::regex_match(text, parts, std::regex(R"((\d{1,5})[xX](\d{1,5}))"));
+    const glm::ivec2 size = matches ? glm::ivec2(std::stoi(parts[1]), std::stoi(parts[2])) : glm::ivec2(0);
+    if (size != glm::clamp(size, 1, render::kLargestPicture)) {
+      throw UsageError(fmt::format("'{}' is not a size like 1920x1080, with sides up to {}", text, render::kLargestPicture));
+    }
+    target = size;
+  };
+}
+
+CLI::Option* add(CLI::App& command, const std::string& flag, const std::string& value, const std::string& help, Reader read) {
+  const auto read_or_name_flag = [flag, read = std::move(read)](const std::string& text) {
+    try {
+      read(text);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("{}: {}", flag, error.what()));
+    }
+  };
+  return command.add_option_function<std::string>(flag, read_or_name_flag, help)->type_name(value);
+}
+
+template <class Choice>
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::string& help, std::optional<Choice>& target) {
+  constexpr auto kNames = names_of(Choice{});
+  const std::string choices = fmt::format("{}", fmt::join(kNames, "|"));
+  return add(command, flag, choices, help, [=, &target](const std::string& text) {
+    const auto* found = std::ranges::find(kNames, text);
+    if (found == kNames.end()) throw UsageError(fmt::format("'{}' is not one of {}", text, choices));
+    target = static_cast<Choice>(found - kNames.begin());
+  });
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.require_subcommand(0, 1);
+    app_.get_formatter()->column_width(34);
+    add_window();
+    add_record();
+    add_run();
+    add_forces_and_info();
+    add_bench();
+    add_json(add_command("devices", devices, "List the devices, and why any cannot be used", "virial devices --json"));
+    add_command("scenes", scenes, "List the built-in scenes", "virial scenes");
+  }
+
+  void run(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& help) {
+      app_.exit(help);
+      return;
+    } catch (const CLI::ParseError& error) {
+      throw UsageError(error.what());
+    }
+    if (command_ != open_window && app_.count("SOURCE") > 0) {
+      throw UsageError(fmt::format("unexpected '{}': the command comes first, then one source", app_.get_option("SOURCE")->results().front()));
+    }
+    spec_.source = source_.value_or(command_ == bench ? "plummer" : spec_.source);
+    validate(spec_.physics.over({}));
+    command_(spec_, options_);
+  }
+
+ private:
+  CLI::App& add_command(const char* name, Command command, const char* summary, const char* examples) {
+    return *app_.add_subcommand(name, summary)->footer(fmt::format("Examples:\n  {}", examples))->callback([this, command] {
+      command_ = command;
+    });
+  }
+
+  void add_json(CLI::App& command) { command.add_flag("--json", options_.json, "Print one JSON object"); }
+
+  CLI::Option* add_output(CLI::App& command, const char* value, const char* help) {
+    return add(command, "-o,--output", value, help, [this](const std::string& text) {
+      if (text.empty()) throw UsageError("the name is empty");
+      options_.output = text;
+    });
+  }
+
+  CLI::Option* add_source(CLI::App& command) {
+    PhysicsChoices& physics = spec_.physics;
+    for (CLI::Option* option : {
+             add(command, "--bodies", "N", "Body count, like 5000, 64k or 1M; a file is subsampled",
+                 [this](const std::string& text) { spec_.bodies = parse_count(text); }),
+             add(command, "--dt", "X", "Step size; negative runs backwards", real_into(physics.dt)),
+             add(command, "--softening", "X", "Plummer softening length; may be 0", real_into(physics.softening)),
+             add(command, "--gravity", "G", "The gravitational constant", real_into(physics.gravity)),
+             add(command, "--seed", "N", "For scenes and subsampling (default 1)", whole_into<std::uint64_t>(spec_.seed, 0, kAnyCount)),
+             command.add_option("--device", spec_.device, "Where to compute (default auto)")->type_name("auto|cpu|cuda[:I]"),
+             add_choice(command, "--solver", "How forces are summed", physics.solver),
+             add_choice(command, "--integrator", "How time advances", physics.integrator),
+             add_choice(command, "--precision", "Of the force arithmetic", physics.precision),
+             add(command, "--threads", "N", "CPU threads for the simulation (default all)", whole_into(spec_.threads, 1, 4096)),
+         }) {
+      option->group("Simulation");
+    }
+    return add(command, "SOURCE", "", "A built-in scene or a data file", [this](const std::string& text) { source_ = text; });
+  }
+
+  void add_picture(CLI::App& command, const char* size_help) {
+    add(command, "--size", "WxH", size_help, size_into(options_.size));
+    add(command, "--steps-per-frame", "K", "Steps between frames (default: the scene's)", whole_into(spec_.steps_per_frame, 1, kMostStepsPerFrame));
+    command.add_flag("--no-interop", options_.no_interop, "Send CUDA positions through pinned host memory");
+  }
+
+  void add_window() {
+    add_picture(app_, "Of the window (default 1280x720)");
+    app_.add_flag("--paused", options_.paused, "Open the window paused");
+    add_source(app_);
+    app_.footer(
+        "Without a command, Virial opens its window. 'virial COMMAND --help' explains a command.\n\n"
+        "Examples:\n  virial\n  virial plummer --bodies 64k\n  virial cluster.csv --softening 0.01");
+  }
+
+  void add_record() {
+    CLI::App& command = add_command("record", record, "Render numbered PNG frames; needs no display",
+                                    "virial record collision -o frames/\n"
+                                    "  virial record plummer -o frames/ --frames 120 --size 1280x720");
+    add_output(command, "FOLDER/", "Where the frames go")->required();
+    CLI::Option* frames = add(command, "--frames", "N", "How many frames", whole_into<std::uint64_t>(options_.frames, 1, kAnyCount));
+    add(command, "--seconds", "S", "Length of the film (default 20)", real_into(options_.seconds, 1e-3, 1e6))->excludes(frames);
+    add(command, "--fps", "F", "Frames in a second of film (default 30)", real_into(options_.fps, 1e-3, 1e3));
+    add_picture(command, "Of the frames (default 1920x1080)");
+    command.add_flag("--overwrite", options_.overwrite, "Replace frames that the folder holds");
+    add_json(command);
+    add_source(command)->required();
+  }
+
+  void add_run() {
+    CLI::App& command = add_command("run", app::run, "Simulate without drawing",
+                                    "virial run plummer --until 10 -o end.csv --json\n"
+                                    "  virial run table.txt --steps 0 -o table.csv    (converts)");
+    CLI::Option* steps = add(command, "--steps", "N", "How many steps", whole_into<std::uint64_t>(options_.steps, 0, kAnyCount));
+    add(command, "--until", "T", "The time to end at, exactly", real_into(options_.until))->excludes(steps);
+    CLI::Option* output = add_output(command, "FILE", "Save the end state (.csv)");
+    add(command, "--every", "K", "Also save every K steps, as FILE_000100.csv", whole_into<std::uint64_t>(options_.every, 1, kAnyCount))->needs(output);
+    add_json(command);
+    add_source(command)->required();
+  }
+
+  void add_forces_and_info() {
+    CLI::App& forces_command = add_command("forces", forces, "Write each body's acceleration and potential",
+                                           "virial forces cluster.csv -o forces.csv --softening 0 --precision double");
+    add_output(forces_command, "FILE.csv", "Columns id,ax,ay,az,potential")->required();
+    add_source(forces_command)->required();
+
+    CLI::App& info_command = add_command("info", info, "Describe a source and the settings it would run with", "virial info cluster.csv --json");
+    add_json(info_command);
+    add_source(info_command)->required();
+  }
+
+  void add_bench() {
+    CLI::App& command = add_command("bench", bench, "Time whole steps and measure the force error (default source: plummer)",
+                                    "virial bench --bodies 1048576 --solver direct --unequal-masses\n"
+                                    "  virial bench --device cpu --threads 1 --solver direct --scalar");
+    add(command, "--steps", "N", "Steps to time (default: a second's worth)", whole_into<std::uint64_t>(options_.steps, 1, 10'000'000));
+    add(command, "--samples", "N", "Bodies checked against float64 sums (default 2048)", whole_into<std::size_t>(options_.samples, 1, kMaxBodies));
+    command.add_flag("--unequal-masses", options_.unequal_masses, "Scale each mass by a random 0.5 to 1.5");
+    command.add_flag("--scalar", options_.scalar, "Also time a plain scalar loop on one thread");
+    add_json(command);
+    add_source(command);
+  }
+
+  CLI::App app_{"Virial: an interactive gravitational N-body simulator", "virial"};
+  Command command_ = open_window;
+  std::optional<std::string> source_;
+  RunSpec spec_;
+  CommandOptions options_;
+};
+
+}  // namespace
+
+int run_command_line(int argc, const char* const* argv) {
+  try {
+    CommandLine().run(argc, argv);
+    if (std::fflush(stdout) != 0) throw Error(fmt::format("cannot write the results: {}", std::strerror(errno)));
+    return 0;
+  } catch (const UsageError& error) {
+    fmt::print(stderr, "virial: {} (see --help)\n", error.what());
+    return 2;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "virial: {}\n", message_for(error));
+    return 1;
+  }
+}
+
+}  // namespace virial::app

@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <vector>
+
+#include "app/commands/commands.hpp"
+#include "app/commands/progress_bar.hpp"
+#include "app/commands/report.hpp"
+#include "app/start_run.hpp"
+#include "sim/core/random.hpp"
+#include "sim/core/reference.hpp"
+#include "sim/devices.hpp"
+
+namespace virial::app {
+namespace {
+
+/// Sorted times of whole steps: as many as asked for, or else at least three and a second's worth.
+std::vector<double> time_steps(Simulation& simulation, std::optional<std::uint64_t> steps) {
+  simulation.step();  // loads kernels, and computes the forces twice
+  std::vector<double> seconds;
+  const Stopwatch total;
+  ProgressBar progress;
+  for (double done = 0; done < 1;) {
+    const Stopwatch stopwatch;
+    simulation.step();
+    seconds.push_back(stopwatch.seconds());
+    const auto taken = static_cast<double>(seconds.size());
+    done = steps ? taken / static_cast<double>(*steps) : std::min(taken / 3, total.seconds());
+    progress.show(done);
+  }
+  std::ranges::sort(seconds);
+  return seconds;
+}
+
+Report scaled(const Profile::Totals& totals, double factor) {
+  Report report = Report::object();
+  for (const auto& [name, value] : totals) report[name] = value * factor;
+  return report;
+}
+
+}  // namespace
+
+void bench(const RunSpec& given, const CommandOptions& options) {
+  RunSpec spec = given;
+  if (!spec.bodies && find_built_in_scene(spec.source) != nullptr) {
+    spec.bodies = choose_device(list_devices(), spec.device).kind == DeviceKind::cpu ? 32'768 : 1'048'576;
+  }
+  Start start = prepare_run(spec);
+  print_notes(start.scene.info);
+  if (options.unequal_masses) {
+    Random random(spec.seed);
+    for (double& mass : start.scene.bodies.mass) mass *= random.uniform(0.5, 1.5);
+  }
+  Simulation simulation = start.simulation(spec);
+  start.scene = {};
+
+  const std::vector<double> seconds = time_steps(simulation, options.steps);
+  const double median = seconds[seconds.size() / 2];
+  const int profiled_steps = median < 0.1 ? 5 : 1;
+  Profile profile;
+  for (int step = 0; step < profiled_steps; ++step) simulation.step({}, &profile);
+
+  const Gravity& gravity = simulation.physics().gravity;
+  const Bodies bodies = simulation.bodies();
+  const ForceErrors errors = measure_errors(bodies, gravity, simulation.field().acceleration, options.samples);
+  const auto count = static_cast<double>(bodies.size());
+  Report report{{"device", start.device.id},
+                {"device_name", start.device.name},
+                {"solver", name_of(simulation.method().solver)},
+                {"precision", name_of(gravity.method.precision)},
+                {"bodies", bodies.size()},
+                {"steps", seconds.size()},
+                {"ms_per_step", 1e3 * median},
+                {"ms_fastest", 1e3 * seconds.front()},
+                {"ms_slowest", 1e3 * seconds.back()},
+                {"error_p50", errors.median},
+                {"error_p99", errors.p99},
+                {"bytes_per_body", static_cast<double>(simulation.bytes_in_use()) / count}};
+  if (simulation.method().solver == Solver::direct) report["g_interactions_per_second"] = 1e-9 * count * count / median;
+  if (options.scalar) report["scalar_g_interactions_per_second"] = 1e-9 * measure_scalar_rate(bodies, gravity);
+  report["phase_ms"] = scaled(profile.seconds(), 1e3 / profiled_steps);
+  report["work_per_body"] = scaled(profile.counts(), 1 / count / profiled_steps);
+  print_report(report, options.json);
+}
+
+}  // namespace virial::app

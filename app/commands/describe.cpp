@@ -1,0 +1,49 @@
+// The commands that describe something without running it.
+
+#include <fmt/format.h>
+
+#include "app/commands/commands.hpp"
+#include "app/commands/report.hpp"
+#include "app/start_run.hpp"
+#include "sim/devices.hpp"
+
+namespace virial::app {
+
+void info(const RunSpec& spec, const CommandOptions& options) {
+  const Scene scene = prepare_run(spec).scene;
+  print_notes(scene.info);
+  const Physics physics = spec.physics.over(scene.info.physics);
+  print_report({{"source", spec.source},
+                {"format", scene.info.format},
+                {"bodies", scene.bodies.size()},
+                {"mass", total_mass(scene.bodies)},
+                {"centre_of_mass", to_report(centre_of_mass(scene.bodies))},
+                {"centre_of_mass_velocity", to_report(centre_of_mass_velocity(scene.bodies))},
+                {"time", scene.bodies.time},
+                {"gravity", physics.gravity.constant},
+                {"softening", physics.gravity.softening},
+                {"dt", physics.dt},
+                {"precision", name_of(physics.gravity.method.precision)}},
+               options.json);
+}
+
+void devices(const RunSpec& /*spec*/, const CommandOptions& options) {
+  Report list = Report::array();
+  for (const Device& device : list_devices()) {
+    list.push_back({{"id", device.id},
+                    {"name", device.name},
+                    {"available", device.available()},
+                    {"reason", device.reason},
+                    {"memory_bytes", device.memory}});
+    if (options.json) continue;
+    fmt::print("{:<8} {:<28} {}\n", device.id, device.name,
+               device.available() ? fmt::format("{:.1f} GB", 1e-9 * static_cast<double>(device.memory)) : "unavailable: " + device.reason);
+  }
+  if (options.json) print_report({{"devices", list}}, true);
+}
+
+void scenes(const RunSpec& /*spec*/, const CommandOptions& /*options*/) {
+  for (const BuiltInScene& scene : built_in_scenes()) fmt::print("{:<12} {}\n", scene.name, scene.summary);
+}
+
+}  // namespace virial::app

@@ -1,0 +1,24 @@
+#include <fmt/format.h>
+
+#include "app/commands/commands.hpp"
+#include "app/start_run.hpp"
+#include "sim/core/errors.hpp"
+#include "sim/io/csv.hpp"
+#include "sim/io/formats.hpp"
+#include "sim/io/output_file.hpp"
+
+namespace virial::app {
+
+void forces(const RunSpec& spec, const CommandOptions& options) {
+  if (extension_of(options.output) != ".csv") throw UsageError("forces writes CSV, so -o must end in .csv");
+  require_writable(options.output);
+  Simulation simulation = start_simulation(spec);
+  const Field field = simulation.field();
+  for (std::size_t i = 0; i < simulation.size(); ++i) {
+    if (is_finite(field.acceleration[i]) && is_finite(field.potential[i])) continue;
+    throw Error(fmt::format("the force on body {} is too large to hold; try --precision double or other units", simulation.ids()[i]));
+  }
+  write_field_csv(options.output, simulation.ids(), field);
+}
+
+}  // namespace virial::app

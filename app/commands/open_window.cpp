@@ -1,0 +1,33 @@
+#include <fmt/format.h>
+
+#include <regex>
+
+#include "app/commands/commands.hpp"
+#include "app/start_run.hpp"
+#include "app/window/window.hpp"
+#include "sim/core/errors.hpp"
+
+namespace virial::app {
+namespace {
+
+std::string quoted_for_shell(const std::string& word) {
+  if (std::regex_match(word, std::regex(R"([\w./+-]+)"))) return word;
+  return fmt::format("'{}'", std::regex_replace(word, std::regex("'"), R"('\'')"));
+}
+
+}  // namespace
+
+void open_window(const RunSpec& spec, const CommandOptions& options) {
+  WindowOptions window_options{.allow_interop = !options.no_interop, .paused = options.paused};
+  window_options.size = options.size.value_or(window_options.size);
+  try {
+    Window window(spec, window_options);
+    print_notes(window.status().info);
+    while (window.frame()) {
+    }
+  } catch (const render::NoDisplay& failure) {
+    throw Error(fmt::format("{}.\nRecording needs none:\n  virial record {} -o frames/", failure.what(), quoted_for_shell(spec.source)));
+  }
+}
+
+}  // namespace virial::app

@@ -1,0 +1,36 @@
+#include "app/commands/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace virial::app {
+namespace {
+
+std::string to_text(const Report& value) {
+  if (value.is_string()) return value;
+  if (value.is_number_float()) return fmt::format("{:.9g}", value.get<double>());
+  if (!value.is_array()) return value.dump();
+  std::string text;
+  for (const Report& item : value) text += (text.empty() ? "" : "  ") + to_text(item);
+  return text;
+}
+
+void print_lines(const Report& report, int indent) {
+  for (const auto& [key, value] : report.items()) {
+    std::string label = key;
+    std::ranges::replace(label, '_', ' ');
+    if (value.empty()) continue;
+    fmt::print("{:{}}{:<{}} {}\n", "", indent, label, 28 - indent, value.is_object() ? "" : to_text(value));
+    if (value.is_object()) print_lines(value, indent + 2);
+  }
+}
+
+}  // namespace
+
+void print_report(const Report& report, bool json) {
+  if (!json) return print_lines(report, 0);
+  fmt::print("{}\n", report.dump(2, ' ', false, Report::error_handler_t::replace));
+}
+
+}  // namespace virial::app

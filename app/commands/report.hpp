@@ -1,0 +1,16 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "sim/core/vec3.hpp"
+
+namespace virial::app {
+
+using Report = nlohmann::ordered_json;
+
+inline Report to_report(const Vec3& vector) { return {vector.x, vector.y, vector.z}; }
+
+/// As one JSON object, or as aligned lines for people.
+void print_report(const Report& report, bool json);
+
+}  // namespace virial::app

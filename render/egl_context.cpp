@@ -1,0 +1,62 @@
+#include "render/egl_context.hpp"
+
+#include "render/gl.hpp"
+
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <vector>
+
+namespace virial::render {
+namespace {
+
+template <class Function>
+Function extension(const char* name) {
+  return reinterpret_cast<Function>(eglGetProcAddress(name));
+}
+
+/// NVIDIA's first, since only they can share buffers with CUDA; software last.
+std::vector<EGLDeviceEXT> ranked_devices() {
+  const auto query_devices = extension<PFNEGLQUERYDEVICESEXTPROC>("eglQueryDevicesEXT");
+  const auto query_string = extension<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT");
+  std::vector<EGLDeviceEXT> devices(64);
+  EGLint count = 0;
+  if (query_devices != nullptr) query_devices(static_cast<EGLint>(devices.size()), devices.data(), &count);
+  devices.resize(count);
+  std::ranges::stable_sort(devices, {}, [&](EGLDeviceEXT device) {
+    const char* text = query_string(device, EGL_EXTENSIONS);
+    const std::string_view extensions = text != nullptr ? text : "";
+    if (extensions.find("EGL_NV_device_cuda") != std::string_view::npos) return 0;
+    return extensions.find("EGL_MESA_device_software") == std::string_view::npos ? 1 : 2;
+  });
+  return devices;
+}
+
+}  // namespace
+
+EglContext::EglContext() {
+  if (std::ranges::none_of(ranked_devices(), [this](EGLDeviceEXT device) { return open(device); })) {
+    throw std::runtime_error("no EGL device offers OpenGL 4.3; install the GPU's driver, or Mesa (libegl-mesa0)");
+  }
+  load_gl();
+}
+
+bool EglContext::open(void* device) {
+  display_.reset(eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr));
+  EGLDisplay display = display_.get();
+  if (eglInitialize(display, nullptr, nullptr) != EGL_TRUE || eglBindAPI(EGL_OPENGL_API) != EGL_TRUE) return false;
+  constexpr std::array<EGLint, 7> kVersion{EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 3,
+      EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+  EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, kVersion.data());
+  return context != EGL_NO_CONTEXT && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) == EGL_TRUE;
+}
+
+void EglContext::Terminate::operator()(void* display) const {
+  eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+  eglTerminate(display);
+}
+
+}  // namespace virial::render

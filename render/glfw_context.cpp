@@ -1,0 +1,47 @@
+#include "render/glfw_context.hpp"
+
+#include "render/gl.hpp"
+
+#include <GLFW/glfw3.h>
+
+namespace virial::render {
+namespace {
+
+std::string last_error() {
+  const char* description = nullptr;
+  glfwGetError(&description);
+  return description != nullptr ? description : "no reason given";
+}
+
+}  // namespace
+
+GlfwContext::Library::Library() {
+  if (glfwInit() != GLFW_TRUE) throw NoDisplay("there is no display to open a window on (" + last_error() + ")");
+}
+
+GlfwContext::Library::~Library() { glfwTerminate(); }
+
+void GlfwContext::Destroy::operator()(GLFWwindow* window) const { glfwDestroyWindow(window); }
+
+GlfwContext::GlfwContext(glm::ivec2 size, const char* title) {
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+  glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+  glfwWindowHint(GLFW_DEPTH_BITS, 0);
+  glfwWindowHint(GLFW_STENCIL_BITS, 0);
+  glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
+  glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+  window_.reset(glfwCreateWindow(size.x, size.y, title, nullptr, nullptr));
+  if (!window_) throw NoDisplay("the display cannot open an OpenGL 4.3 window (" + last_error() + ")");
+  glfwMakeContextCurrent(window());
+  glfwSwapInterval(1);
+  load_gl();
+}
+
+glm::ivec2 GlfwContext::framebuffer_size() const {
+  glm::ivec2 size;
+  glfwGetFramebufferSize(window(), &size.x, &size.y);
+  return size;
+}
+
+}  // namespace virial::render
