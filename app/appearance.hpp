@@ -14,7 +14,7 @@ struct Appearance {
   Appearance(const Scene& scene, const Frame& frame);
 
   std::vector<render::BodyLight> lights;
-  double radius = 1;  ///< that the camera frames at first, in the source's units
+  double radius = 1;       ///< that the camera frames at first, in the source's units
   glm::mat4 placement{1};  ///< from the simulation's frame to the camera's world
 };
 

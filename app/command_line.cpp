@@ -58,13 +58,15 @@ Reader size_into(std::optional<glm::ivec2>& target) {
     const bool matches = std::regex_match(text, parts, std::regex(R"((\d{1,5})[xX](\d{1,5}))"));
     const glm::ivec2 size = matches ? glm::ivec2(std::stoi(parts[1]), std::stoi(parts[2])) : glm::ivec2(0);
     if (size != glm::clamp(size, 1, render::kLargestPicture)) {
-      throw UsageError(fmt::format("'{}' is not a size like 1920x1080, with sides up to {}", text, render::kLargestPicture));
+      throw UsageError(
+          fmt::format("'{}' is not a size like 1920x1080, with sides up to {}", text, render::kLargestPicture));
     }
     target = size;
   };
 }
 
-CLI::Option* add(CLI::App& command, const std::string& flag, const std::string& value, const std::string& help, Reader read) {
+CLI::Option* add(CLI::App& command, const std::string& flag, const std::string& value, const std::string& help,
+                 Reader read) {
   const auto read_or_name_flag = [flag, read = std::move(read)](const std::string& text) {
     try {
       read(text);
@@ -76,7 +78,8 @@ CLI::Option* add(CLI::App& command, const std::string& flag, const std::string& 
 }
 
 template <class Choice>
-CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::string& help, std::optional<Choice>& target) {
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::string& help,
+                        std::optional<Choice>& target) {
   constexpr auto kNames = names_of(Choice{});
   const std::string choices = fmt::format("{}", fmt::join(kNames, "|"));
   return add(command, flag, choices, help, [=, &target](const std::string& text) {
@@ -110,7 +113,8 @@ class CommandLine {
       throw UsageError(error.what());
     }
     if (command_ != open_window && app_.count("SOURCE") > 0) {
-      throw UsageError(fmt::format("unexpected '{}': the command comes first, then one source", app_.get_option("SOURCE")->results().front()));
+      throw UsageError(fmt::format("unexpected '{}': the command comes first, then one source",
+                                   app_.get_option("SOURCE")->results().front()));
     }
     spec_.source = source_.value_or(command_ == bench ? "plummer" : spec_.source);
     validate(spec_.physics.over({}));
@@ -119,9 +123,9 @@ class CommandLine {
 
  private:
   CLI::App& add_command(const char* name, Command command, const char* summary, const char* examples) {
-    return *app_.add_subcommand(name, summary)->footer(fmt::format("Examples:\n  {}", examples))->callback([this, command] {
-      command_ = command;
-    });
+    return *app_.add_subcommand(name, summary)
+                ->footer(fmt::format("Examples:\n  {}", examples))
+                ->callback([this, command] { command_ = command; });
   }
 
   void add_json(CLI::App& command) { command.add_flag("--json", options_.json, "Print one JSON object"); }
@@ -141,21 +145,26 @@ class CommandLine {
              add(command, "--dt", "X", "Step size; negative runs backwards", real_into(physics.dt)),
              add(command, "--softening", "X", "Plummer softening length; may be 0", real_into(physics.softening)),
              add(command, "--gravity", "G", "The gravitational constant", real_into(physics.gravity)),
-             add(command, "--seed", "N", "For scenes and subsampling (default 1)", whole_into<std::uint64_t>(spec_.seed, 0, kAnyCount)),
-             command.add_option("--device", spec_.device, "Where to compute (default auto)")->type_name("auto|cpu|cuda[:I]"),
+             add(command, "--seed", "N", "For scenes and subsampling (default 1)",
+                 whole_into<std::uint64_t>(spec_.seed, 0, kAnyCount)),
+             command.add_option("--device", spec_.device, "Where to compute (default auto)")
+                 ->type_name("auto|cpu|cuda[:I]"),
              add_choice(command, "--solver", "How forces are summed", physics.solver),
              add_choice(command, "--integrator", "How time advances", physics.integrator),
              add_choice(command, "--precision", "Of the force arithmetic", physics.precision),
-             add(command, "--threads", "N", "CPU threads for the simulation (default all)", whole_into(spec_.threads, 1, 4096)),
+             add(command, "--threads", "N", "CPU threads for the simulation (default all)",
+                 whole_into(spec_.threads, 1, 4096)),
          }) {
       option->group("Simulation");
     }
-    return add(command, "SOURCE", "", "A built-in scene or a data file", [this](const std::string& text) { source_ = text; });
+    return add(command, "SOURCE", "", "A built-in scene or a data file",
+               [this](const std::string& text) { source_ = text; });
   }
 
   void add_picture(CLI::App& command, const char* size_help) {
     add(command, "--size", "WxH", size_help, size_into(options_.size));
-    add(command, "--steps-per-frame", "K", "Steps between frames (default: the scene's)", whole_into(spec_.steps_per_frame, 1, kMostStepsPerFrame));
+    add(command, "--steps-per-frame", "K", "Steps between frames (default: the scene's)",
+        whole_into(spec_.steps_per_frame, 1, kMostStepsPerFrame));
     command.add_flag("--no-interop", options_.no_interop, "Send CUDA positions through pinned host memory");
   }
 
@@ -173,8 +182,10 @@ class CommandLine {
                                     "virial record collision -o frames/\n"
                                     "  virial record plummer -o frames/ --frames 120 --size 1280x720");
     add_output(command, "FOLDER/", "Where the frames go")->required();
-    CLI::Option* frames = add(command, "--frames", "N", "How many frames", whole_into<std::uint64_t>(options_.frames, 1, kAnyCount));
-    add(command, "--seconds", "S", "Length of the film (default 20)", real_into(options_.seconds, 1e-3, 1e6))->excludes(frames);
+    CLI::Option* frames =
+        add(command, "--frames", "N", "How many frames", whole_into<std::uint64_t>(options_.frames, 1, kAnyCount));
+    add(command, "--seconds", "S", "Length of the film (default 20)", real_into(options_.seconds, 1e-3, 1e6))
+        ->excludes(frames);
     add(command, "--fps", "F", "Frames in a second of film (default 30)", real_into(options_.fps, 1e-3, 1e3));
     add_picture(command, "Of the frames (default 1920x1080)");
     command.add_flag("--overwrite", options_.overwrite, "Replace frames that the folder holds");
@@ -186,10 +197,13 @@ class CommandLine {
     CLI::App& command = add_command("run", app::run, "Simulate without drawing",
                                     "virial run plummer --until 10 -o end.csv --json\n"
                                     "  virial run table.txt --steps 0 -o table.csv    (converts)");
-    CLI::Option* steps = add(command, "--steps", "N", "How many steps", whole_into<std::uint64_t>(options_.steps, 0, kAnyCount));
+    CLI::Option* steps =
+        add(command, "--steps", "N", "How many steps", whole_into<std::uint64_t>(options_.steps, 0, kAnyCount));
     add(command, "--until", "T", "The time to end at, exactly", real_into(options_.until))->excludes(steps);
     CLI::Option* output = add_output(command, "FILE", "Save the end state (.csv)");
-    add(command, "--every", "K", "Also save every K steps, as FILE_000100.csv", whole_into<std::uint64_t>(options_.every, 1, kAnyCount))->needs(output);
+    add(command, "--every", "K", "Also save every K steps, as FILE_000100.csv",
+        whole_into<std::uint64_t>(options_.every, 1, kAnyCount))
+        ->needs(output);
     add_json(command);
     add_source(command)->required();
   }
@@ -200,17 +214,21 @@ class CommandLine {
     add_output(forces_command, "FILE.csv", "Columns id,ax,ay,az,potential")->required();
     add_source(forces_command)->required();
 
-    CLI::App& info_command = add_command("info", info, "Describe a source and the settings it would run with", "virial info cluster.csv --json");
+    CLI::App& info_command = add_command("info", info, "Describe a source and the settings it would run with",
+                                         "virial info cluster.csv --json");
     add_json(info_command);
     add_source(info_command)->required();
   }
 
   void add_bench() {
-    CLI::App& command = add_command("bench", bench, "Time whole steps and measure the force error (default source: plummer)",
-                                    "virial bench --bodies 1048576 --solver direct --unequal-masses\n"
-                                    "  virial bench --device cpu --threads 1 --solver direct --scalar");
-    add(command, "--steps", "N", "Steps to time (default: a second's worth)", whole_into<std::uint64_t>(options_.steps, 1, 10'000'000));
-    add(command, "--samples", "N", "Bodies checked against float64 sums (default 2048)", whole_into<std::size_t>(options_.samples, 1, kMaxBodies));
+    CLI::App& command =
+        add_command("bench", bench, "Time whole steps and measure the force error (default source: plummer)",
+                    "virial bench --bodies 1048576 --solver direct --unequal-masses\n"
+                    "  virial bench --device cpu --threads 1 --solver direct --scalar");
+    add(command, "--steps", "N", "Steps to time (default: a second's worth)",
+        whole_into<std::uint64_t>(options_.steps, 1, 10'000'000));
+    add(command, "--samples", "N", "Bodies checked against float64 sums (default 2048)",
+        whole_into<std::size_t>(options_.samples, 1, kMaxBodies));
     command.add_flag("--unequal-masses", options_.unequal_masses, "Scale each mass by a random 0.5 to 1.5");
     command.add_flag("--scalar", options_.scalar, "Also time a plain scalar loop on one thread");
     add_json(command);

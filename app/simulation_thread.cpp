@@ -100,11 +100,13 @@ SimulationThread::Task SimulationThread::next_task() const {
   const bool frame_complete = steps_since_frame_ >= status_.steps_per_frame();
   const bool show_progress = status_.paused || (!lockstep_ && since_frame_.seconds() > 1.0 / 60);
   const bool loan_ready = loan_ && !loan_->filled_at_step && loan_->cast == status_.cast;
-  if (loan_ready && (frame_owed_ || frame_complete || (steps_since_frame_ > 0 && show_progress))) return Task::write_frame;
+  if (loan_ready && (frame_owed_ || frame_complete || (steps_since_frame_ > 0 && show_progress)))
+    return Task::write_frame;
   if (frame_owed_) return Task::none;
 
   // Energy costs a force pass, so it gets a tenth of the time at most.
-  const bool energy_due = !baseline_ || (status_.paused && single_steps_ == 0) || since_energy_.seconds() > std::max(0.25, 10 * energy_cost_);
+  const bool energy_due = !baseline_ || (status_.paused && single_steps_ == 0) ||
+                          since_energy_.seconds() > std::max(0.25, 10 * energy_cost_);
   if (!energy_current_ && energy_due) return Task::measure_energy;
   return (status_.paused ? single_steps_ > 0 : !frame_complete) ? Task::step : Task::none;
 }

@@ -25,9 +25,10 @@ void require_display_on(int device) {
   if (std::count(devices.begin(), devices.begin() + count, device) > 0) return;
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, device), "query the device");
-  throw std::runtime_error(fmt::format(
-      "OpenGL draws on {}, not on cuda:{} ({}). On a hybrid laptop, set __NV_PRIME_RENDER_OFFLOAD=1 and __GLX_VENDOR_LIBRARY_NAME=nvidia",
-      gl_renderer_name(), device, properties.name));
+  throw std::runtime_error(
+      fmt::format("OpenGL draws on {}, not on cuda:{} ({}). On a hybrid laptop, set __NV_PRIME_RENDER_OFFLOAD=1 and "
+                  "__GLX_VENDOR_LIBRARY_NAME=nvidia",
+                  gl_renderer_name(), device, properties.name));
 }
 
 class InteropRoute final : public VertexRoute {

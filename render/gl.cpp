@@ -23,7 +23,8 @@ void load_gl() {
   glewExperimental = GL_TRUE;
   // Under EGL or Wayland, GLEW reports a missing GLX display after it has loaded OpenGL.
   if (const GLenum status = glewInit(); status != GLEW_OK && status != GLEW_ERROR_NO_GLX_DISPLAY) {
-    throw std::runtime_error(fmt::format("cannot load OpenGL: {}", reinterpret_cast<const char*>(glewGetErrorString(status))));
+    throw std::runtime_error(
+        fmt::format("cannot load OpenGL: {}", reinterpret_cast<const char*>(glewGetErrorString(status))));
   }
   glGetError();  // GLEW asks a core context for the old extension string
 }
@@ -56,8 +57,9 @@ Buffer make_buffer(std::size_t bytes, GLenum usage, const void* data) {
   GLint64 limit = 0;
   glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &limit);
   if (std::cmp_greater(bytes, limit)) {
-    throw std::runtime_error(fmt::format("drawing needs a buffer of {} MB, but {} allows {} MB; try fewer bodies or pixels",
-                                         bytes / 1'000'000, gl_renderer_name(), limit / 1'000'000));
+    throw std::runtime_error(
+        fmt::format("drawing needs a buffer of {} MB, but {} allows {} MB; try fewer bodies or pixels",
+                    bytes / 1'000'000, gl_renderer_name(), limit / 1'000'000));
   }
   GLuint name = 0;
   glGenBuffers(1, &name);
@@ -117,7 +119,8 @@ void ComputeProgram::set(const char* uniform, glm::ivec2 value) const {
 }
 
 void ComputeProgram::set(const char* uniform, const glm::mat4& value) const {
-  glProgramUniformMatrix4fv(program_.name(), glGetUniformLocation(program_.name(), uniform), 1, GL_FALSE, glm::value_ptr(value));
+  glProgramUniformMatrix4fv(program_.name(), glGetUniformLocation(program_.name(), uniform), 1, GL_FALSE,
+                            glm::value_ptr(value));
 }
 
 void ComputeProgram::run(glm::ivec2 items) const {

@@ -10,7 +10,8 @@ std::unique_ptr<VertexRoute> make_interop_route(const BufferPair& /*buffers*/, i
   throw std::runtime_error("this build has no CUDA");
 }
 
-std::unique_ptr<VertexRoute> make_pinned_route(const BufferPair& /*buffers*/, std::size_t /*bytes*/, int /*cuda_device*/) {
+std::unique_ptr<VertexRoute> make_pinned_route(const BufferPair& /*buffers*/, std::size_t /*bytes*/,
+                                               int /*cuda_device*/) {
   throw std::runtime_error("this build has no CUDA");
 }
 

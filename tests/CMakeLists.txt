@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_executable(virial_tests
+  app/command_line_test.cpp
+  app/simulation_thread_test.cpp
+  app/window_test.cpp
+  render/body_buffers_test.cpp
+  render/renderer_test.cpp
+  sim/backend_test.cpp
+  sim/core_test.cpp
+  sim/leapfrog_test.cpp
+  sim/scene_test.cpp
+  sim/text_table_test.cpp
+  support/program.cpp
+  support/systems.cpp)
+target_link_libraries(virial_tests PRIVATE virial_app GTest::gmock GTest::gtest_main rapidcheck)
+target_compile_options(virial_tests PRIVATE -O1)
+add_dependencies(virial_tests virial)
+gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

@@ -37,7 +37,8 @@ void devices(const RunSpec& /*spec*/, const CommandOptions& options) {
                     {"memory_bytes", device.memory}});
     if (options.json) continue;
     fmt::print("{:<8} {:<28} {}\n", device.id, device.name,
-               device.available() ? fmt::format("{:.1f} GB", 1e-9 * static_cast<double>(device.memory)) : "unavailable: " + device.reason);
+               device.available() ? fmt::format("{:.1f} GB", 1e-9 * static_cast<double>(device.memory))
+                                  : "unavailable: " + device.reason);
   }
   if (options.json) print_report({{"devices", list}}, true);
 }

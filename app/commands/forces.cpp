@@ -16,7 +16,8 @@ void forces(const RunSpec& spec, const CommandOptions& options) {
   const Field field = simulation.field();
   for (std::size_t i = 0; i < simulation.size(); ++i) {
     if (is_finite(field.acceleration[i]) && is_finite(field.potential[i])) continue;
-    throw Error(fmt::format("the force on body {} is too large to hold; try --precision double or other units", simulation.ids()[i]));
+    throw Error(fmt::format("the force on body {} is too large to hold; try --precision double or other units",
+                            simulation.ids()[i]));
   }
   write_field_csv(options.output, simulation.ids(), field);
 }

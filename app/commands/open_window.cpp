@@ -26,7 +26,8 @@ void open_window(const RunSpec& spec, const CommandOptions& options) {
     while (window.frame()) {
     }
   } catch (const render::NoDisplay& failure) {
-    throw Error(fmt::format("{}.\nRecording needs none:\n  virial record {} -o frames/", failure.what(), quoted_for_shell(spec.source)));
+    throw Error(fmt::format("{}.\nRecording needs none:\n  virial record {} -o frames/", failure.what(),
+                            quoted_for_shell(spec.source)));
   }
 }
 

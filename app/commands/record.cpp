@@ -16,7 +16,8 @@ namespace virial::app {
 
 void record(const RunSpec& spec, const CommandOptions& options) {
   if (options.output.has_extension() && !std::filesystem::is_directory(options.output)) {
-    throw UsageError(fmt::format("record writes numbered PNG frames, so -o must be a folder, like {}/", options.output.stem().string()));
+    throw UsageError(fmt::format("record writes numbered PNG frames, so -o must be a folder, like {}/",
+                                 options.output.stem().string()));
   }
   const std::uint64_t frames = options.frames.value_or(std::max(1LL, std::llround(options.seconds * options.fps)));
   const glm::ivec2 size = options.size.value_or(glm::ivec2(1920, 1080));
@@ -29,7 +30,8 @@ void record(const RunSpec& spec, const CommandOptions& options) {
   render::BodyBuffers buffers(appearance.lights, writer_for(start.device, !options.no_interop));
   warn_of_host_path(buffers);
   render::Renderer renderer;
-  renderer.draw(buffers, appearance.placement, {}, size);  // a size that cannot be drawn fails before frames are deleted
+  renderer.draw(buffers, appearance.placement, {},
+                size);  // a size that cannot be drawn fails before frames are deleted
   render::PngSequence sequence(options.output, options.overwrite);
 
   const int steps_per_frame = spec.steps_per_frame.value_or(start.scene.info.steps_per_frame);

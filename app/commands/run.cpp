@@ -21,7 +21,8 @@ void aim_at(Simulation& simulation, double end) {
   Physics physics = simulation.physics();
   physics.dt = std::copysign(physics.dt, end - simulation.time());
   if (end + physics.dt == end || simulation.time() + physics.dt == simulation.time()) {
-    throw UsageError(fmt::format("steps of {:g} are too small to go from time {:g} to {:g}", physics.dt, simulation.time(), end));
+    throw UsageError(
+        fmt::format("steps of {:g} are too small to go from time {:g} to {:g}", physics.dt, simulation.time(), end));
   }
   simulation.set_physics(physics);
 }

@@ -53,7 +53,8 @@ bool ControlPanel::draw(const RunStatus& status, const ViewStatus& view) {
   places_.clear();
   ImGui::SetNextWindowPos({em(0.75F), em(0.75F)});
   ImGui::SetNextWindowSizeConstraints({em(18), 0}, {em(18), std::max(em(4), ImGui::GetIO().DisplaySize.y - em(1.5F))});
-  ImGui::Begin("Controls", nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize);
+  ImGui::Begin("Controls", nullptr,
+               ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize);
   ImGui::TextColored(kAccent, "V I R I A L");
   if (status.changing) {
     ImGui::SameLine(em(7));
@@ -127,7 +128,8 @@ void ControlPanel::draw_step_size(const RunStatus& status) {
 
 void ControlPanel::draw_softening(const RunStatus& status) {
   caption("Softening", status.info.length_unit);
-  const double usual = status.info.physics.gravity.softening > 0 ? status.info.physics.gravity.softening : 0.01 * status.cast->appearance->radius;
+  const double usual = status.info.physics.gravity.softening > 0 ? status.info.physics.gravity.softening
+                                                                 : 0.01 * status.cast->appearance->radius;
   const double now = spec_.physics.softening.value_or(status.physics.gravity.softening);
   if (const auto softening = edit_number("Softening", now, usual / 100, usual * 30)) {
     spec_.physics.softening = softening;
@@ -142,8 +144,12 @@ void ControlPanel::draw_body_count(const RunStatus& status) {
   // Each count means new bodies, so the slider acts when it is let go.
   const bool dragging = dragged_count_ > 0;
   double value = dragging ? dragged_count_ : static_cast<double>(count);
-  const auto chosen = [&] { return value >= most ? static_cast<std::size_t>(most) : std::min(round_count(value), static_cast<std::size_t>(most)); };
-  const auto typed = slider_and_field("Bodies", std::to_string(dragging ? chosen() : count), value, most > 1e4 ? 100 : 1, most);
+  const auto chosen = [&] {
+    return value >= most ? static_cast<std::size_t>(most)
+                         : std::min(round_count(value), static_cast<std::size_t>(most));
+  };
+  const auto typed =
+      slider_and_field("Bodies", std::to_string(dragging ? chosen() : count), value, most > 1e4 ? 100 : 1, most);
   dragged_count_ = slider_held_ ? value : 0;
   if (!typed && !slider_released_) return;
   try {
@@ -181,7 +187,9 @@ void ControlPanel::draw_speed(const RunStatus& status) {
 void ControlPanel::draw_read_outs(const RunStatus& status, const ViewStatus& view) {
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.4F), em(0.15F)});
   read_out("Time", fmt::format("{:.6g} {}", status.time, status.info.time_unit));
-  read_out("Steps/s", status.paused ? "paused" : fmt::format("{:.{}f}", status.steps_per_second, status.steps_per_second < 10 ? 2 : 0));
+  read_out("Steps/s", status.paused
+                          ? "paused"
+                          : fmt::format("{:.{}f}", status.steps_per_second, status.steps_per_second < 10 ? 2 : 0));
   read_out("Frames/s", fmt::format("{:.0f}", ImGui::GetIO().Framerate));
   read_out("Energy error", status.energy_error ? fmt::format("{:+.1e}", *status.energy_error) : "measuring...");
   if (view.buffers != nullptr) {
@@ -238,7 +246,8 @@ bool ControlPanel::begin_list(const char* label, const std::string& shown) {
 }
 
 bool ControlPanel::list_entry(const std::string& label, const std::string& shown, bool selected, bool enabled) {
-  const bool chosen = ImGui::Selectable(fmt::format("{}##{}", shown, label).c_str(), selected, enabled ? 0 : ImGuiSelectableFlags_Disabled);
+  const bool chosen = ImGui::Selectable(fmt::format("{}##{}", shown, label).c_str(), selected,
+                                        enabled ? 0 : ImGuiSelectableFlags_Disabled);
   remember(label);
   return chosen;
 }

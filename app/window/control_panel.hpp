@@ -39,7 +39,8 @@ class ControlPanel {
   static void draw_read_outs(const RunStatus& status, const ViewStatus& view);
 
   /// A logarithmic slider beside a field to type in. Returns the text that was entered.
-  std::optional<std::string> slider_and_field(const char* label, const std::string& shown, double& value, double low, double high);
+  std::optional<std::string> slider_and_field(const char* label, const std::string& shown, double& value, double low,
+                                              double high);
   /// The same for a real number, which takes effect while it is dragged.
   std::optional<double> edit_number(const char* label, double value, double low, double high);
   bool begin_list(const char* label, const std::string& shown);

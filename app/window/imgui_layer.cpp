@@ -59,7 +59,7 @@ ImGuiLayer::~ImGuiLayer() {
 }
 
 void ImGuiLayer::queue_input() {
-  static constexpr auto kEventsOf = [](GLFWwindow* window) -> auto& {
+  static constexpr auto kEventsOf = [](GLFWwindow * window) -> auto& {
     return static_cast<ImGuiLayer*>(glfwGetWindowUserPointer(window))->events_;
   };
   glfwSetWindowUserPointer(window_, this);

@@ -70,7 +70,8 @@ void Window::adopt_cast(const RunStatus& status) {
   view_.error.clear();
   cast_ = status.cast;
   if (std::exchange(framed_source_, status.spec.source) != status.spec.source) camera_ = {};
-  buffers_ = std::make_unique<render::BodyBuffers>(cast_->appearance->lights, writer_for(cast_->device, options_.allow_interop));
+  buffers_ = std::make_unique<render::BodyBuffers>(cast_->appearance->lights,
+                                                   writer_for(cast_->device, options_.allow_interop));
   if (buffers_->path() == render::VertexPath::pinned_host && !std::exchange(warned_of_host_path_, true)) {
     warn_of_host_path(*buffers_);
   }
@@ -106,8 +107,11 @@ void Window::handle_input(const RunStatus& status) {
   const ImGuiIO& io = ImGui::GetIO();
   if (io.WantCaptureMouse) return;
   camera_.zoom(io.MouseWheel);
-  const glm::vec2 drag = glm::vec2(io.MouseDelta.x, io.MouseDelta.y) / std::max(1.0F, std::min(io.DisplaySize.x, io.DisplaySize.y));
-  const auto held = [](ImGuiMouseButton button) { return ImGui::IsMouseDown(button) && !ImGui::IsMouseClicked(button); };
+  const glm::vec2 drag =
+      glm::vec2(io.MouseDelta.x, io.MouseDelta.y) / std::max(1.0F, std::min(io.DisplaySize.x, io.DisplaySize.y));
+  const auto held = [](ImGuiMouseButton button) {
+    return ImGui::IsMouseDown(button) && !ImGui::IsMouseClicked(button);
+  };
   if (held(ImGuiMouseButton_Right) || held(ImGuiMouseButton_Middle) || (held(ImGuiMouseButton_Left) && io.KeyShift)) {
     camera_.pan(drag);
   } else if (held(ImGuiMouseButton_Left)) {
@@ -119,7 +123,8 @@ void Window::toggle_recording(glm::ivec2 size) {
   view_.error.clear();
   if (take_) {
     take_->frames.finish();
-    view_.recording_note = fmt::format("Saved {} frames in {}", take_->frames.frames(), take_->frames.folder().string());
+    view_.recording_note =
+        fmt::format("Saved {} frames in {}", take_->frames.frames(), take_->frames.folder().string());
     take_.reset();
   } else {
     // Video encoders need even sizes.

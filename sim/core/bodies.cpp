@@ -12,7 +12,8 @@ Vec3 mass_weighted_mean(const Bodies& bodies, const std::vector<Vec3>& values) {
   const double total = total_mass(bodies);
   const double equal_share = 1 / static_cast<double>(bodies.size());
   Vec3 mean;
-  for (std::size_t i = 0; i < bodies.size(); ++i) mean += (total > 0 ? bodies.mass[i] / total : equal_share) * values[i];
+  for (std::size_t i = 0; i < bodies.size(); ++i)
+    mean += (total > 0 ? bodies.mass[i] / total : equal_share) * values[i];
   return mean;
 }
 

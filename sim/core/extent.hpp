@@ -7,7 +7,8 @@
 
 namespace virial {
 
-/// Where most of a set of points lies. Percentiles of a bounded sample, so outliers do not count and large sets are cheap.
+/// Where most of a set of points lies. Percentiles of a bounded sample, so outliers do not count and large sets are
+/// cheap.
 class Extent {
  public:
   explicit Extent(std::span<const Vec3> points);

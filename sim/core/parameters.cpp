@@ -39,7 +39,8 @@ std::size_t parse_count(std::string_view text) {
   }
   const double whole = std::round(number);
   if (status != std::errc() || !(whole >= 1) || std::abs(number - whole) > 1e-6) {
-    throw UsageError(fmt::format("'{}' is not a body count; write a whole number from 1 up, like 5000, 64k or 1M", text));
+    throw UsageError(
+        fmt::format("'{}' is not a body count; write a whole number from 1 up, like 5000, 64k or 1M", text));
   }
   if (whole > static_cast<double>(kMaxBodies)) {
     throw UsageError(fmt::format("{} bodies are more than the limit of {}", text, kMaxBodies));

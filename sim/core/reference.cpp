@@ -53,7 +53,8 @@ ForceErrors measure_errors(const Bodies& bodies, const Gravity& gravity, std::sp
   std::vector<double> errors(std::min(samples, bodies.size()));
   parallel_for(errors.size(), 1, [&](std::size_t sample) {
     const std::size_t i = sample * bodies.size() / errors.size();
-    const Vec3 exact = gravity.constant * pull_on<double>(bodies.position[i], points, gravity.softening * gravity.softening);
+    const Vec3 exact =
+        gravity.constant * pull_on<double>(bodies.position[i], points, gravity.softening * gravity.softening);
     const double miss = norm(accelerations[i] - exact);
     errors[sample] = miss > 0 ? miss / norm(exact) : miss;
   });

@@ -132,7 +132,8 @@ class DirectSolver final : public FieldSolver {
   explicit DirectSolver(std::size_t count) : points_(count) {}
 
   void evaluate(std::span<const Point<double>> bodies, const FieldRequest& request, Field& field) override {
-    parallel_for(bodies.size(), kLightWork, [&](std::size_t i) { points_[i] = to_local<Real>(bodies[i], request.frame); });
+    parallel_for(bodies.size(), kLightWork,
+                 [&](std::size_t i) { points_[i] = to_local<Real>(bodies[i], request.frame); });
     if constexpr (std::is_same_v<Real, float>) {
       HWY_DYNAMIC_DISPATCH(sum_float32)(points_, request, field);
     } else {

@@ -26,7 +26,8 @@ struct AddDiagnostics {
   __device__ Diagnostics operator()(const Diagnostics& a, const Diagnostics& b) const { return a + b; }
 };
 
-__global__ void __launch_bounds__(kItemBlock) sum_diagnostics(StateView state, FieldView field, unsigned count, Diagnostics* block_sums) {
+__global__ void __launch_bounds__(kItemBlock)
+    sum_diagnostics(StateView state, FieldView field, unsigned count, Diagnostics* block_sums) {
   using Reduce = cub::BlockReduce<Diagnostics, kItemBlock>;
   __shared__ Reduce::TempStorage storage;
   Diagnostics sum;
@@ -120,7 +121,8 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] std::size_t bytes_in_use() const override {
-    return 2 * std::size_t{count_} * (sizeof(Point<double>) + sizeof(Vec3)) + block_sums_.bytes() + solver_->bytes_in_use();
+    return 2 * std::size_t{count_} * (sizeof(Point<double>) + sizeof(Vec3)) + block_sums_.bytes() +
+           solver_->bytes_in_use();
   }
 
   /// Brings `value(i)` of each body to the host, a piece at a time so that a full GPU can still be read.

@@ -8,8 +8,9 @@ namespace {
 
 /// Adds the wells of sources [begin, end) to each target's depth.
 template <class Real>
-__global__ void __launch_bounds__(kItemBlock) sum_depths(const Point<Real>* __restrict__ points, unsigned count, unsigned begin, unsigned end,
-                           Softening<Real> softening, FieldValue<double>* field) {
+__global__ void __launch_bounds__(kItemBlock)
+    sum_depths(const Point<Real>* __restrict__ points, unsigned count, unsigned begin, unsigned end,
+               Softening<Real> softening, FieldValue<double>* field) {
   __shared__ Point<Real> sources[kItemBlock];
   const unsigned i = thread_index();
   const Point<Real> target = points[min(i, count - 1)];
@@ -103,7 +104,8 @@ class DirectSolver final : public FieldSolver {
   }
 
   void find_depths(Softening<Real> softening, const std::stop_token& stop) {
-    const std::uint64_t sources = std::min<std::uint64_t>(kDepthPairsPerSm * queue_.multiprocessors() / count_, 1 << 16);
+    const std::uint64_t sources =
+        std::min<std::uint64_t>(kDepthPairsPerSm * queue_.multiprocessors() / count_, 1 << 16);
     const auto slice = static_cast<unsigned>(sources / kItemBlock + 1) * kItemBlock;
     for (unsigned begin = 0; begin < count_; begin += slice) {
       if (begin > 0) queue_.end_slice(stop);

@@ -64,7 +64,8 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocksPerSm)
   const unsigned warp = threadIdx.x / kWarp;
   const unsigned task = tasks.first_tile + blockIdx.x;
   const Point<Real>* target_tile = points + task % tasks.tiles * Shape::kBodies;
-  const Point<Real>* source_tile = points + (task + tasks.first_gap + task / tasks.tiles) % tasks.tiles * Shape::kBodies;
+  const Point<Real>* source_tile =
+      points + (task + tasks.first_gap + task / tasks.tiles) % tasks.tiles * Shape::kBodies;
 
   // Most tiles lie within one component of a galaxy, whose equal masses can be factored out of the sums.
   const Real target_mass = target_tile[0].mass;

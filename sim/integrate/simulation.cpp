@@ -69,9 +69,10 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
     evaluate(Quantity::acceleration, next_frame, stop, profile);
     backend_->kick(dt / 2);
     if (!is_finite(time_ + dt) || !backend_->commit()) {
-      throw Error(fmt::format(
-          "the step from time {:g} gave a position or velocity that is not finite; try a smaller step or more softening",
-          time_));
+      throw Error(
+          fmt::format("the step from time {:g} gave a position or velocity that is not finite; try a smaller step or "
+                      "more softening",
+                      time_));
     }
   } catch (...) {
     accelerations_current_ = false;

@@ -8,7 +8,8 @@ namespace virial {
 namespace {
 
 template <class FormatRow>
-void write_csv(const std::filesystem::path& path, std::string_view header, std::size_t rows, const FormatRow& format_row) {
+void write_csv(const std::filesystem::path& path, std::string_view header, std::size_t rows,
+               const FormatRow& format_row) {
   OutputFile file(path);
   file.write(header);
   fmt::memory_buffer row;

@@ -10,7 +10,8 @@
 namespace virial {
 
 OutputFile::OutputFile(std::filesystem::path path)
-    : path_(std::move(path)), draft_(path_.parent_path() / fmt::format(".{:.200}.{}.part", path_.filename().string(), getpid())) {
+    : path_(std::move(path)),
+      draft_(path_.parent_path() / fmt::format(".{:.200}.{}.part", path_.filename().string(), getpid())) {
   if (std::filesystem::is_directory(path_)) throw Error(fmt::format("cannot write {}: it is a folder", path_.string()));
   file_.reset(std::fopen(draft_.c_str(), "wb"));
   if (!file_) fail();

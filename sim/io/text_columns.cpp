@@ -81,7 +81,8 @@ std::string header_fault(const Columns& columns) {
 
 BodyType parse_type(std::string_view field) {
   if (const std::optional<Number> number = parse_number(field)) {
-    return number->value >= 0 && number->value < kBodyTypes ? static_cast<BodyType>(static_cast<int>(number->value)) : BodyType::star;
+    return number->value >= 0 && number->value < kBodyTypes ? static_cast<BodyType>(static_cast<int>(number->value))
+                                                            : BodyType::star;
   }
   const auto* found = std::ranges::find_if(kTypeAliases, [&](std::string_view words) { return lists(words, field); });
   return found != kTypeAliases.end() ? static_cast<BodyType>(found - kTypeAliases.begin()) : BodyType::star;

@@ -80,7 +80,8 @@ std::optional<Number> parse_number(std::string_view field) {
   if (!value) {
     std::string plain(field);
     std::ranges::replace(plain, ',', '.');
-    std::ranges::replace_if(plain, [](char c) { return c == 'D' || c == 'd'; }, 'e');
+    std::ranges::replace_if(
+        plain, [](char c) { return c == 'D' || c == 'd'; }, 'e');
     if (const std::size_t minus = plain.find(kMinusSign); minus != std::string::npos) {
       plain.replace(minus, kMinusSign.size(), 1, '-');
     }

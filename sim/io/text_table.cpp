@@ -32,7 +32,8 @@ std::optional<std::uint64_t> parse_id(std::string_view field) {
   const auto [stop, status] = std::from_chars(field.data(), field.data() + field.size(), id);
   if (status == std::errc() && stop == field.data() + field.size()) return id;
   const std::optional<Number> number = parse_number(field);  // numpy writes 7 as 7.0e+00
-  if (!number || !(number->value >= 0 && number->value < 0x1p53) || std::trunc(number->value) != number->value) return std::nullopt;
+  if (!number || !(number->value >= 0 && number->value < 0x1p53) || std::trunc(number->value) != number->value)
+    return std::nullopt;
   return static_cast<std::uint64_t>(number->value);
 }
 
@@ -153,7 +154,8 @@ class TableReader {
 
   void choose_columns_by_count() {
     using enum Column;
-    const bool princeton = count_lines_ == 2 && leading_numbers_.size() == 2 && (fields_.size() == 5 || fields_.size() == 6);
+    const bool princeton =
+        count_lines_ == 2 && leading_numbers_.size() == 2 && (fields_.size() == 5 || fields_.size() == 6);
     if (princeton) {
       columns_ = {x, y, vx, vy, mass, name};
       file_.format = "Princeton text";
@@ -172,8 +174,9 @@ class TableReader {
   }
 
   [[noreturn]] void fail_for_columns() const {
-    lines_.fail(fmt::format("{} columns and no header that names them; expected m x y z vx vy vz, with or without an id first",
-                            fields_.size()));
+    lines_.fail(
+        fmt::format("{} columns and no header that names them; expected m x y z vx vy vz, with or without an id first",
+                    fields_.size()));
   }
 
   void read_row() {
@@ -207,7 +210,8 @@ class TableReader {
     if (field.empty()) lines_.fail(fmt::format("no value for {}", name_of(column)));
     const std::optional<Number> number = parse_number(field);
     if (!number || !is_finite(number->value)) {
-      lines_.fail(fmt::format("{} is '{:.40}', which is not a {}number", name_of(column), field, number ? "finite " : ""));
+      lines_.fail(
+          fmt::format("{} is '{:.40}', which is not a {}number", name_of(column), field, number ? "finite " : ""));
     }
     Example& example = marks_.at(static_cast<std::size_t>(number->mark));
     if (example.line == 0) example = {lines_.number(), std::string(field)};
@@ -216,20 +220,24 @@ class TableReader {
 
   void check_whole_table() {
     const std::size_t count = file_.bodies.size();
-    if (count == 0) lines_.fail("no bodies found; expected rows of m x y z vx vy vz, or a header that names the columns");
+    if (count == 0)
+      lines_.fail("no bodies found; expected rows of m x y z vx vy vz, or a header that names the columns");
     if (stated_count_ && *stated_count_ != static_cast<double>(count)) {
       lines_.fail(fmt::format("the file announces {} bodies, but holds {}", *stated_count_, count));
     }
     const auto& [none, point, comma, doubtful] = marks_;
     if (comma.line != 0 && point.line != 0) {
-      lines_.fail_at(comma.line, fmt::format("'{}' has a decimal comma, but '{}' on line {} has a point; use one of them",
-                                             comma.text, point.text, point.line));
+      lines_.fail_at(comma.line,
+                     fmt::format("'{}' has a decimal comma, but '{}' on line {} has a point; use one of them",
+                                 comma.text, point.text, point.line));
     }
     if (doubtful.line != 0 && comma.line == 0) {
       lines_.fail_at(doubtful.line, fmt::format("the comma in '{}' may mark decimals or thousands; use a decimal point "
-                                                "and no thousands separator", doubtful.text));
+                                                "and no thousands separator",
+                                                doubtful.text));
     }
-    if (std::ranges::count(columns_, Column::vx) == 0) file_.notes.emplace_back("no velocity columns, so the bodies start at rest");
+    if (std::ranges::count(columns_, Column::vx) == 0)
+      file_.notes.emplace_back("no velocity columns, so the bodies start at rest");
   }
 
   struct Example {

@@ -25,8 +25,10 @@ Scene make_collision(const RunSpec& spec) {
   const double mass = galaxy.disc.mass + galaxy.bulge.mass + galaxy.halo.mass;
   Placement first{.inclination = 15, .node = 120};
   Placement second{.inclination = 55, .node = 50};
-  put_on_orbit({.pericentre = 11, .eccentricity = 0.9, .separation = 62}, gravity.constant, {mass, mass}, first, second);
-  place(make_galaxy(galaxy, {count - count / 2, 2 * spec.seed, gravity.constant, gravity.softening}), first, scene.bodies);
+  put_on_orbit({.pericentre = 11, .eccentricity = 0.9, .separation = 62}, gravity.constant, {mass, mass}, first,
+               second);
+  place(make_galaxy(galaxy, {count - count / 2, 2 * spec.seed, gravity.constant, gravity.softening}), first,
+        scene.bodies);
   place(make_galaxy(galaxy, {count / 2, 2 * spec.seed + 1, gravity.constant, gravity.softening}), second, scene.bodies);
   return scene;
 }

@@ -12,20 +12,29 @@ namespace {
 
 constexpr std::size_t kRings = 160;
 
+/// Heights of layers that hold equal shares of the disc.
+std::vector<double> layer_heights(const Disc& disc, int layers) {
+  std::vector<double> heights(layers);
+  for (int layer = 0; layer < layers; ++layer)
+    heights[layer] = disc.scale_height * std::atanh((2.0 * layer + 1) / layers - 1);
+  return heights;
+}
+
 /// A disc's field on itself, averaged over its thickness.
 struct SelfGravity {
-  std::vector<double> frequency2;      ///< (v / R)^2 of circular orbits
+  std::vector<double> frequency2;       ///< (v / R)^2 of circular orbits
   std::vector<double> vertical_virial;  ///< <z dPhi/dz>
 };
 
-// By Hankel transform (Binney and Tremaine 2008, section 2.6). Softening adds in quadrature to the height between layers.
+// By Hankel transform (Binney and Tremaine 2008, section 2.6). Softening adds in quadrature to the height between
+// layers.
 SelfGravity self_gravity(const Disc& disc, const std::vector<double>& radius, double gravity, double softening) {
-  constexpr int kLayers = 24;
   constexpr int kWaves = 3000;
-  const auto layer_height = [&](int layer) { return disc.scale_height * std::atanh((2.0 * layer + 1) / kLayers - 1); };
+
   std::vector<double> gaps;
-  for (int a = 0; a < kLayers; ++a) {
-    for (int b = 0; b < kLayers; ++b) gaps.push_back(layer_height(a) - layer_height(b));
+  const std::vector<double> heights = layer_heights(disc, 24);
+  for (const double a : heights) {
+    for (const double b : heights) gaps.push_back(a - b);
   }
 
   const double wave_step = 0.02 / disc.scale_radius;
@@ -68,23 +77,28 @@ double log_slope(const std::vector<double>& radius, const std::vector<double>& v
 DiscSampler::DiscSampler(const Disc& disc, const SphericalWell& well, double gravity, double softening)
     : scale_height_(disc.scale_height), radius_(log_spaced(3e-3 * disc.scale_radius, 10 * disc.scale_radius, kRings)) {
   const SelfGravity own = self_gravity(disc, radius_, gravity, softening);
-  const double mean_height2 = std::pow(std::numbers::pi * disc.scale_height, 2) / 12;
+  const std::vector<double> heights = layer_heights(disc, 256);
   std::vector<double> frequency2(kRings);
   for (std::size_t ring = 0; ring < kRings; ++ring) {
     const double x = radius_[ring] / disc.scale_radius;
     enclosed_share_.push_back(1 - (1 + x) * std::exp(-x));
-    const double spheroids =
-        interpolate(well.radius, well.spheroids_frequency2, std::sqrt(radius_[ring] * radius_[ring] + mean_height2));
-    frequency2[ring] = spheroids + own.frequency2[ring];
-    vertical_dispersion_.push_back(std::sqrt(std::max(0.0, own.vertical_virial[ring] + spheroids * mean_height2)));
+    frequency2[ring] = own.frequency2[ring];
+    double vertical2 = own.vertical_virial[ring];
+    for (const double z : heights) {
+      const double share = interpolate(well.radius, well.spheroids_frequency2, std::hypot(radius_[ring], z)) /
+                           static_cast<double>(heights.size());
+      frequency2[ring] += share;
+      vertical2 += share * z * z;
+    }
+    vertical_dispersion_.push_back(std::sqrt(std::max(0.0, vertical2)));
   }
 
   std::vector<double> axis_ratio2(kRings);  // (kappa / 2 Omega)^2
   std::vector<double> pressure(kRings);
   for (std::size_t ring = 0; ring < kRings; ++ring) {
     axis_ratio2[ring] = std::clamp(1 + log_slope(radius_, frequency2, ring) / 4, 0.25, 1.0);
-    const double surface_density =
-        disc.mass * std::exp(-radius_[ring] / disc.scale_radius) / (2 * std::numbers::pi * std::pow(disc.scale_radius, 2));
+    const double surface_density = disc.mass * std::exp(-radius_[ring] / disc.scale_radius) /
+                                   (2 * std::numbers::pi * std::pow(disc.scale_radius, 2));
     const double epicycle_frequency = 2 * std::sqrt(axis_ratio2[ring] * frequency2[ring]);
     radial_dispersion_.push_back(disc.toomre_q * 3.36 * gravity * surface_density / epicycle_frequency);
     pressure[ring] = surface_density * std::pow(radial_dispersion_[ring], 2);

@@ -26,7 +26,8 @@ void place(const Bodies& part, const Placement& placement, Bodies& scene) {
   });
 }
 
-void put_on_orbit(const Orbit& orbit, double gravity, std::array<double, 2> masses, Placement& first, Placement& second) {
+void put_on_orbit(const Orbit& orbit, double gravity, std::array<double, 2> masses, Placement& first,
+                  Placement& second) {
   const double total = masses[0] + masses[1];
   const double e = orbit.eccentricity;
   const double semi_latus_rectum = orbit.pericentre * (1 + e);

@@ -25,6 +25,7 @@ struct Orbit {
 };
 
 /// Sets the position and velocity of both placements, about their centre of mass.
-void put_on_orbit(const Orbit& orbit, double gravity, std::array<double, 2> masses, Placement& first, Placement& second);
+void put_on_orbit(const Orbit& orbit, double gravity, std::array<double, 2> masses, Placement& first,
+                  Placement& second);
 
 }  // namespace virial

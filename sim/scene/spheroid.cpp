@@ -72,7 +72,10 @@ SphericalWell::SphericalWell(const Galaxy& galaxy, double gravity, double soften
 // Eddington's inversion, done as a triangular system: f is constant between the depths of neighbouring radii, and the
 // density at each radius, from the outside in, fixes one more value. That needs no numerical derivative.
 SpheroidSampler::SpheroidSampler(const Spheroid& spheroid, const SphericalWell& well)
-    : well_(well), enclosed_share_(enclosed_shares(spheroid, well.radius)), speed_shares_(kRadii), speed_cubes_(kRadii) {
+    : well_(well),
+      enclosed_share_(enclosed_shares(spheroid, well.radius)),
+      speed_shares_(kRadii),
+      speed_cubes_(kRadii) {
   std::vector<double> distribution(kRadii);
   for (std::size_t i = kRadii; i-- > 0;) {
     std::vector<double>& cubes = speed_cubes_[i];
@@ -81,7 +84,8 @@ SpheroidSampler::SpheroidSampler(const Spheroid& spheroid, const SphericalWell& 
       cubes.push_back(speed2 * std::sqrt(speed2));
     }
     double faster = 0;
-    for (std::size_t bin = 1; bin + 1 < cubes.size(); ++bin) faster += distribution[i + bin] * (cubes[bin + 1] - cubes[bin]);
+    for (std::size_t bin = 1; bin + 1 < cubes.size(); ++bin)
+      faster += distribution[i + bin] * (cubes[bin + 1] - cubes[bin]);
     if (cubes[1] > 0) distribution[i] = std::max(0.0, density(spheroid, well.radius[i]) - faster) / cubes[1];
 
     std::vector<double>& shares = speed_shares_[i];
@@ -95,7 +99,8 @@ SpheroidSampler::SpheroidSampler(const Spheroid& spheroid, const SphericalWell& 
 std::pair<Vec3, Vec3> SpheroidSampler::draw(Random& random) const {
   const double share = random.uniform();
   const double radius = interpolate(enclosed_share_, well_.radius, share);
-  const auto above = static_cast<std::size_t>(std::ranges::lower_bound(enclosed_share_, share) - enclosed_share_.begin());
+  const auto above =
+      static_cast<std::size_t>(std::ranges::lower_bound(enclosed_share_, share) - enclosed_share_.begin());
   const std::size_t nearest = radius * radius < well_.radius[above - 1] * well_.radius[above] ? above - 1 : above;
   const std::vector<double>& shares = speed_shares_[nearest];
   const double speed = std::cbrt(interpolate(shares, speed_cubes_[nearest], shares.back() * random.uniform()));

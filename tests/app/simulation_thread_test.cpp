@@ -1,0 +1,117 @@
+#include "app/simulation_thread.hpp"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/program.hpp"
+
+namespace virial::test {
+namespace {
+
+using app::RunStatus;
+using testing::HasSubstr;
+
+/// Plays the window's part, with plain memory for a buffer.
+class Threaded : public testing::Test {
+ protected:
+  void start(const RunSpec& spec, bool paused) { thread_ = std::make_unique<app::SimulationThread>(spec, paused); }
+  app::SimulationThread& thread() { return *thread_; }
+  [[nodiscard]] const std::vector<std::uint64_t>& frames() const { return frames_; }
+
+  template <class Condition>
+  RunStatus wait_until(const Condition& condition) {
+    for (const Stopwatch waited; waited.seconds() < 60; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+      RunStatus status = thread_->status();
+      const auto step = thread_->collect();
+      if (step) frames_.push_back(*step);
+      if (step || status.cast != cast_) {
+        if (!step) thread_->revoke();
+        cast_ = status.cast;
+        vertices_.resize(3 * status.bodies());
+        thread_->lend(vertices_.data(), cast_);
+      }
+      if (!status.changing && condition(status)) return status;
+    }
+    throw std::runtime_error("the condition never held");
+  }
+
+  template <class Edit>
+  RunStatus change(const Edit& edit) {
+    RunSpec spec = thread_->status().spec;
+    edit(spec);
+    thread_->submit(spec);
+    return wait_until([](const RunStatus&) { return true; });
+  }
+
+ private:
+  std::vector<float> vertices_;
+  std::vector<std::uint64_t> frames_;
+  std::shared_ptr<const app::Cast> cast_;
+  std::unique_ptr<app::SimulationThread> thread_;
+};
+
+const RunSpec kSmall{.source = "plummer", .bodies = 200, .device = "cpu"};
+
+TEST_F(Threaded, StepsOnceAndResets) {
+  start(kSmall, true);
+  thread().step_once();
+  thread().step_once();
+  const RunStatus status = wait_until([&](auto& now) {
+    return now.steps == 2 && now.energy_error.value_or(0) != 0 && !frames().empty() && frames().back() == 2;
+  });
+  EXPECT_EQ(status.time, 2.0 / 128);
+  EXPECT_LT(std::abs(status.energy_error.value_or(1)), 1e-3);
+  thread().reset();
+  EXPECT_EQ(wait_until([](auto&) { return true; }).time, 0);
+}
+
+TEST_F(Threaded, LockstepFramesAreEvenlySpaced) {
+  start({.source = "plummer", .bodies = 6000, .steps_per_frame = 5, .device = "cpu"}, true);
+  thread().set_lockstep(true);
+  thread().set_paused(false);
+  wait_until([&](auto&) { return frames().size() == 4; });
+  EXPECT_THAT(frames(), testing::ElementsAre(0, 5, 10, 15));
+}
+
+TEST_F(Threaded, AFailedChangeLeavesTheRunGoing) {
+  start(kSmall, false);
+  wait_until([](auto& now) { return now.steps > 3; });
+  EXPECT_THAT(change([](RunSpec& spec) { spec.device = "cuda:99"; }).error, HasSubstr("cannot use cuda:99"));
+  EXPECT_THAT(change([](RunSpec& spec) { spec.bodies = kMaxBodies; }).error, HasSubstr("use at most"));
+  EXPECT_THAT(change([](RunSpec& spec) { spec.physics.softening = -1; }).error, HasSubstr("softening"));
+  const RunStatus status = change([](RunSpec& spec) { spec.source = "missing.csv"; });
+  EXPECT_THAT(status.error, HasSubstr("missing.csv"));
+  EXPECT_EQ(status.spec.device, "cpu");
+  EXPECT_EQ(status.bodies(), 200);
+  EXPECT_GT(status.steps, 3);
+  wait_until([&](auto& now) { return now.steps > status.steps; });
+}
+
+TEST_F(Threaded, ARunThatGoesNonFinitePausesAndCanGoOn) {
+  start(kSmall, false);
+  wait_until([](auto& now) { return now.steps > 3; });
+  change([](RunSpec& spec) { spec.physics.dt = 1e200; });
+  const RunStatus stopped = wait_until([](auto& now) { return now.paused; });
+  EXPECT_THAT(stopped.error, HasSubstr("not finite"));
+  EXPECT_LT(stopped.time, 1e3);
+  change([](RunSpec& spec) { spec.physics.dt = 0.01; });
+  thread().set_paused(false);
+  EXPECT_EQ(wait_until([&](auto& now) { return now.steps > stopped.steps + 3; }).error, "");
+}
+
+TEST_F(Threaded, AChangeInterruptsAPassThatWouldTakeHours) {
+  start({.source = "plummer", .bodies = 4'000'000, .physics = {.solver = Solver::direct}, .device = "cpu"}, false);
+  wait_until([&](auto&) { return !frames().empty(); });
+  change([](RunSpec& spec) { spec.bodies = 100; });
+  EXPECT_EQ(wait_until([](auto& now) { return now.steps > 0; }).bodies(), 100);
+}
+
+TEST_F(Threaded, AFilesCountGoesDownAndUpAgain) {
+  const TemporaryFolder folder;
+  start({.source = folder.write("b.txt", "1 0 0 0 0 0 0\n1 1 0 0 0 0 0\n1 0 1 0 0 0 0\n"), .device = "cpu"}, true);
+  EXPECT_EQ(change([](RunSpec& spec) { spec.bodies = 2; }).bodies(), 2);
+  EXPECT_EQ(change([](RunSpec& spec) { spec.bodies = 3; }).bodies(), 3);
+  EXPECT_THAT(change([](RunSpec& spec) { spec.bodies = 4; }).error, HasSubstr("holds 3 bodies"));
+}
+
+}  // namespace
+}  // namespace virial::test

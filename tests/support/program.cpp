@@ -1,0 +1,86 @@
+#include "tests/support/program.hpp"
+
+#include <fcntl.h>
+#include <png.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+namespace virial::test {
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = std::filesystem::temp_directory_path() / "virial-test-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string TemporaryFolder::write(const std::string& name, const std::string& contents) const {
+  std::ofstream(path_ / name, std::ios::binary) << contents;
+  return path_ / name;
+}
+
+std::string read_file(const std::filesystem::path& path) {
+  std::ostringstream contents;
+  contents << std::ifstream(path, std::ios::binary).rdbuf();
+  return contents.str();
+}
+
+render::Image read_png(const std::filesystem::path& path) {
+  png_image header{.version = PNG_IMAGE_VERSION};
+  if (png_image_begin_read_from_file(&header, path.c_str()) == 0) throw std::runtime_error(header.message);
+  header.format = PNG_FORMAT_RGBA;
+  render::Image image{{header.width, header.height},
+                      std::vector<glm::u8vec4>(std::size_t{header.width} * header.height)};
+  if (png_image_finish_read(&header, nullptr, image.pixels.data(), -4 * image.size.x, nullptr) == 0) {
+    throw std::runtime_error(header.message);
+  }
+  return image;
+}
+
+Outcome run_program(const std::vector<std::string>& command) {
+  const TemporaryFolder folder;
+  const std::string out = folder / "out";
+  const std::string err = folder / "err";
+  std::vector<std::string> words = command;
+  std::vector<char*> argv;
+  argv.reserve(words.size() + 1);
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), O_WRONLY | O_CREAT, 0600);
+  pid_t child = 0;
+  const int failure = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) throw std::runtime_error("cannot start " + command[0]);
+  int status = 0;
+  waitpid(child, &status, 0);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out), read_file(err)};
+}
+
+std::string virial_path() { return std::filesystem::read_symlink("/proc/self/exe").replace_filename("virial"); }
+
+Outcome run_virial(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(),
+                   {"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", "-u", "XDG_RUNTIME_DIR", virial_path()});
+  return run_program(arguments);
+}
+
+std::optional<std::string> real_input(const std::string& name) {
+  const char* folder = std::getenv("VIRIAL_TEST_DATA");
+  if (folder == nullptr) return std::nullopt;
+  return std::filesystem::path(folder) / name;
+}
+
+}  // namespace virial::test

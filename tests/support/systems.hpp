@@ -1,0 +1,45 @@
+// Bodies to test on, and the truth about them.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "sim/integrate/simulation.hpp"
+
+namespace virial::test {
+
+/// Gaussian positions and velocities, unequal masses that sum to about 1.
+Bodies random_cloud(std::size_t count, std::uint64_t seed = 1);
+
+/// Chenciner and Montgomery (2000).
+Bodies figure_eight();
+inline constexpr double kFigureEightPeriod = 6.32591398;
+
+/// Direct sums for every `stride`th body that share no code with the solvers.
+Field exact_field(const Bodies& bodies, const Gravity& gravity, std::size_t stride = 1);
+
+/// Sorted relative errors of the bodies that `exact` covers.
+std::vector<double> acceleration_errors(const Field& found, const Field& exact, std::size_t stride = 1);
+std::vector<double> potential_errors(const Field& found, const Field& exact, std::size_t stride = 1);
+double percentile(const std::vector<double>& sorted, int percent);
+
+double largest_difference(const std::vector<Vec3>& a, const std::vector<Vec3>& b);
+
+Physics direct(Precision precision, double softening, double dt = 0.01);
+
+/// A suite that runs on every back end, and reports itself skipped where one is missing.
+class OnEveryDevice : public testing::TestWithParam<const char*> {
+ protected:
+  void SetUp() override;
+  [[nodiscard]] const Device& device() const { return device_; }
+
+ private:
+  Device device_;
+};
+
+#define VIRIAL_ON_EVERY_DEVICE(Suite) \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "cuda"), [](const auto& test) { return test.param; })
+
+}  // namespace virial::test
