@@ -150,8 +150,9 @@ class CommandLine {
              command.add_option("--device", spec_.device, "Where to compute (default auto)")
                  ->type_name("auto|cpu|cuda[:I]"),
              add_choice(command, "--solver", "How forces are summed", physics.solver),
+             add_choice(command, "--accuracy", "Of the multipole solver", physics.accuracy),
              add_choice(command, "--integrator", "How time advances", physics.integrator),
-             add_choice(command, "--precision", "Of the force arithmetic", physics.precision),
+             add_choice(command, "--precision", "Of direct summation", physics.precision),
              add(command, "--threads", "N", "CPU threads for the simulation (default all)",
                  whole_into(spec_.threads, 1, 4096)),
          }) {

@@ -11,5 +11,5 @@ if(VIRIAL_WERROR)
   list(APPEND cuda_options -Werror=all-warnings)
 endif()
 target_compile_options(virial_options INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-fno-math-errno>"
+  "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-fno-math-errno;-fno-trapping-math>"
   "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")

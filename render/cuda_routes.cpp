@@ -21,14 +21,15 @@ using Owner = std::unique_ptr<T, cudaError_t (*)(T*)>;
 void require_display_on(int device) {
   std::array<int, 16> devices{};
   unsigned count = 0;
-  if (cudaGLGetDevices(&count, devices.data(), devices.size(), cudaGLDeviceListAll) != cudaSuccess) cudaGetLastError();
+  const cudaError_t status = cudaGLGetDevices(&count, devices.data(), devices.size(), cudaGLDeviceListAll);
+  cudaGetLastError();
   if (std::count(devices.begin(), devices.begin() + count, device) > 0) return;
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, device), "query the device");
-  throw std::runtime_error(
-      fmt::format("OpenGL draws on {}, not on cuda:{} ({}). On a hybrid laptop, set __NV_PRIME_RENDER_OFFLOAD=1 and "
-                  "__GLX_VENDOR_LIBRARY_NAME=nvidia",
-                  gl_renderer_name(), device, properties.name));
+  throw std::runtime_error(fmt::format(
+      "cuda:{} ({}) cannot share buffers with OpenGL on {} ({}). On a hybrid laptop, set __NV_PRIME_RENDER_OFFLOAD=1 "
+      "and __GLX_VENDOR_LIBRARY_NAME=nvidia",
+      device, properties.name, gl_renderer_name(), status == cudaSuccess ? "another GPU" : cudaGetErrorString(status)));
 }
 
 class InteropRoute final : public VertexRoute {

@@ -33,6 +33,7 @@ Renderer::Targets::Targets(glm::ivec2 picture_size)
   }
   picture = make_texture(size, GL_RGBA8);
   framebuffer = make_framebuffer(picture);
+  readback = make_buffer(sizeof(glm::u8vec4) * size.x * size.y, GL_STREAM_READ);
 }
 
 void Renderer::draw(const BodyBuffers& bodies, const glm::mat4& placement, const Camera& camera, glm::ivec2 size) {
@@ -100,8 +101,13 @@ void Renderer::present(glm::ivec2 window_size) const {
 Image Renderer::read() const {
   const glm::ivec2 size = targets_.size;
   Image image{size, std::vector<glm::u8vec4>(static_cast<std::size_t>(size.x) * size.y)};
-  glBindFramebuffer(GL_READ_FRAMEBUFFER, targets_.framebuffer.name());
-  glReadPixels(0, 0, size.x, size.y, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
+  // glReadPixels takes over half a second for this on NVIDIA's data-centre GPUs.
+  read_from(0, targets_.picture);
+  glBindBuffer(GL_PIXEL_PACK_BUFFER, targets_.readback.name());
+  glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+  glGetBufferSubData(GL_PIXEL_PACK_BUFFER, 0, static_cast<GLsizeiptr>(std::span(image.pixels).size_bytes()),
+                     image.pixels.data());
+  glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
   check_gl("read the picture");
   return image;
 }

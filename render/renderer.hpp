@@ -35,6 +35,7 @@ class Renderer {
     std::vector<Texture> smooth;  // each level of it blended with those above
     Texture picture;
     Framebuffer framebuffer;
+    Buffer readback;
   };
 
   ComputeProgram splat_{"splat.comp"};

@@ -9,6 +9,8 @@ add_library(virial_sim STATIC
   core/reference.cpp
   cpu/cpu_backend.cpp
   cpu/direct.cpp
+  cpu/fmm.cpp
+  cpu/fmm_tree.cpp
   devices.cpp
   integrate/simulation.cpp
   io/body_file.cpp
@@ -31,7 +33,7 @@ target_link_libraries(virial_sim PUBLIC virial_options fmt::fmt TBB::tbb PkgConf
 target_compile_definitions(virial_sim PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 if(VIRIAL_WITH_CUDA)
-  target_sources(virial_sim PRIVATE cuda/cuda_backend.cu cuda/device_list.cu cuda/direct.cu)
+  target_sources(virial_sim PRIVATE cuda/cuda_backend.cu cuda/device_list.cu cuda/direct.cu cuda/fmm.cu cuda/fmm_tree.cu)
   set_target_properties(virial_sim PROPERTIES CUDA_STANDARD_REQUIRED OFF)
 else()
   target_sources(virial_sim PRIVATE cuda/without_cuda.cpp)

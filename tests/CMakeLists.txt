@@ -10,6 +10,8 @@ add_executable(virial_tests
   render/renderer_test.cpp
   sim/backend_test.cpp
   sim/core_test.cpp
+  sim/expansion_test.cpp
+  sim/fmm_test.cpp
   sim/leapfrog_test.cpp
   sim/scene_test.cpp
   sim/text_table_test.cpp
@@ -17,5 +19,9 @@ add_executable(virial_tests
   support/systems.cpp)
 target_link_libraries(virial_tests PRIVATE virial_app GTest::gmock GTest::gtest_main rapidcheck)
 target_compile_options(virial_tests PRIVATE -O1)
+if(VIRIAL_WITH_CUDA)
+  target_link_libraries(virial_tests PRIVATE CUDA::cudart_static)
+  set_source_files_properties(support/systems.cpp PROPERTIES COMPILE_DEFINITIONS VIRIAL_WITH_CUDA)
+endif()
 add_dependencies(virial_tests virial)
 gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

@@ -30,12 +30,6 @@ std::vector<double> time_steps(Simulation& simulation, std::optional<std::uint64
   return seconds;
 }
 
-Report scaled(const Profile::Totals& totals, double factor) {
-  Report report = Report::object();
-  for (const auto& [name, value] : totals) report[name] = value * factor;
-  return report;
-}
-
 }  // namespace
 
 void bench(const RunSpec& given, const CommandOptions& options) {
@@ -66,6 +60,7 @@ void bench(const RunSpec& given, const CommandOptions& options) {
                 {"device_name", start.device.name},
                 {"solver", name_of(simulation.method().solver)},
                 {"precision", name_of(gravity.method.precision)},
+                {"accuracy", name_of(gravity.method.accuracy)},
                 {"bodies", bodies.size()},
                 {"steps", seconds.size()},
                 {"ms_per_step", 1e3 * median},
@@ -76,8 +71,8 @@ void bench(const RunSpec& given, const CommandOptions& options) {
                 {"bytes_per_body", static_cast<double>(simulation.bytes_in_use()) / count}};
   if (simulation.method().solver == Solver::direct) report["g_interactions_per_second"] = 1e-9 * count * count / median;
   if (options.scalar) report["scalar_g_interactions_per_second"] = 1e-9 * measure_scalar_rate(bodies, gravity);
-  report["phase_ms"] = scaled(profile.seconds(), 1e3 / profiled_steps);
-  report["work_per_body"] = scaled(profile.counts(), 1 / count / profiled_steps);
+  report["phase_ms"] = to_report(profile.seconds(), 1e3 / profiled_steps);
+  report["work_per_body"] = to_report(profile.counts(), 1 / count / profiled_steps);
   print_report(report, options.json);
 }
 

@@ -36,12 +36,20 @@ void record(const RunSpec& spec, const CommandOptions& options) {
 
   const int steps_per_frame = spec.steps_per_frame.value_or(start.scene.info.steps_per_frame);
   const Stopwatch stopwatch;
+  Profile profile;
   for (ProgressBar progress; sequence.frames() < frames;) {
     for (int step = 0; step < steps_per_frame && sequence.frames() > 0; ++step) simulation.step();
+    profile.end_phase("simulate");
     simulation.write_vertices(buffers.lend());
     buffers.take_back();
+    profile.end_phase("exchange");
     renderer.draw(buffers, appearance.placement, {}, size);
-    sequence.add(renderer.read());
+    glFinish();
+    profile.end_phase("draw");
+    render::Image image = renderer.read();
+    profile.end_phase("read back");
+    sequence.add(std::move(image));
+    profile.end_phase("wait for encoders");
     progress.show(static_cast<double>(sequence.frames()) / static_cast<double>(frames));
   }
   sequence.finish();
@@ -55,7 +63,8 @@ void record(const RunSpec& spec, const CommandOptions& options) {
                 {"device", start.device.id},
                 {"renderer", render::gl_renderer_name()},
                 {"vertex_path", buffers.path_name()},
-                {"frames_per_second", static_cast<double>(frames) / stopwatch.seconds()}},
+                {"frames_per_second", static_cast<double>(frames) / stopwatch.seconds()},
+                {"phase_ms", to_report(profile.seconds(), 1e3 / static_cast<double>(frames))}},
                options.json);
 }
 

@@ -28,6 +28,12 @@ void print_lines(const Report& report, int indent) {
 
 }  // namespace
 
+Report to_report(const Profile::Totals& totals, double factor) {
+  Report report = Report::object();
+  for (const auto& [name, value] : totals) report[name] = value * factor;
+  return report;
+}
+
 void print_report(const Report& report, bool json) {
   if (!json) return print_lines(report, 0);
   fmt::print("{}\n", report.dump(2, ' ', false, Report::error_handler_t::replace));

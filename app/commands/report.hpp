@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/core/profile.hpp"
 #include "sim/core/vec3.hpp"
 
 namespace virial::app {
@@ -9,6 +10,8 @@ namespace virial::app {
 using Report = nlohmann::ordered_json;
 
 inline Report to_report(const Vec3& vector) { return {vector.x, vector.y, vector.z}; }
+
+Report to_report(const Profile::Totals& totals, double factor);
 
 /// As one JSON object, or as aligned lines for people.
 void print_report(const Report& report, bool json);

@@ -68,6 +68,7 @@ bool ControlPanel::draw(const RunStatus& status, const ViewStatus& view) {
   draw_step_size(status);
   draw_body_count(status);
   draw_device_list(status);
+  draw_solver(status);
   draw_softening(status);
   draw_speed(status);
   ImGui::Separator();
@@ -173,6 +174,35 @@ void ControlPanel::draw_device_list(const RunStatus& status) {
     }
   }
   ImGui::EndCombo();
+}
+
+void ControlPanel::draw_solver(const RunStatus& status) {
+  const auto choose = [&]<class Choice>(const char* label, const std::string& shown, Choice now,
+                                        std::optional<Choice>& choice) {
+    if (!begin_list(label, shown)) return;
+    for (std::size_t i = 0; i < names_of(now).size(); ++i) {
+      const auto entry = static_cast<Choice>(i);
+      if (!list_entry(name_of(entry), name_of(entry), entry == now)) continue;
+      choice = entry;
+      submit();
+    }
+    ImGui::EndCombo();
+  };
+  const ForceMethod& wanted = status.physics.gravity.method;
+  const std::string solver = name_of(status.method.solver);
+  ImGui::Columns(2, nullptr, false);
+  caption("Solver");
+  choose("Solver", wanted.solver == Solver::automatic ? "auto: " + solver : solver, wanted.solver,
+         spec_.physics.solver);
+  ImGui::NextColumn();
+  if (status.method.solver == Solver::fmm) {
+    caption("Accuracy");
+    choose("Accuracy", name_of(wanted.accuracy), wanted.accuracy, spec_.physics.accuracy);
+  } else {
+    caption("Precision");
+    choose("Precision", name_of(wanted.precision), wanted.precision, spec_.physics.precision);
+  }
+  ImGui::Columns(1);
 }
 
 void ControlPanel::draw_speed(const RunStatus& status) {

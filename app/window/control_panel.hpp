@@ -34,6 +34,7 @@ class ControlPanel {
   void draw_step_size(const RunStatus& status);
   void draw_body_count(const RunStatus& status);
   void draw_device_list(const RunStatus& status);
+  void draw_solver(const RunStatus& status);
   void draw_softening(const RunStatus& status);
   void draw_speed(const RunStatus& status);
   static void draw_read_outs(const RunStatus& status, const ViewStatus& view);

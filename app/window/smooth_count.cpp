@@ -11,7 +11,8 @@ std::size_t find_smooth_count(const RunSpec& spec, double step_seconds) {
   constexpr std::size_t kMost = 4'000'000;  // more would keep the user waiting for the window
   RunSpec trial = spec;
   trial.source = "plummer";
-  trial.physics = {.solver = spec.physics.solver, .precision = spec.physics.precision};
+  trial.physics = {
+      .solver = spec.physics.solver, .precision = spec.physics.precision, .accuracy = spec.physics.accuracy};
   for (std::size_t count = 1000;; count *= 2) {
     trial.bodies = count;
     Simulation simulation = prepare_run(trial).simulation(trial);

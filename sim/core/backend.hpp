@@ -22,6 +22,10 @@ struct FieldRequest {
   Frame frame;
   std::stop_token stop;
   Profile* profile = nullptr;  ///< optional
+
+  void end_phase(std::string_view name) const {
+    if (profile != nullptr) profile->end_phase(name);
+  }
 };
 
 struct Field {

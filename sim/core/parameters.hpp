@@ -8,12 +8,14 @@
 namespace virial {
 
 enum class Precision : std::uint8_t { float32, float64 };
-enum class Solver : std::uint8_t { automatic, direct };
+enum class Solver : std::uint8_t { automatic, direct, fmm };
+enum class Accuracy : std::uint8_t { fast, standard, high };
 enum class Integrator : std::uint8_t { leapfrog };
 
 /// What flags, JSON and the panel call each value, in the enumeration's order.
 constexpr auto names_of(Precision /*tag*/) { return std::array{"single", "double"}; }
-constexpr auto names_of(Solver /*tag*/) { return std::array{"auto", "direct"}; }
+constexpr auto names_of(Solver /*tag*/) { return std::array{"auto", "direct", "fmm"}; }
+constexpr auto names_of(Accuracy /*tag*/) { return std::array{"fast", "default", "high"}; }
 constexpr auto names_of(Integrator /*tag*/) { return std::array{"leapfrog"}; }
 
 template <class Choice>
@@ -24,7 +26,8 @@ constexpr const char* name_of(Choice choice) {
 /// How forces are computed. Positions and velocities are float64 whatever this says.
 struct ForceMethod {
   Solver solver = Solver::automatic;
-  Precision precision = Precision::float32;
+  Precision precision = Precision::float32;  ///< of direct summation
+  Accuracy accuracy = Accuracy::standard;    ///< of the multipole solver
 
   bool operator==(const ForceMethod&) const = default;
 };

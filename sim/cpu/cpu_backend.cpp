@@ -36,10 +36,13 @@ class CpuBackend final : public Backend {
     for_each_body([&](std::size_t i) { state.points[i] = make_point(bodies.position[i], bodies.mass[i]); });
   }
 
-  void use(const ForceMethod& method) override { solver_ = make_direct_solver(count_, method.precision); }
+  void use(const ForceMethod& method) override {
+    solver_ = method.solver == Solver::fmm ? make_fmm_solver(count_, method.accuracy)
+                                           : make_direct_solver(count_, method.precision);
+  }
 
   void evaluate(const FieldRequest& request) override {
-    if (request.profile != nullptr) request.profile->end_phase("kick and drift");
+    request.end_phase("kick and drift");
     arena_.execute([&] { solver_->evaluate(states_.current().points, request, field_); });
   }
 

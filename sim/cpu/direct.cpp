@@ -61,11 +61,7 @@ class Targets {
 
   void store(const FieldRequest& request, Field& field) const {
     for (std::size_t lane = 0; lane < std::min(kLanes, points_.size() - first_); ++lane) {
-      if (request.quantity == Quantity::potential) {
-        field.potential[first_ + lane] = -request.frame.potential_unit(request.gravity) * sums_[lane].x;
-      } else {
-        field.acceleration[first_ + lane] = request.frame.acceleration_unit(request.gravity) * sums_[lane];
-      }
+      store_result(field, first_ + lane, request, request.frame, sums_[lane], sums_[lane].x);
     }
   }
 
@@ -139,7 +135,7 @@ class DirectSolver final : public FieldSolver {
     } else {
       HWY_DYNAMIC_DISPATCH(sum_float64)(points_, request, field);
     }
-    if (request.profile != nullptr) request.profile->end_phase("pairs");
+    request.end_phase("pairs");
   }
 
   [[nodiscard]] std::size_t bytes_in_use() const override { return bytes_of(points_); }

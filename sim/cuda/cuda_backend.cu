@@ -52,7 +52,10 @@ class CudaBackend final : public Backend {
     queue_.copy(states_.current().velocity.data(), bodies.velocity.data(), count_);
   }
 
-  void use(const ForceMethod& method) override { solver_ = make_direct_solver(queue(), count_, method.precision); }
+  void use(const ForceMethod& method) override {
+    solver_ = method.solver == Solver::fmm ? make_fmm_solver(queue(), count_, method.accuracy)
+                                           : make_direct_solver(queue(), count_, method.precision);
+  }
 
   void evaluate(const FieldRequest& request) override {
     queue().end_phase(request, "kick and drift");

@@ -22,8 +22,8 @@ __global__ void __launch_bounds__(kItemBlock)
 #pragma unroll 16
     for (unsigned j = 0; j < kItemBlock; ++j) {
       const Point<Real> source = sources[j];
-      const Real well = well_depth(source.x - target.x, source.y - target.y, source.z - target.z, source.mass,
-                                   softening.squared, softening.floor_squared);
+      const Real well = physics::well_depth(source.x - target.x, source.y - target.y, source.z - target.z, source.mass,
+                                            softening.squared, softening.floor_squared);
       if (j != i - first) partial += well;
     }
     depth += partial;

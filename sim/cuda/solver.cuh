@@ -44,5 +44,6 @@ class FieldSolver {
 };
 
 std::unique_ptr<FieldSolver> make_direct_solver(Queue& queue, unsigned count, Precision precision);
+std::unique_ptr<FieldSolver> make_fmm_solver(Queue& queue, unsigned count, Accuracy accuracy);
 
 }  // namespace virial::cuda

@@ -4,8 +4,8 @@
 // its own, and a second kernel adds the slots up in a fixed order in float64. Without atomics, reruns are identical.
 #pragma once
 
-#include "sim/cuda/physics.cuh"
 #include "sim/cuda/solver.cuh"
+#include "sim/physics/scalar.hpp"
 
 namespace virial::cuda {
 
@@ -45,9 +45,9 @@ __device__ __forceinline__ void meet_sources(const Point<Real> (&targets)[Shape:
       const Real dx = source.x - targets[k].x;
       const Real dy = source.y - targets[k].y;
       const Real dz = source.z - targets[k].z;
-      const Real scale = inverse_cube(softened_distance2(dx, dy, dz, softening2));
-      add_scaled(pulls[k], EqualMasses ? scale : scale * source.mass, dx, dy, dz);
-      add_scaled(reaction, EqualMasses ? scale : scale * targets[k].mass, dx, dy, dz);
+      const Real scale = physics::inverse_cube(physics::softened_distance2(dx, dy, dz, softening2));
+      physics::add_scaled(pulls[k], EqualMasses ? scale : scale * source.mass, dx, dy, dz);
+      physics::add_scaled(reaction, EqualMasses ? scale : scale * targets[k].mass, dx, dy, dz);
     }
     for (Real& component : reaction) component = __shfl_sync(kAllLanes, component, lane + 1);
   }

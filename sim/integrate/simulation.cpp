@@ -10,8 +10,14 @@
 namespace virial {
 namespace {
 
-ForceMethod resolve(ForceMethod method) {
-  method.solver = Solver::direct;
+/// The solvers' measured crossovers; docs/performance.md has the figures. Whoever asks for double precision wants more
+/// than a truncated series gives.
+ForceMethod resolve(ForceMethod method, const Device& device, std::size_t count) {
+  if (method.solver != Solver::automatic) return method;
+  const auto crossovers =
+      device.kind == DeviceKind::cpu ? std::array{2'000U, 3'000U, 5'000U} : std::array{36'000U, 41'000U, 55'000U};
+  const bool many = count >= crossovers.at(static_cast<std::size_t>(method.accuracy));
+  method.solver = many && method.precision == Precision::float32 ? Solver::fmm : Solver::direct;
   return method;
 }
 
@@ -29,11 +35,12 @@ Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Devic
   backend_->use(method());
 }
 
-ForceMethod Simulation::method() const { return resolve(physics_.gravity.method); }
+ForceMethod Simulation::method() const { return resolve(physics_.gravity.method, device_, size()); }
 
 void Simulation::set_physics(const Physics& physics) {
   validate(physics);
-  if (const ForceMethod wanted = resolve(physics.gravity.method); wanted != method()) backend_->use(wanted);
+  if (const ForceMethod wanted = resolve(physics.gravity.method, device_, size()); wanted != method())
+    backend_->use(wanted);
   if (physics.gravity != physics_.gravity) accelerations_current_ = false;
   physics_ = physics;
 }
@@ -41,7 +48,7 @@ void Simulation::set_physics(const Physics& physics) {
 void Simulation::move_to(const Device& device, int threads) {
   require_room(device, size());
   std::unique_ptr<Backend> backend = make_backend(device, bodies(), threads);
-  backend->use(resolve(physics_.gravity.method));
+  backend->use(resolve(physics_.gravity.method, device, size()));
   device_ = device;
   backend_ = std::move(backend);
   accelerations_current_ = false;

@@ -13,7 +13,7 @@ namespace {
 Scene make_collision(const RunSpec& spec) {
   constexpr double kGravity = 4.498502e-12;  // kpc, solar masses and Myr
   const std::size_t count = spec.bodies.value_or(100'000);
-  const double softening = 0.3 * std::cbrt(1e5 / static_cast<double>(std::clamp<std::size_t>(count, 5'000, 2'000'000)));
+  const double softening = std::round(30 * std::cbrt(1e5 / std::clamp(static_cast<double>(count), 5e3, 2e6))) / 100;
   Scene scene{.info = {.physics = {.gravity = {kGravity, softening}, .dt = 0.5},
                        .steps_per_frame = 2,
                        .time_unit = "Myr",

@@ -18,6 +18,7 @@ Physics PhysicsChoices::over(Physics physics) const {
   ForceMethod& method = physics.gravity.method;
   method.solver = solver.value_or(method.solver);
   method.precision = precision.value_or(method.precision);
+  method.accuracy = accuracy.value_or(method.accuracy);
   return physics;
 }
 

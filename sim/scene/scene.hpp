@@ -18,6 +18,7 @@ struct PhysicsChoices {
   std::optional<double> gravity;
   std::optional<Solver> solver;
   std::optional<Precision> precision;
+  std::optional<Accuracy> accuracy;
   std::optional<Integrator> integrator;
 
   [[nodiscard]] Physics over(Physics physics) const;

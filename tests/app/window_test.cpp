@@ -116,6 +116,19 @@ TEST_P(LiveWindow, ThePanelChangesStepSizeCountSofteningAndScene) {
   expect_buffer_holds_the_run();
 }
 
+TEST_P(LiveWindow, SolverAndAccuracyChangeLive) {
+  open({.source = "plummer", .bodies = 1000}, false);
+  EXPECT_EQ(window().status().method.solver, Solver::direct);
+  click("Solver");
+  click("fmm");
+  click("Accuracy");
+  click("high");
+  const RunStatus changed = wait_until([](auto& now) { return now.method.accuracy == Accuracy::high; });
+  EXPECT_EQ(changed.method.solver, Solver::fmm);
+  EXPECT_GT(changed.steps, 0);
+  wait_until([&](auto& now) { return now.steps > changed.steps; });
+}
+
 TEST_P(LiveWindow, ControlsActWhileItRuns) {
   open({.source = "collision", .bodies = 1000}, false);
   type_into("Step size", "-0.5");

@@ -1,5 +1,9 @@
 #include "tests/support/systems.hpp"
 
+#ifdef VIRIAL_WITH_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
 #include <algorithm>
 #include <cmath>
 #include <random>
@@ -89,6 +93,18 @@ double largest_difference(const std::vector<Vec3>& a, const std::vector<Vec3>& b
 
 Physics direct(Precision precision, double softening, double dt) {
   return {.gravity = {.softening = softening, .method = {.solver = Solver::direct, .precision = precision}}, .dt = dt};
+}
+
+std::shared_ptr<void> fill_gpu_memory([[maybe_unused]] int device) {
+  auto blocks = std::make_shared<std::vector<std::shared_ptr<void>>>();
+#ifdef VIRIAL_WITH_CUDA
+  cudaSetDevice(device);
+  for (std::size_t bytes = 1ULL << 36U; bytes >= 1 << 16; bytes /= 2) {
+    for (void* block = nullptr; cudaMalloc(&block, bytes) == cudaSuccess;) blocks->emplace_back(block, cudaFree);
+  }
+  cudaGetLastError();
+#endif
+  return blocks;
 }
 
 void OnEveryDevice::SetUp() {

@@ -29,6 +29,9 @@ double largest_difference(const std::vector<Vec3>& a, const std::vector<Vec3>& b
 
 Physics direct(Precision precision, double softening, double dt = 0.01);
 
+/// Takes all free memory of a CUDA device until the result is dropped.
+std::shared_ptr<void> fill_gpu_memory(int device);
+
 /// A suite that runs on every back end, and reports itself skipped where one is missing.
 class OnEveryDevice : public testing::TestWithParam<const char*> {
  protected:

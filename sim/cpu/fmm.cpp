@@ -1,0 +1,385 @@
+// The multipole solver's downward pass: depth first, with SIMD lanes over a sink's sources.
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
+
+#include <array>
+#include <cstring>
+#include <numeric>
+#include <optional>
+#include <type_traits>
+#include <vector>
+
+#include "sim/core/parallel.hpp"
+#include "sim/cpu/fmm_tree.hpp"
+#include "sim/cpu/solver.hpp"
+#include "sim/fmm/walk.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/cpu/fmm.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace virial::cpu::HWY_NAMESPACE {
+
+#include "sim/cpu/lanes.inl"
+
+#include "sim/physics/terms.inl"
+
+#include "sim/physics/expansion.inl"
+
+using fmm::SinkKind;
+using fmm::Verdict;
+using Tag = hn::ScalableTag<float>;
+using V = hn::Vec<Tag>;
+constexpr std::size_t kLanes = hn::MaxLanes(Tag());
+constexpr std::size_t kBatch = 64;  // sources staged at a time
+constexpr fmm::Cell kMasslessCell{};
+constexpr fmm::Moments kNoMoments{};
+constexpr int kFieldTerms = 4;
+constexpr std::size_t kVerdicts = static_cast<std::size_t>(Verdict::ignore) + 1;
+using CellList = std::vector<unsigned>;
+
+constexpr std::size_t whole_vectors(std::size_t count) { return (count + kLanes - 1) / kLanes * kLanes; }
+HWY_INLINE V all(float value) { return hn::Set(Tag(), value); }
+HWY_INLINE float sum_of(V lanes) { return hn::GetLane(hn::SumOfLanes(Tag(), lanes)); }
+
+/// Records of `Fours` times four floats, gathered from anywhere, and dealt out so that each lane has one record.
+template <std::size_t Fours>
+class Transposer {
+ public:
+  HWY_INLINE void put(std::size_t lane, const void* record) {
+    for (std::size_t four = 0; four < Fours; ++four) {
+      std::memcpy(&values_[4 * (four * kLanes + lane)], static_cast<const char*>(record) + 16 * four, 16);
+    }
+  }
+
+  HWY_INLINE void deal(V* fields) const {
+    PHYSICS_UNROLL
+    for (std::size_t k = 0; k < 4 * Fours; k += 4) {
+      hn::LoadInterleaved4(Tag(), &values_[k * kLanes], fields[k], fields[k + 1], fields[k + 2], fields[k + 3]);
+    }
+  }
+
+ private:
+  std::array<float, 4 * Fours * kLanes> values_;
+};
+
+/// A cell in each lane, as a sink sees it.
+struct CellLanes {
+  HWY_INLINE CellLanes(const Transposer<2>& cells, const fmm::Cell& sink) {
+    V fields[8];
+    cells.deal(fields);
+    for (int axis = 0; axis < 3; ++axis) {
+      to_sink[axis] = (all(sink.centre[axis]) - fields[axis]) + (all(sink.centre_rest[axis]) - fields[4 + axis]);
+    }
+    radius = fields[3];
+    mass = fields[7];
+  }
+
+  V to_sink[3];
+  V radius;
+  V mass;
+};
+
+/// The bodies of a sink's near leaves, as offsets from its centre, with an array for each of x, y, z and mass.
+class NearBodies {
+ public:
+  /// Returns how many there are.
+  std::size_t gather(const fmm::Tree& tree, const fmm::Sink& sink, const CellList& leaves) {
+    for (std::vector<float>& column : columns_) {
+      column.resize(std::max(column.size(), leaves.size() * fmm::kLeafBodies + kLanes));
+    }
+    const std::array<float*, 4> columns{columns_[0].data(), columns_[1].data(), columns_[2].data(), columns_[3].data()};
+    std::size_t count = 0;
+    own_start_.reset();
+    for (const unsigned leaf : leaves) {
+      if (tree.first_body[leaf] == sink.first_body) own_start_ = count;
+      const Vec3f offset = fmm::offset_between(sink.cell, tree.cells[leaf]);
+      const Point<float>* points = tree.points + tree.first_body[leaf];
+      const unsigned size = tree.bodies_in(leaf);
+      // Whole vectors overrun the leaf, and the next leaf overwrites the excess.
+      for (unsigned i = 0; i < size; i += kLanes) {
+        V values[4];
+        hn::LoadInterleaved4(Tag(), &points[i].x, values[0], values[1], values[2], values[3]);
+        for (int axis = 0; axis < 3; ++axis)
+          hn::StoreU(values[axis] + all(offset[axis]), Tag(), columns[axis] + count + i);
+        hn::StoreU(values[3], Tag(), columns[3] + count + i);
+      }
+      count += size;
+    }
+    for (float* column : columns) hn::StoreU(all(0), Tag(), column + count);
+    return count_ = count;
+  }
+
+  /// Unless `Refine` is set, 1/r is the processor's 12-bit estimate, whose error is lost in the far field's.
+  template <bool Refine>
+  void add_pulls(const Point<float> target, float softening2, float* acceleration) const {
+    V pull[3] = {all(0), all(0), all(0)};
+#pragma GCC unroll 2
+    for (std::size_t i = 0; i < count_; i += kLanes) {
+      const V dx = load(0, i) - all(target.x);
+      const V dy = load(1, i) - all(target.y);
+      const V dz = load(2, i) - all(target.z);
+      const V distance2 = softened_distance2(dx, dy, dz, all(softening2));
+      const V inverse = Refine ? inverse_sqrt(distance2) : estimate_inverse_sqrt(distance2);
+      add_scaled(pull, (load(3, i) * inverse) * (inverse * inverse), dx, dy, dz);
+    }
+    for (int axis = 0; axis < 3; ++axis) acceleration[axis] += sum_of(pull[axis]);
+  }
+
+  /// For the sink's body number `own`.
+  [[nodiscard]] float sum_depths(const Point<float> target, unsigned own, Softening<float> softening) {
+    float none = 0;
+    float& own_mass = own_start_ ? columns_[3][*own_start_ + own] : none;
+    const float mass = std::exchange(own_mass, 0.0F);
+    V depth = all(0);
+    for (std::size_t i = 0; i < count_; i += kLanes) {
+      depth = depth + well_depth(load(0, i) - all(target.x), load(1, i) - all(target.y), load(2, i) - all(target.z),
+                                 load(3, i), all(softening.squared), all(softening.floor_squared));
+    }
+    own_mass = mass;
+    return sum_of(depth);
+  }
+
+ private:
+  [[nodiscard]] HWY_INLINE V load(std::size_t column, std::size_t i) const {
+    return hn::LoadU(Tag(), &columns_[column][i]);
+  }
+
+  std::array<std::vector<float>, 4> columns_;
+  std::size_t count_ = 0;
+  std::optional<std::size_t> own_start_;
+};
+
+/// One thread's work on one sink at a time.
+class SinkWorker {
+ public:
+  SinkWorker(const fmm::Tree& tree, const fmm::WalkSettings& settings, Quantity quantity, Accuracy accuracy)
+      : tree_(tree), settings_(settings), quantity_(quantity), refine_(accuracy == Accuracy::high) {}
+
+  /// Adds what the sink absorbs to the first `Terms` of `local`, notes its near leaves, and lists what it defers.
+  template <SinkKind Kind, int Terms>
+  void walk(const fmm::Sink& sink, const CellList& sources, float* local, CellList& deferred) {
+    for (CellList& list : judged_) list.clear();
+    for (judge_all<Kind>(sink, sources); !list_of(Verdict::open).empty(); judge_all<Kind>(sink, children_)) {
+      children_.clear();
+      for (const unsigned opened : list_of(Verdict::open)) {
+        const std::size_t before = children_.size();
+        children_.resize(before + tree_.first_child[opened + 1] - tree_.first_child[opened]);
+        std::iota(children_.begin() + static_cast<std::ptrdiff_t>(before), children_.end(), tree_.first_child[opened]);
+      }
+      list_of(Verdict::open).clear();
+    }
+    deferred = list_of(Verdict::defer);
+    absorb<Terms>(sink.cell, local);
+    counts.expansions += list_of(Verdict::absorb).size();
+  }
+
+  /// Adds the near leaves' pull or wells to the field terms of each of the sink's bodies.
+  void sum_pairs(const fmm::Sink& sink, const Point<float>* targets, std::array<float, kFieldTerms>* fields) {
+    const unsigned count = sink.end_body - sink.first_body;
+    counts.pairs += count * near_.gather(tree_, sink, list_of(Verdict::sum_pairs));
+    for (unsigned i = 0; i < count; ++i) {
+      if (quantity_ == Quantity::potential) {
+        fields[i][0] += near_.sum_depths(targets[i], i, settings_.softening);
+      } else if (refine_) {
+        near_.add_pulls<true>(targets[i], settings_.softening.squared, &fields[i][1]);
+      } else {
+        near_.add_pulls<false>(targets[i], settings_.softening.squared, &fields[i][1]);
+      }
+    }
+  }
+
+  fmm::WorkCounts counts;
+
+ private:
+  CellList& list_of(Verdict verdict) { return judged_[static_cast<unsigned>(verdict)]; }
+
+  /// In separate loops, so that the costly one vectorises and none branches on a verdict.
+  template <SinkKind Kind>
+  void judge_all(const fmm::Sink sink, const CellList& sources) {
+    const fmm::WalkSettings settings = settings_;
+    const fmm::Tree tree = tree_;
+    std::array<unsigned*, kVerdicts> ends{};
+    for (std::size_t list = 0; list < kVerdicts; ++list) {
+      judged_[list].resize(judged_[list].size() + sources.size());
+      ends[list] = judged_[list].data() + judged_[list].size() - sources.size();
+    }
+    for (std::size_t first = 0; first < sources.size(); first += kBatch) {
+      const std::size_t count = std::min(kBatch, sources.size() - first);
+      std::array<float, kBatch> distance2, radius, mass;
+      std::array<int, kBatch> accurate;
+      const std::size_t padded = whole_vectors(count);
+      std::array<Transposer<2>, kBatch / kLanes> cells;
+      for (std::size_t i = 0; i < padded; ++i) {
+        cells[i / kLanes].put(i % kLanes, &tree.cells[sources[first + std::min(i, count - 1)]]);
+      }
+      for (std::size_t i = 0; i < padded; i += kLanes) {
+        const CellLanes seen(cells[i / kLanes], sink.cell);
+        hn::StoreU(softened_distance2(seen.to_sink[0], seen.to_sink[1], seen.to_sink[2], all(0)), Tag(), &distance2[i]);
+        hn::StoreU(seen.radius, Tag(), &radius[i]);
+        hn::StoreU(seen.mass, Tag(), &mass[i]);
+      }
+      for (std::size_t i = 0; i < padded; ++i)
+        accurate[i] = fmm::is_accurate(sink, {distance2[i], radius[i], mass[i]}, settings);
+      for (std::size_t i = 0; i < count; ++i) {
+        const unsigned source = sources[first + i];
+        const Verdict verdict =
+            fmm::judge<Kind>(tree, sink, source, {distance2[i], radius[i], mass[i]}, accurate[i] != 0, tree.leaves);
+        *ends[static_cast<unsigned>(verdict)]++ = source;
+      }
+    }
+    for (std::size_t list = 0; list < kVerdicts; ++list) judged_[list].resize(ends[list] - judged_[list].data());
+  }
+
+  template <int Terms>
+  void absorb(const fmm::Cell sink, float* local) {
+    const CellList& absorbed = list_of(Verdict::absorb);
+    V sums[Terms];
+    for (V& sum : sums) sum = all(0);
+    for (std::size_t first = 0; first < absorbed.size(); first += kBatch) {
+      const std::size_t count = std::min(kBatch, absorbed.size() - first);
+      std::array<Transposer<2>, kBatch / kLanes> cells;
+      std::array<Transposer<fmm::kStoredMoments / 4>, kBatch / kLanes> moments;
+      for (std::size_t i = 0; i < whole_vectors(count); ++i) {
+        const unsigned source = absorbed[first + std::min(i, count - 1)];
+        cells[i / kLanes].put(i % kLanes, i < count ? &tree_.cells[source] : &kMasslessCell);
+        moments[i / kLanes].put(i % kLanes, i < count ? &tree_.moments[source] : &kNoMoments);
+      }
+      for (std::size_t i = 0; i < count; i += kLanes) {
+        const CellLanes seen(cells[i / kLanes], sink);
+        V multipole[kMultipoleTerms];
+        multipole[0] = seen.mass;
+        moments[i / kLanes].deal(multipole + kFirstQuadrupole);
+        add_multipole_to_local(sums, Terms, multipole, seen.to_sink, all(settings_.softening.squared),
+                               all(settings_.softening.floor_squared));
+      }
+    }
+    for (int n = 0; n < Terms; ++n) local[n] += sum_of(sums[n]);
+  }
+
+  fmm::Tree tree_;
+  fmm::WalkSettings settings_;
+  Quantity quantity_;
+  bool refine_;
+  std::array<CellList, kVerdicts> judged_;
+  CellList children_;
+  NearBodies near_;
+};
+
+class DownwardPass {
+ public:
+  DownwardPass(TreeBuilder& builder, Accuracy accuracy, const FieldRequest& request, Field& field)
+      : tree_(builder.tree()),
+        frame_(builder.frame()),
+        settings_(fmm::WalkSettings::of(accuracy, request.softening, frame_)),
+        request_(request),
+        field_(field),
+        workers_(SinkWorker(tree_, settings_, request.quantity, accuracy)) {}
+
+  /// A worker's scratch is never held across the parallel loop, in which its thread may take up another sink.
+  void descend(unsigned cell, const fmm::Cell& parent, const fmm::Local& inherited, const CellList& sources) {
+    throw_if_stopped(request_.stop);
+    fmm::Sink sink = fmm::sink_for_cell(tree_, cell);
+    fmm::Local local{};
+    fmm::shift_local<kLocalTerms>(local.terms, inherited, fmm::offset_between(parent, sink.cell));
+    fmm::AccelerationGuess guess(sink, settings_);
+    for (const unsigned source : sources) guess.add(tree_, source);
+    sink.allowed_error = guess.allowed_error(local);
+    if (tree_.is_leaf(cell)) return finish_leaf(cell, sink, local, sources);
+
+    CellList deferred;
+    workers_.local().walk<SinkKind::branch, kLocalTerms>(sink, sources, local.terms, deferred);
+    const unsigned first = tree_.first_child[cell];
+    const unsigned children = tree_.first_child[cell + 1] - first;
+    parallel_for(children, tree_.is_leaf(first) ? children : 1,
+                 [&](std::size_t i) HWY_ATTR { descend(first + i, sink.cell, local, deferred); });
+  }
+
+  void report(Profile& profile) const {
+    for (const SinkWorker& worker : workers_) worker.counts.report(profile);
+  }
+
+ private:
+  void finish_leaf(unsigned leaf, const fmm::Sink& sink, fmm::Local& local, const CellList& sources) {
+    SinkWorker& worker = workers_.local();
+    CellList crowds;
+    worker.walk<SinkKind::leaf, kLocalTerms>(sink, sources, local.terms, crowds);
+    const Point<float>* points = tree_.points + sink.first_body;
+    const unsigned count = sink.end_body - sink.first_body;
+    std::array<std::array<float, kFieldTerms>, fmm::kLeafBodies> fields;
+    V terms[kLocalTerms];
+    for (int n = 0; n < kLocalTerms; ++n) terms[n] = all(local.terms[n]);
+    for (unsigned i = 0; i < count; i += kLanes) {
+      V point[4];
+      V far[kFieldTerms];
+      hn::LoadInterleaved4(Tag(), &points[i].x, point[0], point[1], point[2], point[3]);
+      shift_local(far, kFieldTerms, terms, all(1), point);
+      hn::StoreInterleaved4(far[0], far[1], far[2], far[3], Tag(), fields[i].data());
+    }
+    worker.sum_pairs(sink, points, fields.data());
+
+    for (unsigned i = 0; i < count; ++i) {
+      if (!crowds.empty()) {
+        const fmm::Sink body = fmm::sink_for_body(tree_, leaf, sink.first_body + i, sink.allowed_error);
+        const Point<float> at_centre{};
+        CellList none;
+        worker.walk<SinkKind::body, kFieldTerms>(body, crowds, fields[i].data(), none);
+        worker.sum_pairs(body, &at_centre, &fields[i]);
+        ++worker.counts.lone_walks;
+      }
+      store_result(field_, tree_.order[sink.first_body + i], request_, frame_,
+                   {fields[i][1], fields[i][2], fields[i][3]}, fields[i][0]);
+    }
+  }
+
+  fmm::Tree tree_;
+  Frame frame_;
+  fmm::WalkSettings settings_;
+  const FieldRequest& request_;
+  Field& field_;
+  tbb::enumerable_thread_specific<SinkWorker> workers_;
+};
+
+void walk_tree(TreeBuilder& builder, Accuracy accuracy, const FieldRequest& request, Field& field) {
+  DownwardPass pass(builder, accuracy, request, field);
+  const unsigned root = builder.planes().root();
+  pass.descend(root, builder.tree().cells[root], {}, {root});
+  if (request.profile != nullptr) pass.report(*request.profile);
+}
+
+}  // namespace virial::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace virial::cpu {
+namespace {
+
+HWY_EXPORT(walk_tree);
+
+class FmmSolver final : public FieldSolver {
+ public:
+  FmmSolver(std::size_t count, Accuracy accuracy) : builder_(count), accuracy_(accuracy) {}
+
+  void evaluate(std::span<const Point<double>> bodies, const FieldRequest& request, Field& field) override {
+    builder_.build(bodies, request);
+    HWY_DYNAMIC_DISPATCH(walk_tree)(builder_, accuracy_, request, field);
+    request.end_phase("far and near field");
+  }
+
+  [[nodiscard]] std::size_t bytes_in_use() const override { return builder_.bytes_in_use(); }
+
+ private:
+  TreeBuilder builder_;
+  Accuracy accuracy_;
+};
+
+}  // namespace
+
+std::unique_ptr<FieldSolver> make_fmm_solver(std::size_t count, Accuracy accuracy) {
+  return std::make_unique<FmmSolver>(count, accuracy);
+}
+
+}  // namespace virial::cpu
+#endif

@@ -1,0 +1,260 @@
+// The multipole solver, on every device.
+
+#include <gmock/gmock.h>
+#include <hwy/targets.h>
+
+#include <thread>
+
+#include "sim/core/errors.hpp"
+#include "sim/devices.hpp"
+#include "sim/scene/scene.hpp"
+#include "tests/support/distributions.hpp"
+#include "tests/support/property.hpp"
+#include "tests/support/systems.hpp"
+
+namespace virial::test {
+namespace {
+
+struct Promise {
+  Accuracy accuracy;
+  double median;
+  double p99;
+};
+
+constexpr Promise kDefault{Accuracy::standard, 7e-4, 3.5e-3};
+constexpr std::array kPromises{Promise{Accuracy::fast, 2e-3, 1.4e-2}, kDefault, Promise{Accuracy::high, 1e-4, 5e-4}};
+
+Physics multipole(double softening, Accuracy accuracy = Accuracy::standard, double dt = 1.0 / 128) {
+  return {.gravity = {.softening = softening, .method = {.solver = Solver::fmm, .accuracy = accuracy}}, .dt = dt};
+}
+
+class Fmm : public OnEveryDevice {
+ protected:
+  void expect_promises(const Bodies& bodies, double softening, std::span<const Promise> promises = {&kDefault, 1}) {
+    const std::size_t stride = (bodies.size() / 4000) | 1U;
+    const Field exact = exact_field(bodies, {.softening = softening}, stride);
+    for (const Promise& promise : promises) {
+      SCOPED_TRACE(testing::Message() << bodies.size() << " bodies, softening " << softening << ", "
+                                      << name_of(promise.accuracy));
+      const Field found = Simulation(bodies, multipole(softening, promise.accuracy), device()).field();
+      const std::vector<double> errors = acceleration_errors(found, exact, stride);
+      EXPECT_LE(percentile(errors, 50), promise.median);
+      EXPECT_LE(percentile(errors, 99), promise.p99);
+      EXPECT_LE(percentile(potential_errors(found, exact, stride), 99), promise.median);
+      EXPECT_TRUE(std::ranges::all_of(found.acceleration, [](const Vec3& a) { return is_finite(a); }));
+      EXPECT_TRUE(std::ranges::all_of(found.potential, [](double potential) { return is_finite(potential); }));
+    }
+  }
+
+  /// Counted, not timed: a tree that has collapsed does N^2 work.
+  void expect_linear_work(const Bodies& bodies, double softening) {
+    Profile profile;
+    Simulation(bodies, multipole(softening, Accuracy::standard, 1e-300), device()).step({}, &profile);
+    ASSERT_FALSE(profile.counts().empty());
+    for (const auto& [name, amount] : profile.counts())
+      EXPECT_LT(amount / static_cast<double>(bodies.size()), 3000) << name;
+  }
+};
+
+TEST_P(Fmm, PresetsKeepTheirPromises) {
+  for (const Distribution& distribution : kDistributions) {
+    SCOPED_TRACE(distribution.name);
+    for (const std::size_t count : {5'000, 100'000}) expect_promises(distribution.make(count), 1e-4, kPromises);
+  }
+}
+
+TEST_P(Fmm, AgreesWithDirectSumsAtAnySoftening) {
+  for (const double softening : {0.0, 0.01, 0.1, 1.0, 1e3}) expect_promises(plummer_sphere(30'000), softening);
+}
+
+TEST_P(Fmm, TakesAnyCountAndUnits) {
+  for (const std::size_t count : {1, 2, 32, 33, 255, 256, 257, 2049}) expect_promises(random_cloud(count), 0.01);
+  check_property(20, [&] {
+    Bodies bodies = random_cloud(any_between<std::size_t>(1, 3000), any_between(0, 1000));
+    const double length = std::pow(10.0, any_between(-20, 20));
+    const double mass = std::pow(10.0, any_between(-30, 40));
+    for (Vec3& position : bodies.position) position = length * position;
+    for (double& value : bodies.mass) value *= mass;
+    const Physics physics = multipole(0.01 * length * any_between(0, 3));
+    const Field found = Simulation(bodies, physics, device()).field();
+    RC_ASSERT(percentile(acceleration_errors(found, exact_field(bodies, physics.gravity)), 99) < kDefault.p99);
+  });
+}
+
+TEST_P(Fmm, CoincidentBodies) {
+  const Bodies places = random_cloud(28);
+  Bodies bodies = random_cloud(40'000, 2);
+  for (std::size_t i = 0; i < 39'000; ++i) bodies.position[i] = places.position[i < 300 ? i % 28 : i % 5];
+  Bodies one_place = bodies;
+  std::ranges::fill(one_place.position, Vec3{1, 2, 3});
+  for (const double softening : {0.0, 0.01}) {
+    for (const Bodies* system : {&bodies, &one_place}) {
+      expect_promises(*system, softening);
+      expect_linear_work(*system, softening);
+    }
+  }
+}
+
+TEST_P(Fmm, BodiesOnAPlaneOrALine) {
+  Bodies bodies = random_cloud(40'000);
+  for (Vec3& position : bodies.position) position.z = 0;
+  for (const double softening : {0.0, 1e-3}) expect_promises(bodies, softening);
+  expect_linear_work(bodies, 0);
+
+  for (Vec3& position : bodies.position) position.y = 0;
+  expect_promises(bodies, 0);
+  expect_linear_work(bodies, 0);
+  // On a softened line, one acceleration in a hundred is near zero. Errors are weighed against the typical one.
+  const Field exact = exact_field(bodies, multipole(1e-3).gravity, 11);
+  const Field found = Simulation(bodies, multipole(1e-3), device()).field();
+  std::vector<double> misses;
+  std::vector<double> sizes;
+  for (std::size_t i = 0; i < exact.acceleration.size(); ++i) {
+    misses.push_back(norm(found.acceleration[11 * i] - exact.acceleration[i]));
+    sizes.push_back(norm(exact.acceleration[i]));
+  }
+  std::ranges::sort(misses);
+  std::ranges::sort(sizes);
+  EXPECT_LT(percentile(misses, 99), kDefault.p99 * percentile(sizes, 50));
+}
+
+TEST_P(Fmm, AnEscaperAtAMillionRadiiAndBeyond) {
+  for (const double distance : {1e6, 1e9}) {
+    Bodies bodies = plummer_sphere(50'000);
+    bodies.position[0] = distance * Vec3{-0.6, 0.64, -0.48};
+    expect_promises(bodies, 1e-4);
+    expect_linear_work(bodies, 1e-4);
+    const Vec3 pull = Simulation(bodies, multipole(1e-4), device()).field().acceleration[0];
+    EXPECT_LT(norm(distance * distance * pull - Vec3{0.6, -0.64, 0.48}), 1e-3);
+  }
+}
+
+TEST_P(Fmm, AHeavyBodyFeelsTheLightOnesAccurately) {
+  Bodies one_sun = plummer_sphere(30'000);
+  one_sun.mass[0] *= 1e6;
+  const Field found = Simulation(one_sun, multipole(1e-4), device()).field();
+  EXPECT_LT(acceleration_errors(found, exact_field(one_sun, multipole(1e-4).gravity, one_sun.size()))[0], kDefault.p99);
+}
+
+TEST_P(Fmm, FarFromTheOrigin) {
+  Bodies bodies = plummer_sphere(30'000);
+  for (Vec3& position : bodies.position) position += {1e9, -3e8, 5e7};
+  expect_promises(bodies, 1e-4, kPromises);
+}
+
+TEST_P(Fmm, ZeroMasses) {
+  Bodies bodies = plummer_sphere(30'000);
+  for (const double limit : {0.0, -3.0, -1e9}) {
+    for (std::size_t i = 0; i < bodies.size(); ++i) bodies.mass[i] *= bodies.position[i].x < limit ? 1 : 0;
+    expect_promises(bodies, 1e-4);
+  }
+}
+
+TEST_P(Fmm, BodiesKeepTheirIdentity) {
+  const Bodies start = random_cloud(5000);
+  Simulation tree(start, multipole(0.05, Accuracy::high), device());
+  Simulation pairs(start, direct(Precision::float64, 0.05, tree.physics().dt), device());
+  for (int step = 0; step < 20; ++step) {
+    tree.step();
+    pairs.step();
+  }
+  EXPECT_LT(largest_difference(tree.bodies().position, pairs.bodies().position), 1e-4);
+  EXPECT_NEAR(tree.diagnostics().energy(), pairs.diagnostics().energy(), 1e-5);
+}
+
+TEST_P(Fmm, RerunsAreIdenticalWhateverTheThreadsAndInterruptions) {
+  const Bodies bodies = thin_disc_in_halo(device().kind == DeviceKind::cpu ? 40'000 : 1'000'000);
+  Simulation disturbed(bodies, multipole(0.01), device());
+  disturbed.step();
+  disturbed.diagnostics();
+  std::jthread worker([&](const std::stop_token& stop) { EXPECT_THROW(while (true) disturbed.step(stop), Cancelled); });
+  std::this_thread::sleep_for(std::chrono::milliseconds(60));
+  worker = {};
+  disturbed.move_to(device());
+  disturbed.step();
+
+  Simulation plain(bodies, disturbed.physics(), device(), 1);
+  while (plain.steps() < disturbed.steps()) plain.step();
+  EXPECT_TRUE(plain.bodies() == disturbed.bodies());
+}
+
+TEST_P(Fmm, AStepThatIsNotFiniteIsUndone) {
+  const Bodies bodies = random_cloud(3000);
+  Simulation simulation(bodies, multipole(0.01, Accuracy::standard, 1e200), device());
+  EXPECT_THAT([&] { simulation.step(); }, testing::ThrowsMessage<Error>(testing::HasSubstr("not finite")));
+  EXPECT_TRUE(simulation.bodies() == bodies);
+  simulation.set_physics(multipole(0.01));
+  simulation.step();
+  EXPECT_LT(largest_difference(simulation.bodies().position, bodies.position), 0.1);
+}
+
+TEST_P(Fmm, RunningOutOfMemoryLeavesTheRunAsItWas) {
+  if (device().kind == DeviceKind::cpu) GTEST_SKIP() << "fills the device's memory";
+  const Bodies bodies = plummer_sphere(300'000);
+  Simulation simulation(bodies, direct(Precision::float32, 0.01), device());
+  {
+    const std::shared_ptr<void> ballast = fill_gpu_memory(device().index);
+    EXPECT_THAT([&] { simulation.set_physics(multipole(0.01)); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("out of GPU memory")));
+    EXPECT_EQ(simulation.method().solver, Solver::direct);
+  }
+  simulation.set_physics(multipole(0.01));
+  {
+    const std::shared_ptr<void> ballast = fill_gpu_memory(device().index);
+    EXPECT_THAT([&] { simulation.step(); }, testing::ThrowsMessage<Error>(testing::HasSubstr("out of GPU memory")));
+  }
+  EXPECT_TRUE(simulation.bodies() == bodies);
+  simulation.step();
+  Simulation untroubled(bodies, multipole(0.01), device());
+  untroubled.step();
+  EXPECT_TRUE(simulation.bodies() == untroubled.bodies());
+}
+
+TEST_P(Fmm, AutoPicksBySizeAndPrecision) {
+  EXPECT_EQ(Simulation(plummer_sphere(1000), {}, device()).method().solver, Solver::direct);
+  Simulation large(plummer_sphere(200'000), {}, device());
+  EXPECT_EQ(large.method().solver, Solver::fmm);
+  large.set_physics({.gravity = {.method = {.precision = Precision::float64}}});
+  EXPECT_EQ(large.method().solver, Solver::direct);
+}
+
+TEST_P(Fmm, APlummerSphereStaysInEquilibrium) {
+  const auto half_mass_radius = [](const Bodies& bodies) {
+    const Vec3 centre = centre_of_mass(bodies);
+    std::vector<double> radii;
+    for (const Vec3& position : bodies.position) radii.push_back(norm(position - centre));
+    std::ranges::sort(radii);
+    return percentile(radii, 50);
+  };
+  const Bodies bodies = load_scene({.source = "plummer", .bodies = 100'000}).bodies;
+  Simulation simulation(bodies, multipole(0.01), device());
+  const double energy = simulation.diagnostics().energy();
+  double worst_energy = 0;
+  double worst_radius = 0;
+  for (int time = 1; time <= 10; ++time) {
+    while (simulation.time() != time) simulation.step_toward(time);
+    worst_energy = std::max(worst_energy, std::abs(simulation.diagnostics().energy() / energy - 1));
+    worst_radius =
+        std::max(worst_radius, std::abs(half_mass_radius(simulation.bodies()) / half_mass_radius(bodies) - 1));
+  }
+  RecordProperty("energy_error", testing::PrintToString(worst_energy));
+  RecordProperty("radius_change", testing::PrintToString(worst_radius));
+  EXPECT_LT(worst_energy, 1e-3);
+  EXPECT_LT(worst_radius, 0.02);
+}
+
+VIRIAL_ON_EVERY_DEVICE(Fmm);
+
+TEST(CpuFmm, EveryInstructionSetKeepsThePromise) {
+  const Bodies bodies = plummer_sphere(8000);
+  const Field exact = exact_field(bodies, multipole(0.01).gravity);
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    const Field found = Simulation(bodies, multipole(0.01), choose_device(list_devices(), "cpu")).field();
+    EXPECT_LT(percentile(acceleration_errors(found, exact), 99), kDefault.p99) << hwy::TargetName(target);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
+}  // namespace virial::test
