@@ -12,6 +12,13 @@
 namespace virial::app {
 namespace {
 
+RunSpec with_bench_count(RunSpec spec) {
+  if (!spec.bodies && find_built_in_scene(spec.source) != nullptr) {
+    spec.bodies = choose_device(list_devices(), spec.device).kind == DeviceKind::cpu ? 32'768 : 1'048'576;
+  }
+  return spec;
+}
+
 /// Sorted times of whole steps: as many as asked for, or else at least three and a second's worth.
 std::vector<double> time_steps(Simulation& simulation, std::optional<std::uint64_t> steps) {
   simulation.step();  // loads kernels, and computes the forces twice
@@ -32,12 +39,8 @@ std::vector<double> time_steps(Simulation& simulation, std::optional<std::uint64
 
 }  // namespace
 
-void bench(const RunSpec& given, const CommandOptions& options) {
-  RunSpec spec = given;
-  if (!spec.bodies && find_built_in_scene(spec.source) != nullptr) {
-    spec.bodies = choose_device(list_devices(), spec.device).kind == DeviceKind::cpu ? 32'768 : 1'048'576;
-  }
-  Start start = prepare_run(spec);
+void bench(const RunSpec& spec, const CommandOptions& options) {
+  Start start = prepare_run(with_bench_count(spec));
   print_notes(start.scene.info);
   if (options.unequal_masses) {
     Random random(spec.seed);

@@ -250,7 +250,7 @@ std::optional<std::string> ControlPanel::slider_and_field(const char* label, con
   ImGui::SetNextItemWidth(-FLT_MIN);
   std::string& text = typed_.try_emplace(label, shown).first->second;
   ImGui::InputText("##field", &text, ImGuiInputTextFlags_AutoSelectAll);
-  const auto entered = ImGui::IsItemDeactivatedAfterEdit() && text != shown ? std::optional(text) : std::nullopt;
+  auto entered = ImGui::IsItemDeactivatedAfterEdit() && text != shown ? std::optional(text) : std::nullopt;
   if (!ImGui::IsItemActive()) text = shown;
   remember(label);
   ImGui::PopID();

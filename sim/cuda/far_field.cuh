@@ -14,7 +14,7 @@ struct CrowdedLeaf {
 
 struct WalkCounters {
   unsigned long long list_words = 0;
-  unsigned crowded_leaves = 0;
+  unsigned long long crowded_leaves = 0;
   fmm::WorkCounts work;
 };
 

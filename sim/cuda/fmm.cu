@@ -108,9 +108,10 @@ class FmmSolver final : public FieldSolver {
       queue_.launch(sum_near_field<What>, count, kWarp, walk, first, field_.data());
     });
     queue_.end_phase(request, "near field");
-    in_slices(counted_->crowded_leaves, fmm::kLeafBodies, request, [&](unsigned first, unsigned count) {
-      queue_.launch(walk_alone<What>, count * fmm::kLeafBodies, kWarp, walk, first, field_.data());
-    });
+    in_slices(static_cast<unsigned>(counted_->crowded_leaves), fmm::kLeafBodies, request,
+              [&](unsigned first, unsigned count) {
+                queue_.launch(walk_alone<What>, count * fmm::kLeafBodies, kWarp, walk, first, field_.data());
+              });
     queue_.end_phase(request, "lone walks");
   }
 

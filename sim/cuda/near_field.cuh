@@ -49,8 +49,9 @@ class NearBodies {
       for (unsigned k = 0; k < kLeavesInFlight; ++k) {
         const Vec3f offset{from_lane(offset_.x, next_ + k), from_lane(offset_.y, next_ + k),
                            from_lane(offset_.z, next_ + k)};
-        if (lane_index() < sizes[k])
-          staged_[count + lane_index()] = make_point(points[k].position() + offset, points[k].mass);
+        // Spare lanes write beyond the staged bodies, which is cheaper than a branch.
+        staged_[(lane_index() < sizes[k] ? count : kStagedBodies) + lane_index()] =
+            make_point(points[k].position() + offset, points[k].mass);
         if ((own_lanes_ >> (next_ + k) & 1) != 0) own_start_ = count;
         count += sizes[k];
       }
@@ -120,7 +121,7 @@ __device__ __forceinline__ void meet_staged(unsigned needed, const Vec3f (&targe
 template <Quantity What>
 __global__ void __launch_bounds__(kWarp, kSinksPerSm)
     sum_near_field(const __grid_constant__ Walk walk, unsigned first_leaf, FieldValue<float>* field) {
-  __shared__ Point<float> staged[kStagedBodies + kSourceSlices];
+  __shared__ Point<float> staged[kStagedBodies + kWarp];
   const unsigned lane = lane_index();
   const unsigned leaf = first_leaf + blockIdx.x;
   const unsigned first = walk.tree.first_body[leaf];

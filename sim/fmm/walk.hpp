@@ -18,17 +18,19 @@ struct WalkSettings {
   Softening<float> softening;
   float tolerance;  ///< one interaction's estimated error, as a share of the sink's acceleration
 
+  float widest_angle2;  ///< of the sum of the radii over the distance; the series diverges at 1
+
   static WalkSettings of(Accuracy accuracy, double softening, const Frame& frame) {
     // Set so that each preset keeps its promise on the least favourable of the systems in docs/physics.md.
-    constexpr std::array kTolerances{1.9e-3F, 5e-4F, 4e-5F};
+    constexpr std::array kTolerances{1.5e-3F, 5e-4F, 4e-5F};
+    const float angle = accuracy == Accuracy::fast ? 0.99F : 0.92F;
     return {Softening<float>::of(softening / frame.length, kSofteningFloor),
-            kTolerances.at(static_cast<std::size_t>(accuracy))};
+            kTolerances.at(static_cast<std::size_t>(accuracy)), angle * angle};
   }
 };
 
-inline constexpr float kWidestAngle = 0.95F;  ///< sum of radii over distance; the series diverges at 1
-inline constexpr float kOpenAbove = 1.1F;     ///< a branch opens sources larger than this, in its own radii
-inline constexpr float kCrowdBelow = 0.6F;    ///< a leaf leaves smaller ones than this to its bodies
+inline constexpr float kOpenAbove = 1.1F;   ///< a branch opens sources larger than this, in its own radii
+inline constexpr float kCrowdBelow = 0.6F;  ///< a leaf leaves smaller ones than this to its bodies
 
 enum class SinkKind : std::uint8_t { branch, leaf, body };
 
@@ -141,7 +143,7 @@ VIRIAL_ANYWHERE bool is_accurate(const Sink& sink, const Sighting& source, const
   const float sink4 = angle2(sink.cell.radius) * angle2(sink.cell.radius);
   const bool crowd_passes = (sink4 <= settings.tolerance) |
                             (pull * cube(sink.cell.radius) * sink4 <= sink.allowed_error * cube(source.radius));
-  return (angle2(sink.cell.radius + source.radius) < kWidestAngle * kWidestAngle) &
+  return (angle2(sink.cell.radius + source.radius) < settings.widest_angle2) &
          (pull * mixed2 * mixed2 <= sink.allowed_error) & crowd_passes;
 }
 

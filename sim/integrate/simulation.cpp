@@ -15,7 +15,7 @@ namespace {
 ForceMethod resolve(ForceMethod method, const Device& device, std::size_t count) {
   if (method.solver != Solver::automatic) return method;
   const auto crossovers =
-      device.kind == DeviceKind::cpu ? std::array{2'000U, 3'000U, 5'000U} : std::array{36'000U, 41'000U, 55'000U};
+      device.kind == DeviceKind::cpu ? std::array{2'800U, 3'500U, 9'000U} : std::array{36'000U, 41'000U, 55'000U};
   const bool many = count >= crossovers.at(static_cast<std::size_t>(method.accuracy));
   method.solver = many && method.precision == Precision::float32 ? Solver::fmm : Solver::direct;
   return method;

@@ -79,6 +79,11 @@ std::string header_fault(const Columns& columns) {
   return {};
 }
 
+bool is_totals_label(std::string_view field) {
+  return !field.empty() && std::isalpha(static_cast<unsigned char>(field[0])) != 0 &&
+         lists(" total totals sum grandtotal ", field);
+}
+
 BodyType parse_type(std::string_view field) {
   if (const std::optional<Number> number = parse_number(field)) {
     return number->value >= 0 && number->value < kBodyTypes ? static_cast<BodyType>(static_cast<int>(number->value))

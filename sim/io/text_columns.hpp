@@ -23,6 +23,9 @@ std::optional<Columns> parse_header(const Fields& fields);
 /// Why a header cannot describe bodies; empty if it can.
 std::string header_fault(const Columns& columns);
 
+/// Whether a row that starts with this field is a spreadsheet's sum of the others.
+bool is_totals_label(std::string_view field);
+
 /// Gadget's number or a name. Other labels mean a star.
 BodyType parse_type(std::string_view field);
 

@@ -54,7 +54,7 @@ class Lines {
       }
       if (c == '\r' && text_.sgetc() == '\n') text_.sbumpc();
       if (line_.starts_with(kByteOrderMark)) line_.erase(0, kByteOrderMark.size());
-      if (line_.find_first_not_of(" \t,;|\"-=+:\x1a") != std::string::npos) return line_;
+      if (line_.find_first_not_of(" \t,;|\"-=+:`\x1a") != std::string::npos) return line_;
     }
     return std::nullopt;
   }
@@ -85,7 +85,11 @@ class TableReader {
         break;
       } else if (!is_comment(trim(*line)) && *line != header_line_) {
         split_fields(*line, separator_, fields_);
-        read_row();
+        if (!fields_.empty() && is_totals_label(fields_.front())) {
+          file_.notes.push_back(fmt::format("line {} is a row of totals, not a body", lines_.number()));
+        } else {
+          read_row();
+        }
       }
     }
     check_whole_table();

@@ -13,6 +13,7 @@ PHYSICS_FUNCTION void scaled_powers(Real* powers, int count, Real first, const R
   PHYSICS_UNROLL
   for (int k = 1; k < kLocalTerms; ++k) {
     const int axis = recurrence_axis(k);
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a term follows its factors
     if (k < count) powers[k] = powers[divided_by(k, axis)] * times(offset[axis], 1.0F / (float)power_of(k, axis));
   }
 }

@@ -86,7 +86,8 @@ TEST(CommandLine, DescribesSourcesDevicesAndScenes) {
 
   const auto devices = report_of({"devices"})["devices"];
   EXPECT_EQ(devices.back()["id"], "cpu");
-  for (const auto& device : devices) EXPECT_EQ(device.at("available"), device.at("reason") == "") << device.at("name");
+  for (const auto& device : devices)
+    EXPECT_EQ(device.at("available"), device.at("reason").get<std::string>().empty()) << device.at("name");
   EXPECT_THAT(run_virial({"scenes"}).out, testing::AllOf(HasSubstr("collision"), HasSubstr("plummer")));
 }
 

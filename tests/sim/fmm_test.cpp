@@ -63,6 +63,10 @@ TEST_P(Fmm, PresetsKeepTheirPromises) {
   }
 }
 
+TEST_P(Fmm, PresetsHoldWhereACubesLeavesAreFullest) {
+  for (const std::size_t count : {220'000, 300'000}) expect_promises(uniform_cube(count), 1e-4, kPromises);
+}
+
 TEST_P(Fmm, AgreesWithDirectSumsAtAnySoftening) {
   for (const double softening : {0.0, 0.01, 0.1, 1.0, 1e3}) expect_promises(plummer_sphere(30'000), softening);
 }
@@ -96,26 +100,30 @@ TEST_P(Fmm, CoincidentBodies) {
 }
 
 TEST_P(Fmm, BodiesOnAPlaneOrALine) {
+  constexpr std::size_t kStride = 11;
   Bodies bodies = random_cloud(40'000);
-  for (Vec3& position : bodies.position) position.z = 0;
-  for (const double softening : {0.0, 1e-3}) expect_promises(bodies, softening);
-  expect_linear_work(bodies, 0);
+  for (const int axis : {2, 1}) {
+    for (Vec3& position : bodies.position) position[axis] = 0;
+    expect_linear_work(bodies, 0);
+    for (const double softening : {0.0, 1e-3}) {
+      SCOPED_TRACE(testing::Message() << axis << " dimensions, softening " << softening);
+      const Field exact = exact_field(bodies, {.softening = softening}, kStride);
+      const Field found = Simulation(bodies, multipole(softening), device()).field();
+      EXPECT_LT(percentile(acceleration_errors(found, exact, kStride), 50), kDefault.median);
 
-  for (Vec3& position : bodies.position) position.y = 0;
-  expect_promises(bodies, 0);
-  expect_linear_work(bodies, 0);
-  // On a softened line, one acceleration in a hundred is near zero. Errors are weighed against the typical one.
-  const Field exact = exact_field(bodies, multipole(1e-3).gravity, 11);
-  const Field found = Simulation(bodies, multipole(1e-3), device()).field();
-  std::vector<double> misses;
-  std::vector<double> sizes;
-  for (std::size_t i = 0; i < exact.acceleration.size(); ++i) {
-    misses.push_back(norm(found.acceleration[11 * i] - exact.acceleration[i]));
-    sizes.push_back(norm(exact.acceleration[i]));
+      // With fewer dimensions many accelerations are near zero by chance. Those count as the typical one.
+      std::vector<double> sizes;
+      for (const Vec3& acceleration : exact.acceleration) sizes.push_back(norm(acceleration));
+      std::ranges::sort(sizes);
+      std::vector<double> errors;
+      for (std::size_t i = 0; i < sizes.size(); ++i) {
+        errors.push_back(norm(found.acceleration[kStride * i] - exact.acceleration[i]) /
+                         std::max(norm(exact.acceleration[i]), percentile(sizes, 50)));
+      }
+      std::ranges::sort(errors);
+      EXPECT_LT(percentile(errors, 99), kDefault.p99);
+    }
   }
-  std::ranges::sort(misses);
-  std::ranges::sort(sizes);
-  EXPECT_LT(percentile(misses, 99), kDefault.p99 * percentile(sizes, 50));
 }
 
 TEST_P(Fmm, AnEscaperAtAMillionRadiiAndBeyond) {
