@@ -201,7 +201,7 @@ class CommandLine {
     CLI::Option* steps =
         add(command, "--steps", "N", "How many steps", whole_into<std::uint64_t>(options_.steps, 0, kAnyCount));
     add(command, "--until", "T", "The time to end at, exactly", real_into(options_.until))->excludes(steps);
-    CLI::Option* output = add_output(command, "FILE", "Save the end state (.csv)");
+    CLI::Option* output = add_output(command, "FILE", "Save the end state (.hdf5, .tipsy or .csv)");
     add(command, "--every", "K", "Also save every K steps, as FILE_000100.csv",
         whole_into<std::uint64_t>(options_.every, 1, kAnyCount))
         ->needs(output);

@@ -10,7 +10,7 @@ struct Start {
   Scene scene;
 
   [[nodiscard]] Simulation simulation(const RunSpec& spec) const {
-    return {scene.bodies, spec.physics.over(scene.info.physics), device, spec.threads};
+    return {scene.bodies, spec.physics.over(scene.info.physics), device, spec.threads, scene.saved};
   }
 };
 

@@ -1,5 +1,6 @@
 find_package(TBB REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5)
 
 add_library(virial_sim STATIC
   core/bodies.cpp
@@ -12,7 +13,13 @@ add_library(virial_sim STATIC
   cpu/fmm.cpp
   cpu/fmm_tree.cpp
   devices.cpp
+  integrate/extrapolation.cpp
   integrate/simulation.cpp
+  io/binary_file.cpp
+  io/gadget.cpp
+  io/hdf5_file.cpp
+  io/hdf5_snapshot.cpp
+  io/tipsy.cpp
   io/body_file.cpp
   io/csv.cpp
   io/formats.cpp
@@ -28,7 +35,7 @@ add_library(virial_sim STATIC
   scene/plummer.cpp
   scene/scene.cpp
   scene/spheroid.cpp)
-target_link_libraries(virial_sim PUBLIC virial_options fmt::fmt TBB::tbb PkgConfig::highway)
+target_link_libraries(virial_sim PUBLIC virial_options fmt::fmt TBB::tbb PkgConfig::hdf5 PkgConfig::highway)
 # The shared physics uses operators and arrays, which vectors of unknown size lack.
 target_compile_definitions(virial_sim PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 

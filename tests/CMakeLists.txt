@@ -12,8 +12,9 @@ add_executable(virial_tests
   sim/core_test.cpp
   sim/expansion_test.cpp
   sim/fmm_test.cpp
-  sim/leapfrog_test.cpp
+  sim/integrator_test.cpp
   sim/scene_test.cpp
+  sim/snapshot_test.cpp
   sim/text_table_test.cpp
   support/program.cpp
   support/systems.cpp)

@@ -23,6 +23,7 @@ void info(const RunSpec& spec, const CommandOptions& options) {
                 {"gravity", physics.gravity.constant},
                 {"softening", physics.gravity.softening},
                 {"dt", physics.dt},
+                {"integrator", name_of(physics.integrator)},
                 {"precision", name_of(physics.gravity.method.precision)}},
                options.json);
 }

@@ -3,11 +3,13 @@
 #include <cmath>
 
 #include "app/commands/commands.hpp"
+#include "app/commands/interrupt.hpp"
 #include "app/commands/progress_bar.hpp"
 #include "app/commands/report.hpp"
 #include "app/start_run.hpp"
 #include "sim/core/errors.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/io/output_file.hpp"
 
 namespace virial::app {
 namespace {
@@ -27,32 +29,75 @@ void aim_at(Simulation& simulation, double end) {
   simulation.set_physics(physics);
 }
 
-void step_or_save(Simulation& simulation, const CommandOptions& options) {
-  try {
-    if (options.until) {
-      simulation.step_toward(*options.until);
-    } else {
-      simulation.step();
-    }
-  } catch (const Error& failure) {
-    if (options.output.empty()) throw;
-    const std::filesystem::path path = with_suffix(options.output, "last_good");
-    write_snapshot(path, simulation.bodies());
-    throw Error(fmt::format("{}. The last good state is in {}", failure.what(), path.string()));
-  }
+void save(const std::filesystem::path& path, Simulation& simulation) {
+  write_snapshot(path, simulation.bodies(), simulation.saved());
 }
 
-void advance(Simulation& simulation, const CommandOptions& options) {
+/// The snapshots of --every, and a row of diagnostics for each.
+class Series {
+ public:
+  explicit Series(const std::filesystem::path& output) : output_(output) {}
+
+  void add(Simulation& simulation, const std::stop_token& stop) {
+    save(with_suffix(output_, fmt::format("{:06}", simulation.steps())), simulation);
+    const Diagnostics now = simulation.diagnostics(stop);
+    const Vec3& p = now.momentum;
+    const Vec3& l = now.angular_momentum;
+    rows_ += fmt::format("{},{},{},{},{},{},{},{},{},{},{}\n", simulation.steps(), simulation.time(), now.energy(),
+                         now.kinetic_energy, now.potential_energy, p.x, p.y, p.z, l.x, l.y, l.z);
+    if (since_written_.seconds() > 5) write_diagnostics();
+  }
+
+  void write_diagnostics() {
+    if (rows_.empty()) return;
+    OutputFile file(with_suffix(output_, "diagnostics").replace_extension(".csv"));
+    file.write("step,time,energy,kinetic,potential,px,py,pz,lx,ly,lz\n");
+    file.write(rows_);
+    file.commit();
+    since_written_.lap();
+  }
+
+ private:
+  std::filesystem::path output_;
+  std::string rows_;
+  Stopwatch since_written_;
+};
+
+void advance(Simulation& simulation, const CommandOptions& options, Series& series, const std::stop_token& stop) {
   const double start = simulation.time();
   for (ProgressBar progress;;) {
-    if (options.every && simulation.steps() % *options.every == 0) {
-      write_snapshot(with_suffix(options.output, fmt::format("{:06}", simulation.steps())), simulation.bodies());
-    }
+    if (options.every && simulation.steps() % *options.every == 0) series.add(simulation, stop);
     if (simulation.time() == options.until || simulation.steps() == options.steps) return;
-    step_or_save(simulation, options);
+    throw_if_stopped(stop);
+    if (options.until) {
+      simulation.step_toward(*options.until, stop);
+    } else {
+      simulation.step(stop);
+    }
     progress.show(options.until ? (simulation.time() - start) / (*options.until - start)
                                 : static_cast<double>(simulation.steps()) / static_cast<double>(*options.steps));
   }
+}
+
+/// A run that is interrupted or fails saves its last whole step, and never under the finished run's name.
+void advance_or_save(Simulation& simulation, const CommandOptions& options, const std::stop_token& stop) {
+  Series series(options.output);
+  try {
+    advance(simulation, options, series, stop);
+  } catch (const std::exception& failure) {
+    const std::string cause =
+        stop.stop_requested() ? fmt::format("interrupted at time {:g}", simulation.time()) : message_for(failure);
+    if (options.output.empty()) throw Error(cause);
+    const std::filesystem::path path = with_suffix(options.output, "last_good");
+    try {
+      save(path, simulation);
+      series.write_diagnostics();
+    } catch (const Error& second) {
+      throw Error(fmt::format("{}. Saving failed too: {}", cause, second.what()));
+    }
+    throw Error(fmt::format("{}. The last good state is in {}", cause, path.string()));
+  }
+  series.write_diagnostics();
 }
 
 }  // namespace
@@ -60,15 +105,16 @@ void advance(Simulation& simulation, const CommandOptions& options) {
 void run(const RunSpec& spec, const CommandOptions& options) {
   if (!options.steps && !options.until) throw UsageError("run needs --steps N or --until T");
   if (!options.output.empty()) check_snapshot_path(options.output);
+  const Interrupt interrupt;
   Simulation simulation = start_simulation(spec);
   if (options.until) aim_at(simulation, *options.until);
 
-  const Diagnostics first = simulation.diagnostics();
+  const Diagnostics first = simulation.diagnostics(interrupt.token());
   const Stopwatch stopwatch;
-  advance(simulation, options);
+  advance_or_save(simulation, options, interrupt.token());
   const double seconds = stopwatch.seconds();
-  if (!options.output.empty()) write_snapshot(options.output, simulation.bodies());
-  const Diagnostics last = simulation.steps() > 0 ? simulation.diagnostics() : first;
+  if (!options.output.empty()) save(options.output, simulation);
+  const Diagnostics last = simulation.steps() > 0 ? simulation.diagnostics(interrupt.token()) : first;
 
   print_report({{"device", simulation.device().id},
                 {"solver", name_of(simulation.method().solver)},

@@ -82,6 +82,7 @@ void ControlPanel::draw_scene_list(const RunStatus& status) {
   const auto choose = [&](const std::string& source, std::optional<std::size_t> bodies) {
     // Step size, softening and G belong to a scene's units.
     spec_.physics.dt = spec_.physics.softening = spec_.physics.gravity = std::nullopt;
+    spec_.physics.integrator.reset();  // one for few bodies may not suit the next scene
     spec_.source = source;
     spec_.bodies = bodies;
     submit();
@@ -203,6 +204,8 @@ void ControlPanel::draw_solver(const RunStatus& status) {
     choose("Precision", name_of(wanted.precision), wanted.precision, spec_.physics.precision);
   }
   ImGui::Columns(1);
+  caption("Integrator");
+  choose("Integrator", name_of(status.physics.integrator), status.physics.integrator, spec_.physics.integrator);
 }
 
 void ControlPanel::draw_speed(const RunStatus& status) {

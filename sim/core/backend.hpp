@@ -35,8 +35,8 @@ struct Field {
 
 /// Bodies on a device: float64, in their source's units and order.
 ///
-/// A step is a transaction. It opens with kick_drift(), which leaves the committed state untouched, and ends with
-/// commit() or roll_back(). Every result is a function of the state and the arguments alone, bit for bit.
+/// A step is a transaction. It opens with kick_drift() or set_state(), which leave the committed state untouched, and
+/// ends with commit() or roll_back(). Every result is a function of the state and the arguments alone, bit for bit.
 class Backend {
  public:
   Backend() = default;
@@ -54,6 +54,9 @@ class Backend {
   virtual void kick_drift(double kick, double drift) = 0;
   /// v += dt * a, within an open step.
   virtual void kick(double dt) = 0;
+
+  /// Opens a step that was computed elsewhere. The caller checks that it is finite.
+  virtual void set_state(const Bodies& bodies) = 0;
 
   /// Waits for the step and keeps it, unless it left a position or velocity that is not finite: then returns false.
   [[nodiscard]] virtual bool commit() = 0;

@@ -7,16 +7,17 @@
 
 namespace virial {
 
+// Snapshots store these by number, so new values go last.
 enum class Precision : std::uint8_t { float32, float64 };
 enum class Solver : std::uint8_t { automatic, direct, fmm };
 enum class Accuracy : std::uint8_t { fast, standard, high };
-enum class Integrator : std::uint8_t { leapfrog };
+enum class Integrator : std::uint8_t { leapfrog, yoshida4, adaptive };
 
 /// What flags, JSON and the panel call each value, in the enumeration's order.
 constexpr auto names_of(Precision /*tag*/) { return std::array{"single", "double"}; }
 constexpr auto names_of(Solver /*tag*/) { return std::array{"auto", "direct", "fmm"}; }
 constexpr auto names_of(Accuracy /*tag*/) { return std::array{"fast", "default", "high"}; }
-constexpr auto names_of(Integrator /*tag*/) { return std::array{"leapfrog"}; }
+constexpr auto names_of(Integrator /*tag*/) { return std::array{"leapfrog", "yoshida4", "adaptive"}; }
 
 template <class Choice>
 constexpr const char* name_of(Choice choice) {

@@ -31,7 +31,12 @@ class CpuBackend final : public Backend {
         arena_(threads > 0 ? std::min(threads, tbb::info::default_concurrency()) : tbb::task_arena::automatic),
         states_(State(count_), State(count_)),
         field_{std::vector<Vec3>(count_), std::vector<double>(count_)} {
-    State& state = states_.current();
+    set_state(bodies);
+    states_.commit();
+  }
+
+  void set_state(const Bodies& bodies) override {
+    State& state = states_.open();
     state.velocity = bodies.velocity;
     for_each_body([&](std::size_t i) { state.points[i] = make_point(bodies.position[i], bodies.mass[i]); });
   }

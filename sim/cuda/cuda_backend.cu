@@ -46,9 +46,14 @@ class CudaBackend final : public Backend {
         count_(static_cast<unsigned>(bodies.size())),
         states_(State(count_), State(count_)),
         block_sums_(std::min(divide_up(count_, kItemBlock), 1024U)) {
+    set_state(bodies);
+    states_.commit();
+  }
+
+  void set_state(const Bodies& bodies) override {
     std::vector<Point<double>> points(count_);
     for (unsigned i = 0; i < count_; ++i) points[i] = make_point(bodies.position[i], bodies.mass[i]);
-    queue_.copy(states_.current().points.data(), points.data(), count_);
+    queue().copy(states_.open().points.data(), points.data(), count_);
     queue_.copy(states_.current().velocity.data(), bodies.velocity.data(), count_);
   }
 

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "sim/core/errors.hpp"
 #include "sim/devices.hpp"
+#include "sim/integrate/extrapolation.hpp"
 
 namespace virial {
 namespace {
@@ -21,15 +23,29 @@ ForceMethod resolve(ForceMethod method, const Device& device, std::size_t count)
   return method;
 }
 
+void validate_for(const Physics& physics, std::size_t count) {
+  validate(physics);
+  if (physics.integrator == Integrator::adaptive && count > kMostAdaptiveBodies) {
+    throw Error(fmt::format("the adaptive integrator takes at most {} bodies, not {}; use leapfrog or yoshida4",
+                            kMostAdaptiveBodies, count));
+  }
+}
+
+constexpr std::array kLeapfrog{1.0};
+/// Yoshida (1990): the outer shares are 1 / (2 - cbrt(2)), which cancels the third-order error.
+constexpr std::array kYoshida4{1.3512071919596578, 1 - 2 * 1.3512071919596578, 1.3512071919596578};
+
 }  // namespace
 
-Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Device& device, int threads)
+Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Device& device, int threads,
+                       const std::optional<SavedRun>& saved)
     : constants_{.id = bodies.id, .type = bodies.type, .mass = bodies.mass},
       physics_(physics),
       device_(device),
-      frame_(fit_frame(bodies)),
-      time_(bodies.time) {
-  validate(physics);
+      frame_(saved ? saved->frame : fit_frame(bodies)),
+      time_(bodies.time),
+      time_remainder_(saved ? saved->time_remainder : 0) {
+  validate_for(physics, size());
   if (bodies.size() == 0) throw Error("there are no bodies to simulate");
   backend_ = make_backend(device, bodies, threads);
   backend_->use(method());
@@ -38,7 +54,7 @@ Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Devic
 ForceMethod Simulation::method() const { return resolve(physics_.gravity.method, device_, size()); }
 
 void Simulation::set_physics(const Physics& physics) {
-  validate(physics);
+  validate_for(physics, size());
   if (const ForceMethod wanted = resolve(physics.gravity.method, device_, size()); wanted != method())
     backend_->use(wanted);
   if (physics.gravity != physics_.gravity) accelerations_current_ = false;
@@ -67,15 +83,40 @@ void Simulation::step_toward(double end, const std::stop_token& stop) {
   }
 }
 
-// Kick-drift-kick leapfrog: symplectic, time-reversible and second order, for one force pass a step.
-void Simulation::advance(double dt, const std::stop_token& stop, Profile* profile) {
+// Kick-drift-kick leapfrogs, each over its share of dt: symplectic and reversible, for one force pass a share.
+void Simulation::compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop,
+                                   Profile* profile) {
   update_accelerations(stop);
-  const Frame next_frame = frame_.after(dt);
+  double before = 0;
+  double elapsed = 0;
+  for (const double& share : shares) {
+    backend_->kick_drift((before + share) * dt / 2, share * dt);
+    before = share;
+    elapsed = &share == &shares.back() ? dt : elapsed + share * dt;
+    evaluate(Quantity::acceleration, frame_.after(elapsed), stop, profile);
+  }
+  backend_->kick(before * dt / 2);
+}
+
+bool Simulation::extrapolate(double dt, const std::stop_token& stop) {
+  Bodies state = bodies();
+  advance_adaptively(state, physics_.gravity, dt, stop);
+  const auto finite = [](const Vec3& vector) { return is_finite(vector); };
+  accelerations_current_ = false;
+  backend_->set_state(state);
+  return std::ranges::all_of(state.position, finite) && std::ranges::all_of(state.velocity, finite);
+}
+
+void Simulation::advance(double dt, const std::stop_token& stop, Profile* profile) {
   try {
-    backend_->kick_drift(dt / 2, dt);
-    evaluate(Quantity::acceleration, next_frame, stop, profile);
-    backend_->kick(dt / 2);
-    if (!is_finite(time_ + dt) || !backend_->commit()) {
+    bool finite = is_finite(time_ + dt);
+    if (physics_.integrator == Integrator::adaptive) {
+      finite = extrapolate(dt, stop) && finite;
+    } else {
+      compose_leapfrogs(physics_.integrator == Integrator::yoshida4 ? std::span<const double>(kYoshida4) : kLeapfrog,
+                        dt, stop, profile);
+    }
+    if (!finite || !backend_->commit()) {
       throw Error(
           fmt::format("the step from time {:g} gave a position or velocity that is not finite; try a smaller step or "
                       "more softening",
@@ -88,7 +129,7 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
   }
   if (profile != nullptr) profile->end_phase("kick and drift");
 
-  frame_ = next_frame;
+  frame_ = frame_.after(dt);
   const double increment = dt + time_remainder_;  // Kahan's sum: ten steps of 0.1 make 1
   const double next_time = time_ + increment;
   time_remainder_ = increment - (next_time - time_);

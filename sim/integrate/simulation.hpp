@@ -2,18 +2,22 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <stop_token>
 
 #include "sim/core/backend.hpp"
 #include "sim/core/device.hpp"
+#include "sim/core/saved_run.hpp"
 
 namespace virial {
 
 /// Bodies evolving on one device. After any exception it holds the state of its last whole step.
 class Simulation {
  public:
-  /// `threads` limits the CPU back end; 0 is all.
-  Simulation(const Bodies& bodies, const Physics& physics, const Device& device, int threads = 0);
+  /// `threads` limits the CPU back end; 0 is all. With `saved`, it goes on exactly where that run stopped.
+  Simulation(const Bodies& bodies, const Physics& physics, const Device& device, int threads = 0,
+             const std::optional<SavedRun>& saved = {});
 
   /// If either throws, nothing has changed.
   void set_physics(const Physics& physics);
@@ -27,6 +31,7 @@ class Simulation {
   Diagnostics diagnostics(const std::stop_token& stop = {});
   Field field();
   Bodies bodies();
+  [[nodiscard]] SavedRun saved() const { return {physics_, frame_, time_remainder_}; }
 
   /// Writes x, y, z of each body in frame() to memory that the device can address.
   void write_vertices(float* vertices) { backend_->write_vertices(vertices, frame_); }
@@ -44,6 +49,8 @@ class Simulation {
 
  private:
   void advance(double dt, const std::stop_token& stop, Profile* profile);
+  void compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop, Profile* profile);
+  bool extrapolate(double dt, const std::stop_token& stop);
   void evaluate(Quantity quantity, const Frame& frame, const std::stop_token& stop, Profile* profile = nullptr);
   void update_accelerations(const std::stop_token& stop);
 

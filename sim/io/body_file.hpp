@@ -1,9 +1,12 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "sim/core/bodies.hpp"
+#include "sim/core/saved_run.hpp"
 
 namespace virial {
 
@@ -12,8 +15,19 @@ struct BodyFile {
   Bodies bodies;
   std::string format;
   double gravity = 1;
+  std::optional<double> softening;
+  std::optional<SavedRun> saved;  ///< in our own snapshots
+  bool cosmological = false;
+  std::string time_unit;
+  std::string length_unit;
   std::vector<std::string> notes;  ///< assumptions that the user should hear of
 };
+
+/// Throws unless a binary file's bodies are as promised above, and makes their ids unique.
+void check_bodies(const std::filesystem::path& path, BodyFile& file);
+
+/// Given "name.3" or "name.3.hdf5", the path of another part of that snapshot. Throws if it is missing.
+std::filesystem::path part_of_snapshot(const std::filesystem::path& path, int part, int parts);
 
 /// Numbers the bodies from zero unless their ids are unique.
 void make_ids_unique(Bodies& bodies);

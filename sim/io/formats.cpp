@@ -6,9 +6,57 @@
 
 #include "sim/core/errors.hpp"
 #include "sim/io/csv.hpp"
+#include "sim/io/gadget.hpp"
+#include "sim/io/hdf5_snapshot.hpp"
 #include "sim/io/output_file.hpp"
+#include "sim/io/text_table.hpp"
+#include "sim/io/tipsy.hpp"
 
 namespace virial {
+
+namespace {
+
+BodyFile read_by_content(const std::filesystem::path& path) {
+  if (!std::filesystem::is_regular_file(path)) return read_text_table(path);  // a pipe can be read only once
+  BinaryFile file(path);
+  const std::string start =
+      file.read(0, std::min<std::uint64_t>(file.size(), 512), std::endian::native, "its start").data;
+  if (start.starts_with("\x89HDF")) return read_hdf5(path);
+  if (is_tipsy(file)) return read_tipsy(file);
+  if (is_gadget(file)) return read_gadget(path);
+  constexpr std::array<std::pair<const char*, const char*>, 4> kOthers{
+      {{"%PDF", "a PDF document"},
+       {"\x89PNG", "a PNG image"},
+       {"PK\x03\x04", "a ZIP archive or a spreadsheet; unpack it, or save it as CSV"},
+       {"\x1f\x8b", "compressed with gzip; unpack it first"}}};
+  for (const auto& [signature, kind] : kOthers) {
+    if (start.starts_with(signature)) fail_in(path, fmt::format("this is not a file of bodies: it is {}", kind));
+  }
+  if (start.find('\0') != std::string::npos)
+    fail_in(path, "this is not a Gadget, HDF5 or Tipsy file, nor a table in UTF-8");
+  return read_text_table(path);
+}
+
+bool is_hdf5_name(const std::filesystem::path& path) {
+  return extension_of(path) == ".hdf5" || extension_of(path) == ".h5";
+}
+bool is_tipsy_name(const std::filesystem::path& path) {
+  return extension_of(path) == ".tipsy" || extension_of(path) == ".std";
+}
+
+}  // namespace
+
+BodyFile read_body_file(const std::filesystem::path& path) {
+  BodyFile file = read_by_content(path);
+  if (const auto gas = std::ranges::count(file.bodies.type, BodyType::gas); gas > 0) {
+    file.notes.push_back(fmt::format("{} gas particles count as collisionless: there is no pressure", gas));
+  }
+  if (file.cosmological) {
+    file.notes.emplace_back(
+        "this is a cosmological snapshot; it will run as an isolated system, without expansion or a periodic box");
+  }
+  return file;
+}
 
 std::string extension_of(const std::filesystem::path& path) {
   std::string extension = path.extension();
@@ -17,12 +65,17 @@ std::string extension_of(const std::filesystem::path& path) {
 }
 
 void check_snapshot_path(const std::filesystem::path& path) {
-  if (extension_of(path) != ".csv") {
-    throw UsageError(fmt::format("{}: the extension picks the format, and must be .csv", path.string()));
+  if (extension_of(path) != ".csv" && !is_hdf5_name(path) && !is_tipsy_name(path)) {
+    throw UsageError(
+        fmt::format("{}: the extension picks the format, and must be .hdf5, .h5, .tipsy, .std or .csv", path.string()));
   }
   require_writable(path);
 }
 
-void write_snapshot(const std::filesystem::path& path, const Bodies& bodies) { write_bodies_csv(path, bodies); }
+void write_snapshot(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
+  if (is_hdf5_name(path)) return write_hdf5(path, bodies, run);
+  if (is_tipsy_name(path)) return write_tipsy(path, bodies, run.physics.gravity.softening);
+  write_bodies_csv(path, bodies);
+}
 
 }  // namespace virial

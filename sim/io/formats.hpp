@@ -2,15 +2,18 @@
 
 #include <filesystem>
 
-#include "sim/core/bodies.hpp"
+#include "sim/io/body_file.hpp"
 
 namespace virial {
+
+/// Reads any supported format, which it tells by the content.
+BodyFile read_body_file(const std::filesystem::path& path);
 
 /// Throws unless the extension names a format that can be written, and the file can be made.
 void check_snapshot_path(const std::filesystem::path& path);
 
 /// In the format that the extension names.
-void write_snapshot(const std::filesystem::path& path, const Bodies& bodies);
+void write_snapshot(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run);
 
 /// In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);

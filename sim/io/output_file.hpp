@@ -18,6 +18,9 @@ class OutputFile {
   void write(std::string_view bytes);
   void commit();
 
+  /// For a library that opens files itself. It must have flushed before commit().
+  [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
+
  private:
   struct Close {
     void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }

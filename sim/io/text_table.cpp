@@ -164,6 +164,8 @@ class TableReader {
       columns_ = {x, y, vx, vy, mass, name};
       file_.format = "Princeton text";
       file_.gravity = kGravityInSi;
+      file_.length_unit = 'm';
+      file_.time_unit = 's';
       prose_follows_ = true;
     } else if (fields_.size() == 7 || fields_.size() == 8) {
       columns_ = {mass, x, y, z, vx, vy, vz};

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "sim/core/errors.hpp"
-#include "sim/io/text_table.hpp"
+#include "sim/io/formats.hpp"
 #include "sim/scene/fit_physics.hpp"
 
 namespace virial {
@@ -33,14 +33,21 @@ Scene load_scene(const RunSpec& spec) {
     throw Error(fmt::format("{}: no such file or built-in scene; 'virial scenes' lists the scenes", spec.source));
   }
 
-  BodyFile file = read_text_table(spec.source);
+  BodyFile file = read_body_file(spec.source);
   const std::size_t count = file.bodies.size();
   if (spec.bodies > count) {
     throw Error(fmt::format("{} holds {} bodies, so it cannot be sampled to {}", spec.source, count, *spec.bodies));
   }
   Scene scene{.bodies = spec.bodies ? subsample(file.bodies, *spec.bodies, spec.seed) : std::move(file.bodies),
-              .info = {.format = file.format, .most_bodies = count, .notes = std::move(file.notes)}};
-  scene.info.physics = fit_physics(scene.bodies, spec.physics.gravity.value_or(file.gravity));
+              .info = {.format = file.format,
+                       .time_unit = file.time_unit,
+                       .length_unit = file.length_unit,
+                       .most_bodies = count,
+                       .notes = std::move(file.notes)}};
+  scene.saved = file.saved;
+  scene.info.physics = file.saved
+                           ? file.saved->physics
+                           : fit_physics(scene.bodies, spec.physics.gravity.value_or(file.gravity), file.softening);
   return scene;
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sim/core/bodies.hpp"
-#include "sim/core/parameters.hpp"
+#include "sim/core/saved_run.hpp"
 
 namespace virial {
 
@@ -52,6 +52,7 @@ struct SceneInfo {
 struct Scene {
   Bodies bodies;
   SceneInfo info;
+  std::optional<SavedRun> saved;  ///< if the source is a snapshot of ours
 };
 
 struct BuiltInScene {

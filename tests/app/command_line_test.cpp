@@ -106,6 +106,8 @@ TEST_P(Commands, RunConvertsExactlyAndHitsItsEnd) {
   EXPECT_NEAR(run["energy_start"], -1, 1e-14);
   EXPECT_NEAR(run["energy_end"], -1, 1e-9);
   EXPECT_NEAR(read_text_table(folder / "s_000010.csv").bodies.position[1].y, -0.01, 1e-7);
+  EXPECT_THAT(read_file(folder / "s_diagnostics.csv"),
+              testing::AllOf(HasSubstr("lz\n0,0,-1,0.5,-1.5,0,1,0,0,0,2\n"), HasSubstr("\n10,-0.01,")));
 }
 
 TEST_P(Commands, RerunsWriteTheSameBytes) {
@@ -120,10 +122,28 @@ TEST_P(Commands, RerunsWriteTheSameBytes) {
 TEST_P(Commands, ARunThatGoesNonFiniteSavesItsLastGoodState) {
   const TemporaryFolder folder;
   const std::string path = folder.write("pair.csv", kPair);
-  expect_failure({"run", path, "--steps", "5", "--dt", "1e200", "--device", device().id, "-o", folder / "o.csv"}, 1,
-                 "not finite");
+  expect_failure({"run", path, "--steps", "5", "--dt", "1e200", "--integrator", "leapfrog", "--device", device().id,
+                  "-o", folder / "o.csv"},
+                 1, "not finite");
   EXPECT_TRUE(read_text_table(folder / "o_last_good.csv").bodies == read_text_table(path).bodies);
   EXPECT_FALSE(std::filesystem::exists(folder / "o.csv"));
+}
+
+TEST_P(Commands, AnInterruptedRunSavesAndResumesExactly) {
+  const TemporaryFolder folder;
+  // The first snapshot of the series shows that the run is under way.
+  const Outcome stopped = run_program(
+      {"bash", "-c",
+       R"(set -m; "$0" run plummer --bodies 300 --device "$1" --steps 999999999 --every 999999999 -o "$2/o.hdf5" &
+         while [[ ! -e $2/o_000000.hdf5 ]] && kill -0 $!; do sleep 0.05; done; sleep 0.05; kill -INT $!; wait $!)",
+       virial_path(), device().id, folder.path()});
+  EXPECT_EQ(stopped.status, 1);
+  EXPECT_THAT(stopped.err, HasSubstr("interrupted"));
+  const double time = report_of(
+      {"run", folder / "o_last_good.hdf5", "--steps", "5", "--device", device().id, "-o", folder / "a.csv"})["time"];
+  report_of({"run", "plummer", "--bodies", "300", "--steps", std::to_string(std::lround(128 * time)), "--device",
+             device().id, "-o", folder / "b.csv"});
+  EXPECT_TRUE(read_file(folder / "a.csv") == read_file(folder / "b.csv"));
 }
 
 TEST_P(Commands, ForcesAreNewtons) {

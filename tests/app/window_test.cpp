@@ -116,15 +116,18 @@ TEST_P(LiveWindow, ThePanelChangesStepSizeCountSofteningAndScene) {
   expect_buffer_holds_the_run();
 }
 
-TEST_P(LiveWindow, SolverAndAccuracyChangeLive) {
+TEST_P(LiveWindow, SolverAccuracyAndIntegratorChangeLive) {
   open({.source = "plummer", .bodies = 1000}, false);
   EXPECT_EQ(window().status().method.solver, Solver::direct);
   click("Solver");
   click("fmm");
+  click("Integrator");
+  click("yoshida4");
   click("Accuracy");
   click("high");
   const RunStatus changed = wait_until([](auto& now) { return now.method.accuracy == Accuracy::high; });
   EXPECT_EQ(changed.method.solver, Solver::fmm);
+  EXPECT_EQ(changed.physics.integrator, Integrator::yoshida4);
   EXPECT_GT(changed.steps, 0);
   wait_until([&](auto& now) { return now.steps > changed.steps; });
 }

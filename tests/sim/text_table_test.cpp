@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include <bit>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "sim/core/errors.hpp"
@@ -120,25 +119,6 @@ TEST(Csv, ReadsBackExactly) {
     RC_ASSERT(read_text_table(folder / "b.csv").bodies == bodies);
   });
   EXPECT_TRUE(read_file(folder / "b.csv").starts_with("id,type,mass,x,y,z,vx,vy,vz\n"));
-}
-
-TEST(TextTable, RealFilesGiveTheirKnownTotals) {
-  const auto list = real_input("expected.json");
-  if (!list) GTEST_SKIP() << "VIRIAL_TEST_DATA is not set";
-  const auto files = nlohmann::json::parse(read_file(list.value_or("")));
-  int checked = 0;
-  for (const auto& file : files.items()) {
-    if (!file.key().starts_with("text/")) continue;
-    SCOPED_TRACE(file.key());
-    const Bodies bodies = read_text_table(real_input(file.key()).value_or("")).bodies;
-    const nlohmann::json& expected = file.value();
-    const Vec3 centre{expected["centre_of_mass"][0], expected["centre_of_mass"][1], expected["centre_of_mass"][2]};
-    EXPECT_EQ(bodies.size(), expected["bodies"]);
-    EXPECT_NEAR(total_mass(bodies) / expected["mass"].get<double>(), 1, 1e-12);
-    EXPECT_LT(norm(centre_of_mass(bodies) - centre), 1e-12 * (1 + norm(centre)));
-    ++checked;
-  }
-  EXPECT_GE(checked, 5);
 }
 
 }  // namespace

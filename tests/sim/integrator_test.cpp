@@ -1,5 +1,12 @@
-#include <numbers>
+#include <gmock/gmock.h>
 
+#include <numbers>
+#include <sstream>
+
+#include "sim/core/errors.hpp"
+#include "sim/io/text_fields.hpp"
+#include "sim/io/text_table.hpp"
+#include "tests/support/program.hpp"
 #include "tests/support/systems.hpp"
 
 namespace virial::test {
@@ -85,6 +92,89 @@ TEST_P(Leapfrog, NewSofteningActsFromTheFirstKick) {
 }
 
 VIRIAL_ON_EVERY_DEVICE(Leapfrog);
+
+using HighOrder = OnEveryDevice;
+
+Physics unsoftened(Integrator integrator, double dt) {
+  Physics physics = direct(Precision::float64, 0, dt);
+  physics.integrator = integrator;
+  return physics;
+}
+
+void run_until(Simulation& simulation, double end) {
+  while (simulation.time() != end) simulation.step_toward(end);
+}
+
+/// After one period of a Kepler orbit with a = 1 and GM = 1.
+double kepler_miss(Integrator integrator, double eccentricity, int steps, const Device& device) {
+  Bodies bodies;
+  bodies.add(1, {}, {});
+  bodies.add(0, {1 + eccentricity, 0, 0}, {0, std::sqrt((1 - eccentricity) / (1 + eccentricity)), 0});
+  Simulation simulation(bodies, unsoftened(integrator, 2 * std::numbers::pi / steps), device);
+  run_until(simulation, 2 * std::numbers::pi);
+  return largest_difference(simulation.bodies().position, bodies.position);
+}
+
+TEST_P(HighOrder, YoshidaConvergesAtFourthOrder) {
+  const double coarse = kepler_miss(Integrator::yoshida4, 0.5, 400, device());
+  EXPECT_LT(coarse, 1e-4);
+  EXPECT_NEAR(std::log2(coarse / kepler_miss(Integrator::yoshida4, 0.5, 800, device())), 4, 0.02);
+}
+
+TEST_P(HighOrder, AdaptiveStepsFollowAComet) {
+  EXPECT_LT(kepler_miss(Integrator::adaptive, 0.9999, 3, device()), 1e-8);
+}
+
+TEST_P(HighOrder, ThePythagoreanProblemEjectsItsLightestBody) {
+  Bodies bodies;
+  bodies.add(3, {1, 3, 0}, {});
+  bodies.add(4, {-2, -1, 0}, {});
+  bodies.add(5, {1, -1, 0}, {});
+  Simulation simulation(bodies, unsoftened(Integrator::adaptive, 0.01), device());
+  run_until(simulation, 10);
+  const std::vector<Vec3> published{
+      {0.77848041, 0.14139230, 0}, {-2.02509248, 0.09721938, 0}, {1.15298574, -0.16261089, 0}};
+  EXPECT_LT(largest_difference(simulation.bodies().position, published), 2e-8);
+  run_until(simulation, 70);
+  EXPECT_NEAR(simulation.diagnostics().energy(), -769.0 / 60, 1e-8);
+  bodies = simulation.bodies();
+  EXPECT_GT(norm(bodies.position[0]), 15);
+  EXPECT_LT(norm(bodies.position[1] - bodies.position[2]), 1.2);
+}
+
+TEST_P(HighOrder, AHeadOnCollisionIsAnErrorThatKeepsTheState) {
+  Bodies bodies;
+  bodies.add(1, {-1, 0, 0}, {});
+  bodies.add(1, {1, 0, 0}, {});
+  Simulation simulation(bodies, unsoftened(Integrator::adaptive, 5), device());
+  EXPECT_THAT([&] { simulation.step(); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("collide near time 2.22144")));
+  EXPECT_TRUE(simulation.bodies() == bodies);
+  EXPECT_THROW(Simulation(random_cloud(257), simulation.physics(), device()), Error);
+}
+
+TEST_P(HighOrder, TheSolarSystemReachesJplsPositionsOf2000) {
+  const auto start = real_input("text/solar_system_1969.csv");
+  if (!start) GTEST_SKIP() << "VIRIAL_TEST_DATA is not set";
+  constexpr double kStartDate = 2440400.5;
+  Simulation simulation(read_text_table(start.value_or("")).bodies, unsoftened(Integrator::adaptive, 8), device());
+  std::istringstream targets(read_file(real_input("text/solar_system_2000_targets.csv").value_or("")));
+  std::size_t body = 0;
+  Fields fields;
+  for (std::string line; std::getline(targets, line);) {
+    split_fields(line, ',', fields);
+    if (fields.size() != 5 || !parse_number(fields[1])) continue;
+    const auto number = [&](int column) { return std::stod(std::string(fields[column])); };
+    const double end = number(1) - kStartDate;
+    simulation.set_physics(unsoftened(Integrator::adaptive, std::copysign(8, end - simulation.time())));
+    run_until(simulation, end);
+    EXPECT_LT(norm(simulation.bodies().position.at(body++) - Vec3{number(2), number(3), number(4)}), 3.3e-5)
+        << fields[0];
+  }
+  EXPECT_EQ(body, 9);
+}
+
+VIRIAL_ON_EVERY_DEVICE(HighOrder);
 
 }  // namespace
 }  // namespace virial::test

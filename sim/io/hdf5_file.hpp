@@ -1,0 +1,66 @@
+// The little of HDF5 that snapshots need, with owned handles and errors as exceptions.
+#pragma once
+
+#include <hdf5.h>
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/io/binary_file.hpp"
+
+namespace virial {
+
+class Hdf5File {
+ public:
+  enum class Mode : std::uint8_t { read, create };
+
+  /// Errors name the file as `shown`.
+  Hdf5File(const std::filesystem::path& path, Mode mode, std::filesystem::path shown);
+
+  [[nodiscard]] bool has(const std::string& name) const;
+
+  /// A scalar or array of any numeric type; empty if it is missing or is text.
+  [[nodiscard]] std::vector<double> numbers(const std::string& group, const char* attribute) const;
+  [[nodiscard]] std::optional<double> number(const std::string& group, const char* attribute) const;
+
+  /// How many values a dataset has. Throws if the file is too small to hold them.
+  [[nodiscard]] std::size_t count(const std::string& dataset) const;
+
+  /// Converts from the stored type. Throws unless the dataset has exactly `values` values.
+  void read(const std::string& dataset, hid_t type, void* out, std::size_t values) const;
+
+  void add_group(const std::string& group);
+  /// A single value becomes a scalar.
+  void set(const std::string& group, const char* attribute, std::span<const double> values, hid_t stored_type);
+  void write(const std::string& dataset, hid_t type, const void* values, std::size_t rows, std::size_t columns);
+  void flush();
+
+ private:
+  class Handle {
+   public:
+    explicit Handle(hid_t id) : id_(id) {}
+    Handle(const Handle&) = delete;
+    Handle& operator=(const Handle&) = delete;
+    ~Handle() {
+      if (id_ >= 0) H5Idec_ref(id_);
+    }
+    operator hid_t() const { return id_; }
+
+   private:
+    hid_t id_;
+  };
+
+  template <class Status>
+  Status check(Status status, const std::string& action) const {
+    if (status < 0) fail_in(shown_, "cannot " + action);
+    return status;
+  }
+
+  std::filesystem::path shown_;
+  Handle file_;
+};
+
+}  // namespace virial

@@ -1,0 +1,11 @@
+// HDF5 snapshots in the layout of Gadget-4, AREPO and SWIFT. Ours add a /Virial group, which docs/files.md describes.
+#pragma once
+
+#include "sim/io/body_file.hpp"
+
+namespace virial {
+
+BodyFile read_hdf5(const std::filesystem::path& path);
+void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run);
+
+}  // namespace virial

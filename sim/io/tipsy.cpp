@@ -1,0 +1,121 @@
+#include "sim/io/tipsy.hpp"
+
+#include <fmt/format.h>
+
+#include <cfloat>
+#include <optional>
+
+#include "sim/io/output_file.hpp"
+
+namespace virial {
+namespace {
+
+constexpr std::size_t kHeaderBytes = 28;  // 4 bytes of padding usually follow
+
+/// A record is a mass, a position, a velocity, other fields, a softening and a potential, all 4 bytes wide.
+struct Family {
+  BodyType type;
+  std::size_t words;
+};
+
+constexpr std::array kFamilies{Family{BodyType::gas, 12}, Family{BodyType::halo, 9}, Family{BodyType::star, 11}};
+
+std::uint64_t count_of(const Bytes& header, std::size_t family) { return header.at<std::uint32_t>(16 + 4 * family); }
+
+std::optional<Bytes> find_header(BinaryFile& file) {
+  if (file.size() < kHeaderBytes) return std::nullopt;
+  for (const std::endian order : {std::endian::big, std::endian::little}) {
+    Bytes header = file.read(0, kHeaderBytes, order, "its header");
+    const std::uint64_t sum = count_of(header, 0) + count_of(header, 1) + count_of(header, 2);
+    if (header.at<std::uint32_t>(12) == 3 && header.at<std::uint32_t>(8) == sum) return header;
+  }
+  return std::nullopt;
+}
+
+bool looks_like_softening(std::uint32_t word) {
+  const auto value = std::bit_cast<float>(word);
+  return word == 0 || (value > 1e-15F && value < 1e25F);
+}
+
+}  // namespace
+
+bool is_tipsy(BinaryFile& file) { return find_header(file).has_value(); }
+
+BodyFile read_tipsy(BinaryFile& file) {
+  const Bytes header = find_header(file).value_or(Bytes{std::string(kHeaderBytes, '\0')});
+  std::uint64_t bytes = 0;
+  for (std::size_t family = 0; family < kFamilies.size(); ++family)
+    bytes += 4 * kFamilies.at(family).words * count_of(header, family);
+  if (file.size() != kHeaderBytes + bytes && file.size() != kHeaderBytes + 4 + bytes) {
+    fail_in(file.path(), fmt::format("the Tipsy header's counts call for {} bytes, but the file has {}",
+                                     kHeaderBytes + 4 + bytes, file.size()));
+  }
+  const Bytes records = file.read(file.size() - bytes, bytes, header.order, "its bodies");
+
+  BodyFile result{.format = header.order == std::endian::big ? "Tipsy, standard" : "Tipsy, native"};
+  Bodies& bodies = result.bodies;
+  bodies.time = header.at<double>(0);
+  std::vector<std::uint32_t> softening_words;
+  std::vector<std::uint32_t> potential_words;
+  std::size_t word = 0;
+  for (std::size_t family = 0; family < kFamilies.size(); ++family) {
+    const auto [type, words] = kFamilies.at(family);
+    for (std::uint64_t i = 0; i < count_of(header, family); ++i, word += words) {
+      const auto field = [&](std::size_t k) { return records.real(word + k, 4); };
+      bodies.add(field(0), {field(1), field(2), field(3)}, {field(4), field(5), field(6)});
+      bodies.type.back() = type;
+      softening_words.push_back(records.at<std::uint32_t>(4 * (word + (type == BodyType::gas ? 9 : words - 2))));
+      potential_words.push_back(records.at<std::uint32_t>(4 * (word + words - 1)));
+    }
+  }
+
+  // Older Bonsai and NVIDIA's sample write a 32-bit id over the potential, and newer Bonsai a 64-bit id over the
+  // softening too. A potential is negative, and a softening is a modest float.
+  const bool has_ids = std::ranges::all_of(potential_words, [](std::uint32_t bits) { return bits < 0x80000000; });
+  const bool has_softening = std::ranges::all_of(softening_words, looks_like_softening);
+  for (std::size_t i = 0; has_ids && i < bodies.size(); ++i) {
+    bodies.id[i] = has_softening ? potential_words[i] : std::uint64_t{potential_words[i]} << 32U | softening_words[i];
+  }
+  check_bodies(file.path(), result);
+  if (has_softening) {
+    const auto middle = softening_words.begin() + std::ssize(softening_words) / 2;
+    std::ranges::nth_element(softening_words, middle);  // positive floats sort as their bits do
+    if (const auto median = std::bit_cast<float>(*middle); median > 0) result.softening = median;
+  }
+  return result;
+}
+
+void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, double softening) {
+  const auto belongs = [](BodyType type, const Family& family) {
+    return std::min(type, BodyType::disc) == std::min(family.type, BodyType::disc);
+  };
+  OutputFile file(path);
+  Bytes out{.order = std::endian::big};
+  out.append(bodies.time);
+  out.append(static_cast<std::uint32_t>(bodies.size()));
+  out.append(std::uint32_t{3});
+  for (const Family& family : kFamilies) {
+    out.append(static_cast<std::uint32_t>(
+        std::ranges::count_if(bodies.type, [&](BodyType type) { return belongs(type, family); })));
+  }
+  out.append(std::uint32_t{0});
+  for (const Family& family : kFamilies) {
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+      if (!belongs(bodies.type[i], family)) continue;
+      const Vec3& x = bodies.position[i];
+      const Vec3& v = bodies.velocity[i];
+      std::array<double, 12> record{bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z};
+      record.at(family.type == BodyType::gas ? 9 : family.words - 2) = softening;
+      for (std::size_t k = 0; k < family.words; ++k) {
+        if (std::abs(record.at(k)) > FLT_MAX)
+          fail_in(path, "the values are too large for Tipsy's float32; write .hdf5 or .csv");
+        out.append(static_cast<float>(record.at(k)));
+      }
+      file.write(out.data);
+      out.data.clear();
+    }
+  }
+  file.commit();
+}
+
+}  // namespace virial
