@@ -5,7 +5,8 @@
 
 namespace virial::cuda {
 
-constexpr const char* kReason = "this build has no CUDA; install the CUDA Toolkit 12 or later and build again";
+constexpr const char* kReason =
+    "this build has no CUDA; install the CUDA Toolkit 12 or later, delete build/ and build again";
 
 std::vector<Device> list_devices() {
   return {{.kind = DeviceKind::cuda, .id = "cuda", .name = "NVIDIA CUDA", .reason = kReason}};

@@ -16,8 +16,7 @@ struct alignas(16) Local {
 
 struct WalkSettings {
   Softening<float> softening;
-  float tolerance;  ///< one interaction's estimated error, as a share of the sink's acceleration
-
+  float tolerance;      ///< one interaction's estimated error, as a share of the sink's acceleration
   float widest_angle2;  ///< of the sum of the radii over the distance; the series diverges at 1
 
   static WalkSettings of(Accuracy accuracy, double softening, const Frame& frame) {

@@ -40,7 +40,6 @@ Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> 
   double time_scale = 0;
   if (bodies.size() <= kFewBodies) {
     physics.gravity.method.precision = Precision::float64;
-    physics.integrator = Integrator::adaptive;
     time_scale = shortest_pair_time(bodies, gravity);
   } else {
     const double radius = Extent(bodies.position).radius(0.5);
