@@ -19,7 +19,10 @@ Scene make_collision(const RunSpec& spec) {
                        .time_unit = "Myr",
                        .length_unit = "kpc",
                        .view_radius = 42}};
-  const Gravity gravity = spec.physics.over(scene.info.physics).gravity;
+  // No disc is in equilibrium without gravity, or under a softening that dwarfs it; it then starts as for a milder one.
+  Gravity gravity = spec.physics.over(scene.info.physics).gravity;
+  gravity.softening = std::min(gravity.softening, 2.0);
+  if (gravity.constant == 0) gravity.constant = kGravity;
 
   const Galaxy galaxy{.disc = {4.5e10, 3.2, 0.35, 1.3}, .bulge = {1e10, 0.7, 6}, .halo = {3.2e11, 14, 55}};
   const double mass = galaxy.disc.mass + galaxy.bulge.mass + galaxy.halo.mass;

@@ -41,6 +41,13 @@ TEST(Scenes, MakeExactlyNFiniteBodiesWhateverTheThreads) {
   }
 }
 
+TEST(Scenes, StartAtSaneSpeedsUnderExtremePhysics) {
+  for (const PhysicsChoices& physics : {PhysicsChoices{.softening = 0}, {.softening = 1e200}, {.gravity = 0}}) {
+    const Bodies bodies = load_scene({.source = "collision", .bodies = 2000, .physics = physics}).bodies;
+    EXPECT_TRUE(std::ranges::all_of(bodies.velocity, [](const Vec3& v) { return norm(v) < 2; }));  // kpc/Myr
+  }
+}
+
 TEST(Plummer, IsInHenonUnits) {
   const std::vector<double> radii =
       sorted_radii(load_scene({.source = "plummer", .bodies = 400'000}).bodies, BodyType::star);
