@@ -74,8 +74,8 @@ void read_part(const Hdf5File& hdf5, const std::filesystem::path& path, Bodies& 
     hdf5.read(group + "Coordinates", H5T_NATIVE_DOUBLE, &bodies.position[first], 3 * count);
     hdf5.read(group + "Velocities", H5T_NATIVE_DOUBLE, &bodies.velocity[first], 3 * count);
     if (hdf5.has(group + "ParticleIDs")) hdf5.read(group + "ParticleIDs", H5T_NATIVE_UINT64, &bodies.id[first], count);
-    const std::string masses =
-        group + (hdf5.has(group + "DynamicalMasses") ? "DynamicalMasses" : "Masses");  // SWIFT's black holes
+    const char* mass_name = hdf5.has(group + "DynamicalMasses") ? "DynamicalMasses" : "Masses";  // SWIFT's black holes
+    const std::string masses = group + mass_name;
     if (hdf5.has(masses) || std::cmp_less_equal(table.size(), type)) {
       hdf5.read(masses, H5T_NATIVE_DOUBLE, &bodies.mass[first], count);
     } else {
