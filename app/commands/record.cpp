@@ -30,8 +30,8 @@ void record(const RunSpec& spec, const CommandOptions& options) {
   render::BodyBuffers buffers(appearance.lights, writer_for(start.device, !options.no_interop));
   warn_of_host_path(buffers);
   render::Renderer renderer;
-  renderer.draw(buffers, appearance.placement, {},
-                size);  // a size that cannot be drawn fails before frames are deleted
+  // A size that cannot be drawn must fail before earlier frames are deleted.
+  renderer.draw(buffers, appearance.placement, {}, size);
   render::PngSequence sequence(options.output, options.overwrite);
 
   const int steps_per_frame = spec.steps_per_frame.value_or(start.scene.info.steps_per_frame);

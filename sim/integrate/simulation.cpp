@@ -12,7 +12,7 @@
 namespace virial {
 namespace {
 
-/// The solvers' measured crossovers; docs/performance.md has the figures. Whoever asks for double precision wants more
+/// The solvers' measured crossovers; docs/physics.md lists them. Whoever asks for double precision wants more
 /// than a truncated series gives.
 ForceMethod resolve(ForceMethod method, const Device& device, std::size_t count) {
   if (method.solver != Solver::automatic) return method;
