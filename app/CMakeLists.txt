@@ -1,11 +1,8 @@
-find_package(Freetype REQUIRED)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 find_path(IMGUI_BACKENDS_DIR imgui_impl_glfw.h HINTS ${imgui_INCLUDE_DIRS} PATH_SUFFIXES backends REQUIRED)
-find_file(VIRIAL_FONT Inter-Regular.otf PATHS /usr/share/fonts PATH_SUFFIXES opentype/inter inter DOC "The panel's font")
 
 add_library(virial_app STATIC
-  appearance.cpp
   command_line.cpp
   commands/bench.cpp
   commands/describe.cpp
@@ -15,17 +12,58 @@ add_library(virial_app STATIC
   commands/record.cpp
   commands/report.cpp
   commands/run.cpp
-  simulation_thread.cpp
+  commands/snapshot_series.cpp
+  film/run_reel.cpp
+  film/series.cpp
+  film/series_reel.cpp
+  live/journal.cpp
+  live/live_run.cpp
+  live/simulation_thread.cpp
+  live/survey.cpp
+  live/timeline.cpp
   start_run.cpp
-  window/control_panel.cpp
+  view/appearance.cpp
+  view/camera_path.cpp
+  view/colours.cpp
+  view/instant.cpp
+  view/lens.cpp
+  view/markers.cpp
+  view/overlays.cpp
+  view/stage.cpp
+  window/camera_rig.cpp
+  window/desk.cpp
+  window/director.cpp
+  window/gestures.cpp
   window/imgui_layer.cpp
+  window/input_events.cpp
+  window/panels/camera_tab.cpp
+  window/panels/file_picker.cpp
+  window/panels/film_tab.cpp
+  window/panels/gallery.cpp
+  window/panels/inspector.cpp
+  window/panels/interface.cpp
+  window/panels/look_tab.cpp
+  window/panels/main_controls.cpp
+  window/panels/messages.cpp
+  window/panels/physics_tab.cpp
+  window/panels/plots_tab.cpp
+  window/panels/sheets.cpp
+  window/panels/throw_tab.cpp
+  window/panels/timeline_bar.cpp
+  window/panels/widgets.cpp
+  window/settings.cpp
+  window/shortcuts.cpp
   window/smooth_count.cpp
+  window/studio.cpp
+  window/viewport.cpp
   window/window.cpp)
 target_include_directories(virial_app SYSTEM PRIVATE ${CLI11_INCLUDE_DIR} ${IMGUI_BACKENDS_DIR})
 target_link_libraries(virial_app
   PUBLIC virial_sim virial_render nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::imgui Freetype::Freetype ${CMAKE_DL_LIBS})
-set_source_files_properties(window/imgui_layer.cpp PROPERTIES COMPILE_DEFINITIONS VIRIAL_FONT="${VIRIAL_FONT}")
+  PRIVATE PkgConfig::imgui ${CMAKE_DL_LIBS})
+
+file(GLOB thumbnails CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/thumbnails/*.png)
+virial_embed(virial_app thumbnails ${thumbnails})
 
 add_executable(virial main.cpp)
 target_link_libraries(virial PRIVATE virial_app)

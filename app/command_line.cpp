@@ -11,7 +11,7 @@
 #include <regex>
 
 #include "app/commands/commands.hpp"
-#include "render/renderer.hpp"
+#include "render/picture.hpp"
 #include "sim/core/errors.hpp"
 
 namespace virial::app {
@@ -100,7 +100,7 @@ class CommandLine {
     add_forces_and_info();
     add_bench();
     add_json(add_command("devices", devices, "List the devices, and why any cannot be used", "virial devices --json"));
-    add_command("scenes", scenes, "List the built-in scenes", "virial scenes");
+    add_scenes();
   }
 
   void run(int argc, const char* const* argv) {
@@ -116,8 +116,9 @@ class CommandLine {
       throw UsageError(fmt::format("unexpected '{}': the command comes first, then one source",
                                    app_.get_option("SOURCE")->results().front()));
     }
+    if (!options_.film.sources.empty()) source_ = options_.film.sources.front();
     spec_.source = source_.value_or(command_ == bench ? "plummer" : spec_.source);
-    validate(spec_.physics.over({}));
+    validate(spec_.physics.over(Physics()));
     command_(spec_, options_);
   }
 
@@ -137,7 +138,7 @@ class CommandLine {
     });
   }
 
-  CLI::Option* add_source(CLI::App& command) {
+  void add_simulation(CLI::App& command) {
     PhysicsChoices& physics = spec_.physics;
     for (CLI::Option* option : {
              add(command, "--bodies", "N", "Body count, like 5000, 64k or 1M; a file is subsampled",
@@ -158,19 +159,23 @@ class CommandLine {
          }) {
       option->group("Simulation");
     }
-    return add(command, "SOURCE", "", "A built-in scene or a data file",
+  }
+
+  CLI::Option* add_source(CLI::App& command) {
+    add_simulation(command);
+    return add(command, "SOURCE", "", "A built-in scene, a TOML scene or a data file",
                [this](const std::string& text) { source_ = text; });
   }
 
   void add_picture(CLI::App& command, const char* size_help) {
     add(command, "--size", "WxH", size_help, size_into(options_.size));
-    add(command, "--steps-per-frame", "K", "Steps between frames (default: the scene's)",
-        whole_into(spec_.steps_per_frame, 1, kMostStepsPerFrame));
     command.add_flag("--no-interop", options_.no_interop, "Send CUDA positions through pinned host memory");
   }
 
   void add_window() {
     add_picture(app_, "Of the window (default 1280x720)");
+    add(app_, "--steps-per-frame", "K", "The most steps between frames (default: the scene's)",
+        whole_into(spec_.steps_per_frame, 1, kMostStepsPerFrame));
     app_.add_flag("--paused", options_.paused, "Open the window paused");
     add_source(app_);
     app_.footer(
@@ -179,27 +184,81 @@ class CommandLine {
   }
 
   void add_record() {
-    CLI::App& command = add_command("record", record, "Render numbered PNG frames; needs no display",
-                                    "virial record collision -o frames/\n"
-                                    "  virial record plummer -o frames/ --frames 120 --size 1280x720");
-    add_output(command, "FOLDER/", "Where the frames go")->required();
+    CLI::App& command = add_command("record", record, "Render a film or PNG frames; needs no display",
+                                    "virial record collision -o demo.mp4\n"
+                                    "  virial record take.toml --bodies 16M --size 3840x2160 -o take.mp4\n"
+                                    "  virial record snapshots/ -o frames/ --seconds 10 --clock");
+    FilmOptions& film = options_.film;
+    add_output(command, "FILE|FOLDER/", "A .mp4, .webm, .mov (ProRes) or .gif file, or a folder for PNGs")->required();
+    command.add_flag("--overwrite", options_.overwrite, "Replace the file, or the frames in the folder");
     CLI::Option* frames =
-        add(command, "--frames", "N", "How many frames", whole_into<std::uint64_t>(options_.frames, 1, kAnyCount));
-    add(command, "--seconds", "S", "Length of the film (default 20)", real_into(options_.seconds, 1e-3, 1e6))
+        add(command, "--frames", "N", "How many frames", whole_into<std::uint64_t>(film.frames, 1, kAnyCount));
+    add(command, "--seconds", "S", "Length of the film (default: the scene's, or 20)",
+        real_into(film.seconds, 1e-3, 1e6))
         ->excludes(frames);
-    add(command, "--fps", "F", "Frames in a second of film (default 30)", real_into(options_.fps, 1e-3, 1e3));
-    add_picture(command, "Of the frames (default 1920x1080)");
-    command.add_flag("--overwrite", options_.overwrite, "Replace frames that the folder holds");
+    add(command, "--fps", "F", "Frames in a second (default 30; for a GIF 25)", real_into(film.fps, 1e-3, 1e3));
+    CLI::Option* speed =
+        add(command, "--speed", "X", "Of the scene's clock; 0.25 is slow motion", real_into(film.speed, 1e-6, 1e6));
+    add(command, "--steps-per-frame", "K", "The speed, as steps between frames",
+        whole_into(film.steps_per_frame, 1, kMostStepsPerFrame))
+        ->excludes(speed);
+    add_picture(command, "Of the frames (default 1920x1080; for a GIF 640x360)");
+    add(command, "--snapshot", "FILE", "Also save the end state",
+        [&film](const std::string& text) { film.snapshot = text; });
+    command.add_flag("--timed", film.timed, "Wait for each drawing, so that the phases' times are exact");
     add_json(command);
-    add_source(command)->required();
+    add_film_look(command, film);
+    add_simulation(command);
+    command.add_option("SOURCE", film.sources, "A scene or data file; or several snapshots, or their folder")
+        ->type_name("")
+        ->required();
+  }
+
+  static void add_film_look(CLI::App& command, FilmOptions& film) {
+    const auto add_switch = [&](const std::string& name, const char* help, std::optional<bool>& target) {
+      return command.add_flag_function(
+          fmt::format("--{0},!--no-{0}", name), [&target](std::int64_t votes) { target = votes > 0; }, help);
+    };
+    for (CLI::Option* option : {
+             add_choice(command, "--camera", "The scene's path (default), a whole turn, or no move", film.camera),
+             add_choice(command, "--colour", "What colours stand for", film.colour),
+             add_choice(command, "--tone", "The tone curve", film.tone),
+             add(command, "--exposure", "STOPS", "Brighter or darker", real_into(film.exposure, -20, 20)),
+             add(command, "--title", "TEXT", "Show this title",
+                 [&film](const std::string& text) { film.title = text; }),
+             add_switch("clock", "Show the time", film.clock),
+             add_switch("scale-bar", "Show a scale bar", film.scale_bar),
+             add_switch("axes", "Show the axes", film.axes),
+             add(command, "--supersample", "N", "Draw N by N samples for a pixel",
+                 whole_into(film.supersampling, 1, 4)),
+             add(command, "--motion-blur", "SHARE", "Of a frame's time that the shutter is open, like 0.5",
+                 real_into(film.shutter, 0, 1)),
+             add(command, "--depth", "8|16", "Bits for a channel of PNG frames",
+                 [&film](const std::string& text) {
+                   if (text != "8" && text != "16") throw UsageError(fmt::format("'{}' is neither 8 nor 16", text));
+                   film.deep = text == "16";
+                 }),
+             command.add_flag("--transparent", film.transparent, "No sky; for PNG frames, .webm and .mov"),
+             command.add_flag("--dome", film.dome, "A 180-degree fisheye dome master (default size 2048x2048)"),
+         }) {
+      option->group("Picture");
+    }
+  }
+
+  void add_scenes() {
+    CLI::App& command = add_command("scenes", scenes, "List the built-in scenes, or write one as a file to edit",
+                                    "virial scenes\n  virial scenes antennae -o mine.toml");
+    CLI::Option* output = add_output(command, "FILE.toml", "Write SOURCE, with the flags in it, as a scene");
+    CLI::Option* source = add_source(command)->needs(output);
+    output->needs(source);
   }
 
   void add_run() {
     CLI::App& command = add_command("run", app::run, "Simulate without drawing",
                                     "virial run plummer --until 10 -o end.csv --json\n"
                                     "  virial run table.txt --steps 0 -o table.csv    (converts)");
-    CLI::Option* steps =
-        add(command, "--steps", "N", "How many steps", whole_into<std::uint64_t>(options_.steps, 0, kAnyCount));
+    CLI::Option* steps = add(command, "--steps", "N", "How many steps (default: a saved take's)",
+                             whole_into<std::uint64_t>(options_.steps, 0, kAnyCount));
     add(command, "--until", "T", "The time to end at, exactly", real_into(options_.until))->excludes(steps);
     CLI::Option* output = add_output(command, "FILE", "Save the end state (.hdf5, .tipsy or .csv)");
     add(command, "--every", "K", "Also save every K steps, as FILE_000100.csv",

@@ -8,14 +8,15 @@ namespace virial::app {
 
 Start prepare_run(const RunSpec& spec) {
   const Device device = choose_device(list_devices(), spec.device);
-  if (spec.bodies) require_room(device, *spec.bodies);
-  return {device, load_scene(spec)};
+  const Description description = describe(spec);
+  if (description.bodies && description.has_model()) require_room(device, *description.bodies);
+  return {device, spec.threads, load_scene(spec)};
 }
 
-Simulation start_simulation(const RunSpec& spec) {
+Run start_run(const RunSpec& spec) {
   const Start start = prepare_run(spec);
   print_notes(start.scene.info);
-  return start.simulation(spec);
+  return start.run();
 }
 
 void print_notes(const SceneInfo& info) {

@@ -1,16 +1,18 @@
 #pragma once
 
-#include "sim/integrate/simulation.hpp"
-#include "sim/scene/scene.hpp"
+#include "sim/scene/run.hpp"
 
 namespace virial::app {
 
 struct Start {
   Device device;
+  int threads = 0;
   Scene scene;
 
-  [[nodiscard]] Simulation simulation(const RunSpec& spec) const {
-    return {scene.bodies, spec.physics.over(scene.info.physics), device, spec.threads, scene.saved};
+  [[nodiscard]] Run run() const { return {scene, device, threads}; }
+  /// Without the scene's events.
+  [[nodiscard]] Simulation simulation() const {
+    return {scene.bodies, scene.info.physics, device, threads, scene.saved};
   }
 };
 
@@ -18,7 +20,7 @@ struct Start {
 Start prepare_run(const RunSpec& spec);
 
 /// Both steps at once, with the notes printed, for commands that need nothing else of the scene.
-Simulation start_simulation(const RunSpec& spec);
+Run start_run(const RunSpec& spec);
 
 /// Tells the user on standard error what was assumed about the source.
 void print_notes(const SceneInfo& info);

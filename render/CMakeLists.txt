@@ -4,22 +4,36 @@ find_package(GLEW REQUIRED)
 find_package(glfw3 3.3 REQUIRED)
 find_package(glm REQUIRED)
 find_package(PNG REQUIRED)
+find_package(Freetype REQUIRED)
+pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
+find_file(VIRIAL_FONT NAMES Inter-Regular.otf DejaVuSans.ttf PATHS /usr/share/fonts
+  PATH_SUFFIXES opentype/inter inter truetype/dejavu dejavu TTF fonts DOC "The font to build in" REQUIRED)
 
 add_library(virial_render STATIC
   body_buffers.cpp
-  camera.cpp
+  canvas.cpp
   egl_context.cpp
+  embedded.cpp
+  film/ffmpeg.cpp
+  film/frame_sink.cpp
+  film/png.cpp
+  film/png_sequence.cpp
+  film/readback.cpp
+  film/recorder.cpp
+  film/video.cpp
   gl.cpp
   glfw_context.cpp
-  image.cpp
-  png_sequence.cpp
+  lettering.cpp
+  picture.cpp
+  pyramid.cpp
   renderer.cpp)
-target_link_libraries(virial_render PUBLIC
-  virial_options fmt::fmt GLEW::GLEW glfw glm::glm OpenGL::EGL OpenGL::OpenGL PNG::PNG Threads::Threads)
+target_link_libraries(virial_render PUBLIC virial_options fmt::fmt
+  Freetype::Freetype GLEW::GLEW glfw glm::glm OpenGL::EGL OpenGL::OpenGL PkgConfig::deflate PNG::PNG Threads::Threads)
 target_compile_definitions(virial_render PUBLIC GLEW_NO_GLU GLFW_INCLUDE_NONE EGL_NO_X11)
 
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
-virial_embed_text(virial_render shaders ${shaders})
+virial_embed(virial_render shaders ${shaders})
+virial_embed(virial_render font ${VIRIAL_FONT})
 
 if(VIRIAL_WITH_CUDA)
   target_sources(virial_render PRIVATE cuda_routes.cpp)

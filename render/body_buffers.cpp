@@ -30,27 +30,53 @@ class MappedRoute final : public VertexRoute {
 
 }  // namespace
 
-BodyBuffers::BodyBuffers(std::span<const BodyLight> lights, const VertexWriter& writer)
-    : count_(lights.size()),
-      lights_(make_buffer(lights.size_bytes(), GL_STATIC_DRAW, lights.data())),
-      positions_{make_buffer(bytes(), GL_DYNAMIC_DRAW), make_buffer(bytes(), GL_DYNAMIC_DRAW)} {
-  for (const BodyLight& light : lights) {
-    visible_count_ += light.a > 0 ? 1 : 0;
-    total_light_ += light.a / 255.0;
+BodyStyles::BodyStyles(std::vector<BodyStyle> styles) : each(std::move(styles)) {
+  std::array<double, 256> weights{};
+  for (std::size_t code = 0; code < weights.size(); ++code) {
+    weights.at(code) = BodyStyle{.weight_code = static_cast<std::uint8_t>(code)}.weight();
   }
+  for (const BodyStyle& style : each) {
+    GroupTotals& group = totals.at(style.group);
+    const double weight = weights.at(style.weight_code);
+    group.count += 1;
+    group.weight.at(style.tint) += weight;
+    group.dust_count += style.dust;
+    group.dust_weight += style.dust * weight;
+  }
+}
+
+BodyBuffers::BodyBuffers(const BodyStyles& styles, const VertexWriter& writer, bool with_velocities)
+    : count_(styles.each.size()),
+      has_velocities_(with_velocities),
+      totals_(styles.totals),
+      styles_(make_buffer(count_ * sizeof(BodyStyle), GL_STATIC_DRAW, styles.each.data())),
+      vertices_{make_buffer(bytes(), GL_DYNAMIC_DRAW), make_buffer(bytes(), GL_DYNAMIC_DRAW)} {
   choose_route(writer);
+}
+
+GroupTotals BodyBuffers::totals(unsigned groups) const {
+  GroupTotals sum;
+  for (unsigned group = 0; group < kGroups; ++group) {
+    if ((groups >> group & 1U) == 0) continue;
+    const GroupTotals& part = totals_.at(group);
+    sum.count += part.count;
+    sum.dust_count += part.dust_count;
+    sum.dust_weight += part.dust_weight;
+    for (int tint = 0; tint < kTints; ++tint) sum.weight.at(tint) += part.weight.at(tint);
+  }
+  return sum;
 }
 
 void BodyBuffers::choose_route(const VertexWriter& writer) {
   if (!writer.cuda_device) {
-    route_ = std::make_unique<MappedRoute>(positions_, bytes());
+    route_ = std::make_unique<MappedRoute>(vertices_, bytes());
     path_reason_ = "the simulation runs on the CPU";
     return;
   }
   path_reason_ = "interop was turned off with --no-interop";
   if (writer.allow_interop) {
     try {
-      route_ = make_interop_route(positions_, *writer.cuda_device);
+      route_ = make_interop_route(vertices_, *writer.cuda_device);
       path_ = VertexPath::interop;
       path_reason_ = "the kernel writes the GL buffer, on the GPU that draws it";
       return;
@@ -58,7 +84,7 @@ void BodyBuffers::choose_route(const VertexWriter& writer) {
       path_reason_ = failure.what();
     }
   }
-  route_ = make_pinned_route(positions_, bytes(), *writer.cuda_device);
+  route_ = make_pinned_route(vertices_, bytes(), *writer.cuda_device);
   path_ = VertexPath::pinned_host;
 }
 
@@ -82,8 +108,8 @@ void BodyBuffers::take_back() {
 
 std::vector<glm::vec3> BodyBuffers::read_positions() const {
   std::vector<glm::vec3> values(count_);
-  glBindBuffer(GL_COPY_READ_BUFFER, positions().name());
-  glGetBufferSubData(GL_COPY_READ_BUFFER, 0, static_cast<GLsizeiptr>(bytes()), values.data());
+  glBindBuffer(GL_COPY_READ_BUFFER, vertices().name());
+  glGetBufferSubData(GL_COPY_READ_BUFFER, 0, static_cast<GLsizeiptr>(count_ * sizeof(glm::vec3)), values.data());
   check_gl("read the position buffer");
   return values;
 }

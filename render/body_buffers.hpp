@@ -1,18 +1,30 @@
 #pragma once
 
-#include <glm/gtc/type_precision.hpp>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "render/body_style.hpp"
 #include "render/vertex_route.hpp"
 
 namespace virial::render {
 
-/// Linear red, green and blue, and how bright the body is; 0 hides it.
-using BodyLight = glm::u8vec4;
+struct GroupTotals {
+  double count = 0;
+  double dust_count = 0;
+  double dust_weight = 0;
+  std::array<double, kTints> weight{};
+};
+
+/// The styles of all bodies, with their sums by group. Making it takes a while, and needs no GL.
+struct BodyStyles {
+  explicit BodyStyles(std::vector<BodyStyle> styles);
+
+  std::vector<BodyStyle> each;
+  std::array<GroupTotals, kGroups> totals;
+};
 
 enum class VertexPath : unsigned char { interop, pinned_host, mapped_host };
 
@@ -25,9 +37,10 @@ struct VertexWriter {
 /// The bodies as GL sees them. Of two position buffers one is drawn, while the other is lent to the simulation.
 class BodyBuffers {
  public:
-  BodyBuffers(std::span<const BodyLight> lights, const VertexWriter& writer);
+  BodyBuffers(const BodyStyles& styles, const VertexWriter& writer, bool with_velocities = false);
 
-  /// Where the writer is to put x, y, z of every body. Any thread may write there until take_back().
+  /// Where the writer is to put x, y, z of every position, and then of every velocity if there are any.
+  /// Any thread may write there until take_back().
   float* lend();
   /// From now on the lent buffer is the one that is drawn.
   void take_back();
@@ -35,11 +48,11 @@ class BodyBuffers {
   [[nodiscard]] bool lent() const { return lent_; }
   [[nodiscard]] bool filled() const { return filled_; }
   [[nodiscard]] std::size_t count() const { return count_; }
-  [[nodiscard]] std::size_t visible_count() const { return visible_count_; }
-  /// The sum of all brightnesses, each from 0 to 1.
-  [[nodiscard]] double total_light() const { return total_light_; }
-  [[nodiscard]] const Buffer& positions() const { return positions_.at(drawn_); }
-  [[nodiscard]] const Buffer& lights() const { return lights_; }
+  [[nodiscard]] bool has_velocities() const { return has_velocities_; }
+  /// Over the groups whose bits are set.
+  [[nodiscard]] GroupTotals totals(unsigned groups) const;
+  [[nodiscard]] const Buffer& vertices() const { return vertices_.at(drawn_); }
+  [[nodiscard]] const Buffer& styles() const { return styles_; }
 
   [[nodiscard]] VertexPath path() const { return path_; }
   [[nodiscard]] const char* path_name() const;
@@ -50,13 +63,13 @@ class BodyBuffers {
 
  private:
   void choose_route(const VertexWriter& writer);
-  [[nodiscard]] std::size_t bytes() const { return count_ * sizeof(glm::vec3); }
+  [[nodiscard]] std::size_t bytes() const { return count_ * sizeof(glm::vec3) * (has_velocities_ ? 2 : 1); }
 
   std::size_t count_;
-  std::size_t visible_count_ = 0;
-  double total_light_ = 0;
-  Buffer lights_;
-  BufferPair positions_;
+  bool has_velocities_;
+  std::array<GroupTotals, kGroups> totals_;
+  Buffer styles_;
+  BufferPair vertices_;
   std::unique_ptr<VertexRoute> route_;
   VertexPath path_ = VertexPath::mapped_host;
   std::string path_reason_;

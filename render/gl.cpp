@@ -4,20 +4,11 @@
 
 #include <array>
 #include <glm/gtc/type_ptr.hpp>
-#include <map>
 #include <stdexcept>
 
+#include "render/embedded.hpp"
+
 namespace virial::render {
-namespace {
-
-const char* shader_text(std::string_view file_name) {
-  static const std::map<std::string_view, const char*> kShaders{
-#include "shaders.inc"
-  };
-  return kShaders.at(file_name);
-}
-
-}  // namespace
 
 void load_gl() {
   glewExperimental = GL_TRUE;
@@ -48,18 +39,34 @@ void delete_gl_object(GlKind kind, GLuint name) {
       return glDeleteTextures(1, &name);
     case GlKind::framebuffer:
       return glDeleteFramebuffers(1, &name);
+    case GlKind::vertex_array:
+      return glDeleteVertexArrays(1, &name);
     case GlKind::program:
       return glDeleteProgram(name);
   }
 }
 
-Buffer make_buffer(std::size_t bytes, GLenum usage, const void* data) {
+std::size_t largest_buffer() {
   GLint64 limit = 0;
   glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &limit);
-  if (std::cmp_greater(bytes, limit)) {
-    throw std::runtime_error(
-        fmt::format("drawing needs a buffer of {} MB, but {} allows {} MB; try fewer bodies or pixels",
-                    bytes / 1'000'000, gl_renderer_name(), limit / 1'000'000));
+  return limit;
+}
+
+Buffer make_pack_buffer(std::size_t bytes) {
+  GLuint name = 0;
+  glGenBuffers(1, &name);
+  Buffer buffer(name);
+  glBindBuffer(GL_PIXEL_PACK_BUFFER, name);
+  glBufferData(GL_PIXEL_PACK_BUFFER, static_cast<GLsizeiptr>(bytes), nullptr, GL_STREAM_READ);
+  glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+  check_gl("make a buffer for reading pictures");
+  return buffer;
+}
+
+Buffer make_buffer(std::size_t bytes, GLenum usage, const void* data) {
+  if (const std::size_t limit = largest_buffer(); bytes > limit) {
+    throw std::runtime_error(fmt::format("drawing needs a buffer of {} MB, but {} allows {} MB; try fewer bodies",
+                                         bytes / 1'000'000, gl_renderer_name(), limit / 1'000'000));
   }
   GLuint name = 0;
   glGenBuffers(1, &name);
@@ -93,39 +100,102 @@ Framebuffer make_framebuffer(const Texture& colour) {
   return framebuffer;
 }
 
-ComputeProgram::ComputeProgram(std::string_view file_name) {
-  const std::array sources{shader_text("common.glsl"), shader_text(file_name)};
-  program_ = GlObject<GlKind::program>(glCreateShaderProgramv(GL_COMPUTE_SHADER, sources.size(), sources.data()));
-  GLint linked = GL_FALSE;
-  glGetProgramiv(program_.name(), GL_LINK_STATUS, &linked);
-  if (linked != GL_TRUE) {
-    std::array<char, 4096> log{};
-    glGetProgramInfoLog(program_.name(), log.size(), nullptr, log.data());
-    throw std::runtime_error(fmt::format("{} rejects the shader {}: {}", gl_renderer_name(), file_name, log.data()));
-  }
+VertexArray make_vertex_array() {
+  GLuint name = 0;
+  glGenVertexArrays(1, &name);
+  glBindVertexArray(name);
+  return VertexArray(name);
+}
+
+void bind_storage(GLuint unit, const Buffer& buffer) {
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, unit, buffer.name());
+}
+
+void bind_sampled(GLuint unit, const Texture& texture) {
+  glActiveTexture(GL_TEXTURE0 + unit);
+  glBindTexture(GL_TEXTURE_2D, texture.name());
+}
+
+void bind_written(GLuint unit, const Texture& texture) {
+  constexpr GLuint kSpareUnit = 15;
+  GLint format = 0;
+  bind_sampled(kSpareUnit, texture);
+  glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_INTERNAL_FORMAT, &format);
+  glBindImageTexture(unit, texture.name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, format);
+}
+
+Program::Program(Files compute) {
+  attach(GL_COMPUTE_SHADER, compute);
+  link();
   glGetProgramiv(program_.name(), GL_COMPUTE_WORK_GROUP_SIZE, glm::value_ptr(group_size_));
 }
 
-void ComputeProgram::set(const char* uniform, float value) const {
-  glProgramUniform1f(program_.name(), glGetUniformLocation(program_.name(), uniform), value);
+Program::Program(Files vertex, Files fragment) {
+  attach(GL_VERTEX_SHADER, vertex);
+  attach(GL_FRAGMENT_SHADER, fragment);
+  link();
 }
 
-void ComputeProgram::set(const char* uniform, unsigned value) const {
-  glProgramUniform1ui(program_.name(), glGetUniformLocation(program_.name(), uniform), value);
+void Program::attach(GLenum stage, Files files) const {
+  std::string source(shader_source("common.glsl"));
+  for (const char* file : files) source += shader_source(file);
+  const GLuint shader = glCreateShader(stage);
+  const char* text = source.c_str();
+  glShaderSource(shader, 1, &text, nullptr);
+  glCompileShader(shader);
+  GLint compiled = GL_FALSE;
+  std::array<char, 4096> log{};
+  glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+  glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
+  glAttachShader(program_.name(), shader);
+  glDeleteShader(shader);  // it goes with the program
+  if (compiled != GL_TRUE) {
+    throw std::runtime_error(
+        fmt::format("{} rejects the shader {}: {}", gl_renderer_name(), *std::rbegin(files), log.data()));
+  }
 }
 
-void ComputeProgram::set(const char* uniform, glm::ivec2 value) const {
-  glProgramUniform2i(program_.name(), glGetUniformLocation(program_.name(), uniform), value.x, value.y);
+void Program::link() const {
+  glLinkProgram(program_.name());
+  GLint linked = GL_FALSE;
+  std::array<char, 4096> log{};
+  glGetProgramiv(program_.name(), GL_LINK_STATUS, &linked);
+  glGetProgramInfoLog(program_.name(), log.size(), nullptr, log.data());
+  if (linked != GL_TRUE)
+    throw std::runtime_error(fmt::format("{} cannot link a shader: {}", gl_renderer_name(), log.data()));
 }
 
-void ComputeProgram::set(const char* uniform, const glm::mat4& value) const {
-  glProgramUniformMatrix4fv(program_.name(), glGetUniformLocation(program_.name(), uniform), 1, GL_FALSE,
-                            glm::value_ptr(value));
+void Program::set(const char* uniform, float value) const {
+  glProgramUniform1f(program_.name(), location(uniform), value);
 }
 
-void ComputeProgram::run(glm::ivec2 items) const {
+void Program::set(const char* uniform, int value) const {
+  glProgramUniform1i(program_.name(), location(uniform), value);
+}
+
+void Program::set(const char* uniform, unsigned value) const {
+  glProgramUniform1ui(program_.name(), location(uniform), value);
+}
+
+void Program::set(const char* uniform, glm::ivec2 value) const {
+  glProgramUniform2i(program_.name(), location(uniform), value.x, value.y);
+}
+
+void Program::set(const char* uniform, glm::vec2 value) const {
+  glProgramUniform2f(program_.name(), location(uniform), value.x, value.y);
+}
+
+void Program::set(const char* uniform, glm::vec4 value) const {
+  glProgramUniform4fv(program_.name(), location(uniform), 1, glm::value_ptr(value));
+}
+
+void Program::set(const char* uniform, const glm::mat4& value) const {
+  glProgramUniformMatrix4fv(program_.name(), location(uniform), 1, GL_FALSE, glm::value_ptr(value));
+}
+
+void Program::run(glm::ivec2 items) const {
   const glm::ivec2 groups = (items + glm::ivec2(group_size_) - 1) / glm::ivec2(group_size_);
-  glUseProgram(program_.name());
+  use();
   glDispatchCompute(groups.x, groups.y, 1);
   glMemoryBarrier(GL_ALL_BARRIER_BITS);
 }

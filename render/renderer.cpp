@@ -2,114 +2,145 @@
 
 #include <algorithm>
 #include <cmath>
-#include <glm/gtc/constants.hpp>
+#include <numbers>
 
 namespace virial::render {
 namespace {
 
-constexpr int kLevels = 7;
 constexpr std::size_t kMostInvocations = 1 << 22;  // keeps within GL's least limit of 65,535 groups
-constexpr float kMostBoost = 4;                    // of a near body's light; with it, all light sums to under 2^32
 
-void read_from(GLuint unit, const Texture& texture) {
-  glActiveTexture(GL_TEXTURE0 + unit);
-  glBindTexture(GL_TEXTURE_2D, texture.name());
-}
-
-void write_to(const Texture& texture, GLenum format = GL_RGBA16F) {
-  glBindImageTexture(0, texture.name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, format);
+/// Returns how many invocations to run.
+std::size_t aim(const Program& program, const BodyBuffers& bodies, const Exposure& exposure, unsigned shown_groups) {
+  bind_storage(1, bodies.vertices());
+  bind_storage(2, bodies.styles());
+  const std::size_t count = bodies.filled() && shown_groups != 0 ? bodies.count() : 0;
+  program.set("count", static_cast<unsigned>(count));
+  program.set("shown_groups", shown_groups);
+  program.set("view", exposure.viewpoint.view);
+  program.set("fisheye", exposure.viewpoint.fisheye);
+  program.set("drift", bodies.has_velocities() ? exposure.drift : 0);
+  return std::clamp<std::size_t>(count, 1, kMostInvocations);
 }
 
 }  // namespace
 
-Renderer::Targets::Targets(glm::ivec2 picture_size)
-    : size(picture_size),
-      padded((((size - 1) >> (kLevels - 1)) + 1) << (kLevels - 1)),
-      sums(make_buffer(sizeof(glm::uvec3) * padded.x * padded.y, GL_DYNAMIC_COPY)) {
-  glClearBufferData(GL_SHADER_STORAGE_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
-  for (int level = 0; level < kLevels; ++level) {
-    sharp.push_back(make_texture(padded >> level, GL_RGBA16F));
-    smooth.push_back(level > 0 && level < kLevels - 1 ? make_texture(padded >> level, GL_RGBA16F) : Texture());
+Renderer::Renderer()
+    : palette_(make_texture({kTints, 3}, GL_RGBA32F)),
+      metered_stops_(make_buffer(sizeof(float), GL_DYNAMIC_COPY, std::array{0.0F}.data())) {}
+
+void Renderer::begin(glm::ivec2 size, const Shading& shading, int supersampling) {
+  size *= supersampling;
+  if (!light_ || light_->size() != size) {
+    light_.reset();
+    dust_.reset();
+    light_.emplace(passes_, size, GL_RGBA16F, true);
   }
-  picture = make_texture(size, GL_RGBA8);
-  framebuffer = make_framebuffer(picture);
-  readback = make_buffer(sizeof(glm::u8vec4) * size.x * size.y, GL_STREAM_READ);
+  bind_sampled(0, palette_);
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, kTints, 3, GL_RGBA, GL_FLOAT, shading.palette);
+  shading_ = shading;
+  supersampling_ = supersampling;
+  exposed_ = false;
 }
 
-void Renderer::draw(const BodyBuffers& bodies, const glm::mat4& placement, const Camera& camera, glm::ivec2 size) {
-  if (size != targets_.size) targets_ = Targets(size);
-  const glm::ivec2 padded = targets_.padded;
-
-  const auto total_light = static_cast<float>(std::max(bodies.total_light(), 1e-3));
-  const float counts_per_light = 0.9F * 0x1p32F / kMostBoost / total_light;
-  const float focal_length = Camera::kFocalLength * static_cast<float>(std::min(size.x, size.y));
-  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, targets_.sums.name());
-  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, bodies.positions().name());
-  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, bodies.lights().name());
-  splat_.set("count", bodies.filled() ? static_cast<unsigned>(bodies.count()) : 0);
-  splat_.set("view", camera.view() * placement);
-  splat_.set("size", size);
-  splat_.set("padded", padded);
-  splat_.set("focal_length", focal_length);
-  splat_.set("focus", camera.distance());
-  splat_.set("most_boost", kMostBoost);
-  splat_.set("counts_per_light", counts_per_light);
-  splat_.run({std::min(bodies.count(), kMostInvocations), 1});
-
-  // All light spread evenly over the unit disc has brightness 1, at any count, resolution and zoom.
-  const float unit_disc_pixels = glm::pi<float>() * std::pow(focal_length / camera.distance(), 2.0F);
-  resolve_.set("padded", padded);
-  resolve_.set("brightness_per_count", unit_disc_pixels / (counts_per_light * total_light));
-  write_to(targets_.sharp[0]);
-  resolve_.run(padded);
-
-  for (int level = 1; level < kLevels; ++level) {
-    read_from(0, targets_.sharp[level - 1]);
-    write_to(targets_.sharp[level]);
-    shrink_.run(padded >> level);
+void Renderer::gather_dust(const BodyBuffers& bodies, const Exposure& exposure, const GroupTotals& totals) {
+  constexpr float kSurroundings = 0.09F;  // of the unit radius
+  const glm::ivec2 size = (light_->size() + 1) / 2;
+  if (!dust_) {
+    dust_.emplace(passes_, size, GL_RGBA32F, false);  // depths need the digits
+    dust_column_ = make_texture(dust_->padded(), GL_RGBA32F);
   }
+  const Viewpoint& viewpoint = exposure.viewpoint;
+  const float focal_length = viewpoint.focal_length(light_->size()) / 2;
+  dust_->deposit(splat_dust_, aim(splat_dust_, bodies, exposure, shading_.shown_groups),
+                 {viewpoint.focus, focal_length, totals.dust_count, totals.dust_weight});
+  dust_->smooth_for(finish_dust_, 1);
 
-  const auto visible = static_cast<float>(std::max<std::size_t>(bodies.visible_count(), 1));
-  const auto prepare_blend = [&](const ComputeProgram& program, int level) {
-    program.set("bodies_per_brightness", visible / unit_disc_pixels * static_cast<float>(1 << (2 * level)));
-    program.set("least_sharpness", std::clamp(6 / std::sqrt(visible), 0.07F, 0.6F));
-    read_from(1, level + 2 == kLevels ? targets_.sharp.back() : targets_.smooth[level + 1]);
-    read_from(0, targets_.sharp[level]);
-  };
-  for (int level = kLevels - 2; level > 0; --level) {
-    prepare_blend(blend_, level);
-    write_to(targets_.smooth[level]);
-    blend_.run(padded >> level);
-  }
-  prepare_blend(tone_, 0);
-  write_to(targets_.picture, GL_RGBA8);
-  tone_.run(size);
+  const float level = std::clamp(std::log2(kSurroundings * focal_length / viewpoint.focus), 1.0F,
+                                 static_cast<float>(dust_->levels()) - 1.001F);
+  bind_sampled(3, dust_->smoothed(static_cast<int>(level)));
+  bind_sampled(4, dust_->smoothed(static_cast<int>(level) + 1));
+  bind_written(0, dust_column_);
+  finish_dust_.set("wider_share", level - std::floor(level));
+  finish_dust_.set("opacity", 0.5F * shading_.dust);
+  finish_dust_.run(dust_->padded());
+  splat_light_.set("dust_scale", glm::vec2(size) / glm::vec2(light_->size()) / glm::vec2(dust_->padded()));
+  bind_sampled(1, dust_column_);
+}
+
+void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
+  const GroupTotals totals = bodies.totals(shading_.shown_groups);
+  const bool by_tint = shading_.colouring == Colouring::tint;
+  const bool has_dust = by_tint && shading_.dust > 0 && totals.dust_count > 0;
+  if (has_dust) gather_dust(bodies, exposure, totals);
+  double amount = 0;
+  for (int tint = 0; tint < kTints; ++tint)
+    amount += totals.weight.at(tint) * (by_tint ? shading_.palette->tints.at(tint).a : 1);
+
+  const Viewpoint& viewpoint = exposure.viewpoint;
+  const glm::ivec2 size = light_->size();
+  const auto side = static_cast<float>(std::min(size.x, size.y));
+  const float unit_disc_pixels =
+      std::numbers::pi_v<float> * std::pow(viewpoint.focal_length(size) / viewpoint.focus, 2.0F);
+  constexpr float kFaintestStar = 2.5e-7F;  // its light, over that of a square picture filled at brightness 1
+  splat_light_.set("colouring", static_cast<int>(shading_.colouring));
+  splat_light_.set("has_dust", has_dust);
+  splat_light_.set("star_width", std::max(0.6F, 6e-4F * side));
+  splat_light_.set("star_counts_per_sparkle", Pyramid::kCountsPerStarLight * unit_disc_pixels);
+  splat_light_.set("faintest_star", kFaintestStar * side * side / unit_disc_pixels);
+  bind_sampled(0, palette_);
+  light_->deposit(splat_light_, aim(splat_light_, bodies, exposure, shading_.shown_groups),
+                  {viewpoint.focus, viewpoint.focal_length(size), std::max(1.0, totals.count), std::max(1e-9, amount),
+                   exposure.share, std::exchange(exposed_, true)});
+  fisheye_ = viewpoint.fisheye;
+}
+
+void Renderer::develop(const Picture& picture, float adaptation) {
+  const bool measures = shading_.colouring > Colouring::origin;
+  light_->smooth_for(tone_, measures ? 1 : 1 - 0.14F * shading_.bloom);
+
+  bind_storage(3, metered_stops_);
+  bind_sampled(5, light_->smoothed(std::max(1, light_->levels() - 3)));
+  meter_.set("extent", glm::vec2(light_->size()) / glm::vec2(light_->padded()));
+  meter_.set("adaptation", adaptation);
+  meter_.set("measures", measures);
+  meter_.run({1, 1});
+
+  const PictureFormat& format = picture.format();
+  bind_sampled(3, light_->stars());
+  bind_sampled(4, palette_);
+  bind_written(0, picture.texture());
+  tone_.set("size", format.size);
+  tone_.set("supersampling", supersampling_);
+  tone_.set("colouring", static_cast<int>(shading_.colouring));
+  tone_.set("filmic", shading_.filmic);
+  tone_.set("metered", shading_.metered);
+  tone_.set("stops", shading_.stops);
+  tone_.set("density_decades", shading_.density_decades);
+  tone_.set("dither", format.deep ? 0.0F : 1.0F / 255);
+  tone_.set("transparent", format.transparent);
+  tone_.set("fisheye", fisheye_);
+  tone_.run(format.size);
   check_gl("draw the bodies");
 }
 
-void Renderer::present(glm::ivec2 window_size) const {
-  const glm::ivec2 size = targets_.size;
-  const glm::vec2 ratio = glm::vec2(window_size) / glm::vec2(size);
-  const glm::ivec2 shown(glm::round(glm::vec2(size) * std::min(ratio.x, ratio.y)));
-  const glm::ivec2 corner = (window_size - shown) / 2;
-  glBindFramebuffer(GL_READ_FRAMEBUFFER, targets_.framebuffer.name());
-  if (shown != window_size) glClear(GL_COLOR_BUFFER_BIT);
-  glBlitFramebuffer(0, 0, size.x, size.y, corner.x, corner.y, corner.x + shown.x, corner.y + shown.y,
-                    GL_COLOR_BUFFER_BIT, shown == size ? GL_NEAREST : GL_LINEAR);
-}
-
-Image Renderer::read() const {
-  const glm::ivec2 size = targets_.size;
-  Image image{size, std::vector<glm::u8vec4>(static_cast<std::size_t>(size.x) * size.y)};
-  // glReadPixels takes over half a second for this on NVIDIA's data-centre GPUs.
-  read_from(0, targets_.picture);
-  glBindBuffer(GL_PIXEL_PACK_BUFFER, targets_.readback.name());
-  glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
-  glGetBufferSubData(GL_PIXEL_PACK_BUFFER, 0, static_cast<GLsizeiptr>(std::span(image.pixels).size_bytes()),
-                     image.pixels.data());
-  glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
-  check_gl("read the picture");
-  return image;
+std::optional<std::uint32_t> Renderer::pick(const BodyBuffers& bodies, const Viewpoint& viewpoint,
+                                            unsigned shown_groups, glm::ivec2 size, glm::vec2 point, float reach) {
+  constexpr std::uint32_t kNone = ~0U;
+  std::array<std::uint32_t, 2> nearest{kNone, kNone};
+  const Buffer result = make_buffer(sizeof(nearest), GL_DYNAMIC_READ, nearest.data());
+  bind_storage(0, result);
+  const std::size_t invocations = aim(pick_, bodies, {viewpoint}, shown_groups);
+  pick_.set("centre", 0.5F * glm::vec2(size));
+  pick_.set("focal_length", viewpoint.focal_length(size));
+  pick_.set("pointer", glm::vec2(point.x, static_cast<float>(size.y) - point.y));
+  pick_.set("reach", reach);
+  for (const bool second_run : {false, true}) {
+    pick_.set("second_run", second_run);
+    pick_.run({invocations, 1});
+  }
+  glBindBuffer(GL_COPY_READ_BUFFER, result.name());
+  glGetBufferSubData(GL_COPY_READ_BUFFER, 0, sizeof(nearest), nearest.data());
+  return nearest[1] != kNone ? std::optional(nearest[1]) : std::nullopt;
 }
 
 }  // namespace virial::render

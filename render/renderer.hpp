@@ -1,49 +1,73 @@
 #pragma once
 
-#include <vector>
+#include <optional>
 
 #include "render/body_buffers.hpp"
-#include "render/camera.hpp"
-#include "render/image.hpp"
+#include "render/picture.hpp"
+#include "render/pyramid.hpp"
+#include "render/viewpoint.hpp"
 
 namespace virial::render {
 
-inline constexpr int kLargestPicture = 8192;  ///< pixels along either side
+/// The last three take their colours from the ramp. Speeds of 0 to 1, and of -1 to 1 away from the eye, span it.
+enum class Colouring : std::uint8_t { tint, origin, speed, density, line_of_sight };
 
-/// Draws bodies as additive light, off screen and in compute shaders alone. Equal input gives equal pixels.
-///
-/// Light is summed in integers, blurred through a pyramid as far as the local number of bodies calls for, and toned.
+struct Shading {
+  const Palette* palette = nullptr;
+  Colouring colouring = Colouring::tint;
+  unsigned shown_groups = ~0U;  ///< a bit for each
+  float dust = 1;
+  float bloom = 0.4F;
+  bool filmic = false;
+  bool metered = true;
+  float stops = 0;
+  glm::vec2 density_decades{-2, 2};  ///< at the ramp's ends, of all shown weight spread over the unit disc
+};
+
+/// One instant of a picture.
+struct Exposure {
+  Viewpoint viewpoint;
+  float drift = 0;  ///< bodies are drawn at position + drift * velocity
+  float share = 1;  ///< of the picture's light
+};
+
+/// Draws bodies as additive light in high dynamic range, off screen and in compute shaders alone.
+/// A picture is begin(), any number of expose(), and develop(). Equal input gives equal pixels.
 class Renderer {
  public:
-  /// `placement` takes the buffer's positions to the camera's world.
-  void draw(const BodyBuffers& bodies, const glm::mat4& placement, const Camera& camera, glm::ivec2 size);
+  static constexpr int kMostSupersampledSide = 16384;
 
-  /// Copies the picture to the middle of the window, as large as fits.
-  void present(glm::ivec2 window_size) const;
-  [[nodiscard]] Image read() const;
+  Renderer();
+
+  void begin(glm::ivec2 size, const Shading& shading, int supersampling = 1);
+  void expose(const BodyBuffers& bodies, const Exposure& exposure);
+  /// `adaptation` is how far the automatic exposure moves toward this picture's, from 0 to 1.
+  void develop(const Picture& picture, float adaptation = 1);
+
+  /// The shown body nearest to a point given in pixels from the upper left, if there is one within `reach`.
+  std::optional<std::uint32_t> pick(const BodyBuffers& bodies, const Viewpoint& viewpoint, unsigned shown_groups,
+                                    glm::ivec2 size, glm::vec2 point, float reach);
 
  private:
-  /// All that depends on the picture's size.
-  struct Targets {
-    Targets() = default;
-    explicit Targets(glm::ivec2 picture_size);
+  void gather_dust(const BodyBuffers& bodies, const Exposure& exposure, const GroupTotals& totals);
 
-    glm::ivec2 size{0};
-    glm::ivec2 padded{0};  // so that every level halves exactly
-    Buffer sums;
-    std::vector<Texture> sharp;   // the light at full, half, quarter... resolution
-    std::vector<Texture> smooth;  // each level of it blended with those above
-    Texture picture;
-    Framebuffer framebuffer;
-    Buffer readback;
-  };
+  Pyramid::Passes passes_;
+  Program splat_dust_{"bodies.glsl", "deposit.glsl", "splat_dust.comp"};
+  Program finish_dust_{"detail.glsl", "finish_dust.comp"};
+  Program splat_light_{"bodies.glsl", "deposit.glsl", "splat_light.comp"};
+  Program meter_{"meter.comp"};
+  Program tone_{"detail.glsl", "tone.comp"};
+  Program pick_{"bodies.glsl", "pick.comp"};
+  Texture palette_;
+  Buffer metered_stops_;
+  std::optional<Pyramid> light_;
+  std::optional<Pyramid> dust_;
+  Texture dust_column_;
 
-  ComputeProgram splat_{"splat.comp"};
-  ComputeProgram resolve_{"resolve.comp"};
-  ComputeProgram shrink_{"shrink.comp"};
-  ComputeProgram blend_{"blend.comp"};
-  ComputeProgram tone_{"tone.comp"};
-  Targets targets_;
+  Shading shading_;
+  int supersampling_ = 1;
+  bool exposed_ = false;
+  bool fisheye_ = false;
 };
 
 }  // namespace virial::render

@@ -1,6 +1,8 @@
 #version 430 core
 // Precedes every shader.
 
+const float pi = 3.14159265;
+
 // In [0, 1), and the same for the same input: the PCG hash (Jarzynski and Olano 2020).
 float noise(uint seed) {
   uint state = seed * 747796405u + 2891336453u;
@@ -10,18 +12,16 @@ float noise(uint seed) {
 
 float luminance(vec3 colour) { return dot(colour, vec3(0.2126, 0.7152, 0.0722)); }
 
+vec4 sample_at(sampler2D source, vec2 point) { return textureLod(source, point / vec2(textureSize(source, 0)), 0.0); }
+
 // The mean of four bilinear samples, `reach` texels off a point given in texels.
-vec3 blurred(sampler2D source, vec2 point, float reach) {
-  vec2 texel = 1.0 / vec2(textureSize(source, 0));
-  return 0.25 * (textureLod(source, (point + vec2(reach, reach)) * texel, 0.0).rgb +
-                 textureLod(source, (point + vec2(-reach, reach)) * texel, 0.0).rgb +
-                 textureLod(source, (point + vec2(reach, -reach)) * texel, 0.0).rgb +
-                 textureLod(source, (point - vec2(reach, reach)) * texel, 0.0).rgb);
+vec4 blurred(sampler2D source, vec2 point, float reach) {
+  return 0.25 * (sample_at(source, point + vec2(reach, reach)) + sample_at(source, point + vec2(-reach, reach)) +
+                 sample_at(source, point + vec2(reach, -reach)) + sample_at(source, point - vec2(reach, reach)));
 }
 
-// A texel keeps its own light where enough bodies fall on it to mean something, and else takes the level above.
-// Cores stay sharp and sparse tails turn smooth. What never stays is the bloom; what always stays shows as stars.
-vec3 blend_by_density(vec3 sharp, vec3 smoothed, float bodies_per_brightness, float least_sharpness) {
-  float bodies = luminance(smoothed) * bodies_per_brightness;
-  return mix(smoothed, sharp, mix(least_sharpness, 0.8, bodies / (bodies + 9.0)));
+// Keeps the hue of what is too bright for half floats.
+vec4 within_half(vec4 texel) {
+  const float largest = 60000.0;
+  return vec4(texel.rgb * (largest / max(max(texel.r, texel.g), max(texel.b, largest))), min(texel.a, largest));
 }

@@ -1,18 +1,24 @@
-// Turns the integer sums into brightness, and clears them for the next frame.
+// Turns one plane's integer sums into a texture, and clears them for the next use.
 layout(local_size_x = 32, local_size_y = 8) in;
 
-layout(std430, binding = 0) buffer Sums { uint sums[]; };
-layout(binding = 0, rgba16f) writeonly uniform image2D target;
+layout(std430, binding = 0) buffer Sums { uvec4 sums[]; };
+layout(binding = 7) uniform sampler2D earlier;
+layout(binding = 0) writeonly uniform image2D target;
 
-uniform ivec2 padded;
-uniform float brightness_per_count;
+uniform ivec2 size;
+uniform int first_row;
+uniform uint plane;  // its first cell, from the buffer's
+uniform uint cell_count;
+uniform vec4 per_count;
+uniform bool accumulate;
 
 void main() {
-  ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-  int first = 3 * (pixel.y * padded.x + pixel.x);
-  vec3 light = brightness_per_count * vec3(sums[first], sums[first + 1], sums[first + 2]);
-  float peak = max(light.r, max(light.g, light.b));
-  if (peak > 0.0) sums[first] = sums[first + 1] = sums[first + 2] = 0u;
-  const float largest_half = 60000.0;
-  imageStore(target, pixel, vec4(light * (largest_half / max(peak, largest_half)), 1.0));
+  ivec2 texel = ivec2(gl_GlobalInvocationID.xy) + ivec2(0, first_row);
+  uint cell = plane + uint(texel.y * size.x + texel.x);
+  if (any(greaterThanEqual(texel, size)) || cell >= cell_count) return;
+  uvec4 counts = sums[cell];
+  if (counts != uvec4(0u)) sums[cell] = uvec4(0u);
+  vec4 value = per_count * vec4(counts);
+  if (accumulate) value += texelFetch(earlier, texel, 0);
+  imageStore(target, texel, within_half(value));
 }

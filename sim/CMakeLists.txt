@@ -1,4 +1,5 @@
 find_package(TBB REQUIRED)
+find_package(tomlplusplus REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5)
 
@@ -8,6 +9,7 @@ add_library(virial_sim STATIC
   core/frame.cpp
   core/parameters.cpp
   core/reference.cpp
+  core/units.cpp
   cpu/cpu_backend.cpp
   cpu/direct.cpp
   cpu/fmm.cpp
@@ -27,15 +29,27 @@ add_library(virial_sim STATIC
   io/text_columns.cpp
   io/text_fields.cpp
   io/text_table.cpp
-  scene/built_in.cpp
+  io/toml_fields.cpp
+  scene/components.cpp
+  scene/description.cpp
+  scene/encounter.cpp
+  scene/run.cpp
+  scene/scene_file.cpp
   scene/disc.cpp
   scene/fit_physics.cpp
   scene/galaxy.cpp
   scene/placement.cpp
-  scene/plummer.cpp
+  scene/spheres.cpp
   scene/scene.cpp
   scene/spheroid.cpp)
-target_link_libraries(virial_sim PUBLIC virial_options fmt::fmt TBB::tbb PkgConfig::hdf5 PkgConfig::highway)
+target_link_libraries(virial_sim PUBLIC virial_options fmt::fmt TBB::tbb PkgConfig::hdf5 PkgConfig::highway
+  PRIVATE tomlplusplus::tomlplusplus)
+
+# In the order that they are listed in.
+set(scenes collision antennae milky-way-andromeda spiral ring plummer cold-collapse solar-system figure-eight pythagorean)
+list(TRANSFORM scenes REPLACE ".+" "${PROJECT_SOURCE_DIR}/assets/scenes/\\0.toml")
+virial_embed(virial_sim scenes ${scenes})
+
 # The shared physics uses operators and arrays, which vectors of unknown size lack.
 target_compile_definitions(virial_sim PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 

@@ -8,12 +8,13 @@
 #include "sim/core/random.hpp"
 #include "sim/core/reference.hpp"
 #include "sim/devices.hpp"
+#include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
 namespace {
 
 RunSpec with_bench_count(RunSpec spec) {
-  if (!spec.bodies && find_built_in_scene(spec.source) != nullptr) {
+  if (!spec.bodies && find_built_in_scene(spec.source) != nullptr && describe(spec).has_model()) {
     spec.bodies = choose_device(list_devices(), spec.device).kind == DeviceKind::cpu ? 32'768 : 1'048'576;
   }
   return spec;
@@ -43,10 +44,10 @@ void bench(const RunSpec& spec, const CommandOptions& options) {
   Start start = prepare_run(with_bench_count(spec));
   print_notes(start.scene.info);
   if (options.unequal_masses) {
-    Random random(spec.seed);
+    Random random(start.scene.info.description.seed);
     for (double& mass : start.scene.bodies.mass) mass *= random.uniform(0.5, 1.5);
   }
-  Simulation simulation = start.simulation(spec);
+  Simulation simulation = start.simulation();
   start.scene = {};
 
   const std::vector<double> seconds = time_steps(simulation, options.steps);

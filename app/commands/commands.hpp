@@ -10,6 +10,38 @@
 
 namespace virial::app {
 
+enum class CameraMove : std::uint8_t { path, orbit, still };
+
+constexpr auto names_of(CameraMove /*tag*/) { return std::array{"path", "orbit", "still"}; }
+
+/// The flags of `record` alone.
+struct FilmOptions {
+  std::vector<std::string> sources;
+  std::optional<std::uint64_t> frames;
+  std::optional<double> seconds;
+  std::optional<double> fps;
+  std::optional<double> speed;
+  std::optional<int> steps_per_frame;
+  std::optional<CameraMove> camera;
+  int supersampling = 1;
+  double shutter = 0;
+  bool deep = false;
+  bool transparent = false;
+  bool dome = false;
+  bool timed = false;
+  std::filesystem::path snapshot;
+
+  std::optional<Colouring> colour;
+  std::optional<Tone> tone;
+  std::optional<double> exposure;
+  std::optional<bool> clock;
+  std::optional<bool> scale_bar;
+  std::optional<bool> axes;
+  std::optional<std::string> title;
+
+  [[nodiscard]] Look look_over(Look look) const;
+};
+
 /// The flags that are not part of a RunSpec. Each command reads its own.
 struct CommandOptions {
   bool json = false;
@@ -19,9 +51,7 @@ struct CommandOptions {
   std::optional<std::uint64_t> every;
 
   std::optional<glm::ivec2> size;
-  std::optional<std::uint64_t> frames;
-  double seconds = 20;
-  double fps = 30;
+  FilmOptions film;
   bool overwrite = false;
   bool no_interop = false;
   bool paused = false;

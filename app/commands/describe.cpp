@@ -5,14 +5,17 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/report.hpp"
 #include "app/start_run.hpp"
+#include "sim/core/errors.hpp"
 #include "sim/devices.hpp"
+#include "sim/io/formats.hpp"
+#include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
 
 void info(const RunSpec& spec, const CommandOptions& options) {
   const Scene scene = prepare_run(spec).scene;
   print_notes(scene.info);
-  const Physics physics = spec.physics.over(scene.info.physics);
+  const Physics& physics = scene.info.physics;
   print_report({{"source", spec.source},
                 {"format", scene.info.format},
                 {"bodies", scene.bodies.size()},
@@ -20,6 +23,9 @@ void info(const RunSpec& spec, const CommandOptions& options) {
                 {"centre_of_mass", to_report(centre_of_mass(scene.bodies))},
                 {"centre_of_mass_velocity", to_report(centre_of_mass_velocity(scene.bodies))},
                 {"time", scene.bodies.time},
+                {"length_unit", scene.info.units.length},
+                {"time_unit", scene.info.units.time},
+                {"mass_unit", scene.info.units.mass},
                 {"gravity", physics.gravity.constant},
                 {"softening", physics.gravity.softening},
                 {"dt", physics.dt},
@@ -44,8 +50,13 @@ void devices(const RunSpec& /*spec*/, const CommandOptions& options) {
   if (options.json) print_report({{"devices", list}}, true);
 }
 
-void scenes(const RunSpec& /*spec*/, const CommandOptions& /*options*/) {
-  for (const BuiltInScene& scene : built_in_scenes()) fmt::print("{:<12} {}\n", scene.name, scene.summary);
+void scenes(const RunSpec& spec, const CommandOptions& options) {
+  if (!options.output.empty()) {
+    if (extension_of(options.output) != ".toml") throw UsageError("a scene is TOML, so -o must end in .toml");
+    if (std::filesystem::exists(options.output)) throw Error(fmt::format("{} exists already", options.output.string()));
+    return write_scene_file(options.output, describe(spec));
+  }
+  for (const BuiltInScene& scene : built_in_scenes()) fmt::print("{:<20} {}\n", scene.name, scene.description.summary);
 }
 
 }  // namespace virial::app

@@ -12,14 +12,15 @@ namespace virial::app {
 void forces(const RunSpec& spec, const CommandOptions& options) {
   if (extension_of(options.output) != ".csv") throw UsageError("forces writes CSV, so -o must end in .csv");
   require_writable(options.output);
-  Simulation simulation = start_simulation(spec);
+  Run run = start_run(spec);
+  Simulation& simulation = run.simulation();
   const Field field = simulation.field();
   for (std::size_t i = 0; i < simulation.size(); ++i) {
     if (is_finite(field.acceleration[i]) && is_finite(field.potential[i])) continue;
     throw Error(fmt::format("the force on body {} is too large to hold; try --precision double or other units",
-                            simulation.ids()[i]));
+                            simulation.constants()->id[i]));
   }
-  write_field_csv(options.output, simulation.ids(), field);
+  write_field_csv(options.output, simulation.constants()->id, field);
 }
 
 }  // namespace virial::app

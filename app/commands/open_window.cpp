@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "app/commands/commands.hpp"
+#include "app/commands/interrupt.hpp"
 #include "app/start_run.hpp"
 #include "app/window/window.hpp"
 #include "sim/core/errors.hpp"
@@ -18,15 +19,14 @@ std::string quoted_for_shell(const std::string& word) {
 }  // namespace
 
 void open_window(const RunSpec& spec, const CommandOptions& options) {
-  WindowOptions window_options{.allow_interop = !options.no_interop, .paused = options.paused};
-  window_options.size = options.size.value_or(window_options.size);
+  const Interrupt interrupt;
   try {
-    Window window(spec, window_options);
-    print_notes(window.status().info);
-    while (window.frame()) {
+    Window window(spec, {options.size, !options.no_interop, options.paused, settings_path()});
+    print_notes(*window.status().info);
+    while (!interrupt.token().stop_requested() && window.frame()) {
     }
   } catch (const render::NoDisplay& failure) {
-    throw Error(fmt::format("{}.\nRecording needs none:\n  virial record {} -o frames/", failure.what(),
+    throw Error(fmt::format("{}.\nRecording needs none:\n  virial record {} -o film.mp4", failure.what(),
                             quoted_for_shell(spec.source)));
   }
 }

@@ -1,70 +1,211 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
-#include "app/appearance.hpp"
 #include "app/commands/commands.hpp"
+#include "app/commands/interrupt.hpp"
 #include "app/commands/progress_bar.hpp"
 #include "app/commands/report.hpp"
-#include "app/start_run.hpp"
+#include "app/film/reel.hpp"
+#include "app/view/camera_path.hpp"
 #include "render/egl_context.hpp"
-#include "render/png_sequence.hpp"
-#include "render/renderer.hpp"
+#include "render/film/recorder.hpp"
 #include "sim/core/errors.hpp"
+#include "sim/io/formats.hpp"
 
 namespace virial::app {
+namespace {
+
+using render::FilmKind;
+
+constexpr double kUsualSeconds = 20;
+constexpr int kBlurSamples = 8;
+
+FilmKind kind_of(const std::filesystem::path& output) {
+  if (!output.has_extension() || std::filesystem::is_directory(output)) return FilmKind::png;
+  for (const FilmKind kind : {FilmKind::mp4, FilmKind::webm, FilmKind::prores, FilmKind::gif}) {
+    if (extension_of(output).substr(1) == name_of(kind)) return kind;
+  }
+  throw UsageError(fmt::format("{}: -o must end in .mp4, .webm, .mov or .gif, or be a folder for PNG frames, like {}/",
+                               output.string(), output.stem().string()));
+}
+
+render::FilmSettings settings_for(const CommandOptions& options) {
+  const FilmOptions& film = options.film;
+  const FilmKind kind = kind_of(options.output);
+  const glm::ivec2 usual = film.dome               ? glm::ivec2(2048)
+                           : kind == FilmKind::gif ? glm::ivec2(640, 360)
+                                                   : glm::ivec2(1920, 1080);
+  const render::PictureFormat format{options.size.value_or(usual), film.deep || kind == FilmKind::prores,
+                                     film.transparent};
+  const double fps = film.fps.value_or(kind == FilmKind::gif ? 25 : 30);
+  if (const std::string fault = render::film_fault(kind, format, fps); !fault.empty()) throw UsageError(fault);
+  if (film.deep && kind != FilmKind::png && kind != FilmKind::prores) throw UsageError("--depth 16 is for PNG frames");
+  if (film.dome && format.size.x != format.size.y) throw UsageError("a dome master is square, like --size 4096x4096");
+  if (std::max(format.size.x, format.size.y) * film.supersampling > render::Renderer::kMostSupersampledSide) {
+    throw UsageError(fmt::format("--supersample times the size must stay within {} pixels",
+                                 render::Renderer::kMostSupersampledSide));
+  }
+  return {options.output, kind, format, fps, options.overwrite};
+}
+
+std::optional<std::uint64_t> wanted_frames(const FilmOptions& film, double fps) {
+  return film.seconds ? std::optional<std::uint64_t>(std::max(1LL, std::llround(*film.seconds * fps))) : film.frames;
+}
+
+/// Frame i shows the scene's clock at i * interval.
+struct Timing {
+  std::uint64_t frames;
+  double interval;
+};
+
+Timing timing_for(const Reel& reel, const FilmOptions& film, double fps) {
+  const Description& scene = reel.info().description;
+  double interval = film.speed.value_or(scene.film.speed) / fps;
+  if (film.steps_per_frame) interval = *film.steps_per_frame / (kFramesPerSecond * scene.steps_per_frame);
+  if (const std::optional<std::uint64_t> frames = wanted_frames(film, fps)) return {*frames, interval};
+  if (const std::optional<double> end = reel.end()) {
+    // The pace gives way by less than a frame in all, so that the last frame is the end itself.
+    const double gaps = std::min(std::ceil(*end / interval - 1e-6), 1e15);
+    return {static_cast<std::uint64_t>(gaps) + 1, gaps > 0 ? *end / gaps : interval};
+  }
+  const double last_keyframe = scene.path.empty() ? 0 : scene.path.back().seconds;
+  const double seconds = scene.film.seconds.value_or(std::max(kUsualSeconds, last_keyframe));
+  return {static_cast<std::uint64_t>(std::clamp(std::round(seconds / interval), 1.0, 1e15)), interval};
+}
+
+Pose pose_at(const Reel& reel, CameraMove move, double seconds, double length) {
+  const Description& scene = reel.info().description;
+  if (move == CameraMove::path && !scene.path.empty()) return pose_on_path(scene.path, seconds);
+  const Pose pose = scene.camera.value_or(scene.path.empty() ? reel.framing(seconds) : scene.path.front().pose);
+  if (move == CameraMove::still || length == 0) return pose;
+  return pose_on_path(move == CameraMove::orbit ? orbit_path(pose, length, 360) : orbit_path(pose, kUsualSeconds, 40),
+                      seconds);
+}
+
+class Shoot {
+ public:
+  Shoot(Reel& reel, render::Recorder& recorder, const FilmOptions& film, const Timing& timing)
+      : reel_(reel),
+        recorder_(recorder),
+        film_(film),
+        timing_(timing),
+        info_(reel.info()),
+        picture_(recorder.settings().format) {
+    if (film.title) info_.description.title = *film.title;
+  }
+
+  void take_frame(const std::stop_token& stop) {
+    const glm::ivec2 size = picture_.format().size;
+    const auto frame = static_cast<double>(recorder_.frames());
+    const int samples = film_.shutter > 0 ? kBlurSamples : 1;
+    Look look;
+    Pose pose;
+    for (int sample = 0; sample < samples; ++sample) {
+      const double seconds = timing_.interval * (frame - film_.shutter * (samples - 1 - sample) / samples);
+      reel_.show(seconds, stage_, stop);
+      profile_.end_phase("simulate");
+      if (sample == 0) stage_.begin(size, look = film_.look_over(reel_.look()), film_.supersampling);
+      pose = pose_at(reel_, film_.camera.value_or(CameraMove::path), seconds,
+                     timing_.interval * static_cast<double>(timing_.frames));
+      stage_.expose({pose, size, film_.dome}, 1 / static_cast<float>(samples));
+    }
+    stage_.develop(picture_, frame == 0 ? 1 : exposure_adaptation(1 / recorder_.settings().fps));
+    stage_.annotate({pose, size, film_.dome}, look, info_);
+    stage_.canvas().draw(picture_.framebuffer(), size);
+    if (film_.timed) glFinish();
+    profile_.end_phase("draw");
+    recorder_.add(picture_);
+    profile_.end_phase("read back and encode");
+  }
+
+  [[nodiscard]] const Stage& stage() const { return stage_; }
+  [[nodiscard]] const Profile& profile() const { return profile_; }
+
+ private:
+  Reel& reel_;
+  render::Recorder& recorder_;
+  const FilmOptions& film_;
+  Timing timing_;
+  SceneInfo info_;
+  Stage stage_;
+  render::Picture picture_;
+  Profile profile_;
+};
+
+/// Whatever ends it early, the frames so far are kept.
+void shoot_and_finish(Shoot& shoot, render::Recorder& recorder, std::uint64_t frames, const std::stop_token& stop) {
+  try {
+    for (ProgressBar progress; recorder.frames() < frames;) {
+      throw_if_stopped(stop);
+      shoot.take_frame(stop);
+      progress.show(static_cast<double>(recorder.frames()) / static_cast<double>(frames));
+    }
+  } catch (const std::exception& failure) {
+    const std::string cause = stop.stop_requested() ? "interrupted" : message_for(failure);
+    try {
+      recorder.finish();
+    } catch (const std::exception&) {
+      throw Error(cause);
+    }
+    if (recorder.frames() == 0) throw Error(cause);
+    throw Error(
+        fmt::format("{}. The first {} frames are in {}", cause, recorder.frames(), recorder.settings().path.string()));
+  }
+  recorder.finish();
+}
+
+}  // namespace
+
+Look FilmOptions::look_over(Look look) const {
+  look.colour = colour.value_or(look.colour);
+  look.tone = tone.value_or(look.tone);
+  look.exposure = exposure.value_or(look.exposure);
+  look.clock = clock.value_or(look.clock);
+  look.scale_bar = scale_bar.value_or(look.scale_bar);
+  look.axes = axes.value_or(look.axes);
+  if (title) look.title = true;
+  return look;
+}
 
 void record(const RunSpec& spec, const CommandOptions& options) {
-  if (options.output.has_extension() && !std::filesystem::is_directory(options.output)) {
-    throw UsageError(fmt::format("record writes numbered PNG frames, so -o must be a folder, like {}/",
-                                 options.output.stem().string()));
-  }
-  const std::uint64_t frames = options.frames.value_or(std::max(1LL, std::llround(options.seconds * options.fps)));
-  const glm::ivec2 size = options.size.value_or(glm::ivec2(1920, 1080));
-
+  FilmOptions film = options.film;
+  const render::FilmSettings settings = settings_for(options);
+  if (!film.snapshot.empty()) check_snapshot_path(film.snapshot);
+  const Interrupt interrupt;
   const render::EglContext context;
-  const Start start = prepare_run(spec);
-  print_notes(start.scene.info);
-  Simulation simulation = start.simulation(spec);
-  const Appearance appearance(start.scene, simulation.frame());
-  render::BodyBuffers buffers(appearance.lights, writer_for(start.device, !options.no_interop));
-  warn_of_host_path(buffers);
-  render::Renderer renderer;
-  // A size that cannot be drawn must fail before earlier frames are deleted.
-  renderer.draw(buffers, appearance.placement, {}, size);
-  render::PngSequence sequence(options.output, options.overwrite);
+  render::Recorder recorder(settings);
 
-  const int steps_per_frame = spec.steps_per_frame.value_or(start.scene.info.steps_per_frame);
-  const Stopwatch stopwatch;
-  Profile profile;
-  for (ProgressBar progress; sequence.frames() < frames;) {
-    for (int step = 0; step < steps_per_frame && sequence.frames() > 0; ++step) simulation.step();
-    profile.end_phase("simulate");
-    simulation.write_vertices(buffers.lend());
-    buffers.take_back();
-    profile.end_phase("exchange");
-    renderer.draw(buffers, appearance.placement, {}, size);
-    glFinish();
-    profile.end_phase("draw");
-    render::Image image = renderer.read();
-    profile.end_phase("read back");
-    sequence.add(std::move(image));
-    profile.end_phase("wait for encoders");
-    progress.show(static_cast<double>(sequence.frames()) / static_cast<double>(frames));
+  std::unique_ptr<Reel> reel;
+  if (film.sources.size() > 1 || std::filesystem::is_directory(spec.source)) {
+    if (film.speed || film.steps_per_frame) throw UsageError("a series is paced by --seconds or --frames alone");
+    film.frames = wanted_frames(film, settings.fps).value_or(std::max(1LL, std::llround(kUsualSeconds * settings.fps)));
+    reel = make_series_reel(film.sources, spec,
+                            static_cast<double>(std::max<std::uint64_t>(*film.frames - 1, 1)) / settings.fps);
+  } else {
+    reel = make_run_reel(spec, !options.no_interop);
   }
-  sequence.finish();
+  const Timing timing = timing_for(*reel, film, settings.fps);
+  Shoot shoot(*reel, recorder, film, timing);
+  const Stopwatch stopwatch;
+  shoot_and_finish(shoot, recorder, timing.frames, interrupt.token());
+  const double seconds = stopwatch.seconds();
+  if (!film.snapshot.empty()) reel->save(film.snapshot);
 
+  const auto frames = static_cast<double>(timing.frames);
   print_report({{"output", options.output.string()},
-                {"frames", frames},
-                {"width", size.x},
-                {"height", size.y},
-                {"bodies", simulation.size()},
-                {"time", simulation.time()},
-                {"device", start.device.id},
+                {"frames", timing.frames},
+                {"width", settings.format.size.x},
+                {"height", settings.format.size.y},
+                {"fps", settings.fps},
+                {"bodies", shoot.stage().appearance()->count()},
+                {"time", shoot.stage().time()},
+                {"device", reel->device()},
                 {"renderer", render::gl_renderer_name()},
-                {"vertex_path", buffers.path_name()},
-                {"frames_per_second", static_cast<double>(frames) / stopwatch.seconds()},
-                {"phase_ms", to_report(profile.seconds(), 1e3 / static_cast<double>(frames))}},
+                {"vertex_path", shoot.stage().buffers()->path_name()},
+                {"frames_per_second", frames / seconds},
+                {"phase_ms", to_report(shoot.profile().seconds(), 1e3 / frames)}},
                options.json);
 }
 

@@ -20,7 +20,7 @@ void print_lines(const Report& report, int indent) {
   for (const auto& [key, value] : report.items()) {
     std::string label = key;
     std::ranges::replace(label, '_', ' ');
-    if (value.empty()) continue;
+    if (value.empty() || to_text(value).empty()) continue;
     fmt::print("{:{}}{:<{}} {}\n", "", indent, label, 28 - indent, value.is_object() ? "" : to_text(value));
     if (value.is_object()) print_lines(value, indent + 2);
   }

@@ -5,48 +5,20 @@
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 
-#include <algorithm>
 #include <array>
-#include <filesystem>
+#include <bit>
+#include <cmath>
+#include <cstdint>
 
 #include "app/window/theme.hpp"
+#include "render/embedded.hpp"
 
 namespace virial::app {
-namespace {
-
-/// Pixels and layout units differ on Wayland but not on X11. Either way the scale is applied once.
-void scale_for_screen(GLFWwindow* window) {
-  float content_scale = 1;
-  int width = 1;
-  int pixels = 1;
-  glfwGetWindowContentScale(window, &content_scale, nullptr);
-  glfwGetWindowSize(window, &width, nullptr);
-  glfwGetFramebufferSize(window, &pixels, nullptr);
-  const float pixels_per_unit = static_cast<float>(std::max(pixels, 1)) / static_cast<float>(std::max(width, 1));
-  ImGui::GetStyle().ScaleAllSizes(content_scale / pixels_per_unit);
-
-  ImGuiIO& io = ImGui::GetIO();
-  ImFontConfig font;
-#if IMGUI_VERSION_NUM >= 19200
-  font.SizePixels = 16 * content_scale / pixels_per_unit;
-#else
-  font.SizePixels = 16 * content_scale;
-  io.FontGlobalScale = 1 / pixels_per_unit;
-#endif
-  if (std::filesystem::exists(VIRIAL_FONT)) {
-    io.Fonts->AddFontFromFileTTF(VIRIAL_FONT, font.SizePixels);
-  } else {
-    io.Fonts->AddFontDefault(&font);
-  }
-}
-
-}  // namespace
 
 ImGuiLayer::ImGuiLayer(GLFWwindow* window) : window_(window) {
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
-  apply_theme();
-  scale_for_screen(window);
+  ImGui::GetIO().UserData = this;
   ImGui_ImplGlfw_InitForOpenGL(window, true);
   ImGui_ImplOpenGL3_Init("#version 430 core");
   if (IMGUI_VERSION_NUM < 18700) queue_input();
@@ -58,47 +30,82 @@ ImGuiLayer::~ImGuiLayer() {
   ImGui::DestroyContext();
 }
 
+// Pixels and layout units differ on Wayland but not on X11. Either way the scale is applied once.
+float ImGuiLayer::pixels_per_unit() const {
+  int width = 1;
+  int pixels = 1;
+  glfwGetWindowSize(window_, &width, nullptr);
+  glfwGetFramebufferSize(window_, &pixels, nullptr);
+  return width > 0 && pixels > 0 ? static_cast<float>(pixels) / static_cast<float>(width) : 1;
+}
+
+float ImGuiLayer::screen_scale() const {
+  float content_scale = 1;
+  glfwGetWindowContentScale(window_, &content_scale, nullptr);
+  return content_scale / pixels_per_unit();
+}
+
+void ImGuiLayer::rescale(float units, float pixels_per_unit) {
+  ImGui::GetStyle() = {};
+  apply_theme();
+  ImGui::GetStyle().ScaleAllSizes(units);
+
+  // Latin, Greek and Cyrillic, for the names of files and bodies.
+  static constexpr std::array<ImWchar, 7> kLetters{0x20, 0x17f, 0x370, 0x4ff, 0x2010, 0x2027, 0};
+  ImGuiIO& io = ImGui::GetIO();
+  ImFontConfig font;
+  font.FontDataOwnedByAtlas = false;
+#if IMGUI_VERSION_NUM >= 19200
+  static_cast<void>(pixels_per_unit);
+  font.SizePixels = ImGui::GetStyle().FontSizeBase = 16 * units;
+  if (!io.Fonts->Fonts.empty()) return;
+#else
+  font.SizePixels = std::round(16 * units * pixels_per_unit);
+  io.FontGlobalScale = 1 / pixels_per_unit;
+  io.Fonts->Clear();
+  ImGui_ImplOpenGL3_DestroyDeviceObjects();  // the next frame makes them again, with the new font
+#endif
+  const std::string_view file = render::font_file();
+  io.Fonts->AddFontFromMemoryTTF(const_cast<char*>(file.data()), static_cast<int>(file.size()), font.SizePixels, &font,
+                                 kLetters.data());
+}
+
 void ImGuiLayer::queue_input() {
-  static constexpr auto kEventsOf = [](GLFWwindow * window) -> auto& {
-    return static_cast<ImGuiLayer*>(glfwGetWindowUserPointer(window))->events_;
-  };
-  glfwSetWindowUserPointer(window_, this);
+  static constexpr auto kEvents = []() -> auto& { return static_cast<ImGuiLayer*>(ImGui::GetIO().UserData)->events_; };
   glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int scancode, int action, int mods) {
-    kEventsOf(window).emplace_back([=] {
+    kEvents().emplace_back([=] {
       ImGui_ImplGlfw_KeyCallback(window, key, scancode, action, mods);
       const bool plain_text = key > GLFW_KEY_SPACE && key < GLFW_KEY_ESCAPE && (mods & GLFW_MOD_CONTROL) == 0;
       return action != GLFW_REPEAT && !plain_text;
     });
   });
   glfwSetCharCallback(window_, [](GLFWwindow* window, unsigned character) {
-    kEventsOf(window).emplace_back([=] {
+    kEvents().emplace_back([=] {
       ImGui_ImplGlfw_CharCallback(window, character);
       return false;
     });
   });
 }
 
-void ImGuiLayer::begin_frame() {
+void ImGuiLayer::begin_frame(double size) {
+  const glm::vec2 scales(static_cast<float>(size) * screen_scale(), pixels_per_unit());
+  if (glm::distance(scales, scales_) > 0.02F) {
+    scales_ = scales;
+    rescale(scales.x, scales.y);
+  }
   for (bool ends_frame = false; !ends_frame && !events_.empty(); events_.pop_front()) ends_frame = events_.front()();
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
   ImGui::NewFrame();
 }
 
-void ImGuiLayer::end_frame() {
-  ImGui::Render();
-  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
-}
+void ImGuiLayer::draw() { ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData()); }
 
-bool ImGuiLayer::pressed(Key key) {
-  constexpr std::array kKeys{ImGuiKey_Space, ImGuiKey_RightArrow, ImGuiKey_Home};
-  const auto imgui_key = kKeys.at(static_cast<std::size_t>(key));
-  if (ImGui::GetIO().WantTextInput) return false;
-#if IMGUI_VERSION_NUM < 18700
-  return ImGui::IsKeyPressed(ImGui::GetKeyIndex(imgui_key), key == Key::right);
-#else
-  return ImGui::IsKeyPressed(imgui_key, key == Key::right);
-#endif
+void ImGuiLayer::add_image(unsigned texture, glm::vec2 low, glm::vec2 high) {
+  // An id is a pointer in some versions and a number in others.
+  const auto id = std::bit_cast<ImTextureID>(std::uint64_t{texture});
+  ImGui::GetWindowDrawList()->AddImageRounded(id, {low.x, low.y}, {high.x, high.y}, {0, 0}, {1, 1}, IM_COL32_WHITE,
+                                              ImGui::GetStyle().FrameRounding);
 }
 
 }  // namespace virial::app

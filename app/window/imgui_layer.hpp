@@ -1,15 +1,13 @@
 // Dear ImGui's set-up, and all that differs between its versions from 1.86 on.
 #pragma once
 
-#include <cstdint>
 #include <deque>
 #include <functional>
+#include <glm/glm.hpp>
 
 struct GLFWwindow;
 
 namespace virial::app {
-
-enum class Key : std::uint8_t { space, right, home };
 
 class ImGuiLayer {
  public:
@@ -18,16 +16,25 @@ class ImGuiLayer {
   ImGuiLayer& operator=(const ImGuiLayer&) = delete;
   ~ImGuiLayer();
 
-  void begin_frame();
-  static void end_frame();
+  /// `size` scales the panels, on top of the screen's own scale.
+  void begin_frame(double size);
+  /// After ImGui::Render().
+  static void draw();
 
-  /// Whether the key went down this frame, while no text is being typed.
-  static bool pressed(Key key);
+  /// To the current ImGui window.
+  static void add_image(unsigned texture, glm::vec2 low, glm::vec2 high);
+
+  [[nodiscard]] bool has_queued_input() const { return !events_.empty(); }
+  /// Layout units in a unit of an ordinary screen.
+  [[nodiscard]] float screen_scale() const;
 
  private:
   void queue_input();
+  void rescale(float units, float pixels_per_unit);
+  [[nodiscard]] float pixels_per_unit() const;
 
   GLFWwindow* window_;
+  glm::vec2 scales_{0};  // as rescale() was last given them
   /// ImGui before 1.87 sees only how keys stand at a frame's start. An event that returns true ends a frame's share.
   std::deque<std::function<bool()>> events_;
 };

@@ -4,8 +4,11 @@
 #include <cmath>
 
 #include "app/start_run.hpp"
+#include "sim/core/numbers.hpp"
+#include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
+namespace {
 
 std::size_t find_smooth_count(const RunSpec& spec, double step_seconds) {
   constexpr std::size_t kMost = 4'000'000;  // more would keep the user waiting for the window
@@ -15,7 +18,7 @@ std::size_t find_smooth_count(const RunSpec& spec, double step_seconds) {
       .solver = spec.physics.solver, .precision = spec.physics.precision, .accuracy = spec.physics.accuracy};
   for (std::size_t count = 1000;; count *= 2) {
     trial.bodies = count;
-    Simulation simulation = prepare_run(trial).simulation(trial);
+    Simulation simulation = prepare_run(trial).simulation();
     double fastest = HUGE_VAL;
     for (int repeat = 0; repeat < 4; ++repeat) {
       const Stopwatch stopwatch;
@@ -24,14 +27,21 @@ std::size_t find_smooth_count(const RunSpec& spec, double step_seconds) {
     }
     if (fastest > step_seconds / 2 || 2 * count > kMost) {
       const double growth = simulation.method().solver == Solver::direct ? 2 : 1;
-      return std::min(kMost, round_count(static_cast<double>(count) * std::pow(step_seconds / fastest, 1 / growth)));
+      const double smooth = static_cast<double>(count) * std::pow(step_seconds / fastest, 1 / growth);
+      return std::clamp<std::size_t>(std::llround(round_to_two_digits(smooth)), 300, kMost);
     }
   }
 }
 
-std::size_t round_count(double count) {
-  const double unit = std::max(1.0, std::pow(10.0, std::floor(std::log10(count)) - 1));
-  return static_cast<std::size_t>(std::max(1.0, std::round(count / unit) * unit));
+}  // namespace
+
+RunSpec with_smooth_count(RunSpec spec, bool software_drawing) {
+  if (spec.bodies || find_built_in_scene(spec.source) == nullptr) return spec;
+  const Description scene = describe(spec);
+  if (!scene.has_model()) return spec;
+  // The steps and the drawing share a frame. Software drawing is so slow that its frames leave more time.
+  spec.bodies = find_smooth_count(spec, (software_drawing ? 0.02 : 0.009) / scene.steps_per_frame);
+  return spec;
 }
 
 }  // namespace virial::app

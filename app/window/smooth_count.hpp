@@ -4,10 +4,7 @@
 
 namespace virial::app {
 
-/// How many bodies the run's device can step in `step_seconds`, found by timing a few small runs.
-std::size_t find_smooth_count(const RunSpec& spec, double step_seconds);
-
-/// To two significant digits, as a person would choose a count.
-std::size_t round_count(double count);
+/// Gives a built-in scene without a count as many bodies as run smoothly, found by timing a few small runs.
+RunSpec with_smooth_count(RunSpec spec, bool software_drawing);
 
 }  // namespace virial::app

@@ -18,6 +18,8 @@ inline void apply_theme() {
   style.WindowRounding = 10;
   style.FrameRounding = style.GrabRounding = style.PopupRounding = 5;
   style.WindowBorderSize = 1;
+  style.ScrollbarSize = 10;
+  style.ColumnsMinSpacing = 0;
   const auto paint = [&](std::initializer_list<ImGuiCol> parts, ImVec4 colour) {
     for (const ImGuiCol part : parts) style.Colors[part] = colour;
   };
@@ -29,6 +31,7 @@ inline void apply_theme() {
   paint({ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header}, {0.4F, 0.5F, 0.75F, 0.17F});
   paint({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered}, {0.4F, 0.55F, 0.85F, 0.32F});
   paint({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive}, {0.4F, 0.6F, 0.95F, 0.42F});
+  paint({ImGuiCol_ScrollbarBg}, {0, 0, 0, 0});
   paint({ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_CheckMark}, kAccent);
 }
 

@@ -4,133 +4,183 @@
 #include <fmt/format.h>
 #include <imgui.h>
 
+#include "app/window/shortcuts.hpp"
 #include "app/window/smooth_count.hpp"
-#include "sim/core/errors.hpp"
-#include "sim/devices.hpp"
 
 namespace virial::app {
 namespace {
 
-RunSpec with_smooth_count(RunSpec spec) {
-  if (spec.bodies || find_built_in_scene(spec.source) == nullptr) return spec;
-  // Two steps and the drawing share a frame. Software drawing is so slow that its frames leave more time.
-  spec.bodies = find_smooth_count(spec, render::gl_is_software() ? 0.014 : 0.005);
-  return spec;
-}
-
-std::filesystem::path unused_take_name(const std::filesystem::path& folder) {
-  for (int take = 1;; ++take) {
-    std::filesystem::path path = folder / fmt::format("virial-take-{:03}", take);
-    if (!std::filesystem::exists(path)) return std::filesystem::absolute(path).lexically_normal();
+/// The monitor that holds the window's middle.
+GLFWmonitor* monitor_under(glm::ivec2 middle) {
+  int count = 0;
+  GLFWmonitor** monitors = glfwGetMonitors(&count);
+  for (GLFWmonitor* monitor : std::span(monitors, count)) {
+    glm::ivec2 corner;
+    glfwGetMonitorPos(monitor, &corner.x, &corner.y);
+    const GLFWvidmode* mode = glfwGetVideoMode(monitor);
+    if (mode != nullptr && middle == glm::clamp(middle, corner, corner + glm::ivec2(mode->width, mode->height)))
+      return monitor;
   }
+  return glfwGetPrimaryMonitor();
 }
 
 }  // namespace
 
+Window::Stored::Stored(const std::filesystem::path& path) {
+  try {
+    settings = load_settings(path);
+  } catch (const std::exception& failure) {
+    error = fmt::format("{}. The default settings are in use, and will not be saved.", failure.what());
+  }
+}
+
 Window::Window(const RunSpec& spec, const WindowOptions& options)
     : options_(options),
-      context_(options.size, "Virial"),
+      stored_(options.settings_file),
+      context_(options.size.value_or(stored_.settings.window_size), "Virial"),
+      events_(context_.window()),
       imgui_(context_.window()),
-      simulation_(with_smooth_count(spec), options.paused),
-      panel_(simulation_, list_devices()) {
+      desk_(with_smooth_count(spec, render::gl_is_software()), options.paused, stored_.settings),
+      viewport_(options.allow_interop) {
+  desk_.error = stored_.error;
   glfwShowWindow(context_.window());
+}
+
+Window::~Window() {
+  if (options_.settings_file.empty() || !stored_.error.empty() || desk_.settings == stored_.settings) return;
+  try {
+    save_settings(options_.settings_file, desk_.settings);
+  } catch (const std::exception& failure) {
+    static_cast<void>(std::fprintf(stderr, "virial: the settings were not saved: %s\n", failure.what()));
+  }
+}
+
+bool Window::is_idle() {
+  constexpr int kFramesForLayout = 3;
+  const bool changed = std::exchange(events_.stirred, false) ||
+                       std::exchange(seen_version_, desk_.status.version) != desk_.status.version;
+  const bool busy = !desk_.status.paused || desk_.status.changing || desk_.director.moving() || !viewport_.settled() ||
+                    desk_.studio.busy() || !desk_.notice.empty() || imgui_.has_queued_input() ||
+                    ImGui::IsAnyMouseDown();
+  frames_to_settle_ = changed || busy ? kFramesForLayout : std::max(0, frames_to_settle_ - 1);
+  return frames_to_settle_ == 0;
 }
 
 bool Window::frame() {
   glfwPollEvents();
-  const bool closing = glfwWindowShouldClose(context_.window()) == GLFW_TRUE;
+  desk_.refresh();
+  if (glfwWindowShouldClose(context_.window()) == GLFW_TRUE) return false;
+  if (is_idle()) {
+    glfwWaitEventsTimeout(0.1);
+    since_frame_.lap();
+    return true;
+  }
+  const double seconds = std::min(since_frame_.lap(), 0.5);
   const glm::ivec2 size = glm::max(context_.framebuffer_size(), 1);
-  const RunStatus status = simulation_.status();
-
-  imgui_.begin_frame();
-  view_.buffers = buffers_.get();
-  view_.recording = take_.has_value();
-  const bool record_pressed = panel_.draw(status, view_);
-  handle_input(status);
-  try {
-    if (record_pressed || (closing && take_)) toggle_recording(size);
-    if (status.cast != cast_) adopt_cast(status);
-    draw_bodies(status, size);
-  } catch (const std::exception& failure) {
-    view_.error = message_for(failure);
-    take_.reset();
-    simulation_.set_lockstep(false);
-    glClear(GL_COLOR_BUFFER_BIT);
-  }
-  ImGuiLayer::end_frame();
+  imgui_.begin_frame(desk_.settings.panel_scale);
+  interface_.draw(desk_);
+  desk_.attempt([&] { handle_input({desk_.director.pose(), size}, seconds); });
+  ImGui::Render();
+  draw(size, seconds);
   glfwSwapBuffers(context_.window());
+  ++frames_drawn_;
+  apply_full_screen();
   wait_for_next_frame();
-  return !closing;
+  return true;
 }
 
-void Window::adopt_cast(const RunStatus& status) {
-  simulation_.revoke();
-  buffers_.reset();
-  shown_step_.reset();
-  view_.error.clear();
-  cast_ = status.cast;
-  if (std::exchange(framed_source_, status.spec.source) != status.spec.source) camera_ = {};
-  buffers_ = std::make_unique<render::BodyBuffers>(cast_->appearance->lights,
-                                                   writer_for(cast_->device, options_.allow_interop));
-  if (buffers_->path() == render::VertexPath::pinned_host && !std::exchange(warned_of_host_path_, true)) {
-    warn_of_host_path(*buffers_);
+void Window::handle_input(const Lens& lens, double seconds) {
+  for (const InputEvents::Press& press : std::exchange(events_.presses, {})) {
+    if (!ImGui::GetIO().WantTextInput) handle_key(desk_, press);
   }
+  if (const std::vector<std::string> dropped = std::exchange(events_.dropped, {}); !dropped.empty())
+    desk_.open(dropped.front());
+  gestures_.handle(desk_, context_.window(), lens, seconds);
 }
 
-bool Window::collect_positions() {
-  const std::optional<std::uint64_t> step = simulation_.collect();
-  if (step) {
-    buffers_->take_back();
-    shown_step_ = step;
-  }
-  if (!buffers_->lent()) simulation_.lend(buffers_->lend(), cast_);
-  return step.has_value();
+// A still, paused picture adds nothing to a take.
+void Window::note_glance(double seconds) {
+  constexpr double kGap = 0.1;
+  const Glance now{desk_.stage.instant().step, 0, false, desk_.director.pose(), desk_.look};
+  const bool same_view = now.pose == glance_.pose && now.look == glance_.look;
+  if (!viewport_.shown_step() || (desk_.status.paused && same_view && now.step == glance_.step)) return;
+  glance_.waited += seconds;
+  if (now.step == glance_.step ? !desk_.status.paused || (glance_.waited < kGap && desk_.director.moving())
+                               : glance_.waited < kGap && now.step > 0)
+    return;
+  desk_.simulation.note({now.step, glance_.waited, now.step == glance_.step, now.pose, now.look},
+                        desk_.status.info.get());
+  glance_ = now;
 }
 
-void Window::draw_bodies(const RunStatus& status, glm::ivec2 window_size) {
-  if (!buffers_) return glClear(GL_COLOR_BUFFER_BIT);
-  const bool moved = collect_positions();
-  renderer_.draw(*buffers_, cast_->appearance->placement, camera_, take_ ? take_->size : window_size);
-  renderer_.present(window_size);
-  // A paused run is still recorded, for the camera may move.
-  if (take_ && buffers_->filled() && (moved || status.paused)) {
-    take_->frames.add(renderer_.read());
-    view_.recording_note = fmt::format("Recording: {} frames", take_->frames.frames());
-  }
+void Window::draw(glm::ivec2 size, double seconds) {
+  Studio& studio = desk_.studio;
+  Stage& stage = desk_.stage;
+  bool moved = false;
+  desk_.attempt([&] {
+    if (const std::optional<std::filesystem::path> saved = studio.collect()) desk_.announce_saved(*saved);
+    if (desk_.wants_recording != studio.recording())
+      desk_.wants_recording ? studio.start(desk_.settings, size) : studio.stop();
+  });
+  desk_.wants_recording = studio.recording();
+  desk_.simulation.set_lockstep(studio.recording());
+  desk_.attempt([&] { moved = viewport_.exchange(desk_); });
+
+  // While recording, the camera keeps the film's time. A paused run is still recorded, for the camera may move.
+  const bool shown = viewport_.shown_step().has_value();
+  const bool film_frame = studio.recording() && shown && (moved || desk_.status.paused);
+  const double camera_seconds = film_frame ? 1 / kFramesPerSecond : studio.recording() ? 0 : seconds;
+  if (shown) desk_.director.update(desk_.status, stage.instant(), camera_seconds);
+  note_glance(seconds);
+
+  const bool with_panel = desk_.settings.record_panel;
+  const bool screenshot = shown && std::exchange(desk_.wants_screenshot, false);
+  desk_.attempt([&] {
+    const Lens lens(desk_.director.pose(), size);
+    if (studio.recording() && !with_panel) {
+      if (film_frame) viewport_.draw_on(desk_, studio.picture(), camera_seconds);
+      studio.picture().present(size);
+    } else {
+      viewport_.present(desk_, size, seconds);
+      if (shown)
+        stage.annotate(lens, desk_.look, *desk_.status.info, desk_.covered * ImGui::GetIO().DisplayFramebufferScale.y);
+    }
+    if (shown) gestures_.annotate(desk_, lens);
+    stage.canvas().draw(0, size);
+  });
+  ImGuiLayer::draw();
+  desk_.attempt([&] {
+    if (film_frame && with_panel) studio.picture().capture_window(size);
+    if (film_frame) studio.add_frame();
+    if (!screenshot) return;
+    const render::Picture picture({size});
+    with_panel ? picture.capture_window(size) : viewport_.draw_on(desk_, picture, 0);
+    studio.screenshot(desk_.settings, picture);
+  });
+  desk_.wants_recording = studio.recording();
 }
 
-void Window::handle_input(const RunStatus& status) {
-  if (ImGuiLayer::pressed(Key::space)) simulation_.set_paused(!status.paused);
-  if (ImGuiLayer::pressed(Key::right)) simulation_.step_once();
-  if (ImGuiLayer::pressed(Key::home)) camera_ = {};
-
-  const ImGuiIO& io = ImGui::GetIO();
-  if (io.WantCaptureMouse) return;
-  camera_.zoom(io.MouseWheel);
-  const glm::vec2 drag =
-      glm::vec2(io.MouseDelta.x, io.MouseDelta.y) / std::max(1.0F, std::min(io.DisplaySize.x, io.DisplaySize.y));
-  const auto held = [](ImGuiMouseButton button) {
-    return ImGui::IsMouseDown(button) && !ImGui::IsMouseClicked(button);
-  };
-  if (held(ImGuiMouseButton_Right) || held(ImGuiMouseButton_Middle) || (held(ImGuiMouseButton_Left) && io.KeyShift)) {
-    camera_.pan(drag);
-  } else if (held(ImGuiMouseButton_Left)) {
-    camera_.orbit(drag);
+void Window::apply_full_screen() {
+  GLFWwindow* window = context_.window();
+  glm::ivec4 place;
+  glfwGetWindowSize(window, &place.z, &place.w);
+  if (!windowed_ && !options_.size) {
+    desk_.settings.window_size =
+        glm::clamp(glm::ivec2(glm::vec2(place.z, place.w) / imgui_.screen_scale()), 320, render::kLargestPicture);
   }
-}
-
-void Window::toggle_recording(glm::ivec2 size) {
-  view_.error.clear();
-  if (take_) {
-    take_->frames.finish();
-    view_.recording_note =
-        fmt::format("Saved {} frames in {}", take_->frames.frames(), take_->frames.folder().string());
-    take_.reset();
-  } else {
-    // Video encoders need even sizes.
-    take_.emplace(Take{glm::max(size / 2 * 2, 2), {unused_take_name(options_.takes_folder), false}});
+  if (desk_.wants_full_screen == windowed_.has_value()) return;
+  if (windowed_) {
+    glfwSetWindowMonitor(window, nullptr, windowed_->x, windowed_->y, windowed_->z, windowed_->w, GLFW_DONT_CARE);
+    windowed_.reset();
+    return;
   }
-  simulation_.set_lockstep(take_.has_value());
+  glfwGetWindowPos(window, &place.x, &place.y);
+  GLFWmonitor* monitor = monitor_under({place.x + place.z / 2, place.y + place.w / 2});
+  const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
+  desk_.wants_full_screen = mode != nullptr;
+  if (mode == nullptr) return;
+  windowed_ = place;
+  glfwSetWindowMonitor(window, monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
 }
 
 // Frames pace the run, so they are held to 60 a second on faster screens and where there is no vertical sync.

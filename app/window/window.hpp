@@ -3,68 +3,75 @@
 #include <chrono>
 #include <optional>
 
-#include "app/simulation_thread.hpp"
-#include "app/window/control_panel.hpp"
+#include "app/window/desk.hpp"
+#include "app/window/gestures.hpp"
 #include "app/window/imgui_layer.hpp"
+#include "app/window/input_events.hpp"
+#include "app/window/panels/interface.hpp"
+#include "app/window/viewport.hpp"
 #include "render/glfw_context.hpp"
-#include "render/png_sequence.hpp"
-#include "render/renderer.hpp"
 
 namespace virial::app {
 
 struct WindowOptions {
-  glm::ivec2 size{1280, 720};
+  std::optional<glm::ivec2> size;
   bool allow_interop = true;
   bool paused = false;
-  std::filesystem::path takes_folder = ".";
+  std::filesystem::path settings_file;  ///< empty to remember nothing
 };
 
 class Window {
  public:
   /// Without a count, a built-in scene gets as many bodies as run smoothly.
   Window(const RunSpec& spec, const WindowOptions& options);
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+  ~Window();
 
-  /// Handles input and draws once. Returns false when the user has closed the window.
+  /// Handles input and draws once, or waits a little if nothing has changed. Returns false when the user has closed it.
   bool frame();
 
-  [[nodiscard]] RunStatus status() const { return simulation_.status(); }
-  [[nodiscard]] const ControlPanel& panel() const { return panel_; }
+  [[nodiscard]] RunStatus status() const { return desk_.simulation.status(); }
+  Desk& desk() { return desk_; }
+  InputEvents& events() { return events_; }
+  [[nodiscard]] const Interface& interface() const { return interface_; }
+  [[nodiscard]] const Viewport& viewport() const { return viewport_; }
   [[nodiscard]] const render::GlfwContext& context() const { return context_; }
-  [[nodiscard]] const render::Renderer& renderer() const { return renderer_; }
-  /// Null if the bodies cannot be drawn.
-  [[nodiscard]] const render::BodyBuffers* buffers() const { return buffers_.get(); }
-  /// The step whose positions are on screen.
-  [[nodiscard]] std::optional<std::uint64_t> shown_step() const { return shown_step_; }
+  /// Idle waits do not count.
+  [[nodiscard]] std::uint64_t frames_drawn() const { return frames_drawn_; }
 
  private:
-  /// A recording keeps the size that it began with.
-  struct Take {
-    glm::ivec2 size;
-    render::PngSequence frames;
+  struct Stored {
+    explicit Stored(const std::filesystem::path& path);
+
+    Settings settings;
+    std::string error;  // a damaged file is left for its owner to mend
   };
 
-  void adopt_cast(const RunStatus& status);
-  bool collect_positions();
-  void handle_input(const RunStatus& status);
-  void draw_bodies(const RunStatus& status, glm::ivec2 window_size);
-  void toggle_recording(glm::ivec2 size);
+  bool is_idle();
+  void handle_input(const Lens& lens, double seconds);
+  void note_glance(double seconds);
+  void draw(glm::ivec2 size, double seconds);
+  void apply_full_screen();
   void wait_for_next_frame();
 
   WindowOptions options_;
+  Stored stored_;
   render::GlfwContext context_;
+  InputEvents events_;
   ImGuiLayer imgui_;
-  render::Renderer renderer_;
-  render::Camera camera_;
-  std::string framed_source_;
-  std::shared_ptr<const Cast> cast_;
-  std::unique_ptr<render::BodyBuffers> buffers_;
-  std::optional<std::uint64_t> shown_step_;
-  std::optional<Take> take_;
-  ViewStatus view_;
-  bool warned_of_host_path_ = false;
+  Desk desk_;
+  Viewport viewport_;
+  Interface interface_;
+  Gestures gestures_;
+
+  std::uint64_t frames_drawn_ = 0;
+  std::uint64_t seen_version_ = 0;
+  int frames_to_settle_ = 0;
+  Glance glance_;
+  Stopwatch since_frame_;
+  std::optional<glm::ivec4> windowed_;  // position and size to come back to from full screen
   std::chrono::steady_clock::time_point next_frame_;
-  SimulationThread simulation_;  // after the buffers, so that it stops writing before they go
-  ControlPanel panel_;
 };
 
 }  // namespace virial::app

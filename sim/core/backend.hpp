@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <stop_token>
 #include <vector>
 
@@ -31,6 +32,23 @@ struct FieldRequest {
 struct Field {
   std::vector<Vec3> acceleration;
   std::vector<double> potential;
+};
+
+struct Motion {
+  Vec3 position;
+  Vec3 velocity;
+  Vec3 acceleration;  ///< zero unless it was asked for
+};
+
+/// Positions or velocities as float32, less an origin and over a unit.
+struct VectorRequest {
+  bool velocities = false;
+  Vec3 origin;
+  double unit = 1;
+
+  [[nodiscard]] constexpr float convert(const Vec3& vector, int axis) const {
+    return static_cast<float>((vector[axis] - origin[axis]) * (1 / unit));
+  }
 };
 
 /// Bodies on a device: float64, in their source's units and order.
@@ -68,8 +86,11 @@ class Backend {
   virtual Field read_field() = 0;
   virtual void read_state(std::vector<Vec3>& position, std::vector<Vec3>& velocity) = 0;
 
-  /// Writes x, y, z of each body in `frame` to memory that this device can address, and waits for that.
-  virtual void write_vertices(float* vertices, const Frame& frame) = 0;
+  /// Of a few chosen bodies. Accelerations must have been evaluated if they are asked for.
+  virtual std::vector<Motion> read_motion(std::span<const std::uint32_t> bodies, bool accelerations) = 0;
+
+  /// Writes x, y, z for each body to memory that this device can address, and waits for that.
+  virtual void write_vectors(float* vectors, const VectorRequest& request) = 0;
 
   [[nodiscard]] virtual std::size_t bytes_in_use() const = 0;
 };

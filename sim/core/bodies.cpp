@@ -27,6 +27,7 @@ void Bodies::resize(std::size_t count) {
   mass.resize(count);
   position.resize(count);
   velocity.resize(count);
+  if (!lineage.empty()) lineage.resize(count);
 }
 
 void Bodies::add(double body_mass, const Vec3& body_position, const Vec3& body_velocity) {
@@ -35,6 +36,13 @@ void Bodies::add(double body_mass, const Vec3& body_position, const Vec3& body_v
   mass.push_back(body_mass);
   position.push_back(body_position);
   velocity.push_back(body_velocity);
+  if (!lineage.empty()) lineage.emplace_back();
+}
+
+std::string shorten_name(std::string_view name) {
+  std::size_t end = std::min({name.size(), name.find_first_of(std::string_view("\n\r\0", 3)), std::size_t{64}});
+  while (end > 0 && end < name.size() && (static_cast<unsigned char>(name[end]) & 0xc0U) == 0x80) --end;
+  return std::string(name.substr(0, end));
 }
 
 double total_mass(const Bodies& bodies) {
@@ -52,6 +60,25 @@ void move_to_rest_frame(Bodies& bodies) {
   for (Vec3& velocity : bodies.velocity) velocity -= drift;
 }
 
+void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
+  const std::size_t first = bodies.size();
+  const std::uint64_t unused = first > 0 ? std::ranges::max(bodies.id) + 1 : 0;
+  const auto extend = [](auto& values, const auto& more) { values.insert(values.end(), more.begin(), more.end()); };
+  extend(bodies.type, part.type);
+  extend(bodies.mass, part.mass);
+  extend(bodies.position, part.position);
+  extend(bodies.velocity, part.velocity);
+  bodies.id.resize(bodies.size());
+  const bool ids_run_out = first > 0 && (unused == 0 || unused + part.size() < unused);
+  std::iota(bodies.id.begin() + static_cast<std::ptrdiff_t>(ids_run_out ? 0 : first), bodies.id.end(),
+            ids_run_out ? 0 : unused);
+  bodies.lineage.resize(bodies.size());
+  for (std::size_t i = 0; i < part.size(); ++i) bodies.lineage[first + i] = {origin, part.lineage_of(i).age};
+  for (const auto& [body, name] : part.names) {
+    if (bodies.names.size() < kMostNames) bodies.names[first + body] = name;
+  }
+}
+
 Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed) {
   if (count >= bodies.size()) return bodies;
   const double total = total_mass(bodies);
@@ -59,6 +86,7 @@ Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed) {
   const auto heavy = static_cast<std::size_t>(std::ranges::count_if(bodies.mass, is_heavy));
 
   Bodies sample{.time = bodies.time};
+  std::vector<Lineage> lineage;
   Random random(seed);
   std::size_t wanted = count - heavy;
   std::size_t candidates = bodies.size() - heavy;
@@ -75,11 +103,14 @@ Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed) {
     sample.add(bodies.mass[i], bodies.position[i], bodies.velocity[i]);
     sample.id.back() = bodies.id[i];
     sample.type.back() = bodies.type[i];
+    if (!bodies.lineage.empty()) lineage.push_back(bodies.lineage[i]);
+    if (bodies.names.contains(i)) sample.names[sample.size() - 1] = bodies.names.at(i);
   }
   for (double& mass : sample.mass) {
     if (is_heavy(mass)) continue;
     mass = light_mass * (sampled_mass > 0 ? mass / sampled_mass : 1 / static_cast<double>(count - heavy));
   }
+  sample.lineage = std::move(lineage);
   return sample;
 }
 

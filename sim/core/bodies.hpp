@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "sim/core/vec3.hpp"
@@ -15,6 +18,22 @@ inline constexpr std::size_t kMaxBodies = 1'000'000'000;
 enum class BodyType : std::uint8_t { gas, halo, disc, bulge, star, black_hole };
 inline constexpr int kBodyTypes = 6;
 
+constexpr auto names_of(BodyType /*tag*/) { return std::array{"gas", "halo", "disc", "bulge", "star", "black_hole"}; }
+
+/// What a scene knows of a body's past. It colours the picture, and has no part in the physics.
+struct Lineage {
+  std::uint8_t origin = 0;  ///< the component that it came from
+  std::uint8_t age = 0;     ///< from 1 to 255 in a disc, where those up to kOldestYoung are its cold part; 0 is unknown
+
+  static constexpr int kOldestYoung = 63;
+
+  bool operator==(const Lineage&) const = default;
+};
+
+/// Up to this many bodies are planets or stars; more are samples of a smooth distribution.
+inline constexpr std::size_t kFewBodies = 32;
+inline constexpr std::size_t kMostNames = 256;
+
 /// A system at one instant, in its source's units. All arrays have one length, and ids are unique.
 struct Bodies {
   double time = 0;
@@ -23,8 +42,12 @@ struct Bodies {
   std::vector<double> mass;
   std::vector<Vec3> position;
   std::vector<Vec3> velocity;
+  std::vector<Lineage> lineage;              ///< or empty, if nothing is known
+  std::map<std::size_t, std::string> names;  ///< by index
 
   [[nodiscard]] std::size_t size() const { return mass.size(); }
+
+  [[nodiscard]] Lineage lineage_of(std::size_t body) const { return lineage.empty() ? Lineage() : lineage[body]; }
 
   /// New bodies are massless stars at rest, whose ids are their indices.
   void resize(std::size_t count);
@@ -32,6 +55,9 @@ struct Bodies {
 
   bool operator==(const Bodies&) const = default;
 };
+
+/// As a label can show it: one line of 64 bytes at most, cut between characters.
+std::string shorten_name(std::string_view name);
 
 double total_mass(const Bodies& bodies);
 
@@ -41,6 +67,9 @@ Vec3 centre_of_mass_velocity(const Bodies& bodies);
 
 /// Shifts the bodies so that their centre of mass rests at the origin.
 void move_to_rest_frame(Bodies& bodies);
+
+/// Adds `part` at the end, as the component `origin`. Its ids are replaced by unused ones.
+void append(Bodies& bodies, const Bodies& part, std::uint8_t origin);
 
 /// A random `count` of the bodies, in their order and with the same total mass.
 /// A body that outweighs its share (a sun, a black hole) is always kept.

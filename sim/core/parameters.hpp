@@ -46,6 +46,8 @@ struct Physics {
   Gravity gravity;
   double dt = 0.01;
   Integrator integrator = Integrator::leapfrog;
+
+  bool operator==(const Physics&) const = default;
 };
 
 /// Throws UsageError for a value that no run can use.

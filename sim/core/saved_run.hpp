@@ -2,6 +2,7 @@
 
 #include "sim/core/frame.hpp"
 #include "sim/core/parameters.hpp"
+#include "sim/core/units.hpp"
 
 namespace virial {
 
@@ -10,6 +11,8 @@ struct SavedRun {
   Physics physics;
   Frame frame;
   double time_remainder = 0;
+  std::uint64_t steps = 0;
+  Units units;
 };
 
 }  // namespace virial

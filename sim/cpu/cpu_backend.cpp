@@ -103,11 +103,21 @@ class CpuBackend final : public Backend {
     for_each_body([&](std::size_t i) { position[i] = state.points[i].position(); });
   }
 
-  void write_vertices(float* vertices, const Frame& frame) override {
+  std::vector<Motion> read_motion(std::span<const std::uint32_t> bodies, bool accelerations) override {
+    const State& state = states_.current();
+    std::vector<Motion> motion;
+    for (const std::uint32_t i : bodies) {
+      motion.push_back(
+          {state.points[i].position(), state.velocity[i], accelerations ? field_.acceleration[i] : Vec3()});
+    }
+    return motion;
+  }
+
+  void write_vectors(float* vectors, const VectorRequest& request) override {
     const State& state = states_.current();
     for_each_body([&](std::size_t i) {
-      const Vec3f vertex = vector_cast<float>(frame.to_local(state.points[i].position()));
-      for (int axis = 0; axis < 3; ++axis) vertices[3 * i + axis] = vertex[axis];
+      const Vec3 vector = request.velocities ? state.velocity[i] : state.points[i].position();
+      for (int axis = 0; axis < 3; ++axis) vectors[3 * i + axis] = request.convert(vector, axis);
     });
   }
 

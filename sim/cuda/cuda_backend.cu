@@ -120,10 +120,25 @@ class CudaBackend final : public Backend {
     velocity = queue_.download(state.velocity, count_);
   }
 
-  void write_vertices(float* vertices, const Frame& frame) override {
+  std::vector<Motion> read_motion(std::span<const std::uint32_t> bodies, bool accelerations) override {
+    const auto count = static_cast<unsigned>(bodies.size());
+    Queue& queue = this->queue();
+    chosen_.fit(count);
+    motion_.fit(count);
+    queue.copy(chosen_.data(), bodies.data(), count);
+    queue.for_each(count, [=, state = states_.current().view(), field = field_, chosen = chosen_.data(),
+                           motion = motion_.data()] __device__(unsigned k) {
+      const unsigned i = chosen[k];
+      motion[k] = {state.points[i].position(), state.velocity[i], accelerations ? field.acceleration(i) : Vec3()};
+    });
+    return queue.download(motion_.data(), count);
+  }
+
+  void write_vectors(float* vectors, const VectorRequest& request) override {
     // A thread for each float keeps the stores contiguous, which matters most when they cross the bus.
-    queue().for_each(3 * count_, [=, points = states_.current().points.data()] __device__(unsigned i) {
-      vertices[i] = static_cast<float>(frame.to_local(points[i / 3].position())[static_cast<int>(i % 3)]);
+    queue().for_each(3 * count_, [=, state = states_.current().view()] __device__(unsigned i) {
+      vectors[i] = request.convert(request.velocities ? state.velocity[i / 3] : state.points[i / 3].position(),
+                                   static_cast<int>(i % 3));
     });
     queue_.wait();
   }
@@ -158,6 +173,8 @@ class CudaBackend final : public Backend {
   unsigned count_;
   StepBuffers<State> states_;
   DeviceArray<Diagnostics> block_sums_;
+  DeviceArray<std::uint32_t> chosen_;
+  DeviceArray<Motion> motion_;
   HostValue<bool> failed_;
   std::unique_ptr<FieldSolver> solver_;
   FieldView field_;

@@ -31,6 +31,11 @@ void validate_for(const Physics& physics, std::size_t count) {
   }
 }
 
+std::shared_ptr<const Bodies> constants_of(const Bodies& bodies) {
+  return std::make_shared<Bodies>(Bodies{
+      .id = bodies.id, .type = bodies.type, .mass = bodies.mass, .lineage = bodies.lineage, .names = bodies.names});
+}
+
 constexpr std::array kLeapfrog{1.0};
 /// Yoshida (1990): the outer shares are 1 / (2 - cbrt(2)), which cancels the third-order error.
 constexpr std::array kYoshida4{1.3512071919596578, 1 - 2 * 1.3512071919596578, 1.3512071919596578};
@@ -39,16 +44,25 @@ constexpr std::array kYoshida4{1.3512071919596578, 1 - 2 * 1.3512071919596578, 1
 
 Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Device& device, int threads,
                        const std::optional<SavedRun>& saved)
-    : constants_{.id = bodies.id, .type = bodies.type, .mass = bodies.mass},
+    : constants_(constants_of(bodies)),
       physics_(physics),
-      device_(device),
+      threads_(threads),
       frame_(saved ? saved->frame : fit_frame(bodies)),
       time_(bodies.time),
-      time_remainder_(saved ? saved->time_remainder : 0) {
+      time_remainder_(saved ? saved->time_remainder : 0),
+      steps_(saved ? saved->steps : 0) {
   validate_for(physics, size());
   if (bodies.size() == 0) throw Error("there are no bodies to simulate");
-  backend_ = make_backend(device, bodies, threads);
-  backend_->use(method());
+  rebuild(bodies, physics.gravity.method, device, threads);
+}
+
+void Simulation::rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads) {
+  std::unique_ptr<Backend> backend = make_backend(device, bodies, threads);
+  backend->use(resolve(method, device, bodies.size()));
+  device_ = device;
+  threads_ = threads;
+  backend_ = std::move(backend);
+  accelerations_current_ = false;
 }
 
 ForceMethod Simulation::method() const { return resolve(physics_.gravity.method, device_, size()); }
@@ -63,11 +77,43 @@ void Simulation::set_physics(const Physics& physics) {
 
 void Simulation::move_to(const Device& device, int threads) {
   require_room(device, size());
-  std::unique_ptr<Backend> backend = make_backend(device, bodies(), threads);
-  backend->use(resolve(physics_.gravity.method, device, size()));
-  device_ = device;
-  backend_ = std::move(backend);
-  accelerations_current_ = false;
+  rebuild(bodies(), physics_.gravity.method, device, threads);
+}
+
+void Simulation::add(const Bodies& newcomers) {
+  validate_for(physics_, size() + newcomers.size());
+  require_room(device_, size() + newcomers.size());
+  Bodies all = bodies();
+  append(all, newcomers, all.lineage_of(size() - 1).origin + 1);
+  std::shared_ptr<const Bodies> constants = constants_of(all);
+  rebuild(all, physics_.gravity.method, device_, threads_);
+  constants_ = std::move(constants);
+  frame_ = fit_frame(all);
+}
+
+Checkpoint Simulation::checkpoint() {
+  Checkpoint checkpoint{.constants = constants_, .time = time_, .run = saved()};
+  backend_->read_state(checkpoint.position, checkpoint.velocity);
+  return checkpoint;
+}
+
+void Simulation::restore(const Checkpoint& checkpoint) {
+  const Bodies state{
+      .mass = checkpoint.constants->mass, .position = checkpoint.position, .velocity = checkpoint.velocity};
+  if (checkpoint.constants == constants_) {
+    set_physics(checkpoint.run.physics);
+    backend_->set_state(state);
+    static_cast<void>(backend_->commit());  // it was finite when it was taken
+    accelerations_current_ = false;
+  } else {
+    rebuild(state, checkpoint.run.physics.gravity.method, device_, threads_);
+    constants_ = checkpoint.constants;
+    physics_ = checkpoint.run.physics;
+  }
+  frame_ = checkpoint.run.frame;
+  time_ = checkpoint.time;
+  time_remainder_ = checkpoint.run.time_remainder;
+  steps_ = checkpoint.run.steps;
 }
 
 void Simulation::step(const std::stop_token& stop, Profile* profile) { advance(physics_.dt, stop, profile); }
@@ -157,8 +203,14 @@ Field Simulation::field() {
   return backend_->read_field();
 }
 
+std::vector<Motion> Simulation::accelerated_motion_of(std::span<const std::uint32_t> bodies,
+                                                      const std::stop_token& stop) {
+  update_accelerations(stop);
+  return backend_->read_motion(bodies, true);
+}
+
 Bodies Simulation::bodies() {
-  Bodies bodies = constants_;
+  Bodies bodies = *constants_;
   bodies.time = time_;
   backend_->read_state(bodies.position, bodies.velocity);
   return bodies;

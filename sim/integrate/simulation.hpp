@@ -12,6 +12,15 @@
 
 namespace virial {
 
+/// A whole state in host memory.
+struct Checkpoint {
+  std::shared_ptr<const Bodies> constants;  ///< all but positions and velocities; shared while the bodies are the same
+  std::vector<Vec3> position;
+  std::vector<Vec3> velocity;
+  double time = 0;
+  SavedRun run;
+};
+
 /// Bodies evolving on one device. After any exception it holds the state of its last whole step.
 class Simulation {
  public:
@@ -19,9 +28,13 @@ class Simulation {
   Simulation(const Bodies& bodies, const Physics& physics, const Device& device, int threads = 0,
              const std::optional<SavedRun>& saved = {});
 
-  /// If either throws, nothing has changed.
+  /// If one of these throws, nothing has changed.
   void set_physics(const Physics& physics);
   void move_to(const Device& device, int threads = 0);
+  /// The newcomers count as one more component.
+  void add(const Bodies& newcomers);
+  /// From there it takes exactly the steps that it took before.
+  void restore(const Checkpoint& checkpoint);
 
   void step(const std::stop_token& stop = {}, Profile* profile = nullptr);
   /// One step, shortened if that ends it exactly at `end`, which must lie in the step's direction.
@@ -31,14 +44,23 @@ class Simulation {
   Diagnostics diagnostics(const std::stop_token& stop = {});
   Field field();
   Bodies bodies();
-  [[nodiscard]] SavedRun saved() const { return {physics_, frame_, time_remainder_}; }
+  Checkpoint checkpoint();
+  std::vector<Motion> motion_of(std::span<const std::uint32_t> bodies) { return backend_->read_motion(bodies, false); }
+  /// May cost a pass of the solver, which the next step then saves.
+  std::vector<Motion> accelerated_motion_of(std::span<const std::uint32_t> bodies, const std::stop_token& stop);
+  [[nodiscard]] SavedRun saved() const { return {physics_, frame_, time_remainder_, steps_}; }
 
-  /// Writes x, y, z of each body in frame() to memory that the device can address.
-  void write_vertices(float* vertices) { backend_->write_vertices(vertices, frame_); }
+  /// Each writes x, y, z for every body, relative to frame(), to memory that the device can address.
+  void write_vertices(float* vertices) { backend_->write_vectors(vertices, {false, frame_.origin, frame_.length}); }
+  void write_velocities(float* vectors, double unit) {
+    backend_->write_vectors(vectors, {true, frame_.velocity, unit});
+  }
 
-  [[nodiscard]] std::size_t size() const { return constants_.size(); }
-  [[nodiscard]] const std::vector<std::uint64_t>& ids() const { return constants_.id; }
+  [[nodiscard]] std::size_t size() const { return constants_->size(); }
+  /// The bodies without their positions and velocities.
+  [[nodiscard]] const std::shared_ptr<const Bodies>& constants() const { return constants_; }
   [[nodiscard]] double time() const { return time_; }
+  /// Counts on from a saved run.
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
   [[nodiscard]] const Physics& physics() const { return physics_; }
   [[nodiscard]] const Device& device() const { return device_; }
@@ -48,15 +70,17 @@ class Simulation {
   [[nodiscard]] std::size_t bytes_in_use() const { return backend_->bytes_in_use(); }
 
  private:
+  void rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads);
   void advance(double dt, const std::stop_token& stop, Profile* profile);
   void compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop, Profile* profile);
   bool extrapolate(double dt, const std::stop_token& stop);
   void evaluate(Quantity quantity, const Frame& frame, const std::stop_token& stop, Profile* profile = nullptr);
   void update_accelerations(const std::stop_token& stop);
 
-  Bodies constants_;  // ids, types and masses; the back end has the rest
+  std::shared_ptr<const Bodies> constants_;
   Physics physics_;
   Device device_;
+  int threads_;
   Frame frame_;
   std::unique_ptr<Backend> backend_;
   double time_;

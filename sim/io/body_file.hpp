@@ -18,8 +18,7 @@ struct BodyFile {
   std::optional<double> softening;
   std::optional<SavedRun> saved;  ///< in our own snapshots
   bool cosmological = false;
-  std::string time_unit;
-  std::string length_unit;
+  Units units;
   std::vector<std::string> notes;  ///< assumptions that the user should hear of
 };
 

@@ -143,8 +143,7 @@ void guess_gadget_units(BodyFile& file) {
     galactic = binding_gravity > std::sqrt(kGravityInGalacticUnits);
   }
   file.gravity = galactic ? kGravityInGalacticUnits : 1;
-  if (galactic) file.length_unit = "kpc";
-  if (galactic) file.time_unit = "kpc s/km";
+  if (galactic) file.units = {"kpc", "kpc s/km", "1e10 Msun"};
   file.notes.push_back(fmt::format("the file names no units; its masses and speeds suggest {} (--gravity sets another)",
                                    galactic ? "kpc, 1e10 solar masses and km/s, G = 43007.1" : "G = 1"));
 }

@@ -35,6 +35,16 @@ std::optional<double> Hdf5File::number(const std::string& group, const char* att
   return values.empty() ? std::nullopt : std::optional(values[0]);
 }
 
+std::string Hdf5File::text(const std::string& group, const char* attribute) const {
+  constexpr std::size_t kLongest = 1 << 16;
+  const Handle found(H5Aopen_by_name(file_, group.c_str(), attribute, H5P_DEFAULT, H5P_DEFAULT));
+  if (found < 0 || H5Sget_simple_extent_npoints(Handle(H5Aget_space(found))) != 1) return {};
+  const Handle type(H5Aget_type(found));
+  if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) != 0 || H5Tget_size(type) > kLongest) return {};
+  std::vector<char> text(H5Tget_size(type) + 1);
+  return H5Aread(found, type, text.data()) < 0 ? "" : text.data();
+}
+
 std::size_t Hdf5File::count(const std::string& dataset) const {
   constexpr hsize_t kBestCompression = 300;  // values a byte: deflate's limit for 4-byte zeros is about 258
   const Handle found(check(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT), "find " + dataset));
@@ -66,6 +76,15 @@ void Hdf5File::set(const std::string& group, const char* attribute, std::span<co
   const Handle made(
       H5Acreate_by_name(file_, group.c_str(), attribute, stored_type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
   check(H5Awrite(made, H5T_NATIVE_DOUBLE, values.data()), "write " + group);
+}
+
+void Hdf5File::set_text(const std::string& group, const char* attribute, const std::string& text) {
+  const Handle type(H5Tcopy(H5T_C_S1));
+  H5Tset_size(type, text.size() + 1);
+  H5Tset_cset(type, H5T_CSET_UTF8);
+  const Handle made(H5Acreate_by_name(file_, group.c_str(), attribute, type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT,
+                                      H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(made, type, text.c_str()), "write " + group);
 }
 
 void Hdf5File::write(const std::string& dataset, hid_t type, const void* values, std::size_t rows,

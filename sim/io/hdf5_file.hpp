@@ -26,6 +26,9 @@ class Hdf5File {
   [[nodiscard]] std::vector<double> numbers(const std::string& group, const char* attribute) const;
   [[nodiscard]] std::optional<double> number(const std::string& group, const char* attribute) const;
 
+  /// Of a fixed-length string; empty if there is none.
+  [[nodiscard]] std::string text(const std::string& group, const char* attribute) const;
+
   /// How many values a dataset has. Throws if the file is too small to hold them.
   [[nodiscard]] std::size_t count(const std::string& dataset) const;
 
@@ -35,6 +38,7 @@ class Hdf5File {
   void add_group(const std::string& group);
   /// A single value becomes a scalar.
   void set(const std::string& group, const char* attribute, std::span<const double> values, hid_t stored_type);
+  void set_text(const std::string& group, const char* attribute, const std::string& text);
   void write(const std::string& dataset, hid_t type, const void* values, std::size_t rows, std::size_t columns);
   void flush();
 

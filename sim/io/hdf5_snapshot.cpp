@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
 #include <utility>
 
+#include "sim/core/parallel.hpp"
 #include "sim/io/gadget.hpp"
 #include "sim/io/hdf5_file.hpp"
 #include "sim/io/output_file.hpp"
@@ -14,6 +16,7 @@ namespace {
 constexpr int kFormatVersion = 1;
 constexpr int kMostTypes = 7;  // SWIFT's seventh is neutrinos
 constexpr double kGravityInCgs = 6.6743e-8;
+constexpr double kSunInGrams = 1.989e33;
 constexpr double kKiloparsecInCm = 3.085678e21;
 
 std::string group_of(int type) { return fmt::format("PartType{}", type); }
@@ -55,7 +58,26 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
     }
   });
   if (!(run.frame.length > 0 && run.frame.mass > 0)) fail_in(path, "the frame's units in /Virial are not positive");
+  const double steps = hdf5.number("Virial", "Steps").value_or(0);
+  if (!(steps >= 0 && steps < 0x1p63)) fail_in(path, "the setting /Virial/Steps is damaged");
+  run.steps = static_cast<std::uint64_t>(steps);
+  run.units = {hdf5.text("Virial", "LengthUnit"), hdf5.text("Virial", "TimeUnit"), hdf5.text("Virial", "MassUnit")};
   return run;
+}
+
+/// A line for each name, after the body's place in the run and a blank.
+std::string names_as_text(const Bodies& bodies) {
+  std::string text;
+  for (const auto& [body, name] : bodies.names) text += fmt::format("{} {}\n", body, name);
+  return text;
+}
+
+void read_names(const std::string& text, Bodies& bodies) {
+  std::istringstream lines(text);
+  std::size_t body = 0;
+  for (std::string name; lines >> body && std::getline(lines.ignore(), name) && bodies.names.size() < kMostNames;) {
+    if (body < bodies.size()) bodies.names[body] = shorten_name(name);
+  }
 }
 
 /// Appends one file's bodies, and for our own files the places that they had in the run.
@@ -81,6 +103,10 @@ void read_part(const Hdf5File& hdf5, const std::filesystem::path& path, Bodies& 
     } else {
       std::fill_n(&bodies.mass[first], count, table[type]);
     }
+    if (hdf5.has(group + "VirialLineage")) {
+      bodies.lineage.resize(first + count);
+      hdf5.read(group + "VirialLineage", H5T_NATIVE_UINT8, &bodies.lineage[first], 2 * count);
+    }
     if (!hdf5.has(group + "VirialIndex")) continue;
     places.resize(first + count);
     hdf5.read(group + "VirialIndex", H5T_NATIVE_UINT64, &places[first], count);
@@ -88,22 +114,39 @@ void read_part(const Hdf5File& hdf5, const std::filesystem::path& path, Bodies& 
 }
 
 /// Groups sort the bodies by type, but sums are only repeatable in the run's own order.
-void restore_order(Bodies& bodies, const std::vector<std::uint64_t>& places) {
+bool restore_order(Bodies& bodies, const std::vector<std::uint64_t>& places) {
+  if (places.size() != bodies.size()) return false;
   std::vector<bool> taken(bodies.size());
-  if (places.size() != bodies.size()) return;
   for (const std::uint64_t place : places) {
-    if (place >= taken.size() || taken[place]) return;  // another program has cut bodies out
+    if (place >= taken.size() || taken[place]) return false;  // another program has cut bodies out
     taken[place] = true;
   }
+  if (std::ranges::is_sorted(places)) return true;
   const auto scatter = [&](auto& values) {
     const auto by_type = values;
-    for (std::size_t i = 0; i < places.size(); ++i) values[places[i]] = by_type[i];
+    parallel_for(by_type.size(), kLightWork, [&](std::size_t i) { values[places[i]] = by_type[i]; });
   };
   scatter(bodies.id);
   scatter(bodies.type);
   scatter(bodies.mass);
   scatter(bodies.position);
   scatter(bodies.velocity);
+  scatter(bodies.lineage);
+  return true;
+}
+
+/// Of the commonest type, by Gadget-4's or AREPO's parameters, which are Plummer-equivalent lengths.
+std::optional<double> read_softening(const Hdf5File& hdf5, const Bodies& bodies) {
+  std::array<std::size_t, kBodyTypes> counts{};
+  for (const BodyType type : bodies.type) ++counts.at(static_cast<std::size_t>(type));
+  const auto commonest = std::ranges::max_element(counts) - counts.begin();
+  for (const char* kind : {"Class", "Type"}) {
+    const auto group = hdf5.number("Parameters", fmt::format("Softening{}OfPartType{}", kind, commonest).c_str());
+    if (!group) continue;
+    const auto length = hdf5.number("Parameters", fmt::format("SofteningComoving{}{}", kind, *group).c_str());
+    if (length && *length > 0 && is_finite(*length)) return length;
+  }
+  return std::nullopt;
 }
 
 bool read_units(const Hdf5File& hdf5, BodyFile& file) {
@@ -118,8 +161,10 @@ bool read_units(const Hdf5File& hdf5, BodyFile& file) {
   const double gravity = internal > 0 ? internal : kGravityInCgs * mass * time * time / (length * length * length);
   if (!(gravity > 0) || !is_finite(gravity)) return false;
   file.gravity = gravity;
-  if (std::abs(length / kKiloparsecInCm - 1) < 1e-3) file.length_unit = "kpc";
-  if (std::abs(time * 1e5 / kKiloparsecInCm - 1) < 1e-3) file.time_unit = "kpc s/km";
+  if (std::abs(length / kKiloparsecInCm - 1) < 1e-3) file.units.length = "kpc";
+  if (std::abs(time * 1e5 / kKiloparsecInCm - 1) < 1e-3) file.units.time = "kpc s/km";
+  if (std::abs(mass / kSunInGrams - 1) < 1e-2) file.units.mass = "Msun";
+  if (std::abs(1e-10 * mass / kSunInGrams - 1) < 1e-2) file.units.mass = "1e10 Msun";
   return true;
 }
 
@@ -140,9 +185,15 @@ BodyFile read_hdf5(const std::filesystem::path& path) {
     const std::filesystem::path name = parts > 1 ? part_of_snapshot(path, part, parts) : path;
     read_part(Hdf5File(name, Hdf5File::Mode::read, name), name, file.bodies, places);
   }
-  restore_order(file.bodies, places);
+  if (restore_order(file.bodies, places)) read_names(hdf5.text("Virial", "Names"), file.bodies);
   check_bodies(path, file);
-  if (!file.saved && !read_units(hdf5, file)) guess_gadget_units(file);
+  if (file.saved) {
+    file.units = file.saved->units;
+    file.gravity = file.saved->physics.gravity.constant;
+    return file;
+  }
+  if (!read_units(hdf5, file)) guess_gadget_units(file);
+  file.softening = read_softening(hdf5, file.bodies);
   return file;
 }
 
@@ -161,12 +212,14 @@ void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const S
     const auto write = [&]<class T>(const char* name, hid_t number_type, const std::vector<T>& values) {
       std::vector<T> chosen(members.size());
       std::ranges::transform(members, chosen.begin(), [&](std::uint64_t i) { return values[i]; });
-      hdf5.write(group_of(type) + name, number_type, chosen.data(), chosen.size(), sizeof(T) / 8);
+      hdf5.write(group_of(type) + name, number_type, chosen.data(), chosen.size(),
+                 sizeof(T) / H5Tget_size(number_type));
     };
     write("/Coordinates", H5T_NATIVE_DOUBLE, bodies.position);
     write("/Velocities", H5T_NATIVE_DOUBLE, bodies.velocity);
     write("/Masses", H5T_NATIVE_DOUBLE, bodies.mass);
     write("/ParticleIDs", H5T_NATIVE_UINT64, bodies.id);
+    if (!bodies.lineage.empty()) write("/VirialLineage", H5T_NATIVE_UINT8, bodies.lineage);
     hdf5.write(group_of(type) + "/VirialIndex", H5T_NATIVE_UINT64, members.data(), members.size(), 1);
   }
 
@@ -192,6 +245,11 @@ void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const S
                std::is_enum_v<T> ? H5T_NATIVE_INT32 : H5T_NATIVE_DOUBLE);
     }
   });
+  hdf5.set("Virial", "Steps", std::array{static_cast<double>(run.steps)}, H5T_NATIVE_UINT64);
+  hdf5.set_text("Virial", "LengthUnit", run.units.length);
+  hdf5.set_text("Virial", "TimeUnit", run.units.time);
+  hdf5.set_text("Virial", "MassUnit", run.units.mass);
+  hdf5.set_text("Virial", "Names", names_as_text(bodies));
   hdf5.flush();
   output.commit();
 }

@@ -95,6 +95,7 @@ class TableReader {
     check_whole_table();
     if (!has_ids_) std::ranges::fill(file_.bodies.id, 0);
     make_ids_unique(file_.bodies);
+    if (file_.bodies.size() > kMostNames) file_.bodies.names.clear();
     return std::move(file_);
   }
 
@@ -164,8 +165,7 @@ class TableReader {
       columns_ = {x, y, vx, vy, mass, name};
       file_.format = "Princeton text";
       file_.gravity = kGravityInSi;
-      file_.length_unit = 'm';
-      file_.time_unit = 's';
+      file_.units = {"m", "s", "kg"};
       prose_follows_ = true;
     } else if (fields_.size() == 7 || fields_.size() == 8) {
       columns_ = {mass, x, y, z, vx, vy, vz};
@@ -208,6 +208,9 @@ class TableReader {
         bodies.id.back() = id.value_or(0);
       } else if (column == Column::type) {
         bodies.type.back() = parse_type(field);
+      } else if (column == Column::name && !field.empty() && bodies.size() <= kMostNames) {
+        // The Princeton format names a body by its picture, as in "earth.gif".
+        bodies.names[bodies.size() - 1] = shorten_name(prose_follows_ ? field.substr(0, field.rfind('.')) : field);
       }
     }
   }

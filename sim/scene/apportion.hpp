@@ -15,6 +15,7 @@ inline std::vector<std::size_t> apportion(std::size_t count, std::span<const dou
     count -= parts[i];
   }
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  if (total == 0) return parts;
   double weight_so_far = 0;
   std::size_t given = 0;
   for (std::size_t i = 0; i < weights.size(); ++i) {

@@ -20,21 +20,21 @@ std::vector<double> layer_heights(const Disc& disc, int layers) {
   return heights;
 }
 
-/// A disc's field on itself, averaged over its thickness.
-struct SelfGravity {
-  std::vector<double> frequency2;       ///< (v / R)^2 of circular orbits
-  std::vector<double> vertical_virial;  ///< <z dPhi/dz>
+/// A field on a disc, averaged over that disc's thickness.
+struct DiscField {
+  std::vector<double> frequency2 = std::vector<double>(kRings);       ///< (v / R)^2 of circular orbits
+  std::vector<double> vertical_virial = std::vector<double>(kRings);  ///< <z dPhi/dz>
 };
 
 // By Hankel transform (Binney and Tremaine 2008, section 2.6). Softening adds in quadrature to the height between
 // layers.
-SelfGravity self_gravity(const Disc& disc, const std::vector<double>& radius, double gravity, double softening) {
+void add_gravity_of(const Disc& disc, const Disc& target, const std::vector<double>& radius, double gravity,
+                    double softening, DiscField& field) {
   constexpr int kWaves = 3000;
 
-  std::vector<double> gaps;
-  const std::vector<double> heights = layer_heights(disc, 24);
-  for (const double a : heights) {
-    for (const double b : heights) gaps.push_back(a - b);
+  std::vector<std::pair<double, double>> gaps;  // a target layer's height, and how far it lies above a source layer
+  for (const double height : layer_heights(target, 24)) {
+    for (const double source : layer_heights(disc, 24)) gaps.emplace_back(height, height - source);
   }
 
   const double wave_step = 0.02 / disc.scale_radius;
@@ -46,15 +46,14 @@ SelfGravity self_gravity(const Disc& disc, const std::vector<double>& radius, do
     const double taper = std::exp(-std::pow(2.0 * static_cast<double>(wave) / kWaves, 2));  // a sharp end would ring
     const double amplitude = taper * gravity * disc.mass * std::pow(1 + std::pow(k * disc.scale_radius, 2), -1.5) * k *
                              wave_step / static_cast<double>(gaps.size());
-    for (const double gap : gaps) {
+    for (const auto& [height, gap] : gaps) {
       const double distance = std::sqrt(gap * gap + softening * softening);
       const double term = amplitude * std::exp(-k * distance);
       radial[wave] += term;
-      if (distance > 0) vertical[wave] += term * gap * gap / (2 * distance);
+      if (distance > 0) vertical[wave] += term * height * gap / distance;
     }
   });
 
-  SelfGravity field{std::vector<double>(kRings), std::vector<double>(kRings)};
   parallel_for(kRings, 4, [&](std::size_t ring) {
     for (std::size_t wave = 0; wave < kWaves; ++wave) {
       const double phase = wave_number(wave) * radius[ring];
@@ -62,7 +61,6 @@ SelfGravity self_gravity(const Disc& disc, const std::vector<double>& radius, do
       field.vertical_virial[ring] += vertical[wave] * j0(phase);
     }
   });
-  return field;
 }
 
 /// d ln(values) / d ln(radius).
@@ -74,16 +72,20 @@ double log_slope(const std::vector<double>& radius, const std::vector<double>& v
 
 }  // namespace
 
-DiscSampler::DiscSampler(const Disc& disc, const SphericalWell& well, double gravity, double softening)
+DiscSampler::DiscSampler(const Disc& disc, const Galaxy& galaxy, const SphericalWell& well, double gravity,
+                         double softening)
     : scale_height_(disc.scale_height), radius_(log_spaced(3e-3 * disc.scale_radius, 10 * disc.scale_radius, kRings)) {
-  const SelfGravity own = self_gravity(disc, radius_, gravity, softening);
+  DiscField discs;
+  for (const Disc& source : {galaxy.disc, galaxy.young_disc}) {
+    if (source.mass > 0) add_gravity_of(source, disc, radius_, gravity, softening, discs);
+  }
   const std::vector<double> heights = layer_heights(disc, 256);
   std::vector<double> frequency2(kRings);
   for (std::size_t ring = 0; ring < kRings; ++ring) {
     const double x = radius_[ring] / disc.scale_radius;
     enclosed_share_.push_back(1 - (1 + x) * std::exp(-x));
-    frequency2[ring] = own.frequency2[ring];
-    double vertical2 = own.vertical_virial[ring];
+    frequency2[ring] = discs.frequency2[ring];
+    double vertical2 = discs.vertical_virial[ring];
     for (const double z : heights) {
       const double share = interpolate(well.radius, well.spheroids_frequency2, std::hypot(radius_[ring], z)) /
                            static_cast<double>(heights.size());
@@ -106,8 +108,9 @@ DiscSampler::DiscSampler(const Disc& disc, const SphericalWell& well, double gra
 
   for (std::size_t ring = 0; ring < kRings; ++ring) {
     const double radial2 = std::pow(radial_dispersion_[ring], 2);
-    const double mean_square = std::max(
-        0.0, frequency2[ring] * std::pow(radius_[ring], 2) + radial2 * (1 + log_slope(radius_, pressure, ring)));
+    const double mean_square =
+        std::max(0.0, frequency2[ring] * std::pow(radius_[ring], 2) +
+                          radial2 * (1 + (radial2 > 0 ? log_slope(radius_, pressure, ring) : 0)));
     const double azimuthal2 = std::min(mean_square, radial2 * axis_ratio2[ring]);
     azimuthal_dispersion_.push_back(std::sqrt(azimuthal2));
     rotation_.push_back(std::sqrt(mean_square - azimuthal2));

@@ -11,7 +11,8 @@ namespace virial {
 /// Draws bodies of a disc, with velocities from the Jeans equations in the epicyclic approximation (Hernquist 1993).
 class DiscSampler {
  public:
-  DiscSampler(const Disc& disc, const SphericalWell& well, double gravity, double softening);
+  /// `disc` is one of the galaxy's.
+  DiscSampler(const Disc& disc, const Galaxy& galaxy, const SphericalWell& well, double gravity, double softening);
 
   /// A position and a velocity.
   [[nodiscard]] std::pair<Vec3, Vec3> draw(Random& random) const;

@@ -4,22 +4,10 @@
 #include <cmath>
 
 #include "sim/core/extent.hpp"
+#include "sim/core/numbers.hpp"
 
 namespace virial {
-namespace {
 
-/// Up to this many bodies are planets or stars; more are samples of a smooth distribution.
-constexpr std::size_t kFewBodies = 32;
-
-/// Down to 1, 2 or 5 times a power of ten, which reads and types well.
-double round_down(double value) {
-  const double exponent = std::floor(std::log10(value));
-  const double leading = value / std::pow(10.0, exponent);
-  const double digit = leading >= 5 ? 5 : leading >= 2 ? 2 : 1;
-  return exponent < 0 ? digit / std::pow(10.0, -exponent) : digit * std::pow(10.0, exponent);
-}
-
-/// The shortest time in which a pair orbits a radian or passes by.
 double shortest_pair_time(const Bodies& bodies, double gravity) {
   double shortest = HUGE_VAL;
   for (std::size_t i = 0; i < bodies.size(); ++i) {
@@ -32,8 +20,6 @@ double shortest_pair_time(const Bodies& bodies, double gravity) {
   }
   return shortest;
 }
-
-}  // namespace
 
 Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> softening) {
   Physics physics{.gravity = {gravity, softening.value_or(0)}};

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <array>
-#include <tuple>
+#include <cmath>
+#include <utility>
 
 #include "sim/core/parallel.hpp"
 #include "sim/scene/apportion.hpp"
@@ -10,47 +12,103 @@
 namespace virial {
 namespace {
 
+struct Part {
+  std::size_t first;
+  std::size_t count;
+  double mass;
+  BodyType type;
+  std::uint64_t seed;
+};
+
 /// Bodies come in pairs mirrored through the centre. Otherwise the few heavy bodies far out in the halo would put the
 /// centre of mass, and its motion, well off the disc's.
 template <class Sampler>
-void add_component(Bodies& bodies, const Sampler& sampler, std::size_t count, double mass, BodyType type,
-                   std::uint64_t seed) {
-  const std::size_t first = bodies.size();
-  bodies.resize(first + count);
-  parallel_for((count + 1) / 2, kLightWork, [&](std::size_t pair) {
-    Random random(seed + static_cast<std::uint64_t>(type), pair);
+void draw_part(Bodies& bodies, const Sampler& sampler, const Part& part) {
+  parallel_for((part.count + 1) / 2, kLightWork, [&](std::size_t pair) {
+    Random random(part.seed, pair);
     const auto [position, velocity] = sampler.draw(random);
-    for (std::size_t i = 2 * pair; i < std::min(count, 2 * pair + 2); ++i) {
+    for (std::size_t i = 2 * pair; i < std::min(part.count, 2 * pair + 2); ++i) {
       const double side = i % 2 == 0 ? 1 : -1;
-      bodies.type[first + i] = type;
-      bodies.mass[first + i] = mass / static_cast<double>(count);
-      bodies.position[first + i] = side * position;
-      bodies.velocity[first + i] = side * velocity;
+      bodies.type[part.first + i] = part.type;
+      bodies.mass[part.first + i] = part.mass / static_cast<double>(part.count);
+      bodies.position[part.first + i] = side * position;
+      bodies.velocity[part.first + i] = side * velocity;
     }
+  });
+}
+
+/// Smooth, between -1 and 1, with features a unit wide.
+double value_noise(std::uint64_t seed, double x, double y) {
+  const auto corner = [&](double dx, double dy) {
+    const auto cell = static_cast<std::int64_t>(std::floor(x) + dx + 65536 * (std::floor(y) + dy));
+    return Random(seed, cell).uniform(-1, 1);
+  };
+  const auto ease = [](double t) { return t * t * (3 - 2 * t); };
+  const double across = ease(x - std::floor(x));
+  return std::lerp(std::lerp(corner(0, 0), corner(1, 0), across), std::lerp(corner(0, 1), corner(1, 1), across),
+                   ease(y - std::floor(y)));
+}
+
+/// Stars form in patches, which the disc's rotation has drawn out into trailing streaks.
+double patchy_age(std::uint64_t seed, const Vec3& place, Random& random) {
+  const double radius = std::sqrt(place.x * place.x + place.y * place.y);
+  const double twist = 2.6 * std::log(0.3 + radius);
+  const double x = place.x * std::cos(twist) - place.y * std::sin(twist);
+  const double y = place.x * std::sin(twist) + place.y * std::cos(twist);
+  const double arms = (x * x - y * y) / (0.05 + radius * radius);
+  const double patches = 0.55 * arms + 0.4 * value_noise(seed, 1.7 * x, 1.7 * y) +
+                         0.45 * value_noise(seed + 1, 5 * x, 5 * y) +
+                         0.35 * value_noise(seed + 2, 13 * place.x, 13 * place.y) - 1.5 * std::exp(-6 * radius);
+  return 1 / (1 + std::exp(2.4 * (patches + 0.45 * random.uniform(-1, 1))));
+}
+
+/// Discs grow from the inside out, so their outskirts are younger.
+double age_by_radius(std::uint64_t /*seed*/, const Vec3& place, Random& random) {
+  const double radius = std::sqrt(dot(place, place));
+  return std::exp(-0.3 * radius * radius / (1 + radius)) * random.uniform(0.7, 1);
+}
+
+void give_ages(Bodies& bodies, const Part& part, const Disc& disc, int youngest, int oldest) {
+  const auto age_at = youngest == 1 ? patchy_age : age_by_radius;
+  parallel_for(part.count, kLightWork, [&](std::size_t i) {
+    Random random(~part.seed, i);
+    const double age = age_at(part.seed, bodies.position[part.first + i] / disc.scale_radius, random);
+    bodies.lineage[part.first + i].age =
+        static_cast<std::uint8_t>(youngest + (age > 0 ? age : 0) * (oldest - youngest));
   });
 }
 
 }  // namespace
 
 Bodies make_galaxy(const Galaxy& galaxy, const Sampling& sampling) {
-  const double stars = galaxy.disc.mass + galaxy.bulge.mass;
-  const double halo_weight = galaxy.halo.mass > 0 ? std::min(galaxy.halo.mass, stars > 0 ? 0.6 * stars : HUGE_VAL) : 0;
+  constexpr double kYoungBoost = 5;  // in bodies for a given mass, since the eye follows the arms
+  const double stars = galaxy.mass() - galaxy.halo.mass;
   const std::vector<std::size_t> counts =
-      apportion(sampling.count, std::array{galaxy.disc.mass, galaxy.bulge.mass, halo_weight});
+      apportion(sampling.count, std::array{galaxy.disc.mass, kYoungBoost * galaxy.young_disc.mass, galaxy.bulge.mass,
+                                           std::min(galaxy.halo.mass, stars > 0 ? 0.8 * stars : HUGE_VAL)});
   const SphericalWell well(galaxy, sampling.gravity, sampling.softening);
-  const std::uint64_t seed = Random(sampling.seed).bits();
 
   Bodies bodies;
-  if (counts[0] > 0) {
-    const DiscSampler disc(galaxy.disc, well, sampling.gravity, sampling.softening);
-    add_component(bodies, disc, counts[0], galaxy.disc.mass, BodyType::disc, seed);
-  }
-  if (counts[1] > 0) {
-    add_component(bodies, SpheroidSampler(galaxy.bulge, well), counts[1], galaxy.bulge.mass, BodyType::bulge, seed);
-  }
-  if (counts[2] > 0) {
-    add_component(bodies, SpheroidSampler(galaxy.halo, well), counts[2], galaxy.halo.mass, BodyType::halo, seed);
-  }
+  bodies.lineage.resize(sampling.count);
+  bodies.resize(sampling.count);
+  Random seeds(sampling.seed);
+  std::size_t first = 0;
+  const auto next_part = [&](std::size_t count, double mass, BodyType type) {
+    return Part{std::exchange(first, first + count), count, mass, type, seeds.bits()};
+  };
+  const auto draw_disc = [&](const Disc& disc, std::size_t count, int youngest, int oldest) {
+    const Part part = next_part(count, disc.mass, BodyType::disc);
+    if (count == 0) return;
+    draw_part(bodies, DiscSampler(disc, galaxy, well, sampling.gravity, sampling.softening), part);
+    give_ages(bodies, part, disc, youngest, oldest);
+  };
+  const auto draw_spheroid = [&](const Spheroid& spheroid, std::size_t count, BodyType type) {
+    if (count > 0) draw_part(bodies, SpheroidSampler(spheroid, well), next_part(count, spheroid.mass, type));
+  };
+  draw_disc(galaxy.disc, counts[0], Lineage::kOldestYoung + 1, 255);
+  draw_disc(galaxy.young_disc, counts[1], 1, Lineage::kOldestYoung);
+  draw_spheroid(galaxy.bulge, counts[2], BodyType::bulge);
+  draw_spheroid(galaxy.halo, counts[3], BodyType::halo);
   move_to_rest_frame(bodies);
   return bodies;
 }

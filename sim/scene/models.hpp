@@ -1,4 +1,4 @@
-// Equilibrium models. Each rests at the origin, and is the same for any number of threads.
+// Models of star systems. Each rests at the origin, and is the same for any number of threads.
 #pragma once
 
 #include <cstdint>
@@ -17,11 +17,16 @@ struct Sampling {
 /// A Plummer sphere cut at 99.9% of its mass (Aarseth, Hénon and Wielen 1974).
 Bodies make_plummer(double mass, double scale_radius, const Sampling& sampling);
 
+/// With Gaussian velocities that make 2K = |W|.
+Bodies make_uniform_sphere(double mass, double radius, const Sampling& sampling);
+
 /// A Hernquist (1990) sphere that fades out as a Gaussian of width `cutoff`. The mass is what remains.
 struct Spheroid {
   double mass = 0;
   double scale_radius = 1;
   double cutoff = 10;
+
+  bool operator==(const Spheroid&) const = default;
 };
 
 /// Exponential in radius and sech^2 in height. It lies in the xy plane and turns anticlockwise.
@@ -29,16 +34,28 @@ struct Disc {
   double mass = 0;
   double scale_radius = 1;
   double scale_height = 0.1;
-  double toomre_q = 1.5;
+  double toomre_q = 1.5;  ///< against its own surface density
+
+  bool operator==(const Disc&) const = default;
 };
 
 struct Galaxy {
   Disc disc;
+  Disc young_disc;  ///< light and cold, so it gathers into the thin arms where young stars and dust are drawn
   Spheroid bulge;
   Spheroid halo;
+
+  [[nodiscard]] double mass() const { return disc.mass + young_disc.mass + bulge.mass + halo.mass; }
+  /// The scale radius of the first part that it has.
+  [[nodiscard]] double size() const {
+    if (disc.mass > 0 || young_disc.mass > 0) return (disc.mass > 0 ? disc : young_disc).scale_radius;
+    return (bulge.mass > 0 ? bulge : halo).scale_radius;
+  }
+
+  bool operator==(const Galaxy&) const = default;
 };
 
-/// Most bodies go to the disc, where they are seen.
+/// Most bodies go to the discs, where they are seen.
 Bodies make_galaxy(const Galaxy& galaxy, const Sampling& sampling);
 
 }  // namespace virial

@@ -8,7 +8,8 @@
 
 namespace virial {
 
-void place(const Bodies& part, const Placement& placement, Bodies& scene) {
+void place(Bodies& bodies, const Placement& placement) {
+  if (placement == Placement()) return;
   const double tip = placement.inclination * std::numbers::pi / 180;
   const double turn = placement.node * std::numbers::pi / 180;
   const Vec3 x_axis{std::cos(turn), std::sin(turn), 0};
@@ -16,13 +17,9 @@ void place(const Bodies& part, const Placement& placement, Bodies& scene) {
   const Vec3 y_axis = cross(z_axis, x_axis);
   const auto rotate = [&](const Vec3& v) { return v.x * x_axis + v.y * y_axis + v.z * z_axis; };
 
-  const std::size_t first = scene.size();
-  scene.resize(first + part.size());
-  parallel_for(part.size(), kLightWork, [&](std::size_t i) {
-    scene.type[first + i] = part.type[i];
-    scene.mass[first + i] = part.mass[i];
-    scene.position[first + i] = placement.position + rotate(part.position[i]);
-    scene.velocity[first + i] = placement.velocity + rotate(part.velocity[i]);
+  parallel_for(bodies.size(), kLightWork, [&](std::size_t i) {
+    bodies.position[i] = placement.position + rotate(bodies.position[i]);
+    bodies.velocity[i] = placement.velocity + rotate(bodies.velocity[i]);
   });
 }
 
@@ -35,10 +32,10 @@ void put_on_orbit(const Orbit& orbit, double gravity, std::array<double, 2> mass
   const double sine = -std::sqrt(1 - cosine * cosine);
   const Vec3 offset = semi_latus_rectum / (1 + e * cosine) * Vec3{-sine, cosine, 0};
   const Vec3 velocity = std::sqrt(gravity * total / semi_latus_rectum) * Vec3{-e - cosine, -sine, 0};
-  first.position = -masses[1] / total * offset;
-  first.velocity = -masses[1] / total * velocity;
-  second.position = masses[0] / total * offset;
-  second.velocity = masses[0] / total * velocity;
+  first.position += -masses[1] / total * offset;
+  first.velocity += -masses[1] / total * velocity;
+  second.position += masses[0] / total * offset;
+  second.velocity += masses[0] / total * velocity;
 }
 
 }  // namespace virial

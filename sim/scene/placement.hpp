@@ -12,19 +12,22 @@ struct Placement {
   Vec3 velocity;
   double inclination = 0;
   double node = 0;
+
+  bool operator==(const Placement&) const = default;
 };
 
-/// Appends `part` to `scene`. Its ids become the indices that it lands on.
-void place(const Bodies& part, const Placement& placement, Bodies& scene);
+void place(Bodies& bodies, const Placement& placement);
 
 /// A Kepler orbit of two point masses, anticlockwise in the xy plane, with the pericentre on the y axis.
 struct Orbit {
   double pericentre = 1;
   double eccentricity = 1;
   double separation = 10;  ///< at the start, on the way in; an ellipse that is smaller starts at its apocentre
+
+  bool operator==(const Orbit&) const = default;
 };
 
-/// Sets the position and velocity of both placements, about their centre of mass.
+/// Adds to the position and velocity of both placements, about their centre of mass.
 void put_on_orbit(const Orbit& orbit, double gravity, std::array<double, 2> masses, Placement& first,
                   Placement& second);
 

@@ -2,52 +2,203 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <numeric>
+#include <utility>
 
 #include "sim/core/errors.hpp"
+#include "sim/core/numbers.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/scene/apportion.hpp"
+#include "sim/scene/components.hpp"
 #include "sim/scene/fit_physics.hpp"
+#include "sim/scene/scene_file.hpp"
 
 namespace virial {
+namespace {
 
-Physics PhysicsChoices::over(Physics physics) const {
-  physics.dt = dt.value_or(physics.dt);
-  physics.integrator = integrator.value_or(physics.integrator);
-  physics.gravity.constant = gravity.value_or(physics.gravity.constant);
-  physics.gravity.softening = softening.value_or(physics.gravity.softening);
-  ForceMethod& method = physics.gravity.method;
-  method.solver = solver.value_or(method.solver);
-  method.precision = precision.value_or(method.precision);
-  method.accuracy = accuracy.value_or(method.accuracy);
-  return physics;
+constexpr std::size_t kDefaultModelBodies = 100'000;
+
+bool is_scene_file(const std::string& source) { return extension_of(source) == ".toml"; }
+
+Description read_source(const std::string& source) {
+  if (const BuiltInScene* built_in = find_built_in_scene(source)) return built_in->description;
+  if (!std::filesystem::exists(source)) {
+    std::vector<const char*> names;
+    for (const BuiltInScene& scene : built_in_scenes()) names.push_back(scene.name.c_str());
+    const char* nearest = nearest_word(source, names);
+    const bool close = edit_distance(plain_spelling(source.substr(0, 100)), plain_spelling(nearest)) <= 2;
+    throw Error(fmt::format("{}: no such file or built-in scene; {}", source,
+                            close ? fmt::format("did you mean {}?", nearest) : "'virial scenes' lists the scenes"));
+  }
+  if (is_scene_file(source)) return read_scene_file(source);
+  return {.title = std::filesystem::path(source).filename(), .components = {{.model = Model::file, .file = source}}};
+}
+
+/// Turns a description into bodies.
+class Assembly {
+ public:
+  Assembly(const Description& description, std::string source)
+      : source_(std::move(source)), parts_(description.components), files_(parts_.size()) {
+    scene_.info.description = description;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      if (parts_[i].model != Model::file) continue;
+      files_[i] = read_body_file(parts_[i].file);
+      std::ranges::copy(files_[i].notes, std::back_inserter(scene_.info.notes));
+    }
+  }
+
+  Scene finish() && {
+    const Description& description = scene_.info.description;
+    SceneInfo& info = scene_.info;
+    const BodyFile first{.format = files_[0].format,
+                         .gravity = files_[0].gravity,
+                         .softening = files_[0].softening,
+                         .saved = parts_.size() == 1 && is_untouched(parts_[0]) ? files_[0].saved : std::nullopt};
+    info.format = first.format;
+    info.units = description.units != Units() ? description.units : files_[0].units;
+    const std::vector<std::size_t> counts = share_out();
+    PhysicsChoices choices = description.physics;
+    if (choices.softening > 0 && description.softening_bodies) {
+      const auto count =
+          static_cast<double>(std::clamp<std::size_t>(std::reduce(counts.begin(), counts.end()), 5'000, 2'000'000));
+      choices.softening = round_to_two_digits(choices.softening.value_or(0) *
+                                              std::cbrt(static_cast<double>(*description.softening_bodies) / count));
+    }
+
+    const double own_gravity = description.units.gravity().value_or(first.gravity);
+    const double gravity = choices.gravity.value_or(own_gravity);
+    // Without gravity there is no equilibrium, so the models then move as they would have with it.
+    make_bodies(counts, gravity > 0 ? gravity : own_gravity, choices.softening.value_or(0));
+    scene_.saved = first.saved;
+    info.physics =
+        choices.over(first.saved ? first.saved->physics : fit_physics(scene_.bodies, gravity, first.softening));
+    Look& look = info.description.look;
+    if (std::ranges::none_of(scene_.bodies.type, [&](BodyType type) { return look.shows(type); })) look.hidden = {};
+    return std::move(scene_);
+  }
+
+ private:
+  static bool is_untouched(const Component& part) { return !part.mass && !part.size && part.placement == Placement(); }
+
+  /// What the stated shares leave over goes to the other components by their mass.
+  [[nodiscard]] std::vector<double> find_shares() const {
+    std::vector<double> shares(parts_.size());
+    double left = 1;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      const Component& part = parts_[i];
+      left -= part.share.value_or(0);
+      if (part.model == Model::body || part.share) continue;
+      shares[i] =
+          std::max(1e-200, part.model == Model::file && !part.mass ? total_mass(files_[i].bodies) : mass_of(part));
+    }
+    const double mass = std::reduce(shares.begin(), shares.end());
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      shares[i] = parts_[i].share.value_or(shares[i] > 0 ? std::max(left, 1e-9) * (shares[i] / mass) : 0);
+    }
+    return shares;
+  }
+
+  /// Single bodies count one each. Models and files share the rest, and what a file cannot supply goes to the models.
+  std::vector<std::size_t> share_out() {
+    const Description& description = scene_.info.description;
+    std::vector<std::size_t> counts(parts_.size());
+    std::vector<double> weights = find_shares();
+    std::size_t singles = 0;
+    std::size_t in_files = 0;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      in_files += files_[i].bodies.size();
+      if (parts_[i].model == Model::body) singles += counts[i] = 1;
+    }
+    if (!description.has_model()) scene_.info.most_bodies = singles + in_files;
+    const std::size_t total = wanted_count(singles, in_files);
+    if (singles == parts_.size()) return counts;
+
+    std::size_t rest = total - singles;
+    for (bool settled = false; !settled;) {
+      settled = true;
+      const std::vector<std::size_t> shares = apportion(rest, weights);
+      for (std::size_t i = 0; i < parts_.size(); ++i) {
+        if (weights[i] == 0) continue;
+        const std::size_t held = files_[i].bodies.size();
+        const bool whole_file = parts_[i].model == Model::file && (shares[i] > held || !description.bodies);
+        counts[i] = whole_file ? held : shares[i];
+        if (!whole_file) continue;
+        rest -= held;
+        weights[i] = 0;
+        settled = rest == 0;
+      }
+    }
+    return counts;
+  }
+
+  std::size_t wanted_count(std::size_t singles, std::size_t in_files) {
+    const Description& description = scene_.info.description;
+    const std::size_t total =
+        description.bodies.value_or(singles + in_files + (description.has_model() ? kDefaultModelBodies : 0));
+    if (singles == parts_.size()) {
+      if (total != singles) scene_.info.notes.push_back(fmt::format("{} always has {} bodies", source_, singles));
+    } else if (total > scene_.info.most_bodies.value_or(total)) {
+      throw Error(fmt::format("{} holds {} bodies, so it cannot be sampled to {}", source_, singles + in_files, total));
+    } else if (total <= singles) {
+      throw Error(fmt::format("{} needs more than {} bodies", source_, singles));
+    }
+    return total;
+  }
+
+  void make_bodies(const std::vector<std::size_t>& counts, double gravity, double softening) {
+    const Description& description = scene_.info.description;
+    std::vector<Bodies> made(parts_.size());
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      const Sampling sampling{counts[i], description.seed * parts_.size() + i, gravity, softening};
+      if (counts[i] == 0) continue;
+      made[i] = parts_[i].model == Model::file ? take_from_file(parts_[i], std::move(files_[i]), sampling)
+                                               : make_model(parts_[i], sampling);
+    }
+    if (description.orbit) {
+      for (Bodies& bodies : std::span(made).first(2)) move_to_rest_frame(bodies);
+      put_on_orbit(*description.orbit, gravity, {total_mass(made[0]), total_mass(made[1])}, parts_[0].placement,
+                   parts_[1].placement);
+    }
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      place(made[i], parts_[i].placement);
+      const auto finite = [](const Vec3& vector) { return is_finite(vector); };
+      if (!std::ranges::all_of(made[i].position, finite) || !std::ranges::all_of(made[i].velocity, finite)) {
+        throw Error(fmt::format("{}: component {} has values too extreme to make bodies from", source_, i + 1));
+      }
+      if (i == 0) {
+        scene_.bodies = std::move(made[0]);
+      } else {
+        append(scene_.bodies, std::exchange(made[i], {}), static_cast<std::uint8_t>(i));
+      }
+    }
+  }
+
+  std::string source_;
+  std::vector<Component> parts_;
+  std::vector<BodyFile> files_;  // empty for models
+  Scene scene_;
+};
+
+}  // namespace
+
+Description describe(const RunSpec& spec) {
+  validate(spec.physics.over(Physics()));
+  Description description = read_source(spec.source);
+  if (spec.bodies) description.bodies = spec.bodies;
+  description.seed = spec.seed.value_or(description.seed);
+  description.steps_per_frame = spec.steps_per_frame.value_or(description.steps_per_frame);
+  description.choose(spec.physics);
+  if (spec.encounter) set_encounter(description, *spec.encounter);
+  return description;
 }
 
 Scene load_scene(const RunSpec& spec) {
-  validate(spec.physics.over({}));
-  if (const BuiltInScene* built_in = find_built_in_scene(spec.source)) {
-    Scene scene = built_in->make(spec);
-    scene.info.format = "built-in scene";
-    return scene;
-  }
-  if (!std::filesystem::exists(spec.source)) {
-    throw Error(fmt::format("{}: no such file or built-in scene; 'virial scenes' lists the scenes", spec.source));
-  }
-
-  BodyFile file = read_body_file(spec.source);
-  const std::size_t count = file.bodies.size();
-  if (spec.bodies > count) {
-    throw Error(fmt::format("{} holds {} bodies, so it cannot be sampled to {}", spec.source, count, *spec.bodies));
-  }
-  Scene scene{.bodies = spec.bodies ? subsample(file.bodies, *spec.bodies, spec.seed) : std::move(file.bodies),
-              .info = {.format = file.format,
-                       .time_unit = file.time_unit,
-                       .length_unit = file.length_unit,
-                       .most_bodies = count,
-                       .notes = std::move(file.notes)}};
-  scene.saved = file.saved;
-  scene.info.physics = file.saved
-                           ? file.saved->physics
-                           : fit_physics(scene.bodies, spec.physics.gravity.value_or(file.gravity), file.softening);
+  Scene scene = Assembly(describe(spec), spec.source).finish();
+  if (find_built_in_scene(spec.source) != nullptr) scene.info.format = "built-in scene";
+  if (is_scene_file(spec.source)) scene.info.format = "scene file";
   return scene;
 }
 

@@ -2,50 +2,36 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "sim/core/bodies.hpp"
 #include "sim/core/saved_run.hpp"
+#include "sim/scene/description.hpp"
+#include "sim/scene/encounter.hpp"
 
 namespace virial {
 
-/// Physics that the user chose. What is unset comes from the source.
-struct PhysicsChoices {
-  std::optional<double> dt;
-  std::optional<double> softening;
-  std::optional<double> gravity;
-  std::optional<Solver> solver;
-  std::optional<Precision> precision;
-  std::optional<Accuracy> accuracy;
-  std::optional<Integrator> integrator;
-
-  [[nodiscard]] Physics over(Physics physics) const;
-};
-
-inline constexpr int kMostStepsPerFrame = 1'000'000;
-
-/// A run as the flags and the panel describe it.
+/// A source, and what the flags and the panel override in it.
 struct RunSpec {
   std::string source = "collision";  ///< a built-in scene's name, or a path
   std::optional<std::size_t> bodies;
-  std::uint64_t seed = 1;
+  std::optional<std::uint64_t> seed;
   PhysicsChoices physics;
   std::optional<int> steps_per_frame;
+  std::optional<Encounter> encounter;
   std::string device = "auto";
   int threads = 0;  ///< 0 is all
+
+  bool operator==(const RunSpec&) const = default;
 };
 
-/// What a source says about itself, besides its bodies.
+/// All that is known of a scene besides its bodies.
 struct SceneInfo {
-  std::string format;  ///< of the file, or "built-in scene"
-  Physics physics;
-  int steps_per_frame = 1;
-  std::string time_unit;
-  std::string length_unit;
+  std::string format;       ///< of the file, or "built-in scene"
+  Description description;  ///< with the overrides in it; it makes the same bodies again
+  Physics physics;          ///< at the start
+  Units units;
   std::optional<std::size_t> most_bodies;  ///< a file's count; models make any number
-  std::optional<double> view_radius;       ///< what the camera frames at first
   std::vector<std::string> notes;          ///< assumptions that the user should hear of
 };
 
@@ -55,18 +41,9 @@ struct Scene {
   std::optional<SavedRun> saved;  ///< if the source is a snapshot of ours
 };
 
-struct BuiltInScene {
-  const char* name;
-  const char* summary;
-  Scene (*make)(const RunSpec&);
-};
+/// The source with the overrides in it. A data file is a scene of one component. Quick, for it makes no bodies.
+Description describe(const RunSpec& spec);
 
-std::span<const BuiltInScene> built_in_scenes();
-
-/// Null if there is none of that name.
-const BuiltInScene* find_built_in_scene(std::string_view name);
-
-/// Generates a built-in scene, or reads a file and subsamples it.
 Scene load_scene(const RunSpec& spec);
 
 }  // namespace virial

@@ -29,8 +29,13 @@ std::vector<double> enclosed_shares(const Spheroid& spheroid, const std::vector<
 }
 
 std::vector<double> grid_for(const Galaxy& galaxy) {
-  double inner = galaxy.disc.mass > 0 ? galaxy.disc.scale_radius : HUGE_VAL;
-  double outer = galaxy.disc.mass > 0 ? 15 * galaxy.disc.scale_radius : 0;
+  double inner = HUGE_VAL;
+  double outer = 0;
+  for (const Disc& disc : {galaxy.disc, galaxy.young_disc}) {
+    if (disc.mass == 0) continue;
+    inner = std::min(inner, disc.scale_radius);
+    outer = std::max(outer, 15 * disc.scale_radius);
+  }
   for (const Spheroid& spheroid : {galaxy.bulge, galaxy.halo}) {
     if (spheroid.mass == 0) continue;
     inner = std::min({inner, spheroid.scale_radius, spheroid.cutoff});
@@ -49,8 +54,12 @@ SphericalWell::SphericalWell(const Galaxy& galaxy, double gravity, double soften
     const std::vector<double> shares = enclosed_shares(spheroid, radius);
     for (std::size_t i = 0; i < kRadii; ++i) spheroids_mass[i] += spheroid.mass * shares[i];
   }
-  const auto disc_mass_beyond = [&disc = galaxy.disc](double r) {
-    return disc.mass * (1 + r / disc.scale_radius) * std::exp(-r / disc.scale_radius);
+  const auto disc_mass_beyond = [&](double r) {
+    double mass = 0;
+    for (const Disc& disc : {galaxy.disc, galaxy.young_disc}) {
+      mass += disc.mass * (1 + r / disc.scale_radius) * std::exp(-r / disc.scale_radius);
+    }
+    return mass;
   };
 
   for (std::size_t shell = 1; shell < kRadii; ++shell) {

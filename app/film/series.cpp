@@ -1,0 +1,87 @@
+#include "app/film/series.hpp"
+
+#include <fmt/format.h>
+#include <oneapi/tbb/parallel_sort.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <numeric>
+#include <regex>
+
+#include "sim/core/errors.hpp"
+
+namespace virial::app {
+namespace {
+
+std::vector<std::filesystem::path> numbered_files_in(const std::filesystem::path& folder) {
+  const std::regex digits("[0-9]+");
+  std::map<std::string, std::vector<std::filesystem::path>> kinds;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (entry.is_regular_file() && !name.starts_with('.'))
+      kinds[std::regex_replace(name, digits, "0")].push_back(entry.path());
+  }
+  const auto commonest = std::ranges::max_element(kinds, {}, [](const auto& kind) { return kind.second.size(); });
+  if (commonest == kinds.end() || commonest->second.size() < 2) {
+    throw Error(fmt::format("{} holds no series of numbered snapshots", folder.string()));
+  }
+  return commonest->second;
+}
+
+std::vector<std::uint32_t> order_by_id(const Bodies& bodies) {
+  std::vector<std::uint32_t> order(bodies.size());
+  std::iota(order.begin(), order.end(), 0);
+  tbb::parallel_sort(order, [&](std::uint32_t a, std::uint32_t b) { return bodies.id[a] < bodies.id[b]; });
+  return order;
+}
+
+}  // namespace
+
+std::vector<std::filesystem::path> list_snapshots(const std::vector<std::string>& sources) {
+  std::vector<std::filesystem::path> files;
+  for (const std::string& source : sources) {
+    if (std::filesystem::is_directory(source)) {
+      std::ranges::copy(numbered_files_in(source), std::back_inserter(files));
+    } else if (!std::filesystem::exists(source)) {
+      throw Error(fmt::format("{}: no such file", source));
+    } else if (!source.ends_with("_diagnostics.csv")) {  // a pattern for a series of CSV files finds this too
+      files.emplace_back(source);
+    }
+  }
+  if (files.size() < 2) throw Error("a series needs two snapshots at least");
+  std::ranges::sort(files, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  return files;
+}
+
+Passage::Passage(const Bodies& from, const Bodies& to, double duration)
+    : from_(&from), to_(&to), duration_(duration), successor_(from.size(), kGone) {
+  const std::vector<std::uint32_t> later = order_by_id(to);
+  auto candidate = later.begin();
+  for (const std::uint32_t body : order_by_id(from)) {
+    while (candidate != later.end() && to.id[*candidate] < from.id[body]) ++candidate;
+    if (candidate != later.end() && to.id[*candidate] == from.id[body]) successor_[body] = *candidate;
+  }
+}
+
+std::pair<Vec3, Vec3> Passage::at(std::size_t body, double share) const {
+  const Vec3& start = from_->position[body];
+  const Vec3& first_velocity = from_->velocity[body];
+  const std::uint32_t next = successor_[body];
+  if (next == kGone) return {start + share * duration_ * first_velocity, first_velocity};
+
+  const Vec3& last_velocity = to_->velocity[next];
+  const Vec3 chord = to_->position[next] - start;
+  const Vec3 velocity = first_velocity + share * (last_velocity - first_velocity);
+  if (duration_ == 0) return {start + share * chord, velocity};
+  // A body that circles many times between snapshots would be flung far out by its tangents, so they are capped.
+  const auto bend = [&](const Vec3& own_velocity) {
+    const Vec3 tangent = duration_ * own_velocity;
+    const double excess = std::sqrt(dot(tangent, tangent) / (2.5 * dot(chord, chord)));
+    return (excess > 1 ? tangent / excess : tangent) - chord;
+  };
+  return {start + share * (chord + (1 - share) * ((1 - share) * bend(first_velocity) - share * bend(last_velocity))),
+          velocity};
+}
+
+}  // namespace virial::app

@@ -1,0 +1,35 @@
+// Snapshots of one run, and the states between them.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/core/bodies.hpp"
+
+namespace virial::app {
+
+/// In the order of their names, where numbers count by value. Of a folder's files, the commonest numbered kind is
+/// taken.
+std::vector<std::filesystem::path> list_snapshots(const std::vector<std::string>& sources);
+
+/// The motion of one snapshot's bodies toward those with the same ids in the next.
+class Passage {
+ public:
+  /// With a `duration`, velocities bend the paths as cubics. Both snapshots must outlive this.
+  Passage(const Bodies& from, const Bodies& to, double duration);
+
+  /// Position and velocity at a share of the way. A body that the next snapshot lacks coasts.
+  [[nodiscard]] std::pair<Vec3, Vec3> at(std::size_t body, double share) const;
+
+ private:
+  static constexpr std::uint32_t kGone = ~0U;
+
+  const Bodies* from_;
+  const Bodies* to_;
+  double duration_;
+  std::vector<std::uint32_t> successor_;
+};
+
+}  // namespace virial::app

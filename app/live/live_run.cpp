@@ -1,0 +1,225 @@
+#include "app/live/live_run.hpp"
+
+#include <cmath>
+
+#include "app/start_run.hpp"
+#include "sim/core/errors.hpp"
+#include "sim/devices.hpp"
+
+namespace virial::app {
+
+using Lock = std::lock_guard<std::mutex>;
+
+bool needs_new_bodies(const RunSpec& a, const RunSpec& b) {
+  return a.source != b.source || a.bodies != b.bodies || a.seed != b.seed || a.encounter != b.encounter;
+}
+
+LiveRun::LiveRun(const RunSpec& spec, std::size_t timeline_budget) : LiveRun(load(spec), timeline_budget) {}
+
+LiveRun::LiveRun(Loaded loaded, std::size_t timeline_budget)
+    : run_(std::move(loaded.run)),
+      live_(std::move(loaded.live)),
+      timeline_(timeline_budget),
+      marks_(std::make_shared<std::vector<TimelineMark>>()) {
+  open_journal(std::make_shared<Journal>(), std::nullopt);
+  recast();
+}
+
+LiveRun::Loaded LiveRun::load(const RunSpec& spec) {
+  const Start start = prepare_run(spec);
+  const Scene& scene = start.scene;
+  const Description& description = scene.info.description;
+  return {start.run(),
+          {.spec = spec,
+           .scene_physics = scene.info.physics,
+           .appearance = std::make_shared<Appearance>(scene.bodies, fit_scales(scene.bodies, scene.info)),
+           .first_view = description.path.empty()
+                             ? description.camera.value_or(frame_bodies(scene.bodies, description.look))
+                             : description.path.front().pose,
+           .history = std::make_shared<std::vector<Reading>>()}};
+}
+
+void LiveRun::open_journal(std::shared_ptr<Journal> journal, std::optional<std::size_t> visible) {
+  const Lock lock(journal_mutex_);
+  journal_ = std::move(journal);
+  rewound_journal_size_ = visible;
+  journal_owner_ = run_.info().get();
+}
+
+void LiveRun::recast() {
+  const Device& device = run_.simulation().device();
+  if (!cast_ || cast_->appearance != live_.appearance || cast_->device.id != device.id) {
+    cast_ = std::make_shared<Cast>(Cast{live_.appearance, device});
+  }
+}
+
+void LiveRun::start_over(RunSpec spec) {
+  // Time that was reversed on the way runs as it did at the start.
+  if (spec.physics.dt && spec.source == live_.spec.source)
+    spec.physics.dt = std::copysign(*spec.physics.dt, run_.info()->physics.dt);
+  Loaded loaded = load(spec);
+  before_action(spec.source != live_.spec.source   ? "new scene"
+                : spec.bodies != live_.spec.bodies ? "new count"
+                                                   : "restart");
+  run_ = std::move(loaded.run);
+  live_ = std::move(loaded.live);
+  observer_ = {};
+  survey_.reset();
+  measured_ = checkpointed_ = last_mark_is_now_ = false;
+  open_journal(std::make_shared<Journal>(), std::nullopt);
+  recast();
+}
+
+void LiveRun::change(const RunSpec& spec, bool restart) {
+  if (restart || needs_new_bodies(spec, live_.spec)) return start_over(spec);
+  if (spec.device != live_.spec.device || spec.threads != live_.spec.threads) {
+    run_.simulation().move_to(choose_device(list_devices(), spec.device), spec.threads);
+    live_.spec.device = spec.device;
+    live_.spec.threads = spec.threads;
+    recast();
+  }
+  Event event{.step = run_.steps(),
+              .physics = PhysicsChoices::between(run_.simulation().physics(), spec.physics.over(live_.scene_physics))};
+  if (spec.steps_per_frame != run_.progress().steps_per_frame) event.steps_per_frame = spec.steps_per_frame;
+  if (event != Event{.step = event.step}) apply(event, false);
+  live_.spec = spec;
+}
+
+void LiveRun::throw_in(const Component& part) { apply({.step = run_.steps(), .add = part}, false); }
+
+void LiveRun::apply(const Event& event, bool scripted) {
+  if (event.add && !scripted) before_action("throw");
+  const Physics before = run_.simulation().physics();
+  if (scripted) {
+    run_.apply_due_event();
+    live_.scene_physics = event.physics.over(live_.scene_physics);
+    live_.spec.physics = live_.spec.physics.without(event.physics);
+    if (event.steps_per_frame) live_.spec.steps_per_frame.reset();
+  } else {
+    run_.apply(event);
+  }
+  go_on();
+  if (event.add) {
+    live_.appearance = std::make_shared<Appearance>(*run_.simulation().constants(), live_.appearance->scales);
+    recast();
+  }
+  if (event.add || before.gravity != run_.simulation().physics().gravity) live_.baseline.reset();
+  measured_ = last_mark_is_now_ = false;
+
+  // The window's glances hold what was really seen, and for how long.
+  const Event noted{
+      .step = event.step, .physics = event.physics, .steps_per_frame = event.steps_per_frame, .add = event.add};
+  const Lock lock(journal_mutex_);
+  if (noted != Event{.step = event.step}) journal_->emplace_back(noted);
+}
+
+void LiveRun::step(const std::stop_token& stop) {
+  while (const Event* event = run_.due_event()) apply(*event, true);
+  run_.step(stop);
+  go_on();
+  observer_.after_step(run_, *live_.appearance);
+  measured_ = checkpointed_ = last_mark_is_now_ = false;
+}
+
+void LiveRun::go_on() {
+  if (!rewound_to_) return;
+  timeline_.drop_after(*rewound_to_);
+  rewound_to_.reset();
+  marks_ = std::make_shared<std::vector<TimelineMark>>(timeline_.marks());
+  const Lock lock(journal_mutex_);
+  journal_->resize(rewound_journal_size_.value_or(0));
+  rewound_journal_size_.reset();
+}
+
+void LiveRun::keep_checkpoint(std::uint64_t spared) {
+  checkpointed_ = true;
+  if (last_mark_is_now_) return;
+  if (timeline_.make_room(run_.simulation().constants().get(), spared)) {
+    Timeline::Entry entry{run_.moment(), live_, journal_};
+    const Lock lock(journal_mutex_);
+    entry.journal_size = journal_->size();
+    timeline_.add(std::move(entry));
+    last_mark_is_now_ = true;
+  }
+  marks_ = std::make_shared<std::vector<TimelineMark>>(timeline_.marks());
+}
+
+void LiveRun::before_action(const std::string& action) {
+  go_on();
+  keep_checkpoint();
+  if (last_mark_is_now_) timeline_.label_last(action);
+  marks_ = std::make_shared<std::vector<TimelineMark>>(timeline_.marks());
+}
+
+void LiveRun::rewind(std::uint64_t mark) {
+  if (timeline_.find(mark) == nullptr) return;
+  keep_checkpoint(mark);  // so that the present can be scrubbed back to
+  const Timeline::Entry& entry = *timeline_.find(mark);
+  run_.restore(entry.moment);
+  const RunSpec present = std::exchange(live_, entry.live).spec;
+  live_.spec.device = present.device;
+  live_.spec.threads = present.threads;
+  observer_ = {};
+  rewound_to_ = mark;
+  measured_ = false;
+  checkpointed_ = last_mark_is_now_ = true;
+  open_journal(entry.journal, entry.journal_size);
+  recast();
+}
+
+void LiveRun::measure(const std::stop_token& stop) {
+  Simulation& simulation = run_.simulation();
+  measured_ = true;
+  try {
+    const Diagnostics now = simulation.diagnostics(stop);
+    survey_ = std::make_shared<Survey>(simulation, *live_.appearance, stop);
+    if (!live_.baseline) live_.baseline = now;
+    const double mass = live_.appearance->total_mass;
+    const double inner_motion = 2 * now.kinetic_energy - (mass > 0 ? dot(now.momentum, now.momentum / mass) : 0);
+    live_.history = std::make_shared<std::vector<Reading>>(
+        with_reading(*live_.history,
+                     {simulation.time(), energy_error(*live_.baseline, now),
+                      now.potential_energy < 0 ? inner_motion / -now.potential_energy : 0, survey_->lagrangian_radii}));
+  } catch (const Cancelled&) {
+    measured_ = false;
+    throw;
+  }
+}
+
+Instant LiveRun::capture(float* vertices, bool with_velocities, std::optional<std::uint32_t> tracked) {
+  return observer_.capture(run_, *live_.appearance, vertices, with_velocities, tracked);
+}
+
+RunState LiveRun::state() const {
+  const Simulation& simulation = run_.simulation();
+  return {live_,
+          run_.info(),
+          cast_,
+          survey_,
+          simulation.physics(),
+          simulation.method(),
+          run_.progress(),
+          simulation.time(),
+          run_.steps(),
+          live_.baseline ? std::optional(live_.history->back().energy_error) : std::nullopt,
+          marks_,
+          rewound_to_,
+          timeline_.bytes()};
+}
+
+void LiveRun::note(const Glance& glance, const SceneInfo* info) {
+  const Lock lock(journal_mutex_);
+  if (info == journal_owner_ && !rewound_journal_size_) journal_->emplace_back(glance);
+}
+
+Description LiveRun::take() const {
+  Journal journal;
+  {
+    const Lock lock(journal_mutex_);
+    journal.assign(journal_->begin(),
+                   journal_->begin() + static_cast<std::ptrdiff_t>(rewound_journal_size_.value_or(journal_->size())));
+  }
+  return as_take(run_.info()->description, std::move(journal), run_.steps());
+}
+
+}  // namespace virial::app

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <mutex>
+
+#include "app/live/timeline.hpp"
+#include "app/view/instant.hpp"
+
+namespace virial::app {
+
+/// What the GL side builds its buffers for. A new one appears when the bodies or their device change.
+struct Cast {
+  std::shared_ptr<const Appearance> appearance;
+  Device device;
+};
+
+struct RunState : LiveState {
+  std::shared_ptr<const SceneInfo> info;  ///< a new one for each start
+  std::shared_ptr<const Cast> cast;
+  std::shared_ptr<const Survey> survey;  ///< null at first
+  Physics physics;
+  ForceMethod method;
+  Progress progress;
+  double time = 0;
+  std::uint64_t steps = 0;
+  std::optional<double> energy_error;
+  std::shared_ptr<const std::vector<TimelineMark>> marks;
+  std::optional<std::uint64_t> rewound_to;  ///< a mark's id, until the run goes on from it
+  std::size_t timeline_bytes = 0;
+
+  [[nodiscard]] std::size_t bodies() const { return appearance->count(); }
+};
+
+/// A run that a user changes, rewinds and measures. If a call throws, the run is as it was.
+/// One thread makes all calls but note().
+class LiveRun {
+ public:
+  LiveRun(const RunSpec& spec, std::size_t timeline_budget);
+
+  /// A new source, count, seed or encounter starts afresh; all else carries the bodies over.
+  void change(const RunSpec& spec, bool restart);
+  void throw_in(const Component& part);
+  void step(const std::stop_token& stop);
+  /// Going on from there forgets the later checkpoints.
+  void rewind(std::uint64_t mark);
+  void measure(const std::stop_token& stop);
+  /// Making room for it never costs the mark `spared`.
+  void keep_checkpoint(std::uint64_t spared = 0);
+  void save(const std::filesystem::path& path) { run_.save(path); }
+  Instant capture(float* vertices, bool with_velocities, std::optional<std::uint32_t> tracked);
+
+  [[nodiscard]] bool measured() const { return measured_; }
+  [[nodiscard]] bool has_baseline() const { return live_.baseline.has_value(); }
+  [[nodiscard]] bool checkpointed() const { return checkpointed_; }
+  [[nodiscard]] RunState state() const;
+
+  /// From any thread. It is dropped unless `info` is the run's.
+  void note(const Glance& glance, const SceneInfo* info);
+  [[nodiscard]] Description take() const;
+
+ private:
+  struct Loaded {
+    Run run;
+    LiveState live;
+  };
+
+  LiveRun(Loaded loaded, std::size_t timeline_budget);
+  static Loaded load(const RunSpec& spec);
+  void start_over(RunSpec spec);
+  void apply(const Event& event, bool scripted);
+  void before_action(const std::string& action);
+  void go_on();
+  void recast();
+  void open_journal(std::shared_ptr<Journal> journal, std::optional<std::size_t> visible);
+
+  Run run_;
+  LiveState live_;
+  Timeline timeline_;
+  Observer observer_;
+  std::shared_ptr<const Cast> cast_;
+  std::shared_ptr<const Survey> survey_;
+  std::shared_ptr<const std::vector<TimelineMark>> marks_;
+  std::optional<std::uint64_t> rewound_to_;
+  bool measured_ = false;
+  bool checkpointed_ = false;
+  bool last_mark_is_now_ = false;
+
+  mutable std::mutex journal_mutex_;  // guards the rest
+  std::shared_ptr<Journal> journal_;
+  std::optional<std::size_t> rewound_journal_size_;
+  const SceneInfo* journal_owner_ = nullptr;
+};
+
+/// Whether a change from one to the other starts afresh.
+bool needs_new_bodies(const RunSpec& a, const RunSpec& b);
+
+}  // namespace virial::app

@@ -1,0 +1,242 @@
+#include "app/live/simulation_thread.hpp"
+
+#include "sim/core/errors.hpp"
+#include "sim/scene/scene_file.hpp"
+
+namespace virial::app {
+
+SimulationThread::SimulationThread(const RunSpec& spec, bool paused, std::size_t timeline_bytes)
+    : run_(spec, timeline_bytes) {
+  status_.paused = paused;
+  publish_status();
+  thread_ = std::jthread([this](const std::stop_token& quit) { work(quit); });
+}
+
+SimulationThread::~SimulationThread() {
+  thread_.request_stop();
+  const Lock lock(mutex_);
+  interrupt_.request_stop();
+}
+
+void SimulationThread::command(const std::function<void()>& edit) {
+  const Lock lock(mutex_);
+  edit();
+  status_.changing = status_.changing || submitted_ || restart_ || wanted_mark_ || !errands_.empty();
+  status_.error.clear();
+  wake_.notify_all();
+}
+
+void SimulationThread::submit(const RunSpec& spec) {
+  command([&] {
+    // Dragging the step size must not starve the run, so a step is only given up when its forces are outdated.
+    const bool same_forces = !needs_new_bodies(spec, status_.spec) && spec.device == status_.spec.device &&
+                             spec.physics.over(status_.scene_physics).gravity == status_.physics.gravity;
+    if (!same_forces) interrupt_.request_stop();
+    submitted_ = spec;
+  });
+}
+
+void SimulationThread::reset() {
+  command([&] {
+    interrupt_.request_stop();
+    restart_ = true;
+  });
+}
+
+void SimulationThread::set_paused(bool paused) {
+  command([&] {
+    if (paused && running_ == Task::step) interrupt_.request_stop();
+    status_.paused = paused;
+    single_steps_ = 0;
+  });
+}
+
+void SimulationThread::step_once() {
+  command([&] {
+    status_.paused = true;
+    ++single_steps_;
+  });
+}
+
+void SimulationThread::throw_in(const Component& part) {
+  command([&] {
+    interrupt_.request_stop();
+    errands_.emplace_back([this, part] {
+      run_.throw_in(part);
+      return std::filesystem::path();
+    });
+  });
+}
+
+void SimulationThread::rewind(std::uint64_t mark) {
+  command([&] {
+    interrupt_.request_stop();
+    status_.paused = true;
+    single_steps_ = 0;
+    wanted_mark_ = mark;
+  });
+}
+
+void SimulationThread::save_snapshot(const std::filesystem::path& path) {
+  command([&] {
+    errands_.emplace_back([this, path] {
+      run_.save(path);
+      return path;
+    });
+  });
+}
+
+void SimulationThread::save_take(const std::filesystem::path& path) {
+  command([&] {
+    errands_.emplace_back([this, path] {
+      write_scene_file(path, run_.take());
+      return path;
+    });
+  });
+}
+
+void SimulationThread::dismiss_error() {
+  command([] {});
+}
+
+void SimulationThread::set_lockstep(bool lockstep) {
+  const Lock lock(mutex_);
+  lockstep_ = lockstep;
+  wake_.notify_all();
+}
+
+void SimulationThread::track(std::optional<std::uint32_t> body) {
+  const Lock lock(mutex_);
+  tracked_ = body;
+  frame_owed_ = frame_owed_ || status_.paused;
+  wake_.notify_all();
+}
+
+RunStatus SimulationThread::status() const {
+  const Lock lock(mutex_);
+  return status_;
+}
+
+void SimulationThread::lend(float* vertices, bool with_velocities, std::shared_ptr<const Cast> cast) {
+  const Lock lock(mutex_);
+  loan_ = Loan{vertices, with_velocities, std::move(cast), std::nullopt};
+  wake_.notify_all();
+}
+
+std::optional<Instant> SimulationThread::collect() {
+  const Lock lock(mutex_);
+  std::optional<Instant> instant = loan_ ? std::move(loan_->filled) : std::nullopt;
+  if (instant) loan_.reset();
+  return instant;
+}
+
+void SimulationThread::revoke() {
+  Lock lock(mutex_);
+  wake_.wait(lock, [this] { return running_ != Task::write_frame; });
+  loan_.reset();
+  frame_owed_ = true;
+}
+
+SimulationThread::Task SimulationThread::next_task() const {
+  if (submitted_ || restart_) return Task::change;
+  if (wanted_mark_) return Task::rewind;
+  if (!errands_.empty()) return Task::errand;
+
+  const bool frame_complete = steps_since_frame_ >= status_.progress.steps_per_frame;
+  const bool show_progress = status_.paused || (!lockstep_ && since_frame_.seconds() > 1 / kFramesPerSecond);
+  const bool loan_ready = loan_ && !loan_->filled && loan_->cast == status_.cast;
+  if (loan_ready && (frame_owed_ || frame_complete || (steps_since_frame_ > 0 && show_progress)))
+    return Task::write_frame;
+  if (frame_owed_) return Task::none;
+
+  const bool resting = status_.paused && single_steps_ == 0;
+  if (!run_.measured() && (!run_.has_baseline() || resting || measuring_.due(0.25, 0.06))) return Task::measure;
+  if (!run_.checkpointed() && (status_.steps == 0 || checkpointing_.due(0.4, 0.04))) return Task::checkpoint;
+  return (status_.paused ? single_steps_ > 0 : !frame_complete) ? Task::step : Task::none;
+}
+
+void SimulationThread::work(const std::stop_token& quit) {
+  Lock lock(mutex_);
+  while (wake_.wait(lock, quit, [this] { return (running_ = next_task()) != Task::none; })) {
+    const Task task = running_;
+    if (quit.stop_requested() && task != Task::errand) break;  // files that were asked for are still written
+    interrupt_ = {};
+    std::string failure;
+    try {
+      perform(task, lock);
+    } catch (const Cancelled&) {
+      // The command that cancelled the task is up next.
+    } catch (const std::exception& error) {
+      failure = message_for(error);
+    }
+    if (!lock.owns_lock()) lock.lock();
+    if (!failure.empty()) {
+      status_.error = failure;
+      if (task > Task::errand) status_.paused = true;
+      single_steps_ = 0;
+    }
+    running_ = Task::none;
+    publish_status();
+    wake_.notify_all();
+  }
+  running_ = Task::none;
+}
+
+// A task is struck off before it starts, so one that fails is not tried for ever.
+void SimulationThread::perform(Task task, Lock& lock) {
+  const std::stop_token stop = interrupt_.get_token();
+  if (task == Task::change) {
+    const RunSpec spec = std::exchange(submitted_, std::nullopt).value_or(status_.spec);
+    const bool restart = std::exchange(restart_, false);
+    lock.unlock();
+    run_.change(spec, restart);
+  } else if (task == Task::rewind) {
+    const std::uint64_t mark = std::exchange(wanted_mark_, std::nullopt).value_or(0);
+    frame_owed_ = true;
+    lock.unlock();
+    run_.rewind(mark);
+  } else if (task == Task::errand) {
+    const auto errand = std::move(errands_.front());
+    errands_.pop_front();
+    lock.unlock();
+    const std::filesystem::path written = errand();
+    lock.lock();
+    if (!written.empty()) status_.saved = written;
+  } else if (task == Task::write_frame && loan_) {
+    Loan& loan = *loan_;  // revoke() waits for this task
+    const std::optional<std::uint32_t> tracked = tracked_;
+    frame_owed_ = false;
+    steps_since_frame_ = 0;
+    since_frame_.lap();
+    lock.unlock();
+    Instant instant = run_.capture(loan.vertices, loan.with_velocities, tracked);
+    lock.lock();
+    loan.filled = std::move(instant);
+  } else if (task == Task::step) {
+    lock.unlock();
+    run_.step(stop);
+    ++steps_since_rate_;
+    lock.lock();
+    ++steps_since_frame_;
+    single_steps_ = std::max(0, single_steps_ - 1);
+  } else {
+    lock.unlock();
+    Chore& chore = task == Task::measure ? measuring_ : checkpointing_;
+    const Stopwatch cost;
+    task == Task::measure ? run_.measure(stop) : run_.keep_checkpoint();
+    chore = {.cost = cost.seconds()};
+  }
+}
+
+void SimulationThread::publish_status() {
+  if (status_.paused || (since_rate_.seconds() > 0.5 && steps_since_rate_ > 0)) {
+    status_.steps_per_second = std::exchange(steps_since_rate_, 0) / since_rate_.lap();
+  }
+  RunState state = run_.state();
+  if (state.cast != status_.cast) frame_owed_ = true;
+  static_cast<RunState&>(status_) = std::move(state);
+  status_.changing = submitted_ || restart_ || wanted_mark_ || !errands_.empty();
+  ++status_.version;
+}
+
+}  // namespace virial::app

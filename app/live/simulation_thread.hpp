@@ -1,0 +1,110 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <thread>
+
+#include "app/live/live_run.hpp"
+
+namespace virial::app {
+
+struct RunStatus : RunState {
+  double steps_per_second = 0;
+  bool paused = false;
+  bool changing = false;        ///< a command is not yet in effect
+  std::string error;            ///< the latest failure, until the user acts again
+  std::filesystem::path saved;  ///< the latest file that was written
+  std::uint64_t version = 0;    ///< grows with every task
+};
+
+/// Runs a LiveRun on a thread of its own. No call here waits for a step.
+///
+/// The run is paced by the frames: it takes at most its steps per frame for each buffer that it is lent.
+class SimulationThread {
+ public:
+  static constexpr std::size_t kUsualTimelineBytes = 2'000'000'000;
+
+  /// Loads the run, and throws if that fails. Later failures show in the status, and leave the run as it was.
+  explicit SimulationThread(const RunSpec& spec, bool paused = false, std::size_t timeline_bytes = kUsualTimelineBytes);
+  ~SimulationThread();
+
+  /// As LiveRun::change. The latest spec wins.
+  void submit(const RunSpec& spec);
+  void reset();
+  void set_paused(bool paused);
+  void step_once();
+  void throw_in(const Component& part);
+  /// Pauses at a mark of the timeline. The latest wins.
+  void rewind(std::uint64_t mark);
+  void save_snapshot(const std::filesystem::path& path);
+  void save_take(const std::filesystem::path& path);
+  void dismiss_error();
+  /// In lockstep, frames are exactly the steps per frame apart, however long that takes.
+  void set_lockstep(bool lockstep);
+  /// The body that each Instant reads.
+  void track(std::optional<std::uint32_t> body);
+  void note(const Glance& glance, const SceneInfo* info) { run_.note(glance, info); }
+
+  [[nodiscard]] RunStatus status() const;
+
+  /// Offers memory for the next vertices. It is only written while `cast` is the run's.
+  void lend(float* vertices, bool with_velocities, std::shared_ptr<const Cast> cast);
+  /// Ends the loan if it has been filled.
+  std::optional<Instant> collect();
+  /// Ends the loan in any case.
+  void revoke();
+
+ private:
+  enum class Task : std::uint8_t { none, change, rewind, errand, write_frame, checkpoint, measure, step };
+  struct Loan {
+    float* vertices;
+    bool with_velocities;
+    std::shared_ptr<const Cast> cast;
+    std::optional<Instant> filled;
+  };
+  /// Work beside the steps, which gets a small share of the time.
+  struct Chore {
+    Stopwatch since;
+    double cost = 0;
+
+    [[nodiscard]] bool due(double least_gap, double share) const {
+      return since.seconds() > std::max(least_gap, cost / share);
+    }
+  };
+  using Lock = std::unique_lock<std::mutex>;
+
+  void command(const std::function<void()>& edit);
+  void work(const std::stop_token& quit);
+  [[nodiscard]] Task next_task() const;
+  void perform(Task task, Lock& lock);
+  void publish_status();
+
+  // Only the thread touches these.
+  LiveRun run_;
+  Chore measuring_;
+  Chore checkpointing_;
+  Stopwatch since_frame_;
+  Stopwatch since_rate_;
+  int steps_since_rate_ = 0;
+
+  mutable std::mutex mutex_;  // guards the rest, and is never held across long work
+  std::condition_variable_any wake_;
+  RunStatus status_;
+  std::optional<RunSpec> submitted_;
+  bool restart_ = false;
+  std::optional<std::uint64_t> wanted_mark_;
+  std::deque<std::function<std::filesystem::path()>> errands_;  // each returns the file that it wrote, if any
+  int single_steps_ = 0;
+  bool lockstep_ = false;
+  std::optional<std::uint32_t> tracked_;
+  std::optional<Loan> loan_;
+  bool frame_owed_ = true;  // what the GL side shows is outdated
+  int steps_since_frame_ = 0;
+  Task running_ = Task::none;
+  std::stop_source interrupt_;
+
+  std::jthread thread_;
+};
+
+}  // namespace virial::app

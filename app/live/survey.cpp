@@ -1,0 +1,149 @@
+#include "app/live/survey.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "sim/core/extent.hpp"
+#include "sim/core/numbers.hpp"
+#include "sim/scene/fit_physics.hpp"
+
+namespace virial::app {
+namespace {
+
+std::array<double, Survey::kMassShares.size()> lagrangian_radii_of(const Bodies& sample, const Vec3& centre) {
+  std::vector<std::pair<double, double>> shells(sample.size());
+  for (std::size_t i = 0; i < sample.size(); ++i) shells[i] = {norm(sample.position[i] - centre), sample.mass[i]};
+  std::ranges::sort(shells);
+  std::array<double, Survey::kMassShares.size()> radii{};
+  const double total = total_mass(sample);
+  double inside = 0;
+  for (const auto& [radius, mass] : shells) {
+    for (std::size_t i = 0; i < radii.size(); ++i) {
+      if (inside < Survey::kMassShares.at(i) * total) radii.at(i) = radius;
+    }
+    inside += mass;
+  }
+  return radii;
+}
+
+/// The first component's bodies, without dark matter if there is anything else.
+std::vector<Motion> first_galaxy(const Bodies& sample, const std::vector<Motion>& motion) {
+  std::vector<Motion> members;
+  for (const bool take_all : {false, true}) {
+    for (std::size_t i = 0; i < sample.size(); ++i) {
+      const bool wanted = sample.type[i] != BodyType::halo && sample.lineage[i].origin == 0;
+      if (wanted || take_all || sample.size() <= kFewBodies) members.push_back(motion[i]);
+    }
+    if (!members.empty()) break;
+  }
+  return members;
+}
+
+/// Shrinks onto the densest place (Power et al. 2003), and measures all motion from it.
+void centre_on_core(std::vector<Motion>& members) {
+  const std::size_t enough = std::max<std::size_t>(kFewBodies, members.size() / 10);
+  for (std::size_t count = members.size();; count = count * 2 / 3) {
+    Motion mean;
+    for (const Motion& body : std::span(members).first(count)) {
+      mean = {mean.position + body.position, mean.velocity + body.velocity, mean.acceleration + body.acceleration};
+    }
+    const auto n = static_cast<double>(count);
+    for (Motion& body : members) {
+      body = {body.position - mean.position / n, body.velocity - mean.velocity / n,
+              body.acceleration - mean.acceleration / n};
+    }
+    std::ranges::sort(members, {}, [](const Motion& body) { return dot(body.position, body.position); });
+    if (count <= enough) return;
+  }
+}
+
+void measure_rotation(std::vector<Motion> members, Survey& survey) {
+  constexpr std::size_t kRings = 14;
+  centre_on_core(members);
+  if (members.size() > kFewBodies) members.resize(members.size() * 19 / 20);
+  Vec3 spin;
+  for (const Motion& body : members) spin += cross(body.position, body.velocity);
+  if (std::isnormal(norm(spin))) survey.spin_axis = spin / norm(spin);
+
+  const std::size_t in_ring = members.size() / kRings;
+  for (std::size_t ring = 0; ring < kRings && in_ring >= 8; ++ring) {
+    RotationPoint sum;
+    for (const Motion& body : std::span(members).subspan(ring * in_ring, in_ring)) {
+      const Vec3 outward = body.position - dot(body.position, survey.spin_axis) * survey.spin_axis;
+      sum.radius += norm(outward);
+      sum.rotation += dot(cross(outward, body.velocity), survey.spin_axis);
+      sum.circular -= dot(outward, body.acceleration);
+    }
+    const auto count = static_cast<double>(in_ring);
+    if (sum.radius > 0) {
+      survey.rotation_curve.push_back(
+          {sum.radius / count, sum.rotation / sum.radius, std::sqrt(std::max(0.0, sum.circular / count))});
+    }
+  }
+}
+
+/// docs/physics.md states the rule.
+std::optional<double> suggest_dt(const Simulation& simulation, const Bodies& sample,
+                                 const std::vector<Motion>& motion) {
+  const Physics& physics = simulation.physics();
+  if (physics.integrator == Integrator::adaptive) return std::nullopt;
+  double limit = 0;
+  if (simulation.size() <= kFewBodies) {
+    limit = shortest_pair_time(sample, physics.gravity.constant) / 4;
+  } else {
+    std::vector<double> pulls(motion.size());
+    std::ranges::transform(motion, pulls.begin(), [](const Motion& body) { return norm(body.acceleration); });
+    std::ranges::sort(pulls);
+    const double spacing = Extent(sample.position).radius(0.5) / std::cbrt(static_cast<double>(simulation.size()));
+    limit = std::sqrt(std::max(physics.gravity.softening, 0.05 * spacing) / pulls[pulls.size() * 99 / 100]);
+  }
+  if (!(std::abs(physics.dt) > limit) || !std::isnormal(limit)) return std::nullopt;
+  return std::copysign(round_down(limit / 3), physics.dt);
+}
+
+}  // namespace
+
+Survey::Survey(Simulation& simulation, const Appearance& appearance, const std::stop_token& stop) {
+  constexpr std::size_t kSampled = 8000;
+  const Bodies& constants = *simulation.constants();
+  const std::size_t stride = (constants.size() / kSampled) | 1U;  // odd, for a galaxy's bodies come in mirrored pairs
+  std::vector<std::uint32_t> chosen;
+  chosen.reserve(appearance.markers.size() + constants.size() / stride + 1);
+  for (const Marker& marker : appearance.markers) chosen.push_back(marker.body);
+  for (std::size_t body = 0; body < constants.size(); body += stride) {
+    if (!std::ranges::binary_search(appearance.markers, body, {}, &Marker::body)) chosen.push_back(body);
+  }
+
+  const std::vector<Motion> motion = simulation.accelerated_motion_of(chosen, stop);
+  sample.time = simulation.time();
+  sample.lineage.resize(chosen.size());
+  sample.resize(chosen.size());
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    sample.type[i] = constants.type[chosen[i]];
+    sample.lineage[i] = constants.lineage_of(chosen[i]);
+    sample.mass[i] = constants.mass[chosen[i]] * static_cast<double>(i < appearance.markers.size() ? 1 : stride);
+    sample.position[i] = motion[i].position;
+    sample.velocity[i] = motion[i].velocity;
+  }
+  centre_of_mass = virial::centre_of_mass(sample);
+  lagrangian_radii = lagrangian_radii_of(sample, centre_of_mass);
+  measure_rotation(first_galaxy(sample, motion), *this);
+  suggested_dt = suggest_dt(simulation, sample, motion);
+}
+
+std::vector<Reading> with_reading(std::vector<Reading> history, const Reading& reading) {
+  constexpr std::size_t kMost = 400;
+  if (history.size() >= kMost) {
+    const auto gap = [&](std::size_t i) {
+      return std::abs(history[i + 1].time - history[i].time) + std::abs(history[i].time - history[i - 1].time);
+    };
+    std::size_t crowded = 1;
+    for (std::size_t i = 2; i + 1 < history.size(); ++i) crowded = gap(i) < gap(crowded) ? i : crowded;
+    history.erase(history.begin() + static_cast<std::ptrdiff_t>(crowded));
+  }
+  history.push_back(reading);
+  return history;
+}
+
+}  // namespace virial::app

@@ -1,0 +1,49 @@
+// What a sample of the bodies says about a running system.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "app/view/appearance.hpp"
+#include "sim/integrate/simulation.hpp"
+
+namespace virial::app {
+
+struct RotationPoint {
+  double radius = 0;
+  double rotation = 0;  ///< the mean speed round the axis
+  double circular = 0;  ///< the speed that would balance gravity there
+};
+
+struct Survey {
+  static constexpr std::array kMassShares{0.1, 0.5, 0.9};
+
+  /// Costs a pass of the solver if the accelerations are not current.
+  Survey(Simulation& simulation, const Appearance& appearance, const std::stop_token& stop);
+
+  /// Every marked body and some thousands of the rest, each of which has the mass of those that it stands for.
+  Bodies sample;
+  Vec3 centre_of_mass;
+  std::array<double, kMassShares.size()> lagrangian_radii{};
+
+  /// Of the first component's luminous bodies.
+  Vec3 spin_axis{0, 0, 1};
+  std::vector<RotationPoint> rotation_curve;
+
+  /// Set if the step in use is too large to trust.
+  std::optional<double> suggested_dt;
+};
+
+/// One point of the plots.
+struct Reading {
+  double time = 0;
+  double energy_error = 0;
+  double virial_ratio = 0;  ///< 2K / |W|, with K about the centre of mass
+  std::array<double, Survey::kMassShares.size()> lagrangian_radii{};
+};
+
+/// Appends, and thins the earlier points so that there are a few hundred at most.
+std::vector<Reading> with_reading(std::vector<Reading> history, const Reading& reading);
+
+}  // namespace virial::app

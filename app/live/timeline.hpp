@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/live/journal.hpp"
+#include "app/live/survey.hpp"
+#include "sim/scene/run.hpp"
+
+namespace virial::app {
+
+/// What a live run keeps besides its Run. A checkpoint restores it whole.
+struct LiveState {
+  RunSpec spec;
+  Physics scene_physics;  ///< what the spec's choices lie over
+  std::shared_ptr<const Appearance> appearance;
+  Pose first_view;
+  std::optional<Diagnostics> baseline;
+  std::shared_ptr<const std::vector<Reading>> history;
+};
+
+struct TimelineMark {
+  std::uint64_t id = 0;
+  double time = 0;
+  std::string before;  ///< the action that came next, if it is one to undo
+};
+
+/// Checkpoints in the order that they were taken, across resets and new scenes, within a budget of memory.
+class Timeline {
+ public:
+  struct Entry {
+    Run::Moment moment;
+    LiveState live;
+    std::shared_ptr<Journal> journal;
+    std::size_t journal_size = 0;
+    TimelineMark mark;
+    double weight = 1;  ///< how many checkpoints it stands for, after thinning
+  };
+
+  explicit Timeline(std::size_t budget) : budget_(budget) {}
+
+  /// Thins the checkpoints until one of these bodies fits, and returns whether it does. Old ones thin out first,
+  /// and the one with the id `spared` never does.
+  bool make_room(const Bodies* constants, std::uint64_t spared = 0);
+  void add(Entry entry);
+  void label_last(const std::string& before);
+  /// Null if it has been thinned out.
+  [[nodiscard]] const Entry* find(std::uint64_t id) const;
+  void drop_after(std::uint64_t id);
+
+  [[nodiscard]] std::vector<TimelineMark> marks() const;
+  [[nodiscard]] std::size_t bytes() const;
+
+ private:
+  [[nodiscard]] bool has_room(const Bodies* constants) const;
+
+  std::size_t budget_;
+  std::uint64_t next_id_ = 1;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace virial::app

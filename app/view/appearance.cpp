@@ -1,0 +1,192 @@
+#include "app/view/appearance.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "app/view/colours.hpp"
+#include "sim/core/extent.hpp"
+#include "sim/core/numbers.hpp"
+#include "sim/core/parallel.hpp"
+#include "sim/core/random.hpp"
+
+namespace virial::app {
+namespace {
+
+constexpr std::size_t kMostMarkers = 256;
+constexpr int kMarkedGroup = render::kGroups - 1;
+
+/// Up to some thousands of the shown bodies, or of all if none is shown.
+std::vector<std::size_t> sample_shown(const Bodies& bodies, const Look& look) {
+  const auto shown = [&](BodyType type) { return look.shows(type); };
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(bodies.type, shown));
+  const std::size_t stride = ((count > 0 ? count : bodies.size()) / 16'000) | 1U;
+  std::vector<std::size_t> sample;
+  for (std::size_t i = 0, seen = 0; i < bodies.size(); ++i) {
+    if ((count == 0 || shown(bodies.type[i])) && seen++ % stride == 0) sample.push_back(i);
+  }
+  return sample;
+}
+
+std::vector<Marker> choose_markers(const Bodies& bodies) {
+  const bool few_holes = std::cmp_less_equal(std::ranges::count(bodies.type, BodyType::black_hole), kMostMarkers);
+  std::vector<Marker> markers;
+  auto name = bodies.names.begin();
+  for (std::uint32_t i = 0; i < bodies.size(); ++i) {
+    const bool named = name != bodies.names.end() && name->first == i;
+    if (named || bodies.size() <= kMostMarkers || (few_holes && bodies.type[i] == BodyType::black_hole)) {
+      markers.push_back({i, bodies.type[i], bodies.mass[i], named ? name++->second : ""});
+    }
+  }
+  return markers;
+}
+
+/// Styles follow from ids, so a body looks the same in every snapshot of a run.
+class Stylist {
+ public:
+  Stylist(const Bodies& bodies, const Scales& scales) : bodies_(bodies), usual_mass_(scales.mass) {
+    const auto count_of = [&](BodyType type) { return static_cast<double>(std::ranges::count(bodies.type, type)); };
+    const double dark = count_of(BodyType::halo);
+    luminous_ = std::max(1.0, static_cast<double>(bodies.size()) - dark);
+    gas_is_dusty_ = count_of(BodyType::gas) < luminous_ / 2;
+    is_cluster_ = count_of(BodyType::star) > 0.9 * luminous_;
+    has_origins_ = bodies.lineage_of(bodies.size() - 1).origin > 0;
+  }
+
+  [[nodiscard]] render::BodyStyle style_of(std::size_t body) const {
+    const BodyType type = bodies_.type[body];
+    Random random(bodies_.id[body]);
+    render::BodyStyle style;
+    style.group = static_cast<int>(type);
+    style.origin = (has_origins_ ? bodies_.lineage[body].origin : static_cast<int>(type) + 4) % render::kOrigins;
+    style.set_weight(bodies_.mass[body] > 0 ? bodies_.mass[body] / usual_mass_ : 0.25);
+    double prominence = 1;
+    if (type == BodyType::halo) {
+      style.tint = kDarkTint;
+      return style;
+    }
+    if (type == BodyType::disc) {
+      prominence = style_disc(style, bodies_.lineage_of(body).age, random);
+    } else if (type == BodyType::gas) {
+      style.tint = random.uniform() < 0.04 ? kNebulaTint : kGasTint;
+      style.dust = style.young = gas_is_dusty_ ? 1 : 0;
+    } else if (type == BodyType::bulge) {
+      style.tint = tint_between(kBulgeTints, kGasTint, random.uniform());
+      prominence = 0.1;
+    } else {
+      style.tint = tint_between(kStarTints, kBulgeTints, random.uniform());
+      prominence = is_cluster_ ? 12 : 1;
+    }
+    // The nth brightest star has the same light at any count, so more bodies only add fainter ones.
+    constexpr double kMostStars = 150'000;
+    const double rank = luminous_ * random.uniform();
+    if (rank < kMostStars) style.set_sparkle(prominence * 1e-3 * std::pow(rank + 12, -0.75));
+    return style;
+  }
+
+ private:
+  static std::uint8_t tint_between(Tint first, Tint end, double share) {
+    return static_cast<std::uint8_t>(static_cast<int>(first) + static_cast<int>(share * (end - first)));
+  }
+
+  static double style_disc(render::BodyStyle& style, int age, Random& random) {
+    constexpr int kYoung = Lineage::kOldestYoung;
+    const bool is_modelled = age > 0;
+    if (!is_modelled) age = 1 + static_cast<int>(255 * random.uniform());
+    if (age > kYoung) {
+      style.tint = tint_between(kDiscTints, kStarTints, (age - kYoung - 1.0) / (255 - kYoung));
+      return 0.25;
+    }
+    const double youth = 1 - (age - 1.0) / kYoung;
+    const bool is_nebula = youth > 0.55 && youth < 0.8 && random.uniform() < 0.09;
+    style.tint = is_nebula ? static_cast<std::uint8_t>(kNebulaTint) : tint_between(kYoungTints, kDiscTints, 1 - youth);
+    style.dust = youth > 0.7 ? 1 : 0;
+    style.young = style.dust == 0 ? 1 : 0;
+    if (!is_modelled) style.set_weight(0.15 * style.weight());  // as a model's young bodies are lighter
+    return is_nebula ? 9 : youth > 0.35 ? 4 : 0.7;
+  }
+
+  const Bodies& bodies_;
+  double usual_mass_;
+  double luminous_;
+  bool gas_is_dusty_;
+  bool is_cluster_;
+  bool has_origins_;
+};
+
+std::vector<render::BodyStyle> choose_styles(const Bodies& bodies, const Scales& scales,
+                                             const std::vector<Marker>& markers) {
+  const Stylist stylist(bodies, scales);
+  std::vector<render::BodyStyle> styles(bodies.size());
+  parallel_for(bodies.size(), kLightWork, [&](std::size_t i) { styles[i] = stylist.style_of(i); });
+  for (const Marker& marker : markers) styles[marker.body].group = kMarkedGroup;
+  return styles;
+}
+
+}  // namespace
+
+Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
+  std::map<int, std::vector<Vec3>> parts;
+  std::vector<Vec3> positions;
+  std::vector<Vec3> velocities;
+  std::vector<double> masses;
+  for (const std::size_t i : sample_shown(bodies, info.description.look)) {
+    parts[bodies.lineage_of(i).origin].push_back(bodies.position[i]);
+    positions.push_back(bodies.position[i]);
+    velocities.push_back(bodies.velocity[i]);
+    if (bodies.mass[i] > 0) masses.push_back(bodies.mass[i]);
+  }
+  double radius = 0;
+  for (const auto& [origin, part] : parts) {
+    if (part.size() > kFewBodies) radius = std::hypot(radius, 3.5 * Extent(part).radius(0.5));
+  }
+  if (radius == 0) radius = Extent(positions).radius(0.9);
+
+  // A cold start says nothing of the speeds to come, so those of a fall stand in.
+  const double fall = std::sqrt(info.physics.gravity.constant * virial::total_mass(bodies) / radius);
+  const bool at_rest = std::ranges::count(velocities, velocities[0]) == std::ssize(velocities);
+  const double moving = at_rest ? 0 : 1.3 * Extent(velocities).radius(0.9);
+  const double speed = moving > 0.4 * fall ? moving : 3 * fall;
+  const double shown_unit = info.units.km_per_second().value_or(1);
+  std::ranges::sort(masses);
+  return {radius, std::isnormal(speed) ? round_to_two_digits(speed * shown_unit) / shown_unit : 1,
+          masses.empty() ? 1 : masses[masses.size() / 2]};
+}
+
+Appearance::Appearance(const Bodies& bodies, const Scales& fitted)
+    : scales(fitted),
+      total_mass(virial::total_mass(bodies)),
+      markers(choose_markers(bodies)),
+      styles(choose_styles(bodies, scales, markers)) {}
+
+bool Appearance::has(BodyType type) const {
+  return styles.totals.at(static_cast<std::size_t>(type)).count > 0 ||
+         std::ranges::count(markers, type, &Marker::type) > 0;
+}
+
+unsigned shown_groups(const Look& look) {
+  unsigned groups = 0;
+  for (unsigned type = 0; type < kBodyTypes; ++type) groups |= look.hidden.at(type) ? 0 : 1U << type;
+  return groups;
+}
+
+Pose frame_bodies(const Bodies& bodies, const Look& look, Pose from) {
+  std::vector<Vec3> shown;
+  for (const std::size_t i : sample_shown(bodies, look)) shown.push_back(bodies.position[i]);
+  const Extent extent(shown);
+  from.target = extent.centre();
+  from.radius = 1.15 * extent.radius(shown.size() <= kFewBodies ? 1 : 0.9);
+  return from;
+}
+
+render::VertexWriter writer_for(const Device& device, bool allow_interop) {
+  return {device.kind == DeviceKind::cuda ? std::optional(device.index) : std::nullopt, allow_interop};
+}
+
+void warn_of_host_path(const render::BodyBuffers& buffers) {
+  if (buffers.path() != render::VertexPath::pinned_host) return;
+  fmt::print(stderr, "virial: note: positions go through {}: {}\n", buffers.path_name(), buffers.path_reason());
+}
+
+}  // namespace virial::app

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "render/body_buffers.hpp"
+#include "sim/core/device.hpp"
+#include "sim/scene/scene.hpp"
+
+namespace virial::app {
+
+/// What is usual for a system, in its source's units. Bodies that are added later leave it alone.
+struct Scales {
+  double radius = 1;  ///< about the visible size of all its parts put together
+  double speed = 1;   ///< few bodies are faster
+  double mass = 1;    ///< of a usual visible body
+};
+
+Scales fit_scales(const Bodies& bodies, const SceneInfo& info);
+
+/// A body that is drawn as a disc.
+struct Marker {
+  std::uint32_t body = 0;
+  BodyType type = BodyType::star;
+  double mass = 0;
+  std::string name;
+};
+
+/// How a set of bodies is shown. It does not change while they run.
+struct Appearance {
+  /// It needs no positions or velocities.
+  Appearance(const Bodies& bodies, const Scales& fitted);
+
+  [[nodiscard]] std::size_t count() const { return styles.each.size(); }
+  [[nodiscard]] bool all_marked() const { return markers.size() == count(); }
+  [[nodiscard]] bool has(BodyType type) const;
+
+  Scales scales;
+  double total_mass;
+  std::vector<Marker> markers;  ///< all of a small system; in a large one, black holes and named bodies
+  render::BodyStyles styles;    ///< grouped by type, with the marked ones in a group that is never shown
+};
+
+unsigned shown_groups(const Look& look);
+
+/// Looks at the middle of the shown bodies, from where nine in ten of them fit.
+Pose frame_bodies(const Bodies& bodies, const Look& look, Pose from = {});
+
+render::VertexWriter writer_for(const Device& device, bool allow_interop);
+
+/// Says on standard error why a CUDA device's positions take the slow path, if they do.
+void warn_of_host_path(const render::BodyBuffers& buffers);
+
+}  // namespace virial::app

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/scene/view.hpp"
+
+namespace virial::app {
+
+/// Passes through every keyframe, eases in and out at the ends, and never overshoots. `path` must not be empty.
+Pose pose_on_path(std::span<const Keyframe> path, double seconds);
+
+/// A steady turn about the target.
+std::vector<Keyframe> orbit_path(const Pose& start, double seconds, double degrees);
+
+/// Keeps the path in order. A keyframe that is at that time already is replaced.
+void set_keyframe(std::vector<Keyframe>& path, const Keyframe& keyframe);
+
+}  // namespace virial::app

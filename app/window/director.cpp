@@ -1,0 +1,66 @@
+#include "app/window/director.hpp"
+
+#include <algorithm>
+
+#include "app/view/camera_path.hpp"
+
+namespace virial::app {
+
+void Director::open(const RunStatus& status) {
+  path = status.info->description.path;
+  rig_.jump_to(status.first_view);
+  first_view(status);
+}
+
+void Director::first_view(const RunStatus& status) {
+  follow_ = path.empty() ? Follow::centre_of_mass : Follow::path;
+  anchor_.reset();
+  preview_.reset();
+  auto_rotate = centre_next_ = false;
+  rig_.glide_to(status.first_view);
+}
+
+CameraRig& Director::steer() {
+  if (follow_ == Follow::path) follow_ = Follow::centre_of_mass;
+  preview_.reset();
+  return rig_;
+}
+
+void Director::follow(Follow what) {
+  follow_ = what;
+  anchor_.reset();
+  centre_next_ = true;
+}
+
+void Director::add_keyframe(double seconds) {
+  constexpr double kGap = 3;
+  const bool taken =
+      std::ranges::any_of(path, [&](const Keyframe& key) { return std::abs(key.seconds - seconds) < 0.05; });
+  set_keyframe(path, {taken ? path.back().seconds + kGap : seconds, steer().goal()});
+}
+
+void Director::update(const RunStatus& status, const Instant& shown, double seconds) {
+  constexpr double kDegreesPerSecond = 4;
+  if (preview_ && (path.empty() || (*preview_ += seconds) > path.back().seconds)) preview_.reset();
+  if (auto_rotate) steer().turn(kDegreesPerSecond * seconds);
+
+  std::optional<Vec3> anchor;
+  if (follow_ == Follow::centre_of_mass) anchor = shown.frame.origin;  // which travels with it
+  if (follow_ == Follow::body && shown.tracked) anchor = shown.tracked->motion.position;
+  if (anchor && anchor_) rig_.carry(*anchor - *anchor_);
+  anchor_ = anchor;
+  if (anchor && centre_next_ && status.survey) {
+    const Survey& survey = *status.survey;
+    Pose pose = rig_.goal();
+    pose.target = follow_ == Follow::body
+                      ? *anchor
+                      : survey.centre_of_mass + (shown.time - survey.sample.time) * shown.frame.velocity;
+    rig_.glide_to(pose);
+    centre_next_ = false;
+  }
+  if (!path.empty() && (preview_ || follow_ == Follow::path))
+    rig_.glide_to(pose_on_path(path, preview_.value_or(shown.seconds)));
+  rig_.update(seconds);
+}
+
+}  // namespace virial::app

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "app/live/simulation_thread.hpp"
+#include "app/window/camera_rig.hpp"
+
+namespace virial::app {
+
+/// Decides where the window's camera goes: along the path, after something, or where the user puts it.
+class Director {
+ public:
+  enum class Follow : std::uint8_t { nothing, centre_of_mass, body, path };
+
+  /// For a new source, with the scene's own path and first view.
+  void open(const RunStatus& status);
+  /// For new bodies of the same source.
+  void recast() { anchor_.reset(); }
+  void update(const RunStatus& status, const Instant& shown, double seconds);
+
+  /// The user takes over from the path.
+  CameraRig& steer();
+  void follow(Follow what);
+  void first_view(const RunStatus& status);
+  /// Flies along the path once in real time, whatever the run does.
+  void preview() { preview_ = 0; }
+  /// At the run's clock, or after the last keyframe if that place is taken.
+  void add_keyframe(double seconds);
+
+  [[nodiscard]] const Pose& pose() const { return rig_.pose(); }
+  [[nodiscard]] Follow following() const { return follow_; }
+  [[nodiscard]] bool previewing() const { return preview_.has_value(); }
+  [[nodiscard]] bool moving() const { return rig_.moving() || auto_rotate || preview_; }
+
+  std::vector<Keyframe> path;
+  bool auto_rotate = false;
+  bool free_flight = false;
+
+ private:
+  CameraRig rig_;
+  Follow follow_ = Follow::centre_of_mass;
+  std::optional<Vec3> anchor_;  // where the followed thing was
+  bool centre_next_ = false;
+  std::optional<double> preview_;
+};
+
+}  // namespace virial::app

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+struct GLFWwindow;
+
+namespace virial::app {
+
+/// What GLFW reports between frames. Make it before the ImGuiLayer, which passes events on to it.
+class InputEvents {
+ public:
+  struct Press {
+    int key;  ///< GLFW's, but for letters by what they print on this keyboard
+    bool control;
+    bool repeat;
+  };
+
+  explicit InputEvents(GLFWwindow* window);
+  InputEvents(const InputEvents&) = delete;
+  InputEvents& operator=(const InputEvents&) = delete;
+
+  std::vector<Press> presses;
+  std::vector<std::string> dropped;
+  bool stirred = true;  ///< anything at all has happened
+};
+
+}  // namespace virial::app

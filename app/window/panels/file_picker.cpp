@@ -1,0 +1,61 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "app/window/panels/panels.hpp"
+
+namespace virial::app {
+
+void FilePicker::enter(Desk& desk, const std::filesystem::path& path) {
+  std::error_code failure;
+  if (!std::filesystem::is_directory(path, failure)) return desk.open(path);
+  desk.attempt([&] {
+    std::vector<std::string> names;
+    for (const auto& entry : std::filesystem::directory_iterator(path)) {
+      const std::string name = entry.path().filename();
+      if (!name.starts_with('.')) names.push_back(entry.is_directory(failure) ? name + '/' : name);
+    }
+    std::ranges::sort(names, [](const std::string& a, const std::string& b) {
+      return a.ends_with('/') != b.ends_with('/') ? a.ends_with('/') : strverscmp(a.c_str(), b.c_str()) < 0;
+    });
+    folder_ = std::filesystem::canonical(path);
+    names_ = std::move(names);
+    desk.settings.picker_folder = folder_;
+  });
+}
+
+void FilePicker::draw(Desk& desk, Widgets& widgets) {
+  std::error_code failure;
+  for (const std::string& start : {desk.settings.picker_folder, std::string("."), std::string("/")}) {
+    if (folder_.empty() && std::filesystem::is_directory(start, failure)) enter(desk, start);
+  }
+  begin_sheet(desk, widgets, "Open a file", em(36));
+  std::optional<std::filesystem::path> chosen;
+  if (widgets.button("Up", "The folder above")) chosen = folder_.parent_path();
+  ImGui::SameLine();
+  if (const std::optional<std::string> typed = widgets.field("Path to open", folder_, -FLT_MIN))
+    chosen = folder_ / *typed;
+  tooltip("Type or paste a folder or file");
+
+  ImGui::BeginChild(folder_.c_str(), {0, std::min(em(20), ImGui::GetIO().DisplaySize.y / 2)});
+  ImGuiListClipper rows;
+  rows.Begin(static_cast<int>(names_.size()));
+  while (rows.Step()) {
+    for (int row = rows.DisplayStart; row < rows.DisplayEnd; ++row) {
+      // The name is drawn apart from the item, in whose label "##" would end it.
+      const ImVec2 corner = ImGui::GetCursorScreenPos();
+      const std::string& name = names_[row];
+      if (ImGui::Selectable(fmt::format("##{}", row).c_str())) chosen = folder_ / name;
+      widgets.remember(name);
+      ImGui::GetWindowDrawList()->AddText(
+          corner, ImGui::GetColorU32(name.ends_with('/') ? ImGuiCol_SliderGrab : ImGuiCol_Text), name.c_str());
+    }
+  }
+  ImGui::EndChild();
+  aside("TOML scenes, Gadget, HDF5 and Tipsy snapshots, and text tables");
+  ImGui::End();
+  if (chosen) enter(desk, *chosen);
+}
+
+}  // namespace virial::app

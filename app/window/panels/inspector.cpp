@@ -1,0 +1,33 @@
+#include <fmt/format.h>
+
+#include "app/view/quantities.hpp"
+#include "app/window/panels/panels.hpp"
+#include "app/window/theme.hpp"
+
+namespace virial::app {
+
+void draw_inspector(Desk& desk, Widgets& widgets) {
+  const std::optional<BodyReading>& body = desk.stage.instant().tracked;
+  if (!body || desk.selected != body->body) return;
+  const Units& units = desk.status.info->units;
+  begin_card("Inspector", {ImGui::GetIO().DisplaySize.x - em(0.75F), em(4)}, {1, 0}, em(15));
+  coloured_text(kAccent, body->name.empty() ? fmt::format("Body {}", body->id) : body->name);
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.4F), em(0.15F)});
+  read_out("Type", name_of(body->type));
+  read_out("Mass", format_amount(body->mass, units.mass));
+  for (int axis = 0; axis < 3; ++axis)
+    read_out(std::array{"x", "y", "z"}.at(axis), format_amount(body->motion.position[axis], units.length));
+  ImGui::PopStyleVar();
+  read_out("Speed", format_amount(shown_speed(norm(body->motion.velocity), units), speed_unit(units)));
+
+  const bool followed = desk.director.following() == Director::Follow::body;
+  const float width = width_in_row(2);
+  if (widgets.button("Follow", "Keep it in the middle", width, followed)) {
+    desk.director.follow(followed ? Director::Follow::nothing : Director::Follow::body);
+  }
+  ImGui::SameLine();
+  if (widgets.button("Let go", "Escape", width)) desk.select(std::nullopt);
+  ImGui::End();
+}
+
+}  // namespace virial::app

@@ -1,0 +1,100 @@
+#include "app/window/panels/interface.hpp"
+
+#include <fmt/format.h>
+
+#include "app/window/panels/panels.hpp"
+#include "app/window/theme.hpp"
+
+namespace virial::app {
+namespace {
+
+struct Tab {
+  const char* name;
+  const char* tip;
+  std::function<void(Desk&, Widgets&)> draw;
+};
+
+void draw_footer(const RunStatus& status) {
+  const std::string pace =
+      status.paused ? "paused"
+                    : fmt::format("{:.{}f} steps/s", status.steps_per_second, status.steps_per_second < 10 ? 1 : 0);
+  const std::string energy = status.energy_error ? fmt::format("energy {:+.0e}", *status.energy_error) : "";
+  ImGui::TextDisabled("%s", fmt::format("{}    {:.0f} fps    {}", pace, ImGui::GetIO().Framerate, energy).c_str());
+  tooltip("Steps and frames in a second, and the relative change of the total energy");
+}
+
+}  // namespace
+
+struct Interface::Parts {
+  Widgets widgets;
+  MainControls main_controls;
+  ThrowTab throw_tab;
+  Gallery gallery;
+  FilePicker picker;
+  std::array<Tab, 6> tabs{{
+      {"Physics", "Softening, solver, integrator and speed", draw_physics_tab},
+      {"Look", "Colours, exposure and overlays", draw_look_tab},
+      {"Camera", "Views, following and camera paths", draw_camera_tab},
+      {"Meddle", "Throw things in, or change the encounter",
+       [this](Desk& desk, Widgets& used) { throw_tab.draw(desk, used); }},
+      {"Plots", "Energy, virial ratio, radii and rotation", draw_plots_tab},
+      {"Film", "Screenshots, recordings and saved scenes", draw_film_tab},
+  }};
+  const Tab* open_tab = nullptr;
+  float tab_height = 0;
+
+  void draw_tabs(Desk& desk) {
+    const float width = width_in_row(3);
+    for (std::size_t i = 0; i < tabs.size(); ++i) {
+      const Tab* tab = &tabs.at(i);
+      if (i % 3 != 0) ImGui::SameLine();
+      if (widgets.button(tab->name, tab->tip, width, tab == open_tab)) open_tab = tab == open_tab ? nullptr : tab;
+    }
+    if (open_tab == nullptr) return;
+    // Only the tab scrolls, so that the main controls stay in view.
+    const float room = ImGui::GetIO().DisplaySize.y - ImGui::GetCursorPosY() - em(4.2F);
+    ImGui::BeginChild(open_tab->name, {0, std::clamp(tab_height, em(3), std::max(em(3), room))});
+    open_tab->draw(desk, widgets);
+    tab_height = ImGui::GetCursorPosY();
+    ImGui::EndChild();
+  }
+
+  void draw_side_panel(Desk& desk) {
+    begin_card("Controls", {em(0.75F), em(0.75F)}, {0, 0}, em(19), ImGuiWindowFlags_NoBringToFrontOnFocus);
+    ImGui::AlignTextToFramePadding();
+    ImGui::TextColored(kAccent, "V I R I A L");
+    ImGui::SameLine(em(7));
+    ImGui::TextDisabled("%s", desk.status.changing ? "working..." : "");
+    ImGui::SameLine(em(19 - 4.4F));
+    if (widgets.button("Keys", "The shortcut sheet (F1)", -FLT_MIN)) desk.sheet = Sheet::shortcuts;
+    main_controls.draw(desk, widgets);
+    ImGui::Separator();
+    draw_tabs(desk);
+    ImGui::Separator();
+    draw_footer(desk.status);
+    ImGui::End();
+  }
+};
+
+Interface::Interface() : parts_(std::make_unique<Parts>()) {}
+Interface::~Interface() = default;
+
+void Interface::draw(Desk& desk) {
+  Widgets& widgets = parts_->widgets;
+  widgets.begin_frame();
+  desk.covered = {};
+  if (!desk.interface_hidden) {
+    parts_->draw_side_panel(desk);
+    desk.covered = {em(19.75F), draw_timeline_bar(desk, widgets, em(20.5F))};
+    draw_inspector(desk, widgets);
+  }
+  if (desk.sheet == Sheet::gallery) parts_->gallery.draw(desk, widgets);
+  if (desk.sheet == Sheet::shortcuts) draw_shortcut_sheet(desk, widgets);
+  desk.sheet == Sheet::picker ? parts_->picker.draw(desk, widgets) : parts_->picker.close();
+  if (!widgets.typing_error.empty()) desk.error = std::exchange(widgets.typing_error, {});
+  draw_messages(desk, widgets);
+}
+
+std::optional<glm::vec2> Interface::find(const std::string& label) const { return parts_->widgets.find(label); }
+
+}  // namespace virial::app

@@ -1,0 +1,66 @@
+#include "app/window/panels/panels.hpp"
+
+namespace virial::app {
+namespace {
+
+void draw_types(Desk& desk, Widgets& widgets) {
+  constexpr std::array<const char*, kBodyTypes> kLabels{"Gas", "Dark matter", "Disc", "Bulge", "Stars", "Black holes"};
+  for (std::size_t type = 0; type < kLabels.size(); ++type) {
+    if (!desk.status.appearance->has(static_cast<BodyType>(type))) continue;
+    bool shown = !desk.look.hidden.at(type);
+    widgets.checkbox(kLabels.at(type), shown, "Hidden bodies still pull");
+    desk.look.hidden.at(type) = !shown;
+    ImGui::NextColumn();
+  }
+}
+
+void draw_overlays(Desk& desk, Widgets& widgets) {
+  const auto overlay = [&](const char* label, bool& shown, bool* remembered = nullptr) {
+    if (widgets.checkbox(label, shown) && remembered != nullptr) *remembered = shown;
+    ImGui::NextColumn();
+  };
+  overlay("Clock", desk.look.clock, &desk.settings.clock);
+  overlay("Scale bar", desk.look.scale_bar, &desk.settings.scale_bar);
+  overlay("Axes", desk.look.axes, &desk.settings.axes);
+  overlay("Title", desk.look.title);
+  if (!desk.status.appearance->markers.empty()) overlay("Names", desk.look.names);
+}
+
+}  // namespace
+
+void draw_look_tab(Desk& desk, Widgets& widgets) {
+  Look& look = desk.look;
+  ImGui::Columns(2, nullptr, false);
+  look.colour = widgets.choice("Colour", look.colour, "What colours stand for (C)").value_or(look.colour);
+  ImGui::NextColumn();
+  look.tone =
+      widgets.choice("Tone", look.tone, "Asinh shows faint tails; filmic has more contrast").value_or(look.tone);
+  ImGui::NextColumn();
+  draw_types(desk, widgets);
+  ImGui::Columns(1);
+
+  if (!desk.status.appearance->all_marked()) {
+    widgets.bounded("Exposure", "stops", look.exposure, {-10, 10}, "Each stop doubles the light");
+    widgets.checkbox("Automatic exposure", look.auto_exposure, "Follows the brightness of what is in view");
+    widgets.bounded("Bloom", "", look.bloom, {0, 1}, "How far light bleeds round bright places");
+    widgets.bounded("Dust", "", look.dust, {0, 4}, "How much the young disc darkens what lies behind it");
+  }
+  if (!desk.status.appearance->markers.empty())
+    widgets.bounded("Trails", "seconds", look.trails, {0, 60}, "How long a trail lasts");
+  ImGui::Columns(2, nullptr, false);
+  draw_overlays(desk, widgets);
+  ImGui::Columns(1);
+
+  Settings& settings = desk.settings;
+  settings.quality =
+      widgets.choice("Resolution", settings.quality, "While the picture moves; auto lowers it without a GPU")
+          .value_or(settings.quality);
+  caption("Panel size");
+  const float width = width_in_row(4);
+  for (const auto& [label, scale] : {std::pair("Small", 0.85), {"Usual", 1.0}, {"Large", 1.25}, {"Hall", 1.6}}) {
+    if (scale > 0.85) ImGui::SameLine();
+    if (widgets.button(label, "", width, settings.panel_scale == scale)) settings.panel_scale = scale;
+  }
+}
+
+}  // namespace virial::app

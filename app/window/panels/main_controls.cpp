@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/window/panels/panels.hpp"
+#include "app/window/theme.hpp"
+#include "sim/core/numbers.hpp"
+#include "sim/io/text_fields.hpp"
+
+namespace virial::app {
+namespace {
+
+void draw_source(Desk& desk, Widgets& widgets) {
+  const std::string& title = desk.status.info->description.title;
+  const std::string name = title.empty() ? std::filesystem::path(desk.status.spec.source).filename().string() : title;
+  if (widgets.button(name + "###Scene", "Choose a scene from the gallery (G)", -em(4.0F))) desk.sheet = Sheet::gallery;
+  widgets.remember("Scene");
+  ImGui::SameLine();
+  if (widgets.button("Open", "Open a scene or data file (Ctrl O), or drop one on the window", -FLT_MIN))
+    desk.sheet = Sheet::picker;
+}
+
+void draw_transport(Desk& desk, Widgets& widgets) {
+  const RunStatus& status = desk.status;
+  const float width = width_in_row(4);
+  if (widgets.button(status.paused ? "Play" : "Pause", "Space", width, status.paused))
+    desk.simulation.set_paused(!status.paused);
+  ImGui::SameLine();
+  if (widgets.button("Step", "One step (right arrow)", width)) desk.simulation.step_once();
+  ImGui::SameLine();
+  if (widgets.button("Reverse", "Turn time round (B)", width, status.physics.dt < 0)) desk.reverse_time();
+  ImGui::SameLine();
+  if (widgets.button("Reset", "Back to the start (Backspace)", width)) desk.simulation.reset();
+}
+
+void draw_step_size(Desk& desk, Widgets& widgets) {
+  const RunStatus& status = desk.status;
+  caption("Step size", status.info->units.time);
+  const double usual = std::abs(status.info->physics.dt);
+  std::optional<double> dt =
+      widgets.number("Step size", desk.spec.physics.dt.value_or(status.physics.dt), {usual / 100, usual * 30, true},
+                     "Larger steps go faster and are less accurate");
+  const std::optional<double> suggested = status.survey ? status.survey->suggested_dt : std::nullopt;
+  if (suggested && std::abs(*suggested) < std::abs(status.physics.dt)) {
+    ImGui::AlignTextToFramePadding();
+    ImGui::TextColored(kWarning, "This step is too large.");
+    tooltip("The tightest orbits get only a few steps, so they gain energy that they should not have");
+    ImGui::SameLine();
+    if (widgets.button(fmt::format("Use {:g}", std::abs(*suggested)), "", -FLT_MIN))
+      dt = std::copysign(*suggested, status.physics.dt);
+    widgets.remember("Use suggestion");
+  }
+  if (!dt) return;
+  desk.spec.physics.dt = dt;
+  desk.submit();
+}
+
+void draw_device_list(Desk& desk, Widgets& widgets) {
+  caption("Device");
+  const Device& used = desk.status.cast->device;
+  if (!widgets.begin_list("Device", fmt::format("{}   {}", used.id, used.name),
+                          "Where gravity is computed; the bodies carry over"))
+    return;
+  for (const Device& device : desk.devices) {
+    const std::string shown = fmt::format("{}   {}", device.id, device.available() ? device.name : device.reason);
+    if (widgets.list_entry(device.id, shown, device.id == used.id, device.available()) && device.id != used.id) {
+      desk.spec.device = device.id;
+      desk.submit();
+    }
+  }
+  ImGui::EndCombo();
+}
+
+}  // namespace
+
+void MainControls::draw_body_count(Desk& desk, Widgets& widgets) {
+  constexpr std::size_t kMostOnSlider = 20'000'000;
+  const RunStatus& status = desk.status;
+  const std::size_t most = status.info->most_bodies.value_or(kMostOnSlider);
+  const std::size_t count = status.changing ? desk.spec.bodies.value_or(status.bodies()) : status.bodies();
+  // Each count means new bodies, so the slider acts when it is let go.
+  const bool dragging = dragged_count_ > 0;
+  double value = dragging ? dragged_count_ : static_cast<double>(count);
+  const auto chosen = [&] {
+    const auto rounded = static_cast<std::size_t>(std::llround(round_to_two_digits(value)));
+    return value >= static_cast<double>(most) ? most : std::clamp<std::size_t>(rounded, 1, most);
+  };
+  caption("Bodies");
+  const auto is_single = [](const Component& part) { return part.model == Model::body; };
+  ImGui::BeginDisabled(std::ranges::all_of(status.info->description.components, is_single));
+  const auto typed = widgets.slider_and_field("Bodies", std::to_string(dragging ? chosen() : count), value,
+                                              {most > 10'000 ? 300.0 : 1.0, static_cast<double>(most), true},
+                                              "Starts again with this many; type 64k or 2M");
+  ImGui::EndDisabled();
+  dragged_count_ = widgets.slider_held ? value : 0;
+  if (!typed && !widgets.slider_released) return;
+  desk.attempt([&] {
+    desk.spec.bodies = typed ? parse_count(trim(*typed)) : chosen();
+    desk.submit();
+  });
+}
+
+void MainControls::draw(Desk& desk, Widgets& widgets) {
+  draw_source(desk, widgets);
+  draw_transport(desk, widgets);
+  draw_step_size(desk, widgets);
+  draw_body_count(desk, widgets);
+  draw_device_list(desk, widgets);
+}
+
+}  // namespace virial::app

@@ -1,0 +1,59 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/window/panels/panels.hpp"
+
+namespace virial::app {
+
+void draw_physics_tab(Desk& desk, Widgets& widgets) {
+  const RunStatus& status = desk.status;
+  PhysicsChoices& chosen = desk.spec.physics;
+  const Physics physics = chosen.over(status.physics);
+  const Gravity& first = status.info->physics.gravity;
+  const auto set = [&](auto& choice, const auto& value) {
+    if (!value) return;
+    choice = value;
+    desk.submit();
+  };
+
+  caption("Steps per frame");
+  const std::optional<double> steps =
+      widgets.number("Steps per frame", desk.spec.steps_per_frame.value_or(status.progress.steps_per_frame),
+                     {1, 1000, true}, "Speeds the run up at the same accuracy, as far as the device can");
+  if (steps)
+    set(desk.spec.steps_per_frame,
+        std::optional(static_cast<int>(std::clamp<double>(std::round(*steps), 1, kMostStepsPerFrame))));
+
+  caption("Softening", status.info->units.length);
+  const double softening = first.softening > 0 ? first.softening : 0.01 * status.appearance->scales.radius;
+  set(chosen.softening, widgets.number("Softening", physics.gravity.softening, {softening / 100, softening * 30, true},
+                                       "Gravity fades within this distance, which spares close passes"));
+  caption("Gravitational constant");
+  const double gravity = first.constant > 0 ? first.constant : 1;
+  set(chosen.gravity,
+      widgets.number("G", physics.gravity.constant, {gravity / 10, gravity * 10, true}, "G, in the scene's units"));
+
+  const ForceMethod& wanted = physics.gravity.method;
+  ImGui::Columns(2, nullptr, false);
+  set(chosen.solver,
+      widgets.choice("Solver", wanted.solver, "Sum every pair, or use the fast multipole method",
+                     wanted.solver == Solver::automatic ? fmt::format("auto: {}", name_of(status.method.solver)) : ""));
+  ImGui::NextColumn();
+  if (status.method.solver == Solver::fmm) {
+    set(chosen.accuracy, widgets.choice("Accuracy", wanted.accuracy, "Median force errors within 2e-3, 7e-4 or 1e-4"));
+  } else {
+    set(chosen.precision, widgets.choice("Precision", wanted.precision, "Of the force arithmetic"));
+  }
+  ImGui::Columns(1);
+  set(chosen.integrator,
+      widgets.choice("Integrator", physics.integrator, "Second order, fourth order, or adaptive for a few bodies"));
+
+  if (const render::BodyBuffers* buffers = desk.stage.buffers()) {
+    read_out("Positions via", buffers->path_name());
+    aside(buffers->path_reason());
+  }
+  for (const std::string& note : status.info->notes) aside(note);
+}
+
+}  // namespace virial::app

@@ -1,0 +1,31 @@
+#include <algorithm>
+
+#include "app/window/panels/panels.hpp"
+#include "app/window/shortcuts.hpp"
+#include "app/window/theme.hpp"
+
+namespace virial::app {
+
+void begin_sheet(Desk& desk, Widgets& widgets, const char* title, float width) {
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowBgAlpha(1);
+  begin_card(title, {screen.x / 2, screen.y / 2}, {0.5, 0.5}, std::min(width, std::max(em(10), screen.x - em(1.5F))));
+  ImGui::AlignTextToFramePadding();
+  ImGui::TextColored(kAccent, "%s", title);
+  ImGui::SameLine(ImGui::GetWindowWidth() - em(4.9F));
+  if (widgets.button("Close", "Escape", -FLT_MIN)) desk.sheet = Sheet::none;
+}
+
+void draw_shortcut_sheet(Desk& desk, Widgets& widgets) {
+  begin_sheet(desk, widgets, "Keys and mouse", em(40));
+  ImGui::Columns(2, nullptr, false);
+  const std::span<const Shortcut> all = shortcuts();
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (i == (all.size() + 1) / 2) ImGui::NextColumn();
+    read_out(all[i].keys, all[i].effect);
+  }
+  ImGui::Columns(1);
+  ImGui::End();
+}
+
+}  // namespace virial::app

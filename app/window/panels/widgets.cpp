@@ -1,0 +1,166 @@
+#include "app/window/panels/widgets.hpp"
+
+#include <fmt/format.h>
+#include <imgui_stdlib.h>
+
+#include <algorithm>
+
+#include "sim/core/numbers.hpp"
+#include "sim/core/vec3.hpp"
+#include "sim/io/text_fields.hpp"
+
+namespace virial::app {
+
+void coloured_text(const ImVec4& colour, const std::string& text) {
+  if (text.empty()) return;
+  ImGui::PushStyleColor(ImGuiCol_Text, colour);
+  ImGui::TextWrapped("%s", text.c_str());
+  ImGui::PopStyleColor();
+}
+
+void aside(const std::string& text) { coloured_text(ImGui::GetStyle().Colors[ImGuiCol_TextDisabled], text); }
+
+void caption(const char* label, const std::string& unit) {
+  aside(unit.empty() ? label : fmt::format("{} ({})", label, unit));
+  ImGui::SetCursorPosY(ImGui::GetCursorPosY() - em(0.2F));
+}
+
+void read_out(const char* label, const std::string& value) {
+  const float left = ImGui::GetCursorPosX();
+  ImGui::TextDisabled("%s", label);
+  ImGui::SameLine();
+  ImGui::SetCursorPosX(left + em(6));
+  ImGui::TextUnformatted(value.c_str());
+}
+
+void tooltip(const std::string& text) {
+  if (text.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) || ImGui::IsItemActive()) return;
+  ImGui::BeginTooltip();
+  ImGui::PushTextWrapPos(em(19));
+  ImGui::TextUnformatted(text.c_str());
+  ImGui::PopTextWrapPos();
+  ImGui::EndTooltip();
+}
+
+float width_in_row(int count) {
+  const auto items = static_cast<float>(count);
+  return (ImGui::GetContentRegionAvail().x - (items - 1) * ImGui::GetStyle().ItemSpacing.x) / items;
+}
+
+void begin_card(const char* name, ImVec2 position, ImVec2 pivot, float width, ImGuiWindowFlags flags) {
+  ImGui::SetNextWindowPos(position, ImGuiCond_Always, pivot);
+  ImGui::SetNextWindowSizeConstraints(
+      {width, 0}, {width > 0 ? width : FLT_MAX, std::max(em(4), ImGui::GetIO().DisplaySize.y - em(1.5F))});
+  ImGui::Begin(name, nullptr,
+               flags | ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize);
+}
+
+void Widgets::remember(const std::string& label) {
+  const ImVec2 low = ImGui::GetItemRectMin();
+  const ImVec2 high = ImGui::GetItemRectMax();
+  if (ImGui::IsItemVisible()) places_[label] = glm::vec2(low.x + high.x, low.y + high.y) / 2.0F;
+}
+
+std::optional<glm::vec2> Widgets::find(const std::string& label) const {
+  const auto found = places_.find(label);
+  return found != places_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+bool Widgets::button(const std::string& label, const std::string& tip, float width, bool lit, bool enabled) {
+  ImGui::BeginDisabled(!enabled);
+  ImGui::PushStyleColor(ImGuiCol_Button, ImGui::GetStyle().Colors[lit ? ImGuiCol_ButtonActive : ImGuiCol_Button]);
+  const bool pressed = ImGui::Button(label.c_str(), {width, 0});
+  ImGui::PopStyleColor();
+  ImGui::EndDisabled();
+  remember(label);
+  tooltip(tip);
+  return pressed;
+}
+
+bool Widgets::checkbox(const char* label, bool& value, const std::string& tip) {
+  const bool changed = ImGui::Checkbox(label, &value);
+  remember(label);
+  tooltip(tip);
+  return changed;
+}
+
+std::optional<std::string> Widgets::field(const std::string& label, const std::string& shown, float width) {
+  ImGui::SetNextItemWidth(width);
+  std::string& text = typed_.try_emplace(label, shown).first->second;
+  ImGui::InputText(fmt::format("##{} field", label).c_str(), &text, ImGuiInputTextFlags_AutoSelectAll);
+  auto entered = ImGui::IsItemDeactivatedAfterEdit() && text != shown ? std::optional(text) : std::nullopt;
+  if (!ImGui::IsItemActive()) text = shown;
+  remember(label);
+  return entered;
+}
+
+std::optional<double> Widgets::parse(const std::string& label, const std::optional<std::string>& typed) {
+  if (!typed) return std::nullopt;
+  const std::optional<Number> number = parse_number(trim(*typed));
+  if (number && is_finite(number->value)) return number->value;
+  typing_error = fmt::format("{}: '{}' is not a number", label, *typed);
+  return std::nullopt;
+}
+
+std::optional<double> Widgets::number_field(const std::string& label, double value, float width) {
+  return parse(label, field(label, fmt::format("{:g}", value), width));
+}
+
+std::optional<std::string> Widgets::slider_and_field(const char* label, const std::string& shown, double& value,
+                                                     const Span& span, const std::string& tip) {
+  // ImGui's own logarithmic scale cannot reach the small values that physical units need.
+  const auto place_of = [&](double x) {
+    const double place = span.logarithmic ? std::log(std::abs(x) / span.low) / std::log(span.high / span.low)
+                                          : (x - span.low) / (span.high - span.low);
+    return place > 0 ? static_cast<float>(std::min(place, 1.0)) : 0;
+  };
+  float place = place_of(value);
+  ImGui::SetNextItemWidth(-em(6.2F));
+  if (ImGui::SliderFloat(fmt::format("##{} slider", label).c_str(), &place, 0, 1, "",
+                         ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat)) {
+    value = span.logarithmic
+                ? std::copysign(place >= 1 ? span.high : span.low * std::pow(span.high / span.low, place), value)
+                : std::lerp(span.low, span.high, place);
+  }
+  slider_held = ImGui::IsItemActive();
+  slider_released = ImGui::IsItemDeactivatedAfterEdit();
+  remember(fmt::format("{} slider", label));
+  tooltip(tip);
+  ImGui::SameLine();
+  return field(label, shown, -FLT_MIN);
+}
+
+std::optional<double> Widgets::number(const char* label, double value, const Span& span, const std::string& tip) {
+  double dragged = value;
+  if (const auto typed = parse(label, slider_and_field(label, fmt::format("{:g}", value), dragged, span, tip)))
+    return typed;
+  if (dragged == value) return std::nullopt;
+  if (span.logarithmic) return std::copysign(round_to_two_digits(std::abs(dragged)), dragged);
+  const double notch = round_down((span.high - span.low) / 100);
+  return std::round(dragged / notch) * notch;
+}
+
+bool Widgets::bounded(const char* label, const std::string& unit, double& value, const Span& span,
+                      const std::string& tip) {
+  caption(label, unit);
+  const std::optional<double> changed = number(label, value, span, tip);
+  if (changed) value = std::clamp(*changed, span.low, span.high);
+  return changed.has_value();
+}
+
+bool Widgets::begin_list(const char* label, const std::string& shown, const std::string& tip) {
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  if (ImGui::BeginCombo(fmt::format("##{}", label).c_str(), shown.c_str())) return true;
+  remember(label);
+  tooltip(tip);
+  return false;
+}
+
+bool Widgets::list_entry(const std::string& label, const std::string& shown, bool selected, bool enabled) {
+  const bool chosen = ImGui::Selectable(fmt::format("{}##{}", shown, label).c_str(), selected,
+                                        enabled ? 0 : ImGuiSelectableFlags_Disabled);
+  remember(label);
+  return chosen;
+}
+
+}  // namespace virial::app

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+
+#include "app/window/desk.hpp"
+#include "app/window/input_events.hpp"
+
+namespace virial::app {
+
+/// One table both acts on keys and fills the shortcut sheet.
+struct Shortcut {
+  const char* keys;
+  const char* effect;
+  int key = 0;  ///< 0 for what is handled elsewhere
+  bool control = false;
+  void (*act)(Desk&) = nullptr;
+};
+
+std::span<const Shortcut> shortcuts();
+
+void handle_key(Desk& desk, const InputEvents::Press& press);
+
+}  // namespace virial::app

@@ -1,0 +1,92 @@
+#include "app/window/studio.hpp"
+
+#include <fmt/format.h>
+
+#include "render/film/png.hpp"
+#include "sim/core/errors.hpp"
+#include "sim/scene/run.hpp"
+
+namespace virial::app {
+namespace {
+
+template <class T>
+bool is_ready(const std::future<T>& future) {
+  return future.valid() && future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+}  // namespace
+
+std::filesystem::path unused_name(const Settings& settings, const char* kind, const std::string& extension) {
+  const std::filesystem::path folder =
+      std::filesystem::absolute(settings.output_folder.empty() ? "." : settings.output_folder);
+  for (int number = 1;; ++number) {
+    const std::filesystem::path path = folder / fmt::format("virial-{}-{:03}{}", kind, number, extension);
+    if (!std::filesystem::exists(path)) return path.lexically_normal();
+  }
+}
+
+Studio::~Studio() {
+  try {
+    stop();
+    if (finishing_.valid()) finishing_.get();
+  } catch (const std::exception& failure) {
+    static_cast<void>(std::fprintf(stderr, "virial: %s\n", failure.what()));
+  }
+}
+
+void Studio::screenshot(const Settings& settings, const render::Picture& picture) {
+  if (shot_.valid()) shot_.get();  // its name must be taken first
+  readback_.start(picture);
+  shot_ = std::async(std::launch::async,
+                     [path = unused_name(settings, "shot", ".png"), frame = readback_.take()]() mutable {
+                       render::write_png(path, std::exchange(frame, {}));
+                       return path;
+                     });
+}
+
+void Studio::start(const Settings& settings, glm::ivec2 window_size) {
+  if (recorder_) throw Error("the last recording is still being finished");
+  const render::FilmKind kind = settings.film_kind;
+  const render::PictureFormat format{glm::max(window_size / 2 * 2, 2)};
+  picture_ = std::make_unique<render::Picture>(format);
+  recorder_ = std::make_unique<render::Recorder>(render::FilmSettings{
+      .path = unused_name(settings, "film", kind == render::FilmKind::png ? "" : fmt::format(".{}", name_of(kind))),
+      .kind = kind,
+      .format = format,
+      .fps = kind == render::FilmKind::gif ? 50 : kFramesPerSecond,
+      .live = true});
+}
+
+void Studio::add_frame() {
+  try {
+    recorder_->add(*picture_);
+  } catch (...) {
+    stop();
+    throw;
+  }
+}
+
+void Studio::stop() {
+  if (!recording()) return;
+  try {
+    recorder_->flush();
+  } catch (...) {
+    recorder_.reset();
+    throw;
+  }
+  finishing_ = std::async(std::launch::async, &render::Recorder::finish, recorder_.get());
+}
+
+std::optional<std::filesystem::path> Studio::collect() {
+  if (is_ready(shot_)) return shot_.get();
+  if (!is_ready(finishing_)) return std::nullopt;
+  const std::unique_ptr<render::Recorder> recorder = std::move(recorder_);
+  finishing_.get();
+  return recorder->frames() > 0 ? std::optional(recorder->settings().path) : std::nullopt;
+}
+
+double Studio::seconds() const {
+  return recorder_ ? static_cast<double>(recorder_->frames()) / recorder_->settings().fps : 0;
+}
+
+}  // namespace virial::app

@@ -1,0 +1,92 @@
+#include "render/film/png.hpp"
+
+#include <fmt/format.h>
+#include <libdeflate.h>
+#include <png.h>
+
+#include <bit>
+#include <cstring>
+#include <fstream>
+#include <stdexcept>
+
+namespace virial::render {
+namespace {
+
+/// Each row as its difference from the one above, which is PNG's filter 2. Samples are big-endian.
+template <class Sample, int kChannels>
+void filter_rows(const Frame& frame, std::uint8_t* out) {
+  constexpr int kSwap = sizeof(Sample) == 2 && std::endian::native == std::endian::little ? 1 : 0;
+  const PictureFormat& format = frame.format;
+  std::vector<std::uint8_t> scratch(2 * format.row_bytes());
+  const std::uint8_t* above = scratch.data();
+  for (int y = 0; y < format.size.y; ++y) {
+    const std::uint8_t* row = frame.row(y, &scratch[(y + 1) % 2 * format.row_bytes()]);
+    *out++ = 2;
+    for (std::size_t pixel = 0; pixel < format.row_bytes(); pixel += 4 * sizeof(Sample)) {
+      for (std::size_t byte = 0; byte < kChannels * sizeof(Sample); ++byte) {
+        *out++ = row[pixel + (byte ^ kSwap)] - above[pixel + (byte ^ kSwap)];
+      }
+    }
+    above = row;
+  }
+}
+
+std::string big_endian(std::uint32_t value) {
+  return {static_cast<char>(value >> 24U), static_cast<char>(value >> 16U), static_cast<char>(value >> 8U),
+          static_cast<char>(value)};
+}
+
+void write_chunk(std::ostream& file, std::string_view type, std::string_view data) {
+  const std::uint32_t check = libdeflate_crc32(libdeflate_crc32(0, type.data(), type.size()), data.data(), data.size());
+  file << big_endian(data.size()) << type << data << big_endian(check);
+}
+
+/// libpng's zlib is several times slower than libdeflate, and sets the pace of a whole recording.
+void encode(std::ostream& file, const Frame& frame) {
+  const PictureFormat& format = frame.format;
+  const std::size_t size = format.bytes() / 4 * (format.transparent ? 4 : 3) + format.size.y;
+  const auto filtered = std::make_unique_for_overwrite<std::uint8_t[]>(size);
+  const auto filter = format.deep ? (format.transparent ? filter_rows<std::uint16_t, 4> : filter_rows<std::uint16_t, 3>)
+                                  : (format.transparent ? filter_rows<std::uint8_t, 4> : filter_rows<std::uint8_t, 3>);
+  filter(frame, filtered.get());
+
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
+      libdeflate_alloc_compressor(1), libdeflate_free_compressor);
+  if (!compressor) throw std::bad_alloc();
+  const std::size_t room = libdeflate_zlib_compress_bound(compressor.get(), size);
+  const auto packed = std::make_unique_for_overwrite<char[]>(room);
+  const std::size_t packed_size = libdeflate_zlib_compress(compressor.get(), filtered.get(), size, packed.get(), room);
+
+  const std::string layout{static_cast<char>(format.deep ? 16 : 8),
+                           static_cast<char>(format.transparent ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB), 0, 0, 0};
+  file << "\x89PNG\r\n\x1a\n";
+  write_chunk(file, "IHDR", big_endian(format.size.x) + big_endian(format.size.y) + layout);
+  write_chunk(file, "sRGB", std::string(1, PNG_sRGB_INTENT_PERCEPTUAL));
+  write_chunk(file, "IDAT", {packed.get(), packed_size});
+  write_chunk(file, "IEND", "");
+}
+
+}  // namespace
+
+void write_png(const std::filesystem::path& path, const Frame& frame) {
+  const std::filesystem::path draft = path.parent_path() / fmt::format(".{:.200}.part", path.filename().string());
+  std::ofstream file(draft, std::ios::binary);
+  if (file) encode(file, frame);
+  file.close();
+  if (file && std::rename(draft.c_str(), path.c_str()) == 0) return;
+  const std::string cause = std::strerror(errno);
+  static_cast<void>(std::remove(draft.c_str()));
+  throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), cause));
+}
+
+Image decode_png(std::string_view bytes) {
+  png_image header{.version = PNG_IMAGE_VERSION};
+  if (png_image_begin_read_from_memory(&header, bytes.data(), bytes.size()) != 0) {
+    header.format = PNG_FORMAT_RGBA;
+    Image image{{header.width, header.height}, std::vector<glm::u8vec4>(std::size_t{header.width} * header.height)};
+    if (png_image_finish_read(&header, nullptr, image.pixels.data(), 0, nullptr) != 0) return image;
+  }
+  throw std::runtime_error(fmt::format("cannot read a PNG image: {}", header.message));
+}
+
+}  // namespace virial::render

@@ -1,0 +1,132 @@
+#include "render/film/video.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <sstream>
+
+namespace virial::render {
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// Splits our own options at blanks. File names never pass through here.
+void add_options(Words& words, const std::string& options) {
+  std::istringstream stream(options);
+  for (std::string word; stream >> word;) words.push_back(word);
+}
+
+/// Left to itself, ffmpeg converts with the BT.601 matrix and tags nothing.
+std::string to_bt709(const char* pixel_format) {
+  return fmt::format(
+      "-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int,format={},"
+      "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709",
+      pixel_format);
+}
+
+std::string encoder_options(FilmKind kind, bool transparent, bool live) {
+  switch (kind) {
+    case FilmKind::mp4:
+      return fmt::format("{} -c:v libx264 -preset {} -crf 15 -aq-mode 3 -movflags +faststart -f mp4",
+                         to_bt709("yuv420p"), live ? "veryfast" : "medium");
+    case FilmKind::webm:
+      return fmt::format("{} -c:v libvpx-vp9 -crf 18 -b:v 0 -row-mt 1 -deadline {} -f webm",
+                         to_bt709(transparent ? "yuva420p" : "yuv420p"),
+                         live ? "realtime -cpu-used 7" : "good -cpu-used 4");
+    case FilmKind::prores:
+      return fmt::format("{} -c:v prores_ks -profile:v {} -f mov",
+                         to_bt709(transparent ? "yuva444p10le" : "yuv422p10le"), transparent ? "4444" : "hq");
+    default:
+      // A GIF's palette must see every frame first. They wait in a lossless file, so that memory stays bounded.
+      return "-c:v ffv1 -pix_fmt bgr0 -f nut";
+  }
+}
+
+void send_frame(Ffmpeg& encoder, const Frame& frame) {
+  const std::size_t bytes = frame.format.row_bytes();
+  std::vector<std::uint8_t> scratch(bytes);
+  for (int y = 0; y < frame.format.size.y; ++y) encoder.write({frame.row(y, scratch.data()), bytes});
+}
+
+}  // namespace
+
+std::string film_fault(FilmKind kind, const PictureFormat& format, double fps) {
+  const glm::ivec2 even = glm::max(format.size / 2 * 2, 2);
+  if (kind != FilmKind::png && kind != FilmKind::gif && even != format.size) {
+    return fmt::format("video needs an even width and height, so try {}x{}", even.x, even.y);
+  }
+  if (format.transparent && (kind == FilmKind::mp4 || kind == FilmKind::gif)) {
+    return "transparency needs PNG frames, .webm or .mov";
+  }
+  return kind == FilmKind::gif && fps > 50 ? "a GIF plays at 50 frames a second at most" : "";
+}
+
+Video::Video(std::filesystem::path path, FilmKind kind, const PictureFormat& format, double fps, bool live)
+    : path_(std::move(path)), kind_(kind), format_(format), fps_(fps) {
+  std::FILE* trial_file = std::fopen(draft("part").c_str(), "wbe");
+  if (trial_file == nullptr || std::fclose(trial_file) != 0) {
+    throw std::runtime_error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
+  }
+  try {
+    const PictureFormat small{{64, 64}, format.deep};
+    Ffmpeg trial(arguments_for(small.size, true));
+    trial.write(std::vector<std::uint8_t>(small.bytes()));
+    trial.finish();
+    encoder_ = std::make_unique<Ffmpeg>(arguments_for(format.size, live));
+  } catch (...) {
+    remove_drafts();
+    throw;
+  }
+}
+
+Video::~Video() {
+  if (writing_.valid()) writing_.wait();
+  encoder_.reset();
+  remove_drafts();
+}
+
+std::string Video::draft(const char* ending) const {
+  return path_.parent_path() / fmt::format(".{:.50}.{}.{}", path_.filename().string(), getpid(), ending);
+}
+
+void Video::remove_drafts() const {
+  for (const char* ending : {"part", "palette", "gif"}) static_cast<void>(std::remove(draft(ending).c_str()));
+}
+
+Words Video::arguments_for(glm::ivec2 size, bool live) const {
+  Words words;
+  add_options(words, fmt::format("-f rawvideo -pixel_format {} -video_size {}x{} -framerate {} -i pipe:0 {}",
+                                 format_.deep ? "rgba64le" : "rgba", size.x, size.y, fps_,
+                                 encoder_options(kind_, format_.transparent, live)));
+  words.push_back("file:" + draft("part"));  // or a name could pass for an option or a protocol
+  return words;
+}
+
+void Video::add(Frame frame) {
+  if (writing_.valid()) writing_.get();
+  writing_ = std::async(std::launch::async, send_frame, std::ref(*encoder_), std::move(frame));
+  empty_ = false;
+}
+
+void Video::make_gif() {
+  const std::string frames = "file:" + draft("part");
+  const std::string palette = "file:" + draft("palette");
+  Ffmpeg(
+      {"-f", "nut", "-i", frames, "-vf", "palettegen=reserve_transparent=1", "-c:v", "rawvideo", "-f", "nut", palette})
+      .finish();
+  Ffmpeg({"-f", "nut", "-i", frames, "-f", "nut", "-i", palette, "-lavfi",
+          "paletteuse=dither=bayer:bayer_scale=5:diff_mode=rectangle", "-loop", "0", "-f", "gif",
+          "file:" + draft("gif")})
+      .finish();
+}
+
+void Video::finish() {
+  if (writing_.valid()) writing_.get();
+  if (empty_) return;
+  encoder_->finish();
+  if (kind_ == FilmKind::gif) make_gif();
+  std::filesystem::rename(draft(kind_ == FilmKind::gif ? "gif" : "part"), path_);
+}
+
+}  // namespace virial::render

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <future>
+#include <optional>
+
+#include "render/film/ffmpeg.hpp"
+#include "render/film/frame_sink.hpp"
+
+namespace virial::render {
+
+enum class FilmKind : std::uint8_t { mp4, webm, prores, gif, png };
+
+constexpr auto names_of(FilmKind /*tag*/) { return std::array{"mp4", "webm", "mov", "gif", "png"}; }
+
+/// Why a kind of film cannot have these frames; empty if it can.
+std::string film_fault(FilmKind kind, const PictureFormat& format, double fps);
+
+/// A video file, encoded by ffmpeg under a hidden name and renamed when it is whole.
+class Video final : public FrameSink {
+ public:
+  /// Encodes a trial frame beside `path`, so that a missing encoder or an unwritable folder shows at once.
+  /// `live` prefers speed to size.
+  Video(std::filesystem::path path, FilmKind kind, const PictureFormat& format, double fps, bool live);
+  ~Video() override;
+
+  void add(Frame frame) override;
+  void finish() override;
+
+ private:
+  [[nodiscard]] std::vector<std::string> arguments_for(glm::ivec2 size, bool live) const;
+  void make_gif();
+  void remove_drafts() const;
+  [[nodiscard]] std::string draft(const char* ending) const;
+
+  std::filesystem::path path_;
+  FilmKind kind_;
+  PictureFormat format_;
+  double fps_;
+  bool empty_ = true;
+  std::unique_ptr<Ffmpeg> encoder_;
+  std::future<void> writing_;
+};
+
+}  // namespace virial::render

@@ -1,0 +1,51 @@
+// The bodies, and where they fall in the picture. It mirrors BodyStyle and Viewpoint.
+layout(local_size_x = 256) in;
+
+layout(std430, binding = 1) readonly buffer Vertices { float vertices[]; };  // positions, then perhaps velocities
+layout(std430, binding = 2) readonly buffer Styles { uint styles[]; };
+
+uniform uint count;
+uniform uint shown_groups;
+uniform mat4 view;
+uniform float drift;  // how far along their velocities the bodies are drawn
+uniform vec2 centre;
+uniform float focal_length;  // pixels
+uniform bool fisheye;
+
+uint tint_of(uint style) { return style & 255u; }
+float weight_of(uint style) { return exp2((float((style >> 8u) & 255u) - 128.0) / 8.0); }
+float sparkle_of(uint style) { return (style & 0xff0000u) == 0u ? 0.0 : exp2((float((style >> 16u) & 255u) - 255.0) / 8.0); }
+bool is_shown(uint style) { return ((shown_groups >> ((style >> 24u) & 7u)) & 1u) != 0u; }
+uint origin_of(uint style) { return (style >> 27u) & 7u; }
+bool is_dust(uint style) { return (style & (1u << 30u)) != 0u; }
+bool is_young(uint style) { return (style & (1u << 31u)) != 0u; }
+
+vec3 vector_at(uint index) { return vec3(vertices[3u * index], vertices[3u * index + 1u], vertices[3u * index + 2u]); }
+
+struct Sight {
+  vec3 direction;  // from the eye, in its own axes
+  vec2 point;      // pixels from the lower left corner
+  float depth;     // not positive, or NaN, where it cannot be seen
+  float stretch;   // of areas, by the lens
+};
+
+Sight sight_of(uint body) {
+  vec3 position = vector_at(body);
+  if (drift != 0.0) position += drift * vector_at(count + body);
+  vec3 seen = (view * vec4(position, 1.0)).xyz;
+  float range = length(seen);
+  if (!fisheye) return Sight(seen / range, centre + seen.xy * (focal_length / -seen.z), -seen.z, 1.0);
+  float aside = max(length(seen.xy), 1e-9 * range);
+  float angle = atan(aside, -seen.z);
+  return Sight(seen / range, centre + seen.xy * (focal_length * angle / aside), angle < 1.7 ? range : -1.0,
+               max(1.0, angle * range / aside));
+}
+
+void visit(uint body, uint style);
+
+void main() {
+  for (uint body = gl_GlobalInvocationID.x; body < count; body += gl_NumWorkGroups.x * gl_WorkGroupSize.x) {
+    uint style = styles[body];
+    if (is_shown(style)) visit(body, style);
+  }
+}

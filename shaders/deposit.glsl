@@ -1,0 +1,72 @@
+// Adds to a pyramid's integer sums, which do not depend on the order of the atomics. A cell holds three amounts and a
+// number of bodies. The cells of all levels form one row, of which the buffer holds a stretch.
+layout(std430, binding = 0) buffer Sums { uint sums[]; };
+
+uniform uint first_cell;
+uniform uint cell_count;
+uniform ivec2 padded;
+uniform int levels;
+uniform float focus;        // the depth at which a body has its own brightness
+uniform float focus_level;  // where such a body goes
+uniform float thinning_depth;
+uniform float counts_per_amount;
+
+const float counts_per_body = 16.0;
+
+uint first_cell_of(int level) {
+  uint finest = uint(padded.x * padded.y);
+  return (finest - (finest >> uint(2 * level))) / 3u * 4u;
+}
+
+void add_to_cell(uint plane, ivec2 size, ivec2 texel, uvec4 counts) {
+  uint cell = plane + uint(texel.y * size.x + texel.x) - first_cell;
+  if (any(greaterThanEqual(uvec2(texel), uvec2(size))) || cell >= cell_count) return;
+  for (uint channel = 0u; channel < 4u; ++channel) {
+    if (counts[channel] != 0u) atomicAdd(sums[4u * cell + channel], counts[channel]);
+  }
+}
+
+// Shares between four texels, so that a moving body does not shimmer. The rounding is unbiased.
+void add_to_level(int level, vec2 point, vec4 counts, float rounding) {
+  counts.rgb *= exp2(-2.0 * max(0.0, float(level) - focus_level));
+  point = point / float(1 << level) - 0.5;
+  for (int corner = 0; corner < 4; ++corner) {
+    ivec2 texel = ivec2(floor(point)) + ivec2(corner & 1, corner >> 1);
+    vec2 overlap = 1.0 - abs(vec2(texel) - point);
+    add_to_cell(first_cell_of(level), padded >> level, texel, uvec4(counts * (overlap.x * overlap.y) + rounding));
+  }
+}
+
+// Nearer bodies are wider, so they go to coarser levels.
+float level_at(float depth) { return max(0.0, focus_level + log2(focus / depth)); }
+
+bool is_in_picture(Sight sight) {
+  float margin = exp2(min(level_at(sight.depth), float(levels)) + 1.0);
+  return sight.depth > 0.0 && all(greaterThan(sight.point, vec2(-margin))) && all(lessThan(sight.point, vec2(padded) + margin));
+}
+
+// From so far that hundreds of bodies share a pixel, a fixed few stand for the rest, or their atomics would queue up.
+// Returns how many this one stands for. They fade in and out with the distance.
+float stands_for(uint body, float depth) {
+  float kept = thinning_depth * thinning_depth / (depth * depth);
+  if (kept >= 2.0) return 1.0;
+  kept = max(kept, 256.0 / float(count));
+  if (kept >= 2.0) return 1.0;
+  float mean = kept <= 1.0 ? 0.75 * kept : 1.0 - (1.0 - 0.5 * kept) * (1.0 - 0.5 * kept) / kept;
+  return clamp(2.0 - 2.0 * noise(~body) / kept, 0.0, 1.0) / mean;
+}
+
+void deposit(uint body, Sight sight, vec3 amounts, float bodies) {
+  float level = level_at(sight.depth);
+  float top = float(levels - 1);
+  float gain = focus * focus / (sight.depth * sight.depth) * sight.stretch * exp2(-4.0 * max(0.0, level - top));
+  vec4 counts = vec4(amounts * (counts_per_amount * gain), counts_per_body * bodies);
+  level = min(level, top);
+  float coarser = smoothstep(0.5, 1.0, fract(level));
+  float rounding = noise(body);
+  add_to_level(int(level), sight.point, (1.0 - coarser) * counts, rounding);
+  if (coarser > 0.0) add_to_level(int(level) + 1, sight.point, coarser * counts, rounding);
+}
+
+// From 0 to 1, so that a pyramid can average it.
+float depth_code(float depth) { return clamp(0.5 + (depth - focus) / 16.0, 0.0, 1.0); }

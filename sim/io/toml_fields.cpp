@@ -1,0 +1,258 @@
+#include "sim/io/toml_fields.hpp"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <sstream>
+
+#include "sim/core/errors.hpp"
+#include "sim/core/parameters.hpp"
+#include "sim/core/spelling.hpp"
+#include "sim/io/binary_file.hpp"
+
+namespace virial {
+namespace {
+
+constexpr std::uint64_t kLargestFile = 32'000'000;
+
+std::string in_words(Range range) {
+  if (range.high != DBL_MAX) return fmt::format(" from {:g} to {:g}", range.low, range.high);
+  if (range.low == DBL_MIN) return " above 0";
+  return range.low == -DBL_MAX ? "" : fmt::format(" from {:g} up", range.low);
+}
+
+/// The shortest text that reads back exactly, and that TOML takes for a float.
+std::string as_toml(double value) {
+  const std::string text = fmt::format("{}", value);
+  return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+}
+
+std::string as_toml(const std::string& text) {
+  std::ostringstream out;
+  out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
+  return out.str();
+}
+
+std::optional<double> finite_number(const toml::node& node) {
+  if (const auto* whole = node.as_integer()) return static_cast<double>(whole->get());
+  const auto* real = node.as_floating_point();
+  return real != nullptr && is_finite(real->get()) ? std::optional(real->get()) : std::nullopt;
+}
+
+}  // namespace
+
+struct TomlFields::State {
+  const toml::table* table = nullptr;  // null in writing
+  std::string file_name;
+  std::string path;  // of this table, with a dot at its end
+  std::vector<const char*> keys;
+  std::string unmet;  // the first requirement that failed
+  std::string values;
+  std::string tables;
+
+  [[nodiscard]] std::string at(const toml::node& node, std::string_view message) const {
+    return fmt::format("{}:{}: {}", file_name, std::max(node.source().begin.line, 1U), message);
+  }
+
+  [[noreturn]] void expected(const toml::node& node, const char* key, std::string_view kind) const {
+    throw Error(at(node, fmt::format("{}{} must be {}", path, key, kind)));
+  }
+
+  const toml::node* find(const char* key) {
+    keys.push_back(key);
+    if (table == nullptr) return nullptr;
+    const toml::node* found = nullptr;
+    for (const auto& [name, node] : *table) {
+      if (plain_spelling(name) != key) continue;
+      if (found != nullptr) throw Error(at(node, fmt::format("{}{} is given twice", path, key)));
+      found = &node;
+    }
+    return found;
+  }
+
+  void put(const char* key, std::string_view value) {
+    if (table == nullptr) values += fmt::format("{} = {}\n", key, value);
+  }
+
+  [[nodiscard]] std::size_t index_of(const toml::node& node, const char* key,
+                                     std::span<const char* const> names) const {
+    const std::string given = node.value_or(std::string());
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (plain_spelling(given) == plain_spelling(names[i])) return i;
+    }
+    expected(
+        node, key,
+        fmt::format("one of \"{}\"; the nearest is \"{}\"", fmt::join(names, "\", \""), nearest_word(given, names)));
+  }
+
+  void refuse_unknown_keys() const {
+    const toml::node* first = nullptr;
+    std::string_view unknown;
+    for (const auto& [name, node] : *table) {
+      if (std::ranges::count(keys, plain_spelling(name)) > 0) continue;
+      if (first != nullptr && first->source().begin.line <= node.source().begin.line) continue;
+      first = &node;
+      unknown = name;
+    }
+    if (first == nullptr) return;
+    throw Error(at(*first, fmt::format("unknown key {}{:.60}; the nearest valid key is {}{}", path, unknown, path,
+                                       nearest_word(unknown, keys))));
+  }
+
+  [[nodiscard]] State child(const char* key, const toml::table* contents) const {
+    return {contents, file_name, fmt::format("{}{}.", path, key)};
+  }
+};
+
+TomlFields::TomlFields(std::unique_ptr<State> state) : state_(std::move(state)) {}
+TomlFields::~TomlFields() = default;
+
+std::string TomlFields::visit(State state, const Describe& describe) {
+  TomlFields fields(std::make_unique<State>(std::move(state)));
+  describe(fields);
+  if (fields.reading()) fields.state_->refuse_unknown_keys();
+  if (!fields.state_->unmet.empty()) throw Error(fields.state_->unmet);
+  return fields.state_->values + fields.state_->tables;
+}
+
+void TomlFields::read(std::string_view text, const std::string& name, const Describe& describe) {
+  try {
+    const toml::table root = toml::parse(text);
+    visit({&root, name}, describe);
+  } catch (const toml::parse_error& error) {
+    throw Error(fmt::format("{}:{}: this is not valid TOML: {}", name, error.source().begin.line, error.description()));
+  }
+}
+
+void TomlFields::read_file(const std::filesystem::path& path, const Describe& describe) {
+  BinaryFile file(path);
+  if (file.size() > kLargestFile) fail_in(path, fmt::format("it is larger than {} MB", kLargestFile / 1'000'000));
+  read(file.read(0, file.size(), std::endian::native, "its text").data, path.string(), describe);
+}
+
+std::string TomlFields::write(const Describe& describe) { return visit({}, describe); }
+
+bool TomlFields::reading() const { return state_->table != nullptr; }
+
+void TomlFields::version(int current) {
+  const toml::node* node = state_->find("version");
+  if (node != nullptr && finite_number(*node) != current) {
+    state_->expected(*node, "version", fmt::format("{}, which is the format that this Virial reads", current));
+  }
+  state_->put("version", std::to_string(current));
+}
+
+void TomlFields::number(const char* key, std::optional<double>& value, Range range) {
+  if (const toml::node* node = state_->find(key)) {
+    value = finite_number(*node);
+    if (!value || *value < range.low || *value > range.high) state_->expected(*node, key, "a number" + in_words(range));
+  }
+  if (value) state_->put(key, as_toml(*value));
+}
+
+void TomlFields::number(const char* key, double& value, Range range) {
+  std::optional<double> given = value;
+  number(key, given, range);
+  value = given.value_or(value);
+}
+
+void TomlFields::integer(const char* key, std::optional<std::int64_t>& value, Range range) {
+  if (const toml::node* node = state_->find(key)) {
+    const double real = finite_number(*node).value_or(NAN);
+    if (!(real >= range.low && real <= range.high && std::abs(real) <= 0x1p63) || std::trunc(real) != real) {
+      state_->expected(*node, key, "a whole number" + in_words(range));
+    }
+    value = node->is_integer() ? node->as_integer()->get() : static_cast<std::int64_t>(std::min(real, 0x1p62));
+  }
+  if (value) state_->put(key, std::to_string(*value));
+}
+
+void TomlFields::count(const char* key, std::optional<std::size_t>& value) {
+  if (const toml::node* node = state_->find(key)) {
+    try {
+      value = parse_count(node->value_or(fmt::format("{}", finite_number(*node).value_or(0))));
+    } catch (const UsageError& error) {
+      throw Error(state_->at(*node, error.what()));
+    }
+  }
+  if (value) state_->put(key, std::to_string(*value));
+}
+
+void TomlFields::flag(const char* key, bool& value) {
+  if (const toml::node* node = state_->find(key)) {
+    if (!node->is_boolean()) state_->expected(*node, key, "true or false");
+    value = node->as_boolean()->get();
+  }
+  state_->put(key, value ? "true" : "false");
+}
+
+void TomlFields::text(const char* key, std::string& value) {
+  if (const toml::node* node = state_->find(key)) {
+    if (!node->is_string()) state_->expected(*node, key, "text in quotes");
+    value = node->as_string()->get();
+  }
+  if (!reading() && !value.empty()) state_->put(key, as_toml(value));
+}
+
+void TomlFields::vector(const char* key, Vec3& value) {
+  if (const toml::node* node = state_->find(key)) {
+    const toml::array* list = node->as_array();
+    const bool fits = list != nullptr && (list->size() == 2 || list->size() == 3);
+    value = {};
+    for (int axis = 0; fits && std::cmp_less(axis, list->size()); ++axis) {
+      value[axis] = finite_number((*list)[axis]).value_or(NAN);
+    }
+    if (!fits || !is_finite(value)) state_->expected(*node, key, "three numbers, like [1, 0, 2.5]");
+  }
+  state_->put(key, fmt::format("[{}, {}, {}]", as_toml(value.x), as_toml(value.y), as_toml(value.z)));
+}
+
+void TomlFields::word(const char* key, std::optional<std::size_t>& index, std::span<const char* const> names) {
+  if (const toml::node* node = state_->find(key)) index = state_->index_of(*node, key, names);
+  if (index) state_->put(key, fmt::format("\"{}\"", names[*index]));
+}
+
+void TomlFields::subset(const char* key, std::span<bool> members, std::span<const char* const> names) {
+  if (const toml::node* node = state_->find(key)) {
+    if (!node->is_array()) state_->expected(*node, key, fmt::format("a list, like [\"{}\"]", names[0]));
+    std::ranges::fill(members, false);
+    for (const toml::node& item : *node->as_array()) members[state_->index_of(item, key, names)] = true;
+  }
+  std::vector<std::string> chosen;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (members[i]) chosen.push_back(fmt::format("\"{}\"", names[i]));
+  }
+  state_->put(key, fmt::format("[{}]", fmt::join(chosen, ", ")));
+}
+
+void TomlFields::table(const char* key, bool present, const Describe& describe) {
+  if (const toml::node* node = state_->find(key)) {
+    if (!node->is_table()) state_->expected(*node, key, fmt::format("a table, headed [{}{}]", state_->path, key));
+    visit(state_->child(key, node->as_table()), describe);
+  }
+  if (reading() || !present) return;
+  const std::string contents = visit(state_->child(key, nullptr), describe);
+  if (!contents.empty()) state_->tables += fmt::format("\n[{}{}]\n{}", state_->path, key, contents);
+}
+
+void TomlFields::each_table(const char* key, std::size_t count, const Describe& describe) {
+  const toml::node* node = state_->find(key);
+  if (node != nullptr && node->is_table()) {
+    visit(state_->child(key, node->as_table()), describe);
+  } else if (node != nullptr) {
+    if (!node->is_array_of_tables())
+      state_->expected(*node, key, fmt::format("tables, headed [[{}{}]]", state_->path, key));
+    for (const toml::node& item : *node->as_array()) visit(state_->child(key, item.as_table()), describe);
+  }
+  for (std::size_t i = 0; i < count && !reading(); ++i) {
+    state_->tables += fmt::format("\n[[{}{}]]\n{}", state_->path, key, visit(state_->child(key, nullptr), describe));
+  }
+}
+
+void TomlFields::require(bool holds, const char* key, const std::string& message) {
+  if (holds || !reading() || !state_->unmet.empty()) return;
+  const toml::node* node = state_->find(key);
+  state_->unmet = state_->at(node != nullptr ? *node : *state_->table, message);
+}
+
+}  // namespace virial

@@ -1,0 +1,20 @@
+// One component of a scene into bodies.
+#pragma once
+
+#include "sim/io/body_file.hpp"
+#include "sim/scene/description.hpp"
+
+namespace virial {
+
+/// Of a model, with its defaults. The size is the scale radius, for a galaxy its disc's.
+double mass_of(const Component& model);
+double size_of(const Component& model);
+
+/// A model at rest at the origin.
+Bodies make_model(const Component& model, const Sampling& sampling);
+
+/// At most `sampling.count` of a file's bodies. With a mass or size, they are centred and scaled to it, and their
+/// velocities keep the same balance under `sampling.gravity`.
+Bodies take_from_file(const Component& part, BodyFile file, const Sampling& sampling);
+
+}  // namespace virial

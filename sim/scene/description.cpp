@@ -1,0 +1,64 @@
+#include "sim/scene/description.hpp"
+
+#include <algorithm>
+
+namespace virial {
+namespace {
+
+/// Calls `visit(choice, setting)` with each member of PhysicsChoices and a way to its place in a Physics.
+template <class Visit>
+void for_each_choice(const Visit& visit) {
+  visit(
+      &PhysicsChoices::dt, [](auto& physics) -> auto& { return physics.dt; });
+  visit(
+      &PhysicsChoices::integrator, [](auto& physics) -> auto& { return physics.integrator; });
+  visit(
+      &PhysicsChoices::gravity, [](auto& physics) -> auto& { return physics.gravity.constant; });
+  visit(
+      &PhysicsChoices::softening, [](auto& physics) -> auto& { return physics.gravity.softening; });
+  visit(
+      &PhysicsChoices::solver, [](auto& physics) -> auto& { return physics.gravity.method.solver; });
+  visit(
+      &PhysicsChoices::precision, [](auto& physics) -> auto& { return physics.gravity.method.precision; });
+  visit(
+      &PhysicsChoices::accuracy, [](auto& physics) -> auto& { return physics.gravity.method.accuracy; });
+}
+
+}  // namespace
+
+Physics PhysicsChoices::over(Physics physics) const {
+  for_each_choice([&](auto choice, auto setting) { setting(physics) = (this->*choice).value_or(setting(physics)); });
+  return physics;
+}
+
+PhysicsChoices PhysicsChoices::over(const PhysicsChoices& others) const {
+  PhysicsChoices both;
+  for_each_choice([&](auto choice, auto) { both.*choice = this->*choice ? this->*choice : others.*choice; });
+  return both;
+}
+
+PhysicsChoices PhysicsChoices::without(const PhysicsChoices& others) const {
+  PhysicsChoices rest;
+  for_each_choice([&](auto choice, auto) { rest.*choice = others.*choice ? std::nullopt : this->*choice; });
+  return rest;
+}
+
+PhysicsChoices PhysicsChoices::between(const Physics& before, const Physics& after) {
+  PhysicsChoices changes;
+  for_each_choice([&](auto choice, auto setting) {
+    if (setting(before) != setting(after)) changes.*choice = setting(after);
+  });
+  return changes;
+}
+
+void Description::choose(const PhysicsChoices& choices) {
+  physics = choices.over(physics);
+  if (choices.softening) softening_bodies.reset();
+}
+
+bool Description::has_model() const {
+  return std::ranges::any_of(components,
+                             [](auto& part) { return part.model != Model::body && part.model != Model::file; });
+}
+
+}  // namespace virial

@@ -1,0 +1,103 @@
+// What a scene file holds. docs/scenes.md explains each key.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/core/parameters.hpp"
+#include "sim/core/units.hpp"
+#include "sim/scene/models.hpp"
+#include "sim/scene/placement.hpp"
+#include "sim/scene/view.hpp"
+
+namespace virial {
+
+/// Physics that someone chose. What is unset comes from elsewhere.
+struct PhysicsChoices {
+  std::optional<double> dt;
+  std::optional<double> softening;
+  std::optional<double> gravity;
+  std::optional<Solver> solver;
+  std::optional<Precision> precision;
+  std::optional<Accuracy> accuracy;
+  std::optional<Integrator> integrator;
+
+  [[nodiscard]] Physics over(Physics physics) const;
+  [[nodiscard]] PhysicsChoices over(const PhysicsChoices& others) const;
+  /// Those of these choices that `others` leaves open.
+  [[nodiscard]] PhysicsChoices without(const PhysicsChoices& others) const;
+  /// The least that turns one into the other.
+  static PhysicsChoices between(const Physics& before, const Physics& after);
+
+  bool operator==(const PhysicsChoices&) const = default;
+};
+
+enum class Model : std::uint8_t { galaxy, plummer, sphere, body, file };
+
+constexpr auto names_of(Model /*tag*/) { return std::array{"galaxy", "plummer", "sphere", "body", "file"}; }
+
+struct Component {
+  Model model = Model::galaxy;
+  std::string name;
+  std::string file;
+  std::optional<double> mass;  ///< with `size`, rescales the model
+  std::optional<double> size;
+  std::optional<double> share;  ///< of the bodies
+  double virial_ratio = 1;
+  BodyType type = BodyType::star;
+  Galaxy galaxy;  ///< the standard one if it has no mass
+  Placement placement;
+
+  bool operator==(const Component&) const = default;
+};
+
+inline constexpr int kMostStepsPerFrame = 1'000'000;
+inline constexpr std::size_t kMostComponents = 256;
+
+/// Something that happens when a run has taken `step` steps.
+struct Event {
+  std::uint64_t step = 0;
+  double hold = 0;  ///< seconds for which a film waits first
+  PhysicsChoices physics;
+  std::optional<int> steps_per_frame;
+  std::optional<Component> add;
+  std::optional<Look> look;
+
+  bool operator==(const Event&) const = default;
+};
+
+struct Film {
+  std::optional<double> seconds;
+  std::optional<std::uint64_t> steps;  ///< where a saved take ends
+  double speed = 1;
+
+  bool operator==(const Film&) const = default;
+};
+
+struct Description {
+  std::string title;
+  std::string summary;
+  std::optional<std::size_t> bodies;
+  std::uint64_t seed = 1;
+  Units units;
+  PhysicsChoices physics;
+  std::optional<std::size_t> softening_bodies;  ///< the count that the softening suits, if it is to follow the count
+  int steps_per_frame = 1;
+  std::vector<Component> components;
+  std::optional<Orbit> orbit;  ///< of the first two components
+  Look look;
+  std::optional<Pose> camera;
+  std::vector<Keyframe> path;  ///< in rising order
+  std::vector<Event> events;   ///< in order of their steps
+  Film film;
+
+  /// Overrides the scene's own. A chosen softening no longer follows the count.
+  void choose(const PhysicsChoices& choices);
+  /// Whether it makes any number of bodies.
+  [[nodiscard]] bool has_model() const;
+
+  bool operator==(const Description&) const = default;
+};
+
+}  // namespace virial

@@ -1,0 +1,78 @@
+#include "sim/scene/run.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/devices.hpp"
+#include "sim/io/formats.hpp"
+#include "sim/scene/components.hpp"
+
+namespace virial {
+
+Run::Run(const Scene& scene, const Device& device, int threads)
+    : info_(std::make_shared<SceneInfo>(scene.info)),
+      simulation_(scene.bodies, scene.info.physics, device, threads, scene.saved),
+      first_step_(simulation_.steps()),
+      first_count_(simulation_.size()),
+      progress_{.steps_per_frame = scene.info.description.steps_per_frame,
+                .look = std::make_shared<Look>(scene.info.description.look)} {}
+
+const Event* Run::due_event() const {
+  const std::vector<Event>& events = info_->description.events;
+  const std::size_t next = progress_.next_event;
+  return next < events.size() && events[next].step <= steps() ? &events[next] : nullptr;
+}
+
+void Run::apply_due_event() { apply(info_->description.events.at(progress_.next_event++)); }
+
+void Run::apply_due_events() {
+  while (due_event() != nullptr) apply_due_event();
+}
+
+void Run::apply(const Event& event) {
+  simulation_.set_physics(event.physics.over(simulation_.physics()));
+  if (event.add) simulation_.add(make_newcomers(*event.add));
+  progress_.steps_per_frame = event.steps_per_frame.value_or(progress_.steps_per_frame);
+  progress_.seconds += event.hold;
+  if (event.look) progress_.look = std::make_shared<Look>(*event.look);
+}
+
+Bodies Run::make_newcomers(const Component& part) const {
+  constexpr double kUsualShare = 0.25;
+  const double wanted = std::round(part.share.value_or(kUsualShare) * static_cast<double>(first_count_));
+  const Gravity& gravity = simulation_.physics().gravity;
+  const Sampling sampling{static_cast<std::size_t>(std::clamp<double>(wanted, 1, kMaxBodies)),
+                          info_->description.seed + simulation_.size(), gravity.constant > 0 ? gravity.constant : 1,
+                          gravity.softening};
+  if (part.model != Model::body) require_room(simulation_.device(), simulation_.size() + sampling.count);
+  Bodies bodies = part.model == Model::file ? take_from_file(part, read_body_file(part.file), sampling)
+                                            : make_model(part, sampling);
+  place(bodies, part.placement);
+  return bodies;
+}
+
+void Run::step(const std::stop_token& stop, std::optional<double> end) {
+  apply_due_events();
+  if (end) {
+    simulation_.step_toward(*end, stop);
+  } else {
+    simulation_.step(stop);
+  }
+  progress_.seconds += 1 / (kFramesPerSecond * progress_.steps_per_frame);
+}
+
+void Run::restore(const Moment& moment) {
+  simulation_.restore(moment.state);
+  info_ = moment.info;
+  first_step_ = moment.first_step;
+  first_count_ = moment.first_count;
+  progress_ = moment.progress;
+}
+
+void Run::save(const std::filesystem::path& path) {
+  SavedRun saved = simulation_.saved();
+  saved.units = info_->units;
+  write_snapshot(path, simulation_.bodies(), saved);
+}
+
+}  // namespace virial

@@ -1,0 +1,237 @@
+#include "sim/scene/scene_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/io/output_file.hpp"
+#include "sim/io/toml_fields.hpp"
+
+namespace virial {
+namespace {
+
+constexpr int kFormatVersion = 1;
+constexpr Range kPositive{DBL_MIN};
+constexpr Range kNotNegative{0};
+constexpr Range kLength{1e-50, 1e50};
+constexpr Range kMass{0, 1e100};
+constexpr Range kSeconds{0, 1e6};
+constexpr Range kSteps{0, 1e15};
+
+void describe_disc(TomlFields& fields, Disc& disc) {
+  fields.number("mass", disc.mass, kMass);
+  fields.number("radius", disc.scale_radius, kLength);
+  if (fields.reading()) disc.scale_height = disc.scale_radius / 10;
+  fields.number("height", disc.scale_height, kLength);
+  fields.number("toomre_q", disc.toomre_q, {0, 100});
+  fields.require(disc.mass > 0, "mass", "a disc needs a mass");
+}
+
+void describe_spheroid(TomlFields& fields, Spheroid& spheroid) {
+  fields.number("mass", spheroid.mass, kMass);
+  fields.number("radius", spheroid.scale_radius, kLength);
+  if (fields.reading()) spheroid.cutoff = 5 * spheroid.scale_radius;
+  fields.number("cutoff", spheroid.cutoff, kLength);
+  fields.require(spheroid.mass > 0, "mass", "a bulge or halo needs a mass");
+}
+
+void describe_file_name(TomlFields& fields, std::string& file, const std::filesystem::path& folder) {
+  std::string written;
+  if (!file.empty()) {
+    const std::filesystem::path whole = std::filesystem::absolute(file).lexically_normal();
+    written = whole.lexically_relative(folder);
+    if (written.starts_with("..")) written = whole;
+  }
+  fields.text("file", written);
+  if (fields.reading() && !written.empty()) file = (folder / written).lexically_normal();
+}
+
+void describe_component(TomlFields& fields, Component& part, const std::filesystem::path& folder) {
+  fields.text("name", part.name);
+  describe_file_name(fields, part.file, folder);
+  if (!part.file.empty()) part.model = Model::file;
+  fields.choice("model", part.model);
+  fields.require((part.model == Model::file) != part.file.empty(), "model", "a component has either a model or a file");
+  fields.number("mass", part.mass, kMass);
+  fields.require(part.model == Model::body || part.mass != 0, "mass", "only a single body may be massless");
+  fields.vector("position", part.placement.position);
+  fields.vector("velocity", part.placement.velocity);
+  if (part.model == Model::body) return fields.choice("type", part.type);
+
+  fields.number("size", part.size, kLength);
+  fields.number("share", part.share, {1e-9, 1e9});
+  fields.number("inclination", part.placement.inclination);
+  fields.number("node", part.placement.node);
+  if (part.model == Model::plummer || part.model == Model::sphere) {
+    fields.number("virial_ratio", part.virial_ratio, {0, 100});
+  }
+  if (part.model != Model::galaxy) return;
+  Galaxy& galaxy = part.galaxy;
+  fields.table("disc", galaxy.disc.mass > 0, [&](TomlFields& f) { describe_disc(f, galaxy.disc); });
+  fields.table("young_disc", galaxy.young_disc.mass > 0, [&](TomlFields& f) { describe_disc(f, galaxy.young_disc); });
+  fields.table("bulge", galaxy.bulge.mass > 0, [&](TomlFields& f) { describe_spheroid(f, galaxy.bulge); });
+  fields.table("halo", galaxy.halo.mass > 0, [&](TomlFields& f) { describe_spheroid(f, galaxy.halo); });
+}
+
+void describe_physics(TomlFields& fields, PhysicsChoices& physics) {
+  fields.number("dt", physics.dt);
+  fields.require(physics.dt != 0, "dt", "the step size dt must not be zero");
+  fields.number("softening", physics.softening, kNotNegative);
+  fields.number("gravity", physics.gravity, kNotNegative);
+  fields.choice("integrator", physics.integrator);
+  fields.choice("solver", physics.solver);
+  fields.choice("accuracy", physics.accuracy);
+  fields.choice("precision", physics.precision);
+}
+
+void describe_orbit(TomlFields& fields, Orbit& orbit) {
+  fields.number("pericentre", orbit.pericentre, kLength);
+  fields.number("eccentricity", orbit.eccentricity, {0, 1e6});
+  if (fields.reading()) orbit.separation = 5 * orbit.pericentre;
+  fields.number("separation", orbit.separation, kLength);
+}
+
+void describe_look(TomlFields& fields, Look& look) {
+  fields.choice("colour", look.colour);
+  fields.choice("tone", look.tone);
+  fields.flag("auto_exposure", look.auto_exposure);
+  fields.number("exposure", look.exposure, {-20, 20});
+  fields.number("bloom", look.bloom, {0, 1});
+  fields.number("dust", look.dust, {0, 10});
+  fields.subset("hide", look.hidden, names_of(BodyType{}));
+  fields.number("trails", look.trails, {0, 60});
+  fields.flag("names", look.names);
+  fields.flag("clock", look.clock);
+  fields.flag("scale_bar", look.scale_bar);
+  fields.flag("axes", look.axes);
+  fields.flag("title", look.title);
+}
+
+void describe_pose(TomlFields& fields, Pose& pose) {
+  fields.vector("target", pose.target);
+  fields.number("radius", pose.radius, kPositive);
+  fields.require(pose.radius > 0, "radius", "a view needs a radius");
+  fields.number("azimuth", pose.azimuth, {-1e9, 1e9});
+  fields.number("tilt", pose.tilt, {0, 180});
+}
+
+/// What a keyframe leaves out stays as it was before.
+void describe_camera(TomlFields& fields, Description& scene) {
+  Keyframe last{.seconds = -1, .pose = {.radius = 0}};
+  fields.table("camera", scene.camera.has_value(), [&](TomlFields& camera) {
+    last.pose = scene.camera.value_or(last.pose);
+    describe_pose(camera, last.pose);
+    scene.camera = last.pose;
+  });
+  fields.tables("keyframe", scene.path, [&](TomlFields& entry, Keyframe& key) {
+    if (entry.reading()) key.pose = last.pose;
+    entry.number("seconds", key.seconds, kSeconds);
+    entry.require(key.seconds > last.seconds, "seconds", "each keyframe needs more seconds than the one before");
+    describe_pose(entry, key.pose);
+    last = key;
+  });
+}
+
+void describe_events(TomlFields& fields, Description& scene, const std::filesystem::path& folder) {
+  std::uint64_t step = 0;
+  Look look = scene.look;
+  fields.tables("event", scene.events, [&](TomlFields& entry, Event& event) {
+    entry.whole("step", event.step, kSteps);
+    entry.require(event.step >= step, "step", "events must be in the order of their steps");
+    step = event.step;
+    std::optional<double> hold = event.hold > 0 ? std::optional(event.hold) : std::nullopt;
+    entry.number("hold", hold, kSeconds);
+    event.hold = hold.value_or(0);
+    describe_physics(entry, event.physics);
+    entry.whole("steps_per_frame", event.steps_per_frame, {1, kMostStepsPerFrame});
+    entry.table("add", event.add, [&](TomlFields& f, Component& part) { describe_component(f, part, folder); });
+    entry.table("look", event.look.has_value(), [&](TomlFields& f) {
+      look = event.look.value_or(look);
+      describe_look(f, look);
+      event.look = look;
+    });
+  });
+}
+
+void describe_scene(TomlFields& fields, Description& scene, const std::filesystem::path& folder) {
+  fields.version(kFormatVersion);
+  fields.text("title", scene.title);
+  fields.text("summary", scene.summary);
+  fields.count("bodies", scene.bodies);
+  fields.whole("seed", scene.seed, {});
+  fields.table("units", true, [&](TomlFields& units) {
+    units.text("length", scene.units.length);
+    units.text("time", scene.units.time);
+    units.text("mass", scene.units.mass);
+  });
+  fields.table("physics", true, [&](TomlFields& physics) {
+    describe_physics(physics, scene.physics);
+    physics.count("softening_bodies", scene.softening_bodies);
+    physics.whole("steps_per_frame", scene.steps_per_frame, {1, kMostStepsPerFrame});
+  });
+  fields.tables("component", scene.components,
+                [&](TomlFields& f, Component& part) { describe_component(f, part, folder); });
+  fields.table("orbit", scene.orbit, describe_orbit);
+  fields.table("look", true, [&](TomlFields& look) { describe_look(look, scene.look); });
+  fields.table("film", scene.film != Film(), [&](TomlFields& film) {
+    film.number("seconds", scene.film.seconds, {1e-3, 1e6});
+    film.whole("steps", scene.film.steps, kSteps);
+    film.number("speed", scene.film.speed, {1e-6, 1e6});
+  });
+  describe_camera(fields, scene);
+  describe_events(fields, scene, folder);
+
+  fields.require(!scene.components.empty() && scene.components.size() <= kMostComponents, "component",
+                 fmt::format("a scene needs from 1 to {} tables headed [[component]]", kMostComponents));
+  fields.require(!scene.orbit || scene.components.size() >= 2, "orbit", "an orbit needs two components");
+  const bool from_file = !scene.components.empty() && scene.components[0].model == Model::file;
+  fields.require(scene.units == Units() || scene.units.gravity() || scene.physics.gravity || from_file, "units",
+                 fmt::format("G does not follow from these units; set physics.gravity, or name one each of the {}",
+                             known_units()));
+}
+
+std::filesystem::path folder_of(const std::filesystem::path& path) {
+  return std::filesystem::absolute(path).lexically_normal().parent_path();
+}
+
+}  // namespace
+
+Description parse_scene(std::string_view text, const std::string& name, const std::filesystem::path& folder) {
+  Description scene;
+  TomlFields::read(text, name, [&](TomlFields& fields) { describe_scene(fields, scene, folder); });
+  return scene;
+}
+
+Description read_scene_file(const std::filesystem::path& path) {
+  Description scene;
+  TomlFields::read_file(path, [&](TomlFields& fields) { describe_scene(fields, scene, folder_of(path)); });
+  return scene;
+}
+
+void write_scene_file(const std::filesystem::path& path, const Description& description) {
+  Description scene = description;
+  OutputFile file(path);
+  file.write(TomlFields::write([&](TomlFields& fields) { describe_scene(fields, scene, folder_of(path)); }));
+  file.commit();
+}
+
+std::span<const BuiltInScene> built_in_scenes() {
+  static const std::vector<BuiltInScene> kScenes = [] {
+    const std::initializer_list<std::pair<const char*, std::string_view>> files{
+#include "scenes.inc"
+    };
+    std::vector<BuiltInScene> scenes;
+    for (const auto& [name, text] : files)
+      scenes.push_back({std::filesystem::path(name).stem(), parse_scene(text, name)});
+    return scenes;
+  }();
+  return kScenes;
+}
+
+const BuiltInScene* find_built_in_scene(std::string_view name) {
+  const std::span<const BuiltInScene> scenes = built_in_scenes();
+  const auto found = std::ranges::find(scenes, name, &BuiltInScene::name);
+  return found != scenes.end() ? &*found : nullptr;
+}
+
+}  // namespace virial
