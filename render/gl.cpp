@@ -90,6 +90,14 @@ Texture make_texture(glm::ivec2 size, GLenum format) {
   return texture;
 }
 
+Texture make_buffer_texture(const Buffer& buffer, GLenum format) {
+  GLuint name = 0;
+  glGenTextures(1, &name);
+  glBindTexture(GL_TEXTURE_BUFFER, name);
+  glTexBuffer(GL_TEXTURE_BUFFER, format, buffer.name());
+  return Texture(name);
+}
+
 Framebuffer make_framebuffer(const Texture& colour) {
   GLuint name = 0;
   glGenFramebuffers(1, &name);

@@ -57,6 +57,7 @@ Buffer make_buffer(std::size_t bytes, GLenum usage, const void* data = nullptr);
 Buffer make_pack_buffer(std::size_t bytes);
 /// Filtered linearly, clamped at its edges, and left bound.
 Texture make_texture(glm::ivec2 size, GLenum format);
+Texture make_buffer_texture(const Buffer& buffer, GLenum format);
 Framebuffer make_framebuffer(const Texture& colour);
 /// Left bound.
 VertexArray make_vertex_array();

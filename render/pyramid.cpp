@@ -10,7 +10,9 @@ namespace {
 
 constexpr float kCountsPerBody = 16;  // as in deposit.glsl
 constexpr std::size_t kCellBytes = sizeof(glm::uvec4);
-constexpr GLuint kEarlierUnit = 7;  // as in resolve.comp; the splat shaders keep their own textures bound
+// As in resolve.comp. The splat shaders keep their own textures bound.
+constexpr GLuint kSumsUnit = 6;
+constexpr GLuint kEarlierUnit = 7;
 
 /// The coarsest level has 12 to 24 texels across the shorter side.
 int levels_for(glm::ivec2 size) {
@@ -33,7 +35,7 @@ Pyramid::Pyramid(const Passes& passes, glm::ivec2 size, GLenum format, bool with
   }
   cells_held_ = std::min(cells_, std::min<std::size_t>(largest_buffer(), 1U << 29U) / kCellBytes);
   sums_ = make_buffer(cells_held_ * kCellBytes, GL_DYNAMIC_COPY);
-  glClearBufferData(GL_SHADER_STORAGE_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+  sums_as_texels_ = make_buffer_texture(sums_, GL_RGBA32UI);
 }
 
 glm::ivec2 Pyramid::size_of(std::size_t plane) const { return padded_ >> (static_cast<int>(plane) % levels_); }
@@ -57,6 +59,7 @@ void Pyramid::deposit(const Program& splat, std::size_t invocations, const Depos
   splat.set("cell_count", static_cast<unsigned>(cells_held_));
   bind_storage(0, sums_);
   for (std::size_t first_cell = 0; first_cell < cells_; first_cell += cells_held_) {
+    glClearBufferData(GL_SHADER_STORAGE_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
     splat.set("first_cell", static_cast<unsigned>(first_cell));
     splat.run({invocations, 1});
     resolve(first_cell, deposit, std::numbers::pi_v<float> * unit * unit * 13 / 0x1p32F, focus_level);
@@ -65,6 +68,8 @@ void Pyramid::deposit(const Program& splat, std::size_t invocations, const Depos
 
 void Pyramid::resolve(std::size_t first_cell, const Deposit& deposit, float per_count, float focus_level) {
   const Program& resolve = passes_->resolve;
+  glActiveTexture(GL_TEXTURE0 + kSumsUnit);
+  glBindTexture(GL_TEXTURE_BUFFER, sums_as_texels_.name());
   resolve.set("cell_count", static_cast<unsigned>(cells_held_));
   resolve.set("accumulate", deposit.accumulate);
   auto start = -static_cast<std::int64_t>(first_cell);  // of the plane, from the buffer's start

@@ -57,6 +57,7 @@ class Pyramid {
   std::size_t cells_ = 0;
   std::size_t cells_held_;  // a large picture is summed a stretch at a time
   Buffer sums_;
+  Texture sums_as_texels_;
   std::vector<Texture> sharp_;      // what was deposited at a level or below it; then the stars
   std::vector<Texture> inherited_;  // the part of that from below
   std::vector<Texture> smooth_;

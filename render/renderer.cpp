@@ -33,7 +33,8 @@ void Renderer::begin(glm::ivec2 size, const Shading& shading, int supersampling)
   if (!light_ || light_->size() != size) {
     light_.reset();
     dust_.reset();
-    light_.emplace(passes_, size, GL_RGBA16F, true);
+    // Half floats save a GPU memory, but cost a CPU time.
+    light_.emplace(passes_, size, gl_is_software() && size.x * size.y < 1 << 22 ? GL_RGBA32F : GL_RGBA16F, true);
   }
   bind_sampled(0, palette_);
   glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, kTints, 3, GL_RGBA, GL_FLOAT, shading.palette);
@@ -84,7 +85,7 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
   constexpr float kFaintestStar = 2.5e-7F;  // its light, over that of a square picture filled at brightness 1
   splat_light_.set("colouring", static_cast<int>(shading_.colouring));
   splat_light_.set("has_dust", has_dust);
-  splat_light_.set("star_width", std::max(0.6F, 6e-4F * side));
+  splat_light_.set("star_width", std::max(0.68F, 6e-4F * side));
   splat_light_.set("star_counts_per_sparkle", Pyramid::kCountsPerStarLight * unit_disc_pixels);
   splat_light_.set("faintest_star", kFaintestStar * side * side / unit_disc_pixels);
   bind_sampled(0, palette_);
@@ -96,7 +97,8 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
 
 void Renderer::develop(const Picture& picture, float adaptation) {
   const bool measures = shading_.colouring > Colouring::origin;
-  light_->smooth_for(tone_, measures ? 1 : 1 - 0.14F * shading_.bloom);
+  const Program& tone = measures ? tone_measure_ : tone_light_;
+  light_->smooth_for(tone, measures ? 1 : 1 - 0.14F * shading_.bloom);
 
   bind_storage(3, metered_stops_);
   bind_sampled(5, light_->smoothed(std::max(1, light_->levels() - 3)));
@@ -109,17 +111,18 @@ void Renderer::develop(const Picture& picture, float adaptation) {
   bind_sampled(3, light_->stars());
   bind_sampled(4, palette_);
   bind_written(0, picture.texture());
-  tone_.set("size", format.size);
-  tone_.set("supersampling", supersampling_);
-  tone_.set("colouring", static_cast<int>(shading_.colouring));
-  tone_.set("filmic", shading_.filmic);
-  tone_.set("metered", shading_.metered);
-  tone_.set("stops", shading_.stops);
-  tone_.set("density_decades", shading_.density_decades);
-  tone_.set("dither", format.deep ? 0.0F : 1.0F / 255);
-  tone_.set("transparent", format.transparent);
-  tone_.set("fisheye", fisheye_);
-  tone_.run(format.size);
+  tone.set("pixels_in_coarsest", std::exp2(2.0F * static_cast<float>(light_->levels() - 1)));
+  tone.set("size", format.size);
+  tone.set("supersampling", supersampling_);
+  tone.set("by_density", shading_.colouring == Colouring::density);
+  tone.set("filmic", shading_.filmic);
+  tone.set("metered", shading_.metered);
+  tone.set("stops", shading_.stops);
+  tone.set("density_decades", shading_.density_decades);
+  tone.set("dither", format.deep ? 0.0F : 1.0F / 255);
+  tone.set("transparent", format.transparent);
+  tone.set("fisheye", fisheye_);
+  tone.run(format.size);
   check_gl("draw the bodies");
 }
 

@@ -56,7 +56,8 @@ class Renderer {
   Program finish_dust_{"detail.glsl", "finish_dust.comp"};
   Program splat_light_{"bodies.glsl", "deposit.glsl", "splat_light.comp"};
   Program meter_{"meter.comp"};
-  Program tone_{"detail.glsl", "tone.comp"};
+  Program tone_light_{"detail.glsl", "curves.glsl", "develop_light.glsl", "tone.comp"};
+  Program tone_measure_{"detail.glsl", "curves.glsl", "develop_measure.glsl", "tone.comp"};
   Program pick_{"bodies.glsl", "pick.comp"};
   Texture palette_;
   Buffer metered_stops_;

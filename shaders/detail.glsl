@@ -10,16 +10,19 @@ layout(binding = 0) writeonly uniform image2D target;
 
 uniform float most_detail;
 
-vec4 add_detail(vec4 fine, vec4 inherited, vec4 smoothed) {
+// Where little detail is kept, what is kept comes from `soft`, or magnified texels would show.
+vec4 add_detail(vec4 fine, vec4 soft, vec4 inherited, vec4 smoothed) {
   const float bodies_for_half = 8.0;
   inherited.a /= 4.0;
   smoothed.a /= 4.0;
-  vec4 detail = fine - inherited;
-  float evidence = smoothed.a + 2.0 * detail.a * detail.a / (smoothed.a + 1.0);  // an edge counts too
-  return max(smoothed + most_detail * evidence / (evidence + bodies_for_half) * detail, 0.0);
+  float excess = soft.a - inherited.a;
+  float evidence = smoothed.a + 2.0 * excess * excess / (smoothed.a + 1.0);  // an edge counts too
+  float kept = evidence / (evidence + bodies_for_half);
+  return max(smoothed + most_detail * kept * (mix(soft, fine, kept * kept) - inherited), 0.0);
 }
 
 vec4 finest_at(ivec2 texel) {
   vec2 coarse = 0.5 * (vec2(texel) + 0.5);
-  return add_detail(texelFetch(sharp, texel, 0), sample_at(coarser_inherited, coarse), sample_at(coarser_smooth, coarse));
+  vec4 fine = texelFetch(sharp, texel, 0);
+  return add_detail(fine, fine, sample_at(coarser_inherited, coarse), sample_at(coarser_smooth, coarse));
 }

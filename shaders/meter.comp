@@ -22,6 +22,6 @@ void main() {
   barrier();
   if (row != 0u) return;
   for (int other = 1; other < 64; ++other) sum += rows[other];
-  float wanted = sum.y > 0.0 ? clamp(0.2 - 0.85 * sum.x / sum.y, -12.0, 5.0) : 0.0;
+  float wanted = sum.y > 0.0 ? clamp(0.05 - 0.85 * sum.x / sum.y, -12.0, 5.0) : 0.0;
   stops = adaptation >= 1.0 ? wanted : mix(stops, wanted, sum.y > 0.0 ? adaptation : 0.0);
 }

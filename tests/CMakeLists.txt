@@ -4,7 +4,10 @@ include(GoogleTest)
 
 add_executable(virial_tests
   app/command_line_test.cpp
+  app/live_run_test.cpp
+  app/record_test.cpp
   app/simulation_thread_test.cpp
+  app/view_test.cpp
   app/window_test.cpp
   render/body_buffers_test.cpp
   render/renderer_test.cpp
@@ -13,6 +16,7 @@ add_executable(virial_tests
   sim/expansion_test.cpp
   sim/fmm_test.cpp
   sim/integrator_test.cpp
+  sim/scene_file_test.cpp
   sim/scene_test.cpp
   sim/snapshot_test.cpp
   sim/text_table_test.cpp
@@ -26,3 +30,11 @@ if(VIRIAL_WITH_CUDA)
 endif()
 add_dependencies(virial_tests virial)
 gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+
+# Compiled always, so that it stays sound; linked only by the `fuzz` preset.
+add_library(virial_fuzz_entry OBJECT fuzz/readers.cpp)
+target_link_libraries(virial_fuzz_entry PUBLIC virial_sim)
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_executable(virial_fuzz)
+  target_link_libraries(virial_fuzz PRIVATE virial_fuzz_entry -fsanitize=fuzzer)
+endif()

@@ -119,6 +119,8 @@ RunStatus SimulationThread::status() const {
 
 void SimulationThread::lend(float* vertices, bool with_velocities, std::shared_ptr<const Cast> cast) {
   const Lock lock(mutex_);
+  frames_per_loan_ = static_cast<int>(std::clamp(kFramesPerSecond * since_loan_.seconds() + 0.2, 1.0, 3.0));
+  since_loan_.lap();
   loan_ = Loan{vertices, with_velocities, std::move(cast), std::nullopt};
   wake_.notify_all();
 }
@@ -142,7 +144,8 @@ SimulationThread::Task SimulationThread::next_task() const {
   if (wanted_mark_) return Task::rewind;
   if (!errands_.empty()) return Task::errand;
 
-  const bool frame_complete = steps_since_frame_ >= status_.progress.steps_per_frame;
+  const bool frame_complete =
+      steps_since_frame_ >= status_.progress.steps_per_frame * (lockstep_ ? 1 : frames_per_loan_);
   const bool show_progress = status_.paused || (!lockstep_ && since_frame_.seconds() > 1 / kFramesPerSecond);
   const bool loan_ready = loan_ && !loan_->filled && loan_->cast == status_.cast;
   if (loan_ready && (frame_owed_ || frame_complete || (steps_since_frame_ > 0 && show_progress)))

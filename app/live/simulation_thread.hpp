@@ -20,7 +20,8 @@ struct RunStatus : RunState {
 
 /// Runs a LiveRun on a thread of its own. No call here waits for a step.
 ///
-/// The run is paced by the frames: it takes at most its steps per frame for each buffer that it is lent.
+/// The run is paced by the frames: it takes at most its steps per frame for each buffer that it is lent, or a few times
+/// that where frames are too slow to keep up with the scene's clock.
 class SimulationThread {
  public:
   static constexpr std::size_t kUsualTimelineBytes = 2'000'000'000;
@@ -101,6 +102,8 @@ class SimulationThread {
   std::optional<Loan> loan_;
   bool frame_owed_ = true;  // what the GL side shows is outdated
   int steps_since_frame_ = 0;
+  Stopwatch since_loan_;
+  int frames_per_loan_ = 1;
   Task running_ = Task::none;
   std::stop_source interrupt_;
 

@@ -41,7 +41,8 @@ void Director::add_keyframe(double seconds) {
 
 void Director::update(const RunStatus& status, const Instant& shown, double seconds) {
   constexpr double kDegreesPerSecond = 4;
-  if (preview_ && (path.empty() || (*preview_ += seconds) > path.back().seconds)) preview_.reset();
+  if (preview_)
+    preview_ = path.empty() || *preview_ > path.back().seconds ? std::nullopt : std::optional(*preview_ + seconds);
   if (auto_rotate) steer().turn(kDegreesPerSecond * seconds);
 
   std::optional<Vec3> anchor;

@@ -35,12 +35,12 @@ std::size_t find_smooth_count(const RunSpec& spec, double step_seconds) {
 
 }  // namespace
 
-RunSpec with_smooth_count(RunSpec spec, bool software_drawing) {
+RunSpec with_smooth_count(RunSpec spec) {
   if (spec.bodies || find_built_in_scene(spec.source) == nullptr) return spec;
   const Description scene = describe(spec);
   if (!scene.has_model()) return spec;
-  // The steps and the drawing share a frame. Software drawing is so slow that its frames leave more time.
-  spec.bodies = find_smooth_count(spec, (software_drawing ? 0.02 : 0.009) / scene.steps_per_frame);
+  constexpr double kSecondsForSteps = 0.009;  // of a frame, which they share with drawing and measuring
+  spec.bodies = find_smooth_count(spec, kSecondsForSteps / scene.steps_per_frame);
   return spec;
 }
 

@@ -19,7 +19,7 @@ inline void apply_theme() {
   style.FrameRounding = style.GrabRounding = style.PopupRounding = 5;
   style.WindowBorderSize = 1;
   style.ScrollbarSize = 10;
-  style.ColumnsMinSpacing = 0;
+  style.CellPadding = {3, 2};
   const auto paint = [&](std::initializer_list<ImGuiCol> parts, ImVec4 colour) {
     for (const ImGuiCol part : parts) style.Colors[part] = colour;
   };

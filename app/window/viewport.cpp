@@ -33,7 +33,7 @@ bool Viewport::exchange(Desk& desk) {
 
 void Viewport::present(Desk& desk, glm::ivec2 window_size, double seconds) {
   constexpr double kSecondsToSettle = 1.2;  // for the exposure
-  constexpr double kSoftwarePixels = 640 * 360;
+  constexpr double kSoftwarePixels = 576 * 324;
   const std::tuple inputs(desk.director.pose(), desk.look, window_size, desk.settings.quality);
   if (std::exchange(drawn_with_, inputs) != inputs) {
     unchanged_for_ = 0;

@@ -40,7 +40,7 @@ Window::Window(const RunSpec& spec, const WindowOptions& options)
       context_(options.size.value_or(stored_.settings.window_size), "Virial"),
       events_(context_.window()),
       imgui_(context_.window()),
-      desk_(with_smooth_count(spec, render::gl_is_software()), options.paused, stored_.settings),
+      desk_(with_smooth_count(spec), options.paused, stored_.settings),
       viewport_(options.allow_interop) {
   desk_.error = stored_.error;
   glfwShowWindow(context_.window());

@@ -33,7 +33,6 @@ class Window {
 
   [[nodiscard]] RunStatus status() const { return desk_.simulation.status(); }
   Desk& desk() { return desk_; }
-  InputEvents& events() { return events_; }
   [[nodiscard]] const Interface& interface() const { return interface_; }
   [[nodiscard]] const Viewport& viewport() const { return viewport_; }
   [[nodiscard]] const render::GlfwContext& context() const { return context_; }

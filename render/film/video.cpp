@@ -28,10 +28,10 @@ std::string to_bt709(const char* pixel_format) {
 std::string encoder_options(FilmKind kind, bool transparent, bool live) {
   switch (kind) {
     case FilmKind::mp4:
-      return fmt::format("{} -c:v libx264 -preset {} -crf 15 -aq-mode 3 -movflags +faststart -f mp4",
+      return fmt::format("{} -c:v libx264 -preset {} -crf 14 -aq-mode 3 -chromaoffset -4 -movflags +faststart -f mp4",
                          to_bt709("yuv420p"), live ? "veryfast" : "medium");
     case FilmKind::webm:
-      return fmt::format("{} -c:v libvpx-vp9 -crf 18 -b:v 0 -row-mt 1 -deadline {} -f webm",
+      return fmt::format("{} -c:v libvpx-vp9 -crf 10 -b:v 0 -row-mt 1 -deadline {} -f webm",
                          to_bt709(transparent ? "yuva420p" : "yuv420p"),
                          live ? "realtime -cpu-used 7" : "good -cpu-used 4");
     case FilmKind::prores:

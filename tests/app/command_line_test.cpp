@@ -16,21 +16,6 @@ using Words = std::vector<std::string>;
 
 constexpr const char* kPair = "id,mass,x,y,z,vx,vy,vz\n9,3,0,0,0,0,0,0\n4,1,2,0,0,0,1,0\n";
 
-nlohmann::json report_of(Words arguments) {
-  arguments.emplace_back("--json");
-  const Outcome outcome = run_virial(arguments);
-  EXPECT_EQ(outcome.status, 0) << outcome.err;
-  return nlohmann::json::parse(outcome.out);
-}
-
-void expect_failure(const Words& arguments, int status, const std::string& message) {
-  const Outcome outcome = run_virial(arguments);
-  EXPECT_EQ(outcome.status, status) << testing::PrintToString(arguments);
-  EXPECT_THAT(outcome.err, HasSubstr(message));
-  EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
-  EXPECT_EQ(outcome.out, "");
-}
-
 TEST(CommandLine, EveryCommandHasHelpWithAnExample) {
   for (const std::string command : {"record", "run", "forces", "info", "bench", "devices", "scenes"}) {
     EXPECT_THAT(run_virial({"--help"}).out, HasSubstr(command));
@@ -166,21 +151,29 @@ TEST_P(Commands, BenchReportsTimeAndError) {
   EXPECT_LT(bench["error_p99"], 1e-5);
 }
 
-TEST_P(Commands, RecordWritesNumberedFramesAndKeepsEarlierOnes) {
+TEST_P(Commands, AResumedSeriesCarriesOnTheEarlierOne) {
   const TemporaryFolder folder;
-  Words command{"record", "collision", "--bodies", "2k",    "-o", folder / "f/", "--size",
-                "161x90", "--seconds", "0.5",      "--fps", "6",  "--device",    device().id};
-  EXPECT_EQ(report_of(command)["time"], 2);
-  const render::Image last = read_png(folder / "f/frame_00002.png");
-  EXPECT_EQ(last.size, glm::ivec2(161, 90));
-  EXPECT_GT(std::ranges::count_if(last.pixels, [](glm::u8vec4 pixel) { return pixel.b > 100; }), 100);
-  EXPECT_TRUE(last.pixels != read_png(folder / "f/frame_00000.png").pixels);
-  EXPECT_FALSE(std::filesystem::exists(folder / "f/frame_00003.png"));
+  const auto run = [&](const std::string& source, const char* steps, const char* name) {
+    return report_of({"run", source, "--steps", steps, "--every", "2", "-o", folder / name, "--device", device().id});
+  };
+  run("figure-eight", "8", "whole.hdf5");
+  run("figure-eight", "5", "parts.hdf5");
+  EXPECT_EQ(run(folder / "parts_000002.hdf5", "6", "parts.hdf5")["steps"], 6);
+  EXPECT_EQ(read_file(folder / "parts_diagnostics.csv"), read_file(folder / "whole_diagnostics.csv"));
+  EXPECT_EQ(report_of({"info", folder / "parts_000000.hdf5"})["time"], 0);
+  EXPECT_EQ(report_of({"info", folder / "parts_000008.hdf5"})["time"], 0.12);
+}
 
-  EXPECT_THAT(run_virial(command).err, HasSubstr("--overwrite"));
-  command.insert(command.end(), {"--overwrite", "--no-interop"});
-  report_of(command);
-  EXPECT_TRUE(read_png(folder / "f/frame_00002.png").pixels == last.pixels);
+TEST(CommandLine, ASceneIsWrittenOutWithTheFlagsInIt) {
+  const TemporaryFolder folder;
+  ASSERT_EQ(run_virial({"scenes", "ring", "--bodies", "900", "--dt", "0.125", "-o", folder / "mine.toml"}).status, 0);
+  const auto info = report_of({"info", folder / "mine.toml"});
+  EXPECT_EQ(info["bodies"], 900);
+  EXPECT_EQ(info["dt"], 0.125);
+  EXPECT_EQ(info["time_unit"], "Myr");
+  EXPECT_EQ(info["centre_of_mass"], report_of({"info", "ring", "--bodies", "900"})["centre_of_mass"]);
+  expect_failure({"scenes", "ring", "-o", folder / "mine.toml"}, 1, "exists already");
+  expect_failure({"info", "antenae"}, 1, "did you mean antennae?");
 }
 
 TEST_P(Commands, NbabelsClusterHasItsEnergy) {

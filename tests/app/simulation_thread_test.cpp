@@ -1,4 +1,4 @@
-#include "app/simulation_thread.hpp"
+#include "app/live/simulation_thread.hpp"
 
 #include <gmock/gmock.h>
 
@@ -21,13 +21,13 @@ class Threaded : public testing::Test {
   RunStatus wait_until(const Condition& condition) {
     for (const Stopwatch waited; waited.seconds() < 60; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
       RunStatus status = thread_->status();
-      const auto step = thread_->collect();
-      if (step) frames_.push_back(*step);
-      if (step || status.cast != cast_) {
-        if (!step) thread_->revoke();
+      const auto instant = thread_->collect();
+      if (instant) frames_.push_back(instant->step);
+      if (instant || status.cast != cast_) {
+        if (!instant) thread_->revoke();
         cast_ = status.cast;
         vertices_.resize(3 * status.bodies());
-        thread_->lend(vertices_.data(), cast_);
+        thread_->lend(vertices_.data(), false, cast_);
       }
       if (!status.changing && condition(status)) return status;
     }

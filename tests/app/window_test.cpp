@@ -6,6 +6,9 @@
 #include <gmock/gmock.h>
 
 #include "app/start_run.hpp"
+#include "sim/io/formats.hpp"
+#include "sim/scene/scene_file.hpp"
+#include "tests/support/pixels.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/vertices.hpp"
 
@@ -24,10 +27,33 @@ class LiveWindow : public OnEveryDevice {
 
   void open(RunSpec spec, bool paused = true) {
     spec.device = device().id;
+    window_.reset();
     window_ = std::make_unique<app::Window>(
-        spec, app::WindowOptions{.size = {640, 600}, .paused = paused, .takes_folder = folder_.path()});
+        spec,
+        app::WindowOptions{.size = glm::ivec2(760, 720), .paused = paused, .settings_file = folder_ / "settings.toml"});
+    desk().settings.output_folder = folder_.path();
+    desk().settings.quality = app::Quality::half;
     glfwFocusWindow(window_->context().window());
-    wait_until([&](auto&) { return window_->shown_step() && window_->panel().find("Device"); });
+    wait_until([&](auto&) { return shown_step() && window_->interface().find("Device"); });
+  }
+
+  void close() { window_.reset(); }
+  app::Desk& desk() { return window_->desk(); }
+  const render::BodyBuffers& buffers() { return *desk().stage.buffers(); }
+  std::optional<std::uint64_t> shown_step() { return window_->viewport().shown_step(); }
+  app::Lens lens() { return {desk().director.pose(), window_->context().framebuffer_size()}; }
+  void wait_for_camera() {
+    wait_until([&](auto&) { return !desk().director.moving(); });
+  }
+  void wait_for_file(const std::string& name) {
+    wait_until([&](auto&) { return desk().notice.ends_with(name); });
+  }
+
+  void drag(glm::ivec2 from, glm::ivec2 to, const char* button = "1") {
+    point_at(from);
+    xdotool({"mousedown", button});
+    point_at(to);
+    xdotool({"mouseup", button});
   }
 
   app::Window& window() { return *window_; }
@@ -56,8 +82,8 @@ class LiveWindow : public OnEveryDevice {
   }
 
   void click(const std::string& label, glm::vec2 offset = {}) {
-    wait_until([&](auto&) { return window_->panel().find(label); });
-    point_at(window_->panel().find(label).value_or(glm::vec2()) + offset);
+    wait_until([&](auto&) { return window_->interface().find(label); });
+    point_at(window_->interface().find(label).value_or(glm::vec2()) + offset);
     xdotool({"click", "1"});
   }
 
@@ -70,17 +96,17 @@ class LiveWindow : public OnEveryDevice {
   RunStatus step_once() {
     const std::uint64_t next = window_->status().steps + 1;
     click("Step");
-    return wait_until([&](auto& now) { return now.steps == next && window_->shown_step() == next; });
+    return wait_until([&](auto& now) { return now.steps == next && shown_step() == next; });
   }
 
   /// Against a run of its own, which is bit-identical.
   void expect_buffer_holds_the_run() {
     const RunStatus status = window_->status();
-    Simulation twin = app::start_simulation(status.spec);
+    Simulation twin = app::prepare_run(status.spec).simulation();
     while (twin.steps() < status.steps) twin.step();
-    EXPECT_LT(vertex_error(*window_->buffers(), twin), 2e-6 * twin.frame().length);
+    EXPECT_LT(vertex_error(buffers(), twin), 2e-6 * twin.frame().length);
     if (render::gl_renderer_name().starts_with(device().name)) {
-      EXPECT_EQ(window_->buffers()->path(), render::VertexPath::interop);
+      EXPECT_EQ(buffers().path(), render::VertexPath::interop);
     }
   }
 
@@ -101,9 +127,10 @@ TEST_P(LiveWindow, ThePanelChangesStepSizeCountSofteningAndScene) {
   EXPECT_DOUBLE_EQ(slid.time, 0.25 + slid.physics.dt);
 
   type_into("Bodies", "1.2k");
+  click("Physics");
   type_into("Softening", "0,5");
   EXPECT_EQ(step_once().physics.gravity.softening, 0.5);
-  EXPECT_EQ(window().buffers()->count(), 1200);
+  EXPECT_EQ(buffers().count(), 1200);
   expect_buffer_holds_the_run();
 
   click("Bodies slider", {-50, 0});
@@ -119,6 +146,7 @@ TEST_P(LiveWindow, ThePanelChangesStepSizeCountSofteningAndScene) {
 TEST_P(LiveWindow, SolverAccuracyAndIntegratorChangeLive) {
   open({.source = "plummer", .bodies = 1000}, false);
   EXPECT_EQ(window().status().method.solver, Solver::direct);
+  click("Physics");
   click("Solver");
   click("fmm");
   click("Integrator");
@@ -138,7 +166,8 @@ TEST_P(LiveWindow, ControlsActWhileItRuns) {
   wait_until([](auto& now) { return now.time < 0; });
   click("Pause");
   click("Reset");
-  EXPECT_TRUE(wait_until([](auto& now) { return now.steps == 0; }).paused);
+  EXPECT_EQ(wait_until([](auto& now) { return now.steps == 0 && now.paused; }).physics.dt, 0.5);
+  click("Reverse");
   type_into("Step size", "0");
   EXPECT_EQ(wait_until([](auto& now) { return !now.error.empty(); }).physics.dt, -0.5);
   xdotool({"key", "space"});
@@ -150,52 +179,250 @@ TEST_P(LiveWindow, ChangingDeviceCarriesTheBodiesOver) {
   open({.source = "collision", .bodies = 3000});
   for (const std::string& id : {std::string("cpu"), device().id}) {
     const RunStatus before = step_once();
-    const std::vector<glm::vec3> positions = window().buffers()->read_positions();
-    const render::VertexPath path = window().buffers()->path();
+    const std::vector<glm::vec3> positions = buffers().read_positions();
+    const render::VertexPath path = buffers().path();
     click("Device");
     click(id);
-    EXPECT_EQ(wait_until([&](auto& now) { return now.cast->device.id == id && window().shown_step(); }).time,
-              before.time);
-    EXPECT_NE(window().buffers()->path(), path);
-    const std::vector<glm::vec3> carried = window().buffers()->read_positions();
+    EXPECT_EQ(wait_until([&](auto& now) { return now.cast->device.id == id && shown_step(); }).time, before.time);
+    EXPECT_NE(buffers().path(), path);
+    const std::vector<glm::vec3> carried = buffers().read_positions();
     for (std::size_t i = 0; i < positions.size(); ++i) ASSERT_EQ(carried[i], positions[i]) << i;
   }
 }
 
-TEST_P(LiveWindow, TheMouseMovesTheCameraButNotThroughThePanel) {
+TEST_P(LiveWindow, TheMouseAndKeysMoveTheCameraButNotThroughThePanel) {
   open({.source = "collision", .bodies = 1000});
-  const auto picture_changes = [&](const auto& gesture) {
-    const render::Image before = window().renderer().read();
+  const auto change_by = [&](const auto& gesture) {
+    const Pose before = desk().director.pose();
     gesture();
-    return window().renderer().read().pixels != before.pixels;
+    wait_for_camera();
+    const Pose& after = desk().director.pose();
+    return std::array{after.azimuth != before.azimuth, after.target != before.target, after.radius != before.radius};
   };
-  const auto drag = [&](const char* button, glm::ivec2 from) {
-    point_at(from);
-    xdotool({"mousedown", button});
-    point_at(from + glm::ivec2(40, 3));
-    xdotool({"mouseup", button});
+  using testing::ElementsAre;
+  EXPECT_THAT(change_by([&] { drag({150, 30}, {190, 33}); }), ElementsAre(false, false, false));
+  EXPECT_THAT(change_by([&] { drag({450, 300}, {490, 303}); }), ElementsAre(true, false, false));
+  const Vec3 grabbed = lens().unproject({450, 300});
+  EXPECT_THAT(change_by([&] { drag({450, 300}, {490, 320}, "3"); }), ElementsAre(false, true, false));
+  EXPECT_LT(norm(lens().unproject({490, 320}) - grabbed), 1e-3);
+  EXPECT_THAT(change_by([&] { xdotool({"click", "4"}); }), ElementsAre(false, false, true));
+  EXPECT_THAT(change_by([&] {
+                xdotool({"keydown", "w"});
+                xdotool({"keyup", "w"});
+              }),
+              ElementsAre(false, true, false));
+  change_by([&] { xdotool({"key", "2"}); });
+  EXPECT_NEAR(desk().director.pose().tilt, 90 + 15, 6);
+  change_by([&] { xdotool({"key", "Home"}); });
+  EXPECT_TRUE(desk().director.pose() == window().status().first_view);
+}
+
+TEST_P(LiveWindow, AThrowLandsWhereItWasAimedAndIsUndone) {
+  open({.source = "plummer", .bodies = 800});
+  step_once();
+  wait_for_camera();
+  click("Meddle");
+  click("Black hole");
+  drag({600, 200}, {520, 260});
+  wait_until([&](auto& now) { return now.bodies() == 801 && desk().stage.instant().markers.size() == 1; });
+  const Motion hole = desk().stage.instant().markers[0];
+  EXPECT_LT(glm::distance(lens().project(hole.position).value_or(glm::vec3(0)), {600, 200, 1}), 0.01);
+  const glm::vec2 heading =
+      glm::vec2(lens().project(hole.position + hole.velocity).value_or(glm::vec3(0))) - glm::vec2(600, 200);
+  EXPECT_LT(glm::distance(glm::normalize(heading), {-0.8, 0.6}), 1e-3);
+
+  click("Galaxy");
+  drag({400, 500}, {450, 500});
+  wait_until([](auto& now) { return now.bodies() == 881; });
+  xdotool({"key", "ctrl+z"});
+  wait_until([](auto& now) { return now.bodies() == 801; });
+  click("Undo");
+  EXPECT_EQ(
+      wait_until([&](auto& now) { return now.bodies() == 800 && buffers().count() == 800 && shown_step(); }).steps, 1);
+  expect_buffer_holds_the_run();
+}
+
+TEST_P(LiveWindow, TheTimelineScrubsBackAndTheRunGoesOnFromThere) {
+  open({.source = "plummer", .bodies = 500}, false);
+  const RunStatus late = wait_until([](auto& now) { return now.marks->size() >= 5; });
+  click("Timeline", {-60, 0});
+  const RunStatus rewound = wait_until([&](auto& now) { return now.rewound_to && shown_step() == now.steps; });
+  EXPECT_TRUE(rewound.paused);
+  EXPECT_LT(rewound.steps, late.steps);
+  expect_buffer_holds_the_run();
+  EXPECT_LT(step_once().marks->size(), rewound.marks->size());
+  expect_buffer_holds_the_run();
+}
+
+TEST_P(LiveWindow, AClickedBodyIsReadAndFollowed) {
+  open({.source = "solar-system"});
+  point_at(glm::vec2(lens().project(desk().stage.instant().markers[3].position).value_or(glm::vec3(0))) + 4.0F);
+  xdotool({"click", "1"});
+  click("Follow");
+  EXPECT_EQ(desk().stage.instant().tracked.value_or(app::BodyReading()).name, "Earth");
+  wait_for_camera();
+  click("Play");
+  wait_until([](auto& now) { return now.time > 40; });
+  EXPECT_LT(norm(desk().director.pose().target - desk().stage.instant().markers[3].position), 1e-9);
+
+  open({.source = "plummer", .bodies = 2000});
+  point_at({420, 380});
+  xdotool({"click", "1"});
+  wait_until([&](auto&) { return desk().stage.instant().tracked; });
+  const Vec3 picked = desk().stage.instant().tracked.value_or(app::BodyReading()).motion.position;
+  EXPECT_LT(glm::distance(glm::vec2(lens().project(picked).value_or(glm::vec3(0))), {420, 380}), 18);
+}
+
+TEST_P(LiveWindow, AnEncounterIsEditedAndSavedAsAScene) {
+  open({.source = "collision", .bodies = 600});
+  click("Meddle");
+  type_into("Mass ratio", "0.5");
+  type_into("Step size", "40");
+  click("Use suggestion");
+  const RunStatus edited = wait_until([](auto& now) { return now.physics.dt < 10; });
+  xdotool({"key", "c", "k", "ctrl+s"});
+  wait_for_file("virial-scene-001.toml");
+  const Scene saved = load_scene({.source = folder() / "virial-scene-001.toml"});
+  EXPECT_NEAR(total_mass(saved.bodies), 1.5 * 3.75e11, 1);
+  EXPECT_TRUE(saved.bodies == load_scene(edited.spec).bodies);
+  EXPECT_TRUE(saved.info.physics == edited.physics);
+  EXPECT_EQ(saved.info.description.look.colour, Colouring::origin);
+  EXPECT_EQ(saved.info.description.path.size(), 5);
+}
+
+TEST_P(LiveWindow, KeyframesAreAddedRetimedDeletedAndPreviewed) {
+  open({.source = "figure-eight"});
+  click("Camera");
+  click("Clear");
+  click("Add view");
+  drag({450, 300}, {630, 300});
+  click("Add view");
+  click("Add view");
+  click("Delete##3");
+  type_into("Keyframe 2", "0.5");
+  const std::vector<Keyframe> path = desk().director.path;
+  ASSERT_EQ(path.size(), 2);
+  EXPECT_EQ(path[1].seconds, 0.5);
+  EXPECT_NEAR(path[1].pose.azimuth - path[0].pose.azimuth, -45, 1e-3);
+  click("Go##1");
+  wait_for_camera();
+  EXPECT_TRUE(desk().director.pose() == path[0].pose);
+  click("Preview");
+  wait_for_camera();
+  EXPECT_TRUE(desk().director.pose() == path[1].pose);
+}
+
+TEST_P(LiveWindow, FilesOpenByDropOrPickerAndFaultsShow) {
+  const std::string pair = folder().write("a ## pair.csv", "mass,x,y\n1,0,0\n1,1,0\n");
+  open({.source = "plummer", .bodies = 300});
+  const auto drop = [&](const std::string& path) {
+    GLFWwindow* handle = window().context().window();
+    const GLFWdropfun callback = glfwSetDropCallback(handle, nullptr);
+    glfwSetDropCallback(handle, callback);
+    const char* name = path.c_str();
+    callback(handle, 1, &name);
   };
-  EXPECT_FALSE(picture_changes([&] { drag("1", {200, 25}); }));
-  EXPECT_TRUE(picture_changes([&] { drag("1", {450, 300}); }));
-  EXPECT_TRUE(picture_changes([&] { drag("3", {450, 300}); }));
-  EXPECT_TRUE(picture_changes([&] { xdotool({"click", "4"}); }));
+  drop(folder().write("bad.txt", "1 2 x 4 5 6 7\n"));
+  EXPECT_THAT(wait_until([](auto& now) { return !now.error.empty(); }).error, testing::HasSubstr("bad.txt:1"));
+  click("Dismiss");
+  drop(folder().write("three.csv", "mass,x,y\n1,0,0\n1,1,0\n1,0,1\n"));
+  wait_until([](auto& now) { return now.bodies() == 3; });
+  click("Open");
+  type_into("Path to open", folder().path());
+  click("a ## pair.csv");
+  EXPECT_EQ(wait_until([](auto& now) { return now.bodies() == 2; }).spec.source, pair);
 }
 
 TEST_P(LiveWindow, ARecordingSurvivesAResizeAndANewCount) {
   open({.source = "plummer", .bodies = 300}, false);
-  click("Record");
+  desk().settings.film_kind = render::FilmKind::png;
+  xdotool({"key", "r"});
   glfwSetWindowSize(window().context().window(), 501, 577);
   type_into("Bodies", "700");
   wait_until([](auto& now) { return now.bodies() == 700 && now.steps > 2; });
-  click("Stop");
-  wait_until([&](auto&) { return window().panel().find("Record"); });
+  xdotool({"key", "r"});
+  wait_for_file("virial-film-001");
   int frames = 0;
-  for (const auto& file : std::filesystem::directory_iterator(folder() / "virial-take-001")) {
-    EXPECT_EQ(read_png(file.path()).size, glm::ivec2(640, 600));
+  for (const auto& file : std::filesystem::directory_iterator(folder() / "virial-film-001")) {
+    EXPECT_EQ(read_png(file.path()).size, glm::ivec2(760, 720));
     ++frames;
   }
   EXPECT_GE(frames, 5);
-  EXPECT_EQ(window().renderer().read().size, glm::ivec2(501, 577));
+
+  // The picture follows the window, and a second screenshot has a name of its own.
+  xdotool({"key", "space", "p"});
+  wait_for_file("virial-shot-001.png");
+  desk().settings.record_panel = true;
+  xdotool({"key", "p"});
+  wait_for_file("virial-shot-002.png");
+  const render::Image bare = read_png(folder() / "virial-shot-001.png");
+  EXPECT_EQ(bare.size, glm::ivec2(501, 577));
+  EXPECT_LT(glm::distance(centre_of_light(bare), {250, 288}), 25);
+  const glm::ivec2 button(window().interface().find("Reset").value_or(glm::vec2()) + glm::vec2(25, 0));
+  const glm::u8vec4 panel = read_png(folder() / "virial-shot-002.png").at(button.x, button.y);
+  EXPECT_GT(panel.b, panel.r + 15);
+  EXPECT_NE(panel, bare.at(button.x, button.y));
+}
+
+TEST_P(LiveWindow, ClosingLeavesAPlayableFilm) {
+  if (run_program({"sh", "-c", "command -v ffprobe"}).status != 0) GTEST_SKIP() << "needs ffmpeg";
+  open({.source = "figure-eight"}, false);
+  xdotool({"key", "r"});
+  wait_until([&](auto&) { return desk().studio.seconds() > 0.1; });
+  const std::string frames = std::to_string(std::lround(60 * desk().studio.seconds()));
+  close();
+  EXPECT_EQ(run_program({"ffprobe", "-count_frames", "-show_entries", "stream=nb_read_frames", "-of", "csv=p=0",
+                         folder() / "virial-film-001.mp4"})
+                .out,
+            frames + '\n');
+}
+
+TEST_P(LiveWindow, ATakeEndsInTheLiveRunsStateAndView) {
+  open({.source = "plummer", .bodies = 400}, false);
+  type_into("Step size", "0.02");
+  click("Meddle");
+  click("Cluster");
+  drag({600, 200}, {520, 260});
+  drag({600, 200}, {500, 200});
+  wait_until([](auto& now) { return now.bodies() == 440; });
+  click("Pause");
+  drag({600, 200}, {500, 260});
+  wait_for_camera();
+  click("Film");
+  click("Take");
+  wait_for_file("virial-take-001.toml");
+  click("Snapshot");
+  wait_for_file("virial-snapshot-001.hdf5");
+  report_of({"record", folder() / "virial-take-001.toml", "-o", folder() / "replay/", "--size", "64x36", "--fps", "2",
+             "--snapshot", folder() / "replay.hdf5", "--device", device().id});
+  EXPECT_TRUE(read_body_file(folder() / "replay.hdf5").bodies ==
+              read_body_file(folder() / "virial-snapshot-001.hdf5").bodies);
+  EXPECT_TRUE(read_scene_file(folder() / "virial-take-001.toml").path.back().pose == desk().director.pose());
+}
+
+TEST_P(LiveWindow, APausedWindowStopsDrawingUntilItIsTouched) {
+  open({.source = "plummer", .bodies = 300});
+  std::uint64_t drawn = 0;
+  wait_until([&](auto&) { return std::exchange(drawn, window().frames_drawn()) == window().frames_drawn(); });
+  for (int wait = 0; wait < 5; ++wait) window().frame();
+  EXPECT_EQ(window().frames_drawn(), drawn);
+  xdotool({"key", "h"});
+  EXPECT_GT(window().frames_drawn(), drawn);
+  EXPECT_FALSE(window().interface().find("Device"));
+}
+
+TEST_P(LiveWindow, SettingsPersistAndADamagedFileIsLeftAlone) {
+  open({.source = "figure-eight"});
+  click("Look");
+  click("Axes");
+  open({.source = "figure-eight"});
+  EXPECT_TRUE(desk().look.axes);
+  close();
+  const std::string path = folder().write("settings.toml", "axis = true\n");
+  open({.source = "figure-eight"});
+  EXPECT_THAT(desk().error, testing::HasSubstr("nearest valid key is axes"));
+  close();
+  EXPECT_EQ(read_file(path), "axis = true\n");
 }
 
 TEST_P(LiveWindow, ThePanelAnswersDuringALongPass) {

@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "app/appearance.hpp"
+#include "app/view/appearance.hpp"
 #include "render/egl_context.hpp"
 #include "tests/support/vertices.hpp"
 
@@ -14,7 +14,8 @@ TEST_P(VertexExchange, TheGlBufferHoldsTheSimulationsPositions) {
   const render::EglContext context;
   for (const bool allow_interop : {true, false}) {
     Simulation simulation(random_cloud(1025), direct(Precision::float32, 0.01, 0.05), device());
-    render::BodyBuffers buffers(std::vector<render::BodyLight>(1025), app::writer_for(device(), allow_interop));
+    render::BodyBuffers buffers(render::BodyStyles(std::vector<render::BodyStyle>(1025)),
+                                app::writer_for(device(), allow_interop));
     if (device().kind == DeviceKind::cpu) {
       EXPECT_EQ(buffers.path(), VertexPath::mapped_host);
     } else {

@@ -4,116 +4,185 @@
 
 #include <algorithm>
 #include <cstring>
+#include <glm/gtc/matrix_transform.hpp>
 
 #include "render/egl_context.hpp"
-#include "render/png_sequence.hpp"
+#include "tests/support/pixels.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/systems.hpp"
 
 namespace virial::test {
 namespace {
 
-using render::Camera;
+using render::BodyStyle;
 using render::Image;
+using Points = std::vector<glm::vec3>;
 
-class Picture : public testing::Test {
+/// Down the z axis. From a distance of 3 the unit circle spans the picture's height.
+render::Viewpoint looking_from(float distance, bool fisheye = false) {
+  return {glm::translate(glm::mat4(1), {0, 0, -distance}), distance, fisheye};
+}
+
+class Drawing : public testing::Test {
  protected:
-  Image draw(const std::vector<glm::vec3>& positions, glm::ivec2 size, const Camera& camera = {},
-             render::BodyLight light = {255, 255, 255, 255}) {
-    render::BodyBuffers buffers(std::vector(positions.size(), light), {});
-    std::memcpy(buffers.lend(), positions.data(), positions.size() * sizeof(glm::vec3));
-    buffers.take_back();
-    renderer_.draw(buffers, glm::mat4(1), camera, size);
-    return renderer_.read();
+  Drawing() {
+    palette_.tints.fill({1, 1, 1, 1});
+    palette_.tints[1].a = 0;
   }
+
+  /// Styles that are not given are plain.
+  void load(const Points& positions, std::vector<BodyStyle> styles = {}) {
+    styles.resize(positions.size());
+    buffers_ = std::make_unique<render::BodyBuffers>(render::BodyStyles(styles), render::VertexWriter());
+    std::memcpy(buffers_->lend(), positions.data(), positions.size() * sizeof(glm::vec3));
+    buffers_->take_back();
+  }
+
+  Image draw(glm::ivec2 size, const render::Viewpoint& viewpoint = looking_from(3), float adaptation = 1) {
+    const render::Picture picture({size});
+    renderer_.begin(size, shading, supersampling);
+    renderer_.expose(*buffers_, {viewpoint});
+    renderer_.develop(picture, adaptation);
+    return read_picture(picture);
+  }
+
+  std::optional<std::uint32_t> pick(glm::vec2 point) {
+    return renderer_.pick(*buffers_, looking_from(3), shading.shown_groups, {300, 200}, point, 6);
+  }
+
+  render::Shading shading{.palette = &palette_, .metered = false};
+  int supersampling = 1;
 
  private:
+  render::Palette palette_{};
   render::EglContext context_;
   render::Renderer renderer_;
+  std::unique_ptr<render::BodyBuffers> buffers_;
 };
 
-Camera looking_down() {
-  Camera camera;
-  camera.orbit({0, 1});
-  return camera;
-}
-
-/// In pixels from the lower left corner.
-glm::vec2 centre_of_highlight(const Image& image) {
-  glm::vec3 sum(0);
-  for (int y = 0; y < image.size.y; ++y) {
-    for (int x = 0; x < image.size.x; ++x) {
-      if (image.pixels[y * image.size.x + x].g > 240) sum += glm::vec3(x + 0.5, y + 0.5, 1);
-    }
-  }
-  return glm::vec2(sum) / sum.z;
-}
-
-double mean_level(const Image& image) {
-  double sum = 0;
-  for (const glm::u8vec4& pixel : image.pixels) sum += pixel.g;
-  return sum / static_cast<double>(image.pixels.size());
-}
-
-std::vector<glm::vec3> cloud(std::size_t count) {
-  std::vector<glm::vec3> positions;
-  for (const Vec3& p : random_cloud(count).position) positions.emplace_back(p.x, p.y, p.z);
+Points cloud(std::size_t count, float scale = 0.5F, float z = 0) {
+  Points positions;
+  for (const Vec3& p : random_cloud(count).position)
+    positions.push_back(scale * glm::vec3(p.x, p.y, p.z) + glm::vec3(0, 0, z));
   return positions;
 }
 
-TEST_F(Picture, ABodyLandsOnItsPixelAndFollowsTheCamera) {
-  // The unit circle spans the picture's height, so a unit is 100 pixels.
-  const std::vector<glm::vec3> body{{0.5F, 0.25F, 0}};
-  Camera camera = looking_down();
-  EXPECT_LT(glm::distance(centre_of_highlight(draw(body, {301, 200}, camera)), {200.5, 125}), 0.6);
-  camera.pan({-0.5, 0.25});
-  EXPECT_LT(glm::distance(centre_of_highlight(draw(body, {301, 200}, camera)), {100.5, 75}), 0.6);
-  camera = looking_down();
-  camera.orbit({0.5, 0});
-  EXPECT_LT(glm::distance(centre_of_highlight(draw(body, {301, 200}, camera)), {125.5, 150}), 0.6);
-  camera = looking_down();
-  camera.zoom(std::log(0.5F) / std::log(0.87F));
-  EXPECT_LT(glm::distance(centre_of_highlight(draw(body, {301, 200}, camera)), {250.5, 150}), 0.6);
+TEST_F(Drawing, ABodyLandsOnItsPixel) {
+  shading.stops = -9;
+  shading.bloom = 0;
+  load(Points(4000, {0.5F, 0.25F, 0}));
+  EXPECT_LT(glm::distance(centre_of_light(draw({301, 200})), {200.5, 75}), 0.25);
+  EXPECT_LT(glm::distance(centre_of_light(draw({301, 200}, looking_from(1.5))), {250.5, 50}), 0.25);
+  supersampling = 3;
+  EXPECT_LT(glm::distance(centre_of_light(draw({301, 200})), {200.5, 75}), 0.25);
+
+  // 60 degrees from a dome's zenith is two thirds of the way to its rim.
+  load(Points(4000, {0, -3 * std::sqrt(3.0F), 0}));
+  shading.stops = -7;
+  const Image dome = draw({300, 300}, looking_from(3, true));
+  EXPECT_LT(glm::distance(centre_of_light(dome), {150, 250}), 0.25);
+  EXPECT_EQ(dome.at(10, 10), glm::u8vec4(0, 0, 0, 255));
 }
 
-TEST_F(Picture, BodiesThatCannotBeSeenLeaveTheSkyDark) {
-  const Image sky = draw({{0, 0, 0}}, {64, 64}, looking_down(), {255, 255, 255, 0});
+TEST_F(Drawing, AStarDoesNotShimmerAsItCrossesPixels) {
+  std::vector<double> sums;
+  for (int move = 0; move < 8; ++move) {
+    BodyStyle star{.tint = 1};
+    star.set_sparkle(2e-5);
+    load({glm::vec3(0.00125F, 0.00125F, 0) * static_cast<float>(move)}, {star});
+    sums.push_back(linear_light(draw({200, 200})));
+  }
+  EXPECT_GT(std::ranges::min(sums), 0);
+  EXPECT_LT(std::ranges::max(sums) / std::ranges::min(sums), 1.1);
+}
+
+TEST_F(Drawing, ABodyGrowsAsItNears) {
+  const auto width_at = [&](float z) {
+    load(Points(20'000, {0, 0, z}));
+    shading.stops = -13;
+    return width_of_light(draw({256, 256}));
+  };
+  EXPECT_GT(width_at(2.25F), 2 * width_at(0));
+  EXPECT_GT(width_at(2.8F), 2 * width_at(2.25F));
+}
+
+TEST_F(Drawing, BodiesThatCannotBeSeenLeaveTheSkyDark) {
+  load({{0, 0, 0}}, {{.group = 2}});
+  shading.shown_groups = 1;
+  const Image sky = draw({64, 64});
   EXPECT_LT(mean_level(sky), 5);
-  const std::vector<glm::vec3> unseen{{0, 0, 4}, {0, 0, 3}, {1e30F, 0, 0}, {NAN, 0, 0}, {0, INFINITY, 0}};
-  EXPECT_TRUE(draw(unseen, {64, 64}, looking_down()).pixels == sky.pixels);
+  load({{0, 0, 4}, {0, 0, 3}, {1e30F, 0, 0}, {NAN, 0, 0}, {0, INFINITY, 0}});
+  EXPECT_TRUE(draw({64, 64}).pixels == sky.pixels);
 }
 
-TEST_F(Picture, BrightnessDoesNotDependOnCountOrResolution) {
-  const double level = mean_level(draw(cloud(30'000), {320, 180}));
+TEST_F(Drawing, BrightnessDoesNotDependOnCountOrResolution) {
+  load(cloud(30'000));
+  const double level = mean_level(draw({320, 180}));
   EXPECT_GT(level, 20);
-  EXPECT_NEAR(mean_level(draw(cloud(300'000), {320, 180})), level, 0.1 * level);
-  EXPECT_NEAR(mean_level(draw(cloud(30'000), {640, 360})), level, 0.1 * level);
+  EXPECT_NEAR(mean_level(draw({640, 360})), level, 0.03 * level);
+  // From afar only some of the bodies are drawn.
+  const double afar = linear_light(draw({320, 180}, looking_from(60)));
+  load(cloud(300'000));
+  EXPECT_NEAR(mean_level(draw({320, 180})), level, 0.03 * level);
+  EXPECT_NEAR(linear_light(draw({320, 180}, looking_from(60))), afar, 0.1 * afar);
 }
 
-TEST_F(Picture, AllBodiesOnOnePixelDoNotOverflow) {
-  const Image image = draw(std::vector<glm::vec3>(500'000, {0, 0, 2}), {65, 65}, looking_down());
-  EXPECT_GT(image.pixels[32 * 65 + 32].g, 250);
+TEST_F(Drawing, CoresNeitherOverflowNorClip) {
+  load(Points(500'000, {0, 0, 1.4F}));
+  EXPECT_GT(draw({65, 65}).at(32, 32).g, 245);
+  load(cloud(100'000, 0.05F));
+  const Image core = draw({400, 400});
+  EXPECT_GT(core.at(200, 200).g, 235);
+  EXPECT_LT(core.at(200, 200).g, 255);
+  EXPECT_LT(core.at(208, 200).g, core.at(200, 200).g);
 }
 
-TEST_F(Picture, FramesAreRepeatableAndSavedAsDrawn) {
-  const Image image = draw(cloud(5000), {123, 77});
-  EXPECT_TRUE(draw(cloud(5000), {123, 77}).pixels == image.pixels);
-
-  const TemporaryFolder folder;
-  render::PngSequence sequence(folder / "-a 'b' %d", false);
-  for (int frame = 0; frame < 12; ++frame) sequence.add(image);
-  sequence.finish();
-  EXPECT_TRUE(read_png(sequence.folder() / "frame_00011.png").pixels == image.pixels);
-  EXPECT_THROW(render::PngSequence(sequence.folder(), false), std::runtime_error);
+TEST_F(Drawing, DustDarkensAndReddensOnlyWhatIsBehindIt) {
+  const auto middle_with_dust_at = [&](float z) {
+    Points positions = cloud(20'000, 0.15F, z);
+    const std::vector<BodyStyle> dust(positions.size(), {.tint = 1, .dust = 1});
+    std::ranges::copy(cloud(50'000, 0.15F), std::back_inserter(positions));
+    load(positions, dust);
+    return draw({128, 128}).at(64, 64);
+  };
+  shading.stops = -3;
+  const glm::u8vec4 screened = middle_with_dust_at(1);
+  const glm::u8vec4 backed = middle_with_dust_at(-1);
+  shading.dust = 0;
+  const glm::u8vec4 clear = middle_with_dust_at(1);
+  EXPECT_NEAR(backed.g, clear.g, 1);
+  EXPECT_LT(screened.g, 0.7 * clear.g);
+  EXPECT_GT(screened.r, screened.b + 10);
 }
 
-TEST_F(Picture, AFrameThatCannotBeWrittenIsReported) {
-  const TemporaryFolder folder;
-  render::PngSequence sequence(folder / "gone", false);
-  std::filesystem::remove(sequence.folder());
-  sequence.add(draw(cloud(10), {1, 1}));
-  EXPECT_THAT([&] { sequence.finish(); },
-              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("frame_00000.png")));
+TEST_F(Drawing, AutomaticExposureEasesTowardTheLight) {
+  shading.metered = true;
+  shading.stops = -2;
+  load(cloud(50'000));
+  const int usual = draw({128, 128}).at(64, 64).g;
+  load(cloud(50'000, 0.125F));  // 16 times as bright
+  const int dazzled = draw({128, 128}, looking_from(0.75), 0).at(64, 64).g;
+  const int easing = draw({128, 128}, looking_from(0.75), 0.5).at(64, 64).g;
+  const int adapted = draw({128, 128}, looking_from(0.75), 1).at(64, 64).g;
+  EXPECT_GT(dazzled, easing + 10);
+  EXPECT_GT(easing, adapted + 10);
+  EXPECT_NEAR(adapted, usual, 30);
+}
+
+TEST_F(Drawing, PicksTheNearestShownBody) {
+  load({{0.5F, 0.25F, 0}, {0.53F, 0.25F, 0}, {0.52F, 0.25F, 0}, {0, 0, 9}}, {{}, {}, {.group = 1}});
+  shading.shown_groups = 1;
+  EXPECT_EQ(pick({199, 76}), 0);
+  EXPECT_EQ(pick({202, 75}), 1);
+  EXPECT_EQ(pick({150, 100}), std::nullopt);
+}
+
+// On llvmpipe this picture's sums exceed the largest buffer, so they are made in several stretches.
+TEST_F(Drawing, ALargePictureIsWhole) {
+  load(cloud(20'000));
+  const Image small = draw({350, 300});
+  const Image large = draw({2800, 2400});
+  for (int y = 20; y < 300; y += 20) EXPECT_NEAR(large.at(1400, 8 * y).g, small.at(175, y).g, 14) << y;
 }
 
 }  // namespace

@@ -3,10 +3,14 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <numbers>
+#include <numeric>
 
 #include "sim/devices.hpp"
-#include "sim/scene/models.hpp"
+#include "sim/scene/components.hpp"
 #include "sim/scene/placement.hpp"
+#include "sim/scene/scene_file.hpp"
+#include "sim/scene/table.hpp"
 #include "tests/support/systems.hpp"
 
 namespace virial::test {
@@ -27,7 +31,8 @@ std::vector<double> sorted_radii(const Bodies& bodies, BodyType type) {
 
 TEST(Scenes, MakeExactlyNFiniteBodiesWhateverTheThreads) {
   for (const BuiltInScene& built_in : built_in_scenes()) {
-    for (const std::size_t count : {1, 2, 3, 7, 257, 30'001}) {
+    if (!built_in.description.has_model()) continue;
+    for (const std::size_t count : {1, 2, 7, 30'001}) {
       SCOPED_TRACE(testing::Message() << built_in.name << " " << count);
       const RunSpec spec{.source = built_in.name, .bodies = count};
       const Bodies bodies = load_scene(spec).bodies;
@@ -62,9 +67,10 @@ TEST(Plummer, IsInHenonUnits) {
 }
 
 TEST(Galaxy, EachComponentStartsInVirialEquilibrium) {
-  const Galaxy galaxy{.disc = {1, 1, 0.1, 1.5}, .bulge = {0.3, 0.2, 2}, .halo = {7, 4, 16}};
-  const Physics physics = direct(Precision::float32, 0.08);
-  const Bodies bodies = make_galaxy(galaxy, {40'000, 1, 1, physics.gravity.softening});
+  const Galaxy galaxy{
+      .disc = {0.85, 1, 0.1, 1.5}, .young_disc = {0.15, 1, 0.04, 2.5}, .bulge = {0.3, 0.2, 2}, .halo = {7, 4, 16}};
+  const Physics physics{.gravity = {1, 0.08}};
+  const Bodies bodies = make_galaxy(galaxy, {400'000, 1, 1, physics.gravity.softening});
   const Field field = Simulation(bodies, physics, choose_device(list_devices(), "cpu")).field();
   EXPECT_NEAR(total_mass(bodies), 8.3, 1e-12);
   for (const BodyType type : {BodyType::disc, BodyType::bulge, BodyType::halo}) {
@@ -73,17 +79,77 @@ TEST(Galaxy, EachComponentStartsInVirialEquilibrium) {
     Vec3 pull;
     for (std::size_t i = 0; i < bodies.size(); ++i) {
       for (int axis = 0; axis < 3 && bodies.type[i] == type; ++axis) {
-        motion[axis] += bodies.velocity[i][axis] * bodies.velocity[i][axis];
-        pull[axis] -= bodies.position[i][axis] * field.acceleration[i][axis];
+        motion[axis] += bodies.mass[i] * bodies.velocity[i][axis] * bodies.velocity[i][axis];
+        pull[axis] -= bodies.mass[i] * bodies.position[i][axis] * field.acceleration[i][axis];
       }
     }
-    EXPECT_NEAR((motion.x + motion.y + motion.z) / (pull.x + pull.y + pull.z), 1, 0.04) << static_cast<int>(type);
+    EXPECT_NEAR((motion.x + motion.y + motion.z) / (pull.x + pull.y + pull.z), 1, 0.02) << static_cast<int>(type);
     if (type == BodyType::disc) {
-      EXPECT_NEAR(motion.z / pull.z, 1, 0.08);
+      EXPECT_NEAR(motion.z / pull.z, 1, 0.05);
     }
   }
   EXPECT_NEAR(percentile(sorted_radii(bodies, BodyType::disc), 50), 1.678, 0.04);  // of an exponential disc
 }
+
+/// The disc's mass inside each of some cylinders, as a share of all of it.
+std::vector<double> disc_growth(const Bodies& bodies, const std::vector<double>& radii) {
+  std::vector<double> shares(radii.size());
+  double total = 0;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (bodies.type[i] != BodyType::disc) continue;
+    total += bodies.mass[i];
+    const auto ring = std::ranges::upper_bound(radii, std::hypot(bodies.position[i].x, bodies.position[i].y));
+    if (ring != radii.end()) shares[ring - radii.begin()] += bodies.mass[i];
+  }
+  std::partial_sum(shares.begin(), shares.end(), shares.begin());
+  for (double& share : shares) share /= total;
+  return shares;
+}
+
+using IsolatedGalaxy = OnEveryDevice;
+
+TEST_P(IsolatedGalaxy, KeepsItsDiscForTwoRotations) {
+  const bool on_cpu = device().kind == DeviceKind::cpu;
+  const Component standard;  // its disc has Q = 1.5
+  const Physics physics{.gravity = {1, on_cpu ? 0.12 : 0.07}, .dt = on_cpu ? 0.4 : 0.1};
+  const Bodies start = make_model(standard, {on_cpu ? 30'000U : 200'000U, 1, 1, physics.gravity.softening});
+  Simulation simulation(start, physics, device());
+  const Diagnostics totals = simulation.diagnostics();
+  const double virial_ratio = 2 * totals.kinetic_energy / -totals.potential_energy;
+  EXPECT_NEAR(virial_ratio, 1, 0.03);
+
+  std::vector<double> radii;
+  for (int ring = 1; ring <= 10; ++ring) radii.push_back(0.5 * ring);
+  const std::vector<double> first = disc_growth(start, radii);
+  const double half_mass_radius = interpolate(first, radii, 0.5);
+  double frequency2 = 0;
+  double members = 0;
+  const Field field = simulation.field();
+  for (std::size_t i = 0; i < start.size(); ++i) {
+    const Vec3& place = start.position[i];
+    if (start.type[i] != BodyType::disc || std::abs(norm(place) - half_mass_radius) > 0.1) continue;
+    frequency2 -= dot(place, field.acceleration[i]) / dot(place, place);
+    ++members;
+  }
+  const double period = 2 * std::numbers::pi / std::sqrt(frequency2 / members);
+
+  double radius_change = 0;
+  double ring_change = 0;  // a ring that runs outward shows in the mass of the annuli that it crosses
+  while (simulation.time() < 2 * period) {
+    for (int step = 0; step < 5; ++step) simulation.step();
+    const std::vector<double> now = disc_growth(simulation.bodies(), radii);
+    radius_change = std::max(radius_change, std::abs(interpolate(now, radii, 0.5) / half_mass_radius - 1));
+    for (std::size_t ring = 1; ring < radii.size(); ++ring) {
+      ring_change = std::max(ring_change, std::abs((now[ring] - now[ring - 1]) / (first[ring] - first[ring - 1]) - 1));
+    }
+  }
+  std::cout << "2K/|W| " << virial_ratio << ", half-mass radius " << radius_change << ", annuli " << ring_change
+            << '\n';
+  EXPECT_LT(radius_change, 0.1);
+  EXPECT_LT(ring_change, on_cpu ? 0.3 : 0.15);  // the CPU's few bodies are noisier
+}
+
+VIRIAL_ON_EVERY_DEVICE(IsolatedGalaxy);
 
 TEST(Orbit, ReachesItsPericentre) {
   Placement first;

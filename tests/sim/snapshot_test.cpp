@@ -139,9 +139,13 @@ TEST(Hdf5, ReadsAnotherCodesLayoutAndRefusesWhatItCannot) {
   };
   const BodyFile file = read_body_file(write("si", [](Hdf5File& f) {
     f.write("PartType1/Velocities", H5T_NATIVE_INT, std::array{4, 5, 6}.data(), 1, 3);
+    f.add_group("Parameters");
+    f.set("Parameters", "SofteningClassOfPartType1", std::array{2.0}, H5T_NATIVE_INT);
+    f.set("Parameters", "SofteningComovingClass2", std::array{0.75}, H5T_NATIVE_DOUBLE);
   }));
   EXPECT_TRUE(file.bodies == (Bodies{0, {0}, {BodyType::halo}, {4}, {{1, 2, 3}}, {{4, 5, 6}}}));
   EXPECT_DOUBLE_EQ(file.gravity, 6.6743e-11);
+  EXPECT_EQ(file.softening, 0.75);
   expect_refusal(write("still", [](Hdf5File&) {}), "cannot find PartType1/Velocities");
   expect_refusal(write("newer",
                        [](Hdf5File& f) {
@@ -151,6 +155,19 @@ TEST(Hdf5, ReadsAnotherCodesLayoutAndRefusesWhatItCannot) {
                  "format version is 2");
   expect_refusal(folder.write("cut", read_file(folder / "si").substr(0, 1500)), "cut short");
   expect_refusal(folder.write("paper.h5", "%PDF-1.4\n"), "a PDF document");
+}
+
+TEST(Hdf5, KeepsUnitsNamesAndLineage) {
+  const TemporaryFolder folder;
+  Bodies bodies = random_cloud(3);
+  bodies.type[1] = BodyType::gas;
+  bodies.lineage = {{0, 7}, {1, 0}, {2, 200}};
+  bodies.names = {{0, "α Centauri A"}, {1, " 2 spaces"}};
+  write_snapshot(folder / "a.hdf5", bodies, {.steps = 12, .units = {"pc", "Myr", "Msun"}});
+  const BodyFile file = read_body_file(folder / "a.hdf5");
+  EXPECT_TRUE(file.bodies == bodies);
+  EXPECT_EQ(file.units, (Units{"pc", "Myr", "Msun"}));
+  EXPECT_EQ(file.saved.value_or(SavedRun()).steps, 12);
 }
 
 TEST(Hdf5, H5pyAndYtReadOurSnapshots) {

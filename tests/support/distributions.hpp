@@ -17,8 +17,11 @@ inline Bodies thin_disc_in_halo(std::size_t count) {
 
 inline Bodies far_apart_clusters(std::size_t count) {
   Bodies bodies;
-  place(make_plummer(0.7, 0.589, {count / 2, 1}), {}, bodies);
-  place(make_plummer(0.3, 0.2, {count - count / 2, 2}), {.position = {1e4, -3e3, 7e2}}, bodies);
+  bodies = make_plummer(0.7, 0.589, {count / 2, 1});
+  place(bodies, {});
+  Bodies second = make_plummer(0.3, 0.2, {count - count / 2, 2});
+  place(second, {.position = {1e4, -3e3, 7e2}});
+  append(bodies, second, 1);
   return bodies;
 }
 

@@ -1,7 +1,7 @@
 #include "tests/support/program.hpp"
 
 #include <fcntl.h>
-#include <png.h>
+#include <gmock/gmock.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
+
+#include "render/film/readback.hpp"
 
 namespace virial::test {
 
@@ -34,14 +36,17 @@ std::string read_file(const std::filesystem::path& path) {
   return contents.str();
 }
 
-render::Image read_png(const std::filesystem::path& path) {
-  png_image header{.version = PNG_IMAGE_VERSION};
-  if (png_image_begin_read_from_file(&header, path.c_str()) == 0) throw std::runtime_error(header.message);
-  header.format = PNG_FORMAT_RGBA;
-  render::Image image{{header.width, header.height},
-                      std::vector<glm::u8vec4>(std::size_t{header.width} * header.height)};
-  if (png_image_finish_read(&header, nullptr, image.pixels.data(), -4 * image.size.x, nullptr) == 0) {
-    throw std::runtime_error(header.message);
+render::Image read_png(const std::filesystem::path& path) { return render::decode_png(read_file(path)); }
+
+render::Image read_picture(const render::Picture& picture) {
+  render::Readback readback;
+  readback.start(picture);
+  const render::Frame frame = readback.take();
+  render::Image image{frame.format.size};
+  std::vector<std::uint8_t> scratch(frame.format.row_bytes());
+  for (int y = 0; y < image.size.y; ++y) {
+    const auto* row = reinterpret_cast<const glm::u8vec4*>(frame.row(y, scratch.data()));
+    image.pixels.insert(image.pixels.end(), row, row + image.size.x);
   }
   return image;
 }
@@ -75,6 +80,21 @@ Outcome run_virial(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(),
                    {"env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", "-u", "XDG_RUNTIME_DIR", virial_path()});
   return run_program(arguments);
+}
+
+nlohmann::json report_of(std::vector<std::string> arguments) {
+  arguments.emplace_back("--json");
+  const Outcome outcome = run_virial(arguments);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  return nlohmann::json::parse(outcome.out);
+}
+
+void expect_failure(const std::vector<std::string>& arguments, int status, const std::string& message) {
+  const Outcome outcome = run_virial(arguments);
+  EXPECT_EQ(outcome.status, status) << testing::PrintToString(arguments);
+  EXPECT_THAT(outcome.err, testing::HasSubstr(message));
+  EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
+  EXPECT_EQ(outcome.out, "");
 }
 
 std::optional<std::string> real_input(const std::string& name) {

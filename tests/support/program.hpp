@@ -2,11 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "render/image.hpp"
+#include "render/film/png.hpp"
 
 namespace virial::test {
 
@@ -28,6 +29,7 @@ class TemporaryFolder {
 
 std::string read_file(const std::filesystem::path& path);
 render::Image read_png(const std::filesystem::path& path);
+render::Image read_picture(const render::Picture& picture);
 
 struct Outcome {
   int status = 0;  ///< 128 and up for a signal
@@ -39,6 +41,11 @@ Outcome run_program(const std::vector<std::string>& command);
 std::string virial_path();
 /// Runs the virial that was built beside the tests, with no display.
 Outcome run_virial(std::vector<std::string> arguments);
+
+/// What a command that must succeed prints with --json.
+nlohmann::json report_of(std::vector<std::string> arguments);
+/// It must fail with this status and one line that holds `message`.
+void expect_failure(const std::vector<std::string>& arguments, int status, const std::string& message);
 
 /// A file under VIRIAL_TEST_DATA, if that is set.
 std::optional<std::string> real_input(const std::string& name);

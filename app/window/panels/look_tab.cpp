@@ -7,17 +7,17 @@ void draw_types(Desk& desk, Widgets& widgets) {
   constexpr std::array<const char*, kBodyTypes> kLabels{"Gas", "Dark matter", "Disc", "Bulge", "Stars", "Black holes"};
   for (std::size_t type = 0; type < kLabels.size(); ++type) {
     if (!desk.status.appearance->has(static_cast<BodyType>(type))) continue;
+    ImGui::TableNextColumn();
     bool shown = !desk.look.hidden.at(type);
     widgets.checkbox(kLabels.at(type), shown, "Hidden bodies still pull");
     desk.look.hidden.at(type) = !shown;
-    ImGui::NextColumn();
   }
 }
 
 void draw_overlays(Desk& desk, Widgets& widgets) {
   const auto overlay = [&](const char* label, bool& shown, bool* remembered = nullptr) {
+    ImGui::TableNextColumn();
     if (widgets.checkbox(label, shown) && remembered != nullptr) *remembered = shown;
-    ImGui::NextColumn();
   };
   overlay("Clock", desk.look.clock, &desk.settings.clock);
   overlay("Scale bar", desk.look.scale_bar, &desk.settings.scale_bar);
@@ -30,14 +30,15 @@ void draw_overlays(Desk& desk, Widgets& widgets) {
 
 void draw_look_tab(Desk& desk, Widgets& widgets) {
   Look& look = desk.look;
-  ImGui::Columns(2, nullptr, false);
-  look.colour = widgets.choice("Colour", look.colour, "What colours stand for (C)").value_or(look.colour);
-  ImGui::NextColumn();
-  look.tone =
-      widgets.choice("Tone", look.tone, "Asinh shows faint tails; filmic has more contrast").value_or(look.tone);
-  ImGui::NextColumn();
-  draw_types(desk, widgets);
-  ImGui::Columns(1);
+  if (ImGui::BeginTable("look 1", 2)) {
+    ImGui::TableNextColumn();
+    look.colour = widgets.choice("Colour", look.colour, "What colours stand for (C)").value_or(look.colour);
+    ImGui::TableNextColumn();
+    look.tone =
+        widgets.choice("Tone", look.tone, "Asinh shows faint tails; filmic has more contrast").value_or(look.tone);
+    draw_types(desk, widgets);
+    ImGui::EndTable();
+  }
 
   if (!desk.status.appearance->all_marked()) {
     widgets.bounded("Exposure", "stops", look.exposure, {-10, 10}, "Each stop doubles the light");
@@ -47,9 +48,10 @@ void draw_look_tab(Desk& desk, Widgets& widgets) {
   }
   if (!desk.status.appearance->markers.empty())
     widgets.bounded("Trails", "seconds", look.trails, {0, 60}, "How long a trail lasts");
-  ImGui::Columns(2, nullptr, false);
-  draw_overlays(desk, widgets);
-  ImGui::Columns(1);
+  if (ImGui::BeginTable("look 2", 2)) {
+    draw_overlays(desk, widgets);
+    ImGui::EndTable();
+  }
 
   Settings& settings = desk.settings;
   settings.quality =

@@ -35,17 +35,21 @@ void draw_physics_tab(Desk& desk, Widgets& widgets) {
       widgets.number("G", physics.gravity.constant, {gravity / 10, gravity * 10, true}, "G, in the scene's units"));
 
   const ForceMethod& wanted = physics.gravity.method;
-  ImGui::Columns(2, nullptr, false);
-  set(chosen.solver,
-      widgets.choice("Solver", wanted.solver, "Sum every pair, or use the fast multipole method",
-                     wanted.solver == Solver::automatic ? fmt::format("auto: {}", name_of(status.method.solver)) : ""));
-  ImGui::NextColumn();
-  if (status.method.solver == Solver::fmm) {
-    set(chosen.accuracy, widgets.choice("Accuracy", wanted.accuracy, "Median force errors within 2e-3, 7e-4 or 1e-4"));
-  } else {
-    set(chosen.precision, widgets.choice("Precision", wanted.precision, "Of the force arithmetic"));
+  if (ImGui::BeginTable("physics 1", 2)) {
+    ImGui::TableNextColumn();
+    set(chosen.solver,
+        widgets.choice(
+            "Solver", wanted.solver, "Sum every pair, or use the fast multipole method",
+            wanted.solver == Solver::automatic ? fmt::format("auto: {}", name_of(status.method.solver)) : ""));
+    ImGui::TableNextColumn();
+    if (status.method.solver == Solver::fmm) {
+      set(chosen.accuracy,
+          widgets.choice("Accuracy", wanted.accuracy, "Median force errors within 2e-3, 7e-4 or 1e-4"));
+    } else {
+      set(chosen.precision, widgets.choice("Precision", wanted.precision, "Of the force arithmetic"));
+    }
+    ImGui::EndTable();
   }
-  ImGui::Columns(1);
   set(chosen.integrator,
       widgets.choice("Integrator", physics.integrator, "Second order, fourth order, or adaptive for a few bodies"));
 

@@ -18,13 +18,15 @@ void begin_sheet(Desk& desk, Widgets& widgets, const char* title, float width) {
 
 void draw_shortcut_sheet(Desk& desk, Widgets& widgets) {
   begin_sheet(desk, widgets, "Keys and mouse", em(40));
-  ImGui::Columns(2, nullptr, false);
-  const std::span<const Shortcut> all = shortcuts();
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (i == (all.size() + 1) / 2) ImGui::NextColumn();
-    read_out(all[i].keys, all[i].effect);
+  if (ImGui::BeginTable("sheets 1", 2)) {
+    ImGui::TableNextColumn();
+    const std::span<const Shortcut> all = shortcuts();
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (i == (all.size() + 1) / 2) ImGui::TableNextColumn();
+      read_out(all[i].keys, all[i].effect);
+    }
+    ImGui::EndTable();
   }
-  ImGui::Columns(1);
   ImGui::End();
 }
 

@@ -1,0 +1,197 @@
+#include "app/live/live_run.hpp"
+
+#include <gmock/gmock.h>
+
+#include "app/view/camera_path.hpp"
+#include "sim/core/errors.hpp"
+#include "sim/io/formats.hpp"
+#include "sim/scene/scene_file.hpp"
+#include "tests/support/program.hpp"
+#include "tests/support/systems.hpp"
+
+namespace virial::test {
+namespace {
+
+using app::LiveRun;
+
+const Component kCluster{
+    .model = Model::plummer, .mass = 0.2, .size = 0.1, .share = 0.5, .placement = {{3, 0, 0}, {-1, 0, 0}}};
+
+class Live : public OnEveryDevice {
+ protected:
+  LiveRun& start(RunSpec spec, std::size_t budget = 100'000'000) {
+    spec.device = device().id;
+    run_ = std::make_unique<LiveRun>(spec, budget);
+    return *run_;
+  }
+
+  void step(int count) {
+    for (int i = 0; i < count; ++i) run_->step({});
+  }
+
+  template <class Edit>
+  void change(const Edit& edit) {
+    RunSpec spec = run_->state().spec;
+    edit(spec);
+    run_->change(spec, false);
+  }
+
+  Bodies bodies() {
+    run_->save(folder / "now.hdf5");
+    return read_body_file(folder / "now.hdf5").bodies;
+  }
+
+  TemporaryFolder folder;
+
+ private:
+  std::unique_ptr<LiveRun> run_;
+};
+
+TEST_P(Live, ARewindUndoesAThrowAResetAndANewCountAndGoesOnExactly) {
+  LiveRun& run = start({.source = "plummer", .bodies = 600});
+  step(3);
+  run.keep_checkpoint();
+  step(4);
+  const Bodies before_throw = bodies();
+  run.throw_in(kCluster);
+  step(2);
+  const Bodies before_count = bodies();
+  EXPECT_EQ(before_count.size(), 900);
+  change([](RunSpec& spec) { spec.bodies = 50; });
+  step(1);
+  const Bodies before_reset = bodies();
+  run.change(run.state().spec, true);
+
+  const std::vector<app::TimelineMark> marks = *run.state().marks;
+  ASSERT_EQ(marks.size(), 4);
+  for (const auto& [mark, expected] : {std::pair(1, before_throw), {3, before_reset}, {2, before_count}}) {
+    run.rewind(marks[mark].id);
+    EXPECT_TRUE(bodies() == expected) << marks[mark].before;
+  }
+  EXPECT_EQ(run.state().spec.bodies, 600);
+  run.rewind(marks[0].id);
+  step(4);
+  EXPECT_TRUE(bodies() == before_throw);
+  EXPECT_EQ(run.state().marks->size(), 1);
+}
+
+TEST_P(Live, TheTimelineStaysWithinItsBudgetAndSpansTheRun) {
+  constexpr std::size_t kBudget = 160'000;
+  LiveRun& run = start({.source = "plummer", .bodies = 300}, kBudget);
+  for (int i = 0; i < 200; ++i) {
+    run.keep_checkpoint();
+    ASSERT_LE(run.state().timeline_bytes, kBudget);
+    step(1);
+  }
+  const std::vector<app::TimelineMark> marks = *run.state().marks;
+  ASSERT_EQ(marks.size(), 10);
+  EXPECT_EQ(marks.front().time, 0);
+  for (std::size_t i = 1; i < marks.size(); ++i) EXPECT_LT(marks[i].time - marks[i - 1].time, run.state().time / 2);
+
+  LiveRun& large = start({.source = "plummer", .bodies = 3000}, kBudget);
+  large.throw_in(kCluster);
+  EXPECT_TRUE(large.state().marks->empty());
+}
+
+TEST_P(Live, DeliberateChangesRestartTheEnergyError) {
+  LiveRun& run = start({.source = "plummer", .bodies = 500});
+  const auto error_after = [&](const auto& action) {
+    run.measure({});
+    step(3);
+    action();
+    run.measure({});
+    return run.state().energy_error.value_or(NAN);
+  };
+  EXPECT_NE(error_after([&] { change([](RunSpec& spec) { spec.physics.dt = 0.01; }); }), 0);
+  EXPECT_NEAR(run.state().history->back().virial_ratio, 1, 0.12);
+  EXPECT_EQ(error_after([&] { change([](RunSpec& spec) { spec.physics.softening = 0.5; }); }), 0);
+  EXPECT_EQ(error_after([&] { run.throw_in(kCluster); }), 0);
+}
+
+TEST_P(Live, TheSurveyMatchesPlummersSphere) {
+  LiveRun& run = start({.source = "plummer", .bodies = 40'000});
+  run.measure({});
+  const app::Survey survey = *run.state().survey;
+  EXPECT_NEAR(survey.lagrangian_radii[0], 0.30868, 0.02);
+  EXPECT_NEAR(survey.lagrangian_radii[1], 0.76857, 0.03);
+  EXPECT_NEAR(survey.lagrangian_radii[2], 2.18367, 0.12);
+  ASSERT_FALSE(survey.rotation_curve.empty());
+  for (const app::RotationPoint& point : survey.rotation_curve) EXPECT_LT(std::abs(point.rotation), 0.1);
+}
+
+TEST_P(Live, TheSurveyFindsAGalaxysAxisAndRotation) {
+  LiveRun& run = start({.source = "collision", .bodies = 20'000, .encounter = Encounter{1, 11, 1, {90, 0}}});
+  run.measure({});
+  const app::Survey survey = *run.state().survey;
+  EXPECT_GT(dot(survey.spin_axis, {std::sqrt(0.75), 0.5, 0}), 0.99);  // tipped by 90 degrees, then turned by 120
+  const app::RotationPoint outer = survey.rotation_curve.at(10);
+  EXPECT_NEAR(outer.circular * 977.8, 240, 20);  // km/s, from the 1.34e11 solar masses within 10 kpc
+  EXPECT_NEAR(outer.rotation / outer.circular, 0.95, 0.1);
+}
+
+TEST_P(Live, ALargeStepIsWarnedOfAndTheSuggestionHoldsTheEnergy) {
+  for (const BuiltInScene& scene : built_in_scenes()) {
+    LiveRun& run = start({.source = scene.name, .bodies = 5000});
+    run.measure({});
+    EXPECT_EQ(run.state().survey->suggested_dt, std::nullopt) << scene.name;
+  }
+  const auto error_with = [&](double dt) {
+    LiveRun& run = start({.source = "plummer", .bodies = 1000, .physics = {.dt = dt, .softening = 0.05}});
+    run.measure({});
+    const double suggested = run.state().survey->suggested_dt.value_or(0);
+    step(static_cast<int>(8 / dt));
+    run.measure({});
+    return std::pair(std::abs(run.state().energy_error.value_or(NAN)), suggested);
+  };
+  const auto [rough, suggested] = error_with(0.5);
+  EXPECT_GT(rough, 0.01);
+  ASSERT_GT(suggested, 0.01);
+  EXPECT_THAT(error_with(suggested), testing::Pair(testing::Lt(1e-3), 0));
+}
+
+TEST_P(Live, ATakeReplaysToTheSameBitsAndAtAnyCount) {
+  LiveRun& run = start({.source = "collision", .bodies = 1500});
+  const auto glance = [&](double waited, bool held, double azimuth) {
+    run.note({run.state().steps, waited, held, {.radius = 30, .azimuth = azimuth}}, run.state().info.get());
+  };
+  glance(0, true, 0);
+  step(6);
+  glance(0.1, false, 10);
+  glance(0.5, true, 90);
+  run.keep_checkpoint();
+  run.throw_in({.mass = 1e13, .size = 1});  // a slip, which is rewound
+  step(2);
+  glance(5, true, -500);
+  run.rewind(run.state().marks->front().id);
+  change([](RunSpec& spec) { spec.physics = {.dt = -0.3, .softening = 0.9, .solver = Solver::fmm}; });
+  step(3);
+  run.throw_in({.mass = 1e11, .size = 2, .share = 0.2, .placement = {{0, 0, 20}}});
+  change([](RunSpec& spec) { spec.steps_per_frame = 2; });
+  step(6);
+  run.throw_in({.model = Model::body, .name = "Last", .mass = 1e9});
+
+  const Description take = run.take();
+  EXPECT_NEAR(app::pose_on_path(take.path, 0.35).azimuth, 50, 15);
+  EXPECT_EQ(take.path.back().pose.azimuth, 90);
+  write_scene_file(folder / "take.toml", take);
+  const auto film = report_of({"record", folder / "take.toml", "-o", folder / "f/", "--size", "64x36", "--fps", "7",
+                               "--motion-blur", "0.5", "--snapshot", folder / "film.hdf5", "--device", device().id});
+  EXPECT_EQ(film["frames"], 6);  // 0.7 seconds, and the first
+  report_of({"run", folder / "take.toml", "-o", folder / "run.hdf5", "--device", device().id});
+  EXPECT_TRUE(read_body_file(folder / "film.hdf5").bodies == bodies());
+  EXPECT_TRUE(read_body_file(folder / "run.hdf5").bodies == bodies());
+  EXPECT_EQ(report_of({"run", folder / "take.toml", "--bodies", "5000"})["bodies"], 6001);
+}
+
+TEST_P(Live, AThrowThatFailsChangesNothing) {
+  LiveRun& run = start({.source = "figure-eight"});
+  const Bodies before = bodies();
+  EXPECT_THROW(run.throw_in({.model = Model::plummer, .share = 100}), Error);
+  EXPECT_TRUE(bodies() == before);
+  EXPECT_TRUE(run.take().events.empty());
+}
+
+VIRIAL_ON_EVERY_DEVICE(Live);
+
+}  // namespace
+}  // namespace virial::test

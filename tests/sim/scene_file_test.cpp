@@ -1,0 +1,174 @@
+#include "sim/scene/scene_file.hpp"
+
+#include <gmock/gmock.h>
+
+#include <numbers>
+
+#include "sim/core/errors.hpp"
+#include "sim/core/extent.hpp"
+#include "sim/devices.hpp"
+#include "sim/io/formats.hpp"
+#include "sim/scene/run.hpp"
+#include "tests/support/program.hpp"
+#include "tests/support/property.hpp"
+#include "tests/support/systems.hpp"
+
+namespace virial::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const std::string kCluster = "[[component]]\nmodel = \"plummer\"\n";
+
+class SceneFile : public testing::Test {
+ protected:
+  Scene load(const std::string& text, RunSpec spec = {}) {
+    spec.source = folder.write("scene.toml", text);
+    return load_scene(spec);
+  }
+
+  void expect_refusal(const std::string& text, const std::string& message) {
+    EXPECT_THAT([&] { load(text); }, testing::ThrowsMessage<Error>(HasSubstr(message))) << text;
+  }
+
+  TemporaryFolder folder;
+};
+
+std::size_t count_from(const Bodies& bodies, int origin) {
+  return std::ranges::count(bodies.lineage, origin, &Lineage::origin);
+}
+
+TEST_F(SceneFile, EveryBuiltInSceneReadsBackEqual) {
+  std::vector<std::string> names;
+  for (const BuiltInScene& scene : built_in_scenes()) {
+    write_scene_file(folder / "copy.toml", scene.description);
+    EXPECT_TRUE(read_scene_file(folder / "copy.toml") == scene.description) << scene.name;
+    EXPECT_GE(scene.description.path.size(), 2) << scene.name;
+    names.push_back(scene.name);
+  }
+  EXPECT_THAT(names, ElementsAre("collision", "antennae", "milky-way-andromeda", "spiral", "ring", "plummer",
+                                 "cold-collapse", "solar-system", "figure-eight", "pythagorean"));
+}
+
+TEST_F(SceneFile, AnyNumbersAndTextReadBackExactly) {
+  check_property(200, [&] {
+    const auto any_number = [] { return std::ldexp(any_between(1, 1 << 30) / 7.0, any_between(-150, 120)); };
+    Description scene{
+        .title = *rc::gen::element<std::string>("a \"b\" \\ 'c'", "two\nlines # no comment", "Hénon α", "'''"),
+        .seed = *rc::gen::arbitrary<std::uint64_t>(),
+        .physics = {.dt = -any_number(), .accuracy = Accuracy::standard},
+        .components = {{.model = Model::file, .file = folder / "in side/a.csv", .mass = any_number()}},
+        .camera = Pose{{any_number(), 0, -1e22}, any_number()}};
+    scene.events = {{.step = 3, .hold = 0.1, .add = Component{.model = Model::body, .type = BodyType::black_hole}},
+                    {.step = 3, .steps_per_frame = 9, .look = Look{.colour = Colouring::line_of_sight, .hidden = {}}}};
+    write_scene_file(folder / "any.toml", scene);
+    RC_ASSERT(read_scene_file(folder / "any.toml") == scene);
+  });
+  EXPECT_THAT(read_file(folder / "any.toml"), HasSubstr("file = \"in side/a.csv\""));
+}
+
+TEST_F(SceneFile, FaultsAreNamedWithTheirLineAndTheNearestWord) {
+  expect_refusal(kCluster + "\n[physics]\nsoftning = 1\n",
+                 "scene.toml:5: unknown key physics.softning; the nearest valid key is physics.softening");
+  expect_refusal("[[componant]]\n", "scene.toml:1: unknown key componant; the nearest valid key is component");
+  expect_refusal("[[component]]\nmodel = \"plumer\"\n", ":2: component.model must be one of");
+  expect_refusal("[[component]]\nmodel = \"plumer\"\n", "the nearest is \"plummer\"");
+  expect_refusal("[[component]]\ndisc = { mas = 1 }\n", "nearest valid key is component.disc.mass");
+  expect_refusal(kCluster + "size = -2\n", ":3: component.size must be a number from");
+  expect_refusal(kCluster + "mass = nan\n", ":3: component.mass must be a number");
+  expect_refusal(kCluster + "position = [1, \"a\", 2]\n", ":3: component.position must be three numbers");
+  expect_refusal(kCluster + "mass = 1\nMass = 2\n", "given twice");
+  expect_refusal(kCluster + "mass = 1,5\n", ":3: this is not valid TOML");
+  expect_refusal(kCluster + "[physics]\ndt = 0\n", ":4: the step size");
+  expect_refusal(kCluster + "[orbit]\n", ":3: an orbit needs two components");
+  expect_refusal(kCluster + "[units]\nlength = \"furlong\"\n", ":3: G does not follow");
+  expect_refusal(kCluster + "[[event]]\nstep = 2\n[[event]]\nstep = 1\n", ":6: events must be in the order");
+  expect_refusal(kCluster + "[[keyframe]]\nradius = 1\n[[keyframe]]\n", "more seconds");
+  expect_refusal("bodies = \"lots\"\n" + kCluster, ":1: 'lots' is not a body count");
+  expect_refusal("version = 2\nnew_key = 1\n", ":1: version must be 1");
+  expect_refusal("", "[[component]]");
+}
+
+TEST_F(SceneFile, ReadsAsPeopleTypeIt) {
+  const Description clean =
+      parse_scene("bodies = 2000\n" + kCluster + "virial_ratio = 0.5\nposition = [1.0, 2.0, 0.0]\n", "a");
+  EXPECT_TRUE(parse_scene("\xef\xbb\xbf# mine\r\nBodies = '2k'\r\n\r\n[Component]\r\nMODEL = 'Plummer'\r\nVirial-Ratio "
+                          "= 0.5\r\nposition = [1, 2]",
+                          "b") == clean);
+}
+
+TEST_F(SceneFile, GFollowsFromUnits) {
+  const auto gravity_in = [&](const Units& units) { return units.gravity().value_or(0); };
+  EXPECT_NEAR(gravity_in({"AU", "days", "Msun"}) / (0.01720209895 * 0.01720209895), 1, 1e-9);  // Gauss's constant
+  EXPECT_NEAR(gravity_in({"au", "yr", "MSUN"}), 4 * std::numbers::pi * std::numbers::pi, 2e-3);
+  EXPECT_NEAR(gravity_in({"kpc", "kpc s/km", "1e10 Msun"}), 43009.17, 0.01);
+  EXPECT_NEAR(load_scene({.source = "spiral", .bodies = 10}).info.physics.gravity.constant, 4.498502e-12, 1e-18);
+}
+
+TEST_F(SceneFile, FlagsOverrideIt) {
+  const std::string text =
+      "bodies = 40\nseed = 5\n[physics]\ndt = 2\nsoftening = 0.4\nsoftening_bodies = 5000\n" + kCluster;
+  EXPECT_EQ(load(text).info.physics.gravity.softening, 0.4);
+  EXPECT_EQ(load(text, {.bodies = 40'000}).info.physics.gravity.softening, 0.2);
+  const Scene scene = load(text, {.bodies = 40'000, .physics = {.dt = -1, .softening = 0.123}});
+  EXPECT_EQ(scene.info.physics.gravity.softening, 0.123);
+  EXPECT_EQ(scene.info.physics.dt, -1);
+  EXPECT_TRUE(load(text, {.seed = 5}).bodies == load(text).bodies);
+  EXPECT_FALSE(load(text, {.seed = 1}).bodies == load(text).bodies);
+}
+
+TEST_F(SceneFile, ComponentsShareTheBodiesAndFilesAreRescaled) {
+  write_snapshot(folder / "cloud.csv", make_plummer(1, 1, {1000, 1}), {});
+  const std::string text = kCluster + "share = 0.25\n[[component]]\nmodel = \"body\"\nname = \"Sun\"\nmass = 2\n" +
+                           "[[component]]\nfile = \"cloud.csv\"\nmass = 8\nsize = 4\nposition = [100, 0, 0]\n";
+  const Bodies few = load(text, {.bodies = 401}).bodies;
+  EXPECT_THAT((std::array{count_from(few, 0), count_from(few, 1), count_from(few, 2)}), ElementsAre(101, 1, 299));
+  EXPECT_NEAR(total_mass(few), 11, 1e-12);
+  EXPECT_EQ(few.names.at(101), "Sun");
+
+  const Bodies many = load(text, {.bodies = 5000}).bodies;
+  EXPECT_EQ(count_from(many, 0), 3999);
+  EXPECT_NEAR(centre_of_mass(many).x, 800.0 / 11, 1e-9);
+  EXPECT_NEAR(Extent(std::span(many.position).last(1000)).radius(0.5), 4, 1e-9);
+
+  const Scene alone = load("[[component]]\nfile = \"cloud.csv\"\nmass = 8\nsize = 40\n");
+  const Diagnostics totals = virial::Run(alone, choose_device(list_devices(), "cpu")).simulation().diagnostics();
+  EXPECT_NEAR(2 * totals.kinetic_energy / -totals.potential_energy, 1, 0.08);
+}
+
+TEST_F(SceneFile, AnEncounterIsEditedByItsFewNumbers) {
+  const Encounter wanted{0.25, 20, 1, {0, 180}};
+  const Scene scene = load_scene({.source = "collision", .bodies = 5000, .encounter = wanted});
+  EXPECT_TRUE(encounter_of(scene.info.description) == wanted);
+  EXPECT_NEAR(total_mass(scene.bodies), 1.25 * 3.75e11, 1);
+  EXPECT_NEAR(count_from(scene.bodies, 1), 1000, 1);
+}
+
+TEST_F(SceneFile, EventsActAtTheirSteps) {
+  virial::Run run(
+      load("[physics]\ndt = 1\ngravity = 0\n[[component]]\nmodel = \"body\"\nvelocity = [1, 0, 0]\n"
+           "[[event]]\nstep = 2\ndt = -0.25\n[[event]]\nstep = 3\nadd = { model = \"body\", velocity = [0, 4, 0] }\n"),
+      choose_device(list_devices(), "cpu"));
+  for (int step = 0; step < 5; ++step) run.step();
+  EXPECT_THAT(run.simulation().bodies().position, ElementsAre(Vec3{1.25, 0, 0}, Vec3{0, -2, 0}));
+}
+
+TEST_F(SceneFile, FewBodyScenesMatchPublishedValues) {
+  const auto run_to = [](const char* source, double end) {
+    virial::Run run(load_scene({.source = source, .bodies = 20'000}), choose_device(list_devices(), "cpu"));
+    while (run.simulation().time() != end) run.step({}, end);
+    return run.simulation().bodies();
+  };
+  EXPECT_LT(largest_difference(run_to("figure-eight", kFigureEightPeriod).position, figure_eight().position), 1e-6);
+  EXPECT_LT(largest_difference(run_to("pythagorean", 10).position,
+                               {{0.77848041, 0.14139230}, {-2.02509248, 0.09721938}, {1.15298574, -0.16261089}}),
+            1e-6);
+  // JPL Horizons, at JD 2451540.5.
+  const Bodies planets = run_to("solar-system", 11140);
+  EXPECT_LT(norm(planets.position[0] - Vec3{-7.161297003e-3, -2.616850075e-3, -9.092300102e-4}), 1e-6);
+  EXPECT_EQ(planets.names.at(3), "Earth");
+}
+
+}  // namespace
+}  // namespace virial::test
