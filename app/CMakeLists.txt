@@ -4,6 +4,7 @@ find_path(IMGUI_BACKENDS_DIR imgui_impl_glfw.h HINTS ${imgui_INCLUDE_DIRS} PATH_
 
 add_library(virial_app STATIC
   command_line.cpp
+  commands/batch_run.cpp
   commands/bench.cpp
   commands/describe.cpp
   commands/forces.cpp

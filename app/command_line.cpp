@@ -149,7 +149,7 @@ class CommandLine {
              add(command, "--seed", "N", "For scenes and subsampling (default 1)",
                  whole_into<std::uint64_t>(spec_.seed, 0, kAnyCount)),
              command.add_option("--device", spec_.device, "Where to compute (default auto)")
-                 ->type_name("auto|cpu|cuda[:I]"),
+                 ->type_name("auto|cpu|cuda[:I]|opencl[:I]"),
              add_choice(command, "--solver", "How forces are summed", physics.solver),
              add_choice(command, "--accuracy", "Of the multipole solver", physics.accuracy),
              add_choice(command, "--integrator", "How time advances", physics.integrator),

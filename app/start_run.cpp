@@ -7,7 +7,7 @@
 namespace virial::app {
 
 Start prepare_run(const RunSpec& spec) {
-  const Device device = choose_device(list_devices(), spec.device);
+  const Device device = find_device(spec.device);
   const Description description = describe(spec);
   if (description.bodies && description.has_model()) require_room(device, *description.bodies);
   return {device, spec.threads, load_scene(spec)};

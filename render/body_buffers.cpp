@@ -5,7 +5,7 @@
 namespace virial::render {
 namespace {
 
-/// The driver's own transfer memory, for a writer on the CPU.
+/// The driver's own transfer memory, for a writer on the host.
 class MappedRoute final : public VertexRoute {
  public:
   MappedRoute(const BufferPair& buffers, std::size_t bytes) : buffers_(buffers), bytes_(bytes) {}
@@ -70,7 +70,7 @@ GroupTotals BodyBuffers::totals(unsigned groups) const {
 void BodyBuffers::choose_route(const VertexWriter& writer) {
   if (!writer.cuda_device) {
     route_ = std::make_unique<MappedRoute>(vertices_, bytes());
-    path_reason_ = "the simulation runs on the CPU";
+    path_reason_ = "only CUDA can write OpenGL's buffers itself";
     return;
   }
   path_reason_ = "interop was turned off with --no-interop";

@@ -30,7 +30,7 @@ enum class VertexPath : unsigned char { interop, pinned_host, mapped_host };
 
 /// Who will write the positions.
 struct VertexWriter {
-  std::optional<int> cuda_device;  ///< unset for the CPU
+  std::optional<int> cuda_device;  ///< unset for the CPU and OpenCL
   bool allow_interop = true;
 };
 

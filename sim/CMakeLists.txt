@@ -1,3 +1,4 @@
+find_package(OpenCL REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
@@ -29,6 +30,12 @@ add_library(virial_sim STATIC
   io/text_columns.cpp
   io/text_fields.cpp
   io/text_table.cpp
+  opencl/device_list.cpp
+  opencl/direct.cpp
+  opencl/fmm.cpp
+  opencl/opencl_backend.cpp
+  opencl/queue.cpp
+  pci.cpp
   io/toml_fields.cpp
   scene/components.cpp
   scene/description.cpp
@@ -43,7 +50,11 @@ add_library(virial_sim STATIC
   scene/scene.cpp
   scene/spheroid.cpp)
 target_link_libraries(virial_sim PUBLIC virial_options fmt::fmt TBB::tbb PkgConfig::hdf5 PkgConfig::highway
-  PRIVATE tomlplusplus::tomlplusplus)
+  PRIVATE OpenCL::OpenCL tomlplusplus::tomlplusplus)
+file(GLOB opencl_host_sources CONFIGURE_DEPENDS opencl/*.cpp)
+set_source_files_properties(${opencl_host_sources} PROPERTIES COMPILE_DEFINITIONS CL_TARGET_OPENCL_VERSION=120)
+file(GLOB kernels CONFIGURE_DEPENDS physics/*.inl opencl/kernels/*.cl)
+virial_embed(virial_sim kernels ${kernels})
 
 # In the order that they are listed in.
 set(scenes collision antennae milky-way-andromeda spiral ring plummer cold-collapse solar-system figure-eight pythagorean)

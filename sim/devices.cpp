@@ -2,17 +2,21 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <regex>
 
 #include "sim/core/errors.hpp"
 #include "sim/cpu/cpu_backend.hpp"
 #include "sim/cuda/cuda_backend.hpp"
+#include "sim/opencl/opencl_backend.hpp"
+#include "sim/pci.hpp"
 
 namespace virial {
 namespace {
 
 constexpr std::size_t kDeviceBytesPerBody = 200;
 constexpr std::size_t kHostBytesPerBody = 140;  // the scene, and a copy to save or to move between devices
+constexpr std::size_t kTreeBytesPerBody = 80;   // OpenCL's tree is built on the host
 
 void require_bytes(const Device& device, std::size_t count, std::size_t bytes_per_body) {
   if (count <= device.memory / bytes_per_body) return;
@@ -21,38 +25,79 @@ void require_bytes(const Device& device, std::size_t count, std::size_t bytes_pe
                           1e-9 * static_cast<double>(device.memory), device.memory / bytes_per_body));
 }
 
+std::vector<Device> list_gpus(bool with_cuda, bool with_opencl) {
+  std::vector<Device> devices = with_cuda ? cuda::list_devices() : std::vector<Device>();
+  if (with_opencl) std::ranges::copy(opencl::list_devices(), std::back_inserter(devices));
+  explain_devices(devices, read_pci_gpus());
+  if (with_opencl && std::ranges::count(devices, DeviceKind::opencl, &Device::kind) == 0) {
+    devices.push_back({.kind = DeviceKind::opencl,
+                       .id = "opencl",
+                       .name = "OpenCL",
+                       .reason = "no OpenCL driver with a device was found"});
+  }
+  return devices;
+}
+
 }  // namespace
 
 std::vector<Device> list_devices() {
-  std::vector<Device> devices = cuda::list_devices();
+  std::vector<Device> devices = list_gpus(true, true);
   devices.push_back(cpu::describe_device());
   return devices;
 }
 
+std::vector<Device> by_preference(std::span<const Device> devices) {
+  std::vector<Device> usable;
+  std::ranges::copy_if(devices, std::back_inserter(usable), &Device::available);
+  std::ranges::stable_sort(usable, std::greater(), [](const Device& device) {
+    const bool is_cuda = device.kind == DeviceKind::cuda;
+    return std::array{is_cuda && device.drives_display, is_cuda, device.is_gpu, device.kind == DeviceKind::cpu};
+  });
+  return usable;
+}
+
 Device choose_device(std::span<const Device> devices, std::string_view wanted) {
   if (!std::regex_match(wanted.begin(), wanted.end(), std::regex("auto|cpu|(cuda|opencl)(:[0-9]+)?"))) {
-    throw UsageError(fmt::format("'{}' is not a device; write auto, cpu, cuda or cuda:INDEX", wanted));
+    throw UsageError(fmt::format("'{}' is not a device; write auto, cpu, cuda[:INDEX] or opencl[:INDEX]", wanted));
   }
-  const auto family = [](std::string_view id) { return id.substr(0, id.find(':')); };
-  std::string reason = "there is no such device; 'virial devices' lists them";
-  for (const Device& device : devices) {
-    // An id without an index stands for a whole family that is missing.
-    if (wanted != "auto" && wanted != device.id && wanted != family(device.id) && family(wanted) != device.id) continue;
-    if (device.available()) return device;
-    reason = device.reason;
-  }
-  throw Error(fmt::format("cannot use {}: {}", wanted, reason));
+  // An id without an index stands for a whole family, or for GPUs that have no driver.
+  const auto is_wanted = [&](const Device& device) {
+    const auto family = [](std::string_view id) { return id.substr(0, id.find(':')); };
+    return wanted == "auto" || wanted == device.id || wanted == family(device.id) || family(wanted) == device.id;
+  };
+  const std::vector<Device> usable = by_preference(devices);
+  if (const auto best = std::ranges::find_if(usable, is_wanted); best != usable.end()) return *best;
+  const auto unusable = std::ranges::find_if(devices, is_wanted);
+  throw Error(fmt::format(
+      "cannot use {}: {}", wanted,
+      unusable != devices.end() ? unusable->reason : "there is no such device; 'virial devices' lists them"));
+}
+
+Device find_device(std::string_view wanted) {
+  if (wanted == "cpu") return cpu::describe_device();
+  const bool wants_opencl = wanted.starts_with("opencl");
+  const std::vector<Device> gpus = list_gpus(!wants_opencl, wants_opencl);
+  return choose_device(wanted == "auto" && by_preference(gpus).empty() ? list_devices() : gpus, wanted);
+}
+
+std::string describe_fitness(const Device& device) {
+  const char* display = device.drives_display ? ", drives the display" : "";
+  if (!device.available()) return fmt::format("unavailable: {}{}", device.reason, display);
+  return fmt::format("{:.1f} GB{}{}", 1e-9 * static_cast<double>(device.memory), display,
+                     device.has_float64 ? "" : ", no double precision");
 }
 
 void require_room(const Device& device, std::size_t count) {
   if (device.kind == DeviceKind::cpu) return require_bytes(device, count, kDeviceBytesPerBody + kHostBytesPerBody);
   require_bytes(device, count, kDeviceBytesPerBody);
-  require_bytes(cpu::describe_device(), count, kHostBytesPerBody);
+  require_bytes(cpu::describe_device(), count,
+                kHostBytesPerBody + (device.kind == DeviceKind::opencl ? kTreeBytesPerBody : 0));
 }
 
 std::unique_ptr<Backend> make_backend(const Device& device, const Bodies& bodies, int threads) {
   require_room(device, bodies.size());
   if (device.kind == DeviceKind::cuda) return cuda::make_backend(device.index, bodies);
+  if (device.kind == DeviceKind::opencl) return opencl::make_backend(device, bodies, threads);
   return cpu::make_backend(bodies, threads);
 }
 

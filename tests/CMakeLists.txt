@@ -4,6 +4,7 @@ include(GoogleTest)
 
 add_executable(virial_tests
   app/command_line_test.cpp
+  app/fault_test.cpp
   app/live_run_test.cpp
   app/record_test.cpp
   app/simulation_thread_test.cpp
@@ -13,6 +14,7 @@ add_executable(virial_tests
   render/renderer_test.cpp
   sim/backend_test.cpp
   sim/core_test.cpp
+  sim/devices_test.cpp
   sim/expansion_test.cpp
   sim/fmm_test.cpp
   sim/integrator_test.cpp

@@ -15,7 +15,7 @@ namespace {
 
 RunSpec with_bench_count(RunSpec spec) {
   if (!spec.bodies && find_built_in_scene(spec.source) != nullptr && describe(spec).has_model()) {
-    spec.bodies = choose_device(list_devices(), spec.device).kind == DeviceKind::cpu ? 32'768 : 1'048'576;
+    spec.bodies = find_device(spec.device).is_gpu ? 1'048'576 : 32'768;
   }
   return spec;
 }

@@ -41,11 +41,11 @@ void devices(const RunSpec& /*spec*/, const CommandOptions& options) {
                     {"name", device.name},
                     {"available", device.available()},
                     {"reason", device.reason},
-                    {"memory_bytes", device.memory}});
+                    {"memory_bytes", device.memory},
+                    {"drives_display", device.drives_display},
+                    {"double_precision", device.has_float64}});
     if (options.json) continue;
-    fmt::print("{:<8} {:<28} {}\n", device.id, device.name,
-               device.available() ? fmt::format("{:.1f} GB", 1e-9 * static_cast<double>(device.memory))
-                                  : "unavailable: " + device.reason);
+    fmt::print("{:<9} {:<28} {}\n", device.id, device.name, describe_fitness(device));
   }
   if (options.json) print_report({{"devices", list}}, true);
 }

@@ -2,11 +2,9 @@
 
 #include <cmath>
 
-#include "app/commands/commands.hpp"
+#include "app/commands/batch_run.hpp"
 #include "app/commands/interrupt.hpp"
-#include "app/commands/progress_bar.hpp"
 #include "app/commands/report.hpp"
-#include "app/commands/snapshot_series.hpp"
 #include "app/start_run.hpp"
 #include "sim/core/errors.hpp"
 #include "sim/io/formats.hpp"
@@ -22,43 +20,6 @@ void aim_at(Simulation& simulation, double end) {
         fmt::format("steps of {:g} are too small to go from time {:g} to {:g}", physics.dt, simulation.time(), end));
   }
   simulation.set_physics(physics);
-}
-
-void advance(Run& run, const CommandOptions& options, const std::stop_token& stop) {
-  const Simulation& simulation = run.simulation();
-  const double start = simulation.time();
-  SnapshotSeries series(options.output);
-  for (ProgressBar progress;;) {
-    run.apply_due_events();
-    if (options.every && simulation.steps() % *options.every == 0) series.add(run, stop);
-    if (simulation.time() == options.until || run.steps() == options.steps) return;
-    throw_if_stopped(stop);
-    if (options.until && (*options.until - simulation.time()) * simulation.physics().dt < 0) {
-      throw Error(
-          fmt::format("the scene turns time away from {:g} at step {}; use --steps", *options.until, run.steps()));
-    }
-    run.step(stop, options.until);
-    progress.show(options.until ? (simulation.time() - start) / (*options.until - start)
-                                : static_cast<double>(run.steps()) / static_cast<double>(*options.steps));
-  }
-}
-
-/// A run that is interrupted or fails saves its last whole step, and never under the finished run's name.
-void advance_or_save(Run& run, const CommandOptions& options, const std::stop_token& stop) {
-  try {
-    advance(run, options, stop);
-  } catch (const std::exception& failure) {
-    const std::string cause =
-        stop.stop_requested() ? fmt::format("interrupted at time {:g}", run.simulation().time()) : message_for(failure);
-    if (options.output.empty()) throw Error(cause);
-    const std::filesystem::path path = with_suffix(options.output, "last_good");
-    try {
-      run.save(path);
-    } catch (const Error& second) {
-      throw Error(fmt::format("{}. Saving failed too: {}", cause, second.what()));
-    }
-    throw Error(fmt::format("{}. The last good state is in {}", cause, path.string()));
-  }
 }
 
 }  // namespace

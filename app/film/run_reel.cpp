@@ -101,8 +101,7 @@ class RunReel final : public Reel {
 std::unique_ptr<Reel> make_run_reel(RunSpec spec, bool allow_interop) {
   constexpr std::size_t kGpuBoost = 20;
   const BuiltInScene* built_in = find_built_in_scene(spec.source);
-  if (!spec.bodies && built_in != nullptr && built_in->description.bodies &&
-      choose_device(list_devices(), spec.device).kind != DeviceKind::cpu) {
+  if (!spec.bodies && built_in != nullptr && built_in->description.bodies && find_device(spec.device).is_gpu) {
     spec.bodies = kGpuBoost * built_in->description.bodies.value_or(0);
   }
   const Start start = prepare_run(spec);

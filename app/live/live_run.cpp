@@ -1,9 +1,11 @@
 #include "app/live/live_run.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cmath>
 
 #include "app/start_run.hpp"
-#include "sim/core/errors.hpp"
 #include "sim/devices.hpp"
 
 namespace virial::app {
@@ -61,6 +63,10 @@ void LiveRun::start_over(RunSpec spec) {
   before_action(spec.source != live_.spec.source   ? "new scene"
                 : spec.bodies != live_.spec.bodies ? "new count"
                                                    : "restart");
+  replace_run(std::move(loaded));
+}
+
+void LiveRun::replace_run(Loaded loaded) {
   run_ = std::move(loaded.run);
   live_ = std::move(loaded.live);
   observer_ = {};
@@ -73,7 +79,8 @@ void LiveRun::start_over(RunSpec spec) {
 void LiveRun::change(const RunSpec& spec, bool restart) {
   if (restart || needs_new_bodies(spec, live_.spec)) return start_over(spec);
   if (spec.device != live_.spec.device || spec.threads != live_.spec.threads) {
-    run_.simulation().move_to(choose_device(list_devices(), spec.device), spec.threads);
+    run_.simulation().move_to(find_device(spec.device), spec.threads);
+    failed_devices_.clear();
     live_.spec.device = spec.device;
     live_.spec.threads = spec.threads;
     recast();
@@ -154,17 +161,58 @@ void LiveRun::before_action(const std::string& action) {
 void LiveRun::rewind(std::uint64_t mark) {
   if (timeline_.find(mark) == nullptr) return;
   keep_checkpoint(mark);  // so that the present can be scrubbed back to
-  const Timeline::Entry& entry = *timeline_.find(mark);
-  run_.restore(entry.moment);
+  return_to(*timeline_.find(mark), std::nullopt);
+}
+
+void LiveRun::return_to(const Timeline::Entry& entry, const std::optional<Device>& elsewhere) {
+  run_.restore(entry.moment, elsewhere);
   const RunSpec present = std::exchange(live_, entry.live).spec;
   live_.spec.device = present.device;
   live_.spec.threads = present.threads;
   observer_ = {};
-  rewound_to_ = mark;
+  rewound_to_ = entry.mark.id;
   measured_ = false;
   checkpointed_ = last_mark_is_now_ = true;
   open_journal(entry.journal, entry.journal_size);
   recast();
+}
+
+void LiveRun::go_on_with(const Device& device) {
+  std::optional<Run::Moment> present;
+  try {
+    present = run_.moment();
+  } catch (const DeviceFailure&) {
+    // The device is lost, and the present with it.
+  }
+  const Timeline::Entry* last = marks_->empty() ? nullptr : timeline_.find(rewound_to_.value_or(marks_->back().id));
+  if (present) {
+    run_.restore(*present, device);
+  } else if (last != nullptr && last->moment.info == run_.info()) {
+    return_to(*last, device);
+  } else {
+    RunSpec spec = live_.spec;
+    spec.device = device.id;
+    replace_run(load(spec));
+  }
+  live_.spec.device = device.id;
+  measured_ = false;
+  recast();
+}
+
+std::string LiveRun::recover(const DeviceFailure& failure) {
+  const std::string failed = run_.simulation().device().id;
+  failed_devices_.push_back(failed);
+  for (const Device& device : by_preference(list_devices())) {
+    if (std::ranges::count(failed_devices_, device.id) > 0) continue;
+    try {
+      go_on_with(device);
+      return fmt::format("{} failed: {}. The run goes on from time {:g} on {}.", failed, failure.what(),
+                         run_.simulation().time(), device.id);
+    } catch (const Error&) {
+      // The next one may have the room.
+    }
+  }
+  throw Error(fmt::format("{} failed: {}. No other device can take the run.", failed, failure.what()));
 }
 
 void LiveRun::measure(const std::stop_token& stop) {

@@ -4,6 +4,7 @@
 
 #include "app/live/timeline.hpp"
 #include "app/view/instant.hpp"
+#include "sim/core/errors.hpp"
 
 namespace virial::app {
 
@@ -42,12 +43,16 @@ class LiveRun {
   void step(const std::stop_token& stop);
   /// Going on from there forgets the later checkpoints.
   void rewind(std::uint64_t mark);
+  /// Goes on with the best device that has not failed: from the present state if that can still be read, else from the
+  /// last checkpoint, else from the start. Returns what to tell the user.
+  std::string recover(const DeviceFailure& failure);
   void measure(const std::stop_token& stop);
   /// Making room for it never costs the mark `spared`.
   void keep_checkpoint(std::uint64_t spared = 0);
   void save(const std::filesystem::path& path) { run_.save(path); }
   Instant capture(float* vertices, bool with_velocities, std::optional<std::uint32_t> tracked);
 
+  Simulation& simulation() { return run_.simulation(); }
   [[nodiscard]] bool measured() const { return measured_; }
   [[nodiscard]] bool has_baseline() const { return live_.baseline.has_value(); }
   [[nodiscard]] bool checkpointed() const { return checkpointed_; }
@@ -69,6 +74,9 @@ class LiveRun {
   void apply(const Event& event, bool scripted);
   void before_action(const std::string& action);
   void go_on();
+  void return_to(const Timeline::Entry& entry, const std::optional<Device>& elsewhere);
+  void go_on_with(const Device& device);
+  void replace_run(Loaded loaded);
   void recast();
   void open_journal(std::shared_ptr<Journal> journal, std::optional<std::size_t> visible);
 
@@ -80,6 +88,7 @@ class LiveRun {
   std::shared_ptr<const Survey> survey_;
   std::shared_ptr<const std::vector<TimelineMark>> marks_;
   std::optional<std::uint64_t> rewound_to_;
+  std::vector<std::string> failed_devices_;
   bool measured_ = false;
   bool checkpointed_ = false;
   bool last_mark_is_now_ = false;

@@ -58,13 +58,17 @@ void SimulationThread::step_once() {
   });
 }
 
-void SimulationThread::throw_in(const Component& part) {
+void SimulationThread::post(Errand errand) {
   command([&] {
     interrupt_.request_stop();
-    errands_.emplace_back([this, part] {
-      run_.throw_in(part);
-      return std::filesystem::path();
-    });
+    errands_.push_back(std::move(errand));
+  });
+}
+
+void SimulationThread::throw_in(const Component& part) {
+  post([part](LiveRun& run) {
+    run.throw_in(part);
+    return std::filesystem::path();
   });
 }
 
@@ -78,20 +82,16 @@ void SimulationThread::rewind(std::uint64_t mark) {
 }
 
 void SimulationThread::save_snapshot(const std::filesystem::path& path) {
-  command([&] {
-    errands_.emplace_back([this, path] {
-      run_.save(path);
-      return path;
-    });
+  post([path](LiveRun& run) {
+    run.save(path);
+    return path;
   });
 }
 
 void SimulationThread::save_take(const std::filesystem::path& path) {
-  command([&] {
-    errands_.emplace_back([this, path] {
-      write_scene_file(path, run_.take());
-      return path;
-    });
+  post([path](LiveRun& run) {
+    write_scene_file(path, run.take());
+    return path;
   });
 }
 
@@ -166,7 +166,7 @@ void SimulationThread::work(const std::stop_token& quit) {
     interrupt_ = {};
     std::string failure;
     try {
-      perform(task, lock);
+      perform_or_recover(task, lock);
     } catch (const Cancelled&) {
       // The command that cancelled the task is up next.
     } catch (const std::exception& error) {
@@ -183,6 +183,17 @@ void SimulationThread::work(const std::stop_token& quit) {
     wake_.notify_all();
   }
   running_ = Task::none;
+}
+
+void SimulationThread::perform_or_recover(Task task, Lock& lock) {
+  try {
+    perform(task, lock);
+  } catch (const DeviceFailure& failure) {
+    if (task <= Task::errand) throw;  // what was asked for failed, and the run is as it was
+    const std::string outcome = run_.recover(failure);
+    lock.lock();
+    status_.error = outcome;
+  }
 }
 
 // A task is struck off before it starts, so one that fails is not tried for ever.
@@ -202,7 +213,7 @@ void SimulationThread::perform(Task task, Lock& lock) {
     const auto errand = std::move(errands_.front());
     errands_.pop_front();
     lock.unlock();
-    const std::filesystem::path written = errand();
+    const std::filesystem::path written = errand(run_);
     lock.lock();
     if (!written.empty()) status_.saved = written;
   } else if (task == Task::write_frame && loan_) {

@@ -40,6 +40,9 @@ class SimulationThread {
   void rewind(std::uint64_t mark);
   void save_snapshot(const std::filesystem::path& path);
   void save_take(const std::filesystem::path& path);
+  /// Runs on the thread between steps. It returns the file that it wrote, if any.
+  using Errand = std::function<std::filesystem::path(LiveRun&)>;
+  void post(Errand errand);
   void dismiss_error();
   /// In lockstep, frames are exactly the steps per frame apart, however long that takes.
   void set_lockstep(bool lockstep);
@@ -79,6 +82,7 @@ class SimulationThread {
   void work(const std::stop_token& quit);
   [[nodiscard]] Task next_task() const;
   void perform(Task task, Lock& lock);
+  void perform_or_recover(Task task, Lock& lock);
   void publish_status();
 
   // Only the thread touches these.
@@ -95,7 +99,7 @@ class SimulationThread {
   std::optional<RunSpec> submitted_;
   bool restart_ = false;
   std::optional<std::uint64_t> wanted_mark_;
-  std::deque<std::function<std::filesystem::path()>> errands_;  // each returns the file that it wrote, if any
+  std::deque<Errand> errands_;
   int single_steps_ = 0;
   bool lockstep_ = false;
   std::optional<std::uint32_t> tracked_;

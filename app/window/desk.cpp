@@ -13,7 +13,7 @@ namespace virial::app {
 namespace {
 
 std::size_t timeline_bytes(const Settings& settings) {
-  const std::size_t host = choose_device(list_devices(), "cpu").memory;
+  const std::size_t host = find_device("cpu").memory;
   return std::min(host / 4, static_cast<std::size_t>(settings.timeline_megabytes) * 1'000'000);
 }
 

@@ -1,12 +1,17 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <string>
 
 namespace virial {
 
-enum class DeviceKind : std::uint8_t { cpu, cuda };
+enum class DeviceKind : std::uint8_t { cpu, cuda, opencl };
+
+/// A reason that is made more exact once it is known whether there is such a GPU.
+inline constexpr const char* kNoNvidiaDriver = "no NVIDIA driver is installed";
 
 struct Device {
   DeviceKind kind = DeviceKind::cpu;
@@ -15,8 +20,20 @@ struct Device {
   std::string name;
   std::size_t memory = 0;  ///< bytes
   std::string reason;      ///< why it cannot be used; empty if it can
+  bool is_gpu = false;
+  bool has_float64 = true;
+  bool drives_display = false;
+  unsigned vendor = 0;   ///< PCI's number
+  std::string pci_slot;  ///< empty if the driver does not say
 
   [[nodiscard]] bool available() const { return reason.empty(); }
 };
+
+/// As sysfs names it, without the function.
+inline std::string pci_slot_name(unsigned domain, unsigned bus, unsigned device) {
+  std::array<char, 32> name{};
+  static_cast<void>(std::snprintf(name.data(), name.size(), "%04x:%02x:%02x", domain, bus, device));
+  return name.data();
+}
 
 }  // namespace virial

@@ -20,6 +20,12 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// A device is out of memory, lost or timed out. Another one may still serve.
+class DeviceFailure : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Work ended early because its stop token asked it to.
 class Cancelled : public std::exception {
  public:

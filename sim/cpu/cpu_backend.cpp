@@ -28,7 +28,7 @@ class CpuBackend final : public Backend {
  public:
   CpuBackend(const Bodies& bodies, int threads)
       : count_(bodies.size()),
-        arena_(threads > 0 ? std::min(threads, tbb::info::default_concurrency()) : tbb::task_arena::automatic),
+        arena_(arena_size(threads)),
         states_(State(count_), State(count_)),
         field_{std::vector<Vec3>(count_), std::vector<double>(count_)} {
     set_state(bodies);
@@ -141,6 +141,10 @@ class CpuBackend final : public Backend {
 };
 
 }  // namespace
+
+int arena_size(int threads) {
+  return threads > 0 ? std::min(threads, tbb::info::default_concurrency()) : tbb::task_arena::automatic;
+}
 
 Device describe_device() {
   const char* instruction_set = hwy::TargetName(hwy::SupportedAndGeneratedTargets().front());

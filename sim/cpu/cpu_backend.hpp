@@ -12,4 +12,7 @@ Device describe_device();
 /// Results do not depend on `threads`; 0 is all.
 std::unique_ptr<Backend> make_backend(const Bodies& bodies, int threads);
 
+/// For a tbb::task_arena of `threads`, where 0 is all.
+int arena_size(int threads);
+
 }  // namespace virial::cpu

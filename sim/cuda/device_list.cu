@@ -14,9 +14,9 @@ std::string version_text(int version) {
 std::string why_no_devices(cudaError_t status) {
   int driver = 0;
   cudaDriverGetVersion(&driver);
-  if (driver == 0) return "no NVIDIA driver is installed";
+  if (driver == 0) return kNoNvidiaDriver;
   if (status == cudaErrorInsufficientDriver) {
-    return "the NVIDIA driver supports CUDA " + version_text(driver) + ", but this build needs " +
+    return "driver too old for this build: it supports CUDA " + version_text(driver) + ", and the build needs " +
            version_text(CUDART_VERSION);
   }
   return cudaGetErrorString(status);
@@ -32,6 +32,8 @@ Device describe(int index) {
   }
   device.name = properties.name;
   device.memory = properties.totalGlobalMem;
+  device.is_gpu = true;
+  device.pci_slot = pci_slot_name(properties.pciDomainID, properties.pciBusID, properties.pciDeviceID);
   if (100 * properties.major + 10 * properties.minor < std::min({__CUDA_ARCH_LIST__})) {
     device.reason = "compute capability " + std::to_string(properties.major) + "." + std::to_string(properties.minor) +
                     " is older than this build supports";

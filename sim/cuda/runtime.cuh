@@ -18,8 +18,8 @@ namespace virial::cuda {
 inline void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or a later, innocent call would report it again
-  if (status == cudaErrorMemoryAllocation) throw Error("out of GPU memory; try fewer bodies");
-  throw Error(std::string("CUDA failed to ") + action + ": " + cudaGetErrorString(status));
+  if (status == cudaErrorMemoryAllocation) throw DeviceFailure("out of GPU memory; try fewer bodies");
+  throw DeviceFailure(std::string("CUDA failed to ") + action + ": " + cudaGetErrorString(status));
 }
 
 template <auto Destroy>

@@ -16,9 +16,9 @@
 
 namespace virial::fmm {
 
-inline constexpr unsigned kLeafBodies = 32;
+inline constexpr unsigned kLeafBodies = physics::kLeafBodies;
 inline constexpr unsigned kFanBits = 3;
-inline constexpr unsigned kMostPlanes = 10;
+inline constexpr unsigned kMostPlanes = physics::kMostPlanes;
 
 constexpr std::uint64_t plane_capacity(unsigned plane) { return std::uint64_t{kLeafBodies} << (kFanBits * plane); }
 static_assert(plane_capacity(kMostPlanes - 1) >= kMaxBodies);

@@ -1,4 +1,4 @@
-// The rules of the dual tree walk, for every back end.
+// The dual tree walk for the CPU and CUDA. Its arithmetic is in sim/physics/walk_rules.inl, which OpenCL shares.
 //
 // The walk goes down the planes. A sink cell inherits its parent's local expansion and the sources that the parent left
 // undecided. It absorbs those it can, opens those larger than itself, and leaves the rest to its children. What a leaf
@@ -28,22 +28,17 @@ struct WalkSettings {
   }
 };
 
-inline constexpr float kOpenAbove = 1.1F;   ///< a branch opens sources larger than this, in its own radii
-inline constexpr float kCrowdBelow = 0.6F;  ///< a leaf leaves smaller ones than this to its bodies
-
-enum class SinkKind : std::uint8_t { branch, leaf, body };
+enum class SinkKind : std::uint8_t {
+  branch = physics::kBranchSink,
+  leaf = physics::kLeafSink,
+  body = physics::kBodySink
+};
 
 struct Sink {
   Cell cell;
   float allowed_error;
   unsigned first_body;
   unsigned end_body;
-
-  /// Whether the spheres meet, allowing for rounding. Only then can bodies be shared.
-  [[nodiscard]] VIRIAL_ANYWHERE bool touches(float source_radius, float distance2) const {
-    const float size = cell.radius + source_radius;
-    return distance2 <= 1.02F * size * size + static_cast<float>(kSofteningFloor * kSofteningFloor);
-  }
 
   [[nodiscard]] VIRIAL_ANYWHERE bool shares_bodies_with(const Tree& tree, unsigned source) const {
     return (tree.first_body[source] < end_body) & (tree.first_body[source + 1] > first_body);
@@ -73,32 +68,26 @@ class AccelerationGuess {
     if (sink_.shares_bodies_with(tree, cell)) {
       source.mass = std::max(0.0F, source.mass - sink_.cell.mass);
     }
-    const float size = sink_.cell.radius + source.radius;
-    const float spread2 = dot(offset, offset) + 0.5F * size * size;
-    const float inverse = physics::inverse_sqrt(spread2 + settings_.softening.squared);
-    const float pull = source.mass * inverse * inverse;
-    vector_ += pull * (inverse * offset);
-    magnitudes_ += pull * (inverse * spread2 * physics::inverse_sqrt(spread2 + settings_.softening.floor_squared));
+    const float components[3] = {offset.x, offset.y, offset.z};
+    physics::add_to_guess(sums_, components, source.mass, sink_.cell.radius + source.radius,
+                          settings_.softening.squared, settings_.softening.floor_squared);
   }
 
   /// Lets threads that each added some of the sources pool their sums.
   template <class Sum>
   VIRIAL_ANYWHERE void combine(const Sum& sum) {
-    vector_ = {sum(vector_.x), sum(vector_.y), sum(vector_.z)};
-    magnitudes_ = sum(magnitudes_);
+    PHYSICS_UNROLL
+    for (float& part : sums_) part = sum(part);
   }
 
-  /// Pulls may cancel at the centre, but not all over the cell: hence a share of their magnitudes.
   [[nodiscard]] VIRIAL_ANYWHERE float allowed_error(const Local& inherited) const {
-    const Vec3f sum = vector_ + Vec3f{inherited.terms[1], inherited.terms[2], inherited.terms[3]};
-    return settings_.tolerance * (std::sqrt(dot(sum, sum)) + 0.03F * magnitudes_);
+    return physics::allowed_error_of(sums_, inherited.terms, settings_.tolerance);
   }
 
  private:
   Sink sink_;
   WalkSettings settings_;
-  Vec3f vector_;
-  float magnitudes_ = 0;
+  float sums_[4] = {};
 };
 
 /// The first `Count` terms of a local expansion, about a point at `offset` from its centre.
@@ -109,11 +98,11 @@ VIRIAL_ANYWHERE void shift_local(float* shifted, const Local& local, const Vec3f
 }
 
 enum class Verdict : unsigned {
-  sum_pairs,  ///< a leaf, for a leaf or a body
-  defer,      ///< to the sink's children, or to a leaf's bodies
-  open,       ///< judge its children
-  absorb,     ///< add its multipole to the sink's local expansion
-  ignore,
+  sum_pairs = physics::kSumPairs,  ///< a leaf, for a leaf or a body
+  defer = physics::kDefer,         ///< to the sink's children, or to a leaf's bodies
+  open = physics::kOpen,           ///< judge its children
+  absorb = physics::kAbsorb,       ///< add its multipole to the sink's local expansion
+  ignore = physics::kIgnore,
 };
 
 /// A source as a sink sees it.
@@ -128,22 +117,10 @@ struct Sighting {
   }
 };
 
-/// Whether a source's expansion is good enough for a sink. After Dehnen (2014), the error is taken as the first
-/// neglected term, M / r^2 (size / r)^4, so light sources may come much closer than heavy ones.
 VIRIAL_ANYWHERE bool is_accurate(const Sink& sink, const Sighting& source, const WalkSettings& settings) {
-  const auto cube = [](float x) { return x * x * x; };
-  const float inverse = physics::inverse_sqrt(source.distance2 + settings.softening.squared);
-  const auto angle2 = [inverse](float size) { return (size * inverse) * (size * inverse); };
-  const float pull = source.mass * inverse * inverse;
-  // A source's bodies count by their mean, but the error at a sink's rim counts in full.
-  const float mixed2 = angle2(std::max(sink.cell.radius + 0.5F * source.radius, source.radius));
-  // The errors that many small sources make in one large sink add up. Each therefore answers for a sink's volume
-  // at its own density, or for the sink's whole acceleration if that is less.
-  const float sink4 = angle2(sink.cell.radius) * angle2(sink.cell.radius);
-  const bool crowd_passes = (sink4 <= settings.tolerance) |
-                            (pull * cube(sink.cell.radius) * sink4 <= sink.allowed_error * cube(source.radius));
-  return (angle2(sink.cell.radius + source.radius) < settings.widest_angle2) &
-         (pull * mixed2 * mixed2 <= sink.allowed_error) & crowd_passes;
+  return physics::expansion_suffices(sink.cell.radius, sink.allowed_error, source.radius, source.mass,
+                                     source.distance2 + settings.softening.squared, settings.tolerance,
+                                     settings.widest_angle2);
 }
 
 /// Cells numbered below `first_openable` are never opened. Apart from two rare cases this compiles without branches.
@@ -152,21 +129,16 @@ VIRIAL_ANYWHERE Verdict judge(const Tree& tree, const Sink& sink, unsigned sourc
                               unsigned first_openable) {
   bool absorb = accurate;
   // Within the softening even cells that overlap will do, but no body may fall into its own well.
-  if (absorb & sink.touches(cell.radius, cell.distance2)) absorb = !sink.shares_bodies_with(tree, source);
+  if (absorb & physics::spheres_touch(sink.cell.radius + cell.radius, cell.distance2))
+    absorb = !sink.shares_bodies_with(tree, source);
 
   const bool openable = source >= first_openable;
-  bool open = openable;
-  if (Kind == SinkKind::branch) open &= cell.radius > kOpenAbove * sink.cell.radius;
-  if ((Kind == SinkKind::leaf) & openable & !absorb & (cell.radius < kCrowdBelow * sink.cell.radius)) {
-    open = tree.bodies_in(source) <= kLeafBodies;
+  bool is_crowd = false;
+  if ((Kind == SinkKind::leaf) & openable & !absorb & physics::may_be_crowd(sink.cell.radius, cell.radius)) {
+    is_crowd = tree.bodies_in(source) > kLeafBodies;
   }
-  // The verdicts are listed by precedence, so the greatest that applies wins.
-  const auto where = [](bool applies, Verdict verdict) {
-    return static_cast<unsigned>(applies) * static_cast<unsigned>(verdict);
-  };
-  return static_cast<Verdict>(
-      std::max(std::max(where((Kind == SinkKind::branch) | openable, Verdict::defer), where(open, Verdict::open)),
-               std::max(where(absorb, Verdict::absorb), where(cell.mass == 0, Verdict::ignore))));
+  return static_cast<Verdict>(physics::verdict_for(static_cast<int>(Kind), sink.cell.radius, cell.radius, cell.mass,
+                                                   absorb, openable, is_crowd));
 }
 
 /// What a pass did, for the profile.

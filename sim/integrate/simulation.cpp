@@ -16,8 +16,7 @@ namespace {
 /// than a truncated series gives.
 ForceMethod resolve(ForceMethod method, const Device& device, std::size_t count) {
   if (method.solver != Solver::automatic) return method;
-  const auto crossovers =
-      device.kind == DeviceKind::cpu ? std::array{2'800U, 3'500U, 9'000U} : std::array{36'000U, 41'000U, 55'000U};
+  const auto crossovers = !device.is_gpu ? std::array{2'800U, 3'500U, 9'000U} : std::array{36'000U, 41'000U, 55'000U};
   const bool many = count >= crossovers.at(static_cast<std::size_t>(method.accuracy));
   method.solver = many && method.precision == Precision::float32 ? Solver::fmm : Solver::direct;
   return method;
@@ -97,16 +96,16 @@ Checkpoint Simulation::checkpoint() {
   return checkpoint;
 }
 
-void Simulation::restore(const Checkpoint& checkpoint) {
+void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Device>& elsewhere) {
   const Bodies state{
       .mass = checkpoint.constants->mass, .position = checkpoint.position, .velocity = checkpoint.velocity};
-  if (checkpoint.constants == constants_) {
+  if (checkpoint.constants == constants_ && !elsewhere) {
     set_physics(checkpoint.run.physics);
     backend_->set_state(state);
     static_cast<void>(backend_->commit());  // it was finite when it was taken
     accelerations_current_ = false;
   } else {
-    rebuild(state, checkpoint.run.physics.gravity.method, device_, threads_);
+    rebuild(state, checkpoint.run.physics.gravity.method, elsewhere.value_or(device_), threads_);
     constants_ = checkpoint.constants;
     physics_ = checkpoint.run.physics;
   }

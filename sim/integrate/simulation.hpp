@@ -34,7 +34,14 @@ class Simulation {
   /// The newcomers count as one more component.
   void add(const Bodies& newcomers);
   /// From there it takes exactly the steps that it took before.
-  void restore(const Checkpoint& checkpoint);
+  /// With `elsewhere` it moves to that device, and asks nothing of the old one.
+  void restore(const Checkpoint& checkpoint, const std::optional<Device>& elsewhere = {});
+
+  /// Puts another back end in front of the present one, as tests do to inject faults.
+  template <class Wrapper, class... Arguments>
+  void wrap_backend(Arguments... arguments) {
+    backend_ = std::make_unique<Wrapper>(std::move(backend_), arguments...);
+  }
 
   void step(const std::stop_token& stop = {}, Profile* profile = nullptr);
   /// One step, shortened if that ends it exactly at `end`, which must lie in the step's direction.

@@ -56,8 +56,11 @@ VIRIAL_ANYWHERE Real if_greater(Real a, Real b, Real x) {
   return a > b ? x : 0;
 }
 
+VIRIAL_ANYWHERE float square_root(float x) { return std::sqrt(x); }
+
 VIRIAL_ANYWHERE float times(float x, float factor) { return x * factor; }
 
+#define PHYSICS_RULE VIRIAL_ANYWHERE
 #define PHYSICS_INDEX constexpr VIRIAL_ANYWHERE
 #define PHYSICS_FUNCTION \
   template <class Real>  \
@@ -68,5 +71,7 @@ VIRIAL_ANYWHERE float times(float x, float factor) { return x * factor; }
 #include "sim/physics/pair.inl"
 
 #include "sim/physics/expansion.inl"
+
+#include "sim/physics/walk_rules.inl"
 
 }  // namespace virial::physics

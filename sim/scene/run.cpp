@@ -61,18 +61,21 @@ void Run::step(const std::stop_token& stop, std::optional<double> end) {
   progress_.seconds += 1 / (kFramesPerSecond * progress_.steps_per_frame);
 }
 
-void Run::restore(const Moment& moment) {
-  simulation_.restore(moment.state);
+void Run::restore(const Moment& moment, const std::optional<Device>& elsewhere) {
+  simulation_.restore(moment.state, elsewhere);
   info_ = moment.info;
   first_step_ = moment.first_step;
   first_count_ = moment.first_count;
   progress_ = moment.progress;
 }
 
-void Run::save(const std::filesystem::path& path) {
-  SavedRun saved = simulation_.saved();
-  saved.units = info_->units;
-  write_snapshot(path, simulation_.bodies(), saved);
+void Run::save(const std::filesystem::path& path, Moment moment) {
+  Bodies bodies = *moment.state.constants;
+  bodies.time = moment.state.time;
+  bodies.position = std::move(moment.state.position);
+  bodies.velocity = std::move(moment.state.velocity);
+  moment.state.run.units = moment.info->units;
+  write_snapshot(path, bodies, moment.state.run);
 }
 
 }  // namespace virial

@@ -45,10 +45,11 @@ class Run {
   void step(const std::stop_token& stop = {}, std::optional<double> end = {});
 
   Moment moment() { return {info_, first_step_, first_count_, progress_, simulation_.checkpoint()}; }
-  void restore(const Moment& moment);
+  void restore(const Moment& moment, const std::optional<Device>& elsewhere = {});
 
   /// In the format that the extension names.
-  void save(const std::filesystem::path& path);
+  void save(const std::filesystem::path& path) { save(path, moment()); }
+  static void save(const std::filesystem::path& path, Moment moment);
 
   /// Since the scene's start.
   [[nodiscard]] std::uint64_t steps() const { return simulation_.steps() - first_step_; }

@@ -191,7 +191,7 @@ TEST_P(Live, AThrowThatFailsChangesNothing) {
   EXPECT_TRUE(run.take().events.empty());
 }
 
-VIRIAL_ON_EVERY_DEVICE(Live);
+VIRIAL_ON_CPU_AND_GPUS(Live);
 
 }  // namespace
 }  // namespace virial::test

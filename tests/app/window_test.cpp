@@ -6,10 +6,13 @@
 #include <gmock/gmock.h>
 
 #include "app/start_run.hpp"
+#include "sim/core/random.hpp"
+#include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/scene_file.hpp"
 #include "tests/support/pixels.hpp"
 #include "tests/support/program.hpp"
+#include "tests/support/resources.hpp"
 #include "tests/support/vertices.hpp"
 
 namespace virial::test {
@@ -28,9 +31,10 @@ class LiveWindow : public OnEveryDevice {
   void open(RunSpec spec, bool paused = true) {
     spec.device = device().id;
     window_.reset();
-    window_ = std::make_unique<app::Window>(
-        spec,
-        app::WindowOptions{.size = glm::ivec2(760, 720), .paused = paused, .settings_file = folder_ / "settings.toml"});
+    window_ = std::make_unique<app::Window>(spec, app::WindowOptions{.size = glm::ivec2(760, 720),
+                                                                     .allow_interop = allow_interop,
+                                                                     .paused = paused,
+                                                                     .settings_file = folder_ / "settings.toml"});
     desk().settings.output_folder = folder_.path();
     desk().settings.quality = app::Quality::half;
     glfwFocusWindow(window_->context().window());
@@ -105,10 +109,12 @@ class LiveWindow : public OnEveryDevice {
     Simulation twin = app::prepare_run(status.spec).simulation();
     while (twin.steps() < status.steps) twin.step();
     EXPECT_LT(vertex_error(buffers(), twin), 2e-6 * twin.frame().length);
-    if (render::gl_renderer_name().starts_with(device().name)) {
+    if (allow_interop && device().kind == DeviceKind::cuda && render::gl_renderer_name().starts_with(device().name)) {
       EXPECT_EQ(buffers().path(), render::VertexPath::interop);
     }
   }
+
+  bool allow_interop = true;
 
  private:
   TemporaryFolder folder_;
@@ -175,19 +181,75 @@ TEST_P(LiveWindow, ControlsActWhileItRuns) {
 }
 
 TEST_P(LiveWindow, ChangingDeviceCarriesTheBodiesOver) {
-  if (device().kind == DeviceKind::cpu) GTEST_SKIP() << "needs a second device";
+  std::vector<Device> tour = by_preference(list_devices());
+  if (tour.size() < 2) GTEST_SKIP() << "needs a second device";
+  std::ranges::rotate(tour, std::ranges::find(tour, device().id, &Device::id) + 1);
   open({.source = "collision", .bodies = 3000});
-  for (const std::string& id : {std::string("cpu"), device().id}) {
-    const RunStatus before = step_once();
+  int snapshots = 0;
+  const auto snapshot = [&] {
+    const std::string name = std::to_string(++snapshots) + ".hdf5";
+    desk().simulation.save_snapshot(folder() / name);
+    wait_for_file(name);
+    return read_body_file(folder() / name).bodies;
+  };
+  for (const Device& next : tour) {
+    step_once();
+    const Bodies before = snapshot();
     const std::vector<glm::vec3> positions = buffers().read_positions();
-    const render::VertexPath path = buffers().path();
     click("Device");
-    click(id);
-    EXPECT_EQ(wait_until([&](auto& now) { return now.cast->device.id == id && shown_step(); }).time, before.time);
-    EXPECT_NE(buffers().path(), path);
-    const std::vector<glm::vec3> carried = buffers().read_positions();
-    for (std::size_t i = 0; i < positions.size(); ++i) ASSERT_EQ(carried[i], positions[i]) << i;
+    click(next.id);
+    wait_until([&](auto&) { return desk().status.cast->device.id == next.id && shown_step(); });
+    EXPECT_TRUE(snapshot() == before) << next.id;
+    EXPECT_TRUE(buffers().read_positions() == positions) << next.id;
+    EXPECT_EQ(buffers().path() == render::VertexPath::mapped_host, next.kind != DeviceKind::cuda);
   }
+}
+
+TEST_P(LiveWindow, CudaAlsoReachesThePictureThroughPinnedMemory) {
+  if (device().kind != DeviceKind::cuda) GTEST_SKIP() << "only CUDA has two paths";
+  allow_interop = false;
+  open({.source = "collision", .bodies = 50'000});
+  step_once();
+  EXPECT_EQ(buffers().path(), render::VertexPath::pinned_host);
+  expect_buffer_holds_the_run();
+}
+
+TEST_P(LiveWindow, RandomChangesLeakNothing) {
+  if (device().kind == DeviceKind::opencl) GTEST_SKIP() << "one run visits every device";
+  const std::vector<Device> devices = by_preference(list_devices());
+  const int changes = device().is_gpu ? 500 : 24;
+  static_cast<void>(folder().write("settings.toml", "timeline_megabytes = 0\n"));
+  open({.source = "plummer", .bodies = 500}, false);
+  const auto change = [&](const Device& next, Solver solver, std::size_t count, glm::ivec2 size) {
+    desk().spec.device = next.id;
+    desk().spec.physics.solver = solver;
+    desk().spec.bodies = count;
+    desk().submit();
+    glfwSetWindowSize(window().context().window(), size.x, size.y);
+    EXPECT_EQ(wait_until([&](auto& now) { return desk().status.cast == now.cast && shown_step() > 0; }).error, "");
+  };
+  const auto settled_use = [&] {
+    for (const Device& next : devices) {
+      for (const Solver solver : {Solver::direct, Solver::fmm}) change(next, solver, 600, {400, 300});
+    }
+    change(device(), Solver::direct, 500, {400, 300});
+    return ResourceUse::now(device());
+  };
+  settled_use();
+  const ResourceUse before = settled_use();
+  Random random(7);
+  for (int i = 0; i < changes; ++i) {
+    const std::size_t most = device().is_gpu ? 30'000 : 1500;
+    change(devices[random.bits() % devices.size()], random.bits() % 2 == 0 ? Solver::direct : Solver::fmm,
+           random.bits() % 3 == 0 ? window().status().bodies() : 300 + random.bits() % most,
+           {1 + random.bits() % 700, 1 + random.bits() % 700});
+  }
+  const ResourceUse after = settled_use();
+  std::cout << "host " << before.host_mb << " to " << after.host_mb << " MB, GPU " << before.gpu_mb << " to "
+            << after.gpu_mb << " MB, GL objects " << before.gl_objects << " to " << after.gl_objects << '\n';
+  EXPECT_LT(after.host_mb - before.host_mb, 12);
+  EXPECT_LT(after.gpu_mb - before.gpu_mb, 12);
+  EXPECT_LE(after.gl_objects, before.gl_objects + 2);  // the clock's text comes and goes
 }
 
 TEST_P(LiveWindow, TheMouseAndKeysMoveTheCameraButNotThroughThePanel) {
@@ -444,7 +506,7 @@ TEST_P(LiveWindow, ARealFileRuns) {
   expect_buffer_holds_the_run();
 }
 
-VIRIAL_ON_EVERY_DEVICE(LiveWindow);
+VIRIAL_ON_CPU_AND_GPUS(LiveWindow);
 
 }  // namespace
 }  // namespace virial::test

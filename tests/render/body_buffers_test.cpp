@@ -16,7 +16,7 @@ TEST_P(VertexExchange, TheGlBufferHoldsTheSimulationsPositions) {
     Simulation simulation(random_cloud(1025), direct(Precision::float32, 0.01, 0.05), device());
     render::BodyBuffers buffers(render::BodyStyles(std::vector<render::BodyStyle>(1025)),
                                 app::writer_for(device(), allow_interop));
-    if (device().kind == DeviceKind::cpu) {
+    if (device().kind != DeviceKind::cuda) {
       EXPECT_EQ(buffers.path(), VertexPath::mapped_host);
     } else {
       const bool shared = allow_interop && render::gl_renderer_name().starts_with(device().name);

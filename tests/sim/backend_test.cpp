@@ -44,7 +44,7 @@ TEST_P(Direct, MatchesForRunsOfEqualMasses) {
 }
 
 TEST_P(Direct, MatchesWhenAPassTakesManyLaunches) {
-  if (device().kind == DeviceKind::cpu) GTEST_SKIP() << "only GPUs cut a pass into launches";
+  if (!device().is_gpu) GTEST_SKIP() << "only GPUs cut a pass into launches";
   for (const std::size_t count : {30'001, 200'003}) {
     Bodies bodies = random_cloud(count);
     std::fill_n(bodies.mass.begin(), count / 2, bodies.mass[0]);
@@ -108,7 +108,7 @@ TEST_P(Direct, SumsEnergyAndMomentaInFloat64) {
 }
 
 TEST_P(Direct, RerunsAreIdenticalWhateverTheThreadsAndMeasurements) {
-  const Bodies bodies = random_cloud(device().kind == DeviceKind::cpu ? 5000 : 150'000);
+  const Bodies bodies = random_cloud(!device().is_gpu ? 5000 : 150'000);
   Simulation first(bodies, direct(Precision::float32, 0.01), device(), 1);
   Simulation second(bodies, first.physics(), device());
   for (int step = 0; step < 4; ++step) {
@@ -124,7 +124,7 @@ TEST_P(Direct, MovingBetweenDevicesChangesNoBit) {
   Simulation simulation(random_cloud(1000), direct(Precision::float32, 0.01), device());
   simulation.step();
   const Bodies before = simulation.bodies();
-  simulation.move_to(choose_device(list_devices(), "cpu"));
+  simulation.move_to(find_device("cpu"));
   simulation.move_to(device());
   EXPECT_TRUE(simulation.bodies() == before);
 }
@@ -139,7 +139,7 @@ TEST_P(Direct, AFailedMoveLeavesTheRunWhereItWas) {
 }
 
 TEST_P(Direct, ACancelledStepLeavesTheLastWholeState) {
-  const Bodies bodies = random_cloud(device().kind == DeviceKind::cpu ? 8000 : 200'000);
+  const Bodies bodies = random_cloud(!device().is_gpu ? 8000 : 200'000);
   Simulation simulation(bodies, direct(Precision::float32, 0.01), device());
   simulation.step();
   std::jthread worker(
@@ -175,7 +175,7 @@ TEST_P(Direct, RefusesMoreBodiesThanTheDeviceHolds) {
 VIRIAL_ON_EVERY_DEVICE(Direct);
 
 TEST(CpuBackend, EveryInstructionSetMeetsTheBounds) {
-  const Device cpu = choose_device(list_devices(), "cpu");
+  const Device cpu = find_device("cpu");
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);

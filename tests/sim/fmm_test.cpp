@@ -171,7 +171,7 @@ TEST_P(Fmm, BodiesKeepTheirIdentity) {
 }
 
 TEST_P(Fmm, RerunsAreIdenticalWhateverTheThreadsAndInterruptions) {
-  const Bodies bodies = thin_disc_in_halo(device().kind == DeviceKind::cpu ? 40'000 : 1'000'000);
+  const Bodies bodies = thin_disc_in_halo(!device().is_gpu ? 40'000 : 1'000'000);
   Simulation disturbed(bodies, multipole(0.01), device());
   disturbed.step();
   disturbed.diagnostics();
@@ -197,7 +197,7 @@ TEST_P(Fmm, AStepThatIsNotFiniteIsUndone) {
 }
 
 TEST_P(Fmm, RunningOutOfMemoryLeavesTheRunAsItWas) {
-  if (device().kind == DeviceKind::cpu) GTEST_SKIP() << "fills the device's memory";
+  if (device().kind != DeviceKind::cuda) GTEST_SKIP() << "fills a CUDA device's memory";
   const Bodies bodies = plummer_sphere(300'000);
   Simulation simulation(bodies, direct(Precision::float32, 0.01), device());
   {
@@ -227,6 +227,7 @@ TEST_P(Fmm, AutoPicksBySizeAndPrecision) {
 }
 
 TEST_P(Fmm, APlummerSphereStaysInEquilibrium) {
+  if (device().kind == DeviceKind::opencl && !device().is_gpu) GTEST_SKIP() << "takes too long on a software device";
   const auto half_mass_radius = [](const Bodies& bodies) {
     const Vec3 centre = centre_of_mass(bodies);
     std::vector<double> radii;
@@ -258,7 +259,7 @@ TEST(CpuFmm, EveryInstructionSetKeepsThePromise) {
   const Field exact = exact_field(bodies, multipole(0.01).gravity);
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
-    const Field found = Simulation(bodies, multipole(0.01), choose_device(list_devices(), "cpu")).field();
+    const Field found = Simulation(bodies, multipole(0.01), find_device("cpu")).field();
     EXPECT_LT(percentile(acceleration_errors(found, exact), 99), kDefault.p99) << hwy::TargetName(target);
   }
   hwy::SetSupportedTargetsForTest(0);

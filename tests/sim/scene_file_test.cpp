@@ -133,7 +133,7 @@ TEST_F(SceneFile, ComponentsShareTheBodiesAndFilesAreRescaled) {
   EXPECT_NEAR(Extent(std::span(many.position).last(1000)).radius(0.5), 4, 1e-9);
 
   const Scene alone = load("[[component]]\nfile = \"cloud.csv\"\nmass = 8\nsize = 40\n");
-  const Diagnostics totals = virial::Run(alone, choose_device(list_devices(), "cpu")).simulation().diagnostics();
+  const Diagnostics totals = virial::Run(alone, find_device("cpu")).simulation().diagnostics();
   EXPECT_NEAR(2 * totals.kinetic_energy / -totals.potential_energy, 1, 0.08);
 }
 
@@ -149,14 +149,14 @@ TEST_F(SceneFile, EventsActAtTheirSteps) {
   virial::Run run(
       load("[physics]\ndt = 1\ngravity = 0\n[[component]]\nmodel = \"body\"\nvelocity = [1, 0, 0]\n"
            "[[event]]\nstep = 2\ndt = -0.25\n[[event]]\nstep = 3\nadd = { model = \"body\", velocity = [0, 4, 0] }\n"),
-      choose_device(list_devices(), "cpu"));
+      find_device("cpu"));
   for (int step = 0; step < 5; ++step) run.step();
   EXPECT_THAT(run.simulation().bodies().position, ElementsAre(Vec3{1.25, 0, 0}, Vec3{0, -2, 0}));
 }
 
 TEST_F(SceneFile, FewBodyScenesMatchPublishedValues) {
   const auto run_to = [](const char* source, double end) {
-    virial::Run run(load_scene({.source = source, .bodies = 20'000}), choose_device(list_devices(), "cpu"));
+    virial::Run run(load_scene({.source = source, .bodies = 20'000}), find_device("cpu"));
     while (run.simulation().time() != end) run.step({}, end);
     return run.simulation().bodies();
   };

@@ -17,7 +17,7 @@ namespace virial::test {
 namespace {
 
 Diagnostics diagnose(const Bodies& bodies, double softening) {
-  return Simulation(bodies, direct(Precision::float32, softening), choose_device(list_devices(), "cpu")).diagnostics();
+  return Simulation(bodies, direct(Precision::float32, softening), find_device("cpu")).diagnostics();
 }
 
 std::vector<double> sorted_radii(const Bodies& bodies, BodyType type) {
@@ -71,7 +71,7 @@ TEST(Galaxy, EachComponentStartsInVirialEquilibrium) {
       .disc = {0.85, 1, 0.1, 1.5}, .young_disc = {0.15, 1, 0.04, 2.5}, .bulge = {0.3, 0.2, 2}, .halo = {7, 4, 16}};
   const Physics physics{.gravity = {1, 0.08}};
   const Bodies bodies = make_galaxy(galaxy, {400'000, 1, 1, physics.gravity.softening});
-  const Field field = Simulation(bodies, physics, choose_device(list_devices(), "cpu")).field();
+  const Field field = Simulation(bodies, physics, find_device("cpu")).field();
   EXPECT_NEAR(total_mass(bodies), 8.3, 1e-12);
   for (const BodyType type : {BodyType::disc, BodyType::bulge, BodyType::halo}) {
     // The tensor virial theorem, in the plane and across it.
@@ -149,7 +149,7 @@ TEST_P(IsolatedGalaxy, KeepsItsDiscForTwoRotations) {
   EXPECT_LT(ring_change, on_cpu ? 0.3 : 0.15);  // the CPU's few bodies are noisier
 }
 
-VIRIAL_ON_EVERY_DEVICE(IsolatedGalaxy);
+VIRIAL_ON_CPU_AND_GPUS(IsolatedGalaxy);
 
 TEST(Orbit, ReachesItsPericentre) {
   Placement first;
@@ -161,7 +161,7 @@ TEST(Orbit, ReachesItsPericentre) {
   EXPECT_NEAR(norm(first.position - second.position), 3, 1e-12);
   EXPECT_LT(norm(centre_of_mass_velocity(bodies)), 1e-15);
 
-  Simulation simulation(bodies, direct(Precision::float64, 0, 0.002), choose_device(list_devices(), "cpu"));
+  Simulation simulation(bodies, direct(Precision::float64, 0, 0.002), find_device("cpu"));
   EXPECT_NEAR(simulation.diagnostics().energy(), -3 / (2 * 2.5), 1e-12);
   double closest = 3;
   while (simulation.time() < 4) {

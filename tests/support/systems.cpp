@@ -107,9 +107,21 @@ std::shared_ptr<void> fill_gpu_memory([[maybe_unused]] int device) {
   return blocks;
 }
 
+std::size_t used_gpu_memory([[maybe_unused]] int device) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+#ifdef VIRIAL_WITH_CUDA
+  cudaSetDevice(device);
+  cudaMemGetInfo(&free, &total);
+#endif
+  return total - free;
+}
+
 void OnEveryDevice::SetUp() {
   try {
-    device_ = choose_device(list_devices(), GetParam());
+    const bool needs_gpu = std::string_view(GetParam()) == "opencl_gpu";
+    device_ = find_device(needs_gpu ? "opencl" : GetParam());
+    if (needs_gpu && !device_.is_gpu) GTEST_SKIP() << "there is no OpenCL GPU";
   } catch (const Error& unavailable) {
     GTEST_SKIP() << unavailable.what();
   }

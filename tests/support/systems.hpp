@@ -32,6 +32,9 @@ Physics direct(Precision precision, double softening, double dt = 0.01);
 /// Takes all free memory of a CUDA device until the result is dropped.
 std::shared_ptr<void> fill_gpu_memory(int device);
 
+/// By all programs and interfaces together, on a CUDA device.
+std::size_t used_gpu_memory(int device);
+
 /// A suite that runs on every back end, and reports itself skipped where one is missing.
 class OnEveryDevice : public testing::TestWithParam<const char*> {
  protected:
@@ -42,7 +45,13 @@ class OnEveryDevice : public testing::TestWithParam<const char*> {
   Device device_;
 };
 
-#define VIRIAL_ON_EVERY_DEVICE(Suite) \
-  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "cuda"), [](const auto& test) { return test.param; })
+#define VIRIAL_ON_EVERY_DEVICE(Suite)                                           \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "cuda", "opencl"), \
+                           [](const auto& test) { return test.param; })
+
+/// For suites that test what lies above the back ends, where a software OpenCL would only add time.
+#define VIRIAL_ON_CPU_AND_GPUS(Suite)                                               \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "cuda", "opencl_gpu"), \
+                           [](const auto& test) { return test.param; })
 
 }  // namespace virial::test

@@ -5,6 +5,7 @@
 #include "app/window/panels/panels.hpp"
 #include "app/window/theme.hpp"
 #include "sim/core/numbers.hpp"
+#include "sim/devices.hpp"
 #include "sim/io/text_fields.hpp"
 
 namespace virial::app {
@@ -62,7 +63,7 @@ void draw_device_list(Desk& desk, Widgets& widgets) {
                           "Where gravity is computed; the bodies carry over"))
     return;
   for (const Device& device : desk.devices) {
-    const std::string shown = fmt::format("{}   {}", device.id, device.available() ? device.name : device.reason);
+    const std::string shown = fmt::format("{}   {}   ({})", device.id, device.name, describe_fitness(device));
     if (widgets.list_entry(device.id, shown, device.id == used.id, device.available()) && device.id != used.id) {
       desk.spec.device = device.id;
       desk.submit();

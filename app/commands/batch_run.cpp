@@ -1,0 +1,71 @@
+#include "app/commands/batch_run.hpp"
+
+#include <fmt/format.h>
+
+#include "app/commands/progress_bar.hpp"
+#include "app/commands/snapshot_series.hpp"
+#include "sim/core/errors.hpp"
+
+namespace virial::app {
+namespace {
+
+void advance(Run& run, const CommandOptions& options, const std::stop_token& stop,
+             std::optional<Run::Moment>& checkpoint) {
+  constexpr double kLeastGap = 30;  // seconds
+  Stopwatch since_checkpoint;
+  double gap = 0;
+  const Simulation& simulation = run.simulation();
+  const double start = simulation.time();
+  SnapshotSeries series(options.output);
+  for (ProgressBar progress;;) {
+    run.apply_due_events();
+    if (options.every && simulation.steps() % *options.every == 0) series.add(run, stop);
+    if (simulation.time() == options.until || run.steps() == options.steps) return;
+    throw_if_stopped(stop);
+    if (!options.output.empty() && (!checkpoint || since_checkpoint.seconds() > gap)) {
+      since_checkpoint.lap();
+      checkpoint = run.moment();
+      gap = std::max(kLeastGap, 100 * since_checkpoint.lap());
+    }
+    if (options.until && (*options.until - simulation.time()) * simulation.physics().dt < 0) {
+      throw Error(
+          fmt::format("the scene turns time away from {:g} at step {}; use --steps", *options.until, run.steps()));
+    }
+    run.step(stop, options.until);
+    progress.show(options.until ? (simulation.time() - start) / (*options.until - start)
+                                : static_cast<double>(run.steps()) / static_cast<double>(*options.steps));
+  }
+}
+
+Run::Moment last_good(Run& run, std::optional<Run::Moment>& checkpoint) {
+  try {
+    return run.moment();
+  } catch (const DeviceFailure&) {
+    if (!checkpoint) throw;
+    return std::move(*checkpoint);
+  }
+}
+
+}  // namespace
+
+void advance_or_save(Run& run, const CommandOptions& options, const std::stop_token& stop) {
+  std::optional<Run::Moment> checkpoint;
+  try {
+    advance(run, options, stop, checkpoint);
+  } catch (const std::exception& failure) {
+    const std::string cause = stop.stop_requested() ? "interrupted" : message_for(failure);
+    if (options.output.empty()) throw Error(fmt::format("{} (at time {:g})", cause, run.simulation().time()));
+    const std::filesystem::path path = with_suffix(options.output, "last_good");
+    double time = 0;
+    try {
+      Run::Moment moment = last_good(run, checkpoint);
+      time = moment.state.time;
+      Run::save(path, std::move(moment));
+    } catch (const Error& second) {
+      throw Error(fmt::format("{}. Saving failed too: {}", cause, second.what()));
+    }
+    throw Error(fmt::format("{}. The last good state, of time {:g}, is in {}", cause, time, path.string()));
+  }
+}
+
+}  // namespace virial::app

@@ -1,0 +1,63 @@
+// When the multipole solver may use a source's expansion, and what it does otherwise. These work on single floats, and
+// PHYSICS_RULE precedes them. Conditions are joined without branches, so that lanes and warps stay together.
+
+enum { kLeafBodies = 32, kMostPlanes = 10 };
+
+// By precedence: the greatest that applies wins.
+enum { kSumPairs, kDefer, kOpen, kAbsorb, kIgnore };
+enum { kBranchSink, kLeafSink, kBodySink };
+
+PHYSICS_RULE float larger(float a, float b) { return a < b ? b : a; }
+PHYSICS_RULE int greater_of(int a, int b) { return a < b ? b : a; }
+
+// Adds a source's monopole to a guess of a sink's acceleration: three components, then the sum of the magnitudes.
+// `offset` is the source's centre minus the sink's, and `size` the sum of their radii.
+PHYSICS_RULE void add_to_guess(float* guess, const float* offset, float mass, float size, float softening2,
+                               float floor2) {
+  const float spread2 = offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2] + 0.5F * size * size;
+  const float inverse = inverse_sqrt(spread2 + softening2);
+  const float pull = mass * inverse * inverse;
+  guess[0] += pull * (inverse * offset[0]);
+  guess[1] += pull * (inverse * offset[1]);
+  guess[2] += pull * (inverse * offset[2]);
+  guess[3] += pull * (inverse * spread2 * inverse_sqrt(spread2 + floor2));
+}
+
+// Pulls may cancel at the centre, but not all over the cell: hence a share of their magnitudes.
+PHYSICS_RULE float allowed_error_of(const float* guess, const float* local, float tolerance) {
+  const float x = guess[0] + local[1];
+  const float y = guess[1] + local[2];
+  const float z = guess[2] + local[3];
+  return tolerance * (square_root(x * x + y * y + z * z) + 0.03F * guess[3]);
+}
+
+// Whether two spheres meet, allowing for rounding. Only then can they share bodies.
+PHYSICS_RULE bool spheres_touch(float size, float distance2) { return distance2 <= 1.02F * size * size + 0x1p-46F; }
+
+// After Dehnen (2014), the error is taken as the first neglected term, M / r^2 (size / r)^4, so light sources may come
+// much closer than heavy ones. `softened2` is the squared distance plus the squared softening.
+PHYSICS_RULE bool expansion_suffices(float sink_radius, float allowed_error, float source_radius, float mass,
+                                     float softened2, float tolerance, float widest_angle2) {
+  const float inverse = inverse_sqrt(softened2);
+  const float pull = mass * inverse * inverse;
+  const float whole = (sink_radius + source_radius) * inverse;
+  // A source's bodies count by their mean, but the error at a sink's rim counts in full.
+  const float mixed = larger(sink_radius + 0.5F * source_radius, source_radius) * inverse;
+  // The errors that many small sources make in one large sink add up. Each therefore answers for a sink's volume
+  // at its own density, or for the sink's whole acceleration if that is less.
+  const float sink2 = (sink_radius * inverse) * (sink_radius * inverse);
+  const float sink4 = sink2 * sink2;
+  const bool crowd_passes = (sink4 <= tolerance) | (pull * (sink_radius * sink_radius * sink_radius) * sink4 <=
+                                                    allowed_error * (source_radius * source_radius * source_radius));
+  return (whole * whole < widest_angle2) & (pull * (mixed * mixed) * (mixed * mixed) <= allowed_error) & crowd_passes;
+}
+
+// A leaf leaves so small a source to its bodies, unless that holds few enough to be opened.
+PHYSICS_RULE bool may_be_crowd(float sink_radius, float source_radius) { return source_radius < 0.6F * sink_radius; }
+
+PHYSICS_RULE int verdict_for(int sink_kind, float sink_radius, float source_radius, float mass, bool absorb,
+                             bool openable, bool is_crowd) {
+  const bool open = openable & !is_crowd & ((sink_kind != kBranchSink) | (source_radius > 1.1F * sink_radius));
+  return greater_of(greater_of((int)((sink_kind == kBranchSink) | openable) * kDefer, (int)open * kOpen),
+                    greater_of((int)absorb * kAbsorb, (int)(mass == 0) * kIgnore));
+}

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <malloc.h>
+
+#include "render/gl.hpp"
+#include "tests/support/systems.hpp"
+
+namespace virial::test {
+
+/// What this process holds. It needs a GL context.
+struct ResourceUse {
+  double host_mb = 0;
+  double gpu_mb = 0;  ///< CUDA's, OpenCL's and GL's together, if `device` is a CUDA one
+  int gl_objects = 0;
+
+  static ResourceUse now(const Device& device) {
+    glFinish();
+    const struct mallinfo2 heap = mallinfo2();
+    ResourceUse use{1e-6 * static_cast<double>(heap.uordblks + heap.hblkhd),
+                    device.kind == DeviceKind::cuda ? 1e-6 * static_cast<double>(used_gpu_memory(device.index)) : 0};
+    for (GLuint name = 1; name < 200'000; ++name)
+      use.gl_objects += glIsBuffer(name) + glIsTexture(name) + glIsFramebuffer(name);
+    return use;
+  }
+};
+
+}  // namespace virial::test
