@@ -202,17 +202,18 @@ void LiveRun::go_on_with(const Device& device) {
 std::string LiveRun::recover(const DeviceFailure& failure) {
   const std::string failed = run_.simulation().device().id;
   failed_devices_.push_back(failed);
+  std::string others;
   for (const Device& device : by_preference(list_devices())) {
     if (std::ranges::count(failed_devices_, device.id) > 0) continue;
     try {
       go_on_with(device);
       return fmt::format("{} failed: {}. The run goes on from time {:g} on {}.", failed, failure.what(),
                          run_.simulation().time(), device.id);
-    } catch (const Error&) {
-      // The next one may have the room.
+    } catch (const Error& second) {
+      others += fmt::format(" {}: {}.", device.id, second.what());
     }
   }
-  throw Error(fmt::format("{} failed: {}. No other device can take the run.", failed, failure.what()));
+  throw Error(fmt::format("{} failed: {}. No other device can take the run.{}", failed, failure.what(), others));
 }
 
 void LiveRun::measure(const std::stop_token& stop) {

@@ -1,33 +1,47 @@
 #include "sim/core/bodies.hpp"
 
+#include <oneapi/tbb/parallel_invoke.h>
+#include <oneapi/tbb/parallel_reduce.h>
+
 #include <algorithm>
 #include <numeric>
 
+#include "sim/core/large_vector.hpp"
+#include "sim/core/parallel.hpp"
 #include "sim/core/random.hpp"
 
 namespace virial {
 namespace {
 
+/// The same for any number of threads.
+template <class Sum, class Term>
+Sum sum_over(std::size_t count, const Term& term) {
+  const auto add_range = [&](const tbb::blocked_range<std::size_t>& range, Sum sum) {
+    for (std::size_t i = range.begin(); i < range.end(); ++i) sum += term(i);
+    return sum;
+  };
+  return tbb::parallel_deterministic_reduce(tbb::blocked_range<std::size_t>(0, count, kLightWork), Sum(), add_range,
+                                            std::plus<>());
+}
+
 Vec3 mass_weighted_mean(const Bodies& bodies, const std::vector<Vec3>& values) {
   const double total = total_mass(bodies);
   const double equal_share = 1 / static_cast<double>(bodies.size());
-  Vec3 mean;
-  for (std::size_t i = 0; i < bodies.size(); ++i)
-    mean += (total > 0 ? bodies.mass[i] / total : equal_share) * values[i];
-  return mean;
+  return sum_over<Vec3>(bodies.size(), [&](std::size_t i) { return (total > 0 ? bodies.mass[i] / total : equal_share) * values[i]; });
 }
 
 }  // namespace
 
 void Bodies::resize(std::size_t count) {
   const std::size_t before = size();
-  id.resize(count);
-  for (std::size_t i = before; i < count; ++i) id[i] = i;
-  type.resize(count, BodyType::star);
-  mass.resize(count);
-  position.resize(count);
-  velocity.resize(count);
-  if (!lineage.empty()) lineage.resize(count);
+  const auto resize_rest = [&] {
+    resize_large(id, count);
+    for (std::size_t i = before; i < count; ++i) id[i] = i;
+    type.resize(count, BodyType::star);
+    resize_large(mass, count);
+    if (!lineage.empty()) lineage.resize(count);
+  };
+  tbb::parallel_invoke([&] { resize_large(position, count); }, [&] { resize_large(velocity, count); }, resize_rest);
 }
 
 void Bodies::add(double body_mass, const Vec3& body_position, const Vec3& body_velocity) {
@@ -46,7 +60,7 @@ std::string shorten_name(std::string_view name) {
 }
 
 double total_mass(const Bodies& bodies) {
-  return static_cast<double>(std::accumulate(bodies.mass.begin(), bodies.mass.end(), 0.0L));
+  return static_cast<double>(sum_over<long double>(bodies.size(), [&](std::size_t i) { return bodies.mass[i]; }));
 }
 
 Vec3 centre_of_mass(const Bodies& bodies) { return mass_weighted_mean(bodies, bodies.position); }

@@ -3,6 +3,7 @@
 #include <cub/block/block_reduce.cuh>
 #include <numeric>
 
+#include "sim/core/large_vector.hpp"
 #include "sim/core/step_buffers.hpp"
 #include "sim/cuda/solver.cuh"
 
@@ -117,7 +118,8 @@ class CudaBackend final : public Backend {
   void read_state(std::vector<Vec3>& position, std::vector<Vec3>& velocity) override {
     const StateView state = states_.current().view();
     position = gather<Vec3>([state] __device__(unsigned i) { return state.points[i].position(); });
-    velocity = queue_.download(state.velocity, count_);
+    resize_large(velocity, count_);
+    queue_.copy(velocity.data(), state.velocity, count_);
   }
 
   std::vector<Motion> read_motion(std::span<const std::uint32_t> bodies, bool accelerations) override {
@@ -153,7 +155,8 @@ class CudaBackend final : public Backend {
   template <class T, class Value>
   std::vector<T> gather(Value value) {
     Queue& queue = this->queue();
-    std::vector<T> values(count_);
+    std::vector<T> values;
+    resize_large(values, count_);
     const DeviceArray<T> piece(std::min(count_, 1U << 18U));
     for (unsigned first = 0; first < count_; first += piece.size()) {
       const unsigned count = std::min<unsigned>(piece.size(), count_ - first);

@@ -16,7 +16,9 @@ namespace {
 /// than a truncated series gives.
 ForceMethod resolve(ForceMethod method, const Device& device, std::size_t count) {
   if (method.solver != Solver::automatic) return method;
-  const auto crossovers = !device.is_gpu ? std::array{2'800U, 3'500U, 9'000U} : std::array{36'000U, 41'000U, 55'000U};
+  std::array crossovers{2'800U, 3'500U, 9'000U};
+  if (device.is_gpu) crossovers = {36'000, 41'000, 55'000};
+  if (device.is_gpu && device.kind == DeviceKind::opencl) crossovers.fill(150'000);
   const bool many = count >= crossovers.at(static_cast<std::size_t>(method.accuracy));
   method.solver = many && method.precision == Precision::float32 ? Solver::fmm : Solver::direct;
   return method;

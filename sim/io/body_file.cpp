@@ -4,23 +4,50 @@
 #include <oneapi/tbb/parallel_sort.h>
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 #include <regex>
 
+#include "sim/core/parallel.hpp"
 #include "sim/io/binary_file.hpp"
 
 namespace virial {
+namespace {
+
+/// Most codes number their bodies densely, which spares sorting them.
+bool has_repeats(const std::vector<std::uint64_t>& ids) {
+  const auto [low, high] = std::ranges::minmax(ids);
+  if ((high - low) / 64 > ids.size()) {
+    std::vector<std::uint64_t> sorted = ids;
+    tbb::parallel_sort(sorted);
+    return std::ranges::adjacent_find(sorted) != sorted.end();
+  }
+  std::vector<bool> seen(high - low + 1);
+  for (const std::uint64_t id : ids) {
+    if (seen[id - low]) return true;
+    seen[id - low] = true;
+  }
+  return false;
+}
+
+}  // namespace
 
 void check_bodies(const std::filesystem::path& path, BodyFile& file) {
   Bodies& bodies = file.bodies;
   if (bodies.size() == 0) fail_in(path, "it holds no bodies");
   if (!is_finite(bodies.time)) fail_in(path, "its time is not a finite number");
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
-    if (!is_finite(bodies.position[i]) || !is_finite(bodies.velocity[i]) || !is_finite(bodies.mass[i]) ||
-        bodies.mass[i] < 0) {
+  const auto is_bad = [&](std::size_t i) {
+    return !is_finite(bodies.position[i]) || !is_finite(bodies.velocity[i]) || !is_finite(bodies.mass[i]) ||
+           bodies.mass[i] < 0;
+  };
+  std::atomic<bool> any_bad = false;
+  parallel_for(bodies.size(), kLightWork, [&](std::size_t i) {
+    if (is_bad(i)) any_bad = true;
+  });
+  for (std::size_t i = 0; any_bad; ++i) {
+    if (is_bad(i))
       fail_in(path,
               fmt::format("body {} of {} has a negative mass or a value that is not finite", i + 1, bodies.size()));
-    }
   }
   make_ids_unique(bodies);
 }
@@ -38,9 +65,7 @@ std::filesystem::path part_of_snapshot(const std::filesystem::path& path, int pa
 }
 
 void make_ids_unique(Bodies& bodies) {
-  std::vector<std::uint64_t> sorted = bodies.id;
-  tbb::parallel_sort(sorted);
-  if (std::ranges::adjacent_find(sorted) != sorted.end()) std::iota(bodies.id.begin(), bodies.id.end(), 0);
+  if (has_repeats(bodies.id)) std::iota(bodies.id.begin(), bodies.id.end(), 0);
 }
 
 }  // namespace virial

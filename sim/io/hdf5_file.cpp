@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstring>
+
 namespace virial {
 namespace {
 
@@ -62,8 +65,20 @@ void Hdf5File::read(const std::string& dataset, hid_t type, void* out, std::size
   if (const std::size_t stored = count(dataset); stored != values) {
     fail_in(shown_, fmt::format("{} has {} values, where {} are needed", dataset, stored, values));
   }
-  check(H5Dread(Handle(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT)), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, out),
-        "read " + dataset);
+  const Handle found(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT));
+  if (H5Tequal(type, H5T_NATIVE_DOUBLE) <= 0 || H5Tequal(Handle(H5Dget_type(found)), H5T_NATIVE_FLOAT) <= 0) {
+    check(H5Dread(found, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, out), "read " + dataset);
+    return;
+  }
+  // The commonest conversion, at which the library is slow. Floats go to the back half, and are widened from the front.
+  char* narrow = static_cast<char*>(out) + values * sizeof(float);
+  check(H5Dread(found, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, narrow), "read " + dataset);
+  std::array<float, 1024> piece{};
+  for (std::size_t first = 0; first < values; first += piece.size()) {
+    const std::size_t size = std::min(piece.size(), values - first);
+    std::memcpy(piece.data(), narrow + first * sizeof(float), size * sizeof(float));
+    std::copy_n(piece.begin(), size, static_cast<double*>(out) + first);
+  }
 }
 
 void Hdf5File::add_group(const std::string& group) {

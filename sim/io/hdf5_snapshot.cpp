@@ -5,6 +5,7 @@
 #include <sstream>
 #include <utility>
 
+#include "sim/core/large_vector.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/io/gadget.hpp"
 #include "sim/io/hdf5_file.hpp"
@@ -84,14 +85,19 @@ void read_names(const std::string& text, Bodies& bodies) {
 void read_part(const Hdf5File& hdf5, const std::filesystem::path& path, Bodies& bodies,
                std::vector<std::uint64_t>& places) {
   const std::vector<double> table = hdf5.numbers("Header", "MassTable");
+  std::array<std::size_t, kMostTypes + 1> firsts{bodies.size()};
+  for (int type = 0; type < kMostTypes; ++type) {
+    const std::string coordinates = group_of(type) + "/Coordinates";
+    const std::size_t count = hdf5.has(group_of(type)) && hdf5.has(coordinates) ? hdf5.count(coordinates) / 3 : 0;
+    if (count > kMaxBodies - firsts.at(type)) fail_in(path, fmt::format("it holds more than {} bodies", kMaxBodies));
+    firsts.at(type + 1) = firsts.at(type) + count;
+  }
+  bodies.resize(firsts.back());
   for (int type = 0; type < kMostTypes; ++type) {
     const std::string group = group_of(type) + "/";
-    const std::size_t count =
-        hdf5.has(group_of(type)) && hdf5.has(group + "Coordinates") ? hdf5.count(group + "Coordinates") / 3 : 0;
+    const std::size_t first = firsts.at(type);
+    const std::size_t count = firsts.at(type + 1) - first;
     if (count == 0) continue;
-    const std::size_t first = bodies.size();
-    if (count > kMaxBodies - first) fail_in(path, fmt::format("it holds more than {} bodies", kMaxBodies));
-    bodies.resize(first + count);
     std::fill_n(&bodies.type[first], count, type < kBodyTypes ? static_cast<BodyType>(type) : BodyType::halo);
     hdf5.read(group + "Coordinates", H5T_NATIVE_DOUBLE, &bodies.position[first], 3 * count);
     hdf5.read(group + "Velocities", H5T_NATIVE_DOUBLE, &bodies.velocity[first], 3 * count);
@@ -104,11 +110,11 @@ void read_part(const Hdf5File& hdf5, const std::filesystem::path& path, Bodies& 
       std::fill_n(&bodies.mass[first], count, table[type]);
     }
     if (hdf5.has(group + "VirialLineage")) {
-      bodies.lineage.resize(first + count);
+      bodies.lineage.resize(bodies.size());
       hdf5.read(group + "VirialLineage", H5T_NATIVE_UINT8, &bodies.lineage[first], 2 * count);
     }
     if (!hdf5.has(group + "VirialIndex")) continue;
-    places.resize(first + count);
+    resize_large(places, bodies.size());
     hdf5.read(group + "VirialIndex", H5T_NATIVE_UINT64, &places[first], count);
   }
 }
@@ -123,7 +129,8 @@ bool restore_order(Bodies& bodies, const std::vector<std::uint64_t>& places) {
   }
   if (std::ranges::is_sorted(places)) return true;
   const auto scatter = [&](auto& values) {
-    const auto by_type = values;
+    const auto by_type = std::exchange(values, {});
+    resize_large(values, by_type.size());
     parallel_for(by_type.size(), kLightWork, [&](std::size_t i) { values[places[i]] = by_type[i]; });
   };
   scatter(bodies.id);

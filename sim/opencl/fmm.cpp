@@ -2,6 +2,8 @@
 
 #include <oneapi/tbb/task_arena.h>
 
+#include <numeric>
+
 #include "sim/cpu/cpu_backend.hpp"
 #include "sim/cpu/fmm_tree.hpp"
 #include "sim/fmm/walk.hpp"
@@ -33,12 +35,18 @@ class FmmSolver final : public FieldSolver {
                  settings.widest_angle2};
     while (!walk_planes(request)) throw_if_stopped(request.stop);
     queue_.end_phase(request, "far field");
+    const Buffer work = request.profile != nullptr ? queue_.allocate(count_ * sizeof(cl_uint)) : Buffer();
     in_slices(count_, 16'384, request, [&](unsigned first, unsigned count) {
       queue_.for_each(finish_bodies_, count, first, cells_, moments_, first_body_, first_child_, settings_,
                       builder_.planes().first[1], locals_, lists_, pool_, points_, order_, wants_pull(request),
-                      unit_of(request, builder_.frame()), field);
+                      unit_of(request, builder_.frame()), field, work);
     });
     queue_.end_phase(request, "near field");
+    if (request.profile == nullptr) return;
+    std::vector<cl_uint> done(count_);
+    queue_.read(work, done.data(), work.bytes);
+    request.profile->count("pairs and lone expansions", std::accumulate(done.begin(), done.end(), 0.0));
+    request.profile->count("list entries", used_words_);
   }
 
   [[nodiscard]] std::size_t bytes_in_use() const override {
@@ -64,7 +72,7 @@ class FmmSolver final : public FieldSolver {
     upload(first_body_, tree.first_body, cells);
     upload(first_child_, tree.first_child, cells);
     queue_.fit(locals_, cells * sizeof(fmm::Local));
-    queue_.fit(lists_, cells * sizeof(cl_uint4));
+    queue_.fit(lists_, cells * 3 * sizeof(cl_uint));
     queue_.end_phase(request, "transfers");
   }
 
@@ -96,11 +104,10 @@ class FmmSolver final : public FieldSolver {
                         capacity, used_);
       });
     }
-    cl_uint used = 0;
-    queue_.read(used_, &used, sizeof(used));
-    if (used <= capacity) return true;
+    queue_.read(used_, &used_words_, sizeof(used_words_));
+    if (used_words_ <= capacity) return true;
     if (capacity == kMostWords) throw Error("the solver's lists are too long; try fewer bodies or a lower accuracy");
-    queue_.fit(pool_, used * sizeof(cl_uint));
+    queue_.fit(pool_, used_words_ * sizeof(cl_uint));
     return false;
   }
 
@@ -110,6 +117,7 @@ class FmmSolver final : public FieldSolver {
   tbb::task_arena arena_;
   cpu::TreeBuilder builder_;
   std::array<float, 4> settings_{};
+  cl_uint used_words_ = 0;
   Program program_;
   Kernel start_walk_ = make_kernel(program_, "start_walk");
   Kernel walk_cells_ = make_kernel(program_, "walk_cells");

@@ -85,6 +85,7 @@ class Assembly {
 
   /// What the stated shares leave over goes to the other components by their mass.
   [[nodiscard]] std::vector<double> find_shares() const {
+    if (parts_.size() == 1) return {parts_[0].model == Model::body ? 0.0 : 1.0};
     std::vector<double> shares(parts_.size());
     double left = 1;
     for (std::size_t i = 0; i < parts_.size(); ++i) {
@@ -165,7 +166,9 @@ class Assembly {
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       place(made[i], parts_[i].placement);
       const auto finite = [](const Vec3& vector) { return is_finite(vector); };
-      if (!std::ranges::all_of(made[i].position, finite) || !std::ranges::all_of(made[i].velocity, finite)) {
+      const bool as_read = parts_[i].model == Model::file && is_untouched(parts_[i]);
+      if (!as_read &&
+          (!std::ranges::all_of(made[i].position, finite) || !std::ranges::all_of(made[i].velocity, finite))) {
         throw Error(fmt::format("{}: component {} has values too extreme to make bodies from", source_, i + 1));
       }
       if (i == 0) {

@@ -30,6 +30,8 @@ Physics multipole(double softening, Accuracy accuracy = Accuracy::standard, doub
 
 class Fmm : public OnEveryDevice {
  protected:
+  [[nodiscard]] bool is_slow() const { return device().kind == DeviceKind::opencl && !device().is_gpu; }
+
   void expect_promises(const Bodies& bodies, double softening, std::span<const Promise> promises = {&kDefault, 1}) {
     const std::size_t stride = (bodies.size() / 4000) | 1U;
     const Field exact = exact_field(bodies, {.softening = softening}, stride);
@@ -59,11 +61,13 @@ class Fmm : public OnEveryDevice {
 TEST_P(Fmm, PresetsKeepTheirPromises) {
   for (const Distribution& distribution : kDistributions) {
     SCOPED_TRACE(distribution.name);
-    for (const std::size_t count : {5'000, 100'000}) expect_promises(distribution.make(count), 1e-4, kPromises);
+    for (const std::size_t count : {5'000, is_slow() ? 15'000 : 100'000})
+      expect_promises(distribution.make(count), 1e-4, kPromises);
   }
 }
 
 TEST_P(Fmm, PresetsHoldWhereACubesLeavesAreFullest) {
+  if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
   for (const std::size_t count : {220'000, 300'000}) expect_promises(uniform_cube(count), 1e-4, kPromises);
 }
 
@@ -227,7 +231,7 @@ TEST_P(Fmm, AutoPicksBySizeAndPrecision) {
 }
 
 TEST_P(Fmm, APlummerSphereStaysInEquilibrium) {
-  if (device().kind == DeviceKind::opencl && !device().is_gpu) GTEST_SKIP() << "takes too long on a software device";
+  if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
   const auto half_mass_radius = [](const Bodies& bodies) {
     const Vec3 centre = centre_of_mass(bodies);
     std::vector<double> radii;

@@ -157,6 +157,17 @@ TEST(Hdf5, ReadsAnotherCodesLayoutAndRefusesWhatItCannot) {
   expect_refusal(folder.write("paper.h5", "%PDF-1.4\n"), "a PDF document");
 }
 
+TEST(BodyFiles, OnlyRepeatedIdsAreReplaced) {
+  for (const std::uint64_t far : {std::uint64_t{9}, ~std::uint64_t{0}}) {
+    Bodies unique{.id = {5, far, 0}};
+    Bodies repeated{.id = {far, 5, far}};
+    make_ids_unique(unique);
+    make_ids_unique(repeated);
+    EXPECT_THAT(unique.id, ElementsAre(5, far, 0));
+    EXPECT_THAT(repeated.id, ElementsAre(0, 1, 2));
+  }
+}
+
 TEST(Hdf5, KeepsUnitsNamesAndLineage) {
   const TemporaryFolder folder;
   Bodies bodies = random_cloud(3);

@@ -16,7 +16,6 @@ typedef struct {
   uint first;
   uint deferred;
   uint near;
-  uint unused;
 } Lists;
 
 typedef struct {
@@ -116,7 +115,7 @@ kernel void start_walk(uint items, uint root, global Cell* cells, global Local* 
                        global uint* pool, global uint* used) {
   if (get_global_id(0) >= items) return;
   const Local none = {{0}, 0};
-  const Lists root_alone = {0, 1, 0, 0};
+  const Lists root_alone = {0, 1, 0};
   cells[root + 1] = cells[root];
   locals[root + 1] = none;
   lists[root + 1] = root_alone;
@@ -149,7 +148,7 @@ kernel void walk_cells(uint count, uint first, int kind, uint first_parent, uint
   sink.allowed_error = result.allowed_error = allowed_error_of(guess, result.terms, settings.z);
 
   // One loop serves both rounds, so that no compiler can round their verdicts differently.
-  Lists own = {0, 0, 0, 0};
+  Lists own = {0, 0, 0};
 #pragma unroll 1
   for (int filling = 0; filling < 2; ++filling) {
     Walk walk = {pool + inherited.first, inherited.deferred, 0};
@@ -173,7 +172,8 @@ kernel void walk_cells(uint count, uint first, int kind, uint first_parent, uint
   lists[cell] = own;
 }
 
-PHYSICS_RULE void sum_pairs(const Tree* tree, const Sink* sink, uint leaf, global const float4* points, bool pull, float* field) {
+// Returns how many there were.
+PHYSICS_RULE uint sum_pairs(const Tree* tree, const Sink* sink, uint leaf, global const float4* points, bool pull, float* field) {
   const float3 shift = offset_between(sink->cell, tree->cells[leaf]);
   float sums[4] = {0, 0, 0, 0};
   for (uint i = tree->first_body[leaf], end = tree->first_body[leaf + 1]; i < end; ++i) {
@@ -186,11 +186,12 @@ PHYSICS_RULE void sum_pairs(const Tree* tree, const Sink* sink, uint leaf, globa
     }
   }
   for (int k = 0; k < 4; ++k) field[k] += sums[k];
+  return tree->first_body[leaf + 1] - tree->first_body[leaf];
 }
 
 kernel void finish_bodies(uint count, uint first, TREE_PARAMETERS, global const Local* locals, global const Lists* lists,
                           global const uint* pool, global const float4* points, global const uint* order, int pull,
-                          Wide unit, global Wide* result) {
+                          Wide unit, global Wide* result, global uint* work) {
   if (get_global_id(0) >= count) return;
   const Tree tree = TREE_ARGUMENTS;
   const uint body = first + get_global_id(0);
@@ -203,7 +204,10 @@ kernel void finish_bodies(uint count, uint first, TREE_PARAMETERS, global const 
   Sink sink = {cells[leaf], locals[leaf].allowed_error, body, body + 1, kBodySink};
   sink.cell.centre.w = 0;
   sink.cell.rest = (float4)(sink.cell.rest.xyz + place, 0);
-  for (uint i = 0; i < own.near; ++i) sum_pairs(&tree, &sink, pool[own.first + own.deferred + i], points, pull, field);
+  uint done = 0;
+  for (uint i = 0; i < own.near; ++i) {
+    done += sum_pairs(&tree, &sink, pool[own.first + own.deferred + i], points, pull, field);
+  }
 
   // What the leaf deferred are crowds, which each body walks alone.
   Walk walk = {pool + own.first, own.deferred, 0};
@@ -212,8 +216,9 @@ kernel void finish_bodies(uint count, uint first, TREE_PARAMETERS, global const 
   int verdict;
   while (next_source(&tree, &sink, &walk, stack, &source, &verdict)) {
     if (verdict == kAbsorb) absorb(&tree, &sink, source, field, 4);
-    if (verdict == kSumPairs) sum_pairs(&tree, &sink, source, points, pull, field);
+    done += verdict == kSumPairs ? sum_pairs(&tree, &sink, source, points, pull, field) : 1;
   }
+  if (work != 0) work[body] = done;
   const float sums[3] = {pull ? field[1] : field[0], field[2], field[3]};
   store_result(result, order[body], pull, unit, sums);
 }
