@@ -35,6 +35,8 @@ Pyramid::Pyramid(const Passes& passes, glm::ivec2 size, GLenum format, bool with
   }
   cells_held_ = std::min(cells_, std::min<std::size_t>(largest_buffer(), 1U << 29U) / kCellBytes);
   sums_ = make_buffer(cells_held_ * kCellBytes, GL_DYNAMIC_COPY);
+  // Only this once: on some GPUs it takes longer than a whole picture.
+  glClearBufferData(GL_SHADER_STORAGE_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
   sums_as_texels_ = make_buffer_texture(sums_, GL_RGBA32UI);
 }
 
@@ -59,7 +61,6 @@ void Pyramid::deposit(const Program& splat, std::size_t invocations, const Depos
   splat.set("cell_count", static_cast<unsigned>(cells_held_));
   bind_storage(0, sums_);
   for (std::size_t first_cell = 0; first_cell < cells_; first_cell += cells_held_) {
-    glClearBufferData(GL_SHADER_STORAGE_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
     splat.set("first_cell", static_cast<unsigned>(first_cell));
     splat.run({invocations, 1});
     resolve(first_cell, deposit, std::numbers::pi_v<float> * unit * unit * 13 / 0x1p32F, focus_level);

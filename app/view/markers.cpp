@@ -85,10 +85,10 @@ void Markers::draw_trail(render::Canvas& canvas, const Lens& lens, double second
   const float side = side_of(lens);
   float turning = 0;
   glm::vec2 heading(0);
-  for (auto footprint = trail_.rbegin(); footprint != trail_.rend(); ++footprint) {
-    const float left =
-        1 - std::max(static_cast<float>((seconds - footprint->seconds) / length), turning / most_turning);
-    const std::optional<glm::vec3> seen = lens.project(footprint->positions[marker]);
+  for (std::size_t i = trail_.size(); i-- > 0;) {
+    const Footprint& footprint = trail_[i];
+    const float left = 1 - std::max(static_cast<float>((seconds - footprint.seconds) / length), turning / most_turning);
+    const std::optional<glm::vec3> seen = lens.project(footprint.positions[marker]);
     if (left <= 0 || !seen) return;
     const glm::vec2 point(*seen);
     if (glm::distance(point, head) < 0.004F * side) continue;

@@ -67,10 +67,11 @@ void Desk::reverse_time() {
 }
 
 const TimelineMark* Desk::undoable() const {
-  for (auto mark = status.marks->rbegin(); mark != status.marks->rend(); ++mark) {
-    if (!mark->before.empty() && mark->id < status.rewound_to.value_or(~0ULL)) return &*mark;
+  const TimelineMark* latest = nullptr;
+  for (const TimelineMark& mark : *status.marks) {
+    if (!mark.before.empty() && mark.id < status.rewound_to.value_or(~0ULL)) latest = &mark;
   }
-  return nullptr;
+  return latest;
 }
 
 void Desk::undo() {

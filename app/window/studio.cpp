@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "render/film/png.hpp"
 #include "sim/core/errors.hpp"
 #include "sim/scene/run.hpp"
@@ -19,9 +21,16 @@ bool is_ready(const std::future<T>& future) {
 std::filesystem::path unused_name(const Settings& settings, const char* kind, const std::string& extension) {
   const std::filesystem::path folder =
       std::filesystem::absolute(settings.output_folder.empty() ? "." : settings.output_folder);
+  // Another window's film has only a hidden draft, ".NAME.SOMETHING", until it is finished.
+  std::set<std::string> taken;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    const std::size_t start = name.starts_with('.') ? 1 : 0;
+    taken.insert(name.substr(start, name.find('.', start) - start));
+  }
   for (int number = 1;; ++number) {
-    const std::filesystem::path path = folder / fmt::format("virial-{}-{:03}{}", kind, number, extension);
-    if (!std::filesystem::exists(path)) return path.lexically_normal();
+    const std::string stem = fmt::format("virial-{}-{:03}", kind, number);
+    if (!taken.contains(stem)) return (folder / (stem + extension)).lexically_normal();
   }
 }
 

@@ -105,59 +105,67 @@ void Window::note_glance(double seconds) {
   const bool same_view = now.pose == glance_.pose && now.look == glance_.look;
   if (!viewport_.shown_step() || (desk_.status.paused && same_view && now.step == glance_.step)) return;
   glance_.waited += seconds;
-  if (now.step == glance_.step ? !desk_.status.paused || (glance_.waited < kGap && desk_.director.moving())
-                               : glance_.waited < kGap && now.step > 0)
-    return;
-  desk_.simulation.note({now.step, glance_.waited, now.step == glance_.step, now.pose, now.look},
-                        desk_.status.info.get());
+  // A running picture is noted as its steps come, and a paused one until the camera rests.
+  const bool held = now.step == glance_.step;
+  const bool due = held ? desk_.status.paused && (glance_.waited >= kGap || !desk_.director.moving())
+                        : glance_.waited >= kGap || now.step == 0 || desk_.status.paused;
+  if (!due) return;
+  desk_.simulation.note({now.step, glance_.waited, held, now.pose, now.look}, desk_.status.info.get());
   glance_ = now;
 }
 
-void Window::draw(glm::ivec2 size, double seconds) {
+void Window::tend_studio(glm::ivec2 size) {
   Studio& studio = desk_.studio;
-  Stage& stage = desk_.stage;
-  bool moved = false;
   desk_.attempt([&] {
     if (const std::optional<std::filesystem::path> saved = studio.collect()) desk_.announce_saved(*saved);
     if (desk_.wants_recording != studio.recording())
       desk_.wants_recording ? studio.start(desk_.settings, size) : studio.stop();
   });
-  desk_.wants_recording = studio.recording();
   desk_.simulation.set_lockstep(studio.recording());
+}
+
+void Window::draw_scene(glm::ivec2 size, double seconds, bool film_frame) {
+  const Lens lens(desk_.director.pose(), size);
+  const bool shown = viewport_.shown_step().has_value();
+  if (desk_.studio.recording() && !desk_.settings.record_panel) {
+    if (film_frame) viewport_.draw_on(desk_, desk_.studio.picture(), 1 / kFramesPerSecond);
+    desk_.studio.picture().present(size);
+  } else {
+    viewport_.present(desk_, size, seconds);
+    const glm::vec2 covered = desk_.covered * ImGui::GetIO().DisplayFramebufferScale.y;
+    if (shown) desk_.stage.annotate(lens, desk_.look, *desk_.status.info, covered);
+  }
+  if (shown) gestures_.annotate(desk_, lens);
+  desk_.stage.canvas().draw(0, size);
+}
+
+void Window::capture(glm::ivec2 size, bool film_frame) {
+  const bool with_panel = desk_.settings.record_panel;
+  if (film_frame && with_panel) desk_.studio.picture().capture_window(size);
+  if (film_frame) desk_.studio.add_frame();
+  if (!viewport_.shown_step() || !std::exchange(desk_.wants_screenshot, false)) return;
+  const render::Picture picture({size});
+  with_panel ? picture.capture_window(size) : viewport_.draw_on(desk_, picture, 0);
+  desk_.studio.screenshot(desk_.settings, picture);
+}
+
+void Window::draw(glm::ivec2 size, double seconds) {
+  tend_studio(size);
+  bool moved = false;
   desk_.attempt([&] { moved = viewport_.exchange(desk_); });
 
   // While recording, the camera keeps the film's time. A paused run is still recorded, for the camera may move.
   const bool shown = viewport_.shown_step().has_value();
-  const bool film_frame = studio.recording() && shown && (moved || desk_.status.paused);
-  const double camera_seconds = film_frame ? 1 / kFramesPerSecond : studio.recording() ? 0 : seconds;
-  if (shown) desk_.director.update(desk_.status, stage.instant(), camera_seconds);
+  const bool recording = desk_.studio.recording();
+  const bool film_frame = recording && shown && (moved || desk_.status.paused);
+  const double film_seconds = film_frame ? 1 / kFramesPerSecond : 0;
+  if (shown) desk_.director.update(desk_.status, desk_.stage.instant(), recording ? film_seconds : seconds);
   note_glance(seconds);
 
-  const bool with_panel = desk_.settings.record_panel;
-  const bool screenshot = shown && std::exchange(desk_.wants_screenshot, false);
-  desk_.attempt([&] {
-    const Lens lens(desk_.director.pose(), size);
-    if (studio.recording() && !with_panel) {
-      if (film_frame) viewport_.draw_on(desk_, studio.picture(), camera_seconds);
-      studio.picture().present(size);
-    } else {
-      viewport_.present(desk_, size, seconds);
-      if (shown)
-        stage.annotate(lens, desk_.look, *desk_.status.info, desk_.covered * ImGui::GetIO().DisplayFramebufferScale.y);
-    }
-    if (shown) gestures_.annotate(desk_, lens);
-    stage.canvas().draw(0, size);
-  });
+  desk_.attempt([&] { draw_scene(size, seconds, film_frame); });
   ImGuiLayer::draw();
-  desk_.attempt([&] {
-    if (film_frame && with_panel) studio.picture().capture_window(size);
-    if (film_frame) studio.add_frame();
-    if (!screenshot) return;
-    const render::Picture picture({size});
-    with_panel ? picture.capture_window(size) : viewport_.draw_on(desk_, picture, 0);
-    studio.screenshot(desk_.settings, picture);
-  });
-  desk_.wants_recording = studio.recording();
+  desk_.attempt([&] { capture(size, film_frame); });
+  desk_.wants_recording = desk_.studio.recording();
 }
 
 void Window::apply_full_screen() {

@@ -50,6 +50,9 @@ class Window {
   bool is_idle();
   void handle_input(const Lens& lens, double seconds);
   void note_glance(double seconds);
+  void tend_studio(glm::ivec2 size);
+  void draw_scene(glm::ivec2 size, double seconds, bool film_frame);
+  void capture(glm::ivec2 size, bool film_frame);
   void draw(glm::ivec2 size, double seconds);
   void apply_full_screen();
   void wait_for_next_frame();

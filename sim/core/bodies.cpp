@@ -27,7 +27,8 @@ Sum sum_over(std::size_t count, const Term& term) {
 Vec3 mass_weighted_mean(const Bodies& bodies, const std::vector<Vec3>& values) {
   const double total = total_mass(bodies);
   const double equal_share = 1 / static_cast<double>(bodies.size());
-  return sum_over<Vec3>(bodies.size(), [&](std::size_t i) { return (total > 0 ? bodies.mass[i] / total : equal_share) * values[i]; });
+  return sum_over<Vec3>(bodies.size(),
+                        [&](std::size_t i) { return (total > 0 ? bodies.mass[i] / total : equal_share) * values[i]; });
 }
 
 }  // namespace

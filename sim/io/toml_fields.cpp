@@ -250,9 +250,10 @@ void TomlFields::each_table(const char* key, std::size_t count, const Describe& 
 }
 
 void TomlFields::require(bool holds, const char* key, const std::string& message) {
-  if (holds || !reading() || !state_->unmet.empty()) return;
+  const toml::node* table = state_->table;
+  if (holds || table == nullptr || !state_->unmet.empty()) return;
   const toml::node* node = state_->find(key);
-  state_->unmet = state_->at(node != nullptr ? *node : *state_->table, message);
+  state_->unmet = state_->at(node != nullptr ? *node : *table, message);
 }
 
 }  // namespace virial

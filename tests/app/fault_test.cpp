@@ -5,6 +5,7 @@
 #include "app/commands/batch_run.hpp"
 #include "app/live/simulation_thread.hpp"
 #include "app/start_run.hpp"
+#include "render/egl_context.hpp"
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
 #include "tests/support/program.hpp"
@@ -106,13 +107,20 @@ TEST_P(Faults, ALiveRunGoesOnElsewhereFromWhatIsLeft) {
 }
 
 TEST_P(Faults, TheThreadKeepsRunningUntilNoDeviceIsLeft) {
+  const render::EglContext context;
+  std::unique_ptr<render::BodyBuffers> buffers;
+  std::shared_ptr<const app::Cast> cast;
   app::SimulationThread thread(spec());
-  std::vector<float> vertices(900);
   const auto wait_until = [&](const auto& condition) {
-    for (const Stopwatch waited; waited.seconds() < 120; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
-      thread.revoke();
+    for (const Stopwatch waited; waited.seconds() < 60; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
       app::RunStatus status = thread.status();
-      thread.lend(vertices.data(), false, status.cast);
+      if (status.cast != cast) {
+        thread.revoke();
+        cast = status.cast;
+        buffers = std::make_unique<render::BodyBuffers>(cast->appearance->styles, app::writer_for(cast->device, true));
+      }
+      if (thread.collect()) buffers->take_back();
+      if (!buffers->lent()) thread.lend(buffers->lend(), false, cast);
       if (!status.changing && condition(status)) return status;
     }
     throw std::runtime_error("the condition never held");
@@ -127,7 +135,6 @@ TEST_P(Faults, TheThreadKeepsRunningUntilNoDeviceIsLeft) {
     EXPECT_EQ(told.paused, left == 0);
     if (left > 0) wait_until([&](auto& now) { return now.steps > told.steps + 2; });
   }
-  thread.revoke();
 }
 
 VIRIAL_ON_EVERY_DEVICE(Faults);
