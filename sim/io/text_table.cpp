@@ -209,10 +209,16 @@ class TableReader {
       } else if (column == Column::type) {
         bodies.type.back() = parse_type(field);
       } else if (column == Column::name && !field.empty() && bodies.size() <= kMostNames) {
-        // The Princeton format names a body by its picture, as in "earth.gif".
-        bodies.names[bodies.size() - 1] = shorten_name(prose_follows_ ? field.substr(0, field.rfind('.')) : field);
+        bodies.names[bodies.size() - 1] = name_in(field);
       }
     }
+  }
+
+  /// The Princeton format names a body by its picture, as in "earth.gif". CSV doubles the quotes in a field.
+  [[nodiscard]] std::string name_in(std::string_view field) const {
+    std::string name = shorten_name(prose_follows_ ? field.substr(0, field.rfind('.')) : field);
+    for (std::size_t at = name.find("\"\""); at != std::string::npos; at = name.find("\"\"", at + 1)) name.erase(at, 1);
+    return name;
   }
 
   double read_number(std::string_view field, Column column) {

@@ -9,6 +9,7 @@
 #include "sim/core/parameters.hpp"
 #include "sim/core/spelling.hpp"
 #include "sim/io/binary_file.hpp"
+#include "sim/io/text_fields.hpp"
 
 namespace virial {
 namespace {
@@ -35,6 +36,11 @@ std::string as_toml(const std::string& text) {
 
 std::optional<double> finite_number(const toml::node& node) {
   if (const auto* whole = node.as_integer()) return static_cast<double>(whole->get());
+  if (const auto* quoted = node.as_string()) {
+    const std::optional<Number> number = parse_number(quoted->get());
+    const bool is_plain = number && is_finite(number->value) && number->mark != DecimalMark::comma_or_thousands;
+    return is_plain ? std::optional(number->value) : std::nullopt;
+  }
   const auto* real = node.as_floating_point();
   return real != nullptr && is_finite(real->get()) ? std::optional(real->get()) : std::nullopt;
 }

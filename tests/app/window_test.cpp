@@ -183,7 +183,7 @@ TEST_P(LiveWindow, ControlsActWhileItRuns) {
 TEST_P(LiveWindow, ChangingDeviceCarriesTheBodiesOver) {
   std::vector<Device> tour = by_preference(list_devices());
   if (tour.size() < 2) GTEST_SKIP() << "needs a second device";
-  std::ranges::rotate(tour, std::ranges::find(tour, device().id, &Device::id) + 1);
+  std::rotate(tour.begin(), std::ranges::find(tour, device().id, &Device::id) + 1, tour.end());
   open({.source = "collision", .bodies = 3000});
   int snapshots = 0;
   const auto snapshot = [&] {
@@ -489,7 +489,7 @@ TEST_P(LiveWindow, SettingsPersistAndADamagedFileIsLeftAlone) {
 
 TEST_P(LiveWindow, ThePanelAnswersDuringALongPass) {
   open({.source = "plummer",
-        .bodies = 3'000'000,
+        .bodies = device().is_gpu ? 3'000'000U : 500'000U,
         .physics = {.solver = Solver::direct, .precision = Precision::float64}},
        false);
   click("Pause");

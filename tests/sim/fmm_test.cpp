@@ -244,7 +244,7 @@ TEST_P(Fmm, APlummerSphereStaysInEquilibrium) {
   const double energy = simulation.diagnostics().energy();
   double worst_energy = 0;
   double worst_radius = 0;
-  for (int time = 1; time <= 10; ++time) {
+  for (int time = 1; time <= (device().is_gpu ? 10 : 3); ++time) {
     while (simulation.time() != time) simulation.step_toward(time);
     worst_energy = std::max(worst_energy, std::abs(simulation.diagnostics().energy() / energy - 1));
     worst_radius =

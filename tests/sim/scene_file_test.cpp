@@ -79,6 +79,7 @@ TEST_F(SceneFile, FaultsAreNamedWithTheirLineAndTheNearestWord) {
   expect_refusal(kCluster + "mass = nan\n", ":3: component.mass must be a number");
   expect_refusal(kCluster + "position = [1, \"a\", 2]\n", ":3: component.position must be three numbers");
   expect_refusal(kCluster + "mass = 1\nMass = 2\n", "given twice");
+  expect_refusal(kCluster + "mass = '1,500'\n", ":3: component.mass must be a number");
   expect_refusal(kCluster + "mass = 1,5\n", ":3: this is not valid TOML");
   expect_refusal(kCluster + "[physics]\ndt = 0\n", ":4: the step size");
   expect_refusal(kCluster + "[orbit]\n", ":3: an orbit needs two components");
@@ -94,7 +95,7 @@ TEST_F(SceneFile, ReadsAsPeopleTypeIt) {
   const Description clean =
       parse_scene("bodies = 2000\n" + kCluster + "virial_ratio = 0.5\nposition = [1.0, 2.0, 0.0]\n", "a");
   EXPECT_TRUE(parse_scene("\xef\xbb\xbf# mine\r\nBodies = '2k'\r\n\r\n[Component]\r\nMODEL = 'Plummer'\r\nVirial-Ratio "
-                          "= 0.5\r\nposition = [1, 2]",
+                          "= '0,5'\r\nposition = [1, 2]",
                           "b") == clean);
 }
 

@@ -119,7 +119,8 @@ TEST_P(IsolatedGalaxy, KeepsItsDiscForTwoRotations) {
   EXPECT_NEAR(virial_ratio, 1, 0.03);
 
   std::vector<double> radii;
-  for (int ring = 1; ring <= 10; ++ring) radii.push_back(0.5 * ring);
+  // Farther out, the CPU's smaller galaxy has too few bodies to show a ring.
+  for (int ring = 1; ring <= (on_cpu ? 6 : 10); ++ring) radii.push_back(0.5 * ring);
   const std::vector<double> first = disc_growth(start, radii);
   const double half_mass_radius = interpolate(first, radii, 0.5);
   double frequency2 = 0;
@@ -146,7 +147,7 @@ TEST_P(IsolatedGalaxy, KeepsItsDiscForTwoRotations) {
   std::cout << "2K/|W| " << virial_ratio << ", half-mass radius " << radius_change << ", annuli " << ring_change
             << '\n';
   EXPECT_LT(radius_change, 0.1);
-  EXPECT_LT(ring_change, on_cpu ? 0.3 : 0.15);  // the CPU's few bodies are noisier
+  EXPECT_LT(ring_change, 0.15);
 }
 
 VIRIAL_ON_CPU_AND_GPUS(IsolatedGalaxy);

@@ -46,8 +46,17 @@ TEST(TextTable, ReadsOneTableHoweverItIsSaved) {
            "| m | x | y | z | vx | vy | vz "
            "|\n|---|---|---|---|---|---|---|\n|1.5|1|2|3|4|5|-6|\n|0|0.25|0|0|0|1e-3|0|\n",
        }) {
-    EXPECT_TRUE(read(text).bodies == expected) << text;
+    Bodies bodies = read(text).bodies;
+    bodies.names.clear();
+    EXPECT_TRUE(bodies == expected) << text;
   }
+}
+
+TEST(TextTable, KeepsNames) {
+  using testing::Pair;
+  EXPECT_THAT(read("Name,m,x,y\n\"A, \"\"B\"\"\",1,0,0\n,1,1,0\nα Cen,1,2,0\n").bodies.names,
+              testing::ElementsAre(Pair(0, "A, \"B\""), Pair(2, "α Cen")));
+  EXPECT_THAT(read("1\n2.5e11\n1.5e11 0 0 3e4 6e24 earth.gif\n").bodies.names, testing::ElementsAre(Pair(0, "earth")));
 }
 
 TEST(TextTable, NamesTheLineAndTheCause) {
