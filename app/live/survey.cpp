@@ -84,8 +84,8 @@ void measure_rotation(std::vector<Motion> members, Survey& survey) {
 }
 
 /// docs/physics.md states the rule.
-std::optional<double> suggest_dt(const Simulation& simulation, const Bodies& sample,
-                                 const std::vector<Motion>& motion) {
+std::optional<double> suggest_dt(const Simulation& simulation, const Bodies& sample, const std::vector<Motion>& motion,
+                                 const std::vector<Marker>& markers) {
   const Physics& physics = simulation.physics();
   if (physics.integrator == Integrator::adaptive) return std::nullopt;
   double limit = 0;
@@ -96,7 +96,12 @@ std::optional<double> suggest_dt(const Simulation& simulation, const Bodies& sam
     std::ranges::transform(motion, pulls.begin(), [](const Motion& body) { return norm(body.acceleration); });
     std::ranges::sort(pulls);
     const double spacing = Extent(sample.position).radius(0.5) / std::cbrt(static_cast<double>(simulation.size()));
-    limit = std::sqrt(std::max(physics.gravity.softening, 0.05 * spacing) / pulls[pulls.size() * 99 / 100]);
+    const double length = std::max(physics.gravity.softening, 0.05 * spacing);
+    // The few bodies that a black hole holds close escape the percentile, and yet ruin the energy.
+    double pull = pulls[pulls.size() * 99 / 100];
+    for (const Marker& marker : markers)
+      pull = std::max(pull, physics.gravity.constant * marker.mass / (length * length));
+    limit = std::sqrt(length / pull);
   }
   if (!(std::abs(physics.dt) > limit) || !std::isnormal(limit)) return std::nullopt;
   return std::copysign(round_down(limit / 3), physics.dt);
@@ -129,7 +134,7 @@ Survey::Survey(Simulation& simulation, const Appearance& appearance, const std::
   centre_of_mass = virial::centre_of_mass(sample);
   lagrangian_radii = lagrangian_radii_of(sample, centre_of_mass);
   measure_rotation(first_galaxy(sample, motion), *this);
-  suggested_dt = suggest_dt(simulation, sample, motion);
+  suggested_dt = suggest_dt(simulation, sample, motion, appearance.markers);
 }
 
 std::vector<Reading> with_reading(std::vector<Reading> history, const Reading& reading) {

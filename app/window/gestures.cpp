@@ -75,7 +75,8 @@ void Gestures::annotate(Desk& desk, const Lens& lens) const {
     const Units& units = desk.status.info->units;
     canvas.ring(aim_->from, 0.5F * em, em / 8, kMark);
     canvas.arrow(aim_->from, aim_->to, em / 7, kMark);
-    canvas.text(aim_->to + glm::vec2(em, 0), {0, 1}, em, kMark,
+    const float side = aim_->to.x < aim_->from.x ? -1 : 1;
+    canvas.text(aim_->to + glm::vec2(side * em / 2, 0), {0.5F - side / 2, 0.5}, em, kMark,
                 format_amount(shown_speed(norm(velocity_of(*aim_, desk, lens)), units), speed_unit(units), 3));
   }
   const std::optional<BodyReading>& tracked = desk.stage.instant().tracked;

@@ -135,6 +135,11 @@ TEST_P(Live, ALargeStepIsWarnedOfAndTheSuggestionHoldsTheEnergy) {
     run.measure({});
     EXPECT_EQ(run.state().survey->suggested_dt, std::nullopt) << scene.name;
   }
+  LiveRun& meddled = start({.source = "plummer", .bodies = 5000});
+  meddled.throw_in({.model = Model::body, .mass = 1, .type = BodyType::black_hole, .placement = {{9, 0, 0}}});
+  meddled.measure({});
+  EXPECT_EQ(meddled.state().survey->suggested_dt, 2e-4);  // a third of sqrt(0.01^3 / 1), rounded down
+
   const auto error_with = [&](double dt) {
     LiveRun& run = start({.source = "plummer", .bodies = 1000, .physics = {.dt = dt, .softening = 0.05}});
     run.measure({});

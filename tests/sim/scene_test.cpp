@@ -111,16 +111,15 @@ using IsolatedGalaxy = OnEveryDevice;
 TEST_P(IsolatedGalaxy, KeepsItsDiscForTwoRotations) {
   const bool on_cpu = device().kind == DeviceKind::cpu;
   const Component standard;  // its disc has Q = 1.5
-  const Physics physics{.gravity = {1, on_cpu ? 0.12 : 0.07}, .dt = on_cpu ? 0.4 : 0.1};
-  const Bodies start = make_model(standard, {on_cpu ? 30'000U : 200'000U, 1, 1, physics.gravity.softening});
+  const Physics physics{.gravity = {1, on_cpu ? 0.09 : 0.07}, .dt = on_cpu ? 0.4 : 0.1};
+  const Bodies start = make_model(standard, {on_cpu ? 100'000U : 200'000U, 1, 1, physics.gravity.softening});
   Simulation simulation(start, physics, device());
   const Diagnostics totals = simulation.diagnostics();
   const double virial_ratio = 2 * totals.kinetic_energy / -totals.potential_energy;
   EXPECT_NEAR(virial_ratio, 1, 0.03);
 
   std::vector<double> radii;
-  // Farther out, the CPU's smaller galaxy has too few bodies to show a ring.
-  for (int ring = 1; ring <= (on_cpu ? 6 : 10); ++ring) radii.push_back(0.5 * ring);
+  for (int ring = 1; ring <= 10; ++ring) radii.push_back(0.5 * ring);
   const std::vector<double> first = disc_growth(start, radii);
   const double half_mass_radius = interpolate(first, radii, 0.5);
   double frequency2 = 0;
@@ -147,7 +146,7 @@ TEST_P(IsolatedGalaxy, KeepsItsDiscForTwoRotations) {
   std::cout << "2K/|W| " << virial_ratio << ", half-mass radius " << radius_change << ", annuli " << ring_change
             << '\n';
   EXPECT_LT(radius_change, 0.1);
-  EXPECT_LT(ring_change, 0.15);
+  EXPECT_LT(ring_change, 0.15 * std::sqrt(2e5 / static_cast<double>(start.size())));  // as shot noise scales
 }
 
 VIRIAL_ON_CPU_AND_GPUS(IsolatedGalaxy);
