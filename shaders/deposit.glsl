@@ -42,7 +42,8 @@ float level_at(float depth) { return max(0.0, focus_level + log2(focus / depth))
 
 bool is_in_picture(Sight sight) {
   float margin = exp2(min(level_at(sight.depth), float(levels)) + 1.0);
-  return sight.depth > 0.0 && all(greaterThan(sight.point, vec2(-margin))) && all(lessThan(sight.point, vec2(padded) + margin));
+  return sight.depth > 0.0 && all(greaterThan(sight.point, vec2(-margin))) &&
+         all(lessThan(sight.point, vec2(padded) + margin));
 }
 
 // From so far that hundreds of bodies share a pixel, a fixed few stand for the rest, or their atomics would queue up.

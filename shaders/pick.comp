@@ -1,5 +1,8 @@
 // Finds the body nearest to a pixel in two runs: first the least distance, then the first body at it.
-layout(std430, binding = 0) buffer Nearest { uint least_distance; uint nearest_body; };
+layout(std430, binding = 0) buffer Nearest {
+  uint least_distance;
+  uint nearest_body;
+};
 
 uniform vec2 pointer;
 uniform float reach;

@@ -51,10 +51,12 @@ void visit(uint body, uint style) {
   if (bodies == 0.0 && !is_star) return;
 
   vec4 colour = vec4(measure(body, sight), 1.0);
-  if (colouring <= by_origin) colour = texelFetch(palette, ivec2(colouring == by_tint ? tint_of(style) : origin_of(style), colouring), 0);
+  if (colouring <= by_origin)
+    colour = texelFetch(palette, ivec2(colouring == by_tint ? tint_of(style) : origin_of(style), colouring), 0);
   if (has_dust) colour.rgb *= dust_effect(sight, style);
   if (bodies > 0.0) deposit(body, sight, colour.rgb * (colour.a * weight_of(style) * bodies), bodies);
   if (!is_star) return;
   float prominence = sparkle / faintest_star;
-  draw_star(sight.point, colour.rgb * (sparkle * star_counts_per_sparkle * smoothstep(1.0, 2.0, prominence)), prominence, noise(body));
+  draw_star(sight.point, colour.rgb * (sparkle * star_counts_per_sparkle * smoothstep(1.0, 2.0, prominence)),
+            prominence, noise(body));
 }

@@ -27,7 +27,10 @@ void main() {
   float alpha = max(colour.r, max(colour.g, colour.b));
   // The empty sky is left flat, where noise would only cost bytes.
   colour = max(colour + (noise(uint(pixel.y * 8192 + pixel.x)) - 0.5) * min(dither, 4.0 * alpha), 0.0);
-  vec4 result = transparent ? vec4(colour, max(colour.r, max(colour.g, colour.b))) : vec4(colour + sky * (1.0 - alpha), 1.0);
-  float inside = fisheye ? clamp(0.5 * float(min(size.x, size.y)) - length(vec2(pixel) + 0.5 - 0.5 * vec2(size)) + 0.5, 0.0, 1.0) : 1.0;
+  vec4 result =
+      transparent ? vec4(colour, max(colour.r, max(colour.g, colour.b))) : vec4(colour + sky * (1.0 - alpha), 1.0);
+  float inside =
+      fisheye ? clamp(0.5 * float(min(size.x, size.y)) - length(vec2(pixel) + 0.5 - 0.5 * vec2(size)) + 0.5, 0.0, 1.0)
+              : 1.0;
   imageStore(target, pixel, vec4(result.rgb * inside, transparent ? result.a * inside : 1.0));
 }

@@ -39,7 +39,8 @@ PHYSICS_FUNCTION void sum_tiles(bool pull, global const Real4* points, uint padd
         if (pull) {
           add_pull(parts[t], d.x, d.y, d.z, source.w, softening2);
         } else {
-          parts[t][0] += well_depth(d.x, d.y, d.z, index * GROUP + j == first + t * GROUP ? 0 : source.w, softening2, floor2);
+          parts[t][0] +=
+              well_depth(d.x, d.y, d.z, index * GROUP + j == first + t * GROUP ? 0 : source.w, softening2, floor2);
         }
       }
     }
@@ -51,15 +52,17 @@ PHYSICS_FUNCTION void sum_tiles(bool pull, global const Real4* points, uint padd
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void sum_pulls(global const Real4* points, uint padded,
-                                                                         uint first_tile, uint end_tile, Real softening2,
-                                                                         Real floor2, global Real4* sums) {
+                                                                         uint first_tile, uint end_tile,
+                                                                         Real softening2, Real floor2,
+                                                                         global Real4* sums) {
   __local Real4 tile[GROUP];
   sum_tiles(true, points, padded, first_tile, end_tile, softening2, floor2, sums, tile);
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void sum_depths(global const Real4* points, uint padded,
-                                                                          uint first_tile, uint end_tile, Real softening2,
-                                                                          Real floor2, global Real4* sums) {
+                                                                          uint first_tile, uint end_tile,
+                                                                          Real softening2, Real floor2,
+                                                                          global Real4* sums) {
   __local Real4 tile[GROUP];
   sum_tiles(false, points, padded, first_tile, end_tile, softening2, floor2, sums, tile);
 }

@@ -27,10 +27,11 @@ typedef struct {
   uint first_openable;
 } Tree;
 
-#define TREE_PARAMETERS                                                                                        \
-  global const Cell *cells, global const float *moments, global const uint *first_body, global const uint *first_child, \
-      float4 settings, uint first_openable
-#define TREE_ARGUMENTS {cells, moments, first_body, first_child, settings, first_openable}
+#define TREE_PARAMETERS                                                                 \
+  global const Cell *cells, global const float *moments, global const uint *first_body, \
+      global const uint *first_child, float4 settings, uint first_openable
+#define TREE_ARGUMENTS \
+  { cells, moments, first_body, first_child, settings, first_openable }
 
 typedef struct {
   Cell cell;
@@ -40,7 +41,9 @@ typedef struct {
   int kind;
 } Sink;
 
-PHYSICS_RULE float3 offset_between(Cell from, Cell to) { return (to.centre.xyz - from.centre.xyz) + (to.rest.xyz - from.rest.xyz); }
+PHYSICS_RULE float3 offset_between(Cell from, Cell to) {
+  return (to.centre.xyz - from.centre.xyz) + (to.rest.xyz - from.rest.xyz);
+}
 
 PHYSICS_RULE bool shares_bodies(const Tree* tree, const Sink* sink, uint source) {
   return tree->first_body[source] < sink->end_body && tree->first_body[source + 1] > sink->first_body;
@@ -51,7 +54,8 @@ PHYSICS_RULE int judge(const Tree* tree, const Sink* sink, uint source) {
   const float3 offset = offset_between(sink->cell, cell);
   const float distance2 = offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
   const float radius = sink->cell.centre.w;
-  const bool absorb = expansion_suffices(radius, sink->allowed_error, cell.centre.w, cell.rest.w, distance2 + tree->settings.x, tree->settings.z, tree->settings.w) &&
+  const bool absorb = expansion_suffices(radius, sink->allowed_error, cell.centre.w, cell.rest.w,
+                                         distance2 + tree->settings.x, tree->settings.z, tree->settings.w) &&
                       !(spheres_touch(radius + cell.centre.w, distance2) && shares_bodies(tree, sink, source));
   const bool is_crowd = sink->kind == kLeafSink && may_be_crowd(radius, cell.centre.w) &&
                         tree->first_body[source + 1] - tree->first_body[source] > kLeafBodies;
@@ -66,7 +70,8 @@ typedef struct {
 } Walk;
 
 // Returns false at the end. The verdict is never kOpen. `stack` holds a range of children for each open cell.
-PHYSICS_RULE bool next_source(const Tree* tree, const Sink* sink, Walk* walk, uint2* stack, uint* source, int* verdict) {
+PHYSICS_RULE bool next_source(const Tree* tree, const Sink* sink, Walk* walk, uint2* stack, uint* source,
+                              int* verdict) {
   while (walk->depth > 0 || walk->left > 0) {
     if (walk->depth > 0) {
       *source = stack[walk->depth - 1].x++;
@@ -105,7 +110,10 @@ PHYSICS_RULE void shift_to(float* shifted, int count, global const Local* from, 
 PHYSICS_RULE uint cell_holding(global const uint* first_body, uint body, uint low, uint high) {
   while (high - low > 1) {
     const uint middle = low + (high - low) / 2;
-    if (first_body[middle] <= body) low = middle; else high = middle;
+    if (first_body[middle] <= body)
+      low = middle;
+    else
+      high = middle;
   }
   return low;
 }
@@ -173,7 +181,8 @@ kernel void walk_cells(uint count, uint first, int kind, uint first_parent, uint
 }
 
 // Returns how many there were.
-PHYSICS_RULE uint sum_pairs(const Tree* tree, const Sink* sink, uint leaf, global const float4* points, bool pull, float* field) {
+PHYSICS_RULE uint sum_pairs(const Tree* tree, const Sink* sink, uint leaf, global const float4* points, bool pull,
+                            float* field) {
   const float3 shift = offset_between(sink->cell, tree->cells[leaf]);
   float sums[4] = {0, 0, 0, 0};
   for (uint i = tree->first_body[leaf], end = tree->first_body[leaf + 1]; i < end; ++i) {
@@ -189,9 +198,9 @@ PHYSICS_RULE uint sum_pairs(const Tree* tree, const Sink* sink, uint leaf, globa
   return tree->first_body[leaf + 1] - tree->first_body[leaf];
 }
 
-kernel void finish_bodies(uint count, uint first, TREE_PARAMETERS, global const Local* locals, global const Lists* lists,
-                          global const uint* pool, global const float4* points, global const uint* order, int pull,
-                          Wide unit, global Wide* result, global uint* work) {
+kernel void finish_bodies(uint count, uint first, TREE_PARAMETERS, global const Local* locals,
+                          global const Lists* lists, global const uint* pool, global const float4* points,
+                          global const uint* order, int pull, Wide unit, global Wide* result, global uint* work) {
   if (get_global_id(0) >= count) return;
   const Tree tree = TREE_ARGUMENTS;
   const uint body = first + get_global_id(0);
