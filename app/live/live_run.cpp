@@ -9,8 +9,21 @@
 #include "sim/devices.hpp"
 
 namespace virial::app {
+namespace {
 
 using Lock = std::lock_guard<std::mutex>;
+
+std::shared_ptr<const std::vector<TimelineMark>> marks_of(const Timeline& timeline) {
+  return std::make_shared<std::vector<TimelineMark>>(timeline.marks());
+}
+
+Pose first_view_of(const Scene& scene) {
+  const Description& description = scene.info.description;
+  if (!description.path.empty()) return description.path.front().pose;
+  return description.camera ? *description.camera : frame_bodies(scene.bodies, description.look);
+}
+
+}  // namespace
 
 bool needs_new_bodies(const RunSpec& a, const RunSpec& b) {
   return a.source != b.source || a.bodies != b.bodies || a.seed != b.seed || a.encounter != b.encounter;
@@ -22,7 +35,7 @@ LiveRun::LiveRun(Loaded loaded, std::size_t timeline_budget)
     : run_(std::move(loaded.run)),
       live_(std::move(loaded.live)),
       timeline_(timeline_budget),
-      marks_(std::make_shared<std::vector<TimelineMark>>()) {
+      marks_(marks_of(timeline_)) {
   open_journal(std::make_shared<Journal>(), std::nullopt);
   recast();
 }
@@ -30,14 +43,11 @@ LiveRun::LiveRun(Loaded loaded, std::size_t timeline_budget)
 LiveRun::Loaded LiveRun::load(const RunSpec& spec) {
   const Start start = prepare_run(spec);
   const Scene& scene = start.scene;
-  const Description& description = scene.info.description;
   return {start.run(),
           {.spec = spec,
            .scene_physics = scene.info.physics,
            .appearance = std::make_shared<Appearance>(scene.bodies, fit_scales(scene.bodies, scene.info)),
-           .first_view = description.path.empty()
-                             ? description.camera.value_or(frame_bodies(scene.bodies, description.look))
-                             : description.path.front().pose,
+           .first_view = first_view_of(scene),
            .history = std::make_shared<std::vector<Reading>>()}};
 }
 
@@ -132,7 +142,7 @@ void LiveRun::go_on() {
   if (!rewound_to_) return;
   timeline_.drop_after(*rewound_to_);
   rewound_to_.reset();
-  marks_ = std::make_shared<std::vector<TimelineMark>>(timeline_.marks());
+  marks_ = marks_of(timeline_);
   const Lock lock(journal_mutex_);
   journal_->resize(rewound_journal_size_.value_or(0));
   rewound_journal_size_.reset();
@@ -148,14 +158,14 @@ void LiveRun::keep_checkpoint(std::uint64_t spared) {
     timeline_.add(std::move(entry));
     last_mark_is_now_ = true;
   }
-  marks_ = std::make_shared<std::vector<TimelineMark>>(timeline_.marks());
+  marks_ = marks_of(timeline_);
 }
 
 void LiveRun::before_action(const std::string& action) {
   go_on();
   keep_checkpoint();
   if (last_mark_is_now_) timeline_.label_last(action);
-  marks_ = std::make_shared<std::vector<TimelineMark>>(timeline_.marks());
+  marks_ = marks_of(timeline_);
 }
 
 void LiveRun::rewind(std::uint64_t mark) {
