@@ -1,4 +1,8 @@
-pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+# conda-forge's ImGui has no pkg-config file, and its CMake package asks for the Vulkan and SDL headers.
+pkg_check_modules(imgui QUIET imgui)
+if(NOT imgui_FOUND)
+  find_library(imgui_LINK_LIBRARIES imgui REQUIRED)
+endif()
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 find_path(IMGUI_BACKENDS_DIR imgui_impl_glfw.h HINTS ${imgui_INCLUDE_DIRS} PATH_SUFFIXES backends REQUIRED)
 
@@ -58,10 +62,12 @@ add_library(virial_app STATIC
   window/studio.cpp
   window/viewport.cpp
   window/window.cpp)
-target_include_directories(virial_app SYSTEM PRIVATE ${CLI11_INCLUDE_DIR} ${IMGUI_BACKENDS_DIR})
+target_include_directories(virial_app SYSTEM PRIVATE ${CLI11_INCLUDE_DIR} ${imgui_INCLUDE_DIRS} ${IMGUI_BACKENDS_DIR})
 target_link_libraries(virial_app
   PUBLIC virial_sim virial_render nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::imgui ${CMAKE_DL_LIBS})
+  PRIVATE ${imgui_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS VIRIAL_VERSION="${PROJECT_VERSION}")
+virial_precompile(virial_app <glm/glm.hpp> <GL/glew.h>)
 
 file(GLOB thumbnails CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/thumbnails/*.png)
 virial_embed(virial_app thumbnails ${thumbnails})

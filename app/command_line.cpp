@@ -2,91 +2,29 @@
 
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
-#include <cfloat>
-#include <charconv>
 #include <cstring>
-#include <functional>
-#include <limits>
-#include <regex>
 
 #include "app/commands/commands.hpp"
-#include "render/picture.hpp"
+#include "app/flags.hpp"
 #include "sim/core/errors.hpp"
 
 namespace virial::app {
 namespace {
 
+using namespace flags;
 using Command = void (*)(const RunSpec&, const CommandOptions&);
-using Reader = std::function<void(const std::string&)>;
 
-constexpr std::uint64_t kAnyCount = std::numeric_limits<std::uint64_t>::max();
-
-/// Exact, unlike CLI11's conversions, which round twice and read "010" as eight.
-template <class T>
-std::optional<T> parse(std::string_view text) {
-  T value{};
-  const auto [stop, status] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return status == std::errc() && stop == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
-template <class Target>
-Reader real_into(Target& target, double low = -DBL_MAX, double high = DBL_MAX) {
-  return [=, &target](const std::string& text) {
-    const std::optional<double> value = parse<double>(text);
-    if (!value || !is_finite(*value)) throw UsageError(fmt::format("'{}' is not a finite number", text));
-    if (*value < low || *value > high) throw UsageError(fmt::format("{} is not between {} and {}", text, low, high));
-    target = *value;
-  };
-}
-
-template <class T, class Target>
-Reader whole_into(Target& target, T low, T high) {
-  return [=, &target](const std::string& text) {
-    const std::optional<T> value = parse<T>(text);
-    if (!value || *value < low || *value > high) {
-      throw UsageError(fmt::format("'{}' is not a whole number from {} {}", text, low,
-                                   std::cmp_equal(high, kAnyCount) ? "up" : fmt::format("to {}", high)));
-    }
-    target = *value;
-  };
-}
-
-Reader size_into(std::optional<glm::ivec2>& target) {
-  return [&target](const std::string& text) {
-    std::smatch parts;
-    const bool matches = std::regex_match(text, parts, std::regex(R"((\d{1,5})[xX](\d{1,5}))"));
-    const glm::ivec2 size = matches ? glm::ivec2(std::stoi(parts[1]), std::stoi(parts[2])) : glm::ivec2(0);
-    if (size != glm::clamp(size, 1, render::kLargestPicture)) {
-      throw UsageError(
-          fmt::format("'{}' is not a size like 1920x1080, with sides up to {}", text, render::kLargestPicture));
-    }
-    target = size;
-  };
-}
-
-CLI::Option* add(CLI::App& command, const std::string& flag, const std::string& value, const std::string& help,
-                 Reader read) {
-  const auto read_or_name_flag = [flag, read = std::move(read)](const std::string& text) {
-    try {
-      read(text);
-    } catch (const UsageError& error) {
-      throw UsageError(fmt::format("{}: {}", flag, error.what()));
-    }
-  };
-  return command.add_option_function<std::string>(flag, read_or_name_flag, help)->type_name(value);
-}
-
-template <class Choice>
-CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::string& help,
-                        std::optional<Choice>& target) {
-  constexpr auto kNames = names_of(Choice{});
-  const std::string choices = fmt::format("{}", fmt::join(kNames, "|"));
-  return add(command, flag, choices, help, [=, &target](const std::string& text) {
-    const auto* found = std::ranges::find(kNames, text);
-    if (found == kNames.end()) throw UsageError(fmt::format("'{}' is not one of {}", text, choices));
-    target = static_cast<Choice>(found - kNames.begin());
-  });
+CommandHelp help_of(const CLI::App& command) {
+  CommandHelp help{command.get_name(), command.get_description(), command.get_footer()};
+  for (const CLI::Option* option : command.get_options()) {
+    FlagHelp flag{.value = option->get_expected_min() > 0 ? option->get_type_name() : "",
+                  .text = option->get_description()};
+    for (const std::string& name : option->get_snames()) flag.names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) flag.names.push_back("--" + name);
+    if (flag.names.empty()) flag.names.push_back(option->get_name());
+    help.flags.push_back(flag);
+  }
+  return help;
 }
 
 class CommandLine {
@@ -94,6 +32,7 @@ class CommandLine {
   CommandLine() {
     app_.require_subcommand(0, 1);
     app_.get_formatter()->column_width(34);
+    app_.set_version_flag("--version", "virial " VIRIAL_VERSION, "Print the version");
     add_window();
     add_record();
     add_run();
@@ -120,6 +59,12 @@ class CommandLine {
     spec_.source = source_.value_or(command_ == bench ? "plummer" : spec_.source);
     validate(spec_.physics.over(Physics()));
     command_(spec_, options_);
+  }
+
+  [[nodiscard]] std::vector<CommandHelp> help() const {
+    std::vector<CommandHelp> commands{help_of(app_)};
+    for (const CLI::App* command : app_.get_subcommands({})) commands.push_back(help_of(*command));
+    return commands;
   }
 
  private:
@@ -303,6 +248,8 @@ class CommandLine {
 };
 
 }  // namespace
+
+std::vector<CommandHelp> command_help() { return CommandLine().help(); }
 
 int run_command_line(int argc, const char* const* argv) {
   try {

@@ -10,7 +10,7 @@ Start prepare_run(const RunSpec& spec) {
   const Device device = find_device(spec.device);
   const Description description = describe(spec);
   if (description.bodies && description.has_model()) require_room(device, *description.bodies);
-  return {device, spec.threads, load_scene(spec)};
+  return {device, spec.threads, make_scene(description, spec.source)};
 }
 
 Run start_run(const RunSpec& spec) {

@@ -13,3 +13,11 @@ endif()
 target_compile_options(virial_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-fno-math-errno;-fno-trapping-math>"
   "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
+
+# Precompiles the headers that most of a target's files include, which shortens the first build.
+function(virial_precompile target)
+  set(headers <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional> <span>
+    <stop_token> <string> <vector> <fmt/format.h> ${ARGN})
+  list(TRANSFORM headers REPLACE "<(.+)>" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
+  target_precompile_headers(${target} PRIVATE ${headers})
+endfunction()

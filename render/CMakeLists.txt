@@ -6,8 +6,8 @@ find_package(glm REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Freetype REQUIRED)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
-find_file(VIRIAL_FONT NAMES Inter-Regular.otf DejaVuSans.ttf PATHS /usr/share/fonts
-  PATH_SUFFIXES opentype/inter inter truetype/dejavu dejavu TTF fonts DOC "The font to build in" REQUIRED)
+find_file(VIRIAL_FONT Inter-Regular.otf PATHS /usr/share/fonts $ENV{CONDA_PREFIX}/fonts PATH_SUFFIXES opentype/inter inter
+  DOC "The font to build in" REQUIRED)
 
 add_library(virial_render STATIC
   body_buffers.cpp
@@ -30,6 +30,7 @@ add_library(virial_render STATIC
 target_link_libraries(virial_render PUBLIC virial_options fmt::fmt
   Freetype::Freetype GLEW::GLEW glfw glm::glm OpenGL::EGL OpenGL::OpenGL PkgConfig::deflate PNG::PNG Threads::Threads)
 target_compile_definitions(virial_render PUBLIC GLEW_NO_GLU GLFW_INCLUDE_NONE EGL_NO_X11)
+virial_precompile(virial_render <glm/glm.hpp> <GL/glew.h>)
 
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
 virial_embed(virial_render shaders ${shaders})

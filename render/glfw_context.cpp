@@ -31,6 +31,12 @@ GlfwContext::GlfwContext(glm::ivec2 size, const char* title) {
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
   glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+  // The desktop finds the window's icon by this name.
+  glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "virial");
+  glfwWindowHintString(GLFW_X11_CLASS_NAME, "virial");
+#ifdef GLFW_WAYLAND_APP_ID
+  glfwWindowHintString(GLFW_WAYLAND_APP_ID, "virial");
+#endif
   window_.reset(glfwCreateWindow(size.x, size.y, title, nullptr, nullptr));
   if (!window_) throw NoDisplay("the display cannot open an OpenGL 4.3 window (" + last_error() + ")");
   glfwMakeContextCurrent(window());

@@ -8,6 +8,7 @@ add_library(virial_sim STATIC
   core/bodies.cpp
   core/extent.cpp
   core/frame.cpp
+  core/host_memory.cpp
   core/parameters.cpp
   core/reference.cpp
   core/units.cpp
@@ -19,38 +20,39 @@ add_library(virial_sim STATIC
   integrate/extrapolation.cpp
   integrate/simulation.cpp
   io/binary_file.cpp
-  io/gadget.cpp
-  io/hdf5_file.cpp
-  io/hdf5_snapshot.cpp
-  io/tipsy.cpp
   io/body_file.cpp
   io/csv.cpp
   io/formats.cpp
+  io/gadget.cpp
+  io/hdf5_file.cpp
+  io/hdf5_snapshot.cpp
   io/output_file.cpp
   io/text_columns.cpp
   io/text_fields.cpp
   io/text_table.cpp
+  io/tipsy.cpp
+  io/toml_fields.cpp
   opencl/device_list.cpp
   opencl/direct.cpp
   opencl/fmm.cpp
   opencl/opencl_backend.cpp
   opencl/queue.cpp
   pci.cpp
-  io/toml_fields.cpp
   scene/components.cpp
   scene/description.cpp
-  scene/encounter.cpp
-  scene/run.cpp
-  scene/scene_file.cpp
   scene/disc.cpp
+  scene/encounter.cpp
   scene/fit_physics.cpp
   scene/galaxy.cpp
   scene/placement.cpp
-  scene/spheres.cpp
+  scene/run.cpp
   scene/scene.cpp
+  scene/scene_file.cpp
+  scene/spheres.cpp
   scene/spheroid.cpp)
 target_link_libraries(virial_sim PUBLIC virial_options fmt::fmt TBB::tbb PkgConfig::hdf5 PkgConfig::highway
   PRIVATE OpenCL::OpenCL tomlplusplus::tomlplusplus)
+virial_precompile(virial_sim <oneapi/tbb/parallel_for.h>)
 file(GLOB opencl_host_sources CONFIGURE_DEPENDS opencl/*.cpp)
 set_source_files_properties(${opencl_host_sources} PROPERTIES COMPILE_DEFINITIONS CL_TARGET_OPENCL_VERSION=120)
 file(GLOB kernels CONFIGURE_DEPENDS physics/*.inl opencl/kernels/*.cl)

@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "sim/core/errors.hpp"
+#include "sim/core/host_memory.hpp"
 #include "sim/cpu/cpu_backend.hpp"
 #include "sim/cuda/cuda_backend.hpp"
 #include "sim/opencl/opencl_backend.hpp"
@@ -15,8 +16,7 @@ namespace virial {
 namespace {
 
 constexpr std::size_t kDeviceBytesPerBody = 200;
-constexpr std::size_t kHostBytesPerBody = 140;  // the scene, and a copy to save or to move between devices
-constexpr std::size_t kTreeBytesPerBody = 80;   // OpenCL's tree is built on the host
+constexpr std::size_t kTreeBytesPerBody = 80;  // OpenCL's tree is built on the host
 
 void require_bytes(const Device& device, std::size_t count, std::size_t bytes_per_body) {
   if (count <= device.memory / bytes_per_body) return;

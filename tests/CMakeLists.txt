@@ -5,11 +5,16 @@ include(GoogleTest)
 add_executable(virial_tests
   app/command_line_test.cpp
   app/fault_test.cpp
+  app/limits_test.cpp
   app/live_run_test.cpp
   app/record_test.cpp
   app/simulation_thread_test.cpp
+  app/stored_formats_test.cpp
   app/view_test.cpp
-  app/window_test.cpp
+  app/window/files_test.cpp
+  app/window/panel_test.cpp
+  app/window/stress_test.cpp
+  app/window/view_test.cpp
   render/body_buffers_test.cpp
   render/renderer_test.cpp
   sim/backend_test.cpp
@@ -26,12 +31,15 @@ add_executable(virial_tests
   support/systems.cpp)
 target_link_libraries(virial_tests PRIVATE virial_app GTest::gmock GTest::gtest_main rapidcheck)
 target_compile_options(virial_tests PRIVATE -O1)
+virial_precompile(virial_tests <glm/glm.hpp> <gmock/gmock.h>)
 if(VIRIAL_WITH_CUDA)
   target_link_libraries(virial_tests PRIVATE CUDA::cudart_static)
   set_source_files_properties(support/systems.cpp PROPERTIES COMPILE_DEFINITIONS VIRIAL_WITH_CUDA)
 endif()
+set_source_files_properties(app/stored_formats_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  VIRIAL_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 add_dependencies(virial_tests virial)
-gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 # Compiled always, so that it stays sound; linked only by the `fuzz` preset.
 add_library(virial_fuzz_entry OBJECT fuzz/readers.cpp)

@@ -28,10 +28,11 @@ void SimulationThread::command(const std::function<void()>& edit) {
 
 void SimulationThread::submit(const RunSpec& spec) {
   command([&] {
-    // Dragging the step size must not starve the run, so a step is only given up when its forces are outdated.
+    // Dragging the step size must not starve the run, so a step is only given up when its forces are outdated,
+    // or when it is an adaptive one, which takes the longer the larger it is.
     const bool same_forces = !needs_new_bodies(spec, status_.spec) && spec.device == status_.spec.device &&
                              spec.physics.over(status_.scene_physics).gravity == status_.physics.gravity;
-    if (!same_forces) interrupt_.request_stop();
+    if (!same_forces || status_.physics.integrator == Integrator::adaptive) interrupt_.request_stop();
     submitted_ = spec;
   });
 }

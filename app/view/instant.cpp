@@ -18,6 +18,10 @@ void Observer::after_step(Run& run, const Appearance& appearance) {
   constexpr int kMostInFrame = 8;
   const std::uint64_t stride = (run.progress().steps_per_frame + kMostInFrame - 1) / kMostInFrame;
   if (appearance.markers.empty() || appearance.markers.size() > kFewBodies || run.steps() % stride != 0) return;
+  // A film at a high speed takes any number of steps between two captures.
+  if (!footprints_.empty() && footprints_.front().seconds < run.progress().seconds - 2 * Look::kLongestTrail) {
+    footprints_.erase(footprints_.begin(), footprints_.begin() + std::ssize(footprints_) / 2);
+  }
   Footprint& footprint = footprints_.emplace_back(Footprint{run.progress().seconds});
   for (const Motion& motion : motion_of_markers(run.simulation(), appearance))
     footprint.positions.push_back(motion.position);

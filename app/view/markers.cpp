@@ -11,7 +11,6 @@
 namespace virial::app {
 namespace {
 
-constexpr double kLongestTrail = 60;    // seconds
 constexpr double kLeastShining = 0.02;  // of the heaviest mass
 
 struct Disc {
@@ -76,7 +75,7 @@ void Markers::follow(const Instant& instant) {
   for (const Footprint& footprint : instant.footprints) {
     if (footprint.positions.size() == instant.markers.size()) trail_.push_back(footprint);
   }
-  while (!trail_.empty() && trail_.front().seconds < instant.seconds - kLongestTrail) trail_.pop_front();
+  while (!trail_.empty() && trail_.front().seconds < instant.seconds - Look::kLongestTrail) trail_.pop_front();
 }
 
 // A trail also fades as it turns, so that a fast orbit is not drawn over itself.

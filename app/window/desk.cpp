@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/window/smooth_count.hpp"
 #include "sim/core/errors.hpp"
+#include "sim/core/host_memory.hpp"
 #include "sim/devices.hpp"
 #include "sim/scene/scene_file.hpp"
 
@@ -13,8 +15,7 @@ namespace virial::app {
 namespace {
 
 std::size_t timeline_bytes(const Settings& settings) {
-  const std::size_t host = find_device("cpu").memory;
-  return std::min(host / 4, static_cast<std::size_t>(settings.timeline_megabytes) * 1'000'000);
+  return std::min(host_memory() / 4, static_cast<std::size_t>(settings.timeline_megabytes) * 1'000'000);
 }
 
 }  // namespace
@@ -57,8 +58,10 @@ void Desk::open(const std::string& source) {
   const BuiltInScene* built_in = find_built_in_scene(source);
   if (status.info->description.has_model() && spec.bodies) model_count = spec.bodies;
   if (built_in != nullptr && built_in->description.has_model()) next.bodies = model_count;
-  spec = next;
-  submit();
+  attempt([&] {
+    spec = with_smooth_count(next);
+    submit();
+  });
 }
 
 void Desk::reverse_time() {

@@ -91,7 +91,7 @@ bool Window::frame() {
 
 void Window::handle_input(const Lens& lens, double seconds) {
   for (const InputEvents::Press& press : std::exchange(events_.presses, {})) {
-    if (!ImGui::GetIO().WantTextInput) handle_key(desk_, press);
+    if (!Interface::is_typing()) handle_key(desk_, press);
   }
   if (const std::vector<std::string> dropped = std::exchange(events_.dropped, {}); !dropped.empty())
     desk_.open(dropped.front());

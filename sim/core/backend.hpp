@@ -24,6 +24,11 @@ struct FieldRequest {
   std::stop_token stop;
   Profile* profile = nullptr;  ///< optional
 
+  /// What takes a pull or a well's depth that was summed in `summed_in` with G = 1 to the requested quantity.
+  [[nodiscard]] double unit_in(const Frame& summed_in) const {
+    return quantity == Quantity::potential ? -summed_in.potential_unit(gravity) : summed_in.acceleration_unit(gravity);
+  }
+
   void end_phase(std::string_view name) const {
     if (profile != nullptr) profile->end_phase(name);
   }

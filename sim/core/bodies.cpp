@@ -60,6 +60,11 @@ std::string shorten_name(std::string_view name) {
   return std::string(name.substr(0, end));
 }
 
+bool is_finite(const Bodies& bodies) {
+  const auto finite = [](const Vec3& vector) { return is_finite(vector); };
+  return std::ranges::all_of(bodies.position, finite) && std::ranges::all_of(bodies.velocity, finite);
+}
+
 double total_mass(const Bodies& bodies) {
   return static_cast<double>(sum_over<long double>(bodies.size(), [&](std::size_t i) { return bodies.mass[i]; }));
 }

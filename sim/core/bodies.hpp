@@ -59,6 +59,9 @@ struct Bodies {
 /// As a label can show it: one line of 64 bytes at most, cut between characters.
 std::string shorten_name(std::string_view name);
 
+/// Of all positions and velocities.
+bool is_finite(const Bodies& bodies);
+
 double total_mass(const Bodies& bodies);
 
 /// Bodies count equally where all are massless.

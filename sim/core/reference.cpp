@@ -23,18 +23,10 @@ Vector3<Real> pull_on(const Vector3<Real>& target, std::span<const Point<Real>> 
 }
 
 template <class Real>
-std::vector<Point<Real>> points_of(const Bodies& bodies, const Frame& frame) {
-  std::vector<Point<Real>> points(bodies.size());
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
-    points[i] = to_local<Real>(make_point(bodies.position[i], bodies.mass[i]), frame);
-  }
-  return points;
-}
-
-template <class Real>
 double scalar_rate(const Bodies& bodies, double softening) {
   const Frame frame = fit_frame(bodies);
-  const std::vector<Point<Real>> points = points_of<Real>(bodies, frame);
+  std::vector<Point<Real>> points;
+  for (const Point<double>& point : points_of(bodies)) points.push_back(to_local<Real>(point, frame));
   const Real softening2 = Softening<Real>::of(softening / frame.length).squared;
   const Stopwatch stopwatch;
   std::size_t targets = 0;
@@ -49,7 +41,7 @@ double scalar_rate(const Bodies& bodies, double softening) {
 
 ForceErrors measure_errors(const Bodies& bodies, const Gravity& gravity, std::span<const Vec3> accelerations,
                            std::size_t samples) {
-  const std::vector<Point<double>> points = points_of<double>(bodies, Frame());
+  const std::vector<Point<double>> points = points_of(bodies);
   std::vector<double> errors(std::min(samples, bodies.size()));
   parallel_for(errors.size(), 1, [&](std::size_t sample) {
     const std::size_t i = sample * bodies.size() / errors.size();

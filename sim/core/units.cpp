@@ -1,6 +1,7 @@
 #include "sim/core/units.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <strings.h>
 
 #include <array>

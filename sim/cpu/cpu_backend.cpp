@@ -5,11 +5,11 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_reduce.h>
 #include <oneapi/tbb/task_arena.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <functional>
 
+#include "sim/core/host_memory.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/step_buffers.hpp"
 #include "sim/cpu/solver.hpp"
@@ -151,7 +151,7 @@ Device describe_device() {
   return {.kind = DeviceKind::cpu,
           .id = "cpu",
           .name = fmt::format("{} threads, {}", tbb::info::default_concurrency(), instruction_set),
-          .memory = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
+          .memory = host_memory()};
 }
 
 std::unique_ptr<Backend> make_backend(const Bodies& bodies, int threads) {

@@ -111,8 +111,8 @@ class SinkWorker {
         accurate[i] = fmm::is_accurate(sink, {distance2[i], radius[i], mass[i]}, settings);
       for (std::size_t i = 0; i < count; ++i) {
         const unsigned source = sources[first + i];
-        const Verdict verdict =
-            fmm::judge<Kind>(tree, sink, source, {distance2[i], radius[i], mass[i]}, accurate[i] != 0, tree.leaves);
+        const Verdict verdict = fmm::judge<Kind>(sink, {distance2[i], radius[i], mass[i]}, tree.first_body + source,
+                                                 accurate[i] != 0, !tree.is_leaf(source));
         *ends[static_cast<unsigned>(verdict)]++ = source;
       }
     }

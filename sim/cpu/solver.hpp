@@ -4,22 +4,13 @@
 #include <span>
 
 #include "sim/core/backend.hpp"
+#include "sim/core/field_solver.hpp"
 #include "sim/physics/point.hpp"
 
 namespace virial::cpu {
 
-class FieldSolver {
- public:
-  FieldSolver() = default;
-  FieldSolver(const FieldSolver&) = delete;
-  FieldSolver& operator=(const FieldSolver&) = delete;
-  virtual ~FieldSolver() = default;
-
-  /// Writes the requested quantity to `field`, in the bodies' order and units.
-  virtual void evaluate(std::span<const Point<double>> bodies, const FieldRequest& request, Field& field) = 0;
-
-  [[nodiscard]] virtual std::size_t bytes_in_use() const = 0;
-};
+/// Writes the requested quantity to the field, in the bodies' order and units.
+using FieldSolver = BasicFieldSolver<void, std::span<const Point<double>>, const FieldRequest&, Field&>;
 
 std::unique_ptr<FieldSolver> make_direct_solver(std::size_t count, Precision precision);
 
@@ -29,9 +20,9 @@ std::unique_ptr<FieldSolver> make_fmm_solver(std::size_t count, Accuracy accurac
 inline void store_result(Field& field, std::size_t body, const FieldRequest& request, const Frame& frame,
                          const Vec3& pull, double depth) {
   if (request.quantity == Quantity::potential) {
-    field.potential[body] = -frame.potential_unit(request.gravity) * depth;
+    field.potential[body] = request.unit_in(frame) * depth;
   } else {
-    field.acceleration[body] = frame.acceleration_unit(request.gravity) * pull;
+    field.acceleration[body] = request.unit_in(frame) * pull;
   }
 }
 

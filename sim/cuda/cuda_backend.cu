@@ -52,8 +52,7 @@ class CudaBackend final : public Backend {
   }
 
   void set_state(const Bodies& bodies) override {
-    std::vector<Point<double>> points(count_);
-    for (unsigned i = 0; i < count_; ++i) points[i] = make_point(bodies.position[i], bodies.mass[i]);
+    const std::vector<Point<double>> points = points_of(bodies);
     queue().copy(states_.open().points.data(), points.data(), count_);
     queue_.copy(states_.current().velocity.data(), bodies.velocity.data(), count_);
   }

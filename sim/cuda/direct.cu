@@ -107,11 +107,10 @@ class DirectSolver final : public FieldSolver {
     const std::uint64_t sources =
         std::min<std::uint64_t>(kDepthPairsPerSm * queue_.multiprocessors() / count_, 1 << 16);
     const auto slice = static_cast<unsigned>(sources / kItemBlock + 1) * kItemBlock;
-    for (unsigned begin = 0; begin < count_; begin += slice) {
-      if (begin > 0) queue_.end_slice(stop);
+    in_slices(queue_, count_, slice, stop, [&](unsigned begin, unsigned count) {
       queue_.launch(sum_depths<Real>, divide_up(count_, kItemBlock), kItemBlock, points_.data(), count_, begin,
-                    std::min(begin + slice, count_), softening, field_.data());
-    }
+                    begin + count, softening, field_.data());
+    });
   }
 
   Queue& queue_;

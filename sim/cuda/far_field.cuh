@@ -30,6 +30,11 @@ struct Walk {
   CrowdedLeaf* crowded;
   WalkCounters* counters;
   bool counting;  ///< whether to fill in counters->work
+
+  /// For the whole warp. Call it last: after an atomic, the compiler stops trusting that the lanes run together.
+  __device__ void count(unsigned long long fmm::WorkCounts::*kind, unsigned amount) const {
+    if (counting && lane_index() == 0) atomicAdd(&(counters->work.*kind), amount);
+  }
 };
 
 /// A block is one warp, so no sink waits for a slower one. This many leave 96 registers a thread.
@@ -38,6 +43,21 @@ inline constexpr unsigned kSinksPerSm = 16;  // all the blocks that these hold
 #else
 inline constexpr unsigned kSinksPerSm = 20;
 #endif
+
+/// In two wide loads, which the compiler would otherwise split by member.
+__device__ __forceinline__ fmm::Cell load_cell(const fmm::Tree& tree, unsigned cell) {
+  const auto* halves = reinterpret_cast<const float4*>(tree.cells + cell);
+  const float4 first = __ldg(halves);
+  const float4 second = __ldg(halves + 1);
+  return {{first.x, first.y, first.z}, first.w, {second.x, second.y, second.z}, second.w};
+}
+
+/// Two neighbouring entries. The compiler cannot put this load off until they are needed, so it overlaps with others.
+__device__ __forceinline__ void load_early(unsigned (&pair)[2], const unsigned* entries) {
+  asm volatile("ld.global.nc.u32 %0, [%2]; ld.global.nc.u32 %1, [%2 + 4];"
+               : "=&r"(pair[0]), "=r"(pair[1])
+               : "l"(entries));
+}
 
 /// Hands a warp its sources, up to 32 at a time: the children of cells that it opened, or else more of its list.
 class SourceStream {
@@ -50,26 +70,31 @@ class SourceStream {
   };
 
   __device__ SourceStream(const Walk& walk, unsigned list, Range* shared)
-      : tree_(walk.tree), list_(walk.pool.words, list), stack_(shared) {}
+      : list_(walk.pool.words, list), stack_(shared) {
+    read_ahead();
+  }
 
   /// Returns how many lanes got a source; 0 at the end.
   __device__ unsigned next(unsigned& source) {
     if (top_ > 0) return next_children(source);
-    const unsigned count = list_.advance(kWarp);
-    if (lane_index() < count) source = list_.cells()[lane_index()];
+    const unsigned count = listed_;
+    source = listed_source_;
+    read_ahead();
     return count;
   }
 
-  __device__ void open(bool wanted, unsigned cell) {
+  __device__ void open(bool wanted, const unsigned (&children)[2]) {
     const Vote opening(wanted);
     top_ += opening.count();
-    if (wanted) {
-      const unsigned first = tree_.first_child[cell];
-      stack_[top_ - 1 - opening.below_me()] = {first, tree_.first_child[cell + 1] - first};
-    }
+    if (wanted) stack_[top_ - 1 - opening.below_me()] = {children[0], children[1] - children[0]};
   }
 
  private:
+  __device__ void read_ahead() {
+    listed_ = list_.advance(kWarp);
+    if (lane_index() < listed_) listed_source_ = list_.cells()[lane_index()];
+  }
+
   __device__ unsigned next_children(unsigned& source) {
     __syncwarp();
     const unsigned lane = lane_index();
@@ -85,27 +110,34 @@ class SourceStream {
     return min(from_lane(end, kWarp - 1), kWarp);
   }
 
-  const fmm::Tree& tree_;
   ListReader<> list_;
   Range* stack_;
   unsigned top_ = 0;
+  unsigned listed_ = 0;
+  unsigned listed_source_ = 0;
 };
 
+/// Judges a batch of the stream, and hands it what must be opened, which no cell below `first_openable` is.
 /// Spare lanes judge a stand-in, which is cheaper than branching round them.
 template <fmm::SinkKind Kind>
-__device__ __forceinline__ fmm::Verdict judge_batch(const Walk& walk, const fmm::Sink& sink, unsigned source,
-                                                    unsigned count, unsigned first_openable) {
+__device__ __forceinline__ fmm::Verdict judge_batch(const Walk& walk, const fmm::Sink& sink, SourceStream& stream,
+                                                    unsigned source, unsigned count, unsigned first_openable) {
   const bool real = lane_index() < count;
   const unsigned cell = real ? source : 0;
-  const auto seen = fmm::Sighting::of(fmm::Cell(walk.tree.cells[cell]), sink);
+  unsigned bodies[2];
+  unsigned children[2];
+  load_early(bodies, walk.tree.first_body + cell);
+  load_early(children, walk.tree.first_child + cell);
+  const auto seen = fmm::Sighting::of(load_cell(walk.tree, cell), sink);
   const fmm::Verdict verdict =
-      fmm::judge<Kind>(walk.tree, sink, cell, seen, fmm::is_accurate(sink, seen, walk.settings), first_openable);
+      fmm::judge<Kind>(sink, seen, bodies, fmm::is_accurate(sink, seen, walk.settings), cell >= first_openable);
+  stream.open(real && verdict == fmm::Verdict::open, children);
   return real ? verdict : fmm::Verdict::ignore;
 }
 
 template <int Terms>
 __device__ __forceinline__ void absorb(float* local, const Walk& walk, const fmm::Cell& sink, unsigned source) {
-  const fmm::Cell cell = walk.tree.cells[source];
+  const fmm::Cell cell = load_cell(walk.tree, source);
   const Vec3f offset = fmm::offset_between(cell, sink);
   const float components[3] = {offset.x, offset.y, offset.z};
   float multipole[physics::kMultipoleTerms];
@@ -171,14 +203,14 @@ __global__ void __launch_bounds__(kWarp, kSinksPerSm)
   ListWriter deferred(walk.pool, scratch.deferred);
   ListWriter near(walk.pool, scratch.near);
   float local[physics::kLocalTerms] = {};
+  unsigned absorbed = 0;
 
   // Sources wait until there are 32, so that the costly expansion runs with every lane at work.
   for (unsigned waiting = 0, judged = 1; judged > 0;) {
     unsigned source = 0;
     judged = sources.next(source);
     if (judged > 0) {
-      const fmm::Verdict verdict = judge_batch<Kind>(walk, sink, source, judged, first_openable);
-      sources.open(verdict == fmm::Verdict::open, source);
+      const fmm::Verdict verdict = judge_batch<Kind>(walk, sink, sources, source, judged, first_openable);
       deferred.add(verdict == fmm::Verdict::defer, source);
       if (Kind == fmm::SinkKind::leaf) near.add(verdict == fmm::Verdict::sum_pairs, source);
       const Vote absorbing(verdict == fmm::Verdict::absorb);
@@ -191,7 +223,7 @@ __global__ void __launch_bounds__(kWarp, kSinksPerSm)
     __syncwarp();
     if (lane < batch) absorb<physics::kLocalTerms>(local, walk, sink.cell, scratch.absorbing[waiting + lane]);
     __syncwarp();
-    if (walk.counting && lane == 0) atomicAdd(&walk.counters->work.expansions, batch);
+    absorbed += batch;
   }
 
   float* terms = walk.locals[cell].terms;
@@ -207,6 +239,7 @@ __global__ void __launch_bounds__(kWarp, kSinksPerSm)
 
   const unsigned deferred_list = deferred.finish();
   const unsigned list = Kind == fmm::SinkKind::leaf ? near.finish() : deferred_list;
+  walk.count(&fmm::WorkCounts::expansions, absorbed);
   if (lane != 0) return;
   walk.lists[cell] = list;
   if (Kind == fmm::SinkKind::leaf && deferred_list != 0)

@@ -42,15 +42,8 @@ class FmmSolver final : public FieldSolver {
   }
 
  private:
-  /// Calls `launch(first, count)` for slices of a few milliseconds.
-  template <class Launch>
-  void in_slices(unsigned sinks, unsigned warps_per_sink, const FieldRequest& request, const Launch& launch) {
-    const unsigned slice = 4096 / warps_per_sink * queue_.multiprocessors();
-    for (unsigned first = 0; first < sinks; first += slice) {
-      if (first > 0) queue_.end_slice(request.stop);
-      launch(first, std::min(slice, sinks - first));
-    }
-  }
+  /// A few milliseconds' worth.
+  [[nodiscard]] unsigned warps_in_slice() const { return 4096 * queue_.multiprocessors(); }
 
   void walk_plane(const Walk& walk, unsigned plane, const FieldRequest& request) {
     const fmm::Planes& planes = builder_.planes();
@@ -63,12 +56,12 @@ class FmmSolver final : public FieldSolver {
     } else if (cells < 200'000) {
       launch_inherit(inherit<4>, 4);
     } else {
-      launch_inherit(inherit<1>, 1);
+      launch_inherit(inherit<2>, 2);
     }
     // A small plane takes as long as its slowest warp, so it leaves finer sources to the planes below.
     const unsigned first_openable = planes.first[cells < 512 ? plane + 1 : 1];
     const auto kernel = plane > 0 ? walk_cells<fmm::SinkKind::branch> : walk_cells<fmm::SinkKind::leaf>;
-    in_slices(cells, 1, request, [&](unsigned first, unsigned count) {
+    in_slices(queue_, cells, warps_in_slice(), request.stop, [&](unsigned first, unsigned count) {
       queue_.launch(kernel, count, kWarp, walk, planes.first[plane] + first, first_openable);
     });
   }
@@ -104,12 +97,14 @@ class FmmSolver final : public FieldSolver {
 
   template <Quantity What>
   void finish_leaves(const Walk& walk, const FieldRequest& request) {
-    in_slices(walk.tree.leaves, 1, request, [&](unsigned first, unsigned count) {
-      queue_.launch(sum_near_field<What>, count, kWarp, walk, first, field_.data());
+    in_slices(queue_, walk.tree.leaves, warps_in_slice(), request.stop, [&](unsigned first, unsigned count) {
+      // Starting a block leaves its place idle for a while, so each takes several leaves where there are plenty.
+      const unsigned blocks = count > 600 * queue_.multiprocessors() ? count / 4 : count;
+      queue_.launch(sum_near_field<What>, blocks, kWarp, walk, first, count, field_.data());
     });
     queue_.end_phase(request, "near field");
-    in_slices(static_cast<unsigned>(counted_->crowded_leaves), fmm::kLeafBodies, request,
-              [&](unsigned first, unsigned count) {
+    in_slices(queue_, static_cast<unsigned>(counted_->crowded_leaves), warps_in_slice() / fmm::kLeafBodies,
+              request.stop, [&](unsigned first, unsigned count) {
                 queue_.launch(walk_alone<What>, count * fmm::kLeafBodies, kWarp, walk, first, field_.data());
               });
     queue_.end_phase(request, "lone walks");

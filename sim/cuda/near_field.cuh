@@ -9,7 +9,11 @@ namespace virial::cuda {
 /// A warp is 4 groups of targets by 8 slices of sources, so a leaf of any size keeps nearly all lanes busy.
 inline constexpr unsigned kTargetGroups = 4;
 inline constexpr unsigned kSourceSlices = kWarp / kTargetGroups;
+#if __CUDA_ARCH__ == 900
+inline constexpr unsigned kLeavesStaged = 16;  // elsewhere their shared memory would leave room for fewer warps
+#else
 inline constexpr unsigned kLeavesStaged = 8;
+#endif
 inline constexpr unsigned kLeavesInFlight = 4;
 inline constexpr unsigned kStagedBodies = kLeavesStaged * fmm::kLeafBodies;
 
@@ -75,7 +79,7 @@ class NearBodies {
       source = list_.cells()[lane_index()];
       first_ = tree_.first_body[source];
       size_ = tree_.bodies_in(source);
-      offset_ = fmm::offset_between(tree_.cells[leaf_], tree_.cells[source]);
+      offset_ = fmm::offset_between(load_cell(tree_, leaf_), load_cell(tree_, source));
     }
     own_lanes_ = __ballot_sync(kAllLanes, source == leaf_);
     return listed_ > 0;
@@ -119,11 +123,9 @@ __device__ __forceinline__ void meet_staged(unsigned needed, const Vec3f (&targe
 }
 
 template <Quantity What>
-__global__ void __launch_bounds__(kWarp, kSinksPerSm)
-    sum_near_field(const __grid_constant__ Walk walk, unsigned first_leaf, FieldValue<float>* field) {
+__device__ __forceinline__ void finish_leaf(const Walk& walk, unsigned leaf, FieldValue<float>* field) {
   __shared__ Point<float> staged[kStagedBodies + kWarp];
   const unsigned lane = lane_index();
-  const unsigned leaf = first_leaf + blockIdx.x;
   const unsigned first = walk.tree.first_body[leaf];
   const unsigned count = uniform(walk.tree.bodies_in(leaf));
 
@@ -133,11 +135,12 @@ __global__ void __launch_bounds__(kWarp, kSinksPerSm)
   for (unsigned k = 0; k < kMostPerLane; ++k) {
     targets[k] = walk.tree.points[first + min(k * kTargetGroups + lane % kTargetGroups, count - 1)].position();
   }
+  unsigned met = 0;
   NearBodies near(walk, leaf, staged);
   while (const unsigned sources = near.stage()) {
     meet_staged<What>(divide_up(count, kTargetGroups), targets, sums, staged, sources, near.own_start(),
                       walk.settings.softening);
-    if (walk.counting && lane == 0) atomicAdd(&walk.counters->work.pairs, sources * count);
+    met += sources;
   }
 
   // Lane i collects target i from every slice. Rows are one longer than a warp, to spread them over the banks.
@@ -148,6 +151,7 @@ __global__ void __launch_bounds__(kWarp, kSinksPerSm)
                                                                                              sums[k][3], sums[k][0]};
   }
   __syncwarp();
+  walk.count(&fmm::WorkCounts::pairs, met * count);
   if (lane >= count) return;
   float far[4];
   const fmm::Local local = walk.locals[leaf];
@@ -167,6 +171,15 @@ __global__ void __launch_bounds__(kWarp, kSinksPerSm)
   }
 }
 
+template <Quantity What>
+__global__ void __launch_bounds__(kWarp, kSinksPerSm)
+    sum_near_field(const __grid_constant__ Walk walk, unsigned first_leaf, unsigned leaves, FieldValue<float>* field) {
+  for (unsigned leaf = blockIdx.x; leaf < leaves; leaf += gridDim.x) {
+    finish_leaf<What>(walk, first_leaf + leaf, field);
+    __syncwarp();
+  }
+}
+
 /// A warp for each body of each crowded leaf. It adds to what sum_near_field wrote.
 template <Quantity What>
 __global__ void __launch_bounds__(kWarp)
@@ -182,8 +195,8 @@ __global__ void __launch_bounds__(kWarp)
   float sums[4] = {};
   SourceStream sources(walk, list, stack);
   for (unsigned source = 0; const unsigned judged = sources.next(source);) {
-    const fmm::Verdict verdict = judge_batch<fmm::SinkKind::body>(walk, sink, source, judged, walk.tree.leaves);
-    sources.open(verdict == fmm::Verdict::open, source);
+    const fmm::Verdict verdict =
+        judge_batch<fmm::SinkKind::body>(walk, sink, sources, source, judged, walk.tree.leaves);
     if (verdict == fmm::Verdict::absorb) absorb<4>(sums, walk, sink.cell, source);
     for (unsigned near = __ballot_sync(kAllLanes, verdict == fmm::Verdict::sum_pairs); near != 0; near &= near - 1) {
       const unsigned other = from_lane(source, __ffs(static_cast<int>(near)) - 1);
@@ -201,7 +214,7 @@ __global__ void __launch_bounds__(kWarp)
   } else {
     result.depth += sums[0];
   }
-  if (walk.counting) atomicAdd(&walk.counters->work.lone_walks, 1);
+  walk.count(&fmm::WorkCounts::lone_walks, 1);
 }
 
 }  // namespace virial::cuda

@@ -12,6 +12,7 @@
 
 #include "sim/core/backend.hpp"
 #include "sim/core/errors.hpp"
+#include "sim/core/owner.hpp"
 
 namespace virial::cuda {
 
@@ -21,14 +22,6 @@ inline void check(cudaError_t status, const char* action) {
   if (status == cudaErrorMemoryAllocation) throw DeviceFailure("out of GPU memory; try fewer bodies");
   throw DeviceFailure(std::string("CUDA failed to ") + action + ": " + cudaGetErrorString(status));
 }
-
-template <auto Destroy>
-struct Destroyer {
-  template <class Handle>
-  void operator()(Handle handle) const {
-    Destroy(handle);
-  }
-};
 
 template <class T>
 class DeviceArray {
@@ -53,7 +46,7 @@ class DeviceArray {
 
  private:
   std::size_t size_ = 0;
-  std::unique_ptr<T, Destroyer<cudaFree>> memory_;
+  Owner<T, cudaFree> memory_;
 };
 
 template <class... Arrays>
@@ -76,7 +69,7 @@ class HostValue {
   T* operator->() const { return get(); }
 
  private:
-  std::unique_ptr<T, Destroyer<cudaFreeHost>> memory_;
+  Owner<T, cudaFreeHost> memory_;
 };
 
 template <class T>
@@ -169,8 +162,8 @@ class Queue {
  private:
   int device_;
   int multiprocessors_ = 0;
-  std::unique_ptr<CUstream_st, Destroyer<cudaStreamDestroy>> stream_;
-  std::array<std::unique_ptr<CUevent_st, Destroyer<cudaEventDestroy>>, 2> slice_ends_;
+  Owner<CUstream_st, cudaStreamDestroy> stream_;
+  std::array<Owner<CUevent_st, cudaEventDestroy>, 2> slice_ends_;
 };
 
 }  // namespace virial::cuda

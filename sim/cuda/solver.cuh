@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "sim/core/field_solver.hpp"
 #include "sim/cuda/runtime.cuh"
 #include "sim/physics/point.hpp"
 
@@ -30,18 +31,8 @@ struct FieldView {
   }
 };
 
-class FieldSolver {
- public:
-  FieldSolver() = default;
-  FieldSolver(const FieldSolver&) = delete;
-  FieldSolver& operator=(const FieldSolver&) = delete;
-  virtual ~FieldSolver() = default;
-
-  /// Queues the pass. The view is good until the next call.
-  virtual FieldView evaluate(const Point<double>* bodies, const FieldRequest& request) = 0;
-
-  [[nodiscard]] virtual std::size_t bytes_in_use() const = 0;
-};
+/// Queues the pass. The view is good until the next one.
+using FieldSolver = BasicFieldSolver<FieldView, const Point<double>*, const FieldRequest&>;
 
 std::unique_ptr<FieldSolver> make_direct_solver(Queue& queue, unsigned count, Precision precision);
 std::unique_ptr<FieldSolver> make_fmm_solver(Queue& queue, unsigned count, Accuracy accuracy);

@@ -40,8 +40,9 @@ struct Sink {
   unsigned first_body;
   unsigned end_body;
 
-  [[nodiscard]] VIRIAL_ANYWHERE bool shares_bodies_with(const Tree& tree, unsigned source) const {
-    return (tree.first_body[source] < end_body) & (tree.first_body[source + 1] > first_body);
+  /// `bodies` are a source's first body and the one after its last.
+  [[nodiscard]] VIRIAL_ANYWHERE bool shares_any_of(const unsigned* bodies) const {
+    return (bodies[0] < end_body) & (bodies[1] > first_body);
   }
 };
 
@@ -65,7 +66,7 @@ class AccelerationGuess {
     Cell source = tree.cells[cell];
     const Vec3f offset = offset_between(sink_.cell, source);
     // A sun that outweighs its cell does not feel its own mass, and deserves accurate forces all the same.
-    if (sink_.shares_bodies_with(tree, cell)) {
+    if (sink_.shares_any_of(tree.first_body + cell)) {
       source.mass = std::max(0.0F, source.mass - sink_.cell.mass);
     }
     const float components[3] = {offset.x, offset.y, offset.z};
@@ -123,19 +124,18 @@ VIRIAL_ANYWHERE bool is_accurate(const Sink& sink, const Sighting& source, const
                                      settings.widest_angle2);
 }
 
-/// Cells numbered below `first_openable` are never opened. Apart from two rare cases this compiles without branches.
+/// `bodies` are as Sink::shares_any_of takes them. Apart from two rare cases this compiles without branches.
 template <SinkKind Kind>
-VIRIAL_ANYWHERE Verdict judge(const Tree& tree, const Sink& sink, unsigned source, const Sighting& cell, bool accurate,
-                              unsigned first_openable) {
+VIRIAL_ANYWHERE Verdict judge(const Sink& sink, const Sighting& cell, const unsigned* bodies, bool accurate,
+                              bool openable) {
   bool absorb = accurate;
   // Within the softening even cells that overlap will do, but no body may fall into its own well.
   if (absorb & physics::spheres_touch(sink.cell.radius + cell.radius, cell.distance2))
-    absorb = !sink.shares_bodies_with(tree, source);
+    absorb = !sink.shares_any_of(bodies);
 
-  const bool openable = source >= first_openable;
   bool is_crowd = false;
   if ((Kind == SinkKind::leaf) & openable & !absorb & physics::may_be_crowd(sink.cell.radius, cell.radius)) {
-    is_crowd = tree.bodies_in(source) > kLeafBodies;
+    is_crowd = bodies[1] - bodies[0] > kLeafBodies;
   }
   return static_cast<Verdict>(physics::verdict_for(static_cast<int>(Kind), sink.cell.radius, cell.radius, cell.mass,
                                                    absorb, openable, is_crowd));

@@ -148,10 +148,9 @@ void Simulation::compose_leapfrogs(std::span<const double> shares, double dt, co
 bool Simulation::extrapolate(double dt, const std::stop_token& stop) {
   Bodies state = bodies();
   advance_adaptively(state, physics_.gravity, dt, stop);
-  const auto finite = [](const Vec3& vector) { return is_finite(vector); };
   accelerations_current_ = false;
   backend_->set_state(state);
-  return std::ranges::all_of(state.position, finite) && std::ranges::all_of(state.velocity, finite);
+  return is_finite(state);
 }
 
 void Simulation::advance(double dt, const std::stop_token& stop, Profile* profile) {

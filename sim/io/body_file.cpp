@@ -8,6 +8,7 @@
 #include <numeric>
 #include <regex>
 
+#include "sim/core/host_memory.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/io/binary_file.hpp"
 
@@ -31,6 +32,15 @@ bool has_repeats(const std::vector<std::uint64_t>& ids) {
 }
 
 }  // namespace
+
+std::size_t most_readable_bodies() { return std::min(kMaxBodies, host_memory() / kHostBytesPerBody); }
+
+void require_readable(const std::filesystem::path& path, std::uint64_t count) {
+  if (const std::size_t most = most_readable_bodies(); count > most) {
+    fail_in(path, fmt::format("it holds at least {} bodies, but no more than {} can be read with {:.1f} GB of memory",
+                              count, most, 1e-9 * static_cast<double>(host_memory())));
+  }
+}
 
 void check_bodies(const std::filesystem::path& path, BodyFile& file) {
   Bodies& bodies = file.bodies;

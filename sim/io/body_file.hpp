@@ -22,6 +22,11 @@ struct BodyFile {
   std::vector<std::string> notes;  ///< assumptions that the user should hear of
 };
 
+/// The most bodies that a file may have on this machine.
+std::size_t most_readable_bodies();
+/// Throws if `count` is more than that. Readers call it before they take the memory.
+void require_readable(const std::filesystem::path& path, std::uint64_t count);
+
 /// Throws unless a binary file's bodies are as promised above, and makes their ids unique.
 void check_bodies(const std::filesystem::path& path, BodyFile& file);
 

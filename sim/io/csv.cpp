@@ -23,7 +23,7 @@ void write_csv(const std::filesystem::path& path, std::string_view header, std::
 
 }  // namespace
 
-void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies) {
+void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& /*run*/) {
   write_csv(path, "id,type,mass,x,y,z,vx,vy,vz\n", bodies.size(), [&](fmt::appender out, std::size_t i) {
     const Vec3& x = bodies.position[i];
     const Vec3& v = bodies.velocity[i];

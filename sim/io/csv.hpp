@@ -5,10 +5,11 @@
 #include <span>
 
 #include "sim/core/backend.hpp"
+#include "sim/core/saved_run.hpp"
 
 namespace virial {
 
-void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies);
+void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& /*run*/ = {});
 void write_field_csv(const std::filesystem::path& path, std::span<const std::uint64_t> ids, const Field& field);
 
 }  // namespace virial

@@ -1,6 +1,7 @@
 #include "sim/io/formats.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cctype>
 
@@ -37,11 +38,21 @@ BodyFile read_by_content(const std::filesystem::path& path) {
   return read_text_table(path);
 }
 
-bool is_hdf5_name(const std::filesystem::path& path) {
-  return extension_of(path) == ".hdf5" || extension_of(path) == ".h5";
-}
-bool is_tipsy_name(const std::filesystem::path& path) {
-  return extension_of(path) == ".tipsy" || extension_of(path) == ".std";
+using Writer = void (*)(const std::filesystem::path&, const Bodies&, const SavedRun&);
+
+Writer writer_for(const std::filesystem::path& path) {
+  constexpr std::array<std::pair<const char*, Writer>, 5> kWriters{{{".hdf5", write_hdf5},
+                                                                    {".h5", write_hdf5},
+                                                                    {".tipsy", write_tipsy},
+                                                                    {".std", write_tipsy},
+                                                                    {".csv", write_bodies_csv}}};
+  std::vector<const char*> extensions;
+  for (const auto& [extension, writer] : kWriters) {
+    if (extension_of(path) == extension) return writer;
+    extensions.push_back(extension);
+  }
+  throw UsageError(fmt::format("{}: the extension picks the format, and must be one of {}", path.string(),
+                               fmt::join(extensions, ", ")));
 }
 
 }  // namespace
@@ -65,17 +76,12 @@ std::string extension_of(const std::filesystem::path& path) {
 }
 
 void check_snapshot_path(const std::filesystem::path& path) {
-  if (extension_of(path) != ".csv" && !is_hdf5_name(path) && !is_tipsy_name(path)) {
-    throw UsageError(
-        fmt::format("{}: the extension picks the format, and must be .hdf5, .h5, .tipsy, .std or .csv", path.string()));
-  }
+  writer_for(path);
   require_writable(path);
 }
 
 void write_snapshot(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
-  if (is_hdf5_name(path)) return write_hdf5(path, bodies, run);
-  if (is_tipsy_name(path)) return write_tipsy(path, bodies, run.physics.gravity.softening);
-  write_bodies_csv(path, bodies);
+  writer_for(path)(path, bodies, run);
 }
 
 }  // namespace virial

@@ -93,6 +93,9 @@ int read_part(const std::filesystem::path& path, BodyFile& file) {
     own_masses += table_mass(type) == 0 ? count_of(type) : 0;
   }
   if (count == 0) return header.at<std::int32_t>(124);
+  constexpr std::uint64_t kLeastBytesPerBody = 28;  // a count beyond the file's size is damage, which the blocks report
+  if (count <= std::filesystem::file_size(path) / kLeastBytesPerBody)
+    require_readable(path, file.bodies.size() + count);
 
   const auto [positions, position_width] = blocks.read_numbers("POS ", 3 * count);
   const auto [velocities, velocity_width] = blocks.read_numbers("VEL ", 3 * count);

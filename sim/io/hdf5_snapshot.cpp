@@ -89,8 +89,8 @@ void read_part(const Hdf5File& hdf5, const std::filesystem::path& path, Bodies& 
   for (int type = 0; type < kMostTypes; ++type) {
     const std::string coordinates = group_of(type) + "/Coordinates";
     const std::size_t count = hdf5.has(group_of(type)) && hdf5.has(coordinates) ? hdf5.count(coordinates) / 3 : 0;
-    if (count > kMaxBodies - firsts.at(type)) fail_in(path, fmt::format("it holds more than {} bodies", kMaxBodies));
     firsts.at(type + 1) = firsts.at(type) + count;
+    require_readable(path, firsts.at(type + 1));
   }
   bodies.resize(firsts.back());
   for (int type = 0; type < kMostTypes; ++type) {

@@ -5,6 +5,8 @@
 #include <memory>
 #include <string_view>
 
+#include "sim/core/owner.hpp"
+
 namespace virial {
 
 /// A file that appears whole or not at all: it is written beside its path, and renamed onto it by commit().
@@ -22,15 +24,11 @@ class OutputFile {
   [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-  };
-
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;
   std::filesystem::path draft_;
-  std::unique_ptr<std::FILE, Close> file_;
+  Owner<std::FILE, std::fclose> file_;
 };
 
 /// Throws what writing to `path` would, so that a long run does not find out at its end.

@@ -191,7 +191,8 @@ class TableReader {
       lines_.fail(fmt::format("{} values, but the table has {} columns", fields_.size(), columns_.size()));
     }
     Bodies& bodies = file_.bodies;
-    if (bodies.size() == kMaxBodies) lines_.fail(fmt::format("more than {} bodies", kMaxBodies));
+    if (bodies.size() == most_bodies_)
+      lines_.fail(fmt::format("more than the {} bodies that can be read here", most_bodies_));
     bodies.add(0, {}, {});
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       const Column column = columns_[i];
@@ -261,6 +262,7 @@ class TableReader {
   };
 
   Lines lines_;
+  std::size_t most_bodies_ = most_readable_bodies();
   BodyFile file_;
   Fields fields_;
   Columns columns_;

@@ -50,6 +50,8 @@ BodyFile read_tipsy(BinaryFile& file) {
     fail_in(file.path(), fmt::format("the Tipsy header's counts call for {} bytes, but the file has {}",
                                      kHeaderBytes + 4 + bytes, file.size()));
   }
+  const auto count = header.at<std::uint32_t>(8);
+  require_readable(file.path(), count);
   const Bytes records = file.read(file.size() - bytes, bytes, header.order, "its bodies");
 
   BodyFile result{.format = header.order == std::endian::big ? "Tipsy, standard" : "Tipsy, native"};
@@ -57,13 +59,17 @@ BodyFile read_tipsy(BinaryFile& file) {
   bodies.time = header.at<double>(0);
   std::vector<std::uint32_t> softening_words;
   std::vector<std::uint32_t> potential_words;
+  bodies.resize(count);
   std::size_t word = 0;
   for (std::size_t family = 0; family < kFamilies.size(); ++family) {
     const auto [type, words] = kFamilies.at(family);
     for (std::uint64_t i = 0; i < count_of(header, family); ++i, word += words) {
       const auto field = [&](std::size_t k) { return records.real(word + k, 4); };
-      bodies.add(field(0), {field(1), field(2), field(3)}, {field(4), field(5), field(6)});
-      bodies.type.back() = type;
+      const std::size_t body = softening_words.size();
+      bodies.type[body] = type;
+      bodies.mass[body] = field(0);
+      bodies.position[body] = {field(1), field(2), field(3)};
+      bodies.velocity[body] = {field(4), field(5), field(6)};
       softening_words.push_back(records.at<std::uint32_t>(4 * (word + (type == BodyType::gas ? 9 : words - 2))));
       potential_words.push_back(records.at<std::uint32_t>(4 * (word + words - 1)));
     }
@@ -85,7 +91,7 @@ BodyFile read_tipsy(BinaryFile& file) {
   return result;
 }
 
-void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, double softening) {
+void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
   const auto belongs = [](BodyType type, const Family& family) {
     return std::min(type, BodyType::disc) == std::min(family.type, BodyType::disc);
   };
@@ -105,7 +111,7 @@ void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, double
       const Vec3& x = bodies.position[i];
       const Vec3& v = bodies.velocity[i];
       std::array<double, 12> record{bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z};
-      record.at(family.type == BodyType::gas ? 9 : family.words - 2) = softening;
+      record.at(family.type == BodyType::gas ? 9 : family.words - 2) = run.physics.gravity.softening;
       for (std::size_t k = 0; k < family.words; ++k) {
         if (std::abs(record.at(k)) > FLT_MAX)
           fail_in(path, "the values are too large for Tipsy's float32; write .hdf5 or .csv");

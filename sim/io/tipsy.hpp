@@ -10,6 +10,6 @@ bool is_tipsy(BinaryFile& file);
 BodyFile read_tipsy(BinaryFile& file);
 
 /// Standard Tipsy, which is float32, holds gas, dark matter and stars in that order, and has no ids.
-void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, double softening);
+void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run);
 
 }  // namespace virial

@@ -1,6 +1,7 @@
 #include "sim/io/toml_fields.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <sstream>
@@ -15,6 +16,7 @@ namespace virial {
 namespace {
 
 constexpr std::uint64_t kLargestFile = 32'000'000;
+constexpr std::size_t kLongestLine = 16'384;  // the parser recurses at each dot of a key, and would overflow its stack
 
 std::string in_words(Range range) {
   if (range.high != DBL_MAX) return fmt::format(" from {:g} to {:g}", range.low, range.high);
@@ -122,6 +124,12 @@ std::string TomlFields::visit(State state, const Describe& describe) {
 }
 
 void TomlFields::read(std::string_view text, const std::string& name, const Describe& describe) {
+  for (std::size_t start = 0, line = 1; start < text.size(); ++line) {
+    const std::size_t end = std::min(text.find('\n', start), text.size());
+    if (end - start > kLongestLine)
+      throw Error(fmt::format("{}:{}: the line is longer than {} bytes", name, line, kLongestLine));
+    start = end + 1;
+  }
   try {
     const toml::table root = toml::parse(text);
     visit({&root, name}, describe);

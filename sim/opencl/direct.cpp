@@ -31,12 +31,11 @@ class DirectSolver final : public FieldSolver {
                     1 / frame.length, 1 / frame.mass, points_);
     const double rounds = kPairsInSlice * queue_.compute_units() / padded_ / group_ / bands_;
     const auto slice = bands_ * static_cast<unsigned>(std::clamp<double>(rounds, 1, tiles_));
-    for (unsigned first = 0; first < tiles_; first += slice) {
-      if (first > 0) queue_.end_slice(request.stop);
+    in_slices(queue_, tiles_, slice, request.stop, [&](unsigned first, unsigned count) {
       queue_.launch(wants_pull(request) != 0 ? sum_pulls_ : sum_depths_, {padded_ / kTargets, bands_}, group_, points_,
-                    padded_, first, std::min(first + slice, tiles_), softening.squared, softening.floor_squared, sums_);
-    }
-    queue_.for_each(add_bands_, count_, padded_, bands_, sums_, wants_pull(request), unit_of(request, frame), field);
+                    padded_, first, first + count, softening.squared, softening.floor_squared, sums_);
+    });
+    queue_.for_each(add_bands_, count_, padded_, bands_, sums_, wants_pull(request), request.unit_in(frame), field);
     queue_.end_phase(request, "pairs");
   }
 

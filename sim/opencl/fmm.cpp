@@ -36,10 +36,10 @@ class FmmSolver final : public FieldSolver {
     while (!walk_planes(request)) throw_if_stopped(request.stop);
     queue_.end_phase(request, "far field");
     const Buffer work = request.profile != nullptr ? queue_.allocate(count_ * sizeof(cl_uint)) : Buffer();
-    in_slices(count_, 16'384, request, [&](unsigned first, unsigned count) {
+    in_slices(queue_, count_, 16'384 * queue_.compute_units(), request.stop, [&](unsigned first, unsigned count) {
       queue_.for_each(finish_bodies_, count, first, cells_, moments_, first_body_, first_child_, settings_,
                       builder_.planes().first[1], locals_, lists_, pool_, points_, order_, wants_pull(request),
-                      unit_of(request, builder_.frame()), field, work);
+                      request.unit_in(builder_.frame()), field, work);
     });
     queue_.end_phase(request, "near field");
     if (request.profile == nullptr) return;
@@ -76,15 +76,6 @@ class FmmSolver final : public FieldSolver {
     queue_.end_phase(request, "transfers");
   }
 
-  template <class Launch>
-  void in_slices(unsigned items, unsigned in_unit, const FieldRequest& request, const Launch& launch) {
-    const unsigned slice = in_unit * queue_.compute_units();
-    for (unsigned first = 0; first < items; first += slice) {
-      if (first > 0) queue_.end_slice(request.stop);
-      launch(first, std::min(slice, items - first));
-    }
-  }
-
   /// Returns false, having enlarged the pool, if the lists did not fit.
   bool walk_planes(const FieldRequest& request) {
     constexpr std::size_t kMostWords = 1U << 31U;
@@ -98,11 +89,12 @@ class FmmSolver final : public FieldSolver {
       // A small plane takes as long as its slowest item, so it leaves finer sources to the planes below.
       const unsigned first_openable = planes.first[planes.size(plane) < 4096 ? plane + 1 : 1];
       const cl_int kind = plane > 0 ? physics::kBranchSink : physics::kLeafSink;
-      in_slices(planes.size(plane), 2048, request, [&](unsigned first, unsigned count) {
-        queue_.for_each(walk_cells_, count, planes.first[plane] + first, kind, first_parent, end_parent, cells_,
-                        moments_, first_body_, first_child_, settings_, first_openable, locals_, lists_, pool_,
-                        capacity, used_);
-      });
+      in_slices(queue_, planes.size(plane), 2048 * queue_.compute_units(), request.stop,
+                [&](unsigned first, unsigned count) {
+                  queue_.for_each(walk_cells_, count, planes.first[plane] + first, kind, first_parent, end_parent,
+                                  cells_, moments_, first_body_, first_child_, settings_, first_openable, locals_,
+                                  lists_, pool_, capacity, used_);
+                });
     }
     queue_.read(used_, &used_words_, sizeof(used_words_));
     if (used_words_ <= capacity) return true;

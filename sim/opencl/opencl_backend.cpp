@@ -35,8 +35,7 @@ class OpenClBackend final : public Backend {
   }
 
   void set_state(const Bodies& bodies) override {
-    std::vector<Point<double>> points(count_);
-    for (unsigned i = 0; i < count_; ++i) points[i] = make_point(bodies.position[i], bodies.mass[i]);
+    const std::vector<Point<double>> points = points_of(bodies);
     const State& state = states_.open();
     queue_.write(state.bodies, points.data(), state.bodies.bytes);
     queue_.write(state.velocities, bodies.velocity.data(), state.velocities.bytes);

@@ -12,24 +12,17 @@
 
 #include "sim/core/backend.hpp"
 #include "sim/core/device.hpp"
+#include "sim/core/owner.hpp"
 
 namespace virial::opencl {
 
 void check(cl_int status, const char* action);
 
-template <auto Release>
-struct Releaser {
-  template <class Handle>
-  void operator()(Handle handle) const {
-    Release(handle);
-  }
-};
-
-using Program = std::unique_ptr<_cl_program, Releaser<clReleaseProgram>>;
-using Kernel = std::unique_ptr<_cl_kernel, Releaser<clReleaseKernel>>;
+using Program = Owner<_cl_program, clReleaseProgram>;
+using Kernel = Owner<_cl_kernel, clReleaseKernel>;
 
 struct Buffer {
-  std::unique_ptr<_cl_mem, Releaser<clReleaseMemObject>> memory;
+  Owner<_cl_mem, clReleaseMemObject> memory;
   std::size_t bytes = 0;
 };
 
@@ -111,9 +104,9 @@ class Queue {
 
   Device device_;
   cl_device_id id_;
-  std::unique_ptr<_cl_context, Releaser<clReleaseContext>> context_;
-  std::unique_ptr<_cl_command_queue, Releaser<clReleaseCommandQueue>> queue_;
-  std::unique_ptr<_cl_event, Releaser<clReleaseEvent>> slice_end_;
+  Owner<_cl_context, clReleaseContext> context_;
+  Owner<_cl_command_queue, clReleaseCommandQueue> queue_;
+  Owner<_cl_event, clReleaseEvent> slice_end_;
 };
 
 }  // namespace virial::opencl

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <vector>
 
 #include "sim/core/frame.hpp"
 
@@ -23,6 +24,12 @@ constexpr Point<Real> make_point(const Vector3<Real>& position, Real mass) {
 template <class Real>
 constexpr Point<Real> to_local(const Point<double>& point, const Frame& frame) {
   return make_point(vector_cast<Real>(frame.to_local(point.position())), static_cast<Real>(point.mass / frame.mass));
+}
+
+inline std::vector<Point<double>> points_of(const Bodies& bodies) {
+  std::vector<Point<double>> points(bodies.size());
+  for (std::size_t i = 0; i < points.size(); ++i) points[i] = make_point(bodies.position[i], bodies.mass[i]);
+  return points;
 }
 
 /// The squared softening of a force pass and its floor, in the pass's own units: see pair.inl.

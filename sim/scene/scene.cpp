@@ -165,10 +165,8 @@ class Assembly {
     }
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       place(made[i], parts_[i].placement);
-      const auto finite = [](const Vec3& vector) { return is_finite(vector); };
       const bool as_read = parts_[i].model == Model::file && is_untouched(parts_[i]);
-      if (!as_read &&
-          (!std::ranges::all_of(made[i].position, finite) || !std::ranges::all_of(made[i].velocity, finite))) {
+      if (!as_read && !is_finite(made[i])) {
         throw Error(fmt::format("{}: component {} has values too extreme to make bodies from", source_, i + 1));
       }
       if (i == 0) {
@@ -198,10 +196,10 @@ Description describe(const RunSpec& spec) {
   return description;
 }
 
-Scene load_scene(const RunSpec& spec) {
-  Scene scene = Assembly(describe(spec), spec.source).finish();
-  if (find_built_in_scene(spec.source) != nullptr) scene.info.format = "built-in scene";
-  if (is_scene_file(spec.source)) scene.info.format = "scene file";
+Scene make_scene(const Description& description, const std::string& source) {
+  Scene scene = Assembly(description, source).finish();
+  if (find_built_in_scene(source) != nullptr) scene.info.format = "built-in scene";
+  if (is_scene_file(source)) scene.info.format = "scene file";
   return scene;
 }
 

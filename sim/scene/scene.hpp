@@ -44,6 +44,8 @@ struct Scene {
 /// The source with the overrides in it. A data file is a scene of one component. Quick, for it makes no bodies.
 Description describe(const RunSpec& spec);
 
-Scene load_scene(const RunSpec& spec);
+/// Makes the bodies of what describe() gave for `source`.
+Scene make_scene(const Description& description, const std::string& source);
+inline Scene load_scene(const RunSpec& spec) { return make_scene(describe(spec), spec.source); }
 
 }  // namespace virial

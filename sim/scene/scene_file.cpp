@@ -99,7 +99,7 @@ void describe_look(TomlFields& fields, Look& look) {
   fields.number("bloom", look.bloom, {0, 1});
   fields.number("dust", look.dust, {0, 10});
   fields.subset("hide", look.hidden, names_of(BodyType{}));
-  fields.number("trails", look.trails, {0, 60});
+  fields.number("trails", look.trails, {0, Look::kLongestTrail});
   fields.flag("names", look.names);
   fields.flag("clock", look.clock);
   fields.flag("scale_bar", look.scale_bar);

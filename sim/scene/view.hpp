@@ -17,6 +17,8 @@ constexpr auto names_of(Colouring /*tag*/) {
 constexpr auto names_of(Tone /*tag*/) { return std::array{"asinh", "filmic"}; }
 
 struct Look {
+  static constexpr double kLongestTrail = 60;
+
   Colouring colour = Colouring::population;
   Tone tone = Tone::asinh;
   bool auto_exposure = true;

@@ -105,6 +105,15 @@ TEST_F(Threaded, AChangeInterruptsAPassThatWouldTakeHours) {
   EXPECT_EQ(wait_until([](auto& now) { return now.steps > 0; }).bodies(), 100);
 }
 
+TEST_F(Threaded, ANewStepSizeInterruptsAnAdaptiveStepThatWouldTakeYears) {
+  start({.source = "figure-eight", .physics = {.dt = 1e12, .integrator = Integrator::adaptive}, .device = "cpu"},
+        false);
+  const Stopwatch started;
+  wait_until([&](auto& now) { return !now.marks->empty() && started.seconds() > 0.2; });
+  change([](RunSpec& spec) { spec.physics.dt = 0.01; });
+  EXPECT_LT(wait_until([](auto& now) { return now.steps > 0; }).time, 1e6);
+}
+
 TEST_F(Threaded, AFilesCountGoesDownAndUpAgain) {
   const TemporaryFolder folder;
   start({.source = folder.write("b.txt", "1 0 0 0 0 0 0\n1 1 0 0 0 0 0\n1 0 1 0 0 0 0\n"), .device = "cpu"}, true);

@@ -182,9 +182,10 @@ TEST(Hdf5, KeepsUnitsNamesAndLineage) {
 }
 
 TEST(Hdf5, H5pyAndYtReadOurSnapshots) {
-  const std::string python = "/usr/bin/python3";
+  const char* conda = std::getenv("CONDA_PREFIX");
+  const std::string python = std::string(conda != nullptr ? conda : "/usr") + "/bin/python3";
   if (!std::filesystem::exists(python) || run_program({python, "-c", "import h5py, yt"}).status != 0) {
-    GTEST_SKIP() << "needs Debian's python3-h5py and python3-yt";
+    GTEST_SKIP() << "needs h5py and yt";
   }
   const TemporaryFolder folder;
   const Bodies bodies{1.5,

@@ -15,12 +15,20 @@ struct ResourceUse {
 
   static ResourceUse now(const Device& device) {
     glFinish();
-    const struct mallinfo2 heap = mallinfo2();
+#if __GLIBC_PREREQ(2, 33)
+    const auto heap = mallinfo2();
+#else
+    const auto heap = mallinfo();
+#endif
     ResourceUse use{1e-6 * static_cast<double>(heap.uordblks + heap.hblkhd),
                     device.kind == DeviceKind::cuda ? 1e-6 * static_cast<double>(used_gpu_memory(device.index)) : 0};
     for (GLuint name = 1; name < 200'000; ++name)
       use.gl_objects += glIsBuffer(name) + glIsTexture(name) + glIsFramebuffer(name);
     return use;
+  }
+
+  friend std::ostream& operator<<(std::ostream& out, const ResourceUse& use) {
+    return out << "heap " << use.host_mb << " MB, GPU " << use.gpu_mb << " MB, " << use.gl_objects << " GL objects";
   }
 };
 

@@ -14,7 +14,9 @@ void FilePicker::enter(Desk& desk, const std::filesystem::path& path) {
     std::vector<std::string> names;
     for (const auto& entry : std::filesystem::directory_iterator(path)) {
       const std::string name = entry.path().filename();
-      if (!name.starts_with('.')) names.push_back(entry.is_directory(failure) ? name + '/' : name);
+      if (name.starts_with('.')) continue;
+      if (entry.is_directory(failure)) names.push_back(name + '/');
+      if (entry.is_regular_file(failure)) names.push_back(name);  // a pipe or a device could keep the reader waiting
     }
     std::ranges::sort(names, [](const std::string& a, const std::string& b) {
       return a.ends_with('/') != b.ends_with('/') ? a.ends_with('/') : strverscmp(a.c_str(), b.c_str()) < 0;

@@ -95,6 +95,8 @@ void Interface::draw(Desk& desk) {
   draw_messages(desk, widgets);
 }
 
-std::optional<glm::vec2> Interface::find(const std::string& label) const { return parts_->widgets.find(label); }
+bool Interface::is_typing() { return ImGui::GetIO().WantTextInput; }
+
+const std::map<std::string, glm::vec2>& Interface::controls() const { return parts_->widgets.places(); }
 
 }  // namespace virial::app

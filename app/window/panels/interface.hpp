@@ -1,7 +1,7 @@
 #pragma once
 
+#include <map>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "app/window/desk.hpp"
@@ -16,8 +16,10 @@ class Interface {
 
   void draw(Desk& desk);
 
-  /// The middle of a control or list entry, by its label, if the last frame drew it. For driving the window by script.
-  [[nodiscard]] std::optional<glm::vec2> find(const std::string& label) const;
+  /// The middles of the controls and list entries that the last frame drew, by label. For driving the window by script.
+  [[nodiscard]] const std::map<std::string, glm::vec2>& controls() const;
+  /// Whether a field has the keyboard.
+  [[nodiscard]] static bool is_typing();
 
  private:
   struct Parts;

@@ -47,7 +47,7 @@ void draw_look_tab(Desk& desk, Widgets& widgets) {
     widgets.bounded("Dust", "", look.dust, {0, 4}, "How much the young disc darkens what lies behind it");
   }
   if (!desk.status.appearance->markers.empty())
-    widgets.bounded("Trails", "seconds", look.trails, {0, 60}, "How long a trail lasts");
+    widgets.bounded("Trails", "seconds", look.trails, {0, Look::kLongestTrail}, "How long a trail lasts");
   if (ImGui::BeginTable("look 2", 2)) {
     draw_overlays(desk, widgets);
     ImGui::EndTable();

@@ -61,11 +61,6 @@ void Widgets::remember(const std::string& label) {
   if (ImGui::IsItemVisible()) places_[label] = glm::vec2(low.x + high.x, low.y + high.y) / 2.0F;
 }
 
-std::optional<glm::vec2> Widgets::find(const std::string& label) const {
-  const auto found = places_.find(label);
-  return found != places_.end() ? std::optional(found->second) : std::nullopt;
-}
-
 bool Widgets::button(const std::string& label, const std::string& tip, float width, bool lit, bool enabled) {
   ImGui::BeginDisabled(!enabled);
   ImGui::PushStyleColor(ImGuiCol_Button, ImGui::GetStyle().Colors[lit ? ImGuiCol_ButtonActive : ImGuiCol_Button]);

@@ -34,8 +34,7 @@ class Widgets {
   };
 
   void begin_frame() { places_.clear(); }
-  /// The middle of a control or list entry, by its label, if the last frame drew it.
-  [[nodiscard]] std::optional<glm::vec2> find(const std::string& label) const;
+  [[nodiscard]] const std::map<std::string, glm::vec2>& places() const { return places_; }
   /// For the item before.
   void remember(const std::string& label);
 

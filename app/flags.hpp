@@ -1,0 +1,92 @@
+// Flags that check their values, and name themselves when one is wrong.
+#pragma once
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+#include <cfloat>
+#include <charconv>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <regex>
+
+#include "render/picture.hpp"
+#include "sim/core/errors.hpp"
+#include "sim/core/vec3.hpp"
+
+namespace virial::app::flags {
+
+using Reader = std::function<void(const std::string&)>;
+
+inline constexpr std::uint64_t kAnyCount = std::numeric_limits<std::uint64_t>::max();
+
+/// Exact, unlike CLI11's conversions, which round twice and read "010" as eight.
+template <class T>
+std::optional<T> parse(std::string_view text) {
+  T value{};
+  const auto [stop, status] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return status == std::errc() && stop == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+template <class Target>
+Reader real_into(Target& target, double low = -DBL_MAX, double high = DBL_MAX) {
+  return [=, &target](const std::string& text) {
+    const std::optional<double> value = parse<double>(text);
+    if (!value || !is_finite(*value)) throw UsageError(fmt::format("'{}' is not a finite number", text));
+    if (*value < low || *value > high) throw UsageError(fmt::format("{} is not between {} and {}", text, low, high));
+    target = *value;
+  };
+}
+
+template <class T, class Target>
+Reader whole_into(Target& target, T low, T high) {
+  return [=, &target](const std::string& text) {
+    const std::optional<T> value = parse<T>(text);
+    if (!value || *value < low || *value > high) {
+      throw UsageError(fmt::format("'{}' is not a whole number from {} {}", text, low,
+                                   std::cmp_equal(high, kAnyCount) ? "up" : fmt::format("to {}", high)));
+    }
+    target = *value;
+  };
+}
+
+inline Reader size_into(std::optional<glm::ivec2>& target) {
+  return [&target](const std::string& text) {
+    std::smatch parts;
+    const bool matches = std::regex_match(text, parts, std::regex(R"((\d{1,5})[xX](\d{1,5}))"));
+    const glm::ivec2 size = matches ? glm::ivec2(std::stoi(parts[1]), std::stoi(parts[2])) : glm::ivec2(0);
+    if (size != glm::clamp(size, 1, render::kLargestPicture)) {
+      throw UsageError(
+          fmt::format("'{}' is not a size like 1920x1080, with sides up to {}", text, render::kLargestPicture));
+    }
+    target = size;
+  };
+}
+
+inline CLI::Option* add(CLI::App& command, const std::string& flag, const std::string& value, const std::string& help,
+                        Reader read) {
+  const auto read_or_name_flag = [flag, read = std::move(read)](const std::string& text) {
+    try {
+      read(text);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("{}: {}", flag, error.what()));
+    }
+  };
+  return command.add_option_function<std::string>(flag, read_or_name_flag, help)->type_name(value);
+}
+
+template <class Choice>
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::string& help,
+                        std::optional<Choice>& target) {
+  constexpr auto kNames = names_of(Choice{});
+  const std::string choices = fmt::format("{}", fmt::join(kNames, "|"));
+  return add(command, flag, choices, help, [=, &target](const std::string& text) {
+    const auto* found = std::ranges::find(kNames, text);
+    if (found == kNames.end()) throw UsageError(fmt::format("'{}' is not one of {}", text, choices));
+    target = static_cast<Choice>(found - kNames.begin());
+  });
+}
+
+}  // namespace virial::app::flags

@@ -1,0 +1,63 @@
+// Files as released versions wrote them. They are never regenerated: a new format version adds a folder to stored/.
+
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "app/window/settings.hpp"
+#include "sim/io/formats.hpp"
+#include "sim/scene/scene_file.hpp"
+#include "tests/support/program.hpp"
+
+namespace virial::test {
+namespace {
+
+std::string stored(const std::string& name) { return VIRIAL_STORED "/" + name; }
+
+/// Later versions may add keys, but must keep each stored one with its value.
+void expect_nothing_lost(const std::string& original, const std::string& rewritten) {
+  std::istringstream before(read_file(original));
+  std::istringstream after(read_file(rewritten));
+  for (std::string line; std::getline(before, line);) {
+    if (line.starts_with("version")) continue;
+    std::string match;
+    while (std::getline(after, match) && match != line) {
+    }
+    ASSERT_TRUE(after) << "lost: " << line;
+  }
+}
+
+TEST(FormatVersion1, ASceneOpensWhole) {
+  const TemporaryFolder folder;
+  write_scene_file(folder / "again.toml", read_scene_file(stored("1/scene.toml")));
+  expect_nothing_lost(stored("1/scene.toml"), folder / "again.toml");
+  const nlohmann::json end = report_of({"run", stored("1/scene.toml"), "--device", "cpu"});
+  EXPECT_EQ(end["bodies"], 12 + 3);
+  EXPECT_EQ(end["time"], 2 * 0.25 - 4 * 0.5);
+}
+
+TEST(FormatVersion1, SettingsOpenWhole) {
+  const TemporaryFolder folder;
+  app::save_settings(folder / "again.toml", app::load_settings(stored("1/settings.toml")));
+  expect_nothing_lost(stored("1/settings.toml"), folder / "again.toml");
+}
+
+TEST(FormatVersion1, ASnapshotOpensWhole) {
+  const BodyFile file = read_body_file(stored("1/snapshot.hdf5"));
+  Bodies listed = read_body_file(stored("1/snapshot.csv")).bodies;
+  listed.time = 0.25;
+  listed.names = {{11, "Hole"}};
+  listed.lineage = file.bodies.lineage;
+  EXPECT_TRUE(file.bodies == listed);
+  EXPECT_GT(file.bodies.lineage_of(0).age, Lineage::kOldestYoung);
+  EXPECT_EQ(file.bodies.lineage_of(11).origin, 1);
+  const SavedRun run = file.saved.value_or(SavedRun());
+  EXPECT_TRUE(
+      run.physics ==
+      (Physics{{4e-12, 0.5, {Solver::direct, Precision::float64, Accuracy::high}}, 0.25, Integrator::yoshida4}));
+  EXPECT_TRUE(run.units == (Units{"kpc", "Myr", "Msun"}));
+  EXPECT_EQ(run.steps, 1);
+}
+
+}  // namespace
+}  // namespace virial::test

@@ -1,0 +1,137 @@
+// The controls that change a run.
+
+#include "sim/devices.hpp"
+#include "sim/io/formats.hpp"
+#include "tests/support/window.hpp"
+
+namespace virial::test {
+namespace {
+
+class WindowPanel : public WindowTest {};
+
+TEST_P(WindowPanel, ThePanelChangesStepSizeCountSofteningAndScene) {
+  open({.source = "plummer", .bodies = 500});
+  type_into("Step size", "0.25");
+  EXPECT_EQ(step_once().time, 0.25);
+  expect_buffer_holds_the_run();
+
+  click("Step size slider", {-40, 0});
+  const RunStatus slid = step_once();
+  EXPECT_LT(slid.physics.dt, 0.005);
+  EXPECT_DOUBLE_EQ(slid.time, 0.25 + slid.physics.dt);
+
+  type_into("Bodies", "1.2k");
+  click("Physics");
+  type_into("Softening", "0,5");
+  EXPECT_EQ(step_once().physics.gravity.softening, 0.5);
+  EXPECT_EQ(buffers().count(), 1200);
+  expect_buffer_holds_the_run();
+
+  click("Bodies slider", {-50, 0});
+  EXPECT_LT(wait_until([](auto& now) { return now.bodies() != 1200; }).bodies(), 5000);
+
+  click("Scene");
+  click("collision");
+  EXPECT_EQ(wait_until([](auto& now) { return now.spec.source == "collision"; }).physics.dt, 0.5);
+  step_once();
+  expect_buffer_holds_the_run();
+}
+
+TEST_P(WindowPanel, SolverAccuracyAndIntegratorChangeLive) {
+  open({.source = "plummer", .bodies = 1000}, false);
+  EXPECT_EQ(window().status().method.solver, Solver::direct);
+  click("Physics");
+  click("Solver");
+  click("fmm");
+  click("Integrator");
+  click("yoshida4");
+  click("Accuracy");
+  click("high");
+  const RunStatus changed = wait_until([](auto& now) { return now.method.accuracy == Accuracy::high; });
+  EXPECT_EQ(changed.method.solver, Solver::fmm);
+  EXPECT_EQ(changed.physics.integrator, Integrator::yoshida4);
+  EXPECT_GT(changed.steps, 0);
+  wait_until([&](auto& now) { return now.steps > changed.steps; });
+}
+
+TEST_P(WindowPanel, ControlsActWhileItRuns) {
+  open({.source = "collision", .bodies = 1000}, false);
+  type_into("Step size", "-0.5");
+  wait_until([](auto& now) { return now.time < 0; });
+  click("Pause");
+  click("Reset");
+  EXPECT_EQ(wait_until([](auto& now) { return now.steps == 0 && now.paused; }).physics.dt, 0.5);
+  click("Reverse");
+  type_into("Step size", "0");
+  EXPECT_EQ(wait_until([](auto& now) { return !now.error.empty(); }).physics.dt, -0.5);
+  xdotool({"key", "space"});
+  wait_until([](auto& now) { return now.steps > 2; });
+}
+
+TEST_P(WindowPanel, ChangingDeviceCarriesTheBodiesOver) {
+  std::vector<Device> tour = by_preference(list_devices());
+  if (tour.size() < 2) GTEST_SKIP() << "needs a second device";
+  std::rotate(tour.begin(), std::ranges::find(tour, device().id, &Device::id) + 1, tour.end());
+  open({.source = "collision", .bodies = 3000});
+  int snapshots = 0;
+  const auto snapshot = [&] {
+    const std::string name = std::to_string(++snapshots) + ".hdf5";
+    desk().simulation.save_snapshot(folder() / name);
+    wait_for_file(name);
+    return read_body_file(folder() / name).bodies;
+  };
+  for (const Device& next : tour) {
+    step_once();
+    const Bodies before = snapshot();
+    const std::vector<glm::vec3> positions = buffers().read_positions();
+    click("Device");
+    click(next.id);
+    wait_until([&](auto&) { return desk().status.cast->device.id == next.id && shown_step(); });
+    EXPECT_TRUE(snapshot() == before) << next.id;
+    EXPECT_TRUE(buffers().read_positions() == positions) << next.id;
+    EXPECT_EQ(buffers().path() == render::VertexPath::mapped_host, next.kind != DeviceKind::cuda);
+  }
+}
+
+TEST_P(WindowPanel, CudaAlsoReachesThePictureThroughPinnedMemory) {
+  if (device().kind != DeviceKind::cuda) GTEST_SKIP() << "only CUDA has two paths";
+  allow_interop = false;
+  open({.source = "collision", .bodies = 50'000});
+  step_once();
+  EXPECT_EQ(buffers().path(), render::VertexPath::pinned_host);
+  expect_buffer_holds_the_run();
+}
+
+TEST_P(WindowPanel, TheTimelineScrubsBackAndTheRunGoesOnFromThere) {
+  open({.source = "plummer", .bodies = 500}, false);
+  const RunStatus late = wait_until([](auto& now) { return now.marks->size() >= 5; });
+  click("Timeline", {-60, 0});
+  const RunStatus rewound = wait_until([&](auto& now) { return now.rewound_to && shown_step() == now.steps; });
+  EXPECT_TRUE(rewound.paused);
+  EXPECT_LT(rewound.steps, late.steps);
+  expect_buffer_holds_the_run();
+  EXPECT_LT(step_once().marks->size(), rewound.marks->size());
+  expect_buffer_holds_the_run();
+}
+
+TEST_P(WindowPanel, ThePanelAnswersDuringALongPass) {
+  open({.source = "plummer",
+        .bodies = device().is_gpu ? 3'000'000U : 500'000U,
+        .physics = {.solver = Solver::direct, .precision = Precision::float64}},
+       false);
+  click("Pause");
+  EXPECT_EQ(wait_until([](auto& now) { return now.paused; }).steps, 0);
+}
+
+TEST_P(WindowPanel, ASceneOpenedAfterAFewBodiesGetsACountForThisMachine) {
+  open({.source = "figure-eight"});
+  click("Scene");
+  click("spiral");
+  const RunStatus opened = wait_until([](auto& now) { return now.spec.source == "spiral"; });
+  EXPECT_EQ(opened.spec.bodies, opened.bodies());
+}
+
+VIRIAL_ON_CPU_AND_GPUS(WindowPanel);
+
+}  // namespace
+}  // namespace virial::test

@@ -1,0 +1,216 @@
+// The window under long and senseless use.
+
+#include "sim/core/random.hpp"
+#include "sim/devices.hpp"
+#include "tests/support/resources.hpp"
+#include "tests/support/window.hpp"
+
+namespace virial::test {
+namespace {
+
+class WindowStress : public WindowTest {};
+
+TEST_P(WindowStress, RandomChangesLeakNothing) {
+  if (device().kind == DeviceKind::opencl) GTEST_SKIP() << "one run visits every device";
+  const std::vector<Device> devices = by_preference(list_devices());
+  const int changes = device().is_gpu ? 500 : 24;
+  static_cast<void>(folder().write("settings.toml", "timeline_megabytes = 0\n"));
+  open({.source = "plummer", .bodies = 500}, false);
+  const auto change = [&](const Device& next, Solver solver, std::size_t count, glm::ivec2 size) {
+    desk().spec.device = next.id;
+    desk().spec.physics.solver = solver;
+    desk().spec.bodies = count;
+    desk().submit();
+    glfwSetWindowSize(window().context().window(), size.x, size.y);
+    EXPECT_EQ(wait_until([&](auto& now) { return desk().status.cast == now.cast && shown_step() > 0; }).error, "");
+  };
+  const auto settled_use = [&] {
+    for (const Device& next : devices) {
+      for (const Solver solver : {Solver::direct, Solver::fmm}) change(next, solver, 600, {400, 300});
+    }
+    change(device(), Solver::direct, 500, {400, 300});
+    return ResourceUse::now(device());
+  };
+  settled_use();
+  const ResourceUse before = settled_use();
+  Random random(7);
+  for (int i = 0; i < changes; ++i) {
+    const std::size_t most = device().is_gpu ? 30'000 : 1500;
+    change(devices[random.bits() % devices.size()], random.bits() % 2 == 0 ? Solver::direct : Solver::fmm,
+           random.bits() % 3 == 0 ? window().status().bodies() : 300 + random.bits() % most,
+           {1 + random.bits() % 700, 1 + random.bits() % 700});
+  }
+  const ResourceUse after = settled_use();
+  std::cout << "before: " << before << "\nafter: " << after << '\n';
+  EXPECT_LT(after.host_mb - before.host_mb, 12);
+  EXPECT_LT(after.gpu_mb - before.gpu_mb, 12);
+  EXPECT_LE(after.gl_objects, before.gl_objects + 2);  // the clock's text comes and goes
+}
+
+double number_from_environment(const char* name, double usual) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::stod(text) : usual;
+}
+
+/// Its choices are seeded, but what they meet also depends on how far the run has come.
+class Monkey : public WindowTest {
+ protected:
+  void SetUp() override {
+    WindowTest::SetUp();
+    std::filesystem::current_path(folder().path());  // where films go once the monkey has cleared their folder
+    static_cast<void>(folder().write("settings.toml", "timeline_megabytes = 1\n"));
+    files_ = {folder().write("pair.csv", "mass,x,y\n1,0,0\n1,1,0\n"),
+              folder().write("extreme.csv", "mass,x,y,vx,vy\n1e300,1e300,0,0,0\n0,0,0,1e-300,0\n1e-300,0,0,0,1e300\n"),
+              folder().write("one.txt", "0 0 0 0 0 0 0\n"),
+              folder().write("empty.hdf5", ""),
+              folder().write("cut.hdf5", "\x89HDF\r\n"),
+              folder().write("wrong.toml", "[[component]]\nmodel = 7\n"),
+              folder().write("events.toml", "bodies = 400\n[[component]]\n[[event]]\nstep = 3\nadd = {size = 1e-9}\n"),
+              folder() / "missing",
+              folder().path()};
+  }
+  void TearDown() override {
+    close();
+    std::filesystem::current_path(first_folder_);
+  }
+
+  void act() {
+    const double choice = random_.uniform();
+    if (choice < 0.7 && !window().interface().controls().empty()) {
+      use_control();
+    } else if (choice < 0.83) {
+      xdotool({"key", pick(kKeys)});
+    } else if (choice < 0.91) {
+      drag(anywhere(), anywhere(), pick(std::array{"1", "1", "2", "3"}));
+    } else if (choice < 0.94) {
+      xdotool({"click", "--repeat", pick(std::array{"1", "200"}), "--delay", "0", pick(std::array{"4", "5"})});
+    } else if (choice < 0.97) {
+      drop(pick(files_));
+    } else {
+      resize(pick(std::array<glm::ivec2, 5>{{{1, 1}, {2, 700}, {1200, 3}, {301, 207}, {1279, 799}}}));
+      xdotool({"key", pick(std::array{"p", "r", "g", "F1"})});
+      resize(kSize);
+    }
+    ++actions;
+    // The picker must not wander off among other people's files.
+    if (!desk().settings.picker_folder.starts_with(folder().path().string())) {
+      desk().settings.picker_folder = folder().path();
+      desk().sheet = app::Sheet::none;
+    }
+    window().frame();
+    ASSERT_THAT(desk().error, testing::Not(testing::ContainsRegex("OpenGL|CUDA failed")));
+    ASSERT_THAT(window().status().error, testing::Not(testing::ContainsRegex("(OpenCL|CUDA) failed")));
+    ASSERT_EQ(glGetError(), GL_NO_ERROR);
+  }
+
+  /// Whatever was done, a scene must open, run and show.
+  void recover() {
+    xdotool({"key", "Escape", "Escape", "Escape", "Escape", "Escape"});
+    desk().wants_recording = desk().interface_hidden = desk().wants_full_screen = false;
+    desk().settings.panel_scale = 1;
+    desk().settings.quality = app::Quality::half;
+    desk().spec = {.source = pick(std::array{"collision", "antennae"}), .bodies = 600, .device = device().id};
+    desk().submit();
+    desk().simulation.reset();
+    desk().simulation.set_paused(false);
+    resize(kSize);
+    wait_until([&](auto& now) {
+      return now.bodies() == 600 && desk().status.cast == now.cast && shown_step() > 0 && !desk().studio.busy();
+    });
+  }
+
+  static constexpr glm::ivec2 kSize{760, 720};
+  std::map<std::string, int> uses;
+  int actions = 0;
+
+ private:
+  static constexpr std::array kKeys{"space", "Right", "b", "BackSpace", "ctrl+z", "g",  "ctrl+o", "ctrl+s",
+                                    "p",     "r",     "c", "h",         "F11",    "F1", "w",      "v",
+                                    "f",     "1",     "2", "o",         "Home",   "k",  "Escape", "Tab"};
+  static constexpr std::array kTyped{"0",
+                                     "-0",
+                                     "1",
+                                     "-1",
+                                     "2",
+                                     "33",
+                                     "257",
+                                     "0,5",
+                                     "1e-9",
+                                     "1e9",
+                                     "1e-320",
+                                     "1e308",
+                                     "-1e308",
+                                     "1e999",
+                                     "nan",
+                                     "inf",
+                                     "1G",
+                                     "2G",
+                                     "5k",
+                                     " ",
+                                     "%s%n",
+                                     "##",
+                                     "18446744073709551616"};
+
+  template <class Choices>
+  typename Choices::value_type pick(const Choices& choices) {
+    return choices[random_.bits() % choices.size()];
+  }
+  glm::ivec2 anywhere() { return {random_.bits() % kSize.x, random_.bits() % kSize.y}; }
+  void resize(glm::ivec2 size) { glfwSetWindowSize(window().context().window(), size.x, size.y); }
+
+  /// Mostly the least used of those in view, so that it gets into every corner.
+  void use_control() {
+    std::vector<std::pair<std::string, glm::vec2>> controls(window().interface().controls().begin(),
+                                                            window().interface().controls().end());
+    auto chosen = pick(controls);
+    for (std::size_t i = 0; i < controls.size(); ++i) {
+      const auto other = pick(controls);
+      if (uses[other.first] < uses[chosen.first]) chosen = other;
+    }
+    const auto& [label, place] = chosen;
+    ++uses[label];
+    if (label.ends_with("slider") || label == "Timeline") {
+      // The far end of the count's slider is more than a CPU makes in a moment.
+      const bool costly = label == "Bodies slider" && !device().is_gpu;
+      return drag(place, place + glm::vec2(random_.uniform(-150, costly ? -40 : 150), 0));
+    }
+    point_at(place);
+    xdotool({"click", "1"});
+    if (app::Interface::is_typing()) xdotool({"type", "--delay", "0", "--", std::string(pick(kTyped)) + "\r"});
+  }
+
+  std::filesystem::path first_folder_ = std::filesystem::current_path();
+  Random random_{static_cast<std::uint64_t>(number_from_environment("VIRIAL_MONKEY_SEED", 1))};
+  std::vector<std::string> files_;
+};
+
+TEST_P(Monkey, BreaksNothing) {
+  constexpr int kActionsInRound = 40;
+  const double seconds = number_from_environment("VIRIAL_MONKEY_SECONDS", 0);
+  open({.source = "collision", .bodies = 600}, false);
+  desk().settings.picker_folder = folder().path();
+  std::vector<ResourceUse> use;
+  for (const Stopwatch spent; use.size() < 2 || spent.seconds() < seconds;) {
+    for (int action = 0; action < kActionsInRound; ++action) ASSERT_NO_FATAL_FAILURE(act());
+    recover();
+    use.push_back(ResourceUse::now(device()));
+    std::cout << actions << " actions: " << use.back() << std::endl;
+  }
+  if (seconds == 0) return;
+
+  // Drivers and compilers fill their caches in the first half. What comes and goes is left out by taking the least.
+  const auto least = [&](std::size_t quarter, auto ResourceUse::*kind) {
+    const std::span part = std::span(use).subspan(quarter * use.size() / 4, (use.size() + 3) / 4);
+    return std::ranges::min(part, {}, kind).*kind;
+  };
+  EXPECT_LT(least(3, &ResourceUse::host_mb), least(1, &ResourceUse::host_mb) + 12);
+  EXPECT_LT(least(3, &ResourceUse::gpu_mb), least(1, &ResourceUse::gpu_mb) + 12);
+  EXPECT_LE(least(3, &ResourceUse::gl_objects), least(1, &ResourceUse::gl_objects) + 16);
+  for (const auto& [label, count] : uses) std::cout << label << " x" << count << ", ";
+}
+
+VIRIAL_ON_CPU_AND_GPUS(WindowStress);
+VIRIAL_ON_CPU_AND_GPUS(Monkey);
+
+}  // namespace
+}  // namespace virial::test
