@@ -15,12 +15,14 @@
 
 namespace virial::app {
 
+constexpr const char* kGlslVersion = "#version 430 core";
+
 ImGuiLayer::ImGuiLayer(GLFWwindow* window) : window_(window) {
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
   ImGui::GetIO().UserData = this;
   ImGui_ImplGlfw_InitForOpenGL(window, true);
-  ImGui_ImplOpenGL3_Init("#version 430 core");
+  ImGui_ImplOpenGL3_Init(kGlslVersion);
   if (IMGUI_VERSION_NUM < 18700) queue_input();
 }
 
@@ -63,7 +65,9 @@ void ImGuiLayer::rescale(float units, float pixels_per_unit) {
   font.SizePixels = std::round(16 * units * pixels_per_unit);
   io.FontGlobalScale = 1 / pixels_per_unit;
   io.Fonts->Clear();
-  ImGui_ImplOpenGL3_DestroyDeviceObjects();  // the next frame makes them again, with the new font
+  // The next frame makes a texture of the new font. Destroying less would leave 1.86 with stale buffer sizes.
+  ImGui_ImplOpenGL3_Shutdown();
+  ImGui_ImplOpenGL3_Init(kGlslVersion);
 #endif
   const std::string_view file = render::font_file();
   io.Fonts->AddFontFromMemoryTTF(const_cast<char*>(file.data()), static_cast<int>(file.size()), font.SizePixels, &font,

@@ -10,8 +10,10 @@ namespace {
 
 hid_t open(const std::filesystem::path& path, Hdf5File::Mode mode) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // or the library prints its call stack
-  return mode == Hdf5File::Mode::read ? H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)
-                                      : H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+  const hid_t file = mode == Hdf5File::Mode::read ? H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)
+                                                  : H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+  H5Eclear2(H5E_DEFAULT);  // errors that a thread leaves behind make the library complain at exit
+  return file;
 }
 
 }  // namespace

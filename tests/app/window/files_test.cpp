@@ -122,6 +122,23 @@ TEST_P(WindowFiles, SettingsPersistAndADamagedFileIsLeftAlone) {
   EXPECT_EQ(read_file(path), "axis = true\n");
 }
 
+TEST_P(WindowFiles, ThePanelStillShowsAtAnotherSize) {
+  open({.source = "figure-eight"});
+  desk().settings.record_panel = true;
+  click("Look");
+  for (const double scale : {0.85, 1.6}) {
+    desk().settings.panel_scale = scale;
+    point_at({700, 300 * scale});  // the layout takes a few frames
+    xdotool({"key", "p"});
+    const std::string name = scale < 1 ? "virial-shot-001.png" : "virial-shot-002.png";
+    wait_for_file(name);
+    const glm::ivec2 button(find("Reset").value_or(glm::vec2()) + glm::vec2(25 * scale, 0));
+    const glm::u8vec4 panel = read_png(folder() / name).at(button.x, button.y);
+    EXPECT_GT(panel.b, panel.r + 15);
+    EXPECT_EQ(desk().error, "");
+  }
+}
+
 TEST_P(WindowFiles, ARealFileRuns) {
   const auto path = real_input("text/nbabel_input1k");
   if (!path) GTEST_SKIP() << "VIRIAL_TEST_DATA is not set";

@@ -74,6 +74,16 @@ class Monkey : public WindowTest {
     std::filesystem::current_path(first_folder_);
   }
 
+  void watch_gl() {
+    glEnable(GL_DEBUG_OUTPUT);
+    glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
+    glDebugMessageCallback(
+        [](GLenum, GLenum type, GLuint, GLenum, GLsizei, const GLchar* message, const void* errors) {
+          if (type == GL_DEBUG_TYPE_ERROR) static_cast<std::string*>(const_cast<void*>(errors))->append(message);
+        },
+        &gl_errors_);
+  }
+
   void act() {
     const double choice = random_.uniform();
     if (choice < 0.7 && !window().interface().controls().empty()) {
@@ -98,9 +108,9 @@ class Monkey : public WindowTest {
       desk().sheet = app::Sheet::none;
     }
     window().frame();
+    ASSERT_EQ(gl_errors_, "");
     ASSERT_THAT(desk().error, testing::Not(testing::ContainsRegex("OpenGL|CUDA failed")));
     ASSERT_THAT(window().status().error, testing::Not(testing::ContainsRegex("(OpenCL|CUDA) failed")));
-    ASSERT_EQ(glGetError(), GL_NO_ERROR);
   }
 
   /// Whatever was done, a scene must open, run and show.
@@ -182,6 +192,7 @@ class Monkey : public WindowTest {
   std::filesystem::path first_folder_ = std::filesystem::current_path();
   Random random_{static_cast<std::uint64_t>(number_from_environment("VIRIAL_MONKEY_SEED", 1))};
   std::vector<std::string> files_;
+  std::string gl_errors_;
 };
 
 TEST_P(Monkey, BreaksNothing) {
@@ -189,6 +200,7 @@ TEST_P(Monkey, BreaksNothing) {
   const double seconds = number_from_environment("VIRIAL_MONKEY_SECONDS", 0);
   open({.source = "collision", .bodies = 600}, false);
   desk().settings.picker_folder = folder().path();
+  watch_gl();
   std::vector<ResourceUse> use;
   for (const Stopwatch spent; use.size() < 2 || spent.seconds() < seconds;) {
     for (int action = 0; action < kActionsInRound; ++action) ASSERT_NO_FATAL_FAILURE(act());
