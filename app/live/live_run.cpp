@@ -48,6 +48,7 @@ LiveRun::Loaded LiveRun::load(const RunSpec& spec) {
            .scene_physics = scene.info.physics,
            .appearance = std::make_shared<Appearance>(scene.bodies, fit_scales(scene.bodies, scene.info)),
            .first_view = first_view_of(scene),
+           .first_time = scene.bodies.time,
            .history = std::make_shared<std::vector<Reading>>()}};
 }
 

@@ -17,6 +17,7 @@ struct LiveState {
   Physics scene_physics;  ///< what the spec's choices lie over
   std::shared_ptr<const Appearance> appearance;
   Pose first_view;
+  double first_time = 0;
   std::optional<Diagnostics> baseline;
   std::shared_ptr<const std::vector<Reading>> history;
 };

@@ -24,6 +24,12 @@ Lens::Lens(const Pose& pose, glm::ivec2 size, bool dome)
   axes_.up = cross(axes_.back, axes_.right);
 }
 
+Lens Lens::shifted(double pixels) const {
+  Lens lens = *this;
+  lens.eye_ -= pixels / pixels_per_length() * axes_.right;
+  return lens;
+}
+
 glm::vec3 Lens::turned(const Vec3& vector) const {
   return glm::dvec3(dot(axes_.right, vector), dot(axes_.up, vector), dot(axes_.back, vector));
 }

@@ -26,6 +26,9 @@ class Lens {
   /// Under a dome the camera stands nearer, and the target is in front of the audience, 40 degrees up.
   Lens(const Pose& pose, glm::ivec2 size, bool dome = false);
 
+  /// Stepped aside, so that the target shows this many pixels right of the middle.
+  [[nodiscard]] Lens shifted(double pixels) const;
+
   /// The third value is the depth, over the target's. Unset behind the eye.
   [[nodiscard]] std::optional<glm::vec3> project(const Vec3& point) const;
   /// The point behind a pixel that is as deep as the target. Not for domes.

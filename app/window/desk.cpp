@@ -44,6 +44,11 @@ void Desk::refresh() {
   if (status.saved != before.saved) announce_saved(status.saved);
 }
 
+Lens Desk::lens(glm::ivec2 size) const {
+  const bool shows_film = studio.recording() && !settings.record_panel;
+  return Lens(director.pose(), size).shifted(shows_film || covered.x > 0.5F ? 0 : 0.5 * covered.x * size.x);
+}
+
 void Desk::submit() {
   error.clear();
   simulation.submit(spec);

@@ -18,6 +18,9 @@ struct Desk {
   /// Takes the run's status, and keeps the look and the camera in step with it.
   void refresh();
 
+  /// For the window's pixels. The target is in the middle of what the side panel leaves free.
+  [[nodiscard]] Lens lens(glm::ivec2 size) const;
+
   void submit();
   void open(const std::string& source);
   void reverse_time();
@@ -55,7 +58,8 @@ struct Desk {
   bool wants_screenshot = false;
   bool wants_recording = false;
   bool wants_full_screen = false;
-  glm::vec2 covered{0};  ///< layout units at the left and at the bottom that panels hide
+  glm::vec2 covered{
+      0};  ///< shares of the window's width at the left, and of its height at the bottom, that panels hide
 
   std::string error;
   std::string notice;

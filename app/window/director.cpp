@@ -8,6 +8,7 @@ namespace virial::app {
 
 void Director::open(const RunStatus& status) {
   path = status.info->description.path;
+  time_in_second_ = status.info->physics.dt * status.info->description.steps_per_frame * kFramesPerSecond;
   rig_.jump_to(status.first_view);
   first_view(status);
 }
@@ -39,6 +40,13 @@ void Director::add_keyframe(double seconds) {
   set_keyframe(path, {taken ? path.back().seconds + kGap : seconds, steer().goal()});
 }
 
+// A scene's own path is made for where its bodies will be, so it keeps up with them at any pace and in reverse.
+double Director::seconds_on_path(const RunStatus& status, const Instant& shown) const {
+  const Description& scene = status.info->description;
+  const double seconds = (shown.time - status.first_time) / time_in_second_;
+  return path == scene.path && scene.events.empty() && is_finite(seconds) ? seconds : shown.seconds;
+}
+
 void Director::update(const RunStatus& status, const Instant& shown, double seconds) {
   constexpr double kDegreesPerSecond = 4;
   if (preview_)
@@ -60,7 +68,7 @@ void Director::update(const RunStatus& status, const Instant& shown, double seco
     centre_next_ = false;
   }
   if (!path.empty() && (preview_ || follow_ == Follow::path))
-    rig_.glide_to(pose_on_path(path, preview_.value_or(shown.seconds)));
+    rig_.glide_to(pose_on_path(path, preview_.value_or(seconds_on_path(status, shown))));
   rig_.update(seconds);
 }
 

@@ -38,7 +38,10 @@ class Director {
   bool free_flight = false;
 
  private:
+  [[nodiscard]] double seconds_on_path(const RunStatus& status, const Instant& shown) const;
+
   CameraRig rig_;
+  double time_in_second_ = 1;  // of film, at the pace that the source opened with
   Follow follow_ = Follow::centre_of_mass;
   std::optional<Vec3> anchor_;  // where the followed thing was
   bool centre_next_ = false;

@@ -34,7 +34,7 @@ bool Viewport::exchange(Desk& desk) {
 void Viewport::present(Desk& desk, glm::ivec2 window_size, double seconds) {
   constexpr double kSecondsToSettle = 1.2;  // for the exposure
   constexpr double kSoftwarePixels = 576 * 324;
-  const std::tuple inputs(desk.director.pose(), desk.look, window_size, desk.settings.quality);
+  const std::tuple inputs(desk.director.pose(), desk.look, window_size, desk.settings.quality, desk.covered.x);
   if (std::exchange(drawn_with_, inputs) != inputs) {
     unchanged_for_ = 0;
     settled_ = false;
@@ -51,7 +51,7 @@ void Viewport::present(Desk& desk, glm::ivec2 window_size, double seconds) {
     if (!picture_ || picture_->format().size != size)
       picture_ = std::make_unique<render::Picture>(render::PictureFormat{size});
     desk.stage.begin(size, desk.look);
-    desk.stage.expose({desk.director.pose(), size});
+    desk.stage.expose(desk.lens(size));
     desk.stage.develop(*picture_, std::exchange(snap_exposure_, false) || settled_ ? 1 : exposure_adaptation(seconds));
   }
   if (!picture_) return glClear(GL_COLOR_BUFFER_BIT);

@@ -31,7 +31,7 @@ class Viewport {
   std::optional<std::uint64_t> shown_step_;
 
   std::unique_ptr<render::Picture> picture_;
-  std::tuple<Pose, Look, glm::ivec2, Quality> drawn_with_;
+  std::tuple<Pose, Look, glm::ivec2, Quality, float> drawn_with_;
   double unchanged_for_ = 0;
   bool settled_ = false;
   bool snap_exposure_ = true;

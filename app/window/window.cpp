@@ -79,7 +79,7 @@ bool Window::frame() {
   const glm::ivec2 size = glm::max(context_.framebuffer_size(), 1);
   imgui_.begin_frame(desk_.settings.panel_scale);
   interface_.draw(desk_);
-  desk_.attempt([&] { handle_input({desk_.director.pose(), size}, seconds); });
+  desk_.attempt([&] { handle_input(desk_.lens(size), seconds); });
   ImGui::Render();
   draw(size, seconds);
   glfwSwapBuffers(context_.window());
@@ -125,15 +125,14 @@ void Window::tend_studio(glm::ivec2 size) {
 }
 
 void Window::draw_scene(glm::ivec2 size, double seconds, bool film_frame) {
-  const Lens lens(desk_.director.pose(), size);
+  const Lens lens = desk_.lens(size);
   const bool shown = viewport_.shown_step().has_value();
   if (desk_.studio.recording() && !desk_.settings.record_panel) {
     if (film_frame) viewport_.draw_on(desk_, desk_.studio.picture(), 1 / kFramesPerSecond);
     desk_.studio.picture().present(size);
   } else {
     viewport_.present(desk_, size, seconds);
-    const glm::vec2 covered = desk_.covered * ImGui::GetIO().DisplayFramebufferScale.y;
-    if (shown) desk_.stage.annotate(lens, desk_.look, *desk_.status.info, covered);
+    if (shown) desk_.stage.annotate(lens, desk_.look, *desk_.status.info, desk_.covered * glm::vec2(size));
   }
   if (shown) gestures_.annotate(desk_, lens);
   desk_.stage.canvas().draw(0, size);

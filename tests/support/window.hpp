@@ -39,7 +39,7 @@ class WindowTest : public OnEveryDevice {
   app::Desk& desk() { return window_->desk(); }
   const render::BodyBuffers& buffers() { return *desk().stage.buffers(); }
   std::optional<std::uint64_t> shown_step() { return window_->viewport().shown_step(); }
-  app::Lens lens() { return {desk().director.pose(), window_->context().framebuffer_size()}; }
+  app::Lens lens() { return desk().lens(window_->context().framebuffer_size()); }
   void wait_for_camera() {
     wait_until([&](auto&) { return !desk().director.moving(); });
   }

@@ -85,7 +85,9 @@ void Interface::draw(Desk& desk) {
   desk.covered = {};
   if (!desk.interface_hidden) {
     parts_->draw_side_panel(desk);
-    desk.covered = {em(19.75F), draw_timeline_bar(desk, widgets, em(20.5F))};
+    const ImVec2 screen = ImGui::GetIO().DisplaySize;
+    desk.covered = glm::vec2(em(19.75F), draw_timeline_bar(desk, widgets, em(20.5F))) /
+                   glm::max(glm::vec2(screen.x, screen.y), 1.0F);
     draw_inspector(desk, widgets);
   }
   if (desk.sheet == Sheet::gallery) parts_->gallery.draw(desk, widgets);

@@ -32,6 +32,7 @@ void draw_look_tab(Desk& desk, Widgets& widgets) {
   Look& look = desk.look;
   if (ImGui::BeginTable("look 1", 2)) {
     ImGui::TableNextColumn();
+    ImGui::AlignTextToFramePadding();  // as ImGui does for the second column
     look.colour = widgets.choice("Colour", look.colour, "What colours stand for (C)").value_or(look.colour);
     ImGui::TableNextColumn();
     look.tone =

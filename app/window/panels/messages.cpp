@@ -14,8 +14,9 @@ void draw_messages(Desk& desk, Widgets& widgets) {
   if (error.empty() && desk.notice.empty() && !film_under_way && !finishing && !desk.armed) return;
 
   const float screen = ImGui::GetIO().DisplaySize.x;
-  begin_card("Messages", {(desk.covered.x + screen) / 2, em(0.75F)}, {0.5, 0}, 0, ImGuiWindowFlags_NoFocusOnAppearing);
-  ImGui::PushTextWrapPos(std::clamp(screen - desk.covered.x - em(3), em(10), em(34)));
+  begin_card("Messages", {(1 + desk.covered.x) * screen / 2, em(0.75F)}, {0.5, 0}, 0,
+             ImGuiWindowFlags_NoFocusOnAppearing);
+  ImGui::PushTextWrapPos(std::clamp((1 - desk.covered.x) * screen - em(3), em(10), em(34)));
   if (film_under_way) ImGui::TextColored(kWarning, "Recording %.1f s   (R stops)", desk.studio.seconds());
   if (finishing) ImGui::TextUnformatted("Saving...");
   if (desk.armed) ImGui::TextUnformatted("Drag in the picture to throw. Escape cancels.");

@@ -37,6 +37,7 @@ void draw_physics_tab(Desk& desk, Widgets& widgets) {
   const ForceMethod& wanted = physics.gravity.method;
   if (ImGui::BeginTable("physics 1", 2)) {
     ImGui::TableNextColumn();
+    ImGui::AlignTextToFramePadding();  // as ImGui does for the second column
     set(chosen.solver,
         widgets.choice(
             "Solver", wanted.solver, "Sum every pair, or use the fast multipole method",

@@ -1,5 +1,7 @@
 // The camera, and what is done in the picture.
 
+#include "app/view/camera_path.hpp"
+#include "tests/support/pixels.hpp"
 #include "tests/support/window.hpp"
 
 namespace virial::test {
@@ -32,6 +34,25 @@ TEST_P(WindowView, TheMouseAndKeysMoveTheCameraButNotThroughThePanel) {
   EXPECT_NEAR(desk().director.pose().tilt, 90 + 15, 6);
   change_by([&] { xdotool({"key", "Home"}); });
   EXPECT_TRUE(desk().director.pose() == window().status().first_view);
+}
+
+TEST_P(WindowView, TheScenesPathKeepsUpWithALargerStep) {
+  open({.source = "collision", .bodies = 300});
+  type_into("Step size", "60");
+  step_once();
+  wait_for_camera();
+  EXPECT_NEAR(desk().director.pose().radius, app::pose_on_path(desk().director.path, 2).radius, 1e-9);
+}
+
+TEST_P(WindowView, TheSubjectStandsClearOfThePanel) {
+  open({.source = "plummer", .bodies = 2000});
+  const auto centre = [&] {
+    wait_until([&](auto&) { return window().viewport().settled(); });
+    return centre_of_light(read_picture(window().viewport().picture())).x;
+  };
+  const double beside_panel = centre();
+  xdotool({"key", "h"});
+  EXPECT_NEAR(beside_panel - centre(), 316 / 2.0, 20);
 }
 
 TEST_P(WindowView, AThrowLandsWhereItWasAimedAndIsUndone) {
