@@ -41,6 +41,12 @@ set_source_files_properties(app/stored_formats_test.cpp PROPERTIES COMPILE_DEFIN
 add_dependencies(virial_tests virial)
 gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
+add_library(virial_keep_drivers OBJECT support/keep_drivers_loaded.cpp)
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
+  target_sources(virial PRIVATE $<TARGET_OBJECTS:virial_keep_drivers>)
+  target_sources(virial_tests PRIVATE $<TARGET_OBJECTS:virial_keep_drivers>)
+endif()
+
 # Compiled always, so that it stays sound; linked only by the `fuzz` preset.
 add_library(virial_fuzz_entry OBJECT fuzz/readers.cpp)
 target_link_libraries(virial_fuzz_entry PUBLIC virial_sim)
