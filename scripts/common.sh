@@ -48,7 +48,7 @@ provide() {
   tool=$(type -P "${MAMBA_EXE:-micromamba}" mamba "${CONDA_EXE:-conda}" | head -n 1) || true
   if [[ -z ${VIRIAL_CONDA:-} && ! -d $root/.conda ]] && command -v apt-get >/dev/null; then
     install_packages "${build_packages[@]}" "$@"
-    unset CONDA_PREFIX
+    unset CONDA_PREFIX # the tests would take its Python
   elif [[ $tool || -d $root/.conda ]]; then
     enter_conda "${tool:-micromamba}"
   else
