@@ -45,8 +45,10 @@ class CommandLine {
   void run(int argc, const char* const* argv) {
     try {
       app_.parse(argc, argv);
-    } catch (const CLI::Success& help) {
-      app_.exit(help);
+    } catch (const CLI::CallForHelp&) {
+      return print_help(app_.get_subcommands().empty() ? app_ : *app_.get_subcommands().front());
+    } catch (const CLI::Success& version) {
+      app_.exit(version);
       return;
     } catch (const CLI::ParseError& error) {
       throw UsageError(error.what());
@@ -68,6 +70,14 @@ class CommandLine {
   }
 
  private:
+  // From 2.5 on, CLI11 reflows a footer, which would break the examples' lines.
+  void print_help(CLI::App& command) {
+    const std::string examples = command.get_footer();
+    command.footer(std::string());
+    const std::string flags = app_.help();
+    fmt::print("{}\n\n{}\n", flags.substr(0, flags.find_last_not_of('\n') + 1), examples);
+  }
+
   CLI::App& add_command(const char* name, Command command, const char* summary, const char* examples) {
     return *app_.add_subcommand(name, summary)
                 ->footer(fmt::format("Examples:\n  {}", examples))

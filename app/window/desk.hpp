@@ -58,8 +58,7 @@ struct Desk {
   bool wants_screenshot = false;
   bool wants_recording = false;
   bool wants_full_screen = false;
-  glm::vec2 covered{
-      0};  ///< shares of the window's width at the left, and of its height at the bottom, that panels hide
+  glm::vec2 covered{0};  ///< the shares of the window that panels hide, at the left and at the bottom
 
   std::string error;
   std::string notice;

@@ -4,6 +4,7 @@
 #include <imgui.h>
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
+#include <imgui_internal.h>
 
 #include <array>
 #include <bit>
@@ -89,6 +90,14 @@ void ImGuiLayer::queue_input() {
       return false;
     });
   });
+}
+
+bool ImGuiLayer::has_queued_input() const {
+#if IMGUI_VERSION_NUM >= 18700
+  return !ImGui::GetCurrentContext()->InputEventsQueue.empty();
+#else
+  return !events_.empty();
+#endif
 }
 
 void ImGuiLayer::begin_frame(double size) {

@@ -24,7 +24,8 @@ class ImGuiLayer {
   /// To the current ImGui window.
   static void add_image(unsigned texture, glm::vec2 low, glm::vec2 high);
 
-  [[nodiscard]] bool has_queued_input() const { return !events_.empty(); }
+  /// A burst of keys or clicks is spread over frames, which must go on until it is through.
+  [[nodiscard]] bool has_queued_input() const;
   /// Layout units in a unit of an ordinary screen.
   [[nodiscard]] float screen_scale() const;
 
