@@ -11,7 +11,9 @@ add_custom_command(OUTPUT virial.1.gz virial.bash DEPENDS write_manual
 add_custom_target(manual ALL DEPENDS virial.1.gz virial.bash)
 
 # The tarball keeps its libraries here. Unlike a RUNPATH, an RPATH also finds those that they need in turn.
-set_target_properties(virial PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/virial")
+# It is final from the build on: to leave room for another, CMake adds empty entries, which mean the current folder.
+set_target_properties(virial PROPERTIES
+  INSTALL_RPATH "$ORIGIN/../lib/virial" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 target_link_options(virial PRIVATE LINKER:--disable-new-dtags)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)

@@ -53,6 +53,13 @@ TEST(CommandLine, FailuresExitWithOne) {
   expect_failure({"run", "plummer", "--steps", "999999999", "-o", folder / "no/out.csv"}, 1, "cannot write");
 }
 
+TEST(CommandLine, TakesNoLibraryFromTheCurrentFolder) {
+  const TemporaryFolder folder;
+  static_cast<void>(folder.write("libOpenCL.so.1", "not a library"));
+  const Outcome outcome = run_program({"env", "-C", folder.path(), virial_path(), "--version"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
 TEST(CommandLine, WithoutADisplayItShowsTheRecordCommand) {
   const Outcome outcome = run_virial({"my bodies.csv"});
   EXPECT_EQ(outcome.status, 1);
