@@ -41,10 +41,10 @@ set_source_files_properties(app/stored_formats_test.cpp PROPERTIES COMPILE_DEFIN
 add_dependencies(virial_tests virial)
 gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
-add_library(virial_keep_drivers OBJECT support/keep_drivers_loaded.cpp)
+add_library(virial_driver_leaks OBJECT support/driver_leaks.cpp)
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
-  target_sources(virial PRIVATE $<TARGET_OBJECTS:virial_keep_drivers>)
-  target_sources(virial_tests PRIVATE $<TARGET_OBJECTS:virial_keep_drivers>)
+  target_sources(virial PRIVATE $<TARGET_OBJECTS:virial_driver_leaks>)
+  target_sources(virial_tests PRIVATE $<TARGET_OBJECTS:virial_driver_leaks>)
 endif()
 
 # Compiled always, so that it stays sound; linked only by the `fuzz` preset.
