@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Virial VERSION 1.0.0 DESCRIPTION "Interactive gravitational N-body simulator" LANGUAGES C CXX)
+project(Virial VERSION 1.1.0 DESCRIPTION "Interactive gravitational N-body simulator" LANGUAGES C CXX)
 
 option(VIRIAL_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(VIRIAL_EVERY_GPU "Machine code for all current NVIDIA generations, not just the GPUs present" OFF)
@@ -15,6 +15,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "")
+endif()
 
 include(cmake/Cuda.cmake)
 include(cmake/Options.cmake)

@@ -1,4 +1,4 @@
-# Everything that builds and tests Virial without root, but for the graphics driver and Xvfb.
+# Everything that builds and tests Virial without root, but for CUDA, the graphics driver and Xvfb.
 name: virial
 channels:
   - conda-forge
@@ -6,8 +6,8 @@ channels:
 dependencies:
   - gxx_linux-64 14.*
   - sysroot_linux-64 2.28.*
-  - cuda-nvcc 13.*
-  - cuda-cudart-static
+  - python
+  - pip
   - cmake
   - ninja
   - pkg-config

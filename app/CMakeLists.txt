@@ -11,7 +11,10 @@ add_library(virial_app STATIC
   commands/batch_run.cpp
   commands/bench.cpp
   commands/describe.cpp
+  commands/energy_watch.cpp
   commands/forces.cpp
+  commands/interrupt.cpp
+  commands/keep_inputs.cpp
   commands/open_window.cpp
   commands/progress_bar.cpp
   commands/record.cpp
@@ -24,6 +27,7 @@ add_library(virial_app STATIC
   live/journal.cpp
   live/live_run.cpp
   live/simulation_thread.cpp
+  live/smooth_count.cpp
   live/survey.cpp
   live/timeline.cpp
   start_run.cpp
@@ -58,7 +62,6 @@ add_library(virial_app STATIC
   window/panels/widgets.cpp
   window/settings.cpp
   window/shortcuts.cpp
-  window/smooth_count.cpp
   window/studio.cpp
   window/viewport.cpp
   window/window.cpp)

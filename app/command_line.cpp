@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
 #include <cstring>
 
 #include "app/commands/commands.hpp"
 #include "app/flags.hpp"
+#include "app/tell_user.hpp"
 #include "sim/core/errors.hpp"
+#include "sim/core/host_memory.hpp"
 
 namespace virial::app {
 namespace {
@@ -262,15 +265,18 @@ class CommandLine {
 std::vector<CommandHelp> command_help() { return CommandLine().help(); }
 
 int run_command_line(int argc, const char* const* argv) {
+  // A file that outgrows its limit is then a failed write like any other.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  spare_address_space();
   try {
     CommandLine().run(argc, argv);
     if (std::fflush(stdout) != 0) throw Error(fmt::format("cannot write the results: {}", std::strerror(errno)));
     return 0;
   } catch (const UsageError& error) {
-    fmt::print(stderr, "virial: {} (see --help)\n", error.what());
+    tell_user(fmt::format("{} (see --help)", error.what()));
     return 2;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "virial: {}\n", message_for(error));
+    tell_user(message_for(error));
     return 1;
   }
 }

@@ -1,16 +1,18 @@
 #include "app/start_run.hpp"
 
-#include <fmt/format.h>
-
+#include "app/tell_user.hpp"
 #include "sim/devices.hpp"
 
 namespace virial::app {
 
 Start prepare_run(const RunSpec& spec) {
-  const Device device = find_device(spec.device);
   const Description description = describe(spec);
-  if (description.bodies && description.has_model()) require_room(device, *description.bodies);
-  return {device, spec.threads, make_scene(description, spec.source)};
+  Demand demand{.bodies = description.has_model() ? description.bodies.value_or(0) : 0, .drawing = spec.drawing};
+  find_device(spec.device, demand);
+  Scene scene = make_scene(description, spec.source);
+  demand.bodies = scene.bodies.size();
+  demand.float64 = scene.info.needs_float64();
+  return {find_device(spec.device, demand), spec.threads, std::move(scene)};
 }
 
 Run start_run(const RunSpec& spec) {
@@ -20,7 +22,7 @@ Run start_run(const RunSpec& spec) {
 }
 
 void print_notes(const SceneInfo& info) {
-  for (const std::string& note : info.notes) fmt::print(stderr, "virial: note: {}\n", note);
+  for (const std::string& note : info.notes) tell_user("note: " + note);
 }
 
 }  // namespace virial::app

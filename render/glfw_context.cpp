@@ -4,6 +4,8 @@
 
 #include <GLFW/glfw3.h>
 
+#include <cstdlib>
+
 namespace virial::render {
 namespace {
 
@@ -40,7 +42,9 @@ GlfwContext::GlfwContext(glm::ivec2 size, const char* title) {
   window_.reset(glfwCreateWindow(size.x, size.y, title, nullptr, nullptr));
   if (!window_) throw NoDisplay("the display cannot open an OpenGL 4.3 window (" + last_error() + ")");
   glfwMakeContextCurrent(window());
-  glfwSwapInterval(1);
+  // A Wayland compositor sends a hidden window no refreshes, so a swap that waits for one would stop the run. It also
+  // never tears, and the caller keeps the pace.
+  glfwSwapInterval(std::getenv("WAYLAND_DISPLAY") != nullptr ? 0 : 1);
   load_gl();
 }
 

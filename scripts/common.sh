@@ -2,9 +2,11 @@
 # What the scripts and CI share. All their own output goes to standard error.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=scripts/cuda.sh
+source "$root/scripts/cuda.sh"
 
 build_packages=(
-  g++ cmake ninja-build pkgconf
+  g++ cmake ninja-build pkgconf python3
   libcli11-dev libfmt-dev nlohmann-json3-dev libhwy-dev libtbb-dev libhdf5-dev libtomlplusplus-dev ocl-icd-opencl-dev
   libglfw3-dev libglew-dev libglm-dev libegl-dev libpng-dev libdeflate-dev libimgui-dev libstb-dev libfreetype-dev
   libegl-mesa0 libglx-mesa0 libgl1-mesa-dri fonts-inter ffmpeg
@@ -40,40 +42,49 @@ enter_conda() {
   # shellcheck disable=SC1090
   for hook in "$prefix"/etc/conda/activate.d/*.sh; do source "$hook" >&2; done
   set -eu
+  export CUDAHOSTCXX=$CXX
 }
+
+conda_tool() { type -P "${MAMBA_EXE:-micromamba}" mamba "${CONDA_EXE:-conda}" | sed -n 1p || true; }
+
+# Debian before 12 and Ubuntu before 24.04 lack some of the libraries.
+apt_is_recent() (
+  command -v apt-get >/dev/null || return
+  # shellcheck disable=SC1091
+  source /etc/os-release
+  [[ ${UBUNTU_CODENAME:-${VERSION_CODENAME:-}} != @(buster|bullseye|bionic|focal|jammy) ]]
+)
 
 # Provides what the build needs, and under apt also the named packages, which environment.yml has anyway.
 provide() {
   local tool
-  tool=$(type -P "${MAMBA_EXE:-micromamba}" mamba "${CONDA_EXE:-conda}" | head -n 1) || true
-  if [[ -z ${VIRIAL_CONDA:-} && ! -d $root/.conda ]] && command -v apt-get >/dev/null; then
+  tool=$(conda_tool)
+  if [[ -z ${VIRIAL_CONDA:-} && ! -d $root/.conda ]] && apt_is_recent; then
     install_packages "${build_packages[@]}" "$@"
     unset CONDA_PREFIX # the tests would take its Python
   elif [[ $tool || -d $root/.conda ]]; then
     enter_conda "${tool:-micromamba}"
   else
-    echo "Found no micromamba, mamba or conda. Install one, or the equivalents of: ${build_packages[*]} $*" >&2
+    echo "This system needs micromamba, mamba or conda, or else the equivalents of: ${build_packages[*]} $*" >&2
+  fi
+}
+
+# configure PRESET FOLDER NVCC [CMAKE_OPTION...] starts afresh when the CUDA compiler, or the want of one, is new.
+configure() {
+  local preset=$1 folder=$root/$2 nvcc=$3 cuda=(-DVIRIAL_CUDA=OFF)
+  shift 3
+  [[ -z $nvcc ]] || cuda=(-DVIRIAL_CUDA=ON -DCMAKE_CUDA_COMPILER="$nvcc")
+  if [[ ! -f $folder/build.ninja || $(cat "$folder/nvcc" 2>/dev/null) != "$nvcc $(card_capabilities)" ]]; then
+    rm -rf "$folder/CMakeCache.txt" "$folder/build.ninja" "$folder/CMakeFiles"
+    cmake -S "$root" --preset "$preset" -DVIRIAL_TESTS=OFF "${cuda[@]}" "$@" >&2
+    echo "$nvcc $(card_capabilities)" >"$folder/nvcc"
+  elif (($#)); then
+    cmake -S "$root" --preset "$preset" "$@" >&2
   fi
 }
 
 # build TARGET [CMAKE_OPTION...]
 build() {
-  local target=$1
-  shift
-  if [[ ! -f $root/build/build.ninja ]]; then
-    cmake -S "$root" --preset default -DVIRIAL_TESTS=OFF "$@" >&2
-  elif (($#)); then
-    cmake -S "$root" --preset default "$@" >&2
-  fi
-  cmake --build "$root/build" --target "$target" >&2
-}
-
-# Runs a command on a display of its own, as the window tests move the pointer.
-on_own_display() {
-  if command -v xvfb-run >/dev/null; then
-    VIRIAL_TEST_WINDOW=1 env -u WAYLAND_DISPLAY XDG_SESSION_TYPE=x11 xvfb-run -a -s "-screen 0 1280x800x24 -noreset" "$@"
-  else
-    echo "There is no xvfb-run, so the window tests are skipped" >&2
-    "$@"
-  fi
+  configure default build "$(nvcc_for_this_machine)" "${@:2}"
+  cmake --build "$root/build" --target "$1" >&2
 }

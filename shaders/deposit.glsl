@@ -14,8 +14,8 @@ uniform float counts_per_amount;
 const float counts_per_body = 16.0;
 
 uint first_cell_of(int level) {
-  uint finest = uint(padded.x * padded.y);
-  return (finest - (finest >> uint(2 * level))) / 3u * 4u;
+  uint fourfold = 4u * uint(padded.x * padded.y);  // so that the shift is exact for the plane after the last level too
+  return (fourfold - (fourfold >> uint(2 * level))) / 3u;
 }
 
 void add_to_cell(uint plane, ivec2 size, ivec2 texel, uvec4 counts) {

@@ -18,6 +18,7 @@ add_library(virial_sim STATIC
   cpu/fmm_tree.cpp
   devices.cpp
   integrate/extrapolation.cpp
+  integrate/host_diagnostics.cpp
   integrate/simulation.cpp
   io/binary_file.cpp
   io/body_file.cpp
@@ -27,6 +28,7 @@ add_library(virial_sim STATIC
   io/hdf5_file.cpp
   io/hdf5_snapshot.cpp
   io/output_file.cpp
+  io/set_aside.cpp
   io/text_columns.cpp
   io/text_fields.cpp
   io/text_table.cpp
@@ -38,6 +40,7 @@ add_library(virial_sim STATIC
   opencl/opencl_backend.cpp
   opencl/queue.cpp
   pci.cpp
+  room.cpp
   scene/components.cpp
   scene/description.cpp
   scene/disc.cpp
@@ -68,6 +71,7 @@ target_compile_definitions(virial_sim PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|HW
 
 if(VIRIAL_WITH_CUDA)
   target_sources(virial_sim PRIVATE cuda/cuda_backend.cu cuda/device_list.cu cuda/direct.cu cuda/fmm.cu cuda/fmm_tree.cu)
+  target_link_libraries(virial_sim INTERFACE $<LINK_ONLY:CUDA::cudart_static>)
   set_target_properties(virial_sim PROPERTIES CUDA_STANDARD_REQUIRED OFF)
 else()
   target_sources(virial_sim PRIVATE cuda/without_cuda.cpp)

@@ -6,7 +6,6 @@
 #include <regex>
 
 #include "sim/core/errors.hpp"
-#include "sim/core/host_memory.hpp"
 #include "sim/cpu/cpu_backend.hpp"
 #include "sim/cuda/cuda_backend.hpp"
 #include "sim/opencl/opencl_backend.hpp"
@@ -15,14 +14,11 @@
 namespace virial {
 namespace {
 
-constexpr std::size_t kDeviceBytesPerBody = 200;
-constexpr std::size_t kTreeBytesPerBody = 80;  // OpenCL's tree is built on the host
-
-void require_bytes(const Device& device, std::size_t count, std::size_t bytes_per_body) {
-  if (count <= device.memory / bytes_per_body) return;
-  throw Error(fmt::format("{} bodies need about {:.1f} GB on {} ({}), which has {:.1f} GB; use at most {}", count,
-                          1e-9 * static_cast<double>(count * bytes_per_body), device.id, device.name,
-                          1e-9 * static_cast<double>(device.memory), device.memory / bytes_per_body));
+/// Why a device cannot do a run; empty if it can.
+std::string shortfall(Device device, const Demand& demand) {
+  if (demand.float64 && !device.has_float64) return lack_of_float64(device);
+  device.drawing = demand.drawing;
+  return lack_of_room(device, demand.bodies);
 }
 
 std::vector<Device> list_gpus(bool with_cuda, bool with_opencl) {
@@ -51,12 +47,13 @@ std::vector<Device> by_preference(std::span<const Device> devices) {
   std::ranges::copy_if(devices, std::back_inserter(usable), &Device::available);
   std::ranges::stable_sort(usable, std::greater(), [](const Device& device) {
     const bool is_cuda = device.kind == DeviceKind::cuda;
-    return std::array{is_cuda && device.drives_display, is_cuda, device.is_gpu, device.kind == DeviceKind::cpu};
+    return std::array{is_cuda && device.drives_display, is_cuda, device.is_gpu && !device.is_integrated, device.is_gpu,
+                      device.kind == DeviceKind::cpu};
   });
   return usable;
 }
 
-Device choose_device(std::span<const Device> devices, std::string_view wanted) {
+Device choose_device(std::span<const Device> devices, std::string_view wanted, const Demand& demand) {
   if (!std::regex_match(wanted.begin(), wanted.end(), std::regex("auto|cpu|(cuda|opencl)(:[0-9]+)?"))) {
     throw UsageError(fmt::format("'{}' is not a device; write auto, cpu, cuda[:INDEX] or opencl[:INDEX]", wanted));
   }
@@ -65,19 +62,27 @@ Device choose_device(std::span<const Device> devices, std::string_view wanted) {
     const auto family = [](std::string_view id) { return id.substr(0, id.find(':')); };
     return wanted == "auto" || wanted == device.id || wanted == family(device.id) || family(wanted) == device.id;
   };
-  const std::vector<Device> usable = by_preference(devices);
-  if (const auto best = std::ranges::find_if(usable, is_wanted); best != usable.end()) return *best;
+  std::string first_shortfall;
+  for (Device device : by_preference(devices)) {
+    if (!is_wanted(device)) continue;
+    device.drawing = demand.drawing;
+    const std::string lack = shortfall(device, demand);
+    if (lack.empty()) return device;
+    if (first_shortfall.empty()) first_shortfall = lack;
+  }
+  if (!first_shortfall.empty()) throw Error(first_shortfall);
   const auto unusable = std::ranges::find_if(devices, is_wanted);
   throw Error(fmt::format(
       "cannot use {}: {}", wanted,
       unusable != devices.end() ? unusable->reason : "there is no such device; 'virial devices' lists them"));
 }
 
-Device find_device(std::string_view wanted) {
-  if (wanted == "cpu") return cpu::describe_device();
+Device find_device(std::string_view wanted, const Demand& demand) {
+  if (wanted == "cpu") return choose_device(std::array{cpu::describe_device()}, wanted, demand);
   const bool wants_opencl = wanted.starts_with("opencl");
   const std::vector<Device> gpus = list_gpus(!wants_opencl, wants_opencl);
-  return choose_device(wanted == "auto" && by_preference(gpus).empty() ? list_devices() : gpus, wanted);
+  const auto serves = [&](const Device& device) { return device.available() && shortfall(device, demand).empty(); };
+  return choose_device(wanted == "auto" && std::ranges::none_of(gpus, serves) ? list_devices() : gpus, wanted, demand);
 }
 
 std::string describe_fitness(const Device& device) {
@@ -85,13 +90,6 @@ std::string describe_fitness(const Device& device) {
   if (!device.available()) return fmt::format("unavailable: {}{}", device.reason, display);
   return fmt::format("{:.1f} GB{}{}", 1e-9 * static_cast<double>(device.memory), display,
                      device.has_float64 ? "" : ", no double precision");
-}
-
-void require_room(const Device& device, std::size_t count) {
-  if (device.kind == DeviceKind::cpu) return require_bytes(device, count, kDeviceBytesPerBody + kHostBytesPerBody);
-  require_bytes(device, count, kDeviceBytesPerBody);
-  require_bytes(cpu::describe_device(), count,
-                kHostBytesPerBody + (device.kind == DeviceKind::opencl ? kTreeBytesPerBody : 0));
 }
 
 std::unique_ptr<Backend> make_backend(const Device& device, const Bodies& bodies, int threads) {

@@ -73,8 +73,9 @@ void explain_devices(std::vector<Device>& devices, std::span<const PciGpu> gpus)
         {.kind = DeviceKind::opencl,
          .id = "opencl",
          .name = fmt::format("{} GPU", maker),
-         .reason = fmt::format("{} GPU found: install an OpenCL driver, such as {}", maker,
-                               gpu.vendor == kAmd ? "rocm-opencl-icd or mesa-opencl-icd" : "intel-opencl-icd"),
+         .reason = fmt::format(
+             "{} GPU found: install an OpenCL driver, such as {}, or mesa-opencl-icd with RUSTICL_ENABLE={} set", maker,
+             gpu.vendor == kAmd ? "rocm-opencl-icd" : "intel-opencl-icd", gpu.vendor == kAmd ? "radeonsi" : "iris"),
          .is_gpu = true,
          .drives_display = gpu.drives_display,
          .vendor = gpu.vendor});

@@ -7,6 +7,7 @@ add_executable(virial_tests
   app/fault_test.cpp
   app/limits_test.cpp
   app/live_run_test.cpp
+  app/nothing_lost_test.cpp
   app/record_test.cpp
   app/simulation_thread_test.cpp
   app/stored_formats_test.cpp
@@ -27,6 +28,7 @@ add_executable(virial_tests
   sim/scene_test.cpp
   sim/snapshot_test.cpp
   sim/text_table_test.cpp
+  support/display.cpp
   support/program.cpp
   support/systems.cpp)
 target_link_libraries(virial_tests PRIVATE virial_app GTest::gmock GTest::gtest_main rapidcheck)
@@ -40,6 +42,8 @@ set_source_files_properties(app/stored_formats_test.cpp PROPERTIES COMPILE_DEFIN
   VIRIAL_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 add_dependencies(virial_tests virial)
 gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+add_test(NAME Scripts.ChooseTheCudaCompiler COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda_choice)
 
 add_library(virial_driver_leaks OBJECT support/driver_leaks.cpp)
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")

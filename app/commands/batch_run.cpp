@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/commands/keep_inputs.hpp"
 #include "app/commands/progress_bar.hpp"
 #include "app/commands/snapshot_series.hpp"
 #include "sim/core/errors.hpp"
@@ -9,18 +10,20 @@
 namespace virial::app {
 namespace {
 
-void advance(Run& run, const CommandOptions& options, const std::stop_token& stop,
-             std::optional<Run::Moment>& checkpoint) {
+EnergyWatch advance(Run& run, const CommandOptions& options, const std::stop_token& stop,
+                    std::optional<Run::Moment>& checkpoint) {
   constexpr double kLeastGap = 30;  // seconds
   Stopwatch since_checkpoint;
   double gap = 0;
   const Simulation& simulation = run.simulation();
   const double start = simulation.time();
   SnapshotSeries series(options.output);
+  if (options.every) series.start(run);
+  EnergyWatch watch;
   for (ProgressBar progress;;) {
-    run.apply_due_events();
+    watch.apply_due_events(run, stop);
     if (options.every && simulation.steps() % *options.every == 0) series.add(run, stop);
-    if (simulation.time() == options.until || run.steps() == options.steps) return;
+    if (simulation.time() == options.until || run.steps() == options.steps) return watch;
     throw_if_stopped(stop);
     if (!options.output.empty() && (!checkpoint || since_checkpoint.seconds() > gap)) {
       since_checkpoint.lap();
@@ -48,14 +51,20 @@ Run::Moment last_good(Run& run, std::optional<Run::Moment>& checkpoint) {
 
 }  // namespace
 
-void advance_or_save(Run& run, const CommandOptions& options, const std::stop_token& stop) {
+std::filesystem::path make_way_for_last_good(const std::filesystem::path& output) {
+  std::filesystem::path path = with_suffix(output, "last_good");
+  keep_earlier(path);
+  return path;
+}
+
+EnergyWatch advance_or_save(Run& run, const CommandOptions& options, const std::stop_token& stop) {
   std::optional<Run::Moment> checkpoint;
   try {
-    advance(run, options, stop, checkpoint);
+    return advance(run, options, stop, checkpoint);
   } catch (const std::exception& failure) {
     const std::string cause = stop.stop_requested() ? "interrupted" : message_for(failure);
     if (options.output.empty()) throw Error(fmt::format("{} (at time {:g})", cause, run.simulation().time()));
-    const std::filesystem::path path = with_suffix(options.output, "last_good");
+    const std::filesystem::path path = make_way_for_last_good(options.output);
     double time = 0;
     try {
       Run::Moment moment = last_good(run, checkpoint);

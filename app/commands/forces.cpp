@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/commands/commands.hpp"
+#include "app/commands/keep_inputs.hpp"
 #include "app/start_run.hpp"
 #include "sim/core/errors.hpp"
 #include "sim/io/csv.hpp"
@@ -20,6 +21,7 @@ void forces(const RunSpec& spec, const CommandOptions& options) {
     throw Error(fmt::format("the force on body {} is too large to hold; try --precision double or other units",
                             simulation.constants()->id[i]));
   }
+  keep_inputs(options.output, run.info()->inputs);
   write_field_csv(options.output, simulation.constants()->id, field);
 }
 

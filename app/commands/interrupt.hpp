@@ -6,27 +6,17 @@
 
 namespace virial::app {
 
-/// Turns the first Ctrl-C or SIGTERM into a stop request; a second one ends the program.
-/// Make it before any other thread, as those inherit which signals are held back.
+/// Turns the signals that ask a program to end into a stop request. They often come twice, so only a later Ctrl-C from
+/// the keyboard ends the program at once. Make it before any other thread, as those inherit which are held back.
 class Interrupt {
  public:
-  Interrupt() {
-    sigemptyset(&signals_);
-    sigaddset(&signals_, SIGINT);
-    sigaddset(&signals_, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
-    listener_ = std::jthread([this](const std::stop_token& done) {
-      constexpr timespec kPatience{0, 20'000'000};
-      while (!done.stop_requested()) {
-        const int signal = sigtimedwait(&signals_, nullptr, &kPatience);
-        if (signal > 0 && !source_.request_stop()) std::_Exit(128 + signal);
-      }
-    });
-  }
+  Interrupt();
 
   [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
 
  private:
+  void listen(const std::stop_token& done);
+
   sigset_t signals_{};
   std::stop_source source_;
   std::jthread listener_;

@@ -19,8 +19,9 @@ void ProgressBar::show(double share_done) {
   constexpr int kWidth = 36;
   const int filled = static_cast<int>(std::min(share_done, 1.0) * kWidth);
   const double left = std::ceil(total_.seconds() * (1 - share_done) / share_done);
-  fmt::print(stderr, "\r[{:#<{}}{:.<{}}] {:3.0f}%  {:.0f}:{:02.0f} left\x1b[K", "", filled, "", kWidth - filled,
-             100 * share_done, std::floor(left / 60), std::fmod(left, 60));
+  const std::string bar = fmt::format("\r[{:#<{}}{:.<{}}] {:3.0f}%  {:.0f}:{:02.0f} left\x1b[K", "", filled, "",
+                                      kWidth - filled, 100 * share_done, std::floor(left / 60), std::fmod(left, 60));
+  static_cast<void>(std::fputs(bar.c_str(), stderr));
 }
 
 }  // namespace virial::app

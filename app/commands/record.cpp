@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/commands/batch_run.hpp"
 #include "app/commands/commands.hpp"
 #include "app/commands/interrupt.hpp"
+#include "app/commands/keep_inputs.hpp"
 #include "app/commands/progress_bar.hpp"
 #include "app/commands/report.hpp"
 #include "app/film/reel.hpp"
@@ -13,6 +15,7 @@
 #include "render/film/recorder.hpp"
 #include "sim/core/errors.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
 namespace {
@@ -156,6 +159,17 @@ void shoot_and_finish(Shoot& shoot, render::Recorder& recorder, std::uint64_t fr
   recorder.finish();
 }
 
+/// Returns what to tell the user.
+std::string save_last_good(Reel& reel, const std::filesystem::path& snapshot) {
+  try {
+    const std::filesystem::path path = make_way_for_last_good(snapshot);
+    reel.save(path);
+    return fmt::format("The last good state is in {}", path.string());
+  } catch (const Error& failure) {
+    return fmt::format("Saving the state failed too: {}", failure.what());
+  }
+}
+
 }  // namespace
 
 Look FilmOptions::look_over(Look look) const {
@@ -178,20 +192,32 @@ void record(const RunSpec& spec, const CommandOptions& options) {
   render::Recorder recorder(settings);
 
   std::unique_ptr<Reel> reel;
-  if (film.sources.size() > 1 || std::filesystem::is_directory(spec.source)) {
+  if (film.sources.size() > 1 ||
+      (find_built_in_scene(spec.source) == nullptr && std::filesystem::is_directory(spec.source))) {
     if (film.speed || film.steps_per_frame) throw UsageError("a series is paced by --seconds or --frames alone");
     film.frames = wanted_frames(film, settings.fps).value_or(std::max(1LL, std::llround(kUsualSeconds * settings.fps)));
     reel = make_series_reel(film.sources, spec,
                             static_cast<double>(std::max<std::uint64_t>(*film.frames - 1, 1)) / settings.fps);
   } else {
-    reel = make_run_reel(spec, !options.no_interop);
+    RunSpec drawn = spec;
+    drawn.drawing = drawing_memory(settings.format.size * film.supersampling,
+                                   (2 + std::thread::hardware_concurrency()) * 3 * settings.format.bytes());
+    reel = make_run_reel(drawn, !options.no_interop);
   }
   const Timing timing = timing_for(*reel, film, settings.fps);
   Shoot shoot(*reel, recorder, film, timing);
   const Stopwatch stopwatch;
-  shoot_and_finish(shoot, recorder, timing.frames, interrupt.token());
+  try {
+    shoot_and_finish(shoot, recorder, timing.frames, interrupt.token());
+  } catch (const Error& failure) {
+    if (film.snapshot.empty()) throw;
+    throw Error(fmt::format("{}. {}", failure.what(), save_last_good(*reel, film.snapshot)));
+  }
   const double seconds = stopwatch.seconds();
-  if (!film.snapshot.empty()) reel->save(film.snapshot);
+  if (!film.snapshot.empty()) {
+    keep_inputs(film.snapshot, reel->info().inputs);
+    reel->save(film.snapshot);
+  }
 
   const auto frames = static_cast<double>(timing.frames);
   print_report({{"output", options.output.string()},

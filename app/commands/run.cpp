@@ -4,6 +4,7 @@
 
 #include "app/commands/batch_run.hpp"
 #include "app/commands/interrupt.hpp"
+#include "app/commands/keep_inputs.hpp"
 #include "app/commands/report.hpp"
 #include "app/start_run.hpp"
 #include "sim/core/errors.hpp"
@@ -22,6 +23,15 @@ void aim_at(Simulation& simulation, double end) {
   simulation.set_physics(physics);
 }
 
+Diagnostics measure_end(Simulation& simulation, const CommandOptions& plan, const std::stop_token& stop) {
+  try {
+    return simulation.diagnostics(stop);
+  } catch (const Cancelled&) {
+    throw Error("interrupted after the last step" +
+                (plan.output.empty() ? "" : ", which is in " + plan.output.string()));
+  }
+}
+
 }  // namespace
 
 void run(const RunSpec& spec, const CommandOptions& options) {
@@ -34,12 +44,16 @@ void run(const RunSpec& spec, const CommandOptions& options) {
   Simulation& simulation = run.simulation();
   if (plan.until) aim_at(simulation, *plan.until);
 
-  const Diagnostics first = simulation.diagnostics(interrupt.token());
   const Stopwatch stopwatch;
-  advance_or_save(run, plan, interrupt.token());
-  const double seconds = stopwatch.seconds();
-  if (!plan.output.empty()) run.save(plan.output);
-  const Diagnostics last = run.steps() > 0 ? simulation.diagnostics(interrupt.token()) : first;
+  const EnergyWatch watch = advance_or_save(run, plan, interrupt.token());
+  const double seconds = stopwatch.seconds() - watch.seconds();
+  if (!plan.output.empty()) {
+    keep_inputs(plan.output, run.info()->inputs);
+    run.save(plan.output);
+  }
+  const Diagnostics& first = watch.first();
+  const Diagnostics last = run.steps() > 0 ? measure_end(simulation, plan, interrupt.token()) : first;
+  if (run.steps() > 0) watch.judge(simulation, last);
 
   print_report({{"device", simulation.device().id},
                 {"solver", name_of(simulation.method().solver)},

@@ -4,11 +4,21 @@
 
 #include <charconv>
 #include <cstring>
+#include <map>
 
+#include "app/tell_user.hpp"
 #include "sim/core/errors.hpp"
 #include "sim/io/output_file.hpp"
+#include "sim/io/set_aside.hpp"
 
 namespace virial::app {
+namespace {
+
+std::filesystem::path with_step(const std::filesystem::path& path, std::uint64_t step) {
+  return with_suffix(path, fmt::format("{:06}", step));
+}
+
+}  // namespace
 
 std::filesystem::path with_suffix(const std::filesystem::path& path, std::string_view suffix) {
   return path.parent_path() / fmt::format("{}_{}{}", path.stem().string(), suffix, path.extension().string());
@@ -18,14 +28,52 @@ std::filesystem::path SnapshotSeries::diagnostics_path() const {
   return with_suffix(output_, "diagnostics").replace_extension(".csv");
 }
 
-void SnapshotSeries::open_diagnostics(std::uint64_t first_step) {
+std::optional<std::uint64_t> SnapshotSeries::step_of(const std::filesystem::path& file) const {
+  const std::string stem = file.stem();
+  std::uint64_t step = 0;
+  std::from_chars(stem.data() + (stem.rfind('_') + 1), stem.data() + stem.size(), step);
+  return file.filename() == with_step(output_, step).filename() ? std::optional(step) : std::nullopt;
+}
+
+// The source is a file of this series, or else a snapshot under another name that starts where the series ends.
+bool SnapshotSeries::is_resumed_by(const Run& run, std::uint64_t last_step) const {
+  const SceneInfo& info = *run.info();
+  const std::uint64_t step = run.simulation().steps();
+  if (info.inputs.empty() || info.most_bodies != run.simulation().size()) return false;
+  const std::filesystem::path name = info.inputs.front().filename();
+  const bool is_an_end = name == output_.filename() || name == with_suffix(output_, "last_good").filename();
+  return step_of(name) == step || (step > 0 && (is_an_end || step >= last_step));
+}
+
+void SnapshotSeries::start(const Run& run) {
+  std::map<std::uint64_t, std::filesystem::path> earlier;
+  for (const auto& entry : std::filesystem::directory_iterator(std::filesystem::absolute(output_).parent_path())) {
+    if (const std::optional<std::uint64_t> step = step_of(entry.path())) earlier[*step] = with_step(output_, *step);
+  }
+  const bool resumed = is_resumed_by(run, earlier.empty() ? 0 : earlier.rbegin()->first);
+  const std::uint64_t first_step = run.simulation().steps();
+  if (resumed) earlier.erase(earlier.begin(), earlier.upper_bound(first_step));
+
+  SetAside aside;
+  for (const auto& [step, file] : earlier) aside.move(file);
+  if (!earlier.empty() || (!resumed && exists(diagnostics_path()))) {
+    for (const std::filesystem::path& file : {diagnostics_path(), output_}) {
+      if (is_regular_file(file)) aside.keep(file);
+    }
+    tell_user(fmt::format("note: {} snapshots of an earlier series, and its diagnostics, are now in {}/",
+                          earlier.size(), aside.folder().string()));
+  }
+  open_diagnostics(resumed ? first_step : 0);
+}
+
+void SnapshotSeries::open_diagnostics(std::uint64_t kept_steps) {
   OutputFile file(diagnostics_path());
   file.write("step,time,energy,kinetic,potential,px,py,pz,lx,ly,lz\n");
   std::ifstream earlier(diagnostics_path());
   for (std::string row; std::getline(earlier, row) && !earlier.eof();) {
-    std::uint64_t step = first_step;
+    std::uint64_t step = kept_steps;
     std::from_chars(row.data(), row.data() + row.size(), step);
-    if (step < first_step) file.write(row + '\n');
+    if (step < kept_steps) file.write(row + '\n');
   }
   file.commit();
   rows_.open(diagnostics_path(), std::ios::app);
@@ -33,11 +81,11 @@ void SnapshotSeries::open_diagnostics(std::uint64_t first_step) {
 
 void SnapshotSeries::add(Run& run, const std::stop_token& stop) {
   Simulation& simulation = run.simulation();
-  run.save(with_suffix(output_, fmt::format("{:06}", simulation.steps())));
+  // All that can be there is the snapshot that this run was resumed from.
+  if (const std::filesystem::path file = with_step(output_, simulation.steps()); !exists(file)) run.save(file);
   const Diagnostics now = simulation.diagnostics(stop);
   const Vec3& p = now.momentum;
   const Vec3& l = now.angular_momentum;
-  if (!rows_.is_open()) open_diagnostics(simulation.steps());
   rows_ << fmt::format("{},{},{},{},{},{},{},{},{},{},{}\n", simulation.steps(), simulation.time(), now.energy(),
                        now.kinetic_energy, now.potential_energy, p.x, p.y, p.z, l.x, l.y, l.z)
         << std::flush;

@@ -22,6 +22,7 @@ class SeriesReel final : public Reel {
     Scene first = load_scene(spec);
     info_ = std::move(first.info);
     info_.description.title.clear();
+    info_.inputs = files_;
     later_ = std::move(first.bodies);
     scales_ = fit_scales(later_, info_);
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/live/smooth_count.hpp"
 #include "app/start_run.hpp"
 #include "sim/devices.hpp"
+#include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
 namespace {
@@ -29,7 +31,8 @@ bool needs_new_bodies(const RunSpec& a, const RunSpec& b) {
   return a.source != b.source || a.bodies != b.bodies || a.seed != b.seed || a.encounter != b.encounter;
 }
 
-LiveRun::LiveRun(const RunSpec& spec, std::size_t timeline_budget) : LiveRun(load(spec), timeline_budget) {}
+LiveRun::LiveRun(const RunSpec& spec, std::size_t timeline_budget)
+    : LiveRun(load(prepare_run(spec), spec), timeline_budget) {}
 
 LiveRun::LiveRun(Loaded loaded, std::size_t timeline_budget)
     : run_(std::move(loaded.run)),
@@ -40,8 +43,7 @@ LiveRun::LiveRun(Loaded loaded, std::size_t timeline_budget)
   recast();
 }
 
-LiveRun::Loaded LiveRun::load(const RunSpec& spec) {
-  const Start start = prepare_run(spec);
+LiveRun::Loaded LiveRun::load(const Start& start, const RunSpec& spec) {
   const Scene& scene = start.scene;
   return {start.run(),
           {.spec = spec,
@@ -70,11 +72,13 @@ void LiveRun::start_over(RunSpec spec) {
   // Time that was reversed on the way runs as it did at the start.
   if (spec.physics.dt && spec.source == live_.spec.source)
     spec.physics.dt = std::copysign(*spec.physics.dt, run_.info()->physics.dt);
-  Loaded loaded = load(spec);
+  if (spec.source != live_.spec.source) spec = with_smooth_count(spec);
+  const Start start = prepare_run(spec);
   before_action(spec.source != live_.spec.source   ? "new scene"
                 : spec.bodies != live_.spec.bodies ? "new count"
                                                    : "restart");
-  replace_run(std::move(loaded));
+  run_.simulation().leave_device();
+  replace_run(load(start, spec));
 }
 
 void LiveRun::replace_run(Loaded loaded) {
@@ -87,10 +91,14 @@ void LiveRun::replace_run(Loaded loaded) {
   recast();
 }
 
-void LiveRun::change(const RunSpec& spec, bool restart) {
+void LiveRun::change(RunSpec spec, bool restart) {
+  // A change may have been made before the count that runs smoothly was known.
+  if (!spec.bodies && spec.source == live_.spec.source && find_built_in_scene(spec.source) != nullptr)
+    spec.bodies = live_.spec.bodies;
   if (restart || needs_new_bodies(spec, live_.spec)) return start_over(spec);
   if (spec.device != live_.spec.device || spec.threads != live_.spec.threads) {
-    run_.simulation().move_to(find_device(spec.device), spec.threads);
+    run_.simulation().move_to(find_device(spec.device, {.bodies = run_.simulation().size(), .drawing = spec.drawing}),
+                              spec.threads);
     failed_devices_.clear();
     live_.spec.device = spec.device;
     live_.spec.threads = spec.threads;
@@ -121,7 +129,7 @@ void LiveRun::apply(const Event& event, bool scripted) {
     live_.appearance = std::make_shared<Appearance>(*run_.simulation().constants(), live_.appearance->scales);
     recast();
   }
-  if (event.add || before.gravity != run_.simulation().physics().gravity) live_.baseline.reset();
+  if (event.add || !same_energy(before, run_.simulation().physics())) live_.baseline.reset();
   measured_ = last_mark_is_now_ = false;
 
   // The window's glances hold what was really seen, and for how long.
@@ -203,7 +211,7 @@ void LiveRun::go_on_with(const Device& device) {
   } else {
     RunSpec spec = live_.spec;
     spec.device = device.id;
-    replace_run(load(spec));
+    replace_run(load(prepare_run(spec), spec));
   }
   live_.spec.device = device.id;
   measured_ = false;
@@ -214,7 +222,8 @@ std::string LiveRun::recover(const DeviceFailure& failure) {
   const std::string failed = run_.simulation().device().id;
   failed_devices_.push_back(failed);
   std::string others;
-  for (const Device& device : by_preference(list_devices())) {
+  for (Device device : by_preference(list_devices())) {
+    device.drawing = live_.spec.drawing;
     if (std::ranges::count(failed_devices_, device.id) > 0) continue;
     try {
       go_on_with(device);
@@ -232,7 +241,7 @@ void LiveRun::measure(const std::stop_token& stop) {
   measured_ = true;
   try {
     const Diagnostics now = simulation.diagnostics(stop);
-    survey_ = std::make_shared<Survey>(simulation, *live_.appearance, stop);
+    survey_ = std::make_shared<Survey>(simulation, live_.appearance->markers, stop);
     if (!live_.baseline) live_.baseline = now;
     const double mass = live_.appearance->total_mass;
     const double inner_motion = 2 * now.kinetic_energy - (mass > 0 ? dot(now.momentum, now.momentum / mass) : 0);

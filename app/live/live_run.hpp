@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "app/live/timeline.hpp"
+#include "app/start_run.hpp"
 #include "app/view/instant.hpp"
 #include "sim/core/errors.hpp"
 
@@ -37,8 +38,9 @@ class LiveRun {
  public:
   LiveRun(const RunSpec& spec, std::size_t timeline_budget);
 
-  /// A new source, count, seed or encounter starts afresh; all else carries the bodies over.
-  void change(const RunSpec& spec, bool restart);
+  /// A new source, count, seed or encounter starts afresh; all else carries the bodies over. A new built-in scene
+  /// without a count gets one that runs smoothly.
+  void change(RunSpec spec, bool restart);
   void throw_in(const Component& part);
   void step(const std::stop_token& stop);
   /// Going on from there forgets the later checkpoints.
@@ -69,7 +71,7 @@ class LiveRun {
   };
 
   LiveRun(Loaded loaded, std::size_t timeline_budget);
-  static Loaded load(const RunSpec& spec);
+  static Loaded load(const Start& start, const RunSpec& spec);
   void start_over(RunSpec spec);
   void apply(const Event& event, bool scripted);
   void before_action(const std::string& action);

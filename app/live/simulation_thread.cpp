@@ -1,5 +1,6 @@
 #include "app/live/simulation_thread.hpp"
 
+#include "app/tell_user.hpp"
 #include "sim/core/errors.hpp"
 #include "sim/scene/scene_file.hpp"
 
@@ -62,6 +63,14 @@ void SimulationThread::step_once() {
 void SimulationThread::post(Errand errand) {
   command([&] {
     interrupt_.request_stop();
+    if (submitted_ || restart_ || wanted_mark_) {
+      errands_.emplace_back([spec = std::exchange(submitted_, {}), restart = std::exchange(restart_, false),
+                             mark = std::exchange(wanted_mark_, {})](LiveRun& run) {
+        if (spec || restart) run.change(spec.value_or(run.state().spec), restart);
+        if (mark) run.rewind(*mark);
+        return std::filesystem::path();
+      });
+    }
     errands_.push_back(std::move(errand));
   });
 }
@@ -82,15 +91,17 @@ void SimulationThread::rewind(std::uint64_t mark) {
   });
 }
 
-void SimulationThread::save_snapshot(const std::filesystem::path& path) {
-  post([path](LiveRun& run) {
+void SimulationThread::save_snapshot(const NameFile& name) {
+  post([name](LiveRun& run) {
+    std::filesystem::path path = name();
     run.save(path);
     return path;
   });
 }
 
-void SimulationThread::save_take(const std::filesystem::path& path) {
-  post([path](LiveRun& run) {
+void SimulationThread::save_take(const NameFile& name) {
+  post([name](LiveRun& run) {
+    std::filesystem::path path = name();
     write_scene_file(path, run.take());
     return path;
   });
@@ -141,9 +152,9 @@ void SimulationThread::revoke() {
 }
 
 SimulationThread::Task SimulationThread::next_task() const {
+  if (!errands_.empty()) return Task::errand;
   if (submitted_ || restart_) return Task::change;
   if (wanted_mark_) return Task::rewind;
-  if (!errands_.empty()) return Task::errand;
 
   const bool frame_complete =
       steps_since_frame_ >= status_.progress.steps_per_frame * (lockstep_ ? 1 : frames_per_loan_);
@@ -175,6 +186,7 @@ void SimulationThread::work(const std::stop_token& quit) {
     }
     if (!lock.owns_lock()) lock.lock();
     if (!failure.empty()) {
+      if (quit.stop_requested()) tell_user(failure);
       status_.error = failure;
       if (task > Task::errand) status_.paused = true;
       single_steps_ = 0;
@@ -213,6 +225,7 @@ void SimulationThread::perform(Task task, Lock& lock) {
   } else if (task == Task::errand) {
     const auto errand = std::move(errands_.front());
     errands_.pop_front();
+    frame_owed_ = frame_owed_ || status_.paused;
     lock.unlock();
     const std::filesystem::path written = errand(run_);
     lock.lock();

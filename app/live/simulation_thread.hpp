@@ -38,9 +38,12 @@ class SimulationThread {
   void throw_in(const Component& part);
   /// Pauses at a mark of the timeline. The latest wins.
   void rewind(std::uint64_t mark);
-  void save_snapshot(const std::filesystem::path& path);
-  void save_take(const std::filesystem::path& path);
-  /// Runs on the thread between steps. It returns the file that it wrote, if any.
+  /// A file is named when its turn comes, so that those before it have taken their names.
+  using NameFile = std::function<std::filesystem::path()>;
+  void save_snapshot(const NameFile& name);
+  void save_take(const NameFile& name);
+  /// Runs on the thread after all earlier commands and before any later one, also at quitting. It returns the file that
+  /// it wrote, if any.
   using Errand = std::function<std::filesystem::path(LiveRun&)>;
   void post(Errand errand);
   void dismiss_error();
@@ -99,7 +102,7 @@ class SimulationThread {
   std::optional<RunSpec> submitted_;
   bool restart_ = false;
   std::optional<std::uint64_t> wanted_mark_;
-  std::deque<Errand> errands_;
+  std::deque<Errand> errands_;  // all older than the three above
   int single_steps_ = 0;
   bool lockstep_ = false;
   std::optional<std::uint32_t> tracked_;

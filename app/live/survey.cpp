@@ -109,15 +109,15 @@ std::optional<double> suggest_dt(const Simulation& simulation, const Bodies& sam
 
 }  // namespace
 
-Survey::Survey(Simulation& simulation, const Appearance& appearance, const std::stop_token& stop) {
+Survey::Survey(Simulation& simulation, const std::vector<Marker>& markers, const std::stop_token& stop) {
   constexpr std::size_t kSampled = 8000;
   const Bodies& constants = *simulation.constants();
   const std::size_t stride = (constants.size() / kSampled) | 1U;  // odd, for a galaxy's bodies come in mirrored pairs
   std::vector<std::uint32_t> chosen;
-  chosen.reserve(appearance.markers.size() + constants.size() / stride + 1);
-  for (const Marker& marker : appearance.markers) chosen.push_back(marker.body);
+  chosen.reserve(markers.size() + constants.size() / stride + 1);
+  for (const Marker& marker : markers) chosen.push_back(marker.body);
   for (std::size_t body = 0; body < constants.size(); body += stride) {
-    if (!std::ranges::binary_search(appearance.markers, body, {}, &Marker::body)) chosen.push_back(body);
+    if (!std::ranges::binary_search(markers, body, {}, &Marker::body)) chosen.push_back(body);
   }
 
   const std::vector<Motion> motion = simulation.accelerated_motion_of(chosen, stop);
@@ -127,14 +127,14 @@ Survey::Survey(Simulation& simulation, const Appearance& appearance, const std::
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     sample.type[i] = constants.type[chosen[i]];
     sample.lineage[i] = constants.lineage_of(chosen[i]);
-    sample.mass[i] = constants.mass[chosen[i]] * static_cast<double>(i < appearance.markers.size() ? 1 : stride);
+    sample.mass[i] = constants.mass[chosen[i]] * static_cast<double>(i < markers.size() ? 1 : stride);
     sample.position[i] = motion[i].position;
     sample.velocity[i] = motion[i].velocity;
   }
   centre_of_mass = virial::centre_of_mass(sample);
   lagrangian_radii = lagrangian_radii_of(sample, centre_of_mass);
   measure_rotation(first_galaxy(sample, motion), *this);
-  suggested_dt = suggest_dt(simulation, sample, motion, appearance.markers);
+  suggested_dt = suggest_dt(simulation, sample, motion, markers);
 }
 
 std::vector<Reading> with_reading(std::vector<Reading> history, const Reading& reading) {

@@ -20,7 +20,7 @@ struct Survey {
   static constexpr std::array kMassShares{0.1, 0.5, 0.9};
 
   /// Costs a pass of the solver if the accelerations are not current.
-  Survey(Simulation& simulation, const Appearance& appearance, const std::stop_token& stop);
+  Survey(Simulation& simulation, const std::vector<Marker>& markers, const std::stop_token& stop);
 
   /// Every marked body and some thousands of the rest, each of which has the mass of those that it stands for.
   Bodies sample;

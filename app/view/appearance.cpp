@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "app/tell_user.hpp"
 #include "app/view/colours.hpp"
 #include "sim/core/extent.hpp"
 #include "sim/core/numbers.hpp"
@@ -27,19 +28,6 @@ std::vector<std::size_t> sample_shown(const Bodies& bodies, const Look& look) {
     if ((count == 0 || shown(bodies.type[i])) && seen++ % stride == 0) sample.push_back(i);
   }
   return sample;
-}
-
-std::vector<Marker> choose_markers(const Bodies& bodies) {
-  const bool few_holes = std::cmp_less_equal(std::ranges::count(bodies.type, BodyType::black_hole), kMostMarkers);
-  std::vector<Marker> markers;
-  auto name = bodies.names.begin();
-  for (std::uint32_t i = 0; i < bodies.size(); ++i) {
-    const bool named = name != bodies.names.end() && name->first == i;
-    if (named || bodies.size() <= kMostMarkers || (few_holes && bodies.type[i] == BodyType::black_hole)) {
-      markers.push_back({i, bodies.type[i], bodies.mass[i], named ? name++->second : ""});
-    }
-  }
-  return markers;
 }
 
 /// Styles follow from ids, so a body looks the same in every snapshot of a run.
@@ -126,6 +114,19 @@ std::vector<render::BodyStyle> choose_styles(const Bodies& bodies, const Scales&
 
 }  // namespace
 
+std::vector<Marker> choose_markers(const Bodies& bodies) {
+  const bool few_holes = std::cmp_less_equal(std::ranges::count(bodies.type, BodyType::black_hole), kMostMarkers);
+  std::vector<Marker> markers;
+  auto name = bodies.names.begin();
+  for (std::uint32_t i = 0; i < bodies.size(); ++i) {
+    const bool named = name != bodies.names.end() && name->first == i;
+    if (named || bodies.size() <= kMostMarkers || (few_holes && bodies.type[i] == BodyType::black_hole)) {
+      markers.push_back({i, bodies.type[i], bodies.mass[i], named ? name++->second : ""});
+    }
+  }
+  return markers;
+}
+
 Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
   std::map<int, std::vector<Vec3>> parts;
   std::vector<Vec3> positions;
@@ -180,13 +181,20 @@ Pose frame_bodies(const Bodies& bodies, const Look& look, Pose from) {
   return from;
 }
 
+DrawingMemory drawing_memory(glm::ivec2 samples, std::size_t host_bytes) {
+  constexpr std::size_t kPerBody = 2 * 2 * sizeof(glm::vec3) + 2 * sizeof(render::BodyStyle);
+  constexpr std::size_t kPerSample = 110;        // the two pyramids and the picture
+  constexpr std::size_t kShaders = 160'000'000;  // mostly what compiling them takes
+  return {kPerBody, kPerSample * samples.x * samples.y, kShaders + host_bytes};
+}
+
 render::VertexWriter writer_for(const Device& device, bool allow_interop) {
   return {device.kind == DeviceKind::cuda ? std::optional(device.index) : std::nullopt, allow_interop};
 }
 
 void warn_of_host_path(const render::BodyBuffers& buffers) {
   if (buffers.path() != render::VertexPath::pinned_host) return;
-  fmt::print(stderr, "virial: note: positions go through {}: {}\n", buffers.path_name(), buffers.path_reason());
+  tell_user(fmt::format("note: positions go through {}: {}", buffers.path_name(), buffers.path_reason()));
 }
 
 }  // namespace virial::app

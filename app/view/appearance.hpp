@@ -27,6 +27,8 @@ struct Marker {
   std::string name;
 };
 
+std::vector<Marker> choose_markers(const Bodies& bodies);
+
 /// How a set of bodies is shown. It does not change while they run.
 struct Appearance {
   /// It needs no positions or velocities.
@@ -46,6 +48,9 @@ unsigned shown_groups(const Look& look);
 
 /// Looks at the middle of the shown bodies, from where nine in ten of them fit.
 Pose frame_bodies(const Bodies& bodies, const Look& look, Pose from = {});
+
+/// For a picture of so many samples.
+DrawingMemory drawing_memory(glm::ivec2 samples, std::size_t host_bytes);
 
 render::VertexWriter writer_for(const Device& device, bool allow_interop);
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/window/smooth_count.hpp"
+#include "app/live/smooth_count.hpp"
 #include "sim/core/errors.hpp"
 #include "sim/core/host_memory.hpp"
 #include "sim/devices.hpp"
@@ -15,13 +15,20 @@ namespace virial::app {
 namespace {
 
 std::size_t timeline_bytes(const Settings& settings) {
-  return std::min(host_memory() / 4, static_cast<std::size_t>(settings.timeline_megabytes) * 1'000'000);
+  return std::min(host_memory_for_bodies() / 4, static_cast<std::size_t>(settings.timeline_megabytes) * 1'000'000);
+}
+
+RunSpec for_window(RunSpec spec, glm::ivec2 size, const Settings& settings) {
+  spec.drawing = drawing_memory(size, timeline_bytes(settings));
+  return with_smooth_count(spec);
 }
 
 }  // namespace
 
-Desk::Desk(const RunSpec& first, bool paused, const Settings& stored)
-    : settings(stored), simulation(first, paused, timeline_bytes(stored)), devices(list_devices()) {
+Desk::Desk(const RunSpec& first, glm::ivec2 window_size, bool paused, const Settings& stored)
+    : settings(stored),
+      simulation(for_window(first, window_size, stored), paused, timeline_bytes(stored)),
+      devices(list_devices()) {
   refresh();
 }
 
@@ -59,14 +66,13 @@ void Desk::open(const std::string& source) {
   armed.reset();
   if (source == status.spec.source) return simulation.reset();
   // A count that suits this machine carries over between built-in scenes; all physics belongs to the scene.
-  RunSpec next{.source = source, .seed = spec.seed, .device = spec.device, .threads = spec.threads};
+  RunSpec next{
+      .source = source, .seed = spec.seed, .device = spec.device, .threads = spec.threads, .drawing = spec.drawing};
   const BuiltInScene* built_in = find_built_in_scene(source);
   if (status.info->description.has_model() && spec.bodies) model_count = spec.bodies;
   if (built_in != nullptr && built_in->description.has_model()) next.bodies = model_count;
-  attempt([&] {
-    spec = with_smooth_count(next);
-    submit();
-  });
+  spec = next;
+  submit();
 }
 
 void Desk::reverse_time() {
@@ -140,11 +146,11 @@ void Desk::save_scene() {
 }
 
 void Desk::save_take() {
-  attempt([&] { simulation.save_take(unused_name(settings, "take", ".toml")); });
+  simulation.save_take([settings = settings] { return unused_name(settings, "take", ".toml"); });
 }
 
 void Desk::save_snapshot() {
-  attempt([&] { simulation.save_snapshot(unused_name(settings, "snapshot", ".hdf5")); });
+  simulation.save_snapshot([settings = settings] { return unused_name(settings, "snapshot", ".hdf5"); });
 }
 
 void Desk::announce_saved(const std::filesystem::path& path) {

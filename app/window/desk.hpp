@@ -13,7 +13,7 @@ enum class Sheet : std::uint8_t { none, gallery, picker, shortcuts };
 
 /// All that the panels, the keys and the mouse read and change, and the actions that they share.
 struct Desk {
-  Desk(const RunSpec& first, bool paused, const Settings& stored);
+  Desk(const RunSpec& first, glm::ivec2 window_size, bool paused, const Settings& stored);
 
   /// Takes the run's status, and keeps the look and the camera in step with it.
   void refresh();

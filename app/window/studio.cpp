@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "app/tell_user.hpp"
 #include "render/film/png.hpp"
 #include "sim/core/errors.hpp"
 #include "sim/scene/run.hpp"
@@ -38,8 +39,9 @@ Studio::~Studio() {
   try {
     stop();
     if (finishing_.valid()) finishing_.get();
+    if (shot_.valid()) shot_.get();
   } catch (const std::exception& failure) {
-    static_cast<void>(std::fprintf(stderr, "virial: %s\n", failure.what()));
+    tell_user(failure.what());
   }
 }
 

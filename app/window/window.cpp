@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 #include <imgui.h>
 
+#include "app/tell_user.hpp"
 #include "app/window/shortcuts.hpp"
-#include "app/window/smooth_count.hpp"
 
 namespace virial::app {
 namespace {
@@ -40,7 +40,7 @@ Window::Window(const RunSpec& spec, const WindowOptions& options)
       context_(options.size.value_or(stored_.settings.window_size), "Virial"),
       events_(context_.window()),
       imgui_(context_.window()),
-      desk_(with_smooth_count(spec), options.paused, stored_.settings),
+      desk_(spec, context_.framebuffer_size(), options.paused, stored_.settings),
       viewport_(options.allow_interop) {
   desk_.error = stored_.error;
   glfwShowWindow(context_.window());
@@ -51,7 +51,7 @@ Window::~Window() {
   try {
     save_settings(options_.settings_file, desk_.settings);
   } catch (const std::exception& failure) {
-    static_cast<void>(std::fprintf(stderr, "virial: the settings were not saved: %s\n", failure.what()));
+    tell_user(fmt::format("the settings were not saved: {}", failure.what()));
   }
 }
 

@@ -34,9 +34,9 @@ Ffmpeg::Ffmpeg(std::vector<std::string> arguments)
     posix_spawn_file_actions_adddup2(&files, fileno(messages_.get()), stream);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  sigset_t none;
-  sigemptyset(&none);
-  posix_spawnattr_setsigmask(&attributes, &none);
+  sigset_t held_back;
+  sigfillset(&held_back);
+  posix_spawnattr_setsigmask(&attributes, &held_back);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
   const int failure = posix_spawnp(&process_, "ffmpeg", &files, &attributes, words.data(), environ);
   posix_spawnattr_destroy(&attributes);

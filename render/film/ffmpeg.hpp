@@ -11,8 +11,8 @@
 
 namespace virial::render {
 
-/// The ffmpeg program, started without a shell. It has a process group of its own, so that Ctrl-C reaches only us and
-/// we can still end its input in good order. Failures throw with what it printed.
+/// The ffmpeg program, started without a shell. It is deaf to signals and ends with its input, so a film is finished in
+/// good order when a whole job is told to stop. Failures throw with what it printed.
 class Ffmpeg {
  public:
   explicit Ffmpeg(std::vector<std::string> arguments);

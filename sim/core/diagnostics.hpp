@@ -10,6 +10,9 @@ struct Diagnostics {
   double potential_energy = 0;
   Vec3 momentum;
   Vec3 angular_momentum;
+  /// Where one body alone has mass: of the others as unit masses, in its rest frame. Otherwise zero.
+  double tracer_kinetic_energy = 0;
+  double tracer_potential_energy = 0;
 
   static constexpr Diagnostics of_body(double mass, const Vec3& position, const Vec3& velocity, double potential) {
     return {0.5 * mass * dot(velocity, velocity), 0.5 * mass * potential, mass * velocity,
@@ -18,14 +21,25 @@ struct Diagnostics {
 
   [[nodiscard]] constexpr double energy() const { return kinetic_energy + potential_energy; }
 
+  /// The energies whose change tells of the integration's error. A lone mass keeps its own whatever the step.
+  [[nodiscard]] constexpr Diagnostics telling() const {
+    return tracer_potential_energy < 0 ? Diagnostics{tracer_kinetic_energy, tracer_potential_energy} : *this;
+  }
+
   friend constexpr Diagnostics operator+(const Diagnostics& a, const Diagnostics& b) {
-    return {a.kinetic_energy + b.kinetic_energy, a.potential_energy + b.potential_energy, a.momentum + b.momentum,
-            a.angular_momentum + b.angular_momentum};
+    return {a.kinetic_energy + b.kinetic_energy,
+            a.potential_energy + b.potential_energy,
+            a.momentum + b.momentum,
+            a.angular_momentum + b.angular_momentum,
+            a.tracer_kinetic_energy + b.tracer_kinetic_energy,
+            a.tracer_potential_energy + b.tracer_potential_energy};
   }
 };
 
 /// The change of energy relative to its start, or to the kinetic energy where the start is zero.
-inline double energy_error(const Diagnostics& start, const Diagnostics& now) {
+inline double energy_error(Diagnostics start, Diagnostics now) {
+  start = start.telling();
+  now = now.telling();
   const double scale = start.energy() != 0 ? std::abs(start.energy()) : start.kinetic_energy;
   return scale > 0 ? (now.energy() - start.energy()) / scale : 0;
 }

@@ -12,4 +12,10 @@ inline constexpr std::size_t kHostBytesPerBody = 140;
 /// The kernel's files are found below `root`.
 std::size_t host_memory(const std::filesystem::path& root = "/");
 
+/// Under `ulimit -v`, keeps malloc from setting 64 MB aside for each thread. Call it before any starts.
+void spare_address_space();
+
+/// What is left of that for bodies, once the program's libraries, drivers and threads have theirs.
+std::size_t host_memory_for_bodies();
+
 }  // namespace virial

@@ -50,6 +50,11 @@ struct Physics {
   bool operator==(const Physics&) const = default;
 };
 
+/// Whether the energies that are measured under the two can be compared.
+constexpr bool same_energy(const Physics& a, const Physics& b) {
+  return a.gravity == b.gravity && (a.integrator == Integrator::adaptive) == (b.integrator == Integrator::adaptive);
+}
+
 /// Throws UsageError for a value that no run can use.
 void validate(const Physics& physics);
 

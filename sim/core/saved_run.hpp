@@ -13,6 +13,7 @@ struct SavedRun {
   double time_remainder = 0;
   std::uint64_t steps = 0;
   Units units;
+  std::string sequel;  ///< the scene's events that are still to come, as TOML; empty if there are none
 };
 
 }  // namespace virial

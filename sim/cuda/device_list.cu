@@ -33,6 +33,7 @@ Device describe(int index) {
   device.name = properties.name;
   device.memory = properties.totalGlobalMem;
   device.is_gpu = true;
+  device.is_integrated = properties.integrated != 0;
   device.pci_slot = pci_slot_name(properties.pciDomainID, properties.pciBusID, properties.pciDeviceID);
   if (100 * properties.major + 10 * properties.minor < std::min({__CUDA_ARCH_LIST__})) {
     device.reason = "compute capability " + std::to_string(properties.major) + "." + std::to_string(properties.minor) +

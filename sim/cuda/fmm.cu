@@ -12,12 +12,7 @@ namespace {
 class FmmSolver final : public FieldSolver {
  public:
   FmmSolver(Queue& queue, unsigned count, Accuracy accuracy)
-      : queue_(queue),
-        accuracy_(accuracy),
-        builder_(queue, count),
-        field_(count),
-        pool_(1024 + std::size_t{count}),
-        counters_(1) {}
+      : queue_(queue), accuracy_(accuracy), builder_(queue, count), field_(count), counters_(1) {}
 
   FieldView evaluate(const Point<double>* bodies, const FieldRequest& request) override {
     builder_.build(bodies, request);
@@ -72,6 +67,7 @@ class FmmSolver final : public FieldSolver {
     locals_.fit(planes.cells());
     lists_.fit(planes.cells());
     crowded_.fit(planes.size(0));
+    pool_.fit(1024 + field_.size());  // it is empty after a failure to enlarge it
     while (true) {
       const auto capacity = static_cast<unsigned>(std::min<std::size_t>(pool_.size(), UINT_MAX));
       const Walk walk{builder_.tree(),

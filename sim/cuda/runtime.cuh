@@ -14,6 +14,11 @@
 #include "sim/core/errors.hpp"
 #include "sim/core/owner.hpp"
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#undef __grid_constant__
+#define __grid_constant__
+#endif
+
 namespace virial::cuda {
 
 inline void check(cudaError_t status, const char* action) {

@@ -5,8 +5,7 @@
 
 namespace virial::cuda {
 
-constexpr const char* kReason =
-    "this build has no CUDA; install the CUDA Toolkit 12 or later, delete build/ and build again";
+constexpr const char* kReason = "this build has no CUDA; scripts/run adds it where it finds NVIDIA's driver";
 
 std::vector<Device> list_devices() {
   return {{.kind = DeviceKind::cuda, .id = "cuda", .name = "NVIDIA CUDA", .reason = kReason}};

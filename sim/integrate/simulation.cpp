@@ -8,6 +8,7 @@
 #include "sim/core/errors.hpp"
 #include "sim/devices.hpp"
 #include "sim/integrate/extrapolation.hpp"
+#include "sim/integrate/host_diagnostics.hpp"
 
 namespace virial {
 namespace {
@@ -58,12 +59,32 @@ Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Devic
 }
 
 void Simulation::rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads) {
+  if (device.id == device_.id) leave_device();
   std::unique_ptr<Backend> backend = make_backend(device, bodies, threads);
   backend->use(resolve(method, device, bodies.size()));
   device_ = device;
   threads_ = threads;
   backend_ = std::move(backend);
+  parked_ = {};
   accelerations_current_ = false;
+}
+
+void Simulation::leave_device() {
+  if (!backend_) return;
+  try {
+    backend_->read_state(parked_.position, parked_.velocity);
+  } catch (const DeviceFailure&) {
+    return;  // a lost device has nothing to give, and may still be replaced
+  }
+  backend_.reset();
+}
+
+Backend& Simulation::backend() {
+  if (!backend_) {
+    parked_.mass = constants_->mass;
+    rebuild(parked_, physics_.gravity.method, device_, threads_);
+  }
+  return *backend_;
 }
 
 ForceMethod Simulation::method() const { return resolve(physics_.gravity.method, device_, size()); }
@@ -71,7 +92,7 @@ ForceMethod Simulation::method() const { return resolve(physics_.gravity.method,
 void Simulation::set_physics(const Physics& physics) {
   validate_for(physics, size());
   if (const ForceMethod wanted = resolve(physics.gravity.method, device_, size()); wanted != method())
-    backend_->use(wanted);
+    backend().use(wanted);
   if (physics.gravity != physics_.gravity) accelerations_current_ = false;
   physics_ = physics;
 }
@@ -92,9 +113,15 @@ void Simulation::add(const Bodies& newcomers) {
   frame_ = fit_frame(all);
 }
 
+void Simulation::read_state(std::vector<Vec3>& position, std::vector<Vec3>& velocity) {
+  if (backend_) return backend_->read_state(position, velocity);
+  position = parked_.position;
+  velocity = parked_.velocity;
+}
+
 Checkpoint Simulation::checkpoint() {
   Checkpoint checkpoint{.constants = constants_, .time = time_, .run = saved()};
-  backend_->read_state(checkpoint.position, checkpoint.velocity);
+  read_state(checkpoint.position, checkpoint.velocity);
   return checkpoint;
 }
 
@@ -103,8 +130,8 @@ void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Devic
       .mass = checkpoint.constants->mass, .position = checkpoint.position, .velocity = checkpoint.velocity};
   if (checkpoint.constants == constants_ && !elsewhere) {
     set_physics(checkpoint.run.physics);
-    backend_->set_state(state);
-    static_cast<void>(backend_->commit());  // it was finite when it was taken
+    backend().set_state(state);
+    static_cast<void>(backend().commit());  // it was finite when it was taken
     accelerations_current_ = false;
   } else {
     rebuild(state, checkpoint.run.physics.gravity.method, elsewhere.value_or(device_), threads_);
@@ -137,19 +164,19 @@ void Simulation::compose_leapfrogs(std::span<const double> shares, double dt, co
   double before = 0;
   double elapsed = 0;
   for (const double& share : shares) {
-    backend_->kick_drift((before + share) * dt / 2, share * dt);
+    backend().kick_drift((before + share) * dt / 2, share * dt);
     before = share;
     elapsed = &share == &shares.back() ? dt : elapsed + share * dt;
     evaluate(Quantity::acceleration, frame_.after(elapsed), stop, profile);
   }
-  backend_->kick(before * dt / 2);
+  backend().kick(before * dt / 2);
 }
 
 bool Simulation::extrapolate(double dt, const std::stop_token& stop) {
   Bodies state = bodies();
   advance_adaptively(state, physics_.gravity, dt, stop);
   accelerations_current_ = false;
-  backend_->set_state(state);
+  backend().set_state(state);
   return is_finite(state);
 }
 
@@ -162,7 +189,7 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
       compose_leapfrogs(physics_.integrator == Integrator::yoshida4 ? std::span<const double>(kYoshida4) : kLeapfrog,
                         dt, stop, profile);
     }
-    if (!finite || !backend_->commit()) {
+    if (!finite || !backend().commit()) {
       throw Error(
           fmt::format("the step from time {:g} gave a position or velocity that is not finite; try a smaller step or "
                       "more softening",
@@ -170,7 +197,7 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
     }
   } catch (...) {
     accelerations_current_ = false;
-    backend_->roll_back();
+    if (backend_) backend_->roll_back();
     throw;
   }
   if (profile != nullptr) profile->end_phase("kick and drift");
@@ -184,35 +211,40 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
 }
 
 void Simulation::evaluate(Quantity quantity, const Frame& frame, const std::stop_token& stop, Profile* profile) {
-  backend_->evaluate({quantity, physics_.gravity.constant, physics_.gravity.softening, frame, stop, profile});
+  backend().evaluate({quantity, physics_.gravity.constant, physics_.gravity.softening, frame, stop, profile});
 }
 
 void Simulation::update_accelerations(const std::stop_token& stop) {
+  backend();  // coming back to the device outdates them
   if (!accelerations_current_) evaluate(Quantity::acceleration, frame_, stop);
   accelerations_current_ = true;
 }
 
 Diagnostics Simulation::diagnostics(const std::stop_token& stop) {
+  const auto has_mass = [](double mass) { return mass > 0; };
+  const auto first = std::ranges::find_if(constants_->mass, has_mass);
+  const bool one_source = first != constants_->mass.end() && std::none_of(first + 1, constants_->mass.end(), has_mass);
+  if (one_source || physics_.integrator == Integrator::adaptive) return sum_on_host(bodies(), physics_.gravity);
   evaluate(Quantity::potential, frame_, stop);
-  return backend_->diagnostics();
+  return backend().diagnostics();
 }
 
 Field Simulation::field() {
   update_accelerations({});
   evaluate(Quantity::potential, frame_, {});
-  return backend_->read_field();
+  return backend().read_field();
 }
 
 std::vector<Motion> Simulation::accelerated_motion_of(std::span<const std::uint32_t> bodies,
                                                       const std::stop_token& stop) {
   update_accelerations(stop);
-  return backend_->read_motion(bodies, true);
+  return backend().read_motion(bodies, true);
 }
 
 Bodies Simulation::bodies() {
   Bodies bodies = *constants_;
   bodies.time = time_;
-  backend_->read_state(bodies.position, bodies.velocity);
+  read_state(bodies.position, bodies.velocity);
   return bodies;
 }
 

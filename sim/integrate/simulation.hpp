@@ -37,6 +37,9 @@ class Simulation {
   /// With `elsewhere` it moves to that device, and asks nothing of the old one.
   void restore(const Checkpoint& checkpoint, const std::optional<Device>& elsewhere = {});
 
+  /// Frees the device for another run, and holds the state on the host until it is next needed.
+  void leave_device();
+
   /// Puts another back end in front of the present one, as tests do to inject faults.
   template <class Wrapper, class... Arguments>
   void wrap_backend(Arguments... arguments) {
@@ -52,15 +55,15 @@ class Simulation {
   Field field();
   Bodies bodies();
   Checkpoint checkpoint();
-  std::vector<Motion> motion_of(std::span<const std::uint32_t> bodies) { return backend_->read_motion(bodies, false); }
+  std::vector<Motion> motion_of(std::span<const std::uint32_t> bodies) { return backend().read_motion(bodies, false); }
   /// May cost a pass of the solver, which the next step then saves.
   std::vector<Motion> accelerated_motion_of(std::span<const std::uint32_t> bodies, const std::stop_token& stop);
   [[nodiscard]] SavedRun saved() const { return {physics_, frame_, time_remainder_, steps_}; }
 
   /// Each writes x, y, z for every body, relative to frame(), to memory that the device can address.
-  void write_vertices(float* vertices) { backend_->write_vectors(vertices, {false, frame_.origin, frame_.length}); }
+  void write_vertices(float* vertices) { backend().write_vectors(vertices, {false, frame_.origin, frame_.length}); }
   void write_velocities(float* vectors, double unit) {
-    backend_->write_vectors(vectors, {true, frame_.velocity, unit});
+    backend().write_vectors(vectors, {true, frame_.velocity, unit});
   }
 
   [[nodiscard]] std::size_t size() const { return constants_->size(); }
@@ -74,9 +77,11 @@ class Simulation {
   [[nodiscard]] const Frame& frame() const { return frame_; }
   /// The method in use, whose solver is never `automatic`.
   [[nodiscard]] ForceMethod method() const;
-  [[nodiscard]] std::size_t bytes_in_use() const { return backend_->bytes_in_use(); }
+  [[nodiscard]] std::size_t bytes_in_use() const { return backend_ ? backend_->bytes_in_use() : 0; }
 
  private:
+  Backend& backend();
+  void read_state(std::vector<Vec3>& position, std::vector<Vec3>& velocity);
   void rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads);
   void advance(double dt, const std::stop_token& stop, Profile* profile);
   void compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop, Profile* profile);
@@ -90,6 +95,7 @@ class Simulation {
   int threads_;
   Frame frame_;
   std::unique_ptr<Backend> backend_;
+  Bodies parked_;  // while there is no back end
   double time_;
   double time_remainder_ = 0;  // what rounding took from time_
   std::uint64_t steps_ = 0;

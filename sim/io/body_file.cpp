@@ -33,7 +33,7 @@ bool has_repeats(const std::vector<std::uint64_t>& ids) {
 
 }  // namespace
 
-std::size_t most_readable_bodies() { return std::min(kMaxBodies, host_memory() / kHostBytesPerBody); }
+std::size_t most_readable_bodies() { return std::min(kMaxBodies, host_memory_for_bodies() / kHostBytesPerBody); }
 
 void require_readable(const std::filesystem::path& path, std::uint64_t count) {
   if (const std::size_t most = most_readable_bodies(); count > most) {

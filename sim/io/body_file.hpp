@@ -19,7 +19,8 @@ struct BodyFile {
   std::optional<SavedRun> saved;  ///< in our own snapshots
   bool cosmological = false;
   Units units;
-  std::vector<std::string> notes;  ///< assumptions that the user should hear of
+  std::vector<std::string> notes;            ///< assumptions that the user should hear of
+  std::vector<std::filesystem::path> parts;  ///< of a snapshot in several files
 };
 
 /// The most bodies that a file may have on this machine.

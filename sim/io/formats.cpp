@@ -17,12 +17,17 @@ namespace virial {
 
 namespace {
 
+constexpr std::string_view kHdf5Signature = "\x89HDF";
+
+std::string start_of(BinaryFile& file) {
+  return file.read(0, std::min<std::uint64_t>(file.size(), 512), std::endian::native, "its start").data;
+}
+
 BodyFile read_by_content(const std::filesystem::path& path) {
   if (!std::filesystem::is_regular_file(path)) return read_text_table(path);  // a pipe can be read only once
   BinaryFile file(path);
-  const std::string start =
-      file.read(0, std::min<std::uint64_t>(file.size(), 512), std::endian::native, "its start").data;
-  if (start.starts_with("\x89HDF")) return read_hdf5(path);
+  const std::string start = start_of(file);
+  if (start.starts_with(kHdf5Signature)) return read_hdf5(path);
   if (is_tipsy(file)) return read_tipsy(file);
   if (is_gadget(file)) return read_gadget(path);
   constexpr std::array<std::pair<const char*, const char*>, 4> kOthers{
@@ -67,6 +72,12 @@ BodyFile read_body_file(const std::filesystem::path& path) {
         "this is a cosmological snapshot; it will run as an isolated system, without expansion or a periodic box");
   }
   return file;
+}
+
+std::string read_sequel(const std::filesystem::path& path) {
+  if (!std::filesystem::is_regular_file(path)) return {};
+  BinaryFile file(path);
+  return start_of(file).starts_with(kHdf5Signature) ? read_hdf5_sequel(path) : "";
 }
 
 std::string extension_of(const std::filesystem::path& path) {

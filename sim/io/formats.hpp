@@ -9,6 +9,9 @@ namespace virial {
 /// Reads any supported format, which it tells by the content.
 BodyFile read_body_file(const std::filesystem::path& path);
 
+/// What was still to come when a snapshot of ours was saved; empty for any other file. It reads no bodies.
+std::string read_sequel(const std::filesystem::path& path);
+
 /// Throws unless the extension names a format that can be written, and the file can be made.
 void check_snapshot_path(const std::filesystem::path& path);
 

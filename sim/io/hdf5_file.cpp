@@ -9,6 +9,7 @@ namespace virial {
 namespace {
 
 hid_t open(const std::filesystem::path& path, Hdf5File::Mode mode) {
+  H5dont_atexit();                              // where it crashes on a file that it failed to close
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // or the library prints its call stack
   const hid_t file = mode == Hdf5File::Mode::read ? H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)
                                                   : H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);

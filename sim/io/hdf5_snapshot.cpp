@@ -14,7 +14,7 @@
 namespace virial {
 namespace {
 
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;
 constexpr int kMostTypes = 7;  // SWIFT's seventh is neutrinos
 constexpr double kGravityInCgs = 6.6743e-8;
 constexpr double kSunInGrams = 1.989e33;
@@ -40,8 +40,9 @@ void for_each_setting(Run& run, const Visit& visit) {
 }
 
 SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) {
-  if (const double version = hdf5.number("Virial", "FormatVersion").value_or(0); version != kFormatVersion) {
-    fail_in(path, fmt::format("its format version is {}, but this Virial reads version {}", version, kFormatVersion));
+  if (const double version = hdf5.number("Virial", "FormatVersion").value_or(0);
+      version != 1 && version != kFormatVersion) {
+    fail_in(path, fmt::format("its format version is {}, but this Virial reads up to {}", version, kFormatVersion));
   }
   SavedRun run;
   for_each_setting(run, [&]<class T>(const char* name, T& setting) {
@@ -63,6 +64,11 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
   if (!(steps >= 0 && steps < 0x1p63)) fail_in(path, "the setting /Virial/Steps is damaged");
   run.steps = static_cast<std::uint64_t>(steps);
   run.units = {hdf5.text("Virial", "LengthUnit"), hdf5.text("Virial", "TimeUnit"), hdf5.text("Virial", "MassUnit")};
+  if (hdf5.has("Virial/Sequel")) {
+    constexpr std::size_t kLongest = 32'000'000;
+    run.sequel.resize(std::min(hdf5.count("Virial/Sequel"), kLongest));
+    hdf5.read("Virial/Sequel", H5T_NATIVE_UINT8, run.sequel.data(), run.sequel.size());
+  }
   return run;
 }
 
@@ -190,6 +196,7 @@ BodyFile read_hdf5(const std::filesystem::path& path) {
   const int parts = stated_parts > 1 ? static_cast<int>(std::min(stated_parts, 1e9)) : 1;
   for (int part = 0; part < parts; ++part) {
     const std::filesystem::path name = parts > 1 ? part_of_snapshot(path, part, parts) : path;
+    file.parts.push_back(name);
     read_part(Hdf5File(name, Hdf5File::Mode::read, name), name, file.bodies, places);
   }
   if (restore_order(file.bodies, places)) read_names(hdf5.text("Virial", "Names"), file.bodies);
@@ -204,8 +211,16 @@ BodyFile read_hdf5(const std::filesystem::path& path) {
   return file;
 }
 
+std::string read_hdf5_sequel(const std::filesystem::path& path) {
+  const Hdf5File hdf5(path, Hdf5File::Mode::read, path);
+  return hdf5.has("Virial") ? read_settings(hdf5, path).sequel : "";
+}
+
 void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
+  constexpr std::size_t kBytesPerBody = 74;
+  constexpr std::size_t kStructure = 36'000;
   OutputFile output(path);
+  output.require_space(kBytesPerBody * bodies.size() + names_as_text(bodies).size() + run.sequel.size() + kStructure);
   Hdf5File hdf5(output.draft(), Hdf5File::Mode::create, path);
   std::array<double, kBodyTypes> counts{};
   for (int type = 0; type < kBodyTypes; ++type) {
@@ -257,6 +272,7 @@ void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const S
   hdf5.set_text("Virial", "TimeUnit", run.units.time);
   hdf5.set_text("Virial", "MassUnit", run.units.mass);
   hdf5.set_text("Virial", "Names", names_as_text(bodies));
+  if (!run.sequel.empty()) hdf5.write("Virial/Sequel", H5T_NATIVE_UINT8, run.sequel.data(), run.sequel.size(), 1);
   hdf5.flush();
   output.commit();
 }

@@ -6,6 +6,8 @@
 namespace virial {
 
 BodyFile read_hdf5(const std::filesystem::path& path);
+/// SavedRun::sequel alone.
+std::string read_hdf5_sequel(const std::filesystem::path& path);
 void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run);
 
 }  // namespace virial

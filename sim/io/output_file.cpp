@@ -1,5 +1,6 @@
 #include "sim/io/output_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -24,6 +25,12 @@ OutputFile::~OutputFile() {
 
 void OutputFile::write(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail();
+}
+
+void OutputFile::require_space(std::uint64_t bytes) {
+  const int file = fileno(file_.get());
+  const auto size = static_cast<off_t>(bytes);
+  if (ftruncate(file, size) != 0 || (fallocate(file, 0, 0, size) != 0 && errno != EOPNOTSUPP)) fail();
 }
 
 void OutputFile::commit() {

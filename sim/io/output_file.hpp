@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -19,6 +20,9 @@ class OutputFile {
 
   void write(std::string_view bytes);
   void commit();
+
+  /// Throws unless the file may grow to this size, for a library that cannot survive a failed write.
+  void require_space(std::uint64_t bytes);
 
   /// For a library that opens files itself. It must have flushed before commit().
   [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }

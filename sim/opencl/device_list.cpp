@@ -18,6 +18,7 @@ Device describe(cl_device_id id, int index) {
                 .name = device_text(id, CL_DEVICE_NAME),
                 .memory = device_value<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
                 .is_gpu = (device_value<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
+                .is_integrated = device_value<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE,
                 .has_float64 = device_value<cl_device_fp_config>(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
                 .vendor = device_value<cl_uint>(id, CL_DEVICE_VENDOR_ID)};
   cl_device_pci_bus_info_khr bus{};

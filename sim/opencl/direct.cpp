@@ -64,10 +64,7 @@ class DirectSolver final : public FieldSolver {
 
 std::unique_ptr<FieldSolver> make_direct_solver(Queue& queue, unsigned count, Precision precision) {
   if (precision == Precision::float32) return std::make_unique<DirectSolver<float>>(queue, count, precision);
-  if (!queue.device().has_float64) {
-    throw Error(fmt::format("{} ({}) has no double precision; use --precision single or --device cpu",
-                            queue.device().id, queue.device().name));
-  }
+  if (!queue.device().has_float64) throw Error(lack_of_float64(queue.device()));
   return std::make_unique<DirectSolver<double>>(queue, count, precision);
 }
 

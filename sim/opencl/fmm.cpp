@@ -25,7 +25,6 @@ class FmmSolver final : public FieldSolver {
         staging_(queue.allocate(count * sizeof(Point<double>), true)),
         points_(queue.allocate(count * sizeof(Point<float>))),
         order_(queue.allocate(count * sizeof(cl_uint))),
-        pool_(queue.allocate((1024 + 4 * std::size_t{count}) * sizeof(cl_uint))),
         used_(queue.allocate(sizeof(cl_uint))) {}
 
   void evaluate(const Buffer& bodies, const FieldRequest& request, const Buffer& field) override {
@@ -71,6 +70,7 @@ class FmmSolver final : public FieldSolver {
     upload(moments_, tree.moments, cells);
     upload(first_body_, tree.first_body, cells);
     upload(first_child_, tree.first_child, cells);
+    queue_.fit(pool_, (1024 + 4 * std::size_t{count_}) * sizeof(cl_uint));
     queue_.fit(locals_, cells * sizeof(fmm::Local));
     queue_.fit(lists_, cells * 3 * sizeof(cl_uint));
     queue_.end_phase(request, "transfers");

@@ -83,6 +83,7 @@ struct Description {
   Units units;
   PhysicsChoices physics;
   std::optional<std::size_t> softening_bodies;  ///< the count that the softening suits, if it is to follow the count
+  std::optional<std::size_t> share_bodies;      ///< what the shares of added components are of, if not the first count
   int steps_per_frame = 1;
   std::vector<Component> components;
   std::optional<Orbit> orbit;  ///< of the first two components

@@ -6,14 +6,31 @@
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/components.hpp"
+#include "sim/scene/scene_file.hpp"
 
 namespace virial {
+namespace {
+
+/// The scene as a run that starts at `moment` must see it.
+Description rest_of_scene(const Run::Moment& moment) {
+  const std::uint64_t taken = moment.state.run.steps - moment.first_step;
+  Description rest = moment.info->description;
+  rest.events.erase(rest.events.begin(), rest.events.begin() + static_cast<std::ptrdiff_t>(moment.progress.next_event));
+  for (Event& event : rest.events) event.step -= std::min(event.step, taken);
+  rest.film.steps = rest.film.steps >= taken ? std::optional(rest.film.steps.value_or(0) - taken) : std::nullopt;
+  rest.share_bodies = moment.first_count;
+  rest.steps_per_frame = moment.progress.steps_per_frame;
+  rest.look = *moment.progress.look;
+  return rest;
+}
+
+}  // namespace
 
 Run::Run(const Scene& scene, const Device& device, int threads)
     : info_(std::make_shared<SceneInfo>(scene.info)),
       simulation_(scene.bodies, scene.info.physics, device, threads, scene.saved),
       first_step_(simulation_.steps()),
-      first_count_(simulation_.size()),
+      first_count_(scene.info.description.share_bodies.value_or(simulation_.size())),
       progress_{.steps_per_frame = scene.info.description.steps_per_frame,
                 .look = std::make_shared<Look>(scene.info.description.look)} {}
 
@@ -75,6 +92,8 @@ void Run::save(const std::filesystem::path& path, Moment moment) {
   bodies.position = std::move(moment.state.position);
   bodies.velocity = std::move(moment.state.velocity);
   moment.state.run.units = moment.info->units;
+  if (moment.progress.next_event < moment.info->description.events.size())
+    moment.state.run.sequel = sequel_as_text(rest_of_scene(moment), path);
   write_snapshot(path, bodies, moment.state.run);
 }
 

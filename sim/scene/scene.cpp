@@ -34,7 +34,10 @@ Description read_source(const std::string& source) {
                             close ? fmt::format("did you mean {}?", nearest) : "'virial scenes' lists the scenes"));
   }
   if (is_scene_file(source)) return read_scene_file(source);
-  return {.title = std::filesystem::path(source).filename(), .components = {{.model = Model::file, .file = source}}};
+  Description description{.title = std::filesystem::path(source).filename(),
+                          .components = {{.model = Model::file, .file = source}}};
+  apply_sequel(read_sequel(source), source, description);
+  return description;
 }
 
 /// Turns a description into bodies.
@@ -47,6 +50,11 @@ class Assembly {
       if (parts_[i].model != Model::file) continue;
       files_[i] = read_body_file(parts_[i].file);
       std::ranges::copy(files_[i].notes, std::back_inserter(scene_.info.notes));
+      scene_.info.inputs.emplace_back(parts_[i].file);
+      std::ranges::copy(files_[i].parts, std::back_inserter(scene_.info.inputs));
+    }
+    for (const Event& event : description.events) {
+      if (event.add && event.add->model == Model::file) scene_.info.inputs.emplace_back(event.add->file);
     }
   }
 
@@ -185,10 +193,23 @@ class Assembly {
 
 }  // namespace
 
+bool SceneInfo::needs_float64() const {
+  const auto in_float64 = [](const Physics& now) {
+    return now.gravity.method.precision == Precision::float64 && now.gravity.method.solver != Solver::fmm;
+  };
+  Physics now = physics;
+  return in_float64(now) || std::ranges::any_of(description.events, [&](const Event& event) {
+           return in_float64(now = event.physics.over(now));
+         });
+}
+
 Description describe(const RunSpec& spec) {
   validate(spec.physics.over(Physics()));
   Description description = read_source(spec.source);
-  if (spec.bodies) description.bodies = spec.bodies;
+  if (spec.bodies) {
+    description.bodies = spec.bodies;
+    description.share_bodies.reset();
+  }
   description.seed = spec.seed.value_or(description.seed);
   description.steps_per_frame = spec.steps_per_frame.value_or(description.steps_per_frame);
   description.choose(spec.physics);

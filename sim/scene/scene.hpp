@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "sim/core/device.hpp"
 #include "sim/core/saved_run.hpp"
 #include "sim/scene/description.hpp"
 #include "sim/scene/encounter.hpp"
@@ -21,6 +23,7 @@ struct RunSpec {
   std::optional<Encounter> encounter;
   std::string device = "auto";
   int threads = 0;  ///< 0 is all
+  DrawingMemory drawing;
 
   bool operator==(const RunSpec&) const = default;
 };
@@ -31,8 +34,12 @@ struct SceneInfo {
   Description description;  ///< with the overrides in it; it makes the same bodies again
   Physics physics;          ///< at the start
   Units units;
-  std::optional<std::size_t> most_bodies;  ///< a file's count; models make any number
-  std::vector<std::string> notes;          ///< assumptions that the user should hear of
+  std::optional<std::size_t> most_bodies;     ///< a file's count; models make any number
+  std::vector<std::string> notes;             ///< assumptions that the user should hear of
+  std::vector<std::filesystem::path> inputs;  ///< every data file that it is made from
+
+  /// Whether the run sums forces in float64, at its start or after an event.
+  [[nodiscard]] bool needs_float64() const;
 };
 
 struct Scene {

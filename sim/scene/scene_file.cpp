@@ -153,11 +153,21 @@ void describe_events(TomlFields& fields, Description& scene, const std::filesyst
   });
 }
 
+void describe_sequel(TomlFields& fields, Description& scene, const std::filesystem::path& folder) {
+  fields.whole("seed", scene.seed, {});
+  fields.count("share_bodies", scene.share_bodies);
+  fields.whole("steps_per_frame", scene.steps_per_frame, {1, kMostStepsPerFrame});
+  fields.whole("steps", scene.film.steps, kSteps);
+  fields.table("look", true, [&](TomlFields& look) { describe_look(look, scene.look); });
+  describe_events(fields, scene, folder);
+}
+
 void describe_scene(TomlFields& fields, Description& scene, const std::filesystem::path& folder) {
   fields.version(kFormatVersion);
   fields.text("title", scene.title);
   fields.text("summary", scene.summary);
   fields.count("bodies", scene.bodies);
+  fields.count("share_bodies", scene.share_bodies);
   fields.whole("seed", scene.seed, {});
   fields.table("units", true, [&](TomlFields& units) {
     units.text("length", scene.units.length);
@@ -213,6 +223,15 @@ void write_scene_file(const std::filesystem::path& path, const Description& desc
   OutputFile file(path);
   file.write(TomlFields::write([&](TomlFields& fields) { describe_scene(fields, scene, folder_of(path)); }));
   file.commit();
+}
+
+std::string sequel_as_text(Description scene, const std::filesystem::path& snapshot) {
+  return TomlFields::write([&](TomlFields& fields) { describe_sequel(fields, scene, folder_of(snapshot)); });
+}
+
+void apply_sequel(std::string_view text, const std::filesystem::path& snapshot, Description& scene) {
+  TomlFields::read(text, snapshot.string() + ", /Virial/Sequel",
+                   [&](TomlFields& fields) { describe_sequel(fields, scene, folder_of(snapshot)); });
 }
 
 std::span<const BuiltInScene> built_in_scenes() {

@@ -15,6 +15,11 @@ Description read_scene_file(const std::filesystem::path& path);
 /// Reads back equal.
 void write_scene_file(const std::filesystem::path& path, const Description& description);
 
+/// The part of a scene that a snapshot keeps, so that a run resumed from it meets the same events. Data files are
+/// named from the snapshot's folder.
+std::string sequel_as_text(Description scene, const std::filesystem::path& snapshot);
+void apply_sequel(std::string_view text, const std::filesystem::path& snapshot, Description& scene);
+
 struct BuiltInScene {
   std::string name;
   Description description;

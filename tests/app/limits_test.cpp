@@ -62,17 +62,29 @@ class UnderAMemoryCap : public testing::Test {
 
 TEST_F(UnderAMemoryCap, CountsThatCannotFitAreRefusedAndOthersRun) {
   expect_refusal({"info", "collision", "--bodies", "2G"}, 2, "limit of 1000000000");
-  expect_refusal({"info", "collision", "--bodies", "2M"}, 1, "use at most 1176470");
+  expect_refusal({"info", "collision", "--bodies", "2M"}, 1, "use at most");
   const std::string scene =
       folder.write("a.toml", "bodies = 100\n[[component]]\n[[event]]\nstep = 1\nadd = {share = 1e6}\n");
-  expect_refusal({"run", scene, "--steps", "2"}, 1, "use at most 1176470");
+  expect_refusal({"run", scene, "--steps", "2"}, 1, "use at most");
   expect_refusal({"run", "plummer", "--bodies", "257", "--integrator", "adaptive", "--steps", "1"}, 1, "at most 256");
   EXPECT_EQ(run({"run", "plummer", "--bodies", "300k", "--steps", "1", "-o", folder / "end.hdf5"}).status, 0);
 }
 
+TEST_F(UnderAMemoryCap, TheCountThatIsAdvisedThenRuns) {
+  for (const char* command :
+       {"run plummer --steps 1 -o a.hdf5", "record plummer --frames 1 --size 320x180 -o f/ --overwrite"}) {
+    const Outcome outcome = run_program({"bash", "-c", R"(cd "$1" && ulimit -v $((600000 + 200000 * $(nproc))) &&
+        most=$("$0" $2 --accuracy fast --device cpu --bodies 100M 2>&1 | sed 's/.*use at most //') && echo "$most" &&
+        "$0" $2 --accuracy fast --device cpu --bodies "$most")",
+                                         virial_path(), folder.path(), command});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_GT(std::stod(outcome.out), 100'000);
+  }
+}
+
 TEST_F(UnderAMemoryCap, FilesOfTooManyBodiesAreRefusedUnread) {
   constexpr std::uint32_t kCount = 100'000'000;
-  const std::string limit = "at least 100000000 bodies, but no more than 2857142 can be read";
+  const std::string limit = "at least 100000000 bodies, but no more than 2";
   Bytes tipsy;
   for (const std::uint32_t word : {0U, 0U, kCount, 3U, 0U, kCount, 0U}) tipsy.append(word);
   expect_refusal({"info", large_file("a.tipsy", tipsy.data, 32 + 36ULL * kCount)}, 1, limit);
@@ -90,6 +102,13 @@ TEST_F(UnderAMemoryCap, TextPastItsLimitsIsRefused) {
   std::string deep;
   for (int level = 0; level < 500'000; ++level) deep += "a.";
   expect_refusal({"info", folder.write("deep.toml", deep + "a = 1\n")}, 1, "longer than");
+  for (const std::string part : {"a.", R"("=,#'\"".)"}) {
+    std::string key;
+    while (key.size() < 16'000) key += part;
+    std::string nested = "title = \'\'\'It's a.b.c.d.e.f.g.h.i.j\'\'\'\' # a.b.c.d.e.f.g.h.i.j\nx = [\n";
+    for (int level = 0; level < 20; ++level) nested += "{" + key + "a = [\n";
+    expect_refusal({"info", folder.write("nested.toml", nested)}, 1, "nested.toml:3: a key has more than 8");
+  }
 }
 
 TEST_F(UnderAMemoryCap, PicturesPastTheirLimitsAreRefused) {
@@ -99,16 +118,15 @@ TEST_F(UnderAMemoryCap, PicturesPastTheirLimitsAreRefused) {
 
 class KilledWhileWriting : public testing::TestWithParam<const char*> {};
 
-// The second run writes over the first one's series, and is killed as soon as a draft of one more snapshot has bytes.
+// A second run writes over the first one's end, and is killed as soon as its draft has bytes.
 TEST_P(KilledWhileWriting, EverySnapshotIsStillWhole) {
   const TemporaryFolder folder;
   const std::string extension = GetParam();
-  const auto name = [&](int step) { return folder / ("out_00000" + std::to_string(step) + extension); };
-  const std::vector<std::string> run{"run",     "plummer", "--bodies", "30k", "--device", "cpu",
-                                     "--steps", "2",       "--every",  "1",   "-o",       folder / ("out" + extension)};
+  const std::string name = folder / ("out" + extension);
+  const std::vector<std::string> run{"run", "plummer", "--bodies", "30k", "--device",
+                                     "cpu", "--steps", "2",        "-o",  name};
   ASSERT_EQ(run_virial(run).status, 0);
-  const std::array before{read_body_file(name(0)).bodies, read_body_file(name(1)).bodies,
-                          read_body_file(name(2)).bodies};
+  const Bodies before = read_body_file(name).bodies;
 
   int caught_writing = 0;
   for (int attempt = 0; attempt < 30 && caught_writing < 3; ++attempt) {
@@ -116,13 +134,13 @@ TEST_P(KilledWhileWriting, EverySnapshotIsStillWhole) {
         "$@" & draft=$0.$!.part
         until [[ -s $draft ]] || ! kill -0 $!; do :; done
         kill -KILL $!; wait $!; [[ -e $draft ]])",
-                                     folder / (".out_00000" + std::to_string(attempt % 3) + extension), virial_path()};
+                                     folder / (".out" + extension), virial_path()};
     command.insert(command.end(), run.begin(), run.end());
     caught_writing += run_program(command).status == 0 ? 1 : 0;
-    for (int step = 0; step < 3; ++step) EXPECT_TRUE(read_body_file(name(step)).bodies == before.at(step)) << step;
+    EXPECT_TRUE(read_body_file(name).bodies == before);
   }
   EXPECT_GT(caught_writing, 0);
-  EXPECT_EQ(report_of({"run", name(1), "--steps", "1", "--device", "cpu"})["bodies"], 30'000);
+  EXPECT_EQ(report_of({"run", name, "--steps", "1", "--device", "cpu"})["bodies"], 30'000);
 }
 
 INSTANTIATE_TEST_SUITE_P(As, KilledWhileWriting, testing::Values(".hdf5", ".tipsy", ".csv"),

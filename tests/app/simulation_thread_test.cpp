@@ -2,7 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include "sim/io/formats.hpp"
 #include "tests/support/program.hpp"
+
+#include <future>
 
 namespace virial::test {
 namespace {
@@ -14,6 +17,7 @@ using testing::HasSubstr;
 class Threaded : public testing::Test {
  protected:
   void start(const RunSpec& spec, bool paused) { thread_ = std::make_unique<app::SimulationThread>(spec, paused); }
+  void quit() { thread_.reset(); }
   app::SimulationThread& thread() { return *thread_; }
   [[nodiscard]] const std::vector<std::uint64_t>& frames() const { return frames_; }
 
@@ -70,6 +74,33 @@ TEST_F(Threaded, LockstepFramesAreEvenlySpaced) {
   thread().set_paused(false);
   wait_until([&](auto&) { return frames().size() == 4; });
   EXPECT_THAT(frames(), testing::ElementsAre(0, 5, 10, 15));
+}
+
+TEST_F(Threaded, SavesKeepTheirPlaceAmongResetsAndQuitting) {
+  const TemporaryFolder folder;
+  start(kSmall, true);
+  thread().step_once();
+  wait_until([](auto& now) { return now.steps == 1; });
+  std::promise<void> all_asked;
+  thread().post([asked = all_asked.get_future().share()](app::LiveRun&) {
+    asked.wait();
+    return std::filesystem::path();
+  });
+  thread().save_snapshot([&] { return folder / "before.hdf5"; });
+  thread().reset();
+  thread().save_snapshot([&] { return folder / "after.hdf5"; });
+  thread().reset();
+  all_asked.set_value();
+  quit();
+  EXPECT_EQ(read_body_file(folder / "before.hdf5").bodies.time, 1.0 / 128);
+  EXPECT_EQ(read_body_file(folder / "after.hdf5").bodies.time, 0);
+}
+
+TEST_F(Threaded, ANewSceneGetsItsCountOnThisThread) {
+  start({.source = "figure-eight", .device = "cpu"}, true);
+  const RunStatus status = change([](RunSpec& spec) { spec.source = "plummer"; });
+  EXPECT_EQ(status.spec.bodies, status.bodies());
+  EXPECT_EQ(change([](RunSpec& spec) { spec.bodies.reset(); }).info, status.info);
 }
 
 TEST_F(Threaded, AFailedChangeLeavesTheRunGoing) {

@@ -59,5 +59,12 @@ TEST(FormatVersion1, ASnapshotOpensWhole) {
   EXPECT_EQ(run.steps, 1);
 }
 
+TEST(FormatVersion2, ASnapshotKeepsItsEvents) {
+  const nlohmann::json end = report_of({"run", stored("2/snapshot.hdf5"), "--device", "cpu"});
+  EXPECT_EQ(end["steps"], 5);
+  EXPECT_EQ(end["bodies"], 12 + 3);
+  EXPECT_EQ(end["time"], 2 * 0.25 - 4 * 0.5);
+}
+
 }  // namespace
 }  // namespace virial::test

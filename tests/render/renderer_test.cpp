@@ -84,6 +84,15 @@ TEST_F(Drawing, ABodyLandsOnItsPixel) {
   EXPECT_EQ(dome.at(10, 10), glm::u8vec4(0, 0, 0, 255));
 }
 
+TEST_F(Drawing, AStarLandsOnItsBodyAtAnySize) {
+  BodyStyle star{.tint = 1};
+  star.set_sparkle(2e-5);
+  load({{0, 0, 0}}, {star});
+  for (const glm::ivec2 size : {glm::ivec2(512, 341), {546, 341}, {200, 200}, {333, 111}, {130, 410}}) {
+    EXPECT_LT(glm::distance(centre_of_light(draw(size)), 0.5 * glm::dvec2(size)), 0.3) << size.x;
+  }
+}
+
 TEST_F(Drawing, AStarDoesNotShimmerAsItCrossesPixels) {
   std::vector<double> sums;
   for (int move = 0; move < 8; ++move) {

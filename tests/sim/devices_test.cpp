@@ -5,6 +5,7 @@
 #include "sim/core/errors.hpp"
 #include "sim/core/random.hpp"
 #include "sim/pci.hpp"
+#include "sim/scene/scene.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/systems.hpp"
 
@@ -49,7 +50,8 @@ TEST(Devices, GpusWithoutDriversAreFoundAndExplained) {
   ASSERT_EQ(devices.size(), 2);
   EXPECT_THAT(devices[0].reason, HasSubstr("NVIDIA GPU found, but no driver"));
   EXPECT_THAT(describe_fitness(devices[1]),
-              testing::AllOf(HasSubstr("AMD GPU found: install an OpenCL driver"), HasSubstr("drives the display")));
+              testing::AllOf(HasSubstr("AMD GPU found: install an OpenCL driver"), HasSubstr("RUSTICL_ENABLE=radeonsi"),
+                             HasSubstr("drives the display")));
   EXPECT_THAT([&] { choose_device(devices, "opencl:0"); }, testing::ThrowsMessage<Error>(HasSubstr("AMD GPU found")));
 
   const std::vector<Device> served =
@@ -73,6 +75,26 @@ TEST(Devices, AutoPrefersTheDisplaysCudaThenCudaThenOpenClGpusThenTheCpu) {
   EXPECT_THAT(ids, ElementsAre("cuda:1", "cuda:0", "opencl:1", "cpu", "opencl:0"));
   EXPECT_EQ(choose_device(devices, "auto").id, "cuda:1");
   EXPECT_EQ(choose_device(devices, "opencl").id, "opencl:1");
+}
+
+TEST(Devices, AutoTakesTheBestThatCanDoTheRun) {
+  constexpr std::size_t kGigabyte = 1'000'000'000;
+  const std::vector<Device> devices{
+      {.kind = DeviceKind::opencl,
+       .id = "opencl:0",
+       .memory = 8 * kGigabyte,
+       .is_gpu = true,
+       .is_integrated = true,
+       .has_float64 = false},
+      {.kind = DeviceKind::opencl, .id = "opencl:1", .memory = kGigabyte / 10, .is_gpu = true, .has_float64 = false},
+      {.id = "cpu", .memory = 8 * kGigabyte}};
+  EXPECT_EQ(choose_device(devices, "auto", {.bodies = 400'000}).id, "opencl:1");
+  EXPECT_EQ(choose_device(devices, "auto", {.bodies = 400'000, .drawing = {56}}).id, "opencl:0");
+  EXPECT_EQ(choose_device(devices, "auto", {.bodies = 3, .float64 = true}).id, "cpu");
+  EXPECT_THAT([&] { choose_device(devices, "opencl", {.float64 = true}); },
+              testing::ThrowsMessage<Error>(HasSubstr("has no double precision")));
+  EXPECT_TRUE(load_scene({.source = "figure-eight"}).info.needs_float64());
+  EXPECT_FALSE(load_scene({.source = "plummer", .bodies = 100}).info.needs_float64());
 }
 
 class WithoutFloat64 : public OnEveryDevice {

@@ -222,6 +222,30 @@ TEST_P(Fmm, RunningOutOfMemoryLeavesTheRunAsItWas) {
   EXPECT_TRUE(simulation.bodies() == untroubled.bodies());
 }
 
+TEST_P(Fmm, AddingBodiesNeedsNoRoomForASecondCopy) {
+  if (device().kind != DeviceKind::cuda) GTEST_SKIP() << "fills a CUDA device's memory";
+  Simulation simulation(plummer_sphere(4'000'000), multipole(0.01), device());
+  simulation.step();
+  auto spare = std::make_unique<Simulation>(plummer_sphere(1'000'000), multipole(0.01), device());
+  const std::shared_ptr<void> ballast = fill_gpu_memory(device().index);
+  spare.reset();
+  simulation.add(random_cloud(1000));
+  simulation.step();
+  EXPECT_EQ(simulation.bodies().size(), 4'001'000);
+}
+
+TEST_P(Fmm, ARunThatLeftItsDeviceGoesOnExactly) {
+  Simulation stayed(plummer_sphere(5000), multipole(0.01), device());
+  Simulation left(plummer_sphere(5000), multipole(0.01), device());
+  for (int step = 0; step < 2; ++step) {
+    stayed.step();
+    left.step();
+    left.leave_device();
+    EXPECT_EQ(left.bytes_in_use(), 0);
+  }
+  EXPECT_TRUE(left.bodies() == stayed.bodies());
+}
+
 TEST_P(Fmm, AutoPicksBySizeAndPrecision) {
   EXPECT_EQ(Simulation(plummer_sphere(1000), {}, device()).method().solver, Solver::direct);
   Simulation large(plummer_sphere(200'000), {}, device());

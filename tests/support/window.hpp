@@ -6,6 +6,7 @@
 
 #include "app/start_run.hpp"
 #include "app/window/window.hpp"
+#include "tests/support/display.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/systems.hpp"
 #include "tests/support/vertices.hpp"
@@ -17,9 +18,8 @@ using app::RunStatus;
 class WindowTest : public OnEveryDevice {
  protected:
   void SetUp() override {
-    if (std::getenv("VIRIAL_TEST_WINDOW") == nullptr)
-      GTEST_SKIP() << "moves the pointer; scripts/test runs it under Xvfb";
     OnEveryDevice::SetUp();
+    if (!IsSkipped() && !use_own_display()) GTEST_SKIP() << "needs Xvfb";
   }
 
   void open(RunSpec spec, bool paused = true) {

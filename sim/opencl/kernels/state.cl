@@ -44,7 +44,7 @@ kernel void sum_diagnostics(uint items, uint count, global const Body* bodies, g
       sums[5 + axis] = wide_add(sums[5 + axis], wide_mul(body.mass, turning));
     }
   }
-  for (int k = 0; k < 8; ++k) totals[8 * item + k] = sums[k];
+  for (int k = 0; k < 10; ++k) totals[10 * item + k] = k < 8 ? sums[k] : 0;
 }
 
 // As the host's Motion.

@@ -76,7 +76,7 @@ TEST_P(WindowPanel, ChangingDeviceCarriesTheBodiesOver) {
   int snapshots = 0;
   const auto snapshot = [&] {
     const std::string name = std::to_string(++snapshots) + ".hdf5";
-    desk().simulation.save_snapshot(folder() / name);
+    desk().simulation.save_snapshot([path = folder() / name] { return path; });
     wait_for_file(name);
     return read_body_file(folder() / name).bodies;
   };

@@ -1,10 +1,11 @@
-#include "app/window/smooth_count.hpp"
+#include "app/live/smooth_count.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "app/start_run.hpp"
 #include "sim/core/numbers.hpp"
+#include "sim/room.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
@@ -25,6 +26,7 @@ std::size_t find_smooth_count(const RunSpec& spec, double step_seconds) {
       simulation.step();
       fastest = std::min(fastest, stopwatch.seconds());
     }
+    if (!lack_of_room(simulation.device(), 4 * count).empty() && fastest < step_seconds) return count;
     if (fastest > step_seconds / 2 || 2 * count > kMost) {
       const double growth = simulation.method().solver == Solver::direct ? 2 : 1;
       const double smooth = static_cast<double>(count) * std::pow(step_seconds / fastest, 1 / growth);

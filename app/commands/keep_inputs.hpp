@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+namespace virial::app {
+
+bool is_one_of(const std::filesystem::path& file, std::span<const std::filesystem::path> files);
+
+/// Both precede writing to `output`. They set aside what is there, and say so: whatever it is, or only an input.
+void keep_earlier(const std::filesystem::path& output);
+void keep_inputs(const std::filesystem::path& output, std::span<const std::filesystem::path> inputs);
+
+}  // namespace virial::app

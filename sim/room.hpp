@@ -1,0 +1,16 @@
+// Whether bodies fit a device and the host. docs/limits.md lists what is reckoned.
+#pragma once
+
+#include <string>
+
+#include "sim/core/device.hpp"
+
+namespace virial {
+
+/// Why `count` bodies cannot fit, with a count that does; empty if they fit. Quick, so it can precede making them.
+std::string lack_of_room(const Device& device, std::size_t count);
+
+/// Throws that reason, if there is one.
+void require_room(const Device& device, std::size_t count);
+
+}  // namespace virial
