@@ -21,6 +21,7 @@ dependencies:
   - ocl-icd
   - ocl-icd-system
   - opencl-headers
+  - clhpp
   - imgui
   - glfw
   - glew

@@ -21,9 +21,9 @@ add_library(virial_app STATIC
   commands/report.cpp
   commands/run.cpp
   commands/snapshot_series.cpp
-  film/run_reel.cpp
+  film/simulated_source.cpp
   film/series.cpp
-  film/series_reel.cpp
+  film/snapshot_source.cpp
   live/journal.cpp
   live/live_run.cpp
   live/simulation_thread.cpp
@@ -38,9 +38,9 @@ add_library(virial_app STATIC
   view/lens.cpp
   view/markers.cpp
   view/overlays.cpp
-  view/stage.cpp
+  view/scene_view.cpp
   window/camera_rig.cpp
-  window/desk.cpp
+  window/ui_state.cpp
   window/director.cpp
   window/gestures.cpp
   window/imgui_layer.cpp
@@ -62,7 +62,7 @@ add_library(virial_app STATIC
   window/panels/widgets.cpp
   window/settings.cpp
   window/shortcuts.cpp
-  window/studio.cpp
+  window/window_recorder.cpp
   window/viewport.cpp
   window/window.cpp)
 target_include_directories(virial_app SYSTEM PRIVATE ${CLI11_INCLUDE_DIR} ${imgui_INCLUDE_DIRS} ${IMGUI_BACKENDS_DIR})

@@ -8,7 +8,7 @@
 #include "app/commands/commands.hpp"
 #include "app/flags.hpp"
 #include "app/tell_user.hpp"
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/core/host_memory.hpp"
 
 namespace virial::app {

@@ -12,8 +12,8 @@
 #include <optional>
 #include <regex>
 
+#include "common/errors.hpp"
 #include "render/picture.hpp"
-#include "sim/core/errors.hpp"
 #include "sim/core/vec3.hpp"
 
 namespace virial::app::flags {

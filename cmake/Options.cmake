@@ -5,7 +5,7 @@ target_include_directories(virial_options INTERFACE ${PROJECT_SOURCE_DIR})
 # Designated initialisers leave members at their defaults on purpose.
 set(warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 # CMake before 3.25.2 cannot select C++20 for nvcc.
-set(cuda_options -std=c++20 --expt-relaxed-constexpr --extended-lambda -lineinfo -Wno-deprecated-gpu-targets
+set(cuda_options -std=c++20 --expt-relaxed-constexpr -lineinfo -Wno-deprecated-gpu-targets
   -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers)
 if(VIRIAL_WERROR)
   list(APPEND warnings -Werror)

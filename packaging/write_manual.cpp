@@ -7,8 +7,8 @@
 #include <span>
 
 #include "app/command_line.hpp"
-#include "sim/core/errors.hpp"
-#include "sim/io/output_file.hpp"
+#include "common/errors.hpp"
+#include "common/output_file.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial {

@@ -27,7 +27,7 @@ add_library(virial_render STATIC
   picture.cpp
   pyramid.cpp
   renderer.cpp)
-target_link_libraries(virial_render PUBLIC virial_options fmt::fmt
+target_link_libraries(virial_render PUBLIC virial_common
   Freetype::Freetype GLEW::GLEW glfw glm::glm OpenGL::EGL OpenGL::OpenGL PkgConfig::deflate PNG::PNG Threads::Threads)
 target_compile_definitions(virial_render PUBLIC GLEW_NO_GLU GLFW_INCLUDE_NONE EGL_NO_X11)
 virial_precompile(virial_render <glm/glm.hpp> <GL/glew.h>)

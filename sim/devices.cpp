@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <regex>
 
-#include "sim/core/errors.hpp"
-#include "sim/cpu/cpu_backend.hpp"
-#include "sim/cuda/cuda_backend.hpp"
-#include "sim/opencl/opencl_backend.hpp"
+#include "common/errors.hpp"
+#include "sim/compute/cpu/cpu_context.hpp"
+#include "sim/compute/cuda/cuda_context.hpp"
+#include "sim/compute/opencl/opencl_context.hpp"
 #include "sim/pci.hpp"
 
 namespace virial {
@@ -92,11 +92,10 @@ std::string describe_fitness(const Device& device) {
                      device.has_float64 ? "" : ", no double precision");
 }
 
-std::unique_ptr<Backend> make_backend(const Device& device, const Bodies& bodies, int threads) {
-  require_room(device, bodies.size());
-  if (device.kind == DeviceKind::cuda) return cuda::make_backend(device.index, bodies);
-  if (device.kind == DeviceKind::opencl) return opencl::make_backend(device, bodies, threads);
-  return cpu::make_backend(bodies, threads);
+std::unique_ptr<Context> make_context(const Device& device, int threads) {
+  if (device.kind == DeviceKind::cuda) return cuda::make_context(device);
+  if (device.kind == DeviceKind::opencl) return opencl::make_context(device);
+  return cpu::make_context(device, threads);
 }
 
 }  // namespace virial

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/core/backend.hpp"
+#include "sim/compute/context.hpp"
 #include "sim/core/device.hpp"
 #include "sim/room.hpp"
 
@@ -29,13 +29,13 @@ Device choose_device(std::span<const Device> devices, std::string_view wanted, c
 Device find_device(std::string_view wanted, const Demand& demand = {});
 
 /// Those that can be used, in the order that `auto` prefers: CUDA on the display's GPU, other CUDA devices, discrete
-/// OpenCL GPUs, integrated ones, the CPU back end, other OpenCL devices.
+/// OpenCL GPUs, integrated ones, the CPU, other OpenCL devices.
 std::vector<Device> by_preference(std::span<const Device> devices);
 
 /// Its memory and peculiarities, or why it cannot be used.
 std::string describe_fitness(const Device& device);
 
 /// `threads` limits the work on the CPU; 0 is all.
-std::unique_ptr<Backend> make_backend(const Device& device, const Bodies& bodies, int threads);
+std::unique_ptr<Context> make_context(const Device& device, int threads = 0);
 
 }  // namespace virial

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/core/host_memory.hpp"
 #include "sim/core/numbers.hpp"
 
@@ -10,8 +10,7 @@ namespace virial {
 namespace {
 
 constexpr std::size_t kDeviceBytesPerBody = 200;
-constexpr std::size_t kTreeBytesPerBody = 80;  // OpenCL's tree is built on the host
-constexpr std::size_t kDriverShare = 25;       // of a GPU's memory, one part in so many
+constexpr std::size_t kDriverShare = 25;  // of a GPU's memory, one part in so many
 
 struct Memory {
   std::string name;
@@ -28,7 +27,6 @@ Memory tightest_memory(const Device& device) {
   Memory own{fmt::format("{} ({})", device.id, device.name), device.memory, drawing.picture_bytes,
              kDeviceBytesPerBody + drawing.bytes_per_body};
   Memory host{"the host", host_memory_for_bodies(), drawing.host_bytes, kHostBytesPerBody};
-  if (device.kind == DeviceKind::opencl) host.per_body += kTreeBytesPerBody;
   if (!device.is_gpu || device.is_integrated) {
     host.taken += own.taken;
     host.per_body += own.per_body;

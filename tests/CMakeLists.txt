@@ -18,9 +18,10 @@ add_executable(virial_tests
   app/window/view_test.cpp
   render/body_buffers_test.cpp
   render/renderer_test.cpp
-  sim/backend_test.cpp
+  sim/direct_test.cpp
   sim/core_test.cpp
   sim/devices_test.cpp
+  sim/engine_test.cpp
   sim/expansion_test.cpp
   sim/fmm_test.cpp
   sim/integrator_test.cpp
@@ -32,11 +33,13 @@ add_executable(virial_tests
   support/program.cpp
   support/systems.cpp)
 target_link_libraries(virial_tests PRIVATE virial_app GTest::gmock GTest::gtest_main rapidcheck)
-target_compile_options(virial_tests PRIVATE -O1)
+virial_kernels(virial_tests probe_kernels ${CMAKE_CURRENT_SOURCE_DIR}/sim/probe_kernels.inl)
+target_compile_options(virial_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 virial_precompile(virial_tests <glm/glm.hpp> <gmock/gmock.h>)
 if(VIRIAL_WITH_CUDA)
-  target_link_libraries(virial_tests PRIVATE CUDA::cudart_static)
-  set_source_files_properties(support/systems.cpp PROPERTIES COMPILE_DEFINITIONS VIRIAL_WITH_CUDA)
+  set_target_properties(virial_tests PROPERTIES CUDA_STANDARD_REQUIRED OFF)
+  set_source_files_properties(support/systems.cpp PROPERTIES COMPILE_DEFINITIONS VIRIAL_WITH_CUDA
+    COMPILE_OPTIONS -isystem${cuda_headers})
 endif()
 set_source_files_properties(app/stored_formats_test.cpp PROPERTIES COMPILE_DEFINITIONS
   VIRIAL_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")

@@ -5,13 +5,13 @@
 #include "app/commands/keep_inputs.hpp"
 #include "app/commands/progress_bar.hpp"
 #include "app/commands/snapshot_series.hpp"
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 
 namespace virial::app {
 namespace {
 
 EnergyWatch advance(Run& run, const CommandOptions& options, const std::stop_token& stop,
-                    std::optional<Run::Moment>& checkpoint) {
+                    std::optional<Checkpoint>& checkpoint) {
   constexpr double kLeastGap = 30;  // seconds
   Stopwatch since_checkpoint;
   double gap = 0;
@@ -27,7 +27,7 @@ EnergyWatch advance(Run& run, const CommandOptions& options, const std::stop_tok
     throw_if_stopped(stop);
     if (!options.output.empty() && (!checkpoint || since_checkpoint.seconds() > gap)) {
       since_checkpoint.lap();
-      checkpoint = run.moment();
+      checkpoint = run.checkpoint();
       gap = std::max(kLeastGap, 100 * since_checkpoint.lap());
     }
     if (options.until && (*options.until - simulation.time()) * simulation.physics().dt < 0) {
@@ -40,9 +40,9 @@ EnergyWatch advance(Run& run, const CommandOptions& options, const std::stop_tok
   }
 }
 
-Run::Moment last_good(Run& run, std::optional<Run::Moment>& checkpoint) {
+Checkpoint last_good(Run& run, std::optional<Checkpoint>& checkpoint) {
   try {
-    return run.moment();
+    return run.checkpoint();
   } catch (const DeviceFailure&) {
     if (!checkpoint) throw;
     return std::move(*checkpoint);
@@ -58,7 +58,7 @@ std::filesystem::path make_way_for_last_good(const std::filesystem::path& output
 }
 
 EnergyWatch advance_or_save(Run& run, const CommandOptions& options, const std::stop_token& stop) {
-  std::optional<Run::Moment> checkpoint;
+  std::optional<Checkpoint> checkpoint;
   try {
     return advance(run, options, stop, checkpoint);
   } catch (const std::exception& failure) {
@@ -67,9 +67,9 @@ EnergyWatch advance_or_save(Run& run, const CommandOptions& options, const std::
     const std::filesystem::path path = make_way_for_last_good(options.output);
     double time = 0;
     try {
-      Run::Moment moment = last_good(run, checkpoint);
-      time = moment.state.time;
-      Run::save(path, std::move(moment));
+      Checkpoint state = last_good(run, checkpoint);
+      time = state.time;
+      Run::save(path, std::move(state));
     } catch (const Error& second) {
       throw Error(fmt::format("{}. Saving failed too: {}", cause, second.what()));
     }

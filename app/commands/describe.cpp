@@ -5,7 +5,7 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/report.hpp"
 #include "app/start_run.hpp"
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/scene_file.hpp"

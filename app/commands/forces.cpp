@@ -3,10 +3,10 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/keep_inputs.hpp"
 #include "app/start_run.hpp"
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
+#include "common/output_file.hpp"
 #include "sim/io/csv.hpp"
 #include "sim/io/formats.hpp"
-#include "sim/io/output_file.hpp"
 
 namespace virial::app {
 

@@ -6,7 +6,7 @@
 #include "app/commands/interrupt.hpp"
 #include "app/start_run.hpp"
 #include "app/window/window.hpp"
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 
 namespace virial::app {
 namespace {

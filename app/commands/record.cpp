@@ -9,11 +9,11 @@
 #include "app/commands/keep_inputs.hpp"
 #include "app/commands/progress_bar.hpp"
 #include "app/commands/report.hpp"
-#include "app/film/reel.hpp"
+#include "app/film/film_source.hpp"
 #include "app/view/camera_path.hpp"
+#include "common/errors.hpp"
 #include "render/egl_context.hpp"
 #include "render/film/recorder.hpp"
-#include "sim/core/errors.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/scene_file.hpp"
 
@@ -63,12 +63,12 @@ struct Timing {
   double interval;
 };
 
-Timing timing_for(const Reel& reel, const FilmOptions& film, double fps) {
-  const Description& scene = reel.info().description;
+Timing timing_for(const FilmSource& source, const FilmOptions& film, double fps) {
+  const Description& scene = source.info().description;
   double interval = film.speed.value_or(scene.film.speed) / fps;
   if (film.steps_per_frame) interval = *film.steps_per_frame / (kFramesPerSecond * scene.steps_per_frame);
   if (const std::optional<std::uint64_t> frames = wanted_frames(film, fps)) return {*frames, interval};
-  if (const std::optional<double> end = reel.end()) {
+  if (const std::optional<double> end = source.end()) {
     // The pace gives way by less than a frame in all, so that the last frame is the end itself.
     const double gaps = std::min(std::ceil(*end / interval - 1e-6), 1e15);
     return {static_cast<std::uint64_t>(gaps) + 1, gaps > 0 ? *end / gaps : interval};
@@ -78,23 +78,23 @@ Timing timing_for(const Reel& reel, const FilmOptions& film, double fps) {
   return {static_cast<std::uint64_t>(std::clamp(std::round(seconds / interval), 1.0, 1e15)), interval};
 }
 
-Pose pose_at(const Reel& reel, CameraMove move, double seconds, double length) {
-  const Description& scene = reel.info().description;
+Pose pose_at(const FilmSource& source, CameraMove move, double seconds, double length) {
+  const Description& scene = source.info().description;
   if (move == CameraMove::path && !scene.path.empty()) return pose_on_path(scene.path, seconds);
-  const Pose pose = scene.camera.value_or(scene.path.empty() ? reel.framing(seconds) : scene.path.front().pose);
+  const Pose pose = scene.camera.value_or(scene.path.empty() ? source.framing(seconds) : scene.path.front().pose);
   if (move == CameraMove::still || length == 0) return pose;
   return pose_on_path(move == CameraMove::orbit ? orbit_path(pose, length, 360) : orbit_path(pose, kUsualSeconds, 40),
                       seconds);
 }
 
-class Shoot {
+class FrameMaker {
  public:
-  Shoot(Reel& reel, render::Recorder& recorder, const FilmOptions& film, const Timing& timing)
-      : reel_(reel),
+  FrameMaker(FilmSource& source, render::Recorder& recorder, const FilmOptions& film, const Timing& timing)
+      : source_(source),
         recorder_(recorder),
         film_(film),
         timing_(timing),
-        info_(reel.info()),
+        info_(source.info()),
         picture_(recorder.settings().format) {
     if (film.title) info_.description.title = *film.title;
   }
@@ -107,42 +107,43 @@ class Shoot {
     Pose pose;
     for (int sample = 0; sample < samples; ++sample) {
       const double seconds = timing_.interval * (frame - film_.shutter * (samples - 1 - sample) / samples);
-      reel_.show(seconds, stage_, stop);
+      source_.show(seconds, view_, stop);
       profile_.end_phase("simulate");
-      if (sample == 0) stage_.begin(size, look = film_.look_over(reel_.look()), film_.supersampling);
-      pose = pose_at(reel_, film_.camera.value_or(CameraMove::path), seconds,
+      if (sample == 0) view_.begin(size, look = film_.look_over(source_.look()), film_.supersampling);
+      pose = pose_at(source_, film_.camera.value_or(CameraMove::path), seconds,
                      timing_.interval * static_cast<double>(timing_.frames));
-      stage_.expose({pose, size, film_.dome}, 1 / static_cast<float>(samples));
+      view_.expose({pose, size, film_.dome}, 1 / static_cast<float>(samples));
     }
-    stage_.develop(picture_, frame == 0 ? 1 : exposure_adaptation(1 / recorder_.settings().fps));
-    stage_.annotate({pose, size, film_.dome}, look, info_);
-    stage_.canvas().draw(picture_.framebuffer(), size);
+    view_.develop(picture_, frame == 0 ? 1 : exposure_adaptation(1 / recorder_.settings().fps));
+    view_.annotate({pose, size, film_.dome}, look, info_);
+    view_.canvas().draw(picture_.framebuffer(), size);
     if (film_.timed) glFinish();
     profile_.end_phase("draw");
     recorder_.add(picture_);
     profile_.end_phase("read back and encode");
   }
 
-  [[nodiscard]] const Stage& stage() const { return stage_; }
+  [[nodiscard]] const SceneView& view() const { return view_; }
   [[nodiscard]] const Profile& profile() const { return profile_; }
 
  private:
-  Reel& reel_;
+  FilmSource& source_;
   render::Recorder& recorder_;
   const FilmOptions& film_;
   Timing timing_;
   SceneInfo info_;
-  Stage stage_;
+  SceneView view_;
   render::Picture picture_;
   Profile profile_;
 };
 
 /// Whatever ends it early, the frames so far are kept.
-void shoot_and_finish(Shoot& shoot, render::Recorder& recorder, std::uint64_t frames, const std::stop_token& stop) {
+void record_and_finish(FrameMaker& maker, render::Recorder& recorder, std::uint64_t frames,
+                       const std::stop_token& stop) {
   try {
     for (ProgressBar progress; recorder.frames() < frames;) {
       throw_if_stopped(stop);
-      shoot.take_frame(stop);
+      maker.take_frame(stop);
       progress.show(static_cast<double>(recorder.frames()) / static_cast<double>(frames));
     }
   } catch (const std::exception& failure) {
@@ -160,10 +161,10 @@ void shoot_and_finish(Shoot& shoot, render::Recorder& recorder, std::uint64_t fr
 }
 
 /// Returns what to tell the user.
-std::string save_last_good(Reel& reel, const std::filesystem::path& snapshot) {
+std::string save_last_good(FilmSource& source, const std::filesystem::path& snapshot) {
   try {
     const std::filesystem::path path = make_way_for_last_good(snapshot);
-    reel.save(path);
+    source.save(path);
     return fmt::format("The last good state is in {}", path.string());
   } catch (const Error& failure) {
     return fmt::format("Saving the state failed too: {}", failure.what());
@@ -191,32 +192,32 @@ void record(const RunSpec& spec, const CommandOptions& options) {
   const render::EglContext context;
   render::Recorder recorder(settings);
 
-  std::unique_ptr<Reel> reel;
+  std::unique_ptr<FilmSource> source;
   if (film.sources.size() > 1 ||
       (find_built_in_scene(spec.source) == nullptr && std::filesystem::is_directory(spec.source))) {
     if (film.speed || film.steps_per_frame) throw UsageError("a series is paced by --seconds or --frames alone");
     film.frames = wanted_frames(film, settings.fps).value_or(std::max(1LL, std::llround(kUsualSeconds * settings.fps)));
-    reel = make_series_reel(film.sources, spec,
-                            static_cast<double>(std::max<std::uint64_t>(*film.frames - 1, 1)) / settings.fps);
+    source = make_snapshot_source(film.sources, spec,
+                                  static_cast<double>(std::max<std::uint64_t>(*film.frames - 1, 1)) / settings.fps);
   } else {
     RunSpec drawn = spec;
     drawn.drawing = drawing_memory(settings.format.size * film.supersampling,
                                    (2 + std::thread::hardware_concurrency()) * 3 * settings.format.bytes());
-    reel = make_run_reel(drawn, !options.no_interop);
+    source = make_simulated_source(drawn, !options.no_interop);
   }
-  const Timing timing = timing_for(*reel, film, settings.fps);
-  Shoot shoot(*reel, recorder, film, timing);
+  const Timing timing = timing_for(*source, film, settings.fps);
+  FrameMaker maker(*source, recorder, film, timing);
   const Stopwatch stopwatch;
   try {
-    shoot_and_finish(shoot, recorder, timing.frames, interrupt.token());
+    record_and_finish(maker, recorder, timing.frames, interrupt.token());
   } catch (const Error& failure) {
     if (film.snapshot.empty()) throw;
-    throw Error(fmt::format("{}. {}", failure.what(), save_last_good(*reel, film.snapshot)));
+    throw Error(fmt::format("{}. {}", failure.what(), save_last_good(*source, film.snapshot)));
   }
   const double seconds = stopwatch.seconds();
   if (!film.snapshot.empty()) {
-    keep_inputs(film.snapshot, reel->info().inputs);
-    reel->save(film.snapshot);
+    keep_inputs(film.snapshot, source->info().inputs);
+    source->save(film.snapshot);
   }
 
   const auto frames = static_cast<double>(timing.frames);
@@ -225,13 +226,13 @@ void record(const RunSpec& spec, const CommandOptions& options) {
                 {"width", settings.format.size.x},
                 {"height", settings.format.size.y},
                 {"fps", settings.fps},
-                {"bodies", shoot.stage().appearance()->count()},
-                {"time", shoot.stage().time()},
-                {"device", reel->device()},
+                {"bodies", maker.view().appearance()->count()},
+                {"time", maker.view().time()},
+                {"device", source->device()},
                 {"renderer", render::gl_renderer_name()},
-                {"vertex_path", shoot.stage().buffers()->path_name()},
+                {"vertex_path", maker.view().buffers()->path_name()},
                 {"frames_per_second", frames / seconds},
-                {"phase_ms", to_report(shoot.profile().seconds(), 1e3 / frames)}},
+                {"phase_ms", to_report(maker.profile().seconds(), 1e3 / frames)}},
                options.json);
 }
 

@@ -7,7 +7,7 @@
 #include "app/commands/keep_inputs.hpp"
 #include "app/commands/report.hpp"
 #include "app/start_run.hpp"
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/io/formats.hpp"
 
 namespace virial::app {

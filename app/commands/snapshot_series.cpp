@@ -7,8 +7,8 @@
 #include <map>
 
 #include "app/tell_user.hpp"
-#include "sim/core/errors.hpp"
-#include "sim/io/output_file.hpp"
+#include "common/errors.hpp"
+#include "common/output_file.hpp"
 #include "sim/io/set_aside.hpp"
 
 namespace virial::app {

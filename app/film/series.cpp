@@ -9,7 +9,7 @@
 #include <numeric>
 #include <regex>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 
 namespace virial::app {
 namespace {
@@ -54,7 +54,7 @@ std::vector<std::filesystem::path> list_snapshots(const std::vector<std::string>
   return files;
 }
 
-Passage::Passage(const Bodies& from, const Bodies& to, double duration)
+Interpolation::Interpolation(const Bodies& from, const Bodies& to, double duration)
     : from_(&from), to_(&to), duration_(duration), successor_(from.size(), kGone) {
   const std::vector<std::uint32_t> later = order_by_id(to);
   auto candidate = later.begin();
@@ -64,7 +64,7 @@ Passage::Passage(const Bodies& from, const Bodies& to, double duration)
   }
 }
 
-std::pair<Vec3, Vec3> Passage::at(std::size_t body, double share) const {
+std::pair<Vec3, Vec3> Interpolation::at(std::size_t body, double share) const {
   const Vec3& start = from_->position[body];
   const Vec3& first_velocity = from_->velocity[body];
   const std::uint32_t next = successor_[body];

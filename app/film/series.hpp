@@ -15,10 +15,10 @@ namespace virial::app {
 std::vector<std::filesystem::path> list_snapshots(const std::vector<std::string>& sources);
 
 /// The motion of one snapshot's bodies toward those with the same ids in the next.
-class Passage {
+class Interpolation {
  public:
   /// With a `duration`, velocities bend the paths as cubics. Both snapshots must outlive this.
-  Passage(const Bodies& from, const Bodies& to, double duration);
+  Interpolation(const Bodies& from, const Bodies& to, double duration);
 
   /// Position and velocity at a share of the way. A body that the next snapshot lacks coasts.
   [[nodiscard]] std::pair<Vec3, Vec3> at(std::size_t body, double share) const;

@@ -38,8 +38,8 @@ double watched_speed(const Journal& journal, int steps_per_frame) {
   double waited = 0;
   for (const auto& entry : journal) {
     seconds = clock.pass(entry);
-    const auto* glance = std::get_if<Glance>(&entry);
-    if (glance != nullptr && !glance->held) waited += glance->waited;
+    const auto* sample = std::get_if<ViewSample>(&entry);
+    if (sample != nullptr && !sample->held) waited += sample->waited;
   }
   return seconds > 0 && seconds < 0.9 * waited ? std::max(seconds / waited, 1e-4) : 1;
 }
@@ -70,17 +70,17 @@ Description as_take(Description start, Journal journal, std::uint64_t last_step)
       take.events.push_back(*event);
       continue;
     }
-    const auto& glance = std::get<Glance>(entry);
-    if (take.path.empty()) look = take.look = glance.look;
-    Event pause{.step = glance.step, .hold = glance.held ? glance.waited * take.film.speed : 0};
+    const auto& sample = std::get<ViewSample>(entry);
+    if (take.path.empty()) look = take.look = sample.look;
+    Event pause{.step = sample.step, .hold = sample.held ? sample.waited * take.film.speed : 0};
     held += pause.hold;
-    if (std::exchange(look, glance.look) != glance.look) pause.look = look;
-    if (!take.events.empty() && take.events.back() == Event{.step = glance.step, .hold = take.events.back().hold}) {
+    if (std::exchange(look, sample.look) != sample.look) pause.look = look;
+    if (!take.events.empty() && take.events.back() == Event{.step = sample.step, .hold = take.events.back().hold}) {
       pause.hold += take.events.back().hold;
       take.events.pop_back();
     }
     if (pause.hold > 0 || pause.look) take.events.push_back(pause);
-    add_keyframe(take.path, {running + held, glance.pose});
+    add_keyframe(take.path, {running + held, sample.pose});
   }
   return take;
 }

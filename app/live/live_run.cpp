@@ -40,7 +40,7 @@ LiveRun::LiveRun(Loaded loaded, std::size_t timeline_budget)
       timeline_(timeline_budget),
       marks_(marks_of(timeline_)) {
   open_journal(std::make_shared<Journal>(), std::nullopt);
-  recast();
+  update_shown_bodies();
 }
 
 LiveRun::Loaded LiveRun::load(const Start& start, const RunSpec& spec) {
@@ -61,10 +61,10 @@ void LiveRun::open_journal(std::shared_ptr<Journal> journal, std::optional<std::
   journal_owner_ = run_.info().get();
 }
 
-void LiveRun::recast() {
+void LiveRun::update_shown_bodies() {
   const Device& device = run_.simulation().device();
-  if (!cast_ || cast_->appearance != live_.appearance || cast_->device.id != device.id) {
-    cast_ = std::make_shared<Cast>(Cast{live_.appearance, device});
+  if (!shown_bodies_ || shown_bodies_->appearance != live_.appearance || shown_bodies_->device.id != device.id) {
+    shown_bodies_ = std::make_shared<ShownBodies>(ShownBodies{live_.appearance, device});
   }
 }
 
@@ -88,7 +88,7 @@ void LiveRun::replace_run(Loaded loaded) {
   survey_.reset();
   measured_ = checkpointed_ = last_mark_is_now_ = false;
   open_journal(std::make_shared<Journal>(), std::nullopt);
-  recast();
+  update_shown_bodies();
 }
 
 void LiveRun::change(RunSpec spec, bool restart) {
@@ -102,7 +102,7 @@ void LiveRun::change(RunSpec spec, bool restart) {
     failed_devices_.clear();
     live_.spec.device = spec.device;
     live_.spec.threads = spec.threads;
-    recast();
+    update_shown_bodies();
   }
   Event event{.step = run_.steps(),
               .physics = PhysicsChoices::between(run_.simulation().physics(), spec.physics.over(live_.scene_physics))};
@@ -127,12 +127,12 @@ void LiveRun::apply(const Event& event, bool scripted) {
   go_on();
   if (event.add) {
     live_.appearance = std::make_shared<Appearance>(*run_.simulation().constants(), live_.appearance->scales);
-    recast();
+    update_shown_bodies();
   }
   if (event.add || !same_energy(before, run_.simulation().physics())) live_.baseline.reset();
   measured_ = last_mark_is_now_ = false;
 
-  // The window's glances hold what was really seen, and for how long.
+  // The window's samples hold what was really seen, and for how long.
   const Event noted{
       .step = event.step, .physics = event.physics, .steps_per_frame = event.steps_per_frame, .add = event.add};
   const Lock lock(journal_mutex_);
@@ -161,7 +161,7 @@ void LiveRun::keep_checkpoint(std::uint64_t spared) {
   checkpointed_ = true;
   if (last_mark_is_now_) return;
   if (timeline_.make_room(run_.simulation().constants().get(), spared)) {
-    Timeline::Entry entry{run_.moment(), live_, journal_};
+    Timeline::Entry entry{run_.checkpoint(), live_, journal_};
     const Lock lock(journal_mutex_);
     entry.journal_size = journal_->size();
     timeline_.add(std::move(entry));
@@ -184,7 +184,7 @@ void LiveRun::rewind(std::uint64_t mark) {
 }
 
 void LiveRun::return_to(const Timeline::Entry& entry, const std::optional<Device>& elsewhere) {
-  run_.restore(entry.moment, elsewhere);
+  run_.restore(entry.state, elsewhere);
   const RunSpec present = std::exchange(live_, entry.live).spec;
   live_.spec.device = present.device;
   live_.spec.threads = present.threads;
@@ -193,20 +193,20 @@ void LiveRun::return_to(const Timeline::Entry& entry, const std::optional<Device
   measured_ = false;
   checkpointed_ = last_mark_is_now_ = true;
   open_journal(entry.journal, entry.journal_size);
-  recast();
+  update_shown_bodies();
 }
 
 void LiveRun::go_on_with(const Device& device) {
-  std::optional<Run::Moment> present;
+  std::optional<Checkpoint> present;
   try {
-    present = run_.moment();
+    present = run_.checkpoint();
   } catch (const DeviceFailure&) {
     // The device is lost, and the present with it.
   }
   const Timeline::Entry* last = marks_->empty() ? nullptr : timeline_.find(rewound_to_.value_or(marks_->back().id));
   if (present) {
     run_.restore(*present, device);
-  } else if (last != nullptr && last->moment.info == run_.info()) {
+  } else if (last != nullptr && last->state.progress.info == run_.info()) {
     return_to(*last, device);
   } else {
     RunSpec spec = live_.spec;
@@ -215,7 +215,7 @@ void LiveRun::go_on_with(const Device& device) {
   }
   live_.spec.device = device.id;
   measured_ = false;
-  recast();
+  update_shown_bodies();
 }
 
 std::string LiveRun::recover(const DeviceFailure& failure) {
@@ -259,26 +259,27 @@ Instant LiveRun::capture(float* vertices, bool with_velocities, std::optional<st
   return observer_.capture(run_, *live_.appearance, vertices, with_velocities, tracked);
 }
 
-RunState LiveRun::state() const {
+RunStatus LiveRun::state(RunStatus status) const {
   const Simulation& simulation = run_.simulation();
-  return {live_,
-          run_.info(),
-          cast_,
-          survey_,
-          simulation.physics(),
-          simulation.method(),
-          run_.progress(),
-          simulation.time(),
-          run_.steps(),
-          live_.baseline ? std::optional(live_.history->back().energy_error) : std::nullopt,
-          marks_,
-          rewound_to_,
-          timeline_.bytes()};
+  static_cast<LiveState&>(status) = live_;
+  status.info = run_.info();
+  status.shown_bodies = shown_bodies_;
+  status.survey = survey_;
+  status.physics = simulation.physics();
+  status.method = simulation.method();
+  status.progress = run_.progress();
+  status.time = simulation.time();
+  status.steps = run_.steps();
+  status.energy_error = live_.baseline ? std::optional(live_.history->back().energy_error) : std::nullopt;
+  status.marks = marks_;
+  status.rewound_to = rewound_to_;
+  status.timeline_bytes = timeline_.bytes();
+  return status;
 }
 
-void LiveRun::note(const Glance& glance, const SceneInfo* info) {
+void LiveRun::note(const ViewSample& sample, const SceneInfo* info) {
   const Lock lock(journal_mutex_);
-  if (info == journal_owner_ && !rewound_journal_size_) journal_->emplace_back(glance);
+  if (info == journal_owner_ && !rewound_journal_size_) journal_->emplace_back(sample);
 }
 
 Description LiveRun::take() const {

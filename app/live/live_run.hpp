@@ -5,19 +5,20 @@
 #include "app/live/timeline.hpp"
 #include "app/start_run.hpp"
 #include "app/view/instant.hpp"
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 
 namespace virial::app {
 
 /// What the GL side builds its buffers for. A new one appears when the bodies or their device change.
-struct Cast {
+struct ShownBodies {
   std::shared_ptr<const Appearance> appearance;
   Device device;
 };
 
-struct RunState : LiveState {
+/// All that the panels show of a live run.
+struct RunStatus : LiveState {
   std::shared_ptr<const SceneInfo> info;  ///< a new one for each start
-  std::shared_ptr<const Cast> cast;
+  std::shared_ptr<const ShownBodies> shown_bodies;
   std::shared_ptr<const Survey> survey;  ///< null at first
   Physics physics;
   ForceMethod method;
@@ -28,6 +29,14 @@ struct RunState : LiveState {
   std::shared_ptr<const std::vector<TimelineMark>> marks;
   std::optional<std::uint64_t> rewound_to;  ///< a mark's id, until the run goes on from it
   std::size_t timeline_bytes = 0;
+
+  // The SimulationThread's.
+  double steps_per_second = 0;
+  bool paused = false;
+  bool changing = false;        ///< a command is not yet in effect
+  std::string error;            ///< the latest failure, until the user acts again
+  std::filesystem::path saved;  ///< the latest file that was written
+  std::uint64_t version = 0;    ///< grows with every task
 
   [[nodiscard]] std::size_t bodies() const { return appearance->count(); }
 };
@@ -58,10 +67,11 @@ class LiveRun {
   [[nodiscard]] bool measured() const { return measured_; }
   [[nodiscard]] bool has_baseline() const { return live_.baseline.has_value(); }
   [[nodiscard]] bool checkpointed() const { return checkpointed_; }
-  [[nodiscard]] RunState state() const;
+  /// `status` with all that is the run's brought up to date.
+  [[nodiscard]] RunStatus state(RunStatus status = {}) const;
 
   /// From any thread. It is dropped unless `info` is the run's.
-  void note(const Glance& glance, const SceneInfo* info);
+  void note(const ViewSample& sample, const SceneInfo* info);
   [[nodiscard]] Description take() const;
 
  private:
@@ -79,14 +89,14 @@ class LiveRun {
   void return_to(const Timeline::Entry& entry, const std::optional<Device>& elsewhere);
   void go_on_with(const Device& device);
   void replace_run(Loaded loaded);
-  void recast();
+  void update_shown_bodies();
   void open_journal(std::shared_ptr<Journal> journal, std::optional<std::size_t> visible);
 
   Run run_;
   LiveState live_;
   Timeline timeline_;
   Observer observer_;
-  std::shared_ptr<const Cast> cast_;
+  std::shared_ptr<const ShownBodies> shown_bodies_;
   std::shared_ptr<const Survey> survey_;
   std::shared_ptr<const std::vector<TimelineMark>> marks_;
   std::optional<std::uint64_t> rewound_to_;

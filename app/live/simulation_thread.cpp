@@ -1,7 +1,7 @@
 #include "app/live/simulation_thread.hpp"
 
 #include "app/tell_user.hpp"
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
@@ -129,11 +129,11 @@ RunStatus SimulationThread::status() const {
   return status_;
 }
 
-void SimulationThread::lend(float* vertices, bool with_velocities, std::shared_ptr<const Cast> cast) {
+void SimulationThread::lend(float* vertices, bool with_velocities, std::shared_ptr<const ShownBodies> shown_bodies) {
   const Lock lock(mutex_);
   frames_per_loan_ = static_cast<int>(std::clamp(kFramesPerSecond * since_loan_.seconds() + 0.2, 1.0, 3.0));
   since_loan_.lap();
-  loan_ = Loan{vertices, with_velocities, std::move(cast), std::nullopt};
+  loan_ = Loan{vertices, with_velocities, std::move(shown_bodies), std::nullopt};
   wake_.notify_all();
 }
 
@@ -159,7 +159,7 @@ SimulationThread::Task SimulationThread::next_task() const {
   const bool frame_complete =
       steps_since_frame_ >= status_.progress.steps_per_frame * (lockstep_ ? 1 : frames_per_loan_);
   const bool show_progress = status_.paused || (!lockstep_ && since_frame_.seconds() > 1 / kFramesPerSecond);
-  const bool loan_ready = loan_ && !loan_->filled && loan_->cast == status_.cast;
+  const bool loan_ready = loan_ && !loan_->filled && loan_->shown_bodies == status_.shown_bodies;
   if (loan_ready && (frame_owed_ || frame_complete || (steps_since_frame_ > 0 && show_progress)))
     return Task::write_frame;
   if (frame_owed_) return Task::none;
@@ -260,9 +260,8 @@ void SimulationThread::publish_status() {
   if (status_.paused || (since_rate_.seconds() > 0.5 && steps_since_rate_ > 0)) {
     status_.steps_per_second = std::exchange(steps_since_rate_, 0) / since_rate_.lap();
   }
-  RunState state = run_.state();
-  if (state.cast != status_.cast) frame_owed_ = true;
-  static_cast<RunState&>(status_) = std::move(state);
+  const RunStatus before = std::exchange(status_, run_.state(status_));
+  if (before.shown_bodies != status_.shown_bodies) frame_owed_ = true;
   status_.changing = submitted_ || restart_ || wanted_mark_ || !errands_.empty();
   ++status_.version;
 }

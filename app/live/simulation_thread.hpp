@@ -9,15 +9,6 @@
 
 namespace virial::app {
 
-struct RunStatus : RunState {
-  double steps_per_second = 0;
-  bool paused = false;
-  bool changing = false;        ///< a command is not yet in effect
-  std::string error;            ///< the latest failure, until the user acts again
-  std::filesystem::path saved;  ///< the latest file that was written
-  std::uint64_t version = 0;    ///< grows with every task
-};
-
 /// Runs a LiveRun on a thread of its own. No call here waits for a step.
 ///
 /// The run is paced by the frames: it takes at most its steps per frame for each buffer that it is lent, or a few times
@@ -51,12 +42,12 @@ class SimulationThread {
   void set_lockstep(bool lockstep);
   /// The body that each Instant reads.
   void track(std::optional<std::uint32_t> body);
-  void note(const Glance& glance, const SceneInfo* info) { run_.note(glance, info); }
+  void note(const ViewSample& sample, const SceneInfo* info) { run_.note(sample, info); }
 
   [[nodiscard]] RunStatus status() const;
 
-  /// Offers memory for the next vertices. It is only written while `cast` is the run's.
-  void lend(float* vertices, bool with_velocities, std::shared_ptr<const Cast> cast);
+  /// Offers memory for the next vertices. It is only written while `shown_bodies` is the run's.
+  void lend(float* vertices, bool with_velocities, std::shared_ptr<const ShownBodies> shown_bodies);
   /// Ends the loan if it has been filled.
   std::optional<Instant> collect();
   /// Ends the loan in any case.
@@ -67,7 +58,7 @@ class SimulationThread {
   struct Loan {
     float* vertices;
     bool with_velocities;
-    std::shared_ptr<const Cast> cast;
+    std::shared_ptr<const ShownBodies> shown_bodies;
     std::optional<Instant> filled;
   };
   /// Work beside the steps, which gets a small share of the time.

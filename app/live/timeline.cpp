@@ -19,7 +19,7 @@ std::size_t Timeline::bytes() const {
   std::size_t sum = 0;
   const Bodies* before = nullptr;
   for (const Entry& entry : entries_) {
-    const Bodies* constants = entry.moment.state.constants.get();
+    const Bodies* constants = entry.state.constants.get();
     sum += bytes_of(constants, before);
     before = constants;
   }
@@ -27,7 +27,7 @@ std::size_t Timeline::bytes() const {
 }
 
 bool Timeline::has_room(const Bodies* constants) const {
-  const Bodies* last = entries_.empty() ? nullptr : entries_.back().moment.state.constants.get();
+  const Bodies* last = entries_.empty() ? nullptr : entries_.back().state.constants.get();
   return entries_.size() < kMostEntries && bytes() + bytes_of(constants, last) <= budget_;
 }
 
@@ -51,7 +51,7 @@ bool Timeline::make_room(const Bodies* constants, std::uint64_t spared) {
 }
 
 void Timeline::add(Entry entry) {
-  entry.mark = {next_id_++, entry.moment.state.time};
+  entry.mark = {next_id_++, entry.state.time};
   entries_.push_back(std::move(entry));
 }
 

@@ -32,7 +32,7 @@ struct TimelineMark {
 class Timeline {
  public:
   struct Entry {
-    Run::Moment moment;
+    Checkpoint state;
     LiveState live;
     std::shared_ptr<Journal> journal;
     std::size_t journal_size = 0;

@@ -28,13 +28,13 @@ struct Instant {
   std::uint64_t step = 0;
   double time = 0;
   double seconds = 0;  ///< of film
-  Frame frame;
+  ReferenceFrame frame;
   std::vector<Motion> markers;
   std::vector<Footprint> footprints;  ///< since the instant before
   std::optional<BodyReading> tracked;
 };
 
-/// Watches a run for a Stage.
+/// Watches a run for a SceneView.
 class Observer {
  public:
   /// Trails need finer steps than frames give.

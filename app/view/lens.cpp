@@ -43,7 +43,7 @@ Vec3 Lens::unproject(glm::vec2 pixel) const {
   return eye_ - distance_ * axes_.back + offset.x * axes_.right - offset.y * axes_.up;
 }
 
-render::Viewpoint Lens::viewpoint(const Frame& frame, double unit) const {
+render::Viewpoint Lens::viewpoint(const ReferenceFrame& frame, double unit) const {
   const double scale = frame.length / unit;
   const glm::mat4 view(glm::vec4(turned({scale, 0, 0}), 0), glm::vec4(turned({0, scale, 0}), 0),
                        glm::vec4(turned({0, 0, scale}), 0), glm::vec4(turned((frame.origin - eye_) / unit), 1));

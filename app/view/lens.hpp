@@ -3,7 +3,7 @@
 #include <array>
 
 #include "render/viewpoint.hpp"
-#include "sim/core/frame.hpp"
+#include "sim/core/reference_frame.hpp"
 #include "sim/scene/view.hpp"
 
 namespace virial::app {
@@ -34,7 +34,7 @@ class Lens {
   /// The point behind a pixel that is as deep as the target. Not for domes.
   [[nodiscard]] Vec3 unproject(glm::vec2 pixel) const;
   /// For vertices in `frame`, with `unit` as the subject's radius.
-  [[nodiscard]] render::Viewpoint viewpoint(const Frame& frame, double unit) const;
+  [[nodiscard]] render::Viewpoint viewpoint(const ReferenceFrame& frame, double unit) const;
 
   /// At the target.
   [[nodiscard]] double pixels_per_length() const;

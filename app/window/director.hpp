@@ -16,7 +16,7 @@ class Director {
   /// For a new source, with the scene's own path and first view.
   void open(const RunStatus& status);
   /// For new bodies of the same source.
-  void recast() { anchor_.reset(); }
+  void forget_anchor() { anchor_.reset(); }
   void update(const RunStatus& status, const Instant& shown, double seconds);
 
   /// The user takes over from the path.

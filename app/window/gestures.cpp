@@ -12,75 +12,75 @@ constexpr glm::vec4 kMark{0.55, 0.78, 1, 1};
 
 glm::vec2 to_glm(const ImVec2& point) { return {point.x, point.y}; }
 
-void fly(Desk& desk, GLFWwindow* window, double seconds) {
+void fly(UiState& ui, GLFWwindow* window, double seconds) {
   const auto along = [&](int more, int less) { return glfwGetKey(window, more) - glfwGetKey(window, less); };
   const glm::vec3 move(along(GLFW_KEY_D, GLFW_KEY_A), along(GLFW_KEY_E, GLFW_KEY_Q), along(GLFW_KEY_W, GLFW_KEY_S));
   const ImGuiIO& io = ImGui::GetIO();
   if (move == glm::vec3(0) || io.WantTextInput || io.KeyCtrl) return;
-  desk.director.steer().fly(move * static_cast<float>(seconds * (io.KeyShift ? 4 : 1.2)));
+  ui.director.steer().fly(move * static_cast<float>(seconds * (io.KeyShift ? 4 : 1.2)));
 }
 
 }  // namespace
 
 // A drag of half the picture gives the speed of the system's fast bodies.
-Vec3 Gestures::velocity_of(const Aim& aim, const Desk& desk, const Lens& lens) {
-  return desk.status.appearance->scales.speed / desk.director.pose().radius *
+Vec3 Gestures::velocity_of(const Aim& aim, const UiState& ui, const Lens& lens) {
+  return ui.status.appearance->scales.speed / ui.director.pose().radius *
          (lens.unproject(aim.to) - lens.unproject(aim.from));
 }
 
-void Gestures::aim(Desk& desk, const Lens& lens, glm::vec2 pointer) {
+void Gestures::aim(UiState& ui, const Lens& lens, glm::vec2 pointer) {
   if (!aim_) return;
   aim_->to = pointer;
-  if (desk.armed && ImGui::IsMouseDown(ImGuiMouseButton_Left)) return;
-  if (desk.armed) {
-    desk.throw_missile(*desk.armed, lens.unproject(aim_->from),
-                       desk.stage.instant().frame.velocity + velocity_of(*aim_, desk, lens));
+  if (ui.armed && ImGui::IsMouseDown(ImGuiMouseButton_Left)) return;
+  if (ui.armed) {
+    ui.throw_missile(*ui.armed, lens.unproject(aim_->from),
+                     ui.view.instant().frame.velocity + velocity_of(*aim_, ui, lens));
   }
-  desk.armed.reset();
+  ui.armed.reset();
   aim_.reset();
 }
 
-void Gestures::handle(Desk& desk, GLFWwindow* window, const Lens& lens, double seconds) {
-  fly(desk, window, seconds);
+void Gestures::handle(UiState& ui, GLFWwindow* window, const Lens& lens, double seconds) {
+  fly(ui, window, seconds);
   const ImGuiIO& io = ImGui::GetIO();
   const glm::vec2 pointer = to_glm(io.MousePos) * to_glm(io.DisplayFramebufferScale);
-  if (aim_) return aim(desk, lens, ImGui::IsMousePosValid() ? pointer : aim_->to);
+  if (aim_) return aim(ui, lens, ImGui::IsMousePosValid() ? pointer : aim_->to);
   if (io.WantCaptureMouse) return;
-  if (io.MouseWheel != 0) desk.director.steer().zoom(io.MouseWheel, desk.status.appearance->scales.radius);
+  if (io.MouseWheel != 0) ui.director.steer().zoom(io.MouseWheel, ui.status.appearance->scales.radius);
 
   if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
-    desk.sheet = Sheet::none;
-    if (desk.armed) aim_ = {pointer, pointer};
+    ui.sheet = Sheet::none;
+    if (ui.armed) aim_ = {pointer, pointer};
   }
   const bool was_click =
       dragging_ && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && io.MouseDragMaxDistanceSqr[0] < 16;
-  if (was_click && desk.stage.buffers() != nullptr) desk.select(desk.stage.pick(lens, desk.look, pointer));
+  if (was_click && ui.view.buffers() != nullptr) ui.select(ui.view.pick(lens, ui.look, pointer));
   const bool continued = std::exchange(dragging_, ImGui::IsAnyMouseDown() && !aim_);
   const glm::vec2 drag = to_glm(io.MouseDelta) / std::max(1.0F, std::min(io.DisplaySize.x, io.DisplaySize.y));
   if (!continued || !dragging_ || drag == glm::vec2(0)) return;
-  CameraRig& rig = desk.director.steer();
+  CameraRig& rig = ui.director.steer();
   if (!ImGui::IsMouseDown(ImGuiMouseButton_Left) || io.KeyShift) {
     rig.pan(drag);
-  } else if (desk.director.free_flight) {
+  } else if (ui.director.free_flight) {
     rig.look_around(drag);
   } else {
     rig.orbit(drag);
   }
 }
 
-void Gestures::annotate(Desk& desk, const Lens& lens) const {
-  render::Canvas& canvas = desk.stage.canvas();
+void Gestures::annotate(UiState& ui, const Lens& lens) const {
+  render::Canvas& canvas = ui.view.canvas();
   const float em = ImGui::GetFontSize() * ImGui::GetIO().DisplayFramebufferScale.y;
   if (aim_) {
-    const Units& units = desk.status.info->units;
+    const Units& units = ui.status.info->units;
     canvas.ring(aim_->from, 0.5F * em, em / 8, kMark);
     canvas.arrow(aim_->from, aim_->to, em / 7, kMark);
     const float side = aim_->to.x < aim_->from.x ? -1 : 1;
     canvas.text(aim_->to + glm::vec2(side * em / 2, 0), {0.5F - side / 2, 0.5}, em, kMark,
-                format_amount(shown_speed(norm(velocity_of(*aim_, desk, lens)), units), speed_unit(units), 3));
+                format_amount(shown_speed(norm(velocity_of(*aim_, ui, lens)), units), speed_unit(units), 3));
   }
-  const std::optional<BodyReading>& tracked = desk.stage.instant().tracked;
-  if (!tracked || !desk.selected || desk.interface_hidden) return;
+  const std::optional<BodyReading>& tracked = ui.view.instant().tracked;
+  if (!tracked || !ui.selected || ui.interface_hidden) return;
   if (const std::optional<glm::vec3> seen = lens.project(tracked->motion.position))
     canvas.ring(*seen, 1.3F * em, em / 10, kMark);
 }

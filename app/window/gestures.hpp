@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/desk.hpp"
+#include "app/window/ui_state.hpp"
 
 struct GLFWwindow;
 
@@ -10,9 +10,9 @@ namespace virial::app {
 class Gestures {
  public:
   /// `lens` is for the window's pixels.
-  void handle(Desk& desk, GLFWwindow* window, const Lens& lens, double seconds);
+  void handle(UiState& ui, GLFWwindow* window, const Lens& lens, double seconds);
   /// The arrow of a throw, and a ring round the selected body.
-  void annotate(Desk& desk, const Lens& lens) const;
+  void annotate(UiState& ui, const Lens& lens) const;
 
  private:
   struct Aim {
@@ -20,8 +20,8 @@ class Gestures {
     glm::vec2 to;
   };
 
-  static Vec3 velocity_of(const Aim& aim, const Desk& desk, const Lens& lens);
-  void aim(Desk& desk, const Lens& lens, glm::vec2 pointer);
+  static Vec3 velocity_of(const Aim& aim, const UiState& ui, const Lens& lens);
+  void aim(UiState& ui, const Lens& lens, glm::vec2 pointer);
 
   bool dragging_ = false;  // a button went down in the picture
   std::optional<Aim> aim_;

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "sim/io/output_file.hpp"
+#include "common/output_file.hpp"
 #include "sim/io/toml_fields.hpp"
 
 namespace virial::app {

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "app/window/desk.hpp"
 #include "app/window/input_events.hpp"
+#include "app/window/ui_state.hpp"
 
 namespace virial::app {
 
@@ -13,11 +13,11 @@ struct Shortcut {
   const char* effect;
   int key = 0;  ///< 0 for what is handled elsewhere
   bool control = false;
-  void (*act)(Desk&) = nullptr;
+  void (*act)(UiState&) = nullptr;
 };
 
 std::span<const Shortcut> shortcuts();
 
-void handle_key(Desk& desk, const InputEvents::Press& press);
+void handle_key(UiState& ui, const InputEvents::Press& press);
 
 }  // namespace virial::app

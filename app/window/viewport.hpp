@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/desk.hpp"
+#include "app/window/ui_state.hpp"
 
 namespace virial::app {
 
@@ -10,11 +10,11 @@ class Viewport {
   explicit Viewport(bool allow_interop) : allow_interop_(allow_interop), software_(render::gl_is_software()) {}
 
   /// Returns whether new vertices have come.
-  bool exchange(Desk& desk);
+  bool exchange(UiState& ui);
   /// The bodies alone, to the window. A slow renderer draws fewer pixels while the picture changes.
-  void present(Desk& desk, glm::ivec2 window_size, double seconds);
+  void present(UiState& ui, glm::ivec2 window_size, double seconds);
   /// The bodies and overlays at full quality.
-  void draw_on(Desk& desk, const render::Picture& picture, double seconds);
+  void draw_on(UiState& ui, const render::Picture& picture, double seconds);
 
   /// Whether the picture is final until something changes.
   [[nodiscard]] bool settled() const { return settled_; }
@@ -26,7 +26,7 @@ class Viewport {
   bool allow_interop_;
   bool software_;
   bool warned_of_host_path_ = false;
-  std::shared_ptr<const Cast> cast_;
+  std::shared_ptr<const ShownBodies> shown_bodies_;
   bool with_velocities_ = false;
   std::optional<std::uint64_t> shown_step_;
 

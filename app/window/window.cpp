@@ -40,16 +40,16 @@ Window::Window(const RunSpec& spec, const WindowOptions& options)
       context_(options.size.value_or(stored_.settings.window_size), "Virial"),
       events_(context_.window()),
       imgui_(context_.window()),
-      desk_(spec, context_.framebuffer_size(), options.paused, stored_.settings),
+      ui_(spec, context_.framebuffer_size(), options.paused, stored_.settings),
       viewport_(options.allow_interop) {
-  desk_.error = stored_.error;
+  ui_.error = stored_.error;
   glfwShowWindow(context_.window());
 }
 
 Window::~Window() {
-  if (options_.settings_file.empty() || !stored_.error.empty() || desk_.settings == stored_.settings) return;
+  if (options_.settings_file.empty() || !stored_.error.empty() || ui_.settings == stored_.settings) return;
   try {
-    save_settings(options_.settings_file, desk_.settings);
+    save_settings(options_.settings_file, ui_.settings);
   } catch (const std::exception& failure) {
     tell_user(fmt::format("the settings were not saved: {}", failure.what()));
   }
@@ -57,18 +57,17 @@ Window::~Window() {
 
 bool Window::is_idle() {
   constexpr int kFramesForLayout = 3;
-  const bool changed = std::exchange(events_.stirred, false) ||
-                       std::exchange(seen_version_, desk_.status.version) != desk_.status.version;
-  const bool busy = !desk_.status.paused || desk_.status.changing || desk_.director.moving() || !viewport_.settled() ||
-                    desk_.studio.busy() || !desk_.notice.empty() || imgui_.has_queued_input() ||
-                    ImGui::IsAnyMouseDown();
+  const bool changed =
+      std::exchange(events_.stirred, false) || std::exchange(seen_version_, ui_.status.version) != ui_.status.version;
+  const bool busy = !ui_.status.paused || ui_.status.changing || ui_.director.moving() || !viewport_.settled() ||
+                    ui_.recorder.busy() || !ui_.notice.empty() || imgui_.has_queued_input() || ImGui::IsAnyMouseDown();
   frames_to_settle_ = changed || busy ? kFramesForLayout : std::max(0, frames_to_settle_ - 1);
   return frames_to_settle_ == 0;
 }
 
 bool Window::frame() {
   glfwPollEvents();
-  desk_.refresh();
+  ui_.refresh();
   if (glfwWindowShouldClose(context_.window()) == GLFW_TRUE) return false;
   if (is_idle()) {
     glfwWaitEventsTimeout(0.1);
@@ -77,9 +76,9 @@ bool Window::frame() {
   }
   const double seconds = std::min(since_frame_.lap(), 0.5);
   const glm::ivec2 size = glm::max(context_.framebuffer_size(), 1);
-  imgui_.begin_frame(desk_.settings.panel_scale);
-  interface_.draw(desk_);
-  desk_.attempt([&] { handle_input(desk_.lens(size), seconds); });
+  imgui_.begin_frame(ui_.settings.panel_scale);
+  interface_.draw(ui_);
+  ui_.attempt([&] { handle_input(ui_.lens(size), seconds); });
   ImGui::Render();
   draw(size, seconds);
   glfwSwapBuffers(context_.window());
@@ -91,80 +90,80 @@ bool Window::frame() {
 
 void Window::handle_input(const Lens& lens, double seconds) {
   for (const InputEvents::Press& press : std::exchange(events_.presses, {})) {
-    if (!Interface::is_typing()) handle_key(desk_, press);
+    if (!Interface::is_typing()) handle_key(ui_, press);
   }
   if (const std::vector<std::string> dropped = std::exchange(events_.dropped, {}); !dropped.empty())
-    desk_.open(dropped.front());
-  gestures_.handle(desk_, context_.window(), lens, seconds);
+    ui_.open(dropped.front());
+  gestures_.handle(ui_, context_.window(), lens, seconds);
 }
 
 // A still, paused picture adds nothing to a take.
-void Window::note_glance(double seconds) {
+void Window::sample_view(double seconds) {
   constexpr double kGap = 0.1;
-  const Glance now{desk_.stage.instant().step, 0, false, desk_.director.pose(), desk_.look};
-  const bool same_view = now.pose == glance_.pose && now.look == glance_.look;
-  if (!viewport_.shown_step() || (desk_.status.paused && same_view && now.step == glance_.step)) return;
-  glance_.waited += seconds;
+  const ViewSample now{ui_.view.instant().step, 0, false, ui_.director.pose(), ui_.look};
+  const bool same_view = now.pose == last_sample_.pose && now.look == last_sample_.look;
+  if (!viewport_.shown_step() || (ui_.status.paused && same_view && now.step == last_sample_.step)) return;
+  last_sample_.waited += seconds;
   // A running picture is noted as its steps come, and a paused one until the camera rests.
-  const bool held = now.step == glance_.step;
-  const bool due = held ? desk_.status.paused && (glance_.waited >= kGap || !desk_.director.moving())
-                        : glance_.waited >= kGap || now.step == 0 || desk_.status.paused;
+  const bool held = now.step == last_sample_.step;
+  const bool due = held ? ui_.status.paused && (last_sample_.waited >= kGap || !ui_.director.moving())
+                        : last_sample_.waited >= kGap || now.step == 0 || ui_.status.paused;
   if (!due) return;
-  desk_.simulation.note({now.step, glance_.waited, held, now.pose, now.look}, desk_.status.info.get());
-  glance_ = now;
+  ui_.simulation.note({now.step, last_sample_.waited, held, now.pose, now.look}, ui_.status.info.get());
+  last_sample_ = now;
 }
 
-void Window::tend_studio(glm::ivec2 size) {
-  Studio& studio = desk_.studio;
-  desk_.attempt([&] {
-    if (const std::optional<std::filesystem::path> saved = studio.collect()) desk_.announce_saved(*saved);
-    if (desk_.wants_recording != studio.recording())
-      desk_.wants_recording ? studio.start(desk_.settings, size) : studio.stop();
+void Window::tend_recorder(glm::ivec2 size) {
+  WindowRecorder& recorder = ui_.recorder;
+  ui_.attempt([&] {
+    if (const std::optional<std::filesystem::path> saved = recorder.collect()) ui_.announce_saved(*saved);
+    if (ui_.wants_recording != recorder.recording())
+      ui_.wants_recording ? recorder.start(ui_.settings, size) : recorder.stop();
   });
-  desk_.simulation.set_lockstep(studio.recording());
+  ui_.simulation.set_lockstep(recorder.recording());
 }
 
 void Window::draw_scene(glm::ivec2 size, double seconds, bool film_frame) {
-  const Lens lens = desk_.lens(size);
+  const Lens lens = ui_.lens(size);
   const bool shown = viewport_.shown_step().has_value();
-  if (desk_.studio.recording() && !desk_.settings.record_panel) {
-    if (film_frame) viewport_.draw_on(desk_, desk_.studio.picture(), 1 / kFramesPerSecond);
-    desk_.studio.picture().present(size);
+  if (ui_.recorder.recording() && !ui_.settings.record_panel) {
+    if (film_frame) viewport_.draw_on(ui_, ui_.recorder.picture(), 1 / kFramesPerSecond);
+    ui_.recorder.picture().present(size);
   } else {
-    viewport_.present(desk_, size, seconds);
-    if (shown) desk_.stage.annotate(lens, desk_.look, *desk_.status.info, desk_.covered * glm::vec2(size));
+    viewport_.present(ui_, size, seconds);
+    if (shown) ui_.view.annotate(lens, ui_.look, *ui_.status.info, ui_.covered * glm::vec2(size));
   }
-  if (shown) gestures_.annotate(desk_, lens);
-  desk_.stage.canvas().draw(0, size);
+  if (shown) gestures_.annotate(ui_, lens);
+  ui_.view.canvas().draw(0, size);
 }
 
 void Window::capture(glm::ivec2 size, bool film_frame) {
-  const bool with_panel = desk_.settings.record_panel;
-  if (film_frame && with_panel) desk_.studio.picture().capture_window(size);
-  if (film_frame) desk_.studio.add_frame();
-  if (!viewport_.shown_step() || !std::exchange(desk_.wants_screenshot, false)) return;
+  const bool with_panel = ui_.settings.record_panel;
+  if (film_frame && with_panel) ui_.recorder.picture().capture_window(size);
+  if (film_frame) ui_.recorder.add_frame();
+  if (!viewport_.shown_step() || !std::exchange(ui_.wants_screenshot, false)) return;
   const render::Picture picture({size});
-  with_panel ? picture.capture_window(size) : viewport_.draw_on(desk_, picture, 0);
-  desk_.studio.screenshot(desk_.settings, picture);
+  with_panel ? picture.capture_window(size) : viewport_.draw_on(ui_, picture, 0);
+  ui_.recorder.screenshot(ui_.settings, picture);
 }
 
 void Window::draw(glm::ivec2 size, double seconds) {
-  tend_studio(size);
+  tend_recorder(size);
   bool moved = false;
-  desk_.attempt([&] { moved = viewport_.exchange(desk_); });
+  ui_.attempt([&] { moved = viewport_.exchange(ui_); });
 
   // While recording, the camera keeps the film's time. A paused run is still recorded, for the camera may move.
   const bool shown = viewport_.shown_step().has_value();
-  const bool recording = desk_.studio.recording();
-  const bool film_frame = recording && shown && (moved || desk_.status.paused);
+  const bool recording = ui_.recorder.recording();
+  const bool film_frame = recording && shown && (moved || ui_.status.paused);
   const double film_seconds = film_frame ? 1 / kFramesPerSecond : 0;
-  if (shown) desk_.director.update(desk_.status, desk_.stage.instant(), recording ? film_seconds : seconds);
-  note_glance(seconds);
+  if (shown) ui_.director.update(ui_.status, ui_.view.instant(), recording ? film_seconds : seconds);
+  sample_view(seconds);
 
-  desk_.attempt([&] { draw_scene(size, seconds, film_frame); });
+  ui_.attempt([&] { draw_scene(size, seconds, film_frame); });
   ImGuiLayer::draw();
-  desk_.attempt([&] { capture(size, film_frame); });
-  desk_.wants_recording = desk_.studio.recording();
+  ui_.attempt([&] { capture(size, film_frame); });
+  ui_.wants_recording = ui_.recorder.recording();
 }
 
 void Window::apply_full_screen() {
@@ -172,10 +171,10 @@ void Window::apply_full_screen() {
   glm::ivec4 place;
   glfwGetWindowSize(window, &place.z, &place.w);
   if (!windowed_ && !options_.size) {
-    desk_.settings.window_size =
+    ui_.settings.window_size =
         glm::clamp(glm::ivec2(glm::vec2(place.z, place.w) / imgui_.screen_scale()), 320, render::kLargestPicture);
   }
-  if (desk_.wants_full_screen == windowed_.has_value()) return;
+  if (ui_.wants_full_screen == windowed_.has_value()) return;
   if (windowed_) {
     glfwSetWindowMonitor(window, nullptr, windowed_->x, windowed_->y, windowed_->z, windowed_->w, GLFW_DONT_CARE);
     windowed_.reset();
@@ -184,7 +183,7 @@ void Window::apply_full_screen() {
   glfwGetWindowPos(window, &place.x, &place.y);
   GLFWmonitor* monitor = monitor_under({place.x + place.z / 2, place.y + place.w / 2});
   const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
-  desk_.wants_full_screen = mode != nullptr;
+  ui_.wants_full_screen = mode != nullptr;
   if (mode == nullptr) return;
   windowed_ = place;
   glfwSetWindowMonitor(window, monitor, 0, 0, mode->width, mode->height, mode->refreshRate);

@@ -3,11 +3,11 @@
 #include <chrono>
 #include <optional>
 
-#include "app/window/desk.hpp"
 #include "app/window/gestures.hpp"
 #include "app/window/imgui_layer.hpp"
 #include "app/window/input_events.hpp"
 #include "app/window/panels/interface.hpp"
+#include "app/window/ui_state.hpp"
 #include "app/window/viewport.hpp"
 #include "render/glfw_context.hpp"
 
@@ -31,8 +31,8 @@ class Window {
   /// Handles input and draws once, or waits a little if nothing has changed. Returns false when the user has closed it.
   bool frame();
 
-  [[nodiscard]] RunStatus status() const { return desk_.simulation.status(); }
-  Desk& desk() { return desk_; }
+  [[nodiscard]] RunStatus status() const { return ui_.simulation.status(); }
+  UiState& ui() { return ui_; }
   [[nodiscard]] const Interface& interface() const { return interface_; }
   [[nodiscard]] const Viewport& viewport() const { return viewport_; }
   [[nodiscard]] const render::GlfwContext& context() const { return context_; }
@@ -49,8 +49,8 @@ class Window {
 
   bool is_idle();
   void handle_input(const Lens& lens, double seconds);
-  void note_glance(double seconds);
-  void tend_studio(glm::ivec2 size);
+  void sample_view(double seconds);
+  void tend_recorder(glm::ivec2 size);
   void draw_scene(glm::ivec2 size, double seconds, bool film_frame);
   void capture(glm::ivec2 size, bool film_frame);
   void draw(glm::ivec2 size, double seconds);
@@ -62,7 +62,7 @@ class Window {
   render::GlfwContext context_;
   InputEvents events_;
   ImGuiLayer imgui_;
-  Desk desk_;
+  UiState ui_;
   Viewport viewport_;
   Interface interface_;
   Gestures gestures_;
@@ -70,7 +70,7 @@ class Window {
   std::uint64_t frames_drawn_ = 0;
   std::uint64_t seen_version_ = 0;
   int frames_to_settle_ = 0;
-  Glance glance_;
+  ViewSample last_sample_;
   Stopwatch since_frame_;
   std::optional<glm::ivec4> windowed_;  // position and size to come back to from full screen
   std::chrono::steady_clock::time_point next_frame_;

@@ -19,7 +19,7 @@ void divide_by_alpha(const std::uint8_t* from, std::uint8_t* to, int width) {
 
 }  // namespace
 
-const std::uint8_t* Frame::row(int y, std::uint8_t* scratch) const {
+const std::uint8_t* HostPicture::row(int y, std::uint8_t* scratch) const {
   const std::uint8_t* stored = pixels.get() + (format.size.y - 1 - y) * format.row_bytes();
   if (!format.transparent) return stored;
   (format.deep ? divide_by_alpha<std::uint16_t> : divide_by_alpha<std::uint8_t>)(stored, scratch, format.size.x);

@@ -8,7 +8,7 @@
 namespace virial::render {
 
 /// A picture in host memory: RGBA with premultiplied alpha, bottom row first. Any thread may read it.
-struct Frame {
+struct HostPicture {
   PictureFormat format;
   std::shared_ptr<const std::uint8_t> pixels;
 
@@ -25,7 +25,7 @@ class FrameSink {
   virtual ~FrameSink() = default;
 
   /// Both throw if an earlier frame could not be written.
-  virtual void add(Frame frame) = 0;
+  virtual void add(HostPicture frame) = 0;
   virtual void finish() = 0;
 };
 

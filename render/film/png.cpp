@@ -6,15 +6,16 @@
 
 #include <bit>
 #include <cstring>
-#include <fstream>
 #include <stdexcept>
+
+#include "common/output_file.hpp"
 
 namespace virial::render {
 namespace {
 
 /// Each row as its difference from the one above, which is PNG's filter 2. Samples are big-endian.
 template <class Sample, int kChannels>
-void filter_rows(const Frame& frame, std::uint8_t* out) {
+void filter_rows(const HostPicture& frame, std::uint8_t* out) {
   constexpr int kSwap = sizeof(Sample) == 2 && std::endian::native == std::endian::little ? 1 : 0;
   const PictureFormat& format = frame.format;
   std::vector<std::uint8_t> scratch(2 * format.row_bytes());
@@ -36,13 +37,15 @@ std::string big_endian(std::uint32_t value) {
           static_cast<char>(value)};
 }
 
-void write_chunk(std::ostream& file, std::string_view type, std::string_view data) {
+void write_chunk(OutputFile& file, std::string_view type, std::string_view data) {
   const std::uint32_t check = libdeflate_crc32(libdeflate_crc32(0, type.data(), type.size()), data.data(), data.size());
-  file << big_endian(data.size()) << type << data << big_endian(check);
+  file.write(big_endian(data.size()).append(type));
+  file.write(data);
+  file.write(big_endian(check));
 }
 
 /// libpng's zlib is several times slower than libdeflate, and sets the pace of a whole recording.
-void encode(std::ostream& file, const Frame& frame) {
+void encode(OutputFile& file, const HostPicture& frame) {
   const PictureFormat& format = frame.format;
   const std::size_t size = format.bytes() / 4 * (format.transparent ? 4 : 3) + format.size.y;
   const auto filtered = std::make_unique_for_overwrite<std::uint8_t[]>(size);
@@ -59,7 +62,7 @@ void encode(std::ostream& file, const Frame& frame) {
 
   const std::string layout{static_cast<char>(format.deep ? 16 : 8),
                            static_cast<char>(format.transparent ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB), 0, 0, 0};
-  file << "\x89PNG\r\n\x1a\n";
+  file.write("\x89PNG\r\n\x1a\n");
   write_chunk(file, "IHDR", big_endian(format.size.x) + big_endian(format.size.y) + layout);
   write_chunk(file, "sRGB", std::string(1, PNG_sRGB_INTENT_PERCEPTUAL));
   write_chunk(file, "IDAT", {packed.get(), packed_size});
@@ -68,15 +71,10 @@ void encode(std::ostream& file, const Frame& frame) {
 
 }  // namespace
 
-void write_png(const std::filesystem::path& path, const Frame& frame) {
-  const std::filesystem::path draft = path.parent_path() / fmt::format(".{:.200}.part", path.filename().string());
-  std::ofstream file(draft, std::ios::binary);
-  if (file) encode(file, frame);
-  file.close();
-  if (file && std::rename(draft.c_str(), path.c_str()) == 0) return;
-  const std::string cause = std::strerror(errno);
-  static_cast<void>(std::remove(draft.c_str()));
-  throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), cause));
+void write_png(const std::filesystem::path& path, const HostPicture& frame) {
+  OutputFile file(path);
+  encode(file, frame);
+  file.commit(false);
 }
 
 Image decode_png(std::string_view bytes) {

@@ -10,7 +10,7 @@
 namespace virial::render {
 
 /// The file appears whole or not at all.
-void write_png(const std::filesystem::path& path, const Frame& frame);
+void write_png(const std::filesystem::path& path, const HostPicture& frame);
 
 /// sRGB with straight alpha, top row first.
 struct Image {

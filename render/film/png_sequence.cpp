@@ -35,7 +35,7 @@ std::vector<std::filesystem::path> PngSequence::earlier_frames() const {
   return frames;
 }
 
-void PngSequence::add(Frame frame) {
+void PngSequence::add(HostPicture frame) {
   constexpr std::size_t kByteBudget = 600'000'000;
   if (frames_ == 0) {
     for (const std::filesystem::path& earlier : earlier_frames()) std::filesystem::remove(earlier);

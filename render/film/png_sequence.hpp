@@ -16,7 +16,7 @@ class PngSequence final : public FrameSink {
   /// comes.
   PngSequence(std::filesystem::path folder, bool overwrite);
 
-  void add(Frame frame) override;
+  void add(HostPicture frame) override;
   void finish() override { wait_until_pending(0); }
 
  private:

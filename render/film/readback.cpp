@@ -25,7 +25,7 @@ void Readback::start(const Picture& picture) {
   pending_.push_back(&slot);
 }
 
-Frame Readback::take() {
+HostPicture Readback::take() {
   Slot& slot = *pending_.front();
   pending_.pop_front();
   glBindBuffer(GL_PIXEL_PACK_BUFFER, slot.buffer.name());

@@ -8,14 +8,14 @@
 
 namespace virial::render {
 
-/// Brings pictures to host memory while later ones are drawn. A Frame reads GL's own mapped buffer, so it must be
+/// Brings pictures to host memory while later ones are drawn. A HostPicture reads GL's own mapped buffer, so it must be
 /// dropped before this is.
 class Readback {
  public:
   /// Queues a copy, and does not wait for it.
   void start(const Picture& picture);
   /// The oldest copy. It waits only if the GPU has not made it yet.
-  Frame take();
+  HostPicture take();
 
   [[nodiscard]] std::size_t pending() const { return pending_.size(); }
 

@@ -1,9 +1,7 @@
 #include "render/film/video.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <cstring>
 #include <sstream>
 
 namespace virial::render {
@@ -43,7 +41,10 @@ std::string encoder_options(FilmKind kind, bool transparent, bool live) {
   }
 }
 
-void send_frame(Ffmpeg& encoder, const Frame& frame) {
+/// Without its prefix a name could pass for an option or a protocol.
+std::string url_of(const OutputFile& file) { return "file:" + file.draft().string(); }
+
+void send_frame(Ffmpeg& encoder, const HostPicture& frame) {
   const std::size_t bytes = frame.format.row_bytes();
   std::vector<std::uint8_t> scratch(bytes);
   for (int y = 0; y < frame.format.size.y; ++y) encoder.write({frame.row(y, scratch.data()), bytes});
@@ -62,36 +63,18 @@ std::string film_fault(FilmKind kind, const PictureFormat& format, double fps) {
   return kind == FilmKind::gif && fps > 50 ? "a GIF plays at 50 frames a second at most" : "";
 }
 
-Video::Video(std::filesystem::path path, FilmKind kind, const PictureFormat& format, double fps, bool live)
-    : path_(std::move(path)), kind_(kind), format_(format), fps_(fps) {
-  std::FILE* trial_file = std::fopen(draft("part").c_str(), "wbe");
-  if (trial_file == nullptr || std::fclose(trial_file) != 0) {
-    throw std::runtime_error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
+Video::Video(const std::filesystem::path& path, FilmKind kind, const PictureFormat& format, double fps, bool live)
+    : film_(path), kind_(kind), format_(format), fps_(fps) {
+  if (kind == FilmKind::gif) {
+    const auto beside = [&](const char* part) { return path.parent_path() / (part + path.filename().string()); };
+    gif_frames_.emplace(beside("frames-"));
+    gif_palette_.emplace(beside("palette-"));
   }
-  try {
-    const PictureFormat small{{64, 64}, format.deep};
-    Ffmpeg trial(arguments_for(small.size, true));
-    trial.write(std::vector<std::uint8_t>(small.bytes()));
-    trial.finish();
-    encoder_ = std::make_unique<Ffmpeg>(arguments_for(format.size, live));
-  } catch (...) {
-    remove_drafts();
-    throw;
-  }
-}
-
-Video::~Video() {
-  if (writing_.valid()) writing_.wait();
-  encoder_.reset();
-  remove_drafts();
-}
-
-std::string Video::draft(const char* ending) const {
-  return path_.parent_path() / fmt::format(".{:.50}.{}.{}", path_.filename().string(), getpid(), ending);
-}
-
-void Video::remove_drafts() const {
-  for (const char* ending : {"part", "palette", "gif"}) static_cast<void>(std::remove(draft(ending).c_str()));
+  const PictureFormat small{{64, 64}, format.deep};
+  Ffmpeg trial(arguments_for(small.size, true));
+  trial.write(std::vector<std::uint8_t>(small.bytes()));
+  trial.finish();
+  encoder_ = std::make_unique<Ffmpeg>(arguments_for(format.size, live));
 }
 
 Words Video::arguments_for(glm::ivec2 size, bool live) const {
@@ -99,25 +82,24 @@ Words Video::arguments_for(glm::ivec2 size, bool live) const {
   add_options(words, fmt::format("-f rawvideo -pixel_format {} -video_size {}x{} -framerate {} -i pipe:0 {}",
                                  format_.deep ? "rgba64le" : "rgba", size.x, size.y, fps_,
                                  encoder_options(kind_, format_.transparent, live)));
-  words.push_back("file:" + draft("part"));  // or a name could pass for an option or a protocol
+  words.push_back(url_of(gif_frames_ ? *gif_frames_ : film_));
   return words;
 }
 
-void Video::add(Frame frame) {
+void Video::add(HostPicture frame) {
   if (writing_.valid()) writing_.get();
   writing_ = std::async(std::launch::async, send_frame, std::ref(*encoder_), std::move(frame));
   empty_ = false;
 }
 
 void Video::make_gif() {
-  const std::string frames = "file:" + draft("part");
-  const std::string palette = "file:" + draft("palette");
+  const std::string frames = url_of(gif_frames_.value());
+  const std::string palette = url_of(gif_palette_.value());
   Ffmpeg(
       {"-f", "nut", "-i", frames, "-vf", "palettegen=reserve_transparent=1", "-c:v", "rawvideo", "-f", "nut", palette})
       .finish();
   Ffmpeg({"-f", "nut", "-i", frames, "-f", "nut", "-i", palette, "-lavfi",
-          "paletteuse=dither=bayer:bayer_scale=5:diff_mode=rectangle", "-loop", "0", "-f", "gif",
-          "file:" + draft("gif")})
+          "paletteuse=dither=bayer:bayer_scale=5:diff_mode=rectangle", "-loop", "0", "-f", "gif", url_of(film_)})
       .finish();
 }
 
@@ -126,7 +108,7 @@ void Video::finish() {
   if (empty_) return;
   encoder_->finish();
   if (kind_ == FilmKind::gif) make_gif();
-  std::filesystem::rename(draft(kind_ == FilmKind::gif ? "gif" : "part"), path_);
+  film_.commit();
 }
 
 }  // namespace virial::render

@@ -5,6 +5,7 @@
 #include <future>
 #include <optional>
 
+#include "common/output_file.hpp"
 #include "render/film/ffmpeg.hpp"
 #include "render/film/frame_sink.hpp"
 
@@ -22,25 +23,24 @@ class Video final : public FrameSink {
  public:
   /// Encodes a trial frame beside `path`, so that a missing encoder or an unwritable folder shows at once.
   /// `live` prefers speed to size.
-  Video(std::filesystem::path path, FilmKind kind, const PictureFormat& format, double fps, bool live);
-  ~Video() override;
+  Video(const std::filesystem::path& path, FilmKind kind, const PictureFormat& format, double fps, bool live);
 
-  void add(Frame frame) override;
+  void add(HostPicture frame) override;
   void finish() override;
 
  private:
   [[nodiscard]] std::vector<std::string> arguments_for(glm::ivec2 size, bool live) const;
   void make_gif();
-  void remove_drafts() const;
-  [[nodiscard]] std::string draft(const char* ending) const;
 
-  std::filesystem::path path_;
+  OutputFile film_;
+  std::optional<OutputFile> gif_frames_;  // drafts that are never kept
+  std::optional<OutputFile> gif_palette_;
   FilmKind kind_;
   PictureFormat format_;
   double fps_;
   bool empty_ = true;
   std::unique_ptr<Ffmpeg> encoder_;
-  std::future<void> writing_;
+  std::future<void> writing_;  // last, as it waits for the frame that the encoder is taking
 };
 
 }  // namespace virial::render

@@ -8,15 +8,19 @@
 
 namespace virial {
 
-/// Resizes onto huge pages where the kernel has them. Otherwise page faults take longer than filling the vector does.
+/// Where the kernel has them. Otherwise page faults take longer than filling the memory does.
+inline void prefer_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t kHugePage = 1 << 21;
+  if (bytes <= 2 * kHugePage) return;
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % kHugePage;
+  madvise(static_cast<char*>(memory) + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
 template <class T>
 void resize_large(std::vector<T>& values, std::size_t count) {
-  constexpr std::size_t kHugePage = 1 << 21;
-  if (count > values.capacity() && count * sizeof(T) > 2 * kHugePage) {
+  if (count > values.capacity()) {
     values.reserve(std::max(count, values.size() + values.size() / 2));  // a snapshot may come in thousands of parts
-    char* start = reinterpret_cast<char*>(values.data());
-    const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(start) % kHugePage;
-    madvise(start + skipped, (count * sizeof(T) - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+    prefer_huge_pages(values.data(), count * sizeof(T));
   }
   values.resize(count);
 }

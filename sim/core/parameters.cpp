@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "common/errors.hpp"
 #include "sim/core/bodies.hpp"
-#include "sim/core/errors.hpp"
 
 namespace virial {
 

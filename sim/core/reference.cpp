@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "sim/core/parallel.hpp"
+#include "sim/core/point.hpp"
 #include "sim/core/profile.hpp"
-#include "sim/physics/point.hpp"
 
 namespace virial {
 namespace {
@@ -24,7 +24,7 @@ Vector3<Real> pull_on(const Vector3<Real>& target, std::span<const Point<Real>> 
 
 template <class Real>
 double scalar_rate(const Bodies& bodies, double softening) {
-  const Frame frame = fit_frame(bodies);
+  const ReferenceFrame frame = fit_frame(bodies);
   std::vector<Point<Real>> points;
   for (const Point<double>& point : points_of(bodies)) points.push_back(to_local<Real>(point, frame));
   const Real softening2 = Softening<Real>::of(softening / frame.length).squared;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/core/frame.hpp"
 #include "sim/core/parameters.hpp"
+#include "sim/core/reference_frame.hpp"
 #include "sim/core/units.hpp"
 
 namespace virial {
@@ -9,7 +9,7 @@ namespace virial {
 /// What a run needs besides its bodies to go on exactly as if it had never stopped.
 struct SavedRun {
   Physics physics;
-  Frame frame;
+  ReferenceFrame frame;
   double time_remainder = 0;
   std::uint64_t steps = 0;
   Units units;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/core/errors.hpp"
-#include "sim/physics/scalar.hpp"
+#include "common/errors.hpp"
+#include "sim/physics/physics.inl"
 
 namespace virial {
 namespace {
@@ -62,9 +62,9 @@ class Extrapolator {
         const Vec3 offset =
             (bodies_.position[j] - bodies_.position[i]) + ((remainder_[j] - remainder_[i]) + (moved[j] - moved[i]));
         const double distance2 =
-            physics::softened_distance2(offset.x, offset.y, offset.z, gravity_.softening * gravity_.softening);
+            kernels::softened_distance2(offset.x, offset.y, offset.z, gravity_.softening * gravity_.softening);
         if (distance2 == 0) continue;
-        const double strength = gravity_.constant * physics::inverse_cube(distance2);
+        const double strength = gravity_.constant * kernels::inverse_cube(distance2);
         const double size = strength * std::sqrt(distance2);
         pull_[i] += bodies_.mass[j] * strength * offset;
         pull_[j] -= bodies_.mass[i] * strength * offset;

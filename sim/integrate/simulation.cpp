@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/devices.hpp"
+#include "sim/integrate/engine.hpp"
 #include "sim/integrate/extrapolation.hpp"
 #include "sim/integrate/host_diagnostics.hpp"
 
@@ -58,41 +59,47 @@ Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Devic
   rebuild(bodies, physics.gravity.method, device, threads);
 }
 
+Simulation::Simulation(Simulation&&) noexcept = default;
+Simulation& Simulation::operator=(Simulation&&) noexcept = default;
+Simulation::~Simulation() = default;
+
 void Simulation::rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads) {
   if (device.id == device_.id) leave_device();
-  std::unique_ptr<Backend> backend = make_backend(device, bodies, threads);
-  backend->use(resolve(method, device, bodies.size()));
+  require_room(device, bodies.size());
+  auto engine = std::make_unique<Engine>(make_context(device, threads), bodies, resolve(method, device, bodies.size()));
   device_ = device;
   threads_ = threads;
-  backend_ = std::move(backend);
+  engine_ = std::move(engine);
   parked_ = {};
   accelerations_current_ = false;
 }
 
 void Simulation::leave_device() {
-  if (!backend_) return;
+  if (!engine_) return;
   try {
-    backend_->read_state(parked_.position, parked_.velocity);
+    read_state(parked_.position, parked_.velocity);
   } catch (const DeviceFailure&) {
     return;  // a lost device has nothing to give, and may still be replaced
   }
-  backend_.reset();
+  engine_.reset();
 }
 
-Backend& Simulation::backend() {
-  if (!backend_) {
+Engine& Simulation::engine() {
+  if (!engine_) {
     parked_.mass = constants_->mass;
     rebuild(parked_, physics_.gravity.method, device_, threads_);
   }
-  return *backend_;
+  return *engine_;
 }
 
 ForceMethod Simulation::method() const { return resolve(physics_.gravity.method, device_, size()); }
 
 void Simulation::set_physics(const Physics& physics) {
   validate_for(physics, size());
-  if (const ForceMethod wanted = resolve(physics.gravity.method, device_, size()); wanted != method())
-    backend().use(wanted);
+  if (const ForceMethod wanted = resolve(physics.gravity.method, device_, size()); wanted != method()) {
+    accelerations_current_ = false;
+    engine().use(wanted);
+  }
   if (physics.gravity != physics_.gravity) accelerations_current_ = false;
   physics_ = physics;
 }
@@ -108,15 +115,15 @@ void Simulation::add(const Bodies& newcomers) {
   Bodies all = bodies();
   append(all, newcomers, all.lineage_of(size() - 1).origin + 1);
   std::shared_ptr<const Bodies> constants = constants_of(all);
-  rebuild(all, physics_.gravity.method, device_, threads_);
+  accelerations_current_ = false;
+  engine().add(newcomers, resolve(physics_.gravity.method, device_, all.size()));
   constants_ = std::move(constants);
   frame_ = fit_frame(all);
 }
 
 void Simulation::read_state(std::vector<Vec3>& position, std::vector<Vec3>& velocity) {
-  if (backend_) return backend_->read_state(position, velocity);
-  position = parked_.position;
-  velocity = parked_.velocity;
+  position = engine_ ? engine_->transfer().read(Vectors::positions) : parked_.position;
+  velocity = engine_ ? engine_->transfer().read(Vectors::velocities) : parked_.velocity;
 }
 
 Checkpoint Simulation::checkpoint() {
@@ -130,8 +137,8 @@ void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Devic
       .mass = checkpoint.constants->mass, .position = checkpoint.position, .velocity = checkpoint.velocity};
   if (checkpoint.constants == constants_ && !elsewhere) {
     set_physics(checkpoint.run.physics);
-    backend().set_state(state);
-    static_cast<void>(backend().commit());  // it was finite when it was taken
+    engine().set_state(state);
+    static_cast<void>(engine().commit());  // it was finite when it was taken
     accelerations_current_ = false;
   } else {
     rebuild(state, checkpoint.run.physics.gravity.method, elsewhere.value_or(device_), threads_);
@@ -161,22 +168,23 @@ void Simulation::step_toward(double end, const std::stop_token& stop) {
 void Simulation::compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop,
                                    Profile* profile) {
   update_accelerations(stop);
+  engine().sort_rows();
   double before = 0;
   double elapsed = 0;
   for (const double& share : shares) {
-    backend().kick_drift((before + share) * dt / 2, share * dt);
+    engine().kick_drift((before + share) * dt / 2, share * dt);
     before = share;
     elapsed = &share == &shares.back() ? dt : elapsed + share * dt;
-    evaluate(Quantity::acceleration, frame_.after(elapsed), stop, profile);
+    engine().evaluate({Quantity::acceleration, physics_.gravity, frame_.after(elapsed), stop, profile});
   }
-  backend().kick(before * dt / 2);
+  engine().kick(before * dt / 2);
 }
 
 bool Simulation::extrapolate(double dt, const std::stop_token& stop) {
   Bodies state = bodies();
   advance_adaptively(state, physics_.gravity, dt, stop);
   accelerations_current_ = false;
-  backend().set_state(state);
+  engine().set_state(state);
   return is_finite(state);
 }
 
@@ -189,7 +197,7 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
       compose_leapfrogs(physics_.integrator == Integrator::yoshida4 ? std::span<const double>(kYoshida4) : kLeapfrog,
                         dt, stop, profile);
     }
-    if (!finite || !backend().commit()) {
+    if (!finite || !engine().commit()) {
       throw Error(
           fmt::format("the step from time {:g} gave a position or velocity that is not finite; try a smaller step or "
                       "more softening",
@@ -197,7 +205,7 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
     }
   } catch (...) {
     accelerations_current_ = false;
-    if (backend_) backend_->roll_back();
+    if (engine_) engine_->roll_back();
     throw;
   }
   if (profile != nullptr) profile->end_phase("kick and drift");
@@ -210,13 +218,13 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
   ++steps_;
 }
 
-void Simulation::evaluate(Quantity quantity, const Frame& frame, const std::stop_token& stop, Profile* profile) {
-  backend().evaluate({quantity, physics_.gravity.constant, physics_.gravity.softening, frame, stop, profile});
+FieldRequest Simulation::request(Quantity quantity, const std::stop_token& stop) const {
+  return {quantity, physics_.gravity, frame_, stop};
 }
 
 void Simulation::update_accelerations(const std::stop_token& stop) {
-  backend();  // coming back to the device outdates them
-  if (!accelerations_current_) evaluate(Quantity::acceleration, frame_, stop);
+  Engine& present = engine();  // coming back to the device outdates them
+  if (!accelerations_current_) present.evaluate(request(Quantity::acceleration, stop));
   accelerations_current_ = true;
 }
 
@@ -225,21 +233,36 @@ Diagnostics Simulation::diagnostics(const std::stop_token& stop) {
   const auto first = std::ranges::find_if(constants_->mass, has_mass);
   const bool one_source = first != constants_->mass.end() && std::none_of(first + 1, constants_->mass.end(), has_mass);
   if (one_source || physics_.integrator == Integrator::adaptive) return sum_on_host(bodies(), physics_.gravity);
-  evaluate(Quantity::potential, frame_, stop);
-  return backend().diagnostics();
+  return engine().diagnostics(request(Quantity::potential, stop));
 }
 
 Field Simulation::field() {
   update_accelerations({});
-  evaluate(Quantity::potential, frame_, {});
-  return backend().read_field();
+  engine().evaluate(request(Quantity::potential, {}));
+  return engine().read_field();
 }
 
 std::vector<Motion> Simulation::accelerated_motion_of(std::span<const std::uint32_t> bodies,
                                                       const std::stop_token& stop) {
   update_accelerations(stop);
-  return backend().read_motion(bodies, true);
+  return engine().read_motion(bodies, true);
 }
+
+std::vector<Motion> Simulation::motion_of(std::span<const std::uint32_t> bodies) {
+  return engine().read_motion(bodies, false);
+}
+
+void Simulation::write_vertices(float* vertices) {
+  engine().transfer().write_floats(vertices, Vectors::positions, frame_.origin, frame_.length);
+}
+
+void Simulation::write_velocities(float* vectors, double unit) {
+  engine().transfer().write_floats(vectors, Vectors::velocities, frame_.velocity, unit);
+}
+
+Context& Simulation::context() { return engine().context(); }
+
+std::size_t Simulation::bytes_in_use() const { return engine_ ? engine_->context().bytes_in_use() : 0; }
 
 Bodies Simulation::bodies() {
   Bodies bodies = *constants_;

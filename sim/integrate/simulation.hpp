@@ -6,27 +6,26 @@
 #include <span>
 #include <stop_token>
 
-#include "sim/core/backend.hpp"
+#include "sim/core/checkpoint.hpp"
 #include "sim/core/device.hpp"
-#include "sim/core/saved_run.hpp"
+#include "sim/core/diagnostics.hpp"
+#include "sim/core/field.hpp"
+#include "sim/core/field_request.hpp"
 
 namespace virial {
 
-/// A whole state in host memory.
-struct Checkpoint {
-  std::shared_ptr<const Bodies> constants;  ///< all but positions and velocities; shared while the bodies are the same
-  std::vector<Vec3> position;
-  std::vector<Vec3> velocity;
-  double time = 0;
-  SavedRun run;
-};
+class Context;
+class Engine;
 
 /// Bodies evolving on one device. After any exception it holds the state of its last whole step.
 class Simulation {
  public:
-  /// `threads` limits the CPU back end; 0 is all. With `saved`, it goes on exactly where that run stopped.
+  /// `threads` limits the CPU; 0 is all. With `saved`, it goes on exactly where that run stopped.
   Simulation(const Bodies& bodies, const Physics& physics, const Device& device, int threads = 0,
              const std::optional<SavedRun>& saved = {});
+  Simulation(Simulation&&) noexcept;
+  Simulation& operator=(Simulation&&) noexcept;
+  ~Simulation();
 
   /// If one of these throws, nothing has changed.
   void set_physics(const Physics& physics);
@@ -40,11 +39,8 @@ class Simulation {
   /// Frees the device for another run, and holds the state on the host until it is next needed.
   void leave_device();
 
-  /// Puts another back end in front of the present one, as tests do to inject faults.
-  template <class Wrapper, class... Arguments>
-  void wrap_backend(Arguments... arguments) {
-    backend_ = std::make_unique<Wrapper>(std::move(backend_), arguments...);
-  }
+  /// The device's own, until the run moves or leaves it.
+  Context& context();
 
   void step(const std::stop_token& stop = {}, Profile* profile = nullptr);
   /// One step, shortened if that ends it exactly at `end`, which must lie in the step's direction.
@@ -55,16 +51,14 @@ class Simulation {
   Field field();
   Bodies bodies();
   Checkpoint checkpoint();
-  std::vector<Motion> motion_of(std::span<const std::uint32_t> bodies) { return backend().read_motion(bodies, false); }
+  std::vector<Motion> motion_of(std::span<const std::uint32_t> bodies);
   /// May cost a pass of the solver, which the next step then saves.
   std::vector<Motion> accelerated_motion_of(std::span<const std::uint32_t> bodies, const std::stop_token& stop);
   [[nodiscard]] SavedRun saved() const { return {physics_, frame_, time_remainder_, steps_}; }
 
   /// Each writes x, y, z for every body, relative to frame(), to memory that the device can address.
-  void write_vertices(float* vertices) { backend().write_vectors(vertices, {false, frame_.origin, frame_.length}); }
-  void write_velocities(float* vectors, double unit) {
-    backend().write_vectors(vectors, {true, frame_.velocity, unit});
-  }
+  void write_vertices(float* vertices);
+  void write_velocities(float* vectors, double unit);
 
   [[nodiscard]] std::size_t size() const { return constants_->size(); }
   /// The bodies without their positions and velocities.
@@ -74,28 +68,28 @@ class Simulation {
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
   [[nodiscard]] const Physics& physics() const { return physics_; }
   [[nodiscard]] const Device& device() const { return device_; }
-  [[nodiscard]] const Frame& frame() const { return frame_; }
+  [[nodiscard]] const ReferenceFrame& frame() const { return frame_; }
   /// The method in use, whose solver is never `automatic`.
   [[nodiscard]] ForceMethod method() const;
-  [[nodiscard]] std::size_t bytes_in_use() const { return backend_ ? backend_->bytes_in_use() : 0; }
+  [[nodiscard]] std::size_t bytes_in_use() const;
 
  private:
-  Backend& backend();
+  Engine& engine();
   void read_state(std::vector<Vec3>& position, std::vector<Vec3>& velocity);
   void rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads);
   void advance(double dt, const std::stop_token& stop, Profile* profile);
   void compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop, Profile* profile);
   bool extrapolate(double dt, const std::stop_token& stop);
-  void evaluate(Quantity quantity, const Frame& frame, const std::stop_token& stop, Profile* profile = nullptr);
+  [[nodiscard]] FieldRequest request(Quantity quantity, const std::stop_token& stop) const;
   void update_accelerations(const std::stop_token& stop);
 
   std::shared_ptr<const Bodies> constants_;
   Physics physics_;
   Device device_;
   int threads_;
-  Frame frame_;
-  std::unique_ptr<Backend> backend_;
-  Bodies parked_;  // while there is no back end
+  ReferenceFrame frame_;
+  std::unique_ptr<Engine> engine_;
+  Bodies parked_;  // while there is no engine
   double time_;
   double time_remainder_ = 0;  // what rounding took from time_
   std::uint64_t steps_ = 0;

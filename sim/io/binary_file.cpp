@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 
 namespace virial {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/compile.h>
 
-#include "sim/io/output_file.hpp"
+#include "common/output_file.hpp"
 
 namespace virial {
 namespace {

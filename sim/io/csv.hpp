@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <span>
 
-#include "sim/core/backend.hpp"
+#include "sim/core/field.hpp"
 #include "sim/core/saved_run.hpp"
 
 namespace virial {

@@ -5,11 +5,11 @@
 
 #include <cctype>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
+#include "common/output_file.hpp"
 #include "sim/io/csv.hpp"
 #include "sim/io/gadget.hpp"
 #include "sim/io/hdf5_snapshot.hpp"
-#include "sim/io/output_file.hpp"
 #include "sim/io/text_table.hpp"
 #include "sim/io/tipsy.hpp"
 

@@ -5,11 +5,11 @@
 #include <sstream>
 #include <utility>
 
+#include "common/output_file.hpp"
 #include "sim/core/large_vector.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/io/gadget.hpp"
 #include "sim/io/hdf5_file.hpp"
-#include "sim/io/output_file.hpp"
 
 namespace virial {
 namespace {

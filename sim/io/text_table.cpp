@@ -8,7 +8,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/io/text_columns.hpp"
 
 namespace virial {

@@ -5,12 +5,12 @@
 #include <cfloat>
 #include <optional>
 
-#include "sim/io/output_file.hpp"
+#include "common/output_file.hpp"
 
 namespace virial {
 namespace {
 
-constexpr std::size_t kHeaderBytes = 28;  // 4 bytes of padding usually follow
+constexpr std::size_t kTipsyHeaderBytes = 28;  // 4 bytes of padding usually follow
 
 /// A record is a mass, a position, a velocity, other fields, a softening and a potential, all 4 bytes wide.
 struct Family {
@@ -23,9 +23,9 @@ constexpr std::array kFamilies{Family{BodyType::gas, 12}, Family{BodyType::halo,
 std::uint64_t count_of(const Bytes& header, std::size_t family) { return header.at<std::uint32_t>(16 + 4 * family); }
 
 std::optional<Bytes> find_header(BinaryFile& file) {
-  if (file.size() < kHeaderBytes) return std::nullopt;
+  if (file.size() < kTipsyHeaderBytes) return std::nullopt;
   for (const std::endian order : {std::endian::big, std::endian::little}) {
-    Bytes header = file.read(0, kHeaderBytes, order, "its header");
+    Bytes header = file.read(0, kTipsyHeaderBytes, order, "its header");
     const std::uint64_t sum = count_of(header, 0) + count_of(header, 1) + count_of(header, 2);
     if (header.at<std::uint32_t>(12) == 3 && header.at<std::uint32_t>(8) == sum) return header;
   }
@@ -42,13 +42,13 @@ bool looks_like_softening(std::uint32_t word) {
 bool is_tipsy(BinaryFile& file) { return find_header(file).has_value(); }
 
 BodyFile read_tipsy(BinaryFile& file) {
-  const Bytes header = find_header(file).value_or(Bytes{std::string(kHeaderBytes, '\0')});
+  const Bytes header = find_header(file).value_or(Bytes{std::string(kTipsyHeaderBytes, '\0')});
   std::uint64_t bytes = 0;
   for (std::size_t family = 0; family < kFamilies.size(); ++family)
     bytes += 4 * kFamilies.at(family).words * count_of(header, family);
-  if (file.size() != kHeaderBytes + bytes && file.size() != kHeaderBytes + 4 + bytes) {
+  if (file.size() != kTipsyHeaderBytes + bytes && file.size() != kTipsyHeaderBytes + 4 + bytes) {
     fail_in(file.path(), fmt::format("the Tipsy header's counts call for {} bytes, but the file has {}",
-                                     kHeaderBytes + 4 + bytes, file.size()));
+                                     kTipsyHeaderBytes + 4 + bytes, file.size()));
   }
   const auto count = header.at<std::uint32_t>(8);
   require_readable(file.path(), count);

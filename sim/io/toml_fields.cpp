@@ -6,7 +6,7 @@
 
 #include <sstream>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/core/parameters.hpp"
 #include "sim/core/spelling.hpp"
 #include "sim/io/binary_file.hpp"
@@ -16,7 +16,7 @@ namespace virial {
 namespace {
 
 constexpr std::uint64_t kLargestFile = 32'000'000;
-constexpr std::size_t kLongestLine = 16'384;
+constexpr std::size_t kLongestTomlLine = 16'384;
 constexpr int kMostKeyParts = 8;
 
 /// Where the string or comment that starts at `start` ends.
@@ -152,8 +152,8 @@ std::string TomlFields::visit(State state, const Describe& describe) {
 void TomlFields::read(std::string_view text, const std::string& name, const Describe& describe) {
   for (std::size_t start = 0, line = 1; start < text.size(); ++line) {
     const std::size_t end = std::min(text.find('\n', start), text.size());
-    if (end - start > kLongestLine)
-      throw Error(fmt::format("{}:{}: the line is longer than {} bytes", name, line, kLongestLine));
+    if (end - start > kLongestTomlLine)
+      throw Error(fmt::format("{}:{}: the line is longer than {} bytes", name, line, kLongestTomlLine));
     start = end + 1;
   }
   refuse_deep_keys(text, name);

@@ -1,6 +1,6 @@
 // How the terms of a Cartesian expansion are numbered: by order, then by the powers of y and z together, then of z.
 //   0: 1   1-3: x y z   4-9: xx xy xz yy yz zz   10-19: xxx ... zzz   20-34: xxxx ... zzzz
-// Loops over terms are unrolled, so all of this folds to constants. PHYSICS_INDEX precedes such a function.
+// Loops over terms are unrolled, so all of this folds to constants.
 
 enum {
   kOrder = 4,            // of an interaction, source and sink together; the force is exact to third order
@@ -9,33 +9,33 @@ enum {
   kFirstQuadrupole = 4,  // dipoles vanish about the centre of mass
 };
 
-PHYSICS_INDEX int terms_below(int order) { return order * (order + 1) * (order + 2) / 6; }
+INDEX_FUNCTION int terms_below(int order) { return order * (order + 1) * (order + 2) / 6; }
 
-PHYSICS_INDEX int term_of(int x, int y, int z) { return terms_below(x + y + z) + (y + z) * (y + z + 1) / 2 + z; }
+INDEX_FUNCTION int term_of(int x, int y, int z) { return terms_below(x + y + z) + (y + z) * (y + z + 1) / 2 + z; }
 
-PHYSICS_INDEX int order_of(int term) { return (term >= 1) + (term >= 4) + (term >= 10) + (term >= 20); }
+INDEX_FUNCTION int order_of(int term) { return (term >= 1) + (term >= 4) + (term >= 10) + (term >= 20); }
 
-PHYSICS_INDEX int power_of(int term, int axis) {
+INDEX_FUNCTION int power_of(int term, int axis) {
   const int place = term - terms_below(order_of(term));
   const int y_and_z = (place >= 1) + (place >= 3) + (place >= 6) + (place >= 10);
   const int z = place - y_and_z * (y_and_z + 1) / 2;
   return axis == 0 ? order_of(term) - y_and_z : axis == 1 ? y_and_z - z : z;
 }
 
-PHYSICS_INDEX int product_of(int a, int b) {
+INDEX_FUNCTION int product_of(int a, int b) {
   return term_of(power_of(a, 0) + power_of(b, 0), power_of(a, 1) + power_of(b, 1), power_of(a, 2) + power_of(b, 2));
 }
 
-PHYSICS_INDEX int divided_by(int term, int axis) {
+INDEX_FUNCTION int divided_by(int term, int axis) {
   return term_of(power_of(term, 0) - (axis == 0), power_of(term, 1) - (axis == 1), power_of(term, 2) - (axis == 2));
 }
 
 // An axis that the term has. One with power 1 makes the recurrences shortest.
-PHYSICS_INDEX int recurrence_axis(int term) {
+INDEX_FUNCTION int recurrence_axis(int term) {
   const int x = power_of(term, 0);
   const int y = power_of(term, 1);
   const int z = power_of(term, 2);
   return x == 1 ? 0 : y == 1 ? 1 : z == 1 ? 2 : x > 0 ? 0 : y > 0 ? 1 : 2;
 }
 
-PHYSICS_INDEX int is_dipole(int term) { return order_of(term) == 1; }
+INDEX_FUNCTION int is_dipole(int term) { return order_of(term) == 1; }

@@ -1,19 +1,15 @@
-// When the multipole solver may use a source's expansion, and what it does otherwise. These work on single floats, and
-// PHYSICS_RULE precedes them. Conditions are joined without branches, so that lanes and warps stay together.
-
-enum { kLeafBodies = 32, kMostPlanes = 10 };
+// When the multipole solver may use a source's expansion, and what it does otherwise. Conditions are joined without
+// branches, so that lanes stay together.
 
 // By precedence: the greatest that applies wins.
 enum { kSumPairs, kDefer, kOpen, kAbsorb, kIgnore };
 enum { kBranchSink, kLeafSink, kBodySink };
 
-PHYSICS_RULE float larger(float a, float b) { return a < b ? b : a; }
-PHYSICS_RULE int greater_of(int a, int b) { return a < b ? b : a; }
+FUNCTION int greater_of(int a, int b) { return a < b ? b : a; }
 
 // Adds a source's monopole to a guess of a sink's acceleration: three components, then the sum of the magnitudes.
 // `offset` is the source's centre minus the sink's, and `size` the sum of their radii.
-PHYSICS_RULE void add_to_guess(float* guess, const float* offset, float mass, float size, float softening2,
-                               float floor2) {
+FUNCTION void add_to_guess(float* guess, const float* offset, float mass, float size, float softening2, float floor2) {
   const float spread2 = offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2] + 0.5F * size * size;
   const float inverse = inverse_sqrt(spread2 + softening2);
   const float pull = mass * inverse * inverse;
@@ -24,7 +20,7 @@ PHYSICS_RULE void add_to_guess(float* guess, const float* offset, float mass, fl
 }
 
 // Pulls may cancel at the centre, but not all over the cell: hence a share of their magnitudes.
-PHYSICS_RULE float allowed_error_of(const float* guess, const float* local, float tolerance) {
+FUNCTION float allowed_error_of(const float* guess, const float* local, float tolerance) {
   const float x = guess[0] + local[1];
   const float y = guess[1] + local[2];
   const float z = guess[2] + local[3];
@@ -32,12 +28,12 @@ PHYSICS_RULE float allowed_error_of(const float* guess, const float* local, floa
 }
 
 // Whether two spheres meet, allowing for rounding. Only then can they share bodies.
-PHYSICS_RULE bool spheres_touch(float size, float distance2) { return distance2 <= 1.02F * size * size + 0x1p-46F; }
+FUNCTION bool spheres_touch(float size, float distance2) { return distance2 <= 1.02F * size * size + 0x1p-46F; }
 
 // After Dehnen (2014), the error is taken as the first neglected term, M / r^2 (size / r)^4, so light sources may come
 // much closer than heavy ones. `softened2` is the squared distance plus the squared softening.
-PHYSICS_RULE bool expansion_suffices(float sink_radius, float allowed_error, float source_radius, float mass,
-                                     float softened2, float tolerance, float widest_angle2) {
+FUNCTION bool expansion_suffices(float sink_radius, float allowed_error, float source_radius, float mass,
+                                 float softened2, float tolerance, float widest_angle2) {
   const float inverse = inverse_sqrt(softened2);
   const float pull = mass * inverse * inverse;
   const float whole = (sink_radius + source_radius) * inverse;
@@ -53,10 +49,10 @@ PHYSICS_RULE bool expansion_suffices(float sink_radius, float allowed_error, flo
 }
 
 // A leaf leaves so small a source to its bodies, unless that holds few enough to be opened.
-PHYSICS_RULE bool may_be_crowd(float sink_radius, float source_radius) { return source_radius < 0.6F * sink_radius; }
+FUNCTION bool may_be_crowd(float sink_radius, float source_radius) { return source_radius < 0.6F * sink_radius; }
 
-PHYSICS_RULE int verdict_for(int sink_kind, float sink_radius, float source_radius, float mass, bool absorb,
-                             bool openable, bool is_crowd) {
+FUNCTION int verdict_for(int sink_kind, float sink_radius, float source_radius, float mass, bool absorb, bool openable,
+                         bool is_crowd) {
   const bool open = openable & !is_crowd & ((sink_kind != kBranchSink) | (source_radius > 1.1F * sink_radius));
   return greater_of(greater_of((int)((sink_kind == kBranchSink) | openable) * kDefer, (int)open * kOpen),
                     greater_of((int)absorb * kAbsorb, (int)(mass == 0) * kIgnore));

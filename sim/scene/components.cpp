@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/core/extent.hpp"
 
 namespace virial {

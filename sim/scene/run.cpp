@@ -11,36 +11,36 @@
 namespace virial {
 namespace {
 
-/// The scene as a run that starts at `moment` must see it.
-Description rest_of_scene(const Run::Moment& moment) {
-  const std::uint64_t taken = moment.state.run.steps - moment.first_step;
-  Description rest = moment.info->description;
-  rest.events.erase(rest.events.begin(), rest.events.begin() + static_cast<std::ptrdiff_t>(moment.progress.next_event));
+/// The scene as a run that starts at `state` must see it.
+Description rest_of_scene(const Checkpoint& state) {
+  const std::uint64_t taken = state.run.steps - state.progress.first_step;
+  Description rest = state.progress.info->description;
+  rest.events.erase(rest.events.begin(), rest.events.begin() + static_cast<std::ptrdiff_t>(state.progress.next_event));
   for (Event& event : rest.events) event.step -= std::min(event.step, taken);
   rest.film.steps = rest.film.steps >= taken ? std::optional(rest.film.steps.value_or(0) - taken) : std::nullopt;
-  rest.share_bodies = moment.first_count;
-  rest.steps_per_frame = moment.progress.steps_per_frame;
-  rest.look = *moment.progress.look;
+  rest.share_bodies = state.progress.first_count;
+  rest.steps_per_frame = state.progress.steps_per_frame;
+  rest.look = *state.progress.look;
   return rest;
 }
 
 }  // namespace
 
 Run::Run(const Scene& scene, const Device& device, int threads)
-    : info_(std::make_shared<SceneInfo>(scene.info)),
-      simulation_(scene.bodies, scene.info.physics, device, threads, scene.saved),
-      first_step_(simulation_.steps()),
-      first_count_(scene.info.description.share_bodies.value_or(simulation_.size())),
-      progress_{.steps_per_frame = scene.info.description.steps_per_frame,
+    : simulation_(scene.bodies, scene.info.physics, device, threads, scene.saved),
+      progress_{.info = std::make_shared<SceneInfo>(scene.info),
+                .first_step = simulation_.steps(),
+                .first_count = scene.info.description.share_bodies.value_or(simulation_.size()),
+                .steps_per_frame = scene.info.description.steps_per_frame,
                 .look = std::make_shared<Look>(scene.info.description.look)} {}
 
 const Event* Run::due_event() const {
-  const std::vector<Event>& events = info_->description.events;
+  const std::vector<Event>& events = info()->description.events;
   const std::size_t next = progress_.next_event;
   return next < events.size() && events[next].step <= steps() ? &events[next] : nullptr;
 }
 
-void Run::apply_due_event() { apply(info_->description.events.at(progress_.next_event++)); }
+void Run::apply_due_event() { apply(info()->description.events.at(progress_.next_event++)); }
 
 void Run::apply_due_events() {
   while (due_event() != nullptr) apply_due_event();
@@ -56,10 +56,10 @@ void Run::apply(const Event& event) {
 
 Bodies Run::make_newcomers(const Component& part) const {
   constexpr double kUsualShare = 0.25;
-  const double wanted = std::round(part.share.value_or(kUsualShare) * static_cast<double>(first_count_));
+  const double wanted = std::round(part.share.value_or(kUsualShare) * static_cast<double>(progress_.first_count));
   const Gravity& gravity = simulation_.physics().gravity;
   const Sampling sampling{static_cast<std::size_t>(std::clamp<double>(wanted, 1, kMaxBodies)),
-                          info_->description.seed + simulation_.size(), gravity.constant > 0 ? gravity.constant : 1,
+                          info()->description.seed + simulation_.size(), gravity.constant > 0 ? gravity.constant : 1,
                           gravity.softening};
   if (part.model != Model::body) require_room(simulation_.device(), simulation_.size() + sampling.count);
   Bodies bodies = part.model == Model::file ? take_from_file(part, read_body_file(part.file), sampling)
@@ -78,23 +78,26 @@ void Run::step(const std::stop_token& stop, std::optional<double> end) {
   progress_.seconds += 1 / (kFramesPerSecond * progress_.steps_per_frame);
 }
 
-void Run::restore(const Moment& moment, const std::optional<Device>& elsewhere) {
-  simulation_.restore(moment.state, elsewhere);
-  info_ = moment.info;
-  first_step_ = moment.first_step;
-  first_count_ = moment.first_count;
-  progress_ = moment.progress;
+Checkpoint Run::checkpoint() {
+  Checkpoint state = simulation_.checkpoint();
+  state.progress = progress_;
+  return state;
 }
 
-void Run::save(const std::filesystem::path& path, Moment moment) {
-  Bodies bodies = *moment.state.constants;
-  bodies.time = moment.state.time;
-  bodies.position = std::move(moment.state.position);
-  bodies.velocity = std::move(moment.state.velocity);
-  moment.state.run.units = moment.info->units;
-  if (moment.progress.next_event < moment.info->description.events.size())
-    moment.state.run.sequel = sequel_as_text(rest_of_scene(moment), path);
-  write_snapshot(path, bodies, moment.state.run);
+void Run::restore(const Checkpoint& state, const std::optional<Device>& elsewhere) {
+  simulation_.restore(state, elsewhere);
+  progress_ = state.progress;
+}
+
+void Run::save(const std::filesystem::path& path, Checkpoint state) {
+  Bodies bodies = *state.constants;
+  bodies.time = state.time;
+  bodies.position = std::move(state.position);
+  bodies.velocity = std::move(state.velocity);
+  state.run.units = state.progress.info->units;
+  if (state.progress.next_event < state.progress.info->description.events.size())
+    state.run.sequel = sequel_as_text(rest_of_scene(state), path);
+  write_snapshot(path, bodies, state.run);
 }
 
 }  // namespace virial

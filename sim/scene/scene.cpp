@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/core/numbers.hpp"
 #include "sim/core/spelling.hpp"
 #include "sim/io/formats.hpp"

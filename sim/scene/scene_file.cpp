@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/io/output_file.hpp"
+#include "common/output_file.hpp"
 #include "sim/io/toml_fields.hpp"
 
 namespace virial {

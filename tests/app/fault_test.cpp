@@ -18,45 +18,14 @@ using testing::HasSubstr;
 
 enum class Fault : std::uint8_t { out_of_memory, lost };
 
-/// Fails after some force passes. Out of memory, it can still be read; once lost, it can do nothing.
-class Faulty final : public Backend {
- public:
-  Faulty(std::unique_ptr<Backend> inner, Fault fault, int passes)
-      : inner_(std::move(inner)), fault_(fault), passes_(passes) {}
-
-  void evaluate(const FieldRequest& request) override {
-    if (request.quantity == Quantity::acceleration) --passes_;
-    if (passes_ < 0) throw DeviceFailure("injected");
-    inner_->evaluate(request);
-  }
-
-  void use(const ForceMethod& method) override { alive().use(method); }
-  void kick_drift(double kick, double drift) override { alive().kick_drift(kick, drift); }
-  void kick(double dt) override { alive().kick(dt); }
-  void set_state(const Bodies& bodies) override { alive().set_state(bodies); }
-  bool commit() override { return alive().commit(); }
-  void roll_back() override { alive().roll_back(); }
-  Diagnostics diagnostics() override { return alive().diagnostics(); }
-  Field read_field() override { return alive().read_field(); }
-  void read_state(std::vector<Vec3>& position, std::vector<Vec3>& velocity) override {
-    alive().read_state(position, velocity);
-  }
-  std::vector<Motion> read_motion(std::span<const std::uint32_t> bodies, bool accelerations) override {
-    return alive().read_motion(bodies, accelerations);
-  }
-  void write_vectors(float* vectors, const VectorRequest& request) override { alive().write_vectors(vectors, request); }
-  [[nodiscard]] std::size_t bytes_in_use() const override { return inner_->bytes_in_use(); }
-
- private:
-  Backend& alive() {
-    if (passes_ < 0 && fault_ == Fault::lost) throw DeviceFailure("injected");
-    return *inner_;
-  }
-
-  std::unique_ptr<Backend> inner_;
-  Fault fault_;
-  int passes_;
-};
+/// Fails after some steps. Out of memory, it can still be read; once lost, it can do nothing.
+void inject(Simulation& simulation, Fault fault, int steps) {
+  simulation.context().observer = [fault, steps](std::string_view work) mutable {
+    const bool starts_step = work == "kick_and_drift";
+    if (starts_step) --steps;
+    if (steps < 0 && (starts_step || fault == Fault::lost)) throw DeviceFailure("injected");
+  };
+}
 
 class Faults : public OnEveryDevice {
  protected:
@@ -76,11 +45,42 @@ TEST_P(Faults, ABatchRunSavesWhatIsLeftAndFails) {
     virial::Run run = app::prepare_run(spec()).run();
     run.step();
     run.step();
-    run.simulation().wrap_backend<Faulty>(fault, 3);
+    inject(run.simulation(), fault, 3);
     const app::CommandOptions options{.output = folder / "o.hdf5", .steps = 100};
     EXPECT_THAT([&] { app::advance_or_save(run, options, {}); },
                 testing::ThrowsMessage<Error>(HasSubstr("injected. The last good state")));
     EXPECT_TRUE(read_body_file(folder / "o_last_good.hdf5").bodies == after(steps_saved));
+  }
+}
+
+TEST_P(Faults, AnyAllocationMayFailAndTheRunGoesOnExactly) {
+  const Bodies bodies = random_cloud(3000);
+  const Physics physics{{1, 0.01, {.solver = Solver::fmm, .accuracy = Accuracy::high}}};
+  const auto troubled = [&](int& allocations) {
+    Simulation simulation(bodies, direct(Precision::float64, 0.01), device());
+    simulation.context().observer = [&](std::string_view work) {
+      if (work == "allocate" && --allocations == 0) throw DeviceFailure("injected");
+    };
+    const auto twice_if_need_be = [](const auto& action) {
+      try {
+        action();
+      } catch (const DeviceFailure&) {
+        action();
+      }
+    };
+    twice_if_need_be([&] { simulation.set_physics(physics); });
+    twice_if_need_be([&] { simulation.step(); });
+    twice_if_need_be([&] { simulation.add(random_cloud(100, 2)); });
+    twice_if_need_be([&] { simulation.step(); });
+    return simulation.bodies();
+  };
+  int never = 0;
+  const Bodies untroubled = troubled(never);
+  ASSERT_LT(never, -30);
+  const int stride = device().kind == DeviceKind::opencl && !device().is_gpu ? 7 : 1;
+  for (int failing = 1; failing <= -never; failing += stride) {
+    int allocations = failing;
+    EXPECT_TRUE(troubled(allocations) == untroubled) << failing;
   }
 }
 
@@ -92,14 +92,14 @@ TEST_P(Faults, ALiveRunGoesOnElsewhereFromWhatIsLeft) {
     run.step({});
     run.step({});
     run.keep_checkpoint();
-    run.simulation().wrap_backend<Faulty>(fault, 3);
+    inject(run.simulation(), fault, 3);
     try {
       while (true) run.step({});
     } catch (const DeviceFailure& failure) {
       EXPECT_THAT(run.recover(failure), HasSubstr(device().id + " failed: injected. The run goes on from time"));
     }
-    EXPECT_NE(run.state().cast->device.id, device().id);
-    EXPECT_EQ(run.state().spec.device, run.state().cast->device.id);
+    EXPECT_NE(run.state().shown_bodies->device.id, device().id);
+    EXPECT_EQ(run.state().spec.device, run.state().shown_bodies->device.id);
     EXPECT_TRUE(run.simulation().bodies() == after(steps_kept)) << steps_kept;
     run.step({});
     EXPECT_LT(largest_difference(run.simulation().bodies().position, after(steps_kept + 1).position), 1e-8);
@@ -109,25 +109,26 @@ TEST_P(Faults, ALiveRunGoesOnElsewhereFromWhatIsLeft) {
 TEST_P(Faults, TheThreadKeepsRunningUntilNoDeviceIsLeft) {
   const render::EglContext context;
   std::unique_ptr<render::BodyBuffers> buffers;
-  std::shared_ptr<const app::Cast> cast;
+  std::shared_ptr<const app::ShownBodies> shown_bodies;
   app::SimulationThread thread(spec());
   const auto wait_until = [&](const auto& condition) {
     for (const Stopwatch waited; waited.seconds() < 60; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
       app::RunStatus status = thread.status();
-      if (status.cast != cast) {
+      if (status.shown_bodies != shown_bodies) {
         thread.revoke();
-        cast = status.cast;
-        buffers = std::make_unique<render::BodyBuffers>(cast->appearance->styles, app::writer_for(cast->device, true));
+        shown_bodies = status.shown_bodies;
+        buffers = std::make_unique<render::BodyBuffers>(shown_bodies->appearance->styles,
+                                                        app::writer_for(shown_bodies->device, true));
       }
       if (thread.collect()) buffers->take_back();
-      if (!buffers->lent()) thread.lend(buffers->lend(), false, cast);
+      if (!buffers->lent()) thread.lend(buffers->lend(), false, shown_bodies);
       if (!status.changing && condition(status)) return status;
     }
     throw std::runtime_error("the condition never held");
   };
   for (std::size_t left = by_preference(list_devices()).size(); left-- > 0;) {
     thread.post([](app::LiveRun& run) {
-      run.simulation().wrap_backend<Faulty>(Fault::lost, 2);
+      inject(run.simulation(), Fault::lost, 2);
       return std::filesystem::path();
     });
     const app::RunStatus told = wait_until([](auto& now) { return !now.error.empty(); });

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "app/view/camera_path.hpp"
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/scene_file.hpp"
 #include "tests/support/program.hpp"
@@ -156,17 +156,17 @@ TEST_P(Live, ALargeStepIsWarnedOfAndTheSuggestionHoldsTheEnergy) {
 
 TEST_P(Live, ATakeReplaysToTheSameBitsAndAtAnyCount) {
   LiveRun& run = start({.source = "collision", .bodies = 1500});
-  const auto glance = [&](double waited, bool held, double azimuth) {
+  const auto sample = [&](double waited, bool held, double azimuth) {
     run.note({run.state().steps, waited, held, {.radius = 30, .azimuth = azimuth}}, run.state().info.get());
   };
-  glance(0, true, 0);
+  sample(0, true, 0);
   step(6);
-  glance(0.1, false, 10);
-  glance(0.5, true, 90);
+  sample(0.1, false, 10);
+  sample(0.5, true, 90);
   run.keep_checkpoint();
   run.throw_in({.mass = 1e13, .size = 1});  // a slip, which is rewound
   step(2);
-  glance(5, true, -500);
+  sample(5, true, -500);
   run.rewind(run.state().marks->front().id);
   change([](RunSpec& spec) { spec.physics = {.dt = -0.3, .softening = 0.9, .solver = Solver::fmm}; });
   step(3);

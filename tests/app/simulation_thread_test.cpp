@@ -27,11 +27,11 @@ class Threaded : public testing::Test {
       RunStatus status = thread_->status();
       const auto instant = thread_->collect();
       if (instant) frames_.push_back(instant->step);
-      if (instant || status.cast != cast_) {
+      if (instant || status.shown_bodies != shown_bodies_) {
         if (!instant) thread_->revoke();
-        cast_ = status.cast;
+        shown_bodies_ = status.shown_bodies;
         vertices_.resize(3 * status.bodies());
-        thread_->lend(vertices_.data(), false, cast_);
+        thread_->lend(vertices_.data(), false, shown_bodies_);
       }
       if (!status.changing && condition(status)) return status;
     }
@@ -49,7 +49,7 @@ class Threaded : public testing::Test {
  private:
   std::vector<float> vertices_;
   std::vector<std::uint64_t> frames_;
-  std::shared_ptr<const app::Cast> cast_;
+  std::shared_ptr<const app::ShownBodies> shown_bodies_;
   std::unique_ptr<app::SimulationThread> thread_;
 };
 

@@ -10,7 +10,7 @@
 #include "app/view/lens.hpp"
 #include "app/window/camera_rig.hpp"
 #include "app/window/settings.hpp"
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/property.hpp"
 
@@ -113,11 +113,11 @@ TEST(Series, BodiesAreMatchedByIdAndFollowTheirOrbits) {
                   .mass = {1, 1, 1},
                   .position = {{9, 9, 9}, {}, {0, 1, 0}},
                   .velocity = {{1e9, 0, 0}, {}, {-1, 0, 0}}};
-  const Passage quarter_turn(from, to, std::numbers::pi / 2);
+  const Interpolation quarter_turn(from, to, std::numbers::pi / 2);
   EXPECT_LT(norm(quarter_turn.at(0, 0.5).first - Vec3{half_root, half_root, 0}), 0.02);
   EXPECT_EQ(quarter_turn.at(1, 0.5).first, (Vec3{9, 9, 9}));
   EXPECT_EQ(quarter_turn.at(2, 1).first, (Vec3{0, 0, std::numbers::pi}));
-  EXPECT_EQ(Passage(from, to, 0).at(0, 0.5).first, (Vec3{0.5, 0.5, 0}));
+  EXPECT_EQ(Interpolation(from, to, 0).at(0, 0.5).first, (Vec3{0.5, 0.5, 0}));
 }
 
 TEST(Series, AFolderGivesItsNumberedFilesInOrder) {

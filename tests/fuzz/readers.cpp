@@ -6,7 +6,7 @@
 
 #include <cstdlib>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/fit_physics.hpp"
 #include "sim/scene/scene_file.hpp"

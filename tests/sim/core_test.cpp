@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/core/extent.hpp"
 #include "sim/core/reference.hpp"
 #include "sim/devices.hpp"

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/core/random.hpp"
 #include "sim/pci.hpp"
 #include "sim/scene/scene.hpp"

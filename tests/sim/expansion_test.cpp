@@ -1,15 +1,15 @@
 #include <set>
 
 #include "sim/core/random.hpp"
-#include "sim/fmm/walk.hpp"
+#include "sim/forces/multipole/walk.inl"
 #include "tests/support/property.hpp"
 #include "tests/support/systems.hpp"
 
 namespace virial::test {
 namespace {
 
-using physics::kLocalTerms;
-using physics::kMultipoleTerms;
+using kernels::kLocalTerms;
+using kernels::kMultipoleTerms;
 
 std::array<float, 3> floats(const Vec3& v) {
   return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
@@ -22,19 +22,19 @@ double chain_error(double size, double softening) {
   std::array<float, kMultipoleTerms> multipole{static_cast<float>(total_mass(bodies))};
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     bodies.position[i] = size * bodies.position[i];
-    physics::add_body_to_multipole(multipole.data(), static_cast<float>(bodies.mass[i]),
+    kernels::add_body_to_multipole(multipole.data(), static_cast<float>(bodies.mass[i]),
                                    floats(-bodies.position[i]).data());
   }
   const Vec3 sink{0.48, -0.6, 0.64};
   const Vec3 to_child = size * Vec3{0.3, 0.4, -0.2};
   const Vec3 to_body = size * Vec3{-0.1, 0.3, 0.5};
-  fmm::Local local{};
-  fmm::Local child{};
+  kernels::Local local{};
+  kernels::Local child{};
   std::array<float, 4> field{};
-  physics::add_multipole_to_local(local.terms, kLocalTerms, multipole.data(), floats(sink).data(),
+  kernels::add_multipole_to_local(local.terms, kLocalTerms, multipole.data(), floats(sink).data(),
                                   static_cast<float>(softening * softening), 0.0F);
-  fmm::shift_local<kLocalTerms>(child.terms, local, vector_cast<float>(to_child));
-  fmm::shift_local<4>(field.data(), child, vector_cast<float>(to_body));
+  kernels::shift_local(child.terms, kLocalTerms, local.terms, 1.0F, floats(to_child).data());
+  kernels::shift_local(field.data(), 4, child.terms, 1.0F, floats(to_body).data());
 
   bodies.add(0, sink + to_child + to_body, {});
   const Vec3 exact = exact_field(bodies, {.softening = softening}).acceleration.back();
@@ -56,12 +56,12 @@ TEST(Expansion, MergingChildrenEqualsSummingTheirBodies) {
   std::array<float, kMultipoleTerms> summed{};
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     const auto mass = static_cast<float>(bodies.mass[i]);
-    physics::add_body_to_multipole(child.data(), mass, floats(-bodies.position[i]).data());
-    physics::add_body_to_multipole(summed.data(), mass, floats(parent_centre - bodies.position[i]).data());
+    kernels::add_body_to_multipole(child.data(), mass, floats(-bodies.position[i]).data());
+    kernels::add_body_to_multipole(summed.data(), mass, floats(parent_centre - bodies.position[i]).data());
   }
   std::array<float, kMultipoleTerms> merged{};
-  physics::add_child_to_multipole(merged.data(), child.data(), floats(parent_centre).data());
-  for (int k = physics::kFirstQuadrupole; k < kMultipoleTerms; ++k) EXPECT_NEAR(merged.at(k), summed.at(k), 1e-6) << k;
+  kernels::add_child_to_multipole(merged.data(), child.data(), floats(parent_centre).data());
+  for (int k = kernels::kFirstQuadrupole; k < kMultipoleTerms; ++k) EXPECT_NEAR(merged.at(k), summed.at(k), 1e-6) << k;
 }
 
 /// The plain recursive definition: split a range at its highest differing bit until it fits.
@@ -85,12 +85,11 @@ TEST(Planes, AreTheLargestRadixNodesThatFit) {
     std::vector<std::uint64_t> keys(any_between(1, 3000));
     for (std::uint64_t& key : keys) key = random.bits() >> (least_shift + random.bits() % (64 - least_shift));
     std::ranges::sort(keys);
-    const fmm::SortedKeys sorted{keys.data(), nullptr, static_cast<unsigned>(keys.size())};
-    for (unsigned plane = 0; plane <= fmm::planes_splitting(sorted.count); ++plane) {
+    const kernels::SortedKeys sorted{keys.data(), static_cast<unsigned>(keys.size()), 0};
+    for (unsigned plane = 0; plane < 4; ++plane) {
       std::set<unsigned> starts;
-      split_until(keys, 0, sorted.count, fmm::plane_capacity(plane), starts);
-      for (unsigned i = 0; i < sorted.count; ++i)
-        RC_ASSERT((sorted.planes_starting_at(i) > plane) == starts.contains(i));
+      split_until(keys, 0, sorted.count, kernels::plane_capacity(plane), starts);
+      for (unsigned i = 1; i < sorted.count; ++i) RC_ASSERT((planes_starting_at(sorted, i) > plane) == starts.contains(i));
     }
   });
 }

@@ -5,7 +5,8 @@
 
 #include <thread>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
+#include "sim/core/parallel.hpp"
 #include "sim/devices.hpp"
 #include "sim/scene/scene.hpp"
 #include "tests/support/distributions.hpp"
@@ -101,6 +102,55 @@ TEST_P(Fmm, CoincidentBodies) {
       expect_linear_work(*system, softening);
     }
   }
+}
+
+/// The worst body's error, as a share of the sum of the sizes of the pulls on it, which no chance can cancel.
+double worst_error(const Bodies& bodies, double softening, const Device& device) {
+  const Field found = Simulation(bodies, multipole(softening), device).field();
+  const Field exact = exact_field(bodies, {.softening = softening});
+  std::vector<double> errors(bodies.size());
+  parallel_for(bodies.size(), 16, [&](std::size_t i) {
+    double pulls = 0;
+    for (std::size_t j = 0; j < bodies.size(); ++j) {
+      const Vec3 offset = bodies.position[j] - bodies.position[i];
+      if (offset != Vec3()) pulls += bodies.mass[j] / (dot(offset, offset) + softening * softening);
+    }
+    const double miss = norm(found.acceleration[i] - exact.acceleration[i]);
+    errors[i] = miss == 0 ? 0 : is_finite(miss) ? miss / pulls : HUGE_VAL;
+  });
+  return std::ranges::max(errors);
+}
+
+constexpr double kWorstError = 0.01;
+
+TEST_P(Fmm, DoubledBodiesBesideAFarOne) {
+  Bodies bodies = uniform_cube(2500);
+  append(bodies, Bodies(bodies), 1);
+  bodies.add(bodies.mass[0], {-1.5e6, 7e5, 3e5}, {});
+  expect_promises(bodies, 0);
+  EXPECT_LT(worst_error(bodies, 0, device()), kWorstError);
+}
+
+TEST_P(Fmm, NoBodyOfADegenerateSystemIsFarWrong) {
+  check_property(is_slow() ? 15 : 60, [&] {
+    Random random(any_between(0, 1000));
+    const int dimensions = any_between(1, 3);
+    const int most_copies = std::array{1, 2, 5, 40}.at(any_between(0, 3));
+    const double lattice = any_between(0, 1) * any_between(2, 30);
+    const double mass_range = std::pow(1e3, any_between(0, 2));
+    Bodies bodies;
+    for (const auto count = any_between<std::size_t>(2, 3000); bodies.size() < count;) {
+      Vec3 place;
+      for (int axis = 0; axis < dimensions; ++axis)
+        place[axis] = lattice > 0 ? std::floor(lattice * random.uniform()) / lattice : random.uniform();
+      for (auto copies = 1 + random.bits() % most_copies; copies > 0; --copies)
+        bodies.add(random.uniform() < 0.1 ? 0 : std::pow(mass_range, random.uniform()), place, {});
+    }
+    for (int far = any_between(0, 2); far > 0; --far)
+      bodies.add(1, std::pow(10.0, any_between(1, 6)) * random.direction(), {});
+    const double softening = std::array{0.0, 1e-3, 0.1}.at(any_between(0, 2));
+    RC_ASSERT(worst_error(bodies, softening, device()) < kWorstError);
+  });
 }
 
 TEST_P(Fmm, BodiesOnAPlaneOrALine) {
@@ -202,15 +252,8 @@ TEST_P(Fmm, AStepThatIsNotFiniteIsUndone) {
 
 TEST_P(Fmm, RunningOutOfMemoryLeavesTheRunAsItWas) {
   if (device().kind != DeviceKind::cuda) GTEST_SKIP() << "fills a CUDA device's memory";
-  const Bodies bodies = plummer_sphere(300'000);
-  Simulation simulation(bodies, direct(Precision::float32, 0.01), device());
-  {
-    const std::shared_ptr<void> ballast = fill_gpu_memory(device().index);
-    EXPECT_THAT([&] { simulation.set_physics(multipole(0.01)); },
-                testing::ThrowsMessage<Error>(testing::HasSubstr("out of GPU memory")));
-    EXPECT_EQ(simulation.method().solver, Solver::direct);
-  }
-  simulation.set_physics(multipole(0.01));
+  const Bodies bodies = plummer_sphere(1'000'000);
+  Simulation simulation(bodies, multipole(0.01), device());
   {
     const std::shared_ptr<void> ballast = fill_gpu_memory(device().index);
     EXPECT_THAT([&] { simulation.step(); }, testing::ThrowsMessage<Error>(testing::HasSubstr("out of GPU memory")));
@@ -274,10 +317,9 @@ TEST_P(Fmm, APlummerSphereStaysInEquilibrium) {
     worst_radius =
         std::max(worst_radius, std::abs(half_mass_radius(simulation.bodies()) / half_mass_radius(bodies) - 1));
   }
-  RecordProperty("energy_error", testing::PrintToString(worst_energy));
-  RecordProperty("radius_change", testing::PrintToString(worst_radius));
-  EXPECT_LT(worst_energy, 1e-3);
-  EXPECT_LT(worst_radius, 0.02);
+  std::cout << "energy " << worst_energy << ", radius " << worst_radius << '\n';
+  EXPECT_LT(worst_energy, 2e-5);
+  EXPECT_LT(worst_radius, 0.006);
 }
 
 VIRIAL_ON_EVERY_DEVICE(Fmm);

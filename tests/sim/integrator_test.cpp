@@ -3,7 +3,7 @@
 #include <numbers>
 #include <sstream>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/io/text_fields.hpp"
 #include "sim/io/text_table.hpp"
 #include "tests/support/program.hpp"

@@ -4,7 +4,7 @@
 
 #include <numbers>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/core/extent.hpp"
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/io/binary_file.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/io/hdf5_file.hpp"

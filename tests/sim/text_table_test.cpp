@@ -5,7 +5,7 @@
 #include <bit>
 #include <sstream>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/io/csv.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/property.hpp"

@@ -41,7 +41,7 @@ render::Image read_png(const std::filesystem::path& path) { return render::decod
 render::Image read_picture(const render::Picture& picture) {
   render::Readback readback;
   readback.start(picture);
-  const render::Frame frame = readback.take();
+  const render::HostPicture frame = readback.take();
   render::Image image{frame.format.size};
   std::vector<std::uint8_t> scratch(frame.format.row_bytes());
   for (int y = 0; y < image.size.y; ++y) {

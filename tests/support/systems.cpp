@@ -8,7 +8,7 @@
 #include <cmath>
 #include <random>
 
-#include "sim/core/errors.hpp"
+#include "common/errors.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/devices.hpp"
 

@@ -29,22 +29,22 @@ class WindowTest : public OnEveryDevice {
                                                                      .allow_interop = allow_interop,
                                                                      .paused = paused,
                                                                      .settings_file = folder_ / "settings.toml"});
-    desk().settings.output_folder = folder_.path();
-    desk().settings.quality = app::Quality::half;
+    ui().settings.output_folder = folder_.path();
+    ui().settings.quality = app::Quality::half;
     glfwFocusWindow(window_->context().window());
     wait_until([&](auto&) { return shown_step() && find("Device"); });
   }
 
   void close() { window_.reset(); }
-  app::Desk& desk() { return window_->desk(); }
-  const render::BodyBuffers& buffers() { return *desk().stage.buffers(); }
+  app::UiState& ui() { return window_->ui(); }
+  const render::BodyBuffers& buffers() { return *ui().view.buffers(); }
   std::optional<std::uint64_t> shown_step() { return window_->viewport().shown_step(); }
-  app::Lens lens() { return desk().lens(window_->context().framebuffer_size()); }
+  app::Lens lens() { return ui().lens(window_->context().framebuffer_size()); }
   void wait_for_camera() {
-    wait_until([&](auto&) { return !desk().director.moving(); });
+    wait_until([&](auto&) { return !ui().director.moving(); });
   }
   void wait_for_file(const std::string& name) {
-    wait_until([&](auto&) { return desk().notice.ends_with(name); });
+    wait_until([&](auto&) { return ui().notice.ends_with(name); });
   }
 
   void drag(glm::ivec2 from, glm::ivec2 to, const char* button = "1") {

@@ -33,9 +33,9 @@ void draw_keyframes(Director& director, Widgets& widgets) {
   }
 }
 
-void draw_path(Desk& desk, Widgets& widgets) {
-  Director& director = desk.director;
-  const double now = desk.stage.instant().seconds;
+void draw_path(UiState& ui, Widgets& widgets) {
+  Director& director = ui.director;
+  const double now = ui.view.instant().seconds;
   caption("Path", fmt::format("the film is at {:.1f} s", now));
   float width = width_in_row(3);
   if (widgets.button("Add view", "A keyframe of the present view, at this moment (K)", width))
@@ -54,24 +54,24 @@ void draw_path(Desk& desk, Widgets& widgets) {
     director.preview();
   ImGui::SameLine();
   if (widgets.button("Rehearse", "Start again, with the camera on the path", width)) {
-    director.first_view(desk.status);
-    desk.simulation.reset();
-    desk.simulation.set_paused(false);
+    director.first_view(ui.status);
+    ui.simulation.reset();
+    ui.simulation.set_paused(false);
   }
   draw_keyframes(director, widgets);
 }
 
 }  // namespace
 
-void draw_camera_tab(Desk& desk, Widgets& widgets) {
-  Director& director = desk.director;
+void draw_camera_tab(UiState& ui, Widgets& widgets) {
+  Director& director = ui.director;
   caption("View");
   float width = width_in_row(3);
-  if (widgets.button("Frame all", "Fit nine in ten of the shown bodies (F)", width)) desk.frame_all();
+  if (widgets.button("Frame all", "Fit nine in ten of the shown bodies (F)", width)) ui.frame_all();
   ImGui::SameLine();
-  if (widgets.button("Face-on", "Look along the first galaxy's axis (1)", width)) desk.look_along_spin(false);
+  if (widgets.button("Face-on", "Look along the first galaxy's axis (1)", width)) ui.look_along_spin(false);
   ImGui::SameLine();
-  if (widgets.button("Edge-on", "Look across it (2)", width)) desk.look_along_spin(true);
+  if (widgets.button("Edge-on", "Look across it (2)", width)) ui.look_along_spin(true);
 
   caption("Follow");
   width = width_in_row(4);
@@ -82,14 +82,14 @@ void draw_camera_tab(Desk& desk, Widgets& widgets) {
   ImGui::SameLine();
   follow("Centre", "The centre of mass", Follow::centre_of_mass, true);
   ImGui::SameLine();
-  follow("Body", "The body that you have clicked", Follow::body, desk.selected.has_value());
+  follow("Body", "The body that you have clicked", Follow::body, ui.selected.has_value());
   ImGui::SameLine();
   follow("Path", "The keyframes below (Home)", Follow::path, !director.path.empty());
 
   widgets.checkbox("Rotate slowly", director.auto_rotate, "O");
   ImGui::SameLine(em(8.8F));
   widgets.checkbox("Free flight", director.free_flight, "Drag to look around, and fly with W A S D Q E (V)");
-  draw_path(desk, widgets);
+  draw_path(ui, widgets);
 }
 
 }  // namespace virial::app

@@ -7,10 +7,10 @@
 
 namespace virial::app {
 
-void FilePicker::enter(Desk& desk, const std::filesystem::path& path) {
+void FilePicker::enter(UiState& ui, const std::filesystem::path& path) {
   std::error_code failure;
-  if (!std::filesystem::is_directory(path, failure)) return desk.open(path);
-  desk.attempt([&] {
+  if (!std::filesystem::is_directory(path, failure)) return ui.open(path);
+  ui.attempt([&] {
     std::vector<std::string> names;
     for (const auto& entry : std::filesystem::directory_iterator(path)) {
       const std::string name = entry.path().filename();
@@ -23,16 +23,16 @@ void FilePicker::enter(Desk& desk, const std::filesystem::path& path) {
     });
     folder_ = std::filesystem::canonical(path);
     names_ = std::move(names);
-    desk.settings.picker_folder = folder_;
+    ui.settings.picker_folder = folder_;
   });
 }
 
-void FilePicker::draw(Desk& desk, Widgets& widgets) {
+void FilePicker::draw(UiState& ui, Widgets& widgets) {
   std::error_code failure;
-  for (const std::string& start : {desk.settings.picker_folder, std::string("."), std::string("/")}) {
-    if (folder_.empty() && std::filesystem::is_directory(start, failure)) enter(desk, start);
+  for (const std::string& start : {ui.settings.picker_folder, std::string("."), std::string("/")}) {
+    if (folder_.empty() && std::filesystem::is_directory(start, failure)) enter(ui, start);
   }
-  begin_sheet(desk, widgets, "Open a file", em(36));
+  begin_sheet(ui, widgets, "Open a file", em(36));
   std::optional<std::filesystem::path> chosen;
   if (widgets.button("Up", "The folder above")) chosen = folder_.parent_path();
   ImGui::SameLine();
@@ -57,7 +57,7 @@ void FilePicker::draw(Desk& desk, Widgets& widgets) {
   ImGui::EndChild();
   aside("TOML scenes, Gadget, HDF5 and Tipsy snapshots, and text tables");
   ImGui::End();
-  if (chosen) enter(desk, *chosen);
+  if (chosen) enter(ui, *chosen);
 }
 
 }  // namespace virial::app

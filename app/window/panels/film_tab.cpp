@@ -2,15 +2,15 @@
 
 namespace virial::app {
 
-void draw_film_tab(Desk& desk, Widgets& widgets) {
-  Settings& settings = desk.settings;
-  const bool recording = desk.studio.recording();
+void draw_film_tab(UiState& ui, Widgets& widgets) {
+  Settings& settings = ui.settings;
+  const bool recording = ui.recorder.recording();
   float width = width_in_row(2);
-  if (widgets.button("Screenshot", "A PNG of the window's size (P)", width)) desk.wants_screenshot = true;
+  if (widgets.button("Screenshot", "A PNG of the window's size (P)", width)) ui.wants_screenshot = true;
   ImGui::SameLine();
   if (widgets.button(recording ? "Stop" : "Record", "Every frame, evenly spaced in time, however long it takes (R)",
                      width, recording)) {
-    desk.wants_recording = !recording;
+    ui.wants_recording = !recording;
   }
   widgets.checkbox("Include the panels", settings.record_panel);
   settings.film_kind = widgets.choice("Format", settings.film_kind, "All but PNG frames need the ffmpeg program")
@@ -19,13 +19,13 @@ void draw_film_tab(Desk& desk, Widgets& widgets) {
   caption("Save");
   width = width_in_row(3);
   if (widgets.button("Scene file", "The present settings, view and camera path, from the start (Ctrl S)", width))
-    desk.save_scene();
+    ui.save_scene();
   ImGui::SameLine();
   if (widgets.button("Take", "This run with all that you did in it. 'virial record' replays it at any count and size",
                      width))
-    desk.save_take();
+    ui.save_take();
   ImGui::SameLine();
-  if (widgets.button("Snapshot", "The bodies as they are now, as HDF5", width)) desk.save_snapshot();
+  if (widgets.button("Snapshot", "The bodies as they are now, as HDF5", width)) ui.save_snapshot();
 
   caption("Folder");
   const std::string folder = settings.output_folder.empty() ? "." : settings.output_folder;
@@ -34,7 +34,7 @@ void draw_film_tab(Desk& desk, Widgets& widgets) {
     if (typed->empty() || std::filesystem::is_directory(*typed, failure)) {
       settings.output_folder = *typed;
     } else {
-      desk.error = "There is no folder " + *typed;
+      ui.error = "There is no folder " + *typed;
     }
   }
   tooltip("Where files go. Earlier ones are never replaced");

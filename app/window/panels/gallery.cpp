@@ -23,9 +23,9 @@ std::map<std::string, render::Texture> load_thumbnails() {
 
 }  // namespace
 
-void Gallery::draw(Desk& desk, Widgets& widgets) {
+void Gallery::draw(UiState& ui, Widgets& widgets) {
   if (thumbnails_.empty()) thumbnails_ = load_thumbnails();
-  begin_sheet(desk, widgets, "Scenes", em(68));
+  begin_sheet(ui, widgets, "Scenes", em(68));
   const int columns = std::clamp(static_cast<int>(ImGui::GetContentRegionAvail().x / em(9)), 1, 5);
   const float width = width_in_row(columns);
   const float picture_height = width * 2 / 3;
@@ -36,8 +36,8 @@ void Gallery::draw(Desk& desk, Widgets& widgets) {
     const ImVec2 size(width, picture_height + em(5.6F));
     ImGui::PushStyleColor(
         ImGuiCol_Button,
-        ImGui::GetStyle().Colors[scene.name == desk.status.spec.source ? ImGuiCol_ButtonActive : ImGuiCol_Button]);
-    if (ImGui::Button(std::string("##").append(scene.name).c_str(), size)) desk.open(scene.name);
+        ImGui::GetStyle().Colors[scene.name == ui.status.spec.source ? ImGuiCol_ButtonActive : ImGuiCol_Button]);
+    if (ImGui::Button(std::string("##").append(scene.name).c_str(), size)) ui.open(scene.name);
     ImGui::PopStyleColor();
     widgets.remember(scene.name);
 

@@ -6,10 +6,10 @@
 
 namespace virial::app {
 
-void draw_inspector(Desk& desk, Widgets& widgets) {
-  const std::optional<BodyReading>& body = desk.stage.instant().tracked;
-  if (!body || desk.selected != body->body) return;
-  const Units& units = desk.status.info->units;
+void draw_inspector(UiState& ui, Widgets& widgets) {
+  const std::optional<BodyReading>& body = ui.view.instant().tracked;
+  if (!body || ui.selected != body->body) return;
+  const Units& units = ui.status.info->units;
   begin_card("Inspector", {ImGui::GetIO().DisplaySize.x - em(0.75F), em(4)}, {1, 0}, em(15));
   coloured_text(kAccent, body->name.empty() ? fmt::format("Body {}", body->id) : body->name);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.4F), em(0.15F)});
@@ -20,13 +20,13 @@ void draw_inspector(Desk& desk, Widgets& widgets) {
   ImGui::PopStyleVar();
   read_out("Speed", format_amount(shown_speed(norm(body->motion.velocity), units), speed_unit(units)));
 
-  const bool followed = desk.director.following() == Director::Follow::body;
+  const bool followed = ui.director.following() == Director::Follow::body;
   const float width = width_in_row(2);
   if (widgets.button("Follow", "Keep it in the middle", width, followed)) {
-    desk.director.follow(followed ? Director::Follow::nothing : Director::Follow::body);
+    ui.director.follow(followed ? Director::Follow::nothing : Director::Follow::body);
   }
   ImGui::SameLine();
-  if (widgets.button("Let go", "Escape", width)) desk.select(std::nullopt);
+  if (widgets.button("Let go", "Escape", width)) ui.select(std::nullopt);
   ImGui::End();
 }
 

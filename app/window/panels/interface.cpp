@@ -11,7 +11,7 @@ namespace {
 struct Tab {
   const char* name;
   const char* tip;
-  std::function<void(Desk&, Widgets&)> draw;
+  std::function<void(UiState&, Widgets&)> draw;
 };
 
 void draw_footer(const RunStatus& status) {
@@ -36,14 +36,14 @@ struct Interface::Parts {
       {"Look", "Colours, exposure and overlays", draw_look_tab},
       {"Camera", "Views, following and camera paths", draw_camera_tab},
       {"Meddle", "Throw things in, or change the encounter",
-       [this](Desk& desk, Widgets& used) { throw_tab.draw(desk, used); }},
+       [this](UiState& ui, Widgets& used) { throw_tab.draw(ui, used); }},
       {"Plots", "Energy, virial ratio, radii and rotation", draw_plots_tab},
       {"Film", "Screenshots, recordings and saved scenes", draw_film_tab},
   }};
   const Tab* open_tab = nullptr;
   float tab_height = 0;
 
-  void draw_tabs(Desk& desk) {
+  void draw_tabs(UiState& ui) {
     const float width = width_in_row(3);
     for (std::size_t i = 0; i < tabs.size(); ++i) {
       const Tab* tab = &tabs.at(i);
@@ -54,24 +54,24 @@ struct Interface::Parts {
     // Only the tab scrolls, so that the main controls stay in view.
     const float room = ImGui::GetIO().DisplaySize.y - ImGui::GetCursorPosY() - em(4.2F);
     ImGui::BeginChild(open_tab->name, {0, std::clamp(tab_height, em(3), std::max(em(3), room))});
-    open_tab->draw(desk, widgets);
+    open_tab->draw(ui, widgets);
     tab_height = ImGui::GetCursorPosY();
     ImGui::EndChild();
   }
 
-  void draw_side_panel(Desk& desk) {
+  void draw_side_panel(UiState& ui) {
     begin_card("Controls", {em(0.75F), em(0.75F)}, {0, 0}, em(19), ImGuiWindowFlags_NoBringToFrontOnFocus);
     ImGui::AlignTextToFramePadding();
     ImGui::TextColored(kAccent, "V I R I A L");
     ImGui::SameLine(em(7));
-    ImGui::TextDisabled("%s", desk.status.changing ? "working..." : "");
+    ImGui::TextDisabled("%s", ui.status.changing ? "working..." : "");
     ImGui::SameLine(em(19 - 4.4F));
-    if (widgets.button("Keys", "The shortcut sheet (F1)", -FLT_MIN)) desk.sheet = Sheet::shortcuts;
-    main_controls.draw(desk, widgets);
+    if (widgets.button("Keys", "The shortcut sheet (F1)", -FLT_MIN)) ui.sheet = Sheet::shortcuts;
+    main_controls.draw(ui, widgets);
     ImGui::Separator();
-    draw_tabs(desk);
+    draw_tabs(ui);
     ImGui::Separator();
-    draw_footer(desk.status);
+    draw_footer(ui.status);
     ImGui::End();
   }
 };
@@ -79,22 +79,22 @@ struct Interface::Parts {
 Interface::Interface() : parts_(std::make_unique<Parts>()) {}
 Interface::~Interface() = default;
 
-void Interface::draw(Desk& desk) {
+void Interface::draw(UiState& ui) {
   Widgets& widgets = parts_->widgets;
   widgets.begin_frame();
-  desk.covered = {};
-  if (!desk.interface_hidden) {
-    parts_->draw_side_panel(desk);
+  ui.covered = {};
+  if (!ui.interface_hidden) {
+    parts_->draw_side_panel(ui);
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
-    desk.covered = glm::vec2(em(19.75F), draw_timeline_bar(desk, widgets, em(20.5F))) /
-                   glm::max(glm::vec2(screen.x, screen.y), 1.0F);
-    draw_inspector(desk, widgets);
+    ui.covered = glm::vec2(em(19.75F), draw_timeline_bar(ui, widgets, em(20.5F))) /
+                 glm::max(glm::vec2(screen.x, screen.y), 1.0F);
+    draw_inspector(ui, widgets);
   }
-  if (desk.sheet == Sheet::gallery) parts_->gallery.draw(desk, widgets);
-  if (desk.sheet == Sheet::shortcuts) draw_shortcut_sheet(desk, widgets);
-  desk.sheet == Sheet::picker ? parts_->picker.draw(desk, widgets) : parts_->picker.close();
-  if (!widgets.typing_error.empty()) desk.error = std::exchange(widgets.typing_error, {});
-  draw_messages(desk, widgets);
+  if (ui.sheet == Sheet::gallery) parts_->gallery.draw(ui, widgets);
+  if (ui.sheet == Sheet::shortcuts) draw_shortcut_sheet(ui, widgets);
+  ui.sheet == Sheet::picker ? parts_->picker.draw(ui, widgets) : parts_->picker.close();
+  if (!widgets.typing_error.empty()) ui.error = std::exchange(widgets.typing_error, {});
+  draw_messages(ui, widgets);
 }
 
 bool Interface::is_typing() { return ImGui::GetIO().WantTextInput; }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "app/window/desk.hpp"
+#include "app/window/ui_state.hpp"
 
 namespace virial::app {
 
@@ -14,7 +14,7 @@ class Interface {
   Interface();
   ~Interface();
 
-  void draw(Desk& desk);
+  void draw(UiState& ui);
 
   /// The middles of the controls and list entries that the last frame drew, by label. For driving the window by script.
   [[nodiscard]] const std::map<std::string, glm::vec2>& controls() const;

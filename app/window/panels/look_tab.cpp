@@ -3,33 +3,33 @@
 namespace virial::app {
 namespace {
 
-void draw_types(Desk& desk, Widgets& widgets) {
+void draw_types(UiState& ui, Widgets& widgets) {
   constexpr std::array<const char*, kBodyTypes> kLabels{"Gas", "Dark matter", "Disc", "Bulge", "Stars", "Black holes"};
   for (std::size_t type = 0; type < kLabels.size(); ++type) {
-    if (!desk.status.appearance->has(static_cast<BodyType>(type))) continue;
+    if (!ui.status.appearance->has(static_cast<BodyType>(type))) continue;
     ImGui::TableNextColumn();
-    bool shown = !desk.look.hidden.at(type);
+    bool shown = !ui.look.hidden.at(type);
     widgets.checkbox(kLabels.at(type), shown, "Hidden bodies still pull");
-    desk.look.hidden.at(type) = !shown;
+    ui.look.hidden.at(type) = !shown;
   }
 }
 
-void draw_overlays(Desk& desk, Widgets& widgets) {
+void draw_overlays(UiState& ui, Widgets& widgets) {
   const auto overlay = [&](const char* label, bool& shown, bool* remembered = nullptr) {
     ImGui::TableNextColumn();
     if (widgets.checkbox(label, shown) && remembered != nullptr) *remembered = shown;
   };
-  overlay("Clock", desk.look.clock, &desk.settings.clock);
-  overlay("Scale bar", desk.look.scale_bar, &desk.settings.scale_bar);
-  overlay("Axes", desk.look.axes, &desk.settings.axes);
-  overlay("Title", desk.look.title);
-  if (!desk.status.appearance->markers.empty()) overlay("Names", desk.look.names);
+  overlay("Clock", ui.look.clock, &ui.settings.clock);
+  overlay("Scale bar", ui.look.scale_bar, &ui.settings.scale_bar);
+  overlay("Axes", ui.look.axes, &ui.settings.axes);
+  overlay("Title", ui.look.title);
+  if (!ui.status.appearance->markers.empty()) overlay("Names", ui.look.names);
 }
 
 }  // namespace
 
-void draw_look_tab(Desk& desk, Widgets& widgets) {
-  Look& look = desk.look;
+void draw_look_tab(UiState& ui, Widgets& widgets) {
+  Look& look = ui.look;
   if (ImGui::BeginTable("look 1", 2)) {
     ImGui::TableNextColumn();
     ImGui::AlignTextToFramePadding();  // as ImGui does for the second column
@@ -37,24 +37,24 @@ void draw_look_tab(Desk& desk, Widgets& widgets) {
     ImGui::TableNextColumn();
     look.tone =
         widgets.choice("Tone", look.tone, "Asinh shows faint tails; filmic has more contrast").value_or(look.tone);
-    draw_types(desk, widgets);
+    draw_types(ui, widgets);
     ImGui::EndTable();
   }
 
-  if (!desk.status.appearance->all_marked()) {
+  if (!ui.status.appearance->all_marked()) {
     widgets.bounded("Exposure", "stops", look.exposure, {-10, 10}, "Each stop doubles the light");
     widgets.checkbox("Automatic exposure", look.auto_exposure, "Follows the brightness of what is in view");
     widgets.bounded("Bloom", "", look.bloom, {0, 1}, "How far light bleeds round bright places");
     widgets.bounded("Dust", "", look.dust, {0, 4}, "How much the young disc darkens what lies behind it");
   }
-  if (!desk.status.appearance->markers.empty())
+  if (!ui.status.appearance->markers.empty())
     widgets.bounded("Trails", "seconds", look.trails, {0, Look::kLongestTrail}, "How long a trail lasts");
   if (ImGui::BeginTable("look 2", 2)) {
-    draw_overlays(desk, widgets);
+    draw_overlays(ui, widgets);
     ImGui::EndTable();
   }
 
-  Settings& settings = desk.settings;
+  Settings& settings = ui.settings;
   settings.quality =
       widgets.choice("Resolution", settings.quality, "While the picture moves; auto lowers it without a GPU")
           .value_or(settings.quality);

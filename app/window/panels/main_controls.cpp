@@ -11,35 +11,35 @@
 namespace virial::app {
 namespace {
 
-void draw_source(Desk& desk, Widgets& widgets) {
-  const std::string& title = desk.status.info->description.title;
-  const std::string name = title.empty() ? std::filesystem::path(desk.status.spec.source).filename().string() : title;
-  if (widgets.button(name + "###Scene", "Choose a scene from the gallery (G)", -em(4.0F))) desk.sheet = Sheet::gallery;
+void draw_source(UiState& ui, Widgets& widgets) {
+  const std::string& title = ui.status.info->description.title;
+  const std::string name = title.empty() ? std::filesystem::path(ui.status.spec.source).filename().string() : title;
+  if (widgets.button(name + "###Scene", "Choose a scene from the gallery (G)", -em(4.0F))) ui.sheet = Sheet::gallery;
   widgets.remember("Scene");
   ImGui::SameLine();
   if (widgets.button("Open", "Open a scene or data file (Ctrl O), or drop one on the window", -FLT_MIN))
-    desk.sheet = Sheet::picker;
+    ui.sheet = Sheet::picker;
 }
 
-void draw_transport(Desk& desk, Widgets& widgets) {
-  const RunStatus& status = desk.status;
+void draw_transport(UiState& ui, Widgets& widgets) {
+  const RunStatus& status = ui.status;
   const float width = width_in_row(4);
   if (widgets.button(status.paused ? "Play" : "Pause", "Space", width, status.paused))
-    desk.simulation.set_paused(!status.paused);
+    ui.simulation.set_paused(!status.paused);
   ImGui::SameLine();
-  if (widgets.button("Step", "One step (right arrow)", width)) desk.simulation.step_once();
+  if (widgets.button("Step", "One step (right arrow)", width)) ui.simulation.step_once();
   ImGui::SameLine();
-  if (widgets.button("Reverse", "Turn time round (B)", width, status.physics.dt < 0)) desk.reverse_time();
+  if (widgets.button("Reverse", "Turn time round (B)", width, status.physics.dt < 0)) ui.reverse_time();
   ImGui::SameLine();
-  if (widgets.button("Reset", "Back to the start (Backspace)", width)) desk.simulation.reset();
+  if (widgets.button("Reset", "Back to the start (Backspace)", width)) ui.simulation.reset();
 }
 
-void draw_step_size(Desk& desk, Widgets& widgets) {
-  const RunStatus& status = desk.status;
+void draw_step_size(UiState& ui, Widgets& widgets) {
+  const RunStatus& status = ui.status;
   caption("Step size", status.info->units.time);
   const double usual = std::abs(status.info->physics.dt);
   std::optional<double> dt =
-      widgets.number("Step size", desk.spec.physics.dt.value_or(status.physics.dt), {usual / 100, usual * 30, true},
+      widgets.number("Step size", ui.spec.physics.dt.value_or(status.physics.dt), {usual / 100, usual * 30, true},
                      "Larger steps go faster and are less accurate");
   const std::optional<double> suggested = status.survey ? status.survey->suggested_dt : std::nullopt;
   if (suggested && std::abs(*suggested) < std::abs(status.physics.dt)) {
@@ -52,21 +52,21 @@ void draw_step_size(Desk& desk, Widgets& widgets) {
     widgets.remember("Use suggestion");
   }
   if (!dt) return;
-  desk.spec.physics.dt = dt;
-  desk.submit();
+  ui.spec.physics.dt = dt;
+  ui.submit();
 }
 
-void draw_device_list(Desk& desk, Widgets& widgets) {
+void draw_device_list(UiState& ui, Widgets& widgets) {
   caption("Device");
-  const Device& used = desk.status.cast->device;
+  const Device& used = ui.status.shown_bodies->device;
   if (!widgets.begin_list("Device", fmt::format("{}   {}", used.id, used.name),
                           "Where gravity is computed; the bodies carry over"))
     return;
-  for (const Device& device : desk.devices) {
+  for (const Device& device : ui.devices) {
     const std::string shown = fmt::format("{}   {}   ({})", device.id, device.name, describe_fitness(device));
     if (widgets.list_entry(device.id, shown, device.id == used.id, device.available()) && device.id != used.id) {
-      desk.spec.device = device.id;
-      desk.submit();
+      ui.spec.device = device.id;
+      ui.submit();
     }
   }
   ImGui::EndCombo();
@@ -74,11 +74,11 @@ void draw_device_list(Desk& desk, Widgets& widgets) {
 
 }  // namespace
 
-void MainControls::draw_body_count(Desk& desk, Widgets& widgets) {
+void MainControls::draw_body_count(UiState& ui, Widgets& widgets) {
   constexpr std::size_t kMostOnSlider = 20'000'000;
-  const RunStatus& status = desk.status;
+  const RunStatus& status = ui.status;
   const std::size_t most = status.info->most_bodies.value_or(kMostOnSlider);
-  const std::size_t count = status.changing ? desk.spec.bodies.value_or(status.bodies()) : status.bodies();
+  const std::size_t count = status.changing ? ui.spec.bodies.value_or(status.bodies()) : status.bodies();
   // Each count means new bodies, so the slider acts when it is let go.
   const bool dragging = dragged_count_ > 0;
   double value = dragging ? dragged_count_ : static_cast<double>(count);
@@ -95,18 +95,18 @@ void MainControls::draw_body_count(Desk& desk, Widgets& widgets) {
   ImGui::EndDisabled();
   dragged_count_ = widgets.slider_held ? value : 0;
   if (!typed && !widgets.slider_released) return;
-  desk.attempt([&] {
-    desk.spec.bodies = typed ? parse_count(trim(*typed)) : chosen();
-    desk.submit();
+  ui.attempt([&] {
+    ui.spec.bodies = typed ? parse_count(trim(*typed)) : chosen();
+    ui.submit();
   });
 }
 
-void MainControls::draw(Desk& desk, Widgets& widgets) {
-  draw_source(desk, widgets);
-  draw_transport(desk, widgets);
-  draw_step_size(desk, widgets);
-  draw_body_count(desk, widgets);
-  draw_device_list(desk, widgets);
+void MainControls::draw(UiState& ui, Widgets& widgets) {
+  draw_source(ui, widgets);
+  draw_transport(ui, widgets);
+  draw_step_size(ui, widgets);
+  draw_body_count(ui, widgets);
+  draw_device_list(ui, widgets);
 }
 
 }  // namespace virial::app

@@ -6,23 +6,23 @@
 
 namespace virial::app {
 
-void draw_physics_tab(Desk& desk, Widgets& widgets) {
-  const RunStatus& status = desk.status;
-  PhysicsChoices& chosen = desk.spec.physics;
+void draw_physics_tab(UiState& ui, Widgets& widgets) {
+  const RunStatus& status = ui.status;
+  PhysicsChoices& chosen = ui.spec.physics;
   const Physics physics = chosen.over(status.physics);
   const Gravity& first = status.info->physics.gravity;
   const auto set = [&](auto& choice, const auto& value) {
     if (!value) return;
     choice = value;
-    desk.submit();
+    ui.submit();
   };
 
   caption("Steps per frame");
   const std::optional<double> steps =
-      widgets.number("Steps per frame", desk.spec.steps_per_frame.value_or(status.progress.steps_per_frame),
+      widgets.number("Steps per frame", ui.spec.steps_per_frame.value_or(status.progress.steps_per_frame),
                      {1, 1000, true}, "Speeds the run up at the same accuracy, as far as the device can");
   if (steps)
-    set(desk.spec.steps_per_frame,
+    set(ui.spec.steps_per_frame,
         std::optional(static_cast<int>(std::clamp<double>(std::round(*steps), 1, kMostStepsPerFrame))));
 
   caption("Softening", status.info->units.length);
@@ -54,7 +54,7 @@ void draw_physics_tab(Desk& desk, Widgets& widgets) {
   set(chosen.integrator,
       widgets.choice("Integrator", physics.integrator, "Second order, fourth order, or adaptive for a few bodies"));
 
-  if (const render::BodyBuffers* buffers = desk.stage.buffers()) {
+  if (const render::BodyBuffers* buffers = ui.view.buffers()) {
     read_out("Positions via", buffers->path_name());
     aside(buffers->path_reason());
   }

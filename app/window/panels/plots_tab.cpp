@@ -77,10 +77,10 @@ void draw_plot(const std::string& title, const std::string& x_label, const std::
 
 }  // namespace
 
-void draw_plots_tab(Desk& desk, Widgets& /*widgets*/) {
-  const std::vector<Reading>& history = *desk.status.history;
+void draw_plots_tab(UiState& ui, Widgets& /*widgets*/) {
+  const std::vector<Reading>& history = *ui.status.history;
   if (history.empty()) return aside("Measuring...");
-  const Units& units = desk.status.info->units;
+  const Units& units = ui.status.info->units;
   const std::string time = units.time.empty() ? "time" : units.time;
   const auto over_time = [&](std::string name, const auto& value_of) {
     Curve curve{std::move(name)};
@@ -102,9 +102,9 @@ void draw_plots_tab(Desk& desk, Widgets& /*widgets*/) {
   draw_plot(with_unit("Mass radii", units.length.empty() ? "" : fmt::format("({})", units.length)), time, radii, 0);
   tooltip("The Lagrangian radii round the centre of mass that hold these shares of all mass");
 
-  if (!desk.status.survey || desk.status.survey->rotation_curve.empty()) return;
+  if (!ui.status.survey || ui.status.survey->rotation_curve.empty()) return;
   std::vector<Curve> speeds{{"stars"}, {"circular"}};
-  for (const RotationPoint& point : desk.status.survey->rotation_curve) {
+  for (const RotationPoint& point : ui.status.survey->rotation_curve) {
     speeds[0].points.emplace_back(point.radius, shown_speed(point.rotation, units));
     speeds[1].points.emplace_back(point.radius, shown_speed(point.circular, units));
   }

@@ -6,18 +6,18 @@
 
 namespace virial::app {
 
-void begin_sheet(Desk& desk, Widgets& widgets, const char* title, float width) {
+void begin_sheet(UiState& ui, Widgets& widgets, const char* title, float width) {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowBgAlpha(1);
   begin_card(title, {screen.x / 2, screen.y / 2}, {0.5, 0.5}, std::min(width, std::max(em(10), screen.x - em(1.5F))));
   ImGui::AlignTextToFramePadding();
   ImGui::TextColored(kAccent, "%s", title);
   ImGui::SameLine(ImGui::GetWindowWidth() - em(4.9F));
-  if (widgets.button("Close", "Escape", -FLT_MIN)) desk.sheet = Sheet::none;
+  if (widgets.button("Close", "Escape", -FLT_MIN)) ui.sheet = Sheet::none;
 }
 
-void draw_shortcut_sheet(Desk& desk, Widgets& widgets) {
-  begin_sheet(desk, widgets, "Keys and mouse", em(40));
+void draw_shortcut_sheet(UiState& ui, Widgets& widgets) {
+  begin_sheet(ui, widgets, "Keys and mouse", em(40));
   if (ImGui::BeginTable("sheets 1", 2)) {
     ImGui::TableNextColumn();
     const std::span<const Shortcut> all = shortcuts();

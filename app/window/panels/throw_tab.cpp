@@ -3,29 +3,29 @@
 
 namespace virial::app {
 
-void ThrowTab::draw(Desk& desk, Widgets& widgets) {
+void ThrowTab::draw(UiState& ui, Widgets& widgets) {
   caption("Throw in");
   const float width = width_in_row(3);
-  const bool crowded = !desk.status.appearance->all_marked();
+  const bool crowded = !ui.status.appearance->all_marked();
   const auto missile = [&](const char* label, Missile kind, bool possible) {
     const char* tip = possible ? "Then drag in the picture, from where it starts toward where it goes"
                                : "This needs a scene of many bodies";
-    if (widgets.button(label, tip, width, desk.armed == kind, possible))
-      desk.armed = desk.armed == kind ? std::nullopt : std::optional(kind);
+    if (widgets.button(label, tip, width, ui.armed == kind, possible))
+      ui.armed = ui.armed == kind ? std::nullopt : std::optional(kind);
   };
   missile("Black hole", Missile::black_hole, true);
   ImGui::SameLine();
   missile("Cluster", Missile::cluster, crowded);
   ImGui::SameLine();
   missile("Galaxy", Missile::galaxy, crowded);
-  widgets.bounded("Mass", "share of the system's", desk.missile_share, {1e-4, 3, true}, "Of what is thrown");
+  widgets.bounded("Mass", "share of the system's", ui.missile_share, {1e-4, 3, true}, "Of what is thrown");
 
-  const Description& scene = desk.status.info->description;
+  const Description& scene = ui.status.info->description;
   const std::optional<Encounter> now = encounter_of(scene);
   if (!now) return;
   ImGui::Separator();
   // Each change starts the run again, so sliders act when they are let go.
-  Encounter edited = dragged_.value_or(desk.spec.encounter.value_or(*now));
+  Encounter edited = dragged_.value_or(ui.spec.encounter.value_or(*now));
   bool changed = dragged_.has_value();
   bool held = false;
   const auto edit = [&](const char* label, const std::string& unit, double& value, const Widgets::Span& span,
@@ -33,9 +33,9 @@ void ThrowTab::draw(Desk& desk, Widgets& widgets) {
     changed = widgets.bounded(label, unit, value, span, tip) || changed;
     held = held || widgets.slider_held;
   };
-  const double size = desk.status.appearance->scales.radius;
+  const double size = ui.status.appearance->scales.radius;
   edit("Mass ratio", "", edited.mass_ratio, {0.01, 10, true}, "The second's mass over the first's");
-  edit("Pericentre", desk.status.info->units.length, edited.pericentre,
+  edit("Pericentre", ui.status.info->units.length, edited.pericentre,
        {round_down(size / 100), round_down(size * 10), true}, "The closest approach, if they were points");
   edit("Eccentricity", "", edited.eccentricity, {0, 3}, "Below 1 they are bound");
   edit("First inclination", "degrees", edited.inclinations[0], {0, 180},
@@ -44,8 +44,8 @@ void ThrowTab::draw(Desk& desk, Widgets& widgets) {
        "At 0 it spins with the orbit, at 180 against it");
   dragged_ = changed && held ? std::optional(edited) : std::nullopt;
   if (!changed || held) return;
-  desk.spec.encounter = edited;
-  desk.submit();
+  ui.spec.encounter = edited;
+  ui.submit();
 }
 
 }  // namespace virial::app

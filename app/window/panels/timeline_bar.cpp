@@ -10,8 +10,8 @@ namespace virial::app {
 namespace {
 
 /// Checkpoints are evenly spaced along it, and a run that goes on is at its right end.
-void draw_track(Desk& desk, Widgets& widgets) {
-  const RunStatus& status = desk.status;
+void draw_track(UiState& ui, Widgets& widgets) {
+  const RunStatus& status = ui.status;
   const std::vector<TimelineMark>& marks = *status.marks;
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const float width = std::max(em(2), ImGui::GetContentRegionAvail().x);
@@ -41,12 +41,12 @@ void draw_track(Desk& desk, Widgets& widgets) {
   tooltip(fmt::format("Back to {}{}", format_time(pointed.time, std::abs(status.physics.dt), status.info->units),
                       pointed.before.empty() ? "" : ", before the " + pointed.before));
   const bool dragged = ImGui::IsItemActivated() || (ImGui::IsItemActive() && ImGui::GetIO().MouseDelta.x != 0);
-  if (dragged && pointed.id != status.rewound_to) desk.simulation.rewind(pointed.id);
+  if (dragged && pointed.id != status.rewound_to) ui.simulation.rewind(pointed.id);
 }
 
 }  // namespace
 
-float draw_timeline_bar(Desk& desk, Widgets& widgets, float left) {
+float draw_timeline_bar(UiState& ui, Widgets& widgets, float left) {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   const float width = screen.x - left - em(0.75F);
   if (width < em(12)) return 0;
@@ -54,12 +54,12 @@ float draw_timeline_bar(Desk& desk, Widgets& widgets, float left) {
   begin_card("Timeline bar", {left, screen.y - em(0.75F)}, {0, 1}, width,
              ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoScrollbar);
   ImGui::PopStyleVar();
-  const TimelineMark* mark = desk.undoable();
+  const TimelineMark* mark = ui.undoable();
   const std::string tip = mark != nullptr ? fmt::format("Back to before the {} (Ctrl Z)", mark->before)
                                           : "Undoes a throw, restart or new count";
-  if (widgets.button("Undo", tip, 0, false, mark != nullptr)) desk.undo();
+  if (widgets.button("Undo", tip, 0, false, mark != nullptr)) ui.undo();
   ImGui::SameLine();
-  draw_track(desk, widgets);
+  draw_track(ui, widgets);
   const float height = ImGui::GetWindowHeight();
   ImGui::End();
   return height + em(0.5F);

@@ -43,7 +43,7 @@ TEST_P(WindowFiles, FilesOpenByDropOrPickerAndFaultsShow) {
 
 TEST_P(WindowFiles, ARecordingSurvivesAResizeAndANewCount) {
   open({.source = "plummer", .bodies = 300}, false);
-  desk().settings.film_kind = render::FilmKind::png;
+  ui().settings.film_kind = render::FilmKind::png;
   xdotool({"key", "r"});
   glfwSetWindowSize(window().context().window(), 501, 577);
   type_into("Bodies", "700");
@@ -60,7 +60,7 @@ TEST_P(WindowFiles, ARecordingSurvivesAResizeAndANewCount) {
   // The picture follows the window, and a second screenshot has a name of its own.
   xdotool({"key", "space", "p"});
   wait_for_file("virial-shot-001.png");
-  desk().settings.record_panel = true;
+  ui().settings.record_panel = true;
   xdotool({"key", "p"});
   wait_for_file("virial-shot-002.png");
   const render::Image bare = read_png(folder() / "virial-shot-001.png");
@@ -76,8 +76,8 @@ TEST_P(WindowFiles, ClosingLeavesAPlayableFilm) {
   if (run_program({"sh", "-c", "command -v ffprobe"}).status != 0) GTEST_SKIP() << "needs ffmpeg";
   open({.source = "figure-eight"}, false);
   xdotool({"key", "r"});
-  wait_until([&](auto&) { return desk().studio.seconds() > 0.1; });
-  const std::string frames = std::to_string(std::lround(60 * desk().studio.seconds()));
+  wait_until([&](auto&) { return ui().recorder.seconds() > 0.1; });
+  const std::string frames = std::to_string(std::lround(60 * ui().recorder.seconds()));
   close();
   EXPECT_EQ(run_program({"ffprobe", "-count_frames", "-show_entries", "stream=nb_read_frames", "-of", "csv=p=0",
                          folder() / "virial-film-001.mp4"})
@@ -105,7 +105,7 @@ TEST_P(WindowFiles, ATakeEndsInTheLiveRunsStateAndView) {
              "--snapshot", folder() / "replay.hdf5", "--device", device().id});
   EXPECT_TRUE(read_body_file(folder() / "replay.hdf5").bodies ==
               read_body_file(folder() / "virial-snapshot-001.hdf5").bodies);
-  EXPECT_TRUE(read_scene_file(folder() / "virial-take-001.toml").path.back().pose == desk().director.pose());
+  EXPECT_TRUE(read_scene_file(folder() / "virial-take-001.toml").path.back().pose == ui().director.pose());
 }
 
 TEST_P(WindowFiles, SettingsPersistAndADamagedFileIsLeftAlone) {
@@ -113,21 +113,21 @@ TEST_P(WindowFiles, SettingsPersistAndADamagedFileIsLeftAlone) {
   click("Look");
   click("Axes");
   open({.source = "figure-eight"});
-  EXPECT_TRUE(desk().look.axes);
+  EXPECT_TRUE(ui().look.axes);
   close();
   const std::string path = folder().write("settings.toml", "axis = true\n");
   open({.source = "figure-eight"});
-  EXPECT_THAT(desk().error, testing::HasSubstr("nearest valid key is axes"));
+  EXPECT_THAT(ui().error, testing::HasSubstr("nearest valid key is axes"));
   close();
   EXPECT_EQ(read_file(path), "axis = true\n");
 }
 
 TEST_P(WindowFiles, ThePanelStillShowsAtAnotherSize) {
   open({.source = "figure-eight"});
-  desk().settings.record_panel = true;
+  ui().settings.record_panel = true;
   click("Look");
   for (const double scale : {0.85, 1.6}) {
-    desk().settings.panel_scale = scale;
+    ui().settings.panel_scale = scale;
     point_at({700, 300 * scale});  // the layout takes a few frames
     xdotool({"key", "p"});
     const std::string name = scale < 1 ? "virial-shot-001.png" : "virial-shot-002.png";
@@ -135,7 +135,7 @@ TEST_P(WindowFiles, ThePanelStillShowsAtAnotherSize) {
     const glm::ivec2 button(find("Reset").value_or(glm::vec2()) + glm::vec2(25 * scale, 0));
     const glm::u8vec4 panel = read_png(folder() / name).at(button.x, button.y);
     EXPECT_GT(panel.b, panel.r + 15);
-    EXPECT_EQ(desk().error, "");
+    EXPECT_EQ(ui().error, "");
   }
 }
 

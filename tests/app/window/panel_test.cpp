@@ -76,7 +76,7 @@ TEST_P(WindowPanel, ChangingDeviceCarriesTheBodiesOver) {
   int snapshots = 0;
   const auto snapshot = [&] {
     const std::string name = std::to_string(++snapshots) + ".hdf5";
-    desk().simulation.save_snapshot([path = folder() / name] { return path; });
+    ui().simulation.save_snapshot([path = folder() / name] { return path; });
     wait_for_file(name);
     return read_body_file(folder() / name).bodies;
   };
@@ -86,7 +86,7 @@ TEST_P(WindowPanel, ChangingDeviceCarriesTheBodiesOver) {
     const std::vector<glm::vec3> positions = buffers().read_positions();
     click("Device");
     click(next.id);
-    wait_until([&](auto&) { return desk().status.cast->device.id == next.id && shown_step(); });
+    wait_until([&](auto&) { return ui().status.shown_bodies->device.id == next.id && shown_step(); });
     EXPECT_TRUE(snapshot() == before) << next.id;
     EXPECT_TRUE(buffers().read_positions() == positions) << next.id;
     EXPECT_EQ(buffers().path() == render::VertexPath::mapped_host, next.kind != DeviceKind::cuda);

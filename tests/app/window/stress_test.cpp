@@ -17,12 +17,14 @@ TEST_P(WindowStress, RandomChangesLeakNothing) {
   static_cast<void>(folder().write("settings.toml", "timeline_megabytes = 0\n"));
   open({.source = "plummer", .bodies = 500}, false);
   const auto change = [&](const Device& next, Solver solver, std::size_t count, glm::ivec2 size) {
-    desk().spec.device = next.id;
-    desk().spec.physics.solver = solver;
-    desk().spec.bodies = count;
-    desk().submit();
+    ui().spec.device = next.id;
+    ui().spec.physics.solver = solver;
+    ui().spec.bodies = count;
+    ui().submit();
     glfwSetWindowSize(window().context().window(), size.x, size.y);
-    EXPECT_EQ(wait_until([&](auto& now) { return desk().status.cast == now.cast && shown_step() > 0; }).error, "");
+    EXPECT_EQ(
+        wait_until([&](auto& now) { return ui().status.shown_bodies == now.shown_bodies && shown_step() > 0; }).error,
+        "");
   };
   const auto settled_use = [&] {
     for (const Device& next : devices) {
@@ -103,29 +105,30 @@ class Monkey : public WindowTest {
     }
     ++actions;
     // The picker must not wander off among other people's files.
-    if (!desk().settings.picker_folder.starts_with(folder().path().string())) {
-      desk().settings.picker_folder = folder().path();
-      desk().sheet = app::Sheet::none;
+    if (!ui().settings.picker_folder.starts_with(folder().path().string())) {
+      ui().settings.picker_folder = folder().path();
+      ui().sheet = app::Sheet::none;
     }
     window().frame();
     ASSERT_EQ(gl_errors_, "");
-    ASSERT_THAT(desk().error, testing::Not(testing::ContainsRegex("OpenGL|CUDA failed")));
+    ASSERT_THAT(ui().error, testing::Not(testing::ContainsRegex("OpenGL|CUDA failed")));
     ASSERT_THAT(window().status().error, testing::Not(testing::ContainsRegex("(OpenCL|CUDA) failed")));
   }
 
   /// Whatever was done, a scene must open, run and show.
   void recover() {
     xdotool({"key", "Escape", "Escape", "Escape", "Escape", "Escape"});
-    desk().wants_recording = desk().interface_hidden = desk().wants_full_screen = false;
-    desk().settings.panel_scale = 1;
-    desk().settings.quality = app::Quality::half;
-    desk().spec = {.source = pick(std::array{"collision", "antennae"}), .bodies = 600, .device = device().id};
-    desk().submit();
-    desk().simulation.reset();
-    desk().simulation.set_paused(false);
+    ui().wants_recording = ui().interface_hidden = ui().wants_full_screen = false;
+    ui().settings.panel_scale = 1;
+    ui().settings.quality = app::Quality::half;
+    ui().spec = {.source = pick(std::array{"collision", "antennae"}), .bodies = 600, .device = device().id};
+    ui().submit();
+    ui().simulation.reset();
+    ui().simulation.set_paused(false);
     resize(kSize);
     wait_until([&](auto& now) {
-      return now.bodies() == 600 && desk().status.cast == now.cast && shown_step() > 0 && !desk().studio.busy();
+      return now.bodies() == 600 && ui().status.shown_bodies == now.shown_bodies && shown_step() > 0 &&
+             !ui().recorder.busy();
     });
   }
 
@@ -199,7 +202,7 @@ TEST_P(Monkey, BreaksNothing) {
   constexpr int kActionsInRound = 40;
   const double seconds = number_from_environment("VIRIAL_MONKEY_SECONDS", 0);
   open({.source = "collision", .bodies = 600}, false);
-  desk().settings.picker_folder = folder().path();
+  ui().settings.picker_folder = folder().path();
   watch_gl();
   std::vector<ResourceUse> use;
   for (const Stopwatch spent; use.size() < 2 || spent.seconds() < seconds;) {

@@ -12,10 +12,10 @@ class WindowView : public WindowTest {};
 TEST_P(WindowView, TheMouseAndKeysMoveTheCameraButNotThroughThePanel) {
   open({.source = "collision", .bodies = 1000});
   const auto change_by = [&](const auto& gesture) {
-    const Pose before = desk().director.pose();
+    const Pose before = ui().director.pose();
     gesture();
     wait_for_camera();
-    const Pose& after = desk().director.pose();
+    const Pose& after = ui().director.pose();
     return std::array{after.azimuth != before.azimuth, after.target != before.target, after.radius != before.radius};
   };
   using testing::ElementsAre;
@@ -31,9 +31,9 @@ TEST_P(WindowView, TheMouseAndKeysMoveTheCameraButNotThroughThePanel) {
               }),
               ElementsAre(false, true, false));
   change_by([&] { xdotool({"key", "2"}); });
-  EXPECT_NEAR(desk().director.pose().tilt, 90 + 15, 6);
+  EXPECT_NEAR(ui().director.pose().tilt, 90 + 15, 6);
   change_by([&] { xdotool({"key", "Home"}); });
-  EXPECT_TRUE(desk().director.pose() == window().status().first_view);
+  EXPECT_TRUE(ui().director.pose() == window().status().first_view);
 }
 
 TEST_P(WindowView, TheScenesPathKeepsUpWithALargerStep) {
@@ -41,7 +41,7 @@ TEST_P(WindowView, TheScenesPathKeepsUpWithALargerStep) {
   type_into("Step size", "60");
   step_once();
   wait_for_camera();
-  EXPECT_NEAR(desk().director.pose().radius, app::pose_on_path(desk().director.path, 2).radius, 1e-9);
+  EXPECT_NEAR(ui().director.pose().radius, app::pose_on_path(ui().director.path, 2).radius, 1e-9);
 }
 
 TEST_P(WindowView, TheSubjectStandsClearOfThePanel) {
@@ -62,8 +62,8 @@ TEST_P(WindowView, AThrowLandsWhereItWasAimedAndIsUndone) {
   click("Meddle");
   click("Black hole");
   drag({600, 200}, {520, 260});
-  wait_until([&](auto& now) { return now.bodies() == 801 && desk().stage.instant().markers.size() == 1; });
-  const Motion hole = desk().stage.instant().markers[0];
+  wait_until([&](auto& now) { return now.bodies() == 801 && ui().view.instant().markers.size() == 1; });
+  const Motion hole = ui().view.instant().markers[0];
   EXPECT_LT(glm::distance(lens().project(hole.position).value_or(glm::vec3(0)), {600, 200, 1}), 0.01);
   const glm::vec2 heading =
       glm::vec2(lens().project(hole.position + hole.velocity).value_or(glm::vec3(0))) - glm::vec2(600, 200);
@@ -82,20 +82,20 @@ TEST_P(WindowView, AThrowLandsWhereItWasAimedAndIsUndone) {
 
 TEST_P(WindowView, AClickedBodyIsReadAndFollowed) {
   open({.source = "solar-system"});
-  point_at(glm::vec2(lens().project(desk().stage.instant().markers[3].position).value_or(glm::vec3(0))) + 4.0F);
+  point_at(glm::vec2(lens().project(ui().view.instant().markers[3].position).value_or(glm::vec3(0))) + 4.0F);
   xdotool({"click", "1"});
   click("Follow");
-  EXPECT_EQ(desk().stage.instant().tracked.value_or(app::BodyReading()).name, "Earth");
+  EXPECT_EQ(ui().view.instant().tracked.value_or(app::BodyReading()).name, "Earth");
   wait_for_camera();
   click("Play");
   wait_until([](auto& now) { return now.time > 40; });
-  EXPECT_LT(norm(desk().director.pose().target - desk().stage.instant().markers[3].position), 1e-9);
+  EXPECT_LT(norm(ui().director.pose().target - ui().view.instant().markers[3].position), 1e-9);
 
   open({.source = "plummer", .bodies = 2000});
   point_at({420, 380});
   xdotool({"click", "1"});
-  wait_until([&](auto&) { return desk().stage.instant().tracked; });
-  const Vec3 picked = desk().stage.instant().tracked.value_or(app::BodyReading()).motion.position;
+  wait_until([&](auto&) { return ui().view.instant().tracked; });
+  const Vec3 picked = ui().view.instant().tracked.value_or(app::BodyReading()).motion.position;
   EXPECT_LT(glm::distance(glm::vec2(lens().project(picked).value_or(glm::vec3(0))), {420, 380}), 18);
 }
 
@@ -109,16 +109,16 @@ TEST_P(WindowView, KeyframesAreAddedRetimedDeletedAndPreviewed) {
   click("Add view");
   click("Delete##3");
   type_into("Keyframe 2", "0.5");
-  const std::vector<Keyframe> path = desk().director.path;
+  const std::vector<Keyframe> path = ui().director.path;
   ASSERT_EQ(path.size(), 2);
   EXPECT_EQ(path[1].seconds, 0.5);
   EXPECT_NEAR(path[1].pose.azimuth - path[0].pose.azimuth, -45, 1e-3);
   click("Go##1");
   wait_for_camera();
-  EXPECT_TRUE(desk().director.pose() == path[0].pose);
+  EXPECT_TRUE(ui().director.pose() == path[0].pose);
   click("Preview");
   wait_for_camera();
-  EXPECT_TRUE(desk().director.pose() == path[1].pose);
+  EXPECT_TRUE(ui().director.pose() == path[1].pose);
 }
 
 TEST_P(WindowView, APausedWindowStopsDrawingUntilItIsTouched) {

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <stop_token>
+
+#include "app/view/scene_view.hpp"
+
+namespace virial::app {
+
+/// What a film shows, from its start onward.
+class FilmSource {
+ public:
+  FilmSource() = default;
+  FilmSource(const FilmSource&) = delete;
+  FilmSource& operator=(const FilmSource&) = delete;
+  virtual ~FilmSource() = default;
+
+  /// Brings the view to a time on the scene's film clock, which must not go back.
+  virtual void show(double seconds, SceneView& view, const std::stop_token& stop) = 0;
+  virtual void save(const std::filesystem::path& path) = 0;
+
+  [[nodiscard]] virtual const SceneInfo& info() const = 0;
+  [[nodiscard]] virtual const Look& look() const = 0;
+  [[nodiscard]] virtual std::string device() const = 0;
+  /// Where the clock ends, if it does.
+  [[nodiscard]] virtual std::optional<double> end() const = 0;
+  /// For a scene that has no camera of its own.
+  [[nodiscard]] virtual Pose framing(double seconds) const = 0;
+};
+
+/// Simulates. Without a count, a built-in scene gets more bodies on a GPU.
+std::unique_ptr<FilmSource> make_simulated_source(RunSpec spec, bool allow_interop);
+
+/// Interpolates between snapshots, which are spread over `seconds`. A folder stands for the files in it.
+std::unique_ptr<FilmSource> make_snapshot_source(const std::vector<std::string>& sources, const RunSpec& spec,
+                                                 double seconds);
+
+}  // namespace virial::app

@@ -1,0 +1,112 @@
+#include <cmath>
+
+#include "app/film/film_source.hpp"
+#include "app/start_run.hpp"
+#include "common/errors.hpp"
+#include "sim/devices.hpp"
+#include "sim/scene/scene_file.hpp"
+
+namespace virial::app {
+namespace {
+
+class SimulatedSource final : public FilmSource {
+ public:
+  SimulatedSource(const Start& start, bool allow_interop)
+      : run_(start.run()),
+        appearance_(std::make_shared<Appearance>(start.scene.bodies, fit_scales(start.scene.bodies, start.scene.info))),
+        writer_(writer_for(start.device, allow_interop)),
+        framing_(frame_bodies(start.scene.bodies, start.scene.info.description.look)),
+        first_origin_(run_.simulation().frame().origin) {}
+
+  void show(double seconds, SceneView& view, const std::stop_token& stop) override {
+    const double share_of_step = advance_to(seconds, stop);
+    if (view.appearance() != appearance_) {
+      const bool first = view.buffers() == nullptr;
+      view.set_bodies(appearance_, writer_, true);
+      if (first) warn_of_host_path(*view.buffers());
+    }
+    if (!view.buffers()->filled() || view.instant().step != run_.steps()) {
+      view.arrive(observer_.capture(run_, *appearance_, view.buffers()->lend(), true));
+    }
+    lead_ = share_of_step * run_.simulation().physics().dt;
+    view.set_lead(lead_);
+  }
+
+  void save(const std::filesystem::path& path) override { run_.save(path); }
+
+  [[nodiscard]] const SceneInfo& info() const override { return *run_.info(); }
+  [[nodiscard]] const Look& look() const override { return *run_.progress().look; }
+  [[nodiscard]] std::string device() const override { return run_.simulation().device().id; }
+
+  [[nodiscard]] std::optional<double> end() const override {
+    const Description& scene = info().description;
+    if (!scene.film.steps) return std::nullopt;
+    double seconds = 0;
+    std::uint64_t step = 0;
+    int steps_per_frame = scene.steps_per_frame;
+    const auto run_to = [&](std::uint64_t last) {
+      seconds += static_cast<double>(last - std::exchange(step, last)) / (kFramesPerSecond * steps_per_frame);
+    };
+    for (const Event& event : scene.events) {
+      if (event.step > *scene.film.steps) break;
+      run_to(event.step);
+      seconds += event.hold;
+      steps_per_frame = event.steps_per_frame.value_or(steps_per_frame);
+    }
+    run_to(*scene.film.steps);
+    return seconds;
+  }
+
+  /// It travels with the centre of mass.
+  [[nodiscard]] Pose framing(double /*seconds*/) const override {
+    Pose pose = framing_;
+    pose.target += run_.simulation().frame().after(lead_).origin - first_origin_;
+    return pose;
+  }
+
+ private:
+  /// Takes every whole step before `seconds`, and returns how much of another one is missing.
+  double advance_to(double seconds, const std::stop_token& stop) {
+    constexpr double kRounding = 1e-4;  // of a step
+    while (true) {
+      const double steps_left =
+          (seconds - run_.progress().seconds) * kFramesPerSecond * run_.progress().steps_per_frame;
+      if (const Event* event = run_.due_event()) {
+        if (event->hold > 0 &&
+            steps_left + kRounding < event->hold * kFramesPerSecond * run_.progress().steps_per_frame)
+          return 0;
+        run_.apply_due_event();
+        if (event->add) appearance_ = std::make_shared<Appearance>(*run_.simulation().constants(), appearance_->scales);
+      } else if (steps_left + kRounding >= 1) {
+        throw_if_stopped(stop);
+        run_.step(stop);
+        observer_.after_step(run_, *appearance_);
+      } else {
+        return std::abs(steps_left) > kRounding ? steps_left : 0;
+      }
+    }
+  }
+
+  Run run_;
+  std::shared_ptr<const Appearance> appearance_;
+  render::VertexWriter writer_;
+  Observer observer_;
+  Pose framing_;
+  Vec3 first_origin_;
+  double lead_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FilmSource> make_simulated_source(RunSpec spec, bool allow_interop) {
+  constexpr std::size_t kGpuBoost = 20;
+  const BuiltInScene* built_in = find_built_in_scene(spec.source);
+  if (!spec.bodies && built_in != nullptr && built_in->description.bodies && find_device(spec.device).is_gpu) {
+    spec.bodies = kGpuBoost * built_in->description.bodies.value_or(0);
+  }
+  const Start start = prepare_run(spec);
+  print_notes(start.scene.info);
+  return std::make_unique<SimulatedSource>(start, allow_interop);
+}
+
+}  // namespace virial::app

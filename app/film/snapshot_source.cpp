@@ -1,0 +1,127 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/film/film_source.hpp"
+#include "app/film/series.hpp"
+#include "app/view/camera_path.hpp"
+#include "common/errors.hpp"
+#include "sim/core/parallel.hpp"
+#include "sim/io/formats.hpp"
+
+namespace virial::app {
+namespace {
+
+/// Holds two snapshots at a time. Files without times, such as CSV, are taken to be evenly spaced.
+class SnapshotSource final : public FilmSource {
+ public:
+  SnapshotSource(std::vector<std::filesystem::path> files, RunSpec spec, double seconds)
+      : files_(std::move(files)), seconds_(seconds) {
+    spec.source = files_.front();
+    Scene first = load_scene(spec);
+    info_ = std::move(first.info);
+    info_.description.title.clear();
+    info_.inputs = files_;
+    later_ = std::move(first.bodies);
+    scales_ = fit_scales(later_, info_);
+
+    const BodyFile last = read_body_file(files_.back());
+    framing_ = {{0, frame_bodies(later_, look())}, {seconds, frame_bodies(last.bodies, look())}};
+    timed_ = last.bodies.time != later_.time;
+    curved_ = timed_ && !last.cosmological;
+    first_time_ = later_.time = timed_ ? later_.time : 0;
+    duration_ = timed_ ? last.bodies.time - first_time_ : static_cast<double>(files_.size() - 1);
+    if (!timed_ || last.cosmological) info_.units.time.clear();
+    info_.physics.dt = duration_ / (seconds * kFramesPerSecond);
+    info_.description.steps_per_frame = 1;
+  }
+
+  void show(double seconds, SceneView& view, const std::stop_token& stop) override {
+    const double done = std::clamp(seconds / seconds_, 0.0, 1.0);
+    while (next_file_ < files_.size() && (!interpolation_ || share_of_series(later_) < done)) {
+      throw_if_stopped(stop);
+      read_next();
+    }
+    if (!interpolation_) throw Error("the snapshots are all of one time");
+    const double start = share_of_series(earlier_);
+    const double share = std::clamp((done - start) / (share_of_series(later_) - start), 0.0, 1.0);
+
+    if (view.appearance() != appearance_) view.set_bodies(appearance_, {}, true);
+    float* vertices = view.buffers()->lend();
+    const std::size_t count = earlier_.size();
+    parallel_for(count, kLightWork, [&, &interpolation = *interpolation_](std::size_t i) {
+      const auto [position, velocity] = interpolation.at(i, share);
+      for (int axis = 0; axis < 3; ++axis) {
+        vertices[3 * i + axis] = static_cast<float>(frame_.to_local(position)[axis]);
+        vertices[3 * (count + i) + axis] = static_cast<float>((velocity - frame_.velocity)[axis] / scales_.speed);
+      }
+    });
+    Instant instant{
+        .time = first_time_ + done * duration_, .seconds = seconds, .frame = frame_, .footprints = {{seconds}}};
+    for (const Marker& marker : appearance_->markers) {
+      const auto [position, velocity] = interpolation_->at(marker.body, share);
+      instant.markers.push_back({position, velocity});
+      instant.footprints[0].positions.push_back(position);
+    }
+    if (instant.markers.size() > kFewBodies) instant.footprints.clear();
+    view.arrive(std::move(instant));
+  }
+
+  void save(const std::filesystem::path& path) override {
+    write_snapshot(path, later_, {.physics = info_.physics, .frame = frame_, .units = info_.units});
+  }
+
+  [[nodiscard]] const SceneInfo& info() const override { return info_; }
+  [[nodiscard]] const Look& look() const override { return info_.description.look; }
+  [[nodiscard]] std::string device() const override { return "cpu"; }
+  [[nodiscard]] std::optional<double> end() const override { return seconds_; }
+  [[nodiscard]] Pose framing(double seconds) const override { return pose_on_path(framing_, seconds); }
+
+ private:
+  [[nodiscard]] double share_of_series(const Bodies& bodies) const { return (bodies.time - first_time_) / duration_; }
+
+  void read_next() {
+    const std::filesystem::path& file = files_[next_file_];
+    Bodies bodies = read_body_file(file).bodies;
+    if (!timed_) bodies.time = static_cast<double>(next_file_);
+    ++next_file_;
+    if (bodies.time == later_.time) return;  // another part of the same snapshot
+    if (share_of_series(bodies) < share_of_series(later_) || share_of_series(bodies) > 1) {
+      throw Error(fmt::format("{}: its time {:g} is out of order; the names must sort as the times do", file.string(),
+                              bodies.time));
+    }
+    const bool same_bodies = appearance_ && later_.id == earlier_.id && later_.type == earlier_.type;
+    earlier_ = std::exchange(later_, std::move(bodies));
+    interpolation_.emplace(earlier_, later_, curved_ ? later_.time - earlier_.time : 0);
+    frame_ = fit_frame(earlier_);
+    if (!same_bodies) appearance_ = std::make_shared<Appearance>(earlier_, scales_);
+  }
+
+  std::vector<std::filesystem::path> files_;
+  double seconds_;
+  SceneInfo info_;
+  Scales scales_;
+  std::vector<Keyframe> framing_;
+  bool timed_;
+  bool curved_;
+  double first_time_;
+  double duration_;
+
+  std::size_t next_file_ = 1;
+  Bodies earlier_;
+  Bodies later_;
+  std::optional<Interpolation> interpolation_;
+  ReferenceFrame frame_;
+  std::shared_ptr<const Appearance> appearance_;
+};
+
+}  // namespace
+
+std::unique_ptr<FilmSource> make_snapshot_source(const std::vector<std::string>& sources, const RunSpec& spec,
+                                                 double seconds) {
+  if (spec.bodies) throw UsageError("--bodies does not apply to a series of snapshots");
+  return std::make_unique<SnapshotSource>(list_snapshots(sources), spec, seconds);
+}
+
+}  // namespace virial::app

@@ -1,0 +1,95 @@
+#include "app/view/scene_view.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+#include "app/view/colours.hpp"
+#include "app/view/quantities.hpp"
+
+namespace virial::app {
+namespace {
+
+/// At the ramp's ends. Exposure slides them.
+glm::vec2 density_decades(const Look& look) { return glm::dvec2(-2.2, 2.3) - look.exposure * std::log10(2.0); }
+
+}  // namespace
+
+void SceneView::set_bodies(std::shared_ptr<const Appearance> appearance, const render::VertexWriter& writer,
+                           bool with_velocities) {
+  buffers_.reset();
+  if (appearance != appearance_) markers_.forget();
+  appearance_ = std::move(appearance);
+  buffers_ = std::make_unique<render::BodyBuffers>(appearance_->styles, writer, with_velocities);
+}
+
+void SceneView::arrive(Instant instant) {
+  buffers_->take_back();
+  instant_ = std::move(instant);
+  markers_.follow(instant_);
+}
+
+void SceneView::begin(glm::ivec2 size, const Look& look, int supersampling) {
+  constexpr std::array kColourings{render::Colouring::tint, render::Colouring::origin, render::Colouring::speed,
+                                   render::Colouring::density, render::Colouring::line_of_sight};
+  renderer_.begin(size,
+                  {.palette = &palette_for(look.colour),
+                   .colouring = kColourings.at(static_cast<std::size_t>(look.colour)),
+                   .shown_groups = shown_groups(look),
+                   .dust = static_cast<float>(look.dust),
+                   .bloom = static_cast<float>(look.bloom),
+                   .filmic = look.tone == Tone::filmic,
+                   .metered = look.auto_exposure,
+                   .stops = static_cast<float>(look.exposure),
+                   .density_decades = density_decades(look)},
+                  supersampling);
+}
+
+void SceneView::expose(const Lens& lens, float share) {
+  const Scales& scales = appearance_->scales;
+  const ReferenceFrame& frame = instant_.frame;
+  renderer_.expose(*buffers_, {lens.viewpoint(frame.after(lead_), scales.radius),
+                               static_cast<float>(lead_ * scales.speed / frame.length), share});
+}
+
+std::optional<Legend> SceneView::legend(const Look& look, const Units& units) const {
+  const auto titled = [](const char* title, const std::string& unit) {
+    return unit.empty() ? std::string(title) : fmt::format("{} ({})", title, unit);
+  };
+  const Scales& scales = appearance_->scales;
+  const double speed = shown_speed(scales.speed, units);
+  if (look.colour == Colouring::speed) return Legend{titled("Speed", speed_unit(units)), 0, speed};
+  if (look.colour == Colouring::line_of_sight)
+    return Legend{titled("Velocity away from us", speed_unit(units)), -speed, speed};
+
+  const render::GroupTotals totals = buffers_->totals(shown_groups(look));
+  const double mean =
+      std::log10(std::reduce(totals.weight.begin(), totals.weight.end()) * scales.mass / std::numbers::pi) -
+      2 * std::log10(scales.radius);
+  if (look.colour != Colouring::density || !is_finite(mean)) return std::nullopt;
+  const std::string unit =
+      units.mass.empty() || units.length.empty() ? "" : fmt::format("{}/{}²", units.mass, units.length);
+  return Legend{titled("Surface density", unit), mean + density_decades(look).x, mean + density_decades(look).y, true};
+}
+
+void SceneView::annotate(const Lens& lens, const Look& look, const SceneInfo& info, glm::vec2 covered) {
+  markers_.draw(canvas_, lens, look, *appearance_, instant_, lead_);
+  Overlays{info, look, time(), legend(look, info.units), covered}.draw(canvas_, lens);
+}
+
+std::optional<std::uint32_t> SceneView::pick(const Lens& lens, const Look& look, glm::vec2 pixel) {
+  const float reach = 0.025F * static_cast<float>(std::min(lens.size().x, lens.size().y));
+  std::optional<std::uint32_t> nearest;
+  float least = reach;
+  for (std::size_t i = 0; i < std::min(instant_.markers.size(), appearance_->markers.size()); ++i) {
+    const std::optional<glm::vec3> seen = lens.project(instant_.markers[i].position);
+    if (!seen || !look.shows(appearance_->markers[i].type) || glm::distance(glm::vec2(*seen), pixel) > least) continue;
+    least = glm::distance(glm::vec2(*seen), pixel);
+    nearest = appearance_->markers[i].body;
+  }
+  if (nearest) return nearest;
+  return renderer_.pick(*buffers_, lens.viewpoint(instant_.frame, appearance_->scales.radius), shown_groups(look),
+                        lens.size(), pixel, reach);
+}
+
+}  // namespace virial::app

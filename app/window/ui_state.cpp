@@ -1,0 +1,169 @@
+#include "app/window/ui_state.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/live/smooth_count.hpp"
+#include "common/errors.hpp"
+#include "sim/core/host_memory.hpp"
+#include "sim/devices.hpp"
+#include "sim/scene/scene_file.hpp"
+
+namespace virial::app {
+namespace {
+
+std::size_t timeline_bytes(const Settings& settings) {
+  return std::min(host_memory_for_bodies() / 4, static_cast<std::size_t>(settings.timeline_megabytes) * 1'000'000);
+}
+
+RunSpec for_window(RunSpec spec, glm::ivec2 size, const Settings& settings) {
+  spec.drawing = drawing_memory(size, timeline_bytes(settings));
+  return with_smooth_count(spec);
+}
+
+}  // namespace
+
+UiState::UiState(const RunSpec& first, glm::ivec2 window_size, bool paused, const Settings& stored)
+    : settings(stored),
+      simulation(for_window(first, window_size, stored), paused, timeline_bytes(stored)),
+      devices(list_devices()) {
+  refresh();
+}
+
+void UiState::refresh() {
+  const RunStatus before = std::exchange(status, simulation.status());
+  if (!status.changing) spec = status.spec;
+  const bool new_source = !before.info || before.spec.source != status.spec.source;
+  if (new_source) director.open(status);
+  // A restart keeps the user's look, unless the scene's events had changed it.
+  if (new_source || *before.progress.look != *status.progress.look) {
+    look = *status.progress.look;
+    look.clock = look.clock || settings.clock;
+    look.scale_bar = look.scale_bar || settings.scale_bar;
+    look.axes = look.axes || settings.axes;
+  }
+  if (selected && (new_source || *selected >= status.bodies() ||
+                   (before.info != status.info && before.bodies() != status.bodies()))) {
+    select(std::nullopt);
+  }
+  if (status.saved != before.saved) announce_saved(status.saved);
+}
+
+Lens UiState::lens(glm::ivec2 size) const {
+  const bool shows_film = recorder.recording() && !settings.record_panel;
+  return Lens(director.pose(), size).shifted(shows_film || covered.x > 0.5F ? 0 : 0.5 * covered.x * size.x);
+}
+
+void UiState::submit() {
+  error.clear();
+  simulation.submit(spec);
+}
+
+void UiState::open(const std::string& source) {
+  sheet = Sheet::none;
+  armed.reset();
+  if (source == status.spec.source) return simulation.reset();
+  // A count that suits this machine carries over between built-in scenes; all physics belongs to the scene.
+  RunSpec next{
+      .source = source, .seed = spec.seed, .device = spec.device, .threads = spec.threads, .drawing = spec.drawing};
+  const BuiltInScene* built_in = find_built_in_scene(source);
+  if (status.info->description.has_model() && spec.bodies) model_count = spec.bodies;
+  if (built_in != nullptr && built_in->description.has_model()) next.bodies = model_count;
+  spec = next;
+  submit();
+}
+
+void UiState::reverse_time() {
+  spec.physics.dt = -spec.physics.dt.value_or(status.physics.dt);
+  submit();
+}
+
+const TimelineMark* UiState::undoable() const {
+  const TimelineMark* latest = nullptr;
+  for (const TimelineMark& mark : *status.marks) {
+    if (!mark.before.empty() && mark.id < status.rewound_to.value_or(~0ULL)) latest = &mark;
+  }
+  return latest;
+}
+
+void UiState::undo() {
+  if (const TimelineMark* mark = undoable()) simulation.rewind(mark->id);
+}
+
+void UiState::select(std::optional<std::uint32_t> body) {
+  selected = body;
+  simulation.track(body);
+  if (director.following() == Director::Follow::body) director.follow(Director::Follow::nothing);
+}
+
+void UiState::frame_all() {
+  if (!status.survey) return;
+  if (director.following() == Director::Follow::body) director.follow(Director::Follow::nothing);
+  CameraRig& rig = director.steer();
+  rig.glide_to(frame_bodies(status.survey->sample, look, rig.goal()));
+}
+
+void UiState::look_along_spin(bool edge) {
+  if (!status.survey) return;
+  CameraRig& rig = director.steer();
+  rig.glide_to(edge ? edge_on(rig.goal(), status.survey->spin_axis) : face_on(rig.goal(), status.survey->spin_axis));
+}
+
+void UiState::throw_missile(Missile kind, const Vec3& position, const Vec3& velocity) {
+  const Appearance& appearance = *status.appearance;
+  Component part{.mass = missile_share * (appearance.total_mass > 0 ? appearance.total_mass : 1),
+                 .placement = {position, velocity}};
+  if (kind == Missile::black_hole) {
+    part.model = Model::body;
+    part.type = BodyType::black_hole;
+    part.name = "Black hole";
+  } else {
+    part.model = kind == Missile::cluster ? Model::plummer : Model::galaxy;
+    part.size = (kind == Missile::cluster ? 0.25 : 0.17) * appearance.scales.radius * std::sqrt(missile_share);
+    part.share = std::clamp(missile_share, 0.1, 1.0);
+    // A galaxy is tilted a little from facing the viewer.
+    part.placement.inclination = director.pose().tilt - 30;
+    part.placement.node = director.pose().azimuth;
+  }
+  look.hidden.at(static_cast<std::size_t>(BodyType::black_hole)) = false;
+  simulation.throw_in(part);
+}
+
+void UiState::save_scene() {
+  attempt([&] {
+    Description scene = status.info->description;
+    scene.choose(spec.physics);
+    scene.steps_per_frame = spec.steps_per_frame.value_or(scene.steps_per_frame);
+    scene.look = look;
+    scene.camera = director.pose();
+    scene.path = director.path;
+    const std::filesystem::path path = unused_name(settings, "scene", ".toml");
+    write_scene_file(path, scene);
+    announce_saved(path);
+  });
+}
+
+void UiState::save_take() {
+  simulation.save_take([settings = settings] { return unused_name(settings, "take", ".toml"); });
+}
+
+void UiState::save_snapshot() {
+  simulation.save_snapshot([settings = settings] { return unused_name(settings, "snapshot", ".hdf5"); });
+}
+
+void UiState::announce_saved(const std::filesystem::path& path) {
+  notice = fmt::format("Saved {}", path.string());
+  since_notice.lap();
+}
+
+void UiState::attempt(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const std::exception& failure) {
+    error = message_for(failure);
+  }
+}
+
+}  // namespace virial::app

@@ -1,0 +1,43 @@
+#include "common/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "common/errors.hpp"
+
+namespace virial {
+
+OutputFile::OutputFile(std::filesystem::path path)
+    : path_(std::move(path)),
+      draft_(path_.parent_path() / fmt::format(".{:.200}.{}.part", path_.filename().string(), getpid())) {
+  if (std::filesystem::is_directory(path_)) throw Error(fmt::format("cannot write {}: it is a folder", path_.string()));
+  file_.reset(std::fopen(draft_.c_str(), "wbe"));
+  if (!file_) fail();
+}
+
+OutputFile::~OutputFile() {
+  std::error_code ignored;
+  std::filesystem::remove(draft_, ignored);
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) fail();
+}
+
+void OutputFile::require_space(std::uint64_t bytes) {
+  const int file = fileno(file_.get());
+  const auto size = static_cast<off_t>(bytes);
+  if (ftruncate(file, size) != 0 || (fallocate(file, 0, 0, size) != 0 && errno != EOPNOTSUPP)) fail();
+}
+
+void OutputFile::commit(bool wait_for_disk) {
+  if (std::fflush(file_.get()) != 0 || (wait_for_disk && fsync(fileno(file_.get())) != 0)) fail();
+  if (std::rename(draft_.c_str(), path_.c_str()) != 0) fail();
+}
+
+void OutputFile::fail() const { throw Error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno))); }
+
+}  // namespace virial

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+#include "common/owner.hpp"
+
+namespace virial {
+
+/// A file that appears whole or not at all: it is written beside its path, and renamed onto it by commit().
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  /// It first waits for the disk, unless the file is one of many that can be made again.
+  void commit(bool wait_for_disk = true);
+
+  /// Throws unless the file may grow to this size, for a library that cannot survive a failed write.
+  void require_space(std::uint64_t bytes);
+
+  /// For a library or program that opens files itself. It must have flushed before commit().
+  [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
+  std::filesystem::path draft_;
+  Owner<std::FILE, std::fclose> file_;
+};
+
+/// Throws what writing to `path` would, so that a long run does not find out at its end.
+inline void require_writable(const std::filesystem::path& path) { const OutputFile trial(path); }
+
+}  // namespace virial

@@ -1,0 +1,40 @@
+// The dialect's built-in functions on the CPU. Those of groups are only declared, as it runs no groups.
+#pragma once
+#if !defined(__OPENCL_VERSION__) && !defined(__CUDACC__)
+
+#include <atomic>
+#include <bit>
+#include <cmath>
+
+namespace virial::kernels {
+
+REAL_FUNCTION Real mul_add(Real a, Real b, Real c) { return a * b + c; }
+REAL_FUNCTION Real inverse_sqrt(Real x) { return 1 / std::sqrt(x); }
+REAL_FUNCTION Real if_greater(Real a, Real b, Real x) { return a > b ? x : 0; }
+FUNCTION float times(float x, float factor) { return x * factor; }
+FUNCTION float square_root(float x) { return std::sqrt(x); }
+FUNCTION uint leading_zeros(ulong bits) { return std::countl_zero(bits); }
+FUNCTION uint count_ones(uint bits) { return std::popcount(bits); }
+FUNCTION ulong bits_of(double x) { return std::bit_cast<ulong>(x); }
+
+FUNCTION uint add_atomically(uint* word, uint amount) { return std::atomic_ref(*word).fetch_add(amount); }
+
+FUNCTION void raise_atomically(uint* word, uint value) {
+  const std::atomic_ref shared(*word);
+  for (uint old = shared.load(); old < value && !shared.compare_exchange_weak(old, value);) {
+  }
+}
+
+FUNCTION Quad load_constant(const Quad* place) { return *place; }
+
+FUNCTION void load_pair_early(uint* pair, const uint* place) {
+  pair[0] = place[0];
+  pair[1] = place[1];
+}
+
+uint group_index();
+uint lane_index();
+void sync_group();
+
+}  // namespace virial::kernels
+#endif

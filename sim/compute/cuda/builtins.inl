@@ -1,0 +1,54 @@
+// The dialect's built-in functions under CUDA.
+#pragma once
+#ifdef __CUDACC__
+
+namespace virial::kernels {
+
+REAL_FUNCTION Real mul_add(Real a, Real b, Real c) { return fma(a, b, c); }
+REAL_FUNCTION Real if_greater(Real a, Real b, Real x) { return a > b ? x : 0; }
+FUNCTION float times(float x, float factor) { return x * factor; }
+FUNCTION float square_root(float x) { return sqrtf(x); }
+FUNCTION uint leading_zeros(ulong bits) { return __clzll(static_cast<long long>(bits)); }
+FUNCTION uint count_ones(uint bits) { return __popc(bits); }
+FUNCTION ulong bits_of(double x) { return __double_as_longlong(x); }
+
+// One instruction: rsqrtf() adds three for subnormals, which the softening floor rules out.
+FUNCTION float inverse_sqrt(float x) {
+  float result;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+  return result;
+}
+
+// One third-order step takes the hardware's 20-bit estimate to full precision, without rsqrt()'s special cases.
+FUNCTION double inverse_sqrt(double x) {
+  double estimate;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+  const double residual = fma(-x * estimate, estimate, 1.0);
+  return fma(estimate * residual, fma(0.375, residual, 0.5), estimate);
+}
+
+FUNCTION uint add_atomically(uint* word, uint amount) { return atomicAdd(word, amount); }
+
+FUNCTION void raise_atomically(uint* word, uint value) {
+  if (*word < value) atomicMax(word, value);
+}
+
+// Of what the kernel does not write, in one wide load, which the compiler would otherwise split by member.
+FUNCTION Quad load_constant(const Quad* place) {
+  const float4 value = __ldg(reinterpret_cast<const float4*>(place));
+  return {value.x, value.y, value.z, value.w};
+}
+
+// The compiler cannot put this load off until it is needed, so it overlaps with others.
+FUNCTION void load_pair_early(uint* pair, const uint* place) {
+  asm volatile("ld.global.nc.u32 %0, [%2]; ld.global.nc.u32 %1, [%2 + 4];"
+               : "=&r"(pair[0]), "=r"(pair[1])
+               : "l"(place));
+}
+
+FUNCTION uint group_index() { return blockIdx.x; }
+FUNCTION uint lane_index() { return threadIdx.x; }
+FUNCTION void sync_group() { __syncthreads(); }
+
+}  // namespace virial::kernels
+#endif

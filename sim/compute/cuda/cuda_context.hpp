@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/compute/context.hpp"
+
+namespace virial::cuda {
+
+/// The CUDA devices, or one unavailable entry that says why there are none.
+std::vector<Device> list_devices();
+
+std::unique_ptr<Context> make_context(const Device& device);
+
+}  // namespace virial::cuda

@@ -1,0 +1,21 @@
+// Takes the place of the .cu files in a build without nvcc.
+
+#include "common/errors.hpp"
+#include "sim/compute/cuda/cuda_context.hpp"
+#include "sim/forces/direct/pair_sums.hpp"
+
+namespace virial::cuda {
+
+constexpr const char* kReason = "this build has no CUDA; scripts/run adds it where it finds NVIDIA's driver";
+
+std::vector<Device> list_devices() {
+  return {{.kind = DeviceKind::cuda, .id = "cuda", .name = "NVIDIA CUDA", .reason = kReason}};
+}
+
+std::unique_ptr<Context> make_context(const Device& /*device*/) { throw Error(kReason); }
+
+std::unique_ptr<PairSums> make_pair_sums(Context& /*context*/, unsigned /*count*/, Precision /*precision*/) {
+  throw Error(kReason);
+}
+
+}  // namespace virial::cuda

@@ -1,0 +1,116 @@
+// The dialect in which kernels are written once: what C++, CUDA and OpenCL C 1.2 share, and these macros.
+//
+//   KERNEL(name, parameters) { TAKE_ITEM(i); ... }   runs for each i below `items`, on every device
+//   GROUP_KERNEL(name, size, resident, parameters)   runs `items` groups of `size` lanes, on GPUs and OpenCL alone
+//
+// Host code includes the same file, and launches `kernels::name` through a Context. A file of kernels is named
+// *_kernels.inl, and no other .inl file includes it. Host code may stand in it under `#ifdef KERNEL_HOST`.
+#pragma once
+
+// clang-format off
+#if defined(__OPENCL_VERSION__)
+
+#define BEGIN_SHARED
+#define END_SHARED
+#define CONSTANT(name, value) enum { name = (value) }
+#define STRUCT(Name) typedef struct Name Name; struct Name
+#define FUNCTION static inline __attribute__((always_inline))
+#define INDEX_FUNCTION FUNCTION
+#define REAL_FUNCTION FUNCTION
+#define UNROLL _Pragma("unroll")
+#define GLOBAL __global
+#define LOCAL __local
+#define SHARED __local
+// OpenCL C has no variadic macros, so the build spells out KERNEL and GROUP_KERNEL.
+#define TAKE_ITEM(i) const uint i = get_global_id(0); if (i >= items) return
+#define local local_terms  // a reserved word, and the name of an expansion
+#ifndef Real
+#define Real float
+#endif
+
+#else
+
+#include "sim/compute/kernel_code.hpp"
+
+#define BEGIN_SHARED namespace virial::kernels {
+#define END_SHARED }
+#define CONSTANT(name, value) constexpr int name = (value)
+#define STRUCT(Name) struct Name
+#define INDEX_FUNCTION constexpr FUNCTION
+#define REAL_FUNCTION template <class Real> FUNCTION
+#define GLOBAL
+#define LOCAL
+
+#ifdef __CUDACC__
+#define FUNCTION __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#define SHARED __shared__
+#define TAKE_ITEM(i) const uint i = blockIdx.x * blockDim.x + threadIdx.x; if (i >= items) return
+#define DEFINE_KERNEL(name, size, bounds, ...)                                                                   \
+  __global__ void bounds name##_on_cuda(uint items, __VA_ARGS__);                                                \
+  extern const KernelCode name##_code{#name, kProgramText, reinterpret_cast<const void*>(name##_on_cuda), size}; \
+  __global__ void bounds name##_on_cuda([[maybe_unused]] uint items, __VA_ARGS__)
+#define KERNEL(name, ...) DEFINE_KERNEL(name, 0, __launch_bounds__(kItemGroup), __VA_ARGS__)
+#define GROUP_KERNEL(name, size, resident, ...) DEFINE_KERNEL(name, size, __launch_bounds__(size, resident), __VA_ARGS__)
+#else
+#define FUNCTION inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 64")
+#define SHARED
+#define TAKE_ITEM(i) const uint i = item
+#ifdef KERNEL_UNIT
+#define KERNEL_CODE(name, size) extern const KernelCode name##_code{#name, kProgramText, nullptr, size}
+#else
+#define KERNEL_HOST
+#define KERNEL_CODE(name, size) extern const KernelCode name##_code
+#endif
+#define DEFINE_KERNEL(name, size, on_cpu, ...)                             \
+  KERNEL_CODE(name, size);                                                 \
+  FUNCTION void name##_item(uint item, uint items, __VA_ARGS__);           \
+  inline constexpr Kernel<on_cpu, void(__VA_ARGS__)> name{&name##_code};   \
+  FUNCTION void name##_item([[maybe_unused]] uint item, [[maybe_unused]] uint items, __VA_ARGS__)
+#define KERNEL(name, ...) DEFINE_KERNEL(name, 0, name##_item, __VA_ARGS__)
+#define GROUP_KERNEL(name, size, resident, ...) DEFINE_KERNEL(name, size, nullptr, __VA_ARGS__)
+#endif
+
+#endif
+
+#define PRAGMA(text) _Pragma(#text)
+#if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
+#define UNROLL_BY(times) PRAGMA(unroll times)
+#else
+#define UNROLL_BY(times)
+#endif
+#define NO_UNROLL UNROLL_BY(1)
+#define ALIGNED(bytes) __attribute__((aligned(bytes)))
+
+// An item's share of `count` things, in a fixed order. A GPU's neighbouring items take neighbouring things.
+#if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
+#define FOR_SHARE(i, own, count) for (uint i = (own); i < (count); i += items)
+#else
+#define FOR_SHARE(i, own, count) \
+  for (uint i = (ulong)(own) * (count) / items, end = (ulong)((own) + 1) * (count) / items; (i) < end; ++(i))
+#endif
+// clang-format on
+
+#include "sim/compute/cpu/builtins.inl"
+#include "sim/compute/cuda/builtins.inl"
+#include "sim/compute/opencl/builtins.inl"
+
+BEGIN_SHARED
+
+FUNCTION Quad quad(float x, float y, float z, float w) {
+  const Quad result = {x, y, z, w};
+  return result;
+}
+
+FUNCTION uint least(uint a, uint b) { return a < b ? a : b; }
+FUNCTION uint greatest(uint a, uint b) { return a < b ? b : a; }
+FUNCTION float larger(float a, float b) { return a < b ? b : a; }
+FUNCTION uint trailing_zeros(ulong bits) { return 63 - leading_zeros(bits & (~bits + 1)); }
+
+// Adds to a count that is held as a low and a high word.
+FUNCTION void tally(GLOBAL uint* words, uint amount) {
+  if (add_atomically(words, amount) + amount < amount) add_atomically(words + 1, 1);
+}
+
+END_SHARED

@@ -1,0 +1,57 @@
+// What the host knows of a kernel. kernel.inl makes these.
+#pragma once
+
+#include <cstdint>
+#include <tuple>
+#include <type_traits>
+
+namespace virial {
+
+/// The lanes in a group of a kernel that does not choose.
+inline constexpr unsigned kItemGroup = 256;
+
+struct KernelCode {
+  const char* name;
+  const char* program;  ///< OpenCL C
+  const void* on_cuda;
+  unsigned group;  ///< 0 for a kernel of items
+};
+
+template <auto OnCpu, class Signature>
+struct Kernel;
+
+template <auto OnCpu, class... Parameters>
+struct Kernel<OnCpu, void(Parameters...)> {
+  using Values = std::tuple<unsigned, Parameters...>;
+
+  const KernelCode* code;
+
+  static void run_on_cpu(const void* values, unsigned first, unsigned end) {
+    if constexpr (!std::is_null_pointer_v<decltype(OnCpu)>)
+      std::apply(Range{first, end}, *static_cast<const Values*>(values));
+  }
+
+ private:
+  struct Range {
+    unsigned first;
+    unsigned end;
+
+    void operator()(unsigned items, Parameters... parameters) const {
+      for (unsigned i = first, last = end; i < last; ++i) OnCpu(i, items, parameters...);
+    }
+  };
+};
+
+namespace kernels {
+
+using uchar = unsigned char;
+using uint = unsigned;
+using ulong = std::uint64_t;
+
+/// OpenCL's float4.
+struct alignas(16) Quad {
+  float x, y, z, w;
+};
+
+}  // namespace kernels
+}  // namespace virial

@@ -1,0 +1,64 @@
+// One pass of a stable radix sort, from one half of the arrays to the other. A team takes a tile of the keys. `places`
+// has a row for each digit and a column for each tile: first the counts, and after a scan where the keys go.
+#pragma once
+
+#include "sim/compute/team.inl"
+
+BEGIN_SHARED
+
+CONSTANT(kRadixBits, 8);
+CONSTANT(kRadixDigits, 1 << kRadixBits);
+CONSTANT(kRadixTile, 32 * kTeam);
+
+#ifndef __OPENCL_VERSION__
+FUNCTION void atomic_or(uint* word, uint bits) { add_atomically(word, bits); }  // the bits are not yet set
+#endif
+
+GROUP_KERNEL(count_digits, kTeam, 1, GLOBAL const ulong* keys, uint from, uint count, uint shift, GLOBAL uint* places) {
+  SHARED uint counts[kRadixDigits];
+  for (uint digit = lane_index(); digit < kRadixDigits; digit += kTeam) counts[digit] = 0;
+  sync_team();
+  const uint end = least(count, (group_index() + 1) * kRadixTile);
+  for (uint i = group_index() * kRadixTile + lane_index(); i < end; i += kTeam) {
+    add_atomically(&counts[(uint)(keys[from + i] >> shift) % kRadixDigits], 1);
+  }
+  sync_team();
+  for (uint digit = lane_index(); digit < kRadixDigits; digit += kTeam)
+    places[digit * items + group_index()] = counts[digit];
+}
+
+GROUP_KERNEL(place_by_digit, kTeam, 1, GLOBAL ulong* keys, GLOBAL uint* values, uint from, uint count, uint shift,
+             GLOBAL const uint* places) {
+  SHARED uint next[kRadixDigits];
+  SHARED uint holders[kRadixDigits];  // the lanes that have each digit just now
+  for (uint digit = lane_index(); digit < kRadixDigits; digit += kTeam) {
+    next[digit] = count - from + places[digit * items + group_index()];
+    holders[digit] = 0;
+  }
+  uint i = group_index() * kRadixTile + lane_index();
+  ulong next_key = keys[from + least(i, count - 1)];
+  uint next_value = values[from + least(i, count - 1)];
+  for (uint round = 0; round < kRadixTile / kTeam; ++round, i += kTeam) {
+    const ulong key = next_key;
+    const uint value = next_value;
+    next_key = keys[from + least(i + kTeam, count - 1)];
+    next_value = values[from + least(i + kTeam, count - 1)];
+    const uint digit = (uint)(key >> shift) % kRadixDigits;
+    sync_team();
+    if (i < count) atomic_or(&holders[digit], 1U << lane_index());
+    sync_team();
+    const uint peers = holders[digit];
+    const uint place = next[digit] + lanes_below(peers);
+    sync_team();
+    if (i < count) {
+      keys[place] = key;
+      values[place] = value;
+    }
+    if (i < count && lanes_below(peers) == 0) {
+      next[digit] = place + count_ones(peers);
+      holders[digit] = 0;
+    }
+  }
+}
+
+END_SHARED

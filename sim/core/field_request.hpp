@@ -1,0 +1,37 @@
+#pragma once
+
+#include <stop_token>
+
+#include "sim/core/parameters.hpp"
+#include "sim/core/profile.hpp"
+#include "sim/core/reference_frame.hpp"
+
+namespace virial {
+
+enum class Quantity : std::uint8_t { acceleration, potential };
+
+/// One pass over the bodies, for the one quantity.
+struct FieldRequest {
+  Quantity quantity = Quantity::acceleration;
+  Gravity gravity;
+  ReferenceFrame frame;
+  std::stop_token stop;        ///< the pass throws Cancelled within milliseconds of a request
+  Profile* profile = nullptr;  ///< optional
+  const unsigned* active =
+      nullptr;  ///< a flag for each row, on the device; null for all. The others keep their values.
+
+  [[nodiscard]] bool pull() const { return quantity == Quantity::acceleration; }
+  /// The field's columns count in the frame's units with this G, which is the run's unless that is zero.
+  [[nodiscard]] double unit_gravity() const { return gravity.constant > 0 ? gravity.constant : 1; }
+  [[nodiscard]] double unit() const {
+    return pull() ? frame.acceleration_unit(unit_gravity()) : frame.potential_unit(unit_gravity());
+  }
+
+  /// What takes the bodies' own pull or well, summed with G = 1 where lengths count in `length`, to that unit.
+  [[nodiscard]] double scale_from(double length) const {
+    const double ratio = frame.length / length;
+    return gravity.constant > 0 ? (pull() ? ratio * ratio : ratio) : 0;
+  }
+};
+
+}  // namespace virial

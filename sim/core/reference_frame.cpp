@@ -1,0 +1,23 @@
+#include "sim/core/reference_frame.hpp"
+
+#include <cmath>
+
+#include "sim/core/extent.hpp"
+
+namespace virial {
+
+double power_of_two_above(double value) {
+  int exponent = 0;
+  std::frexp(value, &exponent);
+  return std::ldexp(1.0, exponent);
+}
+
+ReferenceFrame fit_frame(const Bodies& bodies) {
+  const Extent extent(bodies.position);
+  return {.origin = extent.centre(),
+          .velocity = centre_of_mass_velocity(bodies),
+          .length = power_of_two_above(extent.radius(0.5)),
+          .mass = power_of_two_above(total_mass(bodies))};
+}
+
+}  // namespace virial

@@ -1,0 +1,160 @@
+// Direct summation: SIMD lanes hold targets, and each source is broadcast to them.
+
+#include <algorithm>
+#include <array>
+#include <type_traits>
+#include <vector>
+
+#include "common/errors.hpp"
+#include "sim/compute/cpu/cpu_context.hpp"
+#include "sim/core/parallel.hpp"
+#include "sim/core/point.hpp"
+#include "sim/forces/direct/pair_sums.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/forces/direct/cpu_sums.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace virial::cpu::HWY_NAMESPACE {
+
+#include "sim/compute/cpu/lanes.inl"
+
+/// One vector of targets and their float64 sums.
+template <class Real>
+class Targets {
+ public:
+  using Tag = hn::ScalableTag<Real>;
+  using V = hn::Vec<Tag>;
+  static constexpr std::size_t kLanes = hn::MaxLanes(Tag());
+
+  Targets(std::span<const Point<Real>> points, std::size_t first) : points_(points), first_(first) {
+    for (int axis = 0; axis < 3; ++axis) {
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        position_[axis][lane] = points[std::min(first + lane, points.size() - 1)].position()[axis];
+      }
+    }
+  }
+
+  void add_pulls(std::size_t begin, std::size_t end, Softening<Real> softening) {
+    const V softening2 = hn::Set(Tag(), softening.squared);
+    V pull[3] = {hn::Zero(Tag()), hn::Zero(Tag()), hn::Zero(Tag())};
+#pragma GCC unroll 4
+    for (std::size_t j = begin; j < end; ++j) {
+      add_pull(pull, offset(j, 0), offset(j, 1), offset(j, 2), hn::Set(Tag(), points_[j].mass), softening2);
+    }
+    for (int axis = 0; axis < 3; ++axis) add_to_sums(axis, pull[axis]);
+  }
+
+  void add_depths(std::size_t begin, std::size_t end, Softening<Real> softening) {
+    const V softening2 = hn::Set(Tag(), softening.squared);
+    const V floor2 = hn::Set(Tag(), softening.floor_squared);
+    V depth = hn::Zero(Tag());
+    for (std::size_t j = begin; j < end; ++j) {
+      V mass = hn::Set(Tag(), points_[j].mass);
+      if (j - first_ < kLanes) {
+        mass = hn::IfThenZeroElse(hn::Eq(hn::Iota(Tag(), 0), hn::Set(Tag(), static_cast<Real>(j - first_))), mass);
+      }
+      depth = depth + well_depth(offset(j, 0), offset(j, 1), offset(j, 2), mass, softening2, floor2);
+    }
+    add_to_sums(0, depth);
+  }
+
+  void store(Point<double>* sums) const {
+    for (std::size_t lane = 0; lane < std::min(kLanes, points_.size() - first_); ++lane) {
+      sums[first_ + lane] = make_point(sums_[lane], sums_[lane].x);
+    }
+  }
+
+ private:
+  [[nodiscard]] V offset(std::size_t source, int axis) const {
+    return hn::Set(Tag(), points_[source].position()[axis]) - hn::LoadU(Tag(), position_[axis].data());
+  }
+
+  void add_to_sums(int axis, V partial) {
+    std::array<Real, kLanes> lanes{};
+    hn::StoreU(partial, Tag(), lanes.data());
+    for (std::size_t lane = 0; lane < kLanes; ++lane) sums_[lane][axis] += lanes[lane];
+  }
+
+  std::span<const Point<Real>> points_;
+  std::size_t first_;
+  std::array<std::array<Real, kLanes>, 3> position_{};
+  std::array<Vec3, kLanes> sums_{};
+};
+
+template <class Real>
+void sum_directly(std::span<const Point<Real>> points, const FieldRequest& request, Point<double>* sums) {
+  constexpr std::size_t kLanes = Targets<Real>::kLanes;
+  constexpr std::size_t kRun = 512;  // sources summed in Real, before rounding errors would build up
+  constexpr std::size_t kPairsPerTask = 100'000;
+  const auto softening = Softening<Real>::of(request.gravity.softening / request.frame.length);
+  const std::size_t count = points.size();
+  parallel_for((count + kLanes - 1) / kLanes, 1 + kPairsPerTask / (count * kLanes), [&](std::size_t vector) HWY_ATTR {
+    Targets<Real> targets(points, vector * kLanes);
+    for (std::size_t begin = 0; begin < count; begin += kRun) {
+      throw_if_stopped(request.stop);
+      const std::size_t end = std::min(begin + kRun, count);
+      if (request.quantity == Quantity::potential) {
+        targets.add_depths(begin, end, softening);
+      } else {
+        targets.add_pulls(begin, end, softening);
+      }
+    }
+    targets.store(sums);
+  });
+}
+
+void sum_float32(std::span<const Point<float>> points, const FieldRequest& request, Point<double>* sums) {
+  sum_directly(points, request, sums);
+}
+
+void sum_float64(std::span<const Point<double>> points, const FieldRequest& request, Point<double>* sums) {
+  sum_directly(points, request, sums);
+}
+
+}  // namespace virial::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace virial::cpu {
+namespace {
+
+HWY_EXPORT(sum_float32);
+HWY_EXPORT(sum_float64);
+
+class LaneSums final : public PairSums {
+ public:
+  LaneSums(Context& context, unsigned count, Precision precision)
+      : context_(context), precision_(precision), sums_(context, count) {}
+
+  [[nodiscard]] unsigned padded_count() const override { return sums_.size(); }
+
+  PartialSums sum(const void* points, const FieldRequest& request) override {
+    run_on_threads_of(context_, [&] {
+      if (precision_ == Precision::float32) {
+        HWY_DYNAMIC_DISPATCH(sum_float32)
+        ({static_cast<const Point<float>*>(points), sums_.size()}, request, sums_.data());
+      } else {
+        HWY_DYNAMIC_DISPATCH(sum_float64)
+        ({static_cast<const Point<double>*>(points), sums_.size()}, request, sums_.data());
+      }
+    });
+    return {.wide = &sums_.data()->x};
+  }
+
+ private:
+  Context& context_;
+  Precision precision_;
+  Array<Point<double>> sums_;
+};
+
+}  // namespace
+
+std::unique_ptr<PairSums> make_pair_sums(Context& context, unsigned count, Precision precision) {
+  return std::make_unique<LaneSums>(context, count, precision);
+}
+
+}  // namespace virial::cpu
+#endif

@@ -1,0 +1,40 @@
+// Direct summation takes the bodies in the source's order, so that its sums do not depend on their rows.
+#pragma once
+
+#include "sim/state/columns.inl"
+
+BEGIN_SHARED
+
+// To one of the two arrays. The end is filled up with massless copies of the last body.
+KERNEL(list_points, GLOBAL const Body* bodies, GLOBAL const uint* row_of_body, uint count, Scaling scaling,
+       GLOBAL Quad* narrow_points, GLOBAL Body* wide_points) {
+  TAKE_ITEM(i);
+  Body body = bodies[row_of_body[least(i, count - 1)]];
+  for (int axis = 0; axis < 3; ++axis)
+    body.position[axis] = scaled(body.position[axis], scaling.origin.axis[axis], scaling.per_length);
+  body.mass = i < count ? wide_mul(body.mass, scaling.per_mass) : 0;
+  if (wide_points) {
+    wide_points[i] = body;
+  } else {
+    narrow_points[i] =
+        quad(to_float(body.position[0]), to_float(body.position[1]), to_float(body.position[2]), to_float(body.mass));
+  }
+}
+
+KERNEL(add_bands, GLOBAL const float* narrow_sums, GLOBAL const Wide* wide_sums, uint bands, uint padded, uint pull,
+       Wide scale, GLOBAL const uint* row_of_body, FIELD_PARAMETERS) {
+  TAKE_ITEM(i);
+  const FieldView field = FIELD_VIEW;
+  Wide totals[4] = {0, 0, 0, 0};
+  UNROLL
+  for (int k = 0; k < 4; ++k) {
+    for (uint band = 0; band < bands && (pull != 0) == (k < 3); ++band) {
+      const ulong place = 4 * ((ulong)band * padded + i) + k;
+      totals[k] = wide_add(totals[k], wide_sums ? wide_sums[place] : to_wide(narrow_sums[place]));
+    }
+    totals[k] = wide_mul(scale, totals[k]);
+  }
+  give_wide_field(field, row_of_body[i], pull != 0, totals);
+}
+
+END_SHARED

@@ -1,0 +1,62 @@
+#include "sim/core/point.hpp"
+#include "sim/forces/direct/pair_sums.hpp"
+#include "sim/forces/direct/tile_kernels.inl"
+#include "sim/forces/direct/tile_kernels_float64.inl"
+
+namespace virial {
+namespace {
+
+template <class Real>
+class TiledSums final : public PairSums {
+ public:
+  TiledSums(Context& context, unsigned count)
+      : context_(context),
+        groups_(divide_up(count, kGroupBodies)),
+        tiles_(divide_up(count, kernels::kTile)),
+        bands_(std::clamp(kGroupsInUnit * context.units() / groups_, 1U, std::min(tiles_, 64U))),
+        sums_(context, std::size_t{4} * bands_ * groups_ * kGroupBodies) {}
+
+  [[nodiscard]] unsigned padded_count() const override { return groups_ * kGroupBodies; }
+
+  PartialSums sum(const void* points, const FieldRequest& request) override {
+    if constexpr (std::is_same_v<Real, float>) {
+      run(request.pull() ? kernels::sum_tile_pulls : kernels::sum_tile_depths, points, request);
+      return {.narrow = sums_.data(), .bands = bands_};
+    } else {
+      run(request.pull() ? kernels::sum_wide_tile_pulls : kernels::sum_wide_tile_depths, points, request);
+      return {.wide = sums_.data(), .bands = bands_};
+    }
+  }
+
+ private:
+  static constexpr unsigned kGroupBodies = unsigned{kernels::kTileTargets} * kernels::kTile;
+  static constexpr unsigned kGroupsInUnit = 64;  // so that the last groups of a launch leave little idle
+  // For each unit: some milliseconds on a large GPU. Many run float64 at a small fraction of their float32 rate.
+  static constexpr double kPairsInSlice = sizeof(Real) == 4 ? 8e7 : 2e7;
+
+  template <class Tiles>
+  void run(const Tiles& kernel, const void* points, const FieldRequest& request) {
+    const auto softening = Softening<Real>::of(request.gravity.softening / request.frame.length);
+    const double rounds = kPairsInSlice * context_.units() / padded_count() / unsigned{kernels::kTile} / bands_;
+    const auto slice = bands_ * static_cast<unsigned>(std::clamp<double>(rounds, 1, tiles_));
+    context_.in_slices(tiles_, slice, request.stop, [&](std::uint64_t first, unsigned count) {
+      context_.run(kernel, groups_ * bands_, static_cast<const Real*>(points), padded_count(), bands_, first,
+                   first + count, softening.squared, softening.floor_squared, sums_);
+    });
+  }
+
+  Context& context_;
+  unsigned groups_;
+  unsigned tiles_;
+  unsigned bands_;
+  Array<Real> sums_;
+};
+
+}  // namespace
+
+std::unique_ptr<PairSums> make_tiled_pair_sums(Context& context, unsigned count, Precision precision) {
+  if (precision == Precision::float32) return std::make_unique<TiledSums<float>>(context, count);
+  return std::make_unique<TiledSums<double>>(context, count);
+}
+
+}  // namespace virial

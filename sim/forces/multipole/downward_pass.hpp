@@ -1,0 +1,32 @@
+// The hot half of the multipole solver, which has a version for teams and one for the CPU's SIMD lanes.
+#pragma once
+
+#include "sim/forces/multipole/walk.inl"
+#include "sim/tree/tree.hpp"
+
+namespace virial {
+
+struct WorkCounts {
+  std::uint64_t pairs = 0;
+  std::uint64_t expansions = 0;
+  std::uint64_t lone_walks = 0;
+};
+
+class DownwardPass {
+ public:
+  DownwardPass() = default;
+  DownwardPass(const DownwardPass&) = delete;
+  DownwardPass& operator=(const DownwardPass&) = delete;
+  virtual ~DownwardPass() = default;
+
+  /// From an up-to-date tree to the store's field. The work is counted only if the request has a profile.
+  virtual WorkCounts run(const kernels::WalkSettings& settings, const FieldRequest& request, bool adds) = 0;
+};
+
+std::unique_ptr<DownwardPass> make_team_pass(Store& store, const Tree& tree);
+
+namespace cpu {
+std::unique_ptr<DownwardPass> make_lane_pass(Store& store, const Tree& tree);
+}
+
+}  // namespace virial

@@ -1,0 +1,119 @@
+// The far field on GPUs and OpenCL: a team for each sink, with its lanes over the sources.
+#pragma once
+
+#include "sim/forces/multipole/team_walk.inl"
+
+BEGIN_SHARED
+
+// The root's parent defers the root and has no field.
+KERNEL(start_walk, WALK_PARAMETERS) {
+  TAKE_ITEM(i);
+  const Walk walk = WALK_VIEW;
+  const WalkCounters none = {2, 0, {0, 0}, {0, 0}, {0, 0}};
+  const Local empty = {{0}, 0};
+  counters[i] = none;
+  pool[4] = 0;
+  pool[5] = 1;
+  pool[4 + kListHeader] = root;
+  lists[root + 1] = 1;
+  locals[root + 1] = empty;
+  cells[root + 1] = walk.tree.cells[root];
+}
+
+// Gives each cell its parent's expansion and its allowed error. `lanes`, a power of two, share a cell's list.
+GROUP_KERNEL(inherit, kTeam, 1, WALK_PARAMETERS, uint first, uint count, uint lanes) {
+  FORM_TEAM(team, 1);
+  const Walk walk = WALK_VIEW;
+  const uint index = (group_index() * kTeam + lane_index()) / lanes;
+  const uint cell = first + least(index, count - 1);
+  const uint parent = parents[cell];
+  const Sink sink = sink_for_cell(&walk.tree, cell, 0);
+  float guess[4] = {0, 0, 0, 0};
+  ListReader list = read_list(&walk, lists[parent]);
+  while (advance(&walk, &list, kListRoom, false) > 0) {
+    UNROLL_BY(4)
+    for (uint i = lane_index() & (lanes - 1); i < list.taken; i += lanes)
+      add_cell_to_guess(guess, &walk.tree, &sink, list.cells[i], settings);
+  }
+  UNROLL
+  for (int k = 0; k < 4; ++k) guess[k] = team_sum(team, guess[k], lanes);
+  if ((lane_index() & (lanes - 1)) != 0 || index >= count) return;
+  const Local inherited = locals[parent];
+  locals[cell] = inherited_by(sink.cell, cells[parent], &inherited, guess, settings);
+}
+
+STRUCT(SinkScratch) {
+  Span stack[kStackSize];
+  uint absorbing[2 * kTeam];
+  uint deferred[kListRoom];
+  uint near[kListRoom];
+};
+
+FUNCTION void add_team_terms(Team team, GLOBAL float* sums, float* terms) {
+  float rest = 0;
+  UNROLL
+  for (uint n = kTeam; n < kLocalTerms; ++n) {
+    const float sum = team_sum(team, terms[n], kTeam);
+    if (lane_index() == n - kTeam) rest = sum;
+  }
+  add_in_place(sums + lane_index(), transposed_sum(team, terms));
+  if (kTeam + lane_index() < kLocalTerms) add_in_place(sums + kTeam + lane_index(), rest);
+}
+
+FUNCTION void walk_cell(Team team, const Walk* walk, int kind, uint cell, uint first_openable,
+                        LOCAL SinkScratch* scratch) {
+  const uint lane = lane_index();
+  const Sink sink = sink_for_cell(&walk->tree, cell, walk->locals[cell].allowed_error);
+  SourceStream sources = stream_of(walk, walk->lists[walk->tree.parents[cell]], scratch->stack);
+  ListWriter deferred = {scratch->deferred, 0, 0};
+  ListWriter near = {scratch->near, 0, 0};
+  float terms[kLocalTerms] = {0};
+  uint absorbed = 0;
+
+  // Sources wait until there is a whole team of them, so that the costly expansion runs with every lane at work.
+  for (uint waiting = 0, judged = 1; judged > 0;) {
+    uint source = 0;
+    judged = next_sources(team, walk, &sources, &source);
+    if (judged > 0 || !MAY_SKIP_BARRIERS) {
+      Votes votes;
+      const int verdict = judge_batch(team, walk, kind, &sink, &sources, source, judged, first_openable, &votes);
+      add_to_list(&deferred, votes.lanes[kDefer], verdict == kDefer, source);
+      if (kind == kLeafSink) add_to_list(&near, votes.lanes[kSumPairs], verdict == kSumPairs, source);
+      if (verdict == kAbsorb) scratch->absorbing[waiting + lanes_below(votes.lanes[kAbsorb])] = source;
+      waiting += count_ones(votes.lanes[kAbsorb]);
+    }
+    const uint most_kept = judged > 0 ? kListRoom - kTeam : 0;
+    flush_list(team, walk, &deferred, most_kept);
+    if (kind == kLeafSink) flush_list(team, walk, &near, most_kept);
+    const uint batch = waiting >= kTeam ? kTeam : judged > 0 ? 0 : waiting;
+    waiting -= batch;
+    absorbed += batch;
+    sync_team();
+    if (lane < batch) absorb_cell(terms, kLocalTerms, walk, sink.cell, scratch->absorbing[waiting + lane]);
+    sync_team();
+  }
+
+  add_team_terms(team, walk->locals[cell].terms, terms);
+  count_work(walk, walk->counters->expansions, absorbed);
+  if (lane != 0) return;
+  walk->lists[cell] = kind == kLeafSink ? near.head : deferred.head;
+  if (kind != kLeafSink || deferred.head == 0) return;
+  const CrowdedLeaf crowded = {cell, deferred.head};
+  walk->crowded[add_atomically(&walk->counters->crowded_leaves, 1)] = crowded;
+}
+
+GROUP_KERNEL(walk_branches, kTeam, kResidentTeams, WALK_PARAMETERS, uint first, uint first_openable) {
+  FORM_TEAM(team, kTeam + 1);
+  SHARED SinkScratch scratch;
+  const Walk walk = WALK_VIEW;
+  walk_cell(team, &walk, kBranchSink, first + group_index(), first_openable, &scratch);
+}
+
+GROUP_KERNEL(walk_leaves, kTeam, kResidentTeams, WALK_PARAMETERS, uint first, uint first_openable) {
+  FORM_TEAM(team, kTeam + 1);
+  SHARED SinkScratch scratch;
+  const Walk walk = WALK_VIEW;
+  walk_cell(team, &walk, kLeafSink, first + group_index(), first_openable, &scratch);
+}
+
+END_SHARED

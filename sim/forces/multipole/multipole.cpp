@@ -1,0 +1,52 @@
+#include "sim/forces/multipole/multipole.hpp"
+
+#include "sim/core/point.hpp"
+#include "sim/forces/multipole/downward_pass.hpp"
+
+namespace virial {
+namespace {
+
+kernels::WalkSettings settings_for(const FieldRequest& request, const ReferenceFrame& frame) {
+  // From the tree's span down to this, 1/r^5 fits float32.
+  constexpr double kSofteningFloor = 0x1p-23;
+  // Set so that each preset keeps its promise on the least favourable of the systems in docs/physics.md.
+  constexpr std::array kTolerances{1.5e-3F, 5e-4F, 4e-5F};
+  const Accuracy accuracy = request.gravity.method.accuracy;
+  const float angle = accuracy == Accuracy::fast ? 0.99F : 0.92F;
+  const auto softening = Softening<float>::of(request.gravity.softening / frame.length, kSofteningFloor);
+  return {softening.squared, softening.floor_squared, kTolerances.at(static_cast<std::size_t>(accuracy)), angle * angle,
+          static_cast<float>(request.scale_from(frame.length))};
+}
+
+class MultipoleTerm final : public ForceTerm {
+ public:
+  MultipoleTerm(Store& store, Tree& tree)
+      : tree_(tree),
+        pass_(store.context().device().kind == DeviceKind::cpu ? cpu::make_lane_pass(store, tree)
+                                                               : make_team_pass(store, tree)) {
+    tree.reserve();
+  }
+
+  void evaluate(const FieldRequest& request, bool adds) override {
+    tree_.update(request);
+    const WorkCounts work = pass_->run(settings_for(request, tree_.frame()), request, adds);
+    if (request.profile == nullptr) return;
+    request.profile->count("pairs", static_cast<double>(work.pairs));
+    request.profile->count("expansions", static_cast<double>(work.expansions));
+    request.profile->count("lone walks", static_cast<double>(work.lone_walks));
+  }
+
+  [[nodiscard]] double energy_share() const override { return 0.5; }
+
+ private:
+  Tree& tree_;
+  std::unique_ptr<DownwardPass> pass_;
+};
+
+}  // namespace
+
+std::unique_ptr<ForceTerm> make_multipole_term(Store& store, Tree& tree, const ForceMethod& method) {
+  return method.solver == Solver::fmm ? std::make_unique<MultipoleTerm>(store, tree) : nullptr;
+}
+
+}  // namespace virial

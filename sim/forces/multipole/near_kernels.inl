@@ -1,0 +1,220 @@
+// What the walk leaves to each leaf's bodies on GPUs and OpenCL: the local expansion, near pairs, and lone walks.
+#pragma once
+
+#include "sim/forces/multipole/team_walk.inl"
+
+BEGIN_SHARED
+
+// A team is 4 groups of targets by 8 slices of sources, so a leaf of any size keeps nearly all lanes busy.
+CONSTANT(kTargetGroups, 4);
+CONSTANT(kSourceSlices, kTeam / kTargetGroups);
+CONSTANT(kMostPerLane, kLeafBodies / kTargetGroups);
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
+CONSTANT(kLeavesStaged, 16);  // elsewhere their memory would leave room for fewer teams
+#else
+CONSTANT(kLeavesStaged, 8);
+#endif
+CONSTANT(kLeavesInFlight, 4);
+CONSTANT(kStagedBodies, kLeavesStaged* kLeafBodies);
+
+// A batch of near leaves, and the bodies of some of them, as offsets from the sink's centre.
+STRUCT(NearScratch) {
+  Quad staged[kStagedBodies + kTeam];
+  Quad offsets[kTeam];
+  Span bodies[kTeam];
+};
+
+// Adds the pull of a source to sums[1..3], or its well to sums[0].
+FUNCTION void add_pair(bool pull, float* sums, float dx, float dy, float dz, float mass, bool itself,
+                       WalkSettings settings) {
+  if (pull) {
+    add_pull(sums + 1, dx, dy, dz, mass, settings.softening2);
+  } else if (!itself) {
+    sums[0] += well_depth(dx, dy, dz, mass, settings.softening2, settings.floor2);
+  }
+}
+
+// Each lane looks up one leaf.
+FUNCTION void list_near_leaves(const Walk* walk, uint leaf, const ListReader* list, LOCAL NearScratch* scratch) {
+  Span bodies = {0, 0};
+  float offset[3] = {0, 0, 0};
+  if (lane_index() < list->taken) {
+    const uint source = list->cells[lane_index()];
+    bodies.first = walk->tree.first_body[source];
+    bodies.count = bodies_in(&walk->tree, source);
+    offset_between(offset, load_cell(&walk->tree, leaf), load_cell(&walk->tree, source));
+  }
+  scratch->bodies[lane_index()] = bodies;
+  scratch->offsets[lane_index()] = quad(offset[0], offset[1], offset[2], 0);
+}
+
+// Returns how many bodies are staged, filled up to whole slices with massless ones. If the sink's own, which start at
+// `own_first`, are among them, `own_start` says where.
+FUNCTION uint stage_leaves(const Walk* walk, uint first, uint end, uint own_first, uint* own_start,
+                           LOCAL NearScratch* scratch) {
+  const uint lane = lane_index();
+  uint count = 0;
+  NO_UNROLL
+  for (uint next = first; next < end; next += kLeavesInFlight) {
+    Quad points[kLeavesInFlight];
+    Span spans[kLeavesInFlight];
+    UNROLL
+    for (uint k = 0; k < kLeavesInFlight; ++k) {
+      spans[k] = scratch->bodies[next + k];
+      points[k] = load_constant(walk->tree.points + spans[k].first + (lane < spans[k].count ? lane : 0));
+    }
+    UNROLL
+    for (uint k = 0; k < kLeavesInFlight; ++k) {
+      const Quad shift = scratch->offsets[next + k];
+      const float offset[3] = {shift.x, shift.y, shift.z};
+      // Spare lanes write beyond the staged bodies, which is cheaper than a branch.
+      scratch->staged[(lane < spans[k].count ? count : kStagedBodies) + lane] = moved_by(points[k], offset);
+      if (spans[k].first == own_first && spans[k].count > 0) *own_start = count;
+      count += spans[k].count;
+    }
+  }
+  count = agreed(count);
+  const uint padded = (count + kSourceSlices - 1) / kSourceSlices * kSourceSlices;
+  if (count + lane < padded) scratch->staged[count + lane] = quad(0, 0, 0, 0);
+  return padded;
+}
+
+STRUCT(Targets) {
+  float position[kMostPerLane][3];
+  float sums[kMostPerLane][4];
+};
+
+// Meets the staged bodies with the first `per_lane` of a lane's targets, which must be a constant.
+FUNCTION void meet_staged(bool pull, uint per_lane, Targets* targets, LOCAL const Quad* staged, uint count,
+                          uint own_start, WalkSettings settings) {
+  const uint slice = lane_index() / kTargetGroups;
+  UNROLL_BY(2)  // more, in all eight versions of this loop, overflows the instruction cache
+  for (uint j = 0; j < count; j += kSourceSlices) {
+    const Quad source = (staged + slice)[j];
+    UNROLL
+    for (uint k = 0; k < kMostPerLane; ++k) {
+      if (k >= per_lane) continue;
+      const float* target = targets->position[k];
+      add_pair(pull, targets->sums[k], source.x - target[0], source.y - target[1], source.z - target[2], source.w,
+               j + slice == own_start + k * kTargetGroups + lane_index() % kTargetGroups, settings);
+    }
+  }
+}
+
+FUNCTION void finish_leaf(bool pull, const Walk* walk, uint leaf, FieldView field, LOCAL NearScratch* scratch) {
+  const uint lane = lane_index();
+  const uint first = walk->tree.first_body[leaf];
+  const uint count = agreed(bodies_in(&walk->tree, leaf));
+  Targets targets = {{{0}}, {{0}}};
+  UNROLL
+  for (uint k = 0; k < kMostPerLane; ++k) {
+    const Quad point =
+        load_constant(walk->tree.points + first + least(k * kTargetGroups + lane % kTargetGroups, count - 1));
+    targets.position[k][0] = point.x;
+    targets.position[k][1] = point.y;
+    targets.position[k][2] = point.z;
+  }
+
+  uint met = 0;
+  ListReader list = read_list(walk, agreed(walk->lists[leaf]));
+  for (uint next = kTeam; next < list.taken || list.left > 0 || list.next_segment != 0; next += kLeavesStaged) {
+    if (next >= list.taken) {
+      advance(walk, &list, kTeam, true);
+      list_near_leaves(walk, leaf, &list, scratch);
+      next = 0;
+    }
+    sync_team();
+    uint own_start = kStagedBodies;
+    const uint staged = stage_leaves(walk, next, least(next + kLeavesStaged, list.taken), first, &own_start, scratch);
+    sync_team();
+    UNROLL
+    for (uint per_lane = 1; per_lane <= kMostPerLane; ++per_lane) {
+      if (per_lane == (count + kTargetGroups - 1) / kTargetGroups)
+        meet_staged(pull, per_lane, &targets, scratch->staged, staged, own_start, walk->settings);
+    }
+    met += staged;
+  }
+
+  // Lane i collects target i from every slice. Rows are one longer than a team, to spread them over the banks.
+  sync_team();
+  UNROLL
+  for (uint k = 0; k < kMostPerLane; ++k) {
+    const float* sums = targets.sums[k];
+    scratch->staged[lane / kTargetGroups * (kTeam + 1) + k * kTargetGroups + lane % kTargetGroups] =
+        quad(sums[1], sums[2], sums[3], sums[0]);
+  }
+  sync_team();
+  if (lane < count) {
+    const Local far = walk->locals[leaf];
+    const Quad point = load_constant(walk->tree.points + first + lane);
+    const float offset[3] = {point.x, point.y, point.z};
+    float terms[4];
+    shift_local(terms, 4, far.terms, 1.0F, offset);
+    UNROLL
+    for (uint slice = 0; slice < kSourceSlices; ++slice) {
+      const Quad part = scratch->staged[slice * (kTeam + 1) + lane];
+      terms[0] += part.w;
+      terms[1] += part.x;
+      terms[2] += part.y;
+      terms[3] += part.z;
+    }
+    give_narrow_field(field, walk->tree.rows[first + lane], pull, field_from(terms, walk->settings));
+  }
+  count_work(walk, walk->counters->pairs, met * count);
+}
+
+GROUP_KERNEL(sum_near_pulls, kTeam, kResidentTeams, WALK_PARAMETERS, FIELD_PARAMETERS, uint first, uint count) {
+  SHARED NearScratch scratch;
+  const Walk walk = WALK_VIEW;
+  const FieldView field = FIELD_VIEW;
+  for (uint i = group_index(); i < count; i += items) finish_leaf(true, &walk, first + i, field, &scratch);
+}
+
+GROUP_KERNEL(sum_near_depths, kTeam, kResidentTeams, WALK_PARAMETERS, FIELD_PARAMETERS, uint first, uint count) {
+  SHARED NearScratch scratch;
+  const Walk walk = WALK_VIEW;
+  const FieldView field = FIELD_VIEW;
+  for (uint i = group_index(); i < count; i += items) finish_leaf(false, &walk, first + i, field, &scratch);
+}
+
+// A team for each body of each crowded leaf. It adds to what the near field gave.
+GROUP_KERNEL(walk_alone, kTeam, 1, WALK_PARAMETERS, FIELD_PARAMETERS, uint first, uint pull) {
+  FORM_TEAM(team, 1);
+  SHARED Span stack[kStackSize];
+  SHARED uint near[kTeam];
+  const Walk walk = WALK_VIEW;
+  const FieldView field = FIELD_VIEW;
+  const uint lane = lane_index();
+  const CrowdedLeaf task = crowded[first + group_index() / kLeafBodies];
+  const bool is_body = group_index() % kLeafBodies < bodies_in(&walk.tree, task.leaf);
+  const uint body = first_body[task.leaf] + (is_body ? group_index() % kLeafBodies : 0);
+  const Sink sink = sink_for_body(&walk.tree, task.leaf, body, locals[task.leaf].allowed_error);
+
+  float sums[4] = {0, 0, 0, 0};
+  SourceStream sources = stream_of(&walk, is_body ? task.list : 0, stack);
+  while (sources.top > 0 || sources.listed > 0) {
+    uint source = 0;
+    const uint judged = next_sources(team, &walk, &sources, &source);
+    Votes votes;
+    const int verdict = judge_batch(team, &walk, kBodySink, &sink, &sources, source, judged, leaves, &votes);
+    if (verdict == kAbsorb) absorb_cell(sums, 4, &walk, sink.cell, source);
+    if (verdict == kSumPairs) near[lanes_below(votes.lanes[kSumPairs])] = source;
+    sync_team();
+    for (uint k = 0; k < count_ones(votes.lanes[kSumPairs]); ++k) {
+      if (lane >= bodies_in(&walk.tree, near[k])) continue;
+      float offset[3];
+      offset_between(offset, sink.cell, cells[near[k]]);
+      const Quad point = moved_by(points[first_body[near[k]] + lane], offset);
+      add_pair(pull != 0, sums, point.x, point.y, point.z, point.w, false, settings);
+    }
+    sync_team();
+  }
+  UNROLL
+  for (int k = 0; k < 4; ++k) sums[k] = team_sum(team, sums[k], kTeam);
+  if (lane != 0 || !is_body) return;
+  give_narrow_field(field, rows[body], pull != 0, field_from(sums, settings));
+  count_work(&walk, counters->lone_walks, 1);
+}
+
+END_SHARED

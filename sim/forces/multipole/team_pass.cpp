@@ -1,0 +1,105 @@
+// The downward pass by teams: plane by plane, and then the near field.
+
+#include "sim/forces/multipole/downward_pass.hpp"
+#include "sim/forces/multipole/far_kernels.inl"
+#include "sim/forces/multipole/near_kernels.inl"
+
+namespace virial {
+namespace {
+
+class TeamPass final : public DownwardPass {
+ public:
+  TeamPass(Store& store, const Tree& tree)
+      : store_(store), context_(store.context()), tree_(tree), counters_(context_, 1) {}
+
+  WorkCounts run(const kernels::WalkSettings& settings, const FieldRequest& request, bool adds) override {
+    settings_ = settings;
+    counting_ = request.profile != nullptr;
+    const unsigned crowded_leaves = walk_planes(request.stop).crowded_leaves;
+    context_.end_phase(request.profile, "far field");
+    context_.in_slices(tree_.planes().size(0), teams_in_slice(), request.stop,
+                       [&](std::uint64_t first, unsigned count) {
+                         // Starting a team leaves its place idle for a while, so each takes several leaves where there
+                         // are plenty.
+                         context_.run(request.pull() ? kernels::sum_near_pulls : kernels::sum_near_depths,
+                                      count > 600 * context_.units() ? count / 4 : count, arguments(),
+                                      field_arguments(store_, request.active, adds), first, count);
+                       });
+    context_.end_phase(request.profile, "near field");
+    context_.in_slices(crowded_leaves, teams_in_slice() / kernels::kLeafBodies, request.stop,
+                       [&](std::uint64_t first, unsigned count) {
+                         context_.run(kernels::walk_alone, count * kernels::kLeafBodies, arguments(),
+                                      field_arguments(store_, request.active, true), first, request.pull());
+                       });
+    context_.end_phase(request.profile, "lone walks");
+    if (!counting_) return {};
+    const kernels::WalkCounters counted = context_.download(counters_.data());
+    return {std::bit_cast<std::uint64_t>(counted.pairs), std::bit_cast<std::uint64_t>(counted.expansions),
+            std::bit_cast<std::uint64_t>(counted.lone_walks)};
+  }
+
+ private:
+  using Arguments = decltype(std::tuple_cat(
+      std::declval<Tree>().arguments(), std::tuple<kernels::WalkSettings, kernels::Local*, unsigned*, unsigned*,
+                                                   unsigned, kernels::CrowdedLeaf*, kernels::WalkCounters*, bool>()));
+
+  /// For WALK_PARAMETERS.
+  [[nodiscard]] Arguments arguments() const {
+    return std::tuple_cat(tree_.arguments(),
+                          std::tuple(settings_, locals_.data(), lists_.data(), pool_.data(), pool_.size() / 4,
+                                     crowded_.data(), counters_.data(), counting_));
+  }
+
+  /// A few milliseconds' worth.
+  [[nodiscard]] unsigned teams_in_slice() const { return 4096 * context_.units(); }
+
+  void walk_plane(unsigned plane, const std::stop_token& stop) {
+    const Planes& planes = tree_.planes();
+    const unsigned cells = planes.size(plane);
+    const unsigned cells_in_unit = cells / context_.units();
+    const unsigned lanes = cells_in_unit < 150 ? kernels::kTeam : cells_in_unit < 1500 ? 4 : 2;
+    context_.run(kernels::inherit, divide_up(cells * lanes, kernels::kTeam), arguments(), planes.first.at(plane), cells,
+                 lanes);
+    // A small plane takes as long as its slowest team, so it leaves finer sources to the planes below.
+    const unsigned first_openable = planes.first.at(cells < 512 ? plane + 1 : 1);
+    context_.in_slices(cells, teams_in_slice(), stop, [&](std::uint64_t first, unsigned count) {
+      context_.run(plane > 0 ? kernels::walk_branches : kernels::walk_leaves, count, arguments(),
+                   planes.first.at(plane) + first, first_openable);
+    });
+  }
+
+  /// Repeats the walk with a larger pool until its lists fit.
+  kernels::WalkCounters walk_planes(const std::stop_token& stop) {
+    const Planes& planes = tree_.planes();
+    locals_.fit(context_, planes.cells());
+    lists_.fit(context_, planes.cells());
+    crowded_.fit(context_, planes.size(0));
+    for (std::size_t words = 1024 + std::size_t{store_.size()};;) {
+      pool_.fit(context_, words);
+      context_.run(kernels::start_walk, 1, arguments());
+      for (unsigned plane = planes.count; plane-- > 0;) walk_plane(plane, stop);
+      const kernels::WalkCounters counted = context_.download(counters_.data());
+      words = 4 * std::size_t{counted.list_fours};
+      if (words <= pool_.size()) return counted;
+    }
+  }
+
+  Store& store_;
+  Context& context_;
+  const Tree& tree_;
+  kernels::WalkSettings settings_{};
+  bool counting_ = false;
+  Array<kernels::WalkCounters> counters_;
+  Array<kernels::Local> locals_;
+  Array<unsigned> lists_;
+  Array<kernels::CrowdedLeaf> crowded_;
+  Array<unsigned> pool_;
+};
+
+}  // namespace
+
+std::unique_ptr<DownwardPass> make_team_pass(Store& store, const Tree& tree) {
+  return std::make_unique<TeamPass>(store, tree);
+}
+
+}  // namespace virial

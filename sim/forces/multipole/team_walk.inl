@@ -1,0 +1,209 @@
+// What the teams of the downward pass share: lists of cells, and the stream of sources that a sink judges.
+#pragma once
+
+#include "sim/compute/team.inl"
+#include "sim/forces/multipole/walk.inl"
+
+BEGIN_SHARED
+
+// The work is counted in two words each.
+STRUCT(WalkCounters) {
+  uint list_fours;
+  uint crowded_leaves;
+  uint pairs[2];
+  uint expansions[2];
+  uint lone_walks[2];
+};
+
+// A leaf whose bodies must each walk a list alone.
+STRUCT(CrowdedLeaf) {
+  uint leaf;
+  uint list;
+};
+
+STRUCT(Walk) {
+  TreeView tree;
+  WalkSettings settings;
+  GLOBAL Local* locals;
+  GLOBAL uint* lists;  // for each cell: the sources it defers, or for a leaf its near leaves
+  GLOBAL uint* pool;
+  uint pool_fours;
+  GLOBAL CrowdedLeaf* crowded;
+  GLOBAL WalkCounters* counters;
+  uint counting;  // whether to count the work
+};
+
+#define WALK_PARAMETERS                                                                                \
+  TREE_PARAMETERS, WalkSettings settings, GLOBAL Local *locals, GLOBAL uint *lists, GLOBAL uint *pool, \
+      uint pool_fours, GLOBAL CrowdedLeaf *crowded, GLOBAL WalkCounters *counters, uint counting
+#define WALK_VIEW \
+  { TREE_VIEW, settings, locals, lists, pool, pool_fours, crowded, counters, counting }
+
+// This many teams on a CUDA multiprocessor leave each lane 96 registers.
+#if defined(__CUDA_ARCH__) && (__CUDA_ARCH__ == 750 || __CUDA_ARCH__ == 860 || __CUDA_ARCH__ == 870)
+CONSTANT(kResidentTeams, 16);  // all the blocks that these hold
+#else
+CONSTANT(kResidentTeams, 20);
+#endif
+
+// Call it last: after an atomic, CUDA's compiler stops trusting that the lanes run together.
+FUNCTION void count_work(const Walk* walk, GLOBAL uint* counter, uint amount) {
+  if (walk->counting && lane_index() == 0) tally(counter, amount);
+}
+
+// A list is a chain of segments in the pool: the next segment's place (in fours of words; 0 ends the chain), a length,
+// and that many cells. Where a segment lands varies from run to run, but the order within a list does not. A segment
+// that does not fit is dropped; the host sees that in the counters, enlarges the pool and repeats the walk.
+CONSTANT(kListHeader, 2);
+CONSTANT(kListRoom, 128);
+
+// A team gathers cells in local memory, and moves them to the pool a segment at a time.
+STRUCT(ListWriter) {
+  LOCAL uint* pending;
+  uint count;
+  uint head;
+};
+
+FUNCTION void flush_list(Team team, const Walk* walk, ListWriter* list, uint most_kept) {
+  const bool due = list->count > most_kept;
+  if (MAY_SKIP_BARRIERS && !due) return;
+  const uint fours = (kListHeader + list->count + 3) / 4;
+  uint place = 0;
+  if (due && lane_index() == 0) place = add_atomically(&walk->counters->list_fours, fours);
+  place = from_lane(team, place, 0);
+  sync_team();
+  if (due && place + fours <= walk->pool_fours) {
+    GLOBAL uint* segment = walk->pool + 4 * (ulong)place;
+    if (lane_index() < kListHeader) segment[lane_index()] = lane_index() == 0 ? list->head : list->count;
+    NO_UNROLL
+    for (uint i = lane_index(); i < list->count; i += kTeam) segment[kListHeader + i] = list->pending[i];
+    list->head = place;
+  }
+  if (due) list->count = 0;
+  sync_team();
+}
+
+// Adds the cell of each of these lanes.
+FUNCTION void add_to_list(ListWriter* list, uint lanes, bool wanted, uint cell) {
+  if (wanted) list->pending[list->count + lanes_below(lanes)] = cell;
+  list->count += count_ones(lanes);
+}
+
+STRUCT(ListReader) {
+  GLOBAL const uint* cells;
+  uint taken;
+  uint left;
+  uint next_segment;
+};
+
+FUNCTION ListReader read_list(const Walk* walk, uint list) {
+  const ListReader reader = {walk->pool, 0, 0, list};
+  return reader;
+}
+
+// Moves on by up to `most` cells, which then start at `cells`. Returns how many; 0 at the end.
+FUNCTION uint advance(const Walk* walk, ListReader* list, uint most, bool as_team) {
+  list->cells += list->taken;
+  if (list->left == 0 && list->next_segment != 0) {
+    GLOBAL const uint* segment = walk->pool + 4 * (ulong)list->next_segment;
+    list->cells = segment + kListHeader;
+    list->left = as_team ? agreed(segment[1]) : segment[1];
+    list->next_segment = as_team ? agreed(segment[0]) : segment[0];
+  }
+  list->taken = least(most, list->left);
+  list->left -= list->taken;
+  return list->taken;
+}
+
+STRUCT(Span) {
+  uint first;
+  uint count;
+}
+ALIGNED(8);
+
+// A batch opens at most a team of cells, and their children are used up before any older ones.
+CONSTANT(kStackSize, kTeam*(kMostPlanes - 1));
+
+// Hands a team its sources a batch at a time: the children of cells that it opened, or else more of its list.
+STRUCT(SourceStream) {
+  ListReader list;
+  LOCAL Span* stack;
+  uint top;
+  uint listed;
+  uint listed_source;
+};
+
+FUNCTION void read_ahead(const Walk* walk, SourceStream* stream) {
+  stream->listed = advance(walk, &stream->list, kTeam, true);
+  if (lane_index() < stream->listed) stream->listed_source = stream->list.cells[lane_index()];
+}
+
+FUNCTION SourceStream stream_of(const Walk* walk, uint list, LOCAL Span* stack) {
+  SourceStream stream = {read_list(walk, agreed(list)), stack, 0, 0, 0};
+  read_ahead(walk, &stream);
+  return stream;
+}
+
+FUNCTION uint next_children(Team team, SourceStream* stream, uint* source) {
+  sync_team();
+  const uint lane = lane_index();
+  Span span = {0, 0};
+  if (lane < stream->top) span = stream->stack[stream->top - 1 - lane];
+  const uint end = running_sum(team, span.count);
+  const uint begin = end - span.count;
+  const bool starts_here = span.count > 0 && begin < kTeam;
+  const uint starts = team_or(team, starts_here ? 1U << begin : 0);
+  *source = from_lane(team, span.first - begin, count_ones(starts << (kTeam - 1 - lane)) - 1) + lane;
+  const uint last_end = from_lane(team, end, count_ones(starts) - 1);
+  if (starts_here && end > kTeam) {
+    const Span rest = {span.first + (kTeam - begin), end - kTeam};
+    stream->stack[stream->top - 1 - lane] = rest;
+  }
+  stream->top -= count_ones(starts) - (last_end > kTeam ? 1 : 0);
+  sync_team();
+  return least(last_end, kTeam);
+}
+
+// Returns how many lanes got a source; 0 at the end.
+FUNCTION uint next_sources(Team team, const Walk* walk, SourceStream* stream, uint* source) {
+  if (stream->top > 0) return next_children(team, stream, source);
+  const uint count = stream->listed;
+  *source = stream->listed_source;
+  read_ahead(walk, stream);
+  return count;
+}
+
+// Judges a batch, and hands the stream what must be opened, which no cell below `first_openable` is. Spare lanes judge
+// a stand-in, which is cheaper than branching round them.
+FUNCTION int judge_batch(Team team, const Walk* walk, int kind, const Sink* sink, SourceStream* stream, uint source,
+                         uint count, uint first_openable, Votes* votes) {
+  const bool real = lane_index() < count;
+  const uint cell = real ? source : 0;
+  uint bodies[2];
+  uint children[2];
+  load_pair_early(bodies, walk->tree.first_body + cell);
+  load_pair_early(children, walk->tree.first_child + cell);
+  const Cell seen = load_cell(&walk->tree, cell);
+  float offset[3];
+  offset_between(offset, sink->cell, seen);
+  const float distance2 = length2_of(offset);
+  const bool accurate = is_accurate(sink, distance2, seen.centre.w, seen.rest.w, walk->settings);
+  const int judged = judge(kind, sink, distance2, seen.centre.w, seen.rest.w, bodies, accurate, cell >= first_openable);
+  const int verdict = real ? judged : kIgnore;
+  *votes = team_votes(team, verdict);
+  stream->top += count_ones(votes->lanes[kOpen]);
+  const Span opened = {children[0], children[1] - children[0]};
+  if (verdict == kOpen) stream->stack[stream->top - 1 - lanes_below(votes->lanes[kOpen])] = opened;
+  return verdict;
+}
+
+FUNCTION void absorb_cell(float* terms, int count, const Walk* walk, Cell sink, uint source) {
+  const Cell cell = load_cell(&walk->tree, source);
+  float offset[3];
+  offset_between(offset, cell, sink);
+  float multipole[kMultipoleTerms];
+  load_multipole(multipole, &walk->tree, source, cell.rest.w);
+  add_multipole_to_local(terms, count, multipole, offset, walk->settings.softening2, walk->settings.floor2);
+}
+
+END_SHARED

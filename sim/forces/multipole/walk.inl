@@ -1,0 +1,95 @@
+// The dual tree walk, as every device makes it. Its arithmetic is in sim/physics/walk_rules.inl.
+//
+// The walk goes down the planes. A sink cell inherits its parent's local expansion and the sources that the parent left
+// undecided. It absorbs those it can, opens those larger than itself, and leaves the rest to its children. What a leaf
+// cannot absorb is summed pair by pair, or, where that is a crowd far smaller than the leaf, walked by each body alone.
+#pragma once
+
+#include "sim/tree/cells.inl"
+
+BEGIN_SHARED
+
+STRUCT(Local) {
+  float terms[kLocalTerms];
+  float allowed_error;  // of the acceleration, for one interaction
+}
+ALIGNED(16);
+
+STRUCT(WalkSettings) {
+  float softening2;
+  float floor2;
+  float tolerance;      // one interaction's estimated error, as a share of the sink's acceleration
+  float widest_angle2;  // of the sum of the radii over the distance; the series diverges at 1
+  float scale;          // from the tree's units to the field's
+};
+
+STRUCT(Sink) {
+  Cell cell;
+  float allowed_error;
+  uint first_body;
+  uint end_body;
+};
+
+FUNCTION Sink sink_for_cell(const TreeView* tree, uint cell, float allowed_error) {
+  const Sink sink = {tree->cells[cell], allowed_error, tree->first_body[cell], tree->first_body[cell + 1]};
+  return sink;
+}
+
+FUNCTION Sink sink_for_body(const TreeView* tree, uint leaf, uint body, float allowed_error) {
+  const Sink sink = {cell_of_body(tree, leaf, body), allowed_error, body, body + 1};
+  return sink;
+}
+
+FUNCTION bool shares_bodies(const Sink* sink, uint first_body, uint end_body) {
+  return (first_body < sink->end_body) & (end_body > sink->first_body);
+}
+
+// A sink's acceleration is estimated before its walk, from its far field so far and the monopoles of what is undecided.
+// Using no earlier step's forces keeps a force pass a function of the positions alone.
+FUNCTION void add_cell_to_guess(float* guess, const TreeView* tree, const Sink* sink, uint source,
+                                WalkSettings settings) {
+  const Cell cell = load_cell(tree, source);
+  float offset[3];
+  offset_between(offset, sink->cell, cell);
+  float mass = cell.rest.w;
+  // A sun that outweighs its cell does not feel its own mass, and deserves accurate forces all the same.
+  if (shares_bodies(sink, tree->first_body[source], tree->first_body[source + 1]))
+    mass = larger(0, mass - sink->cell.rest.w);
+  add_to_guess(guess, offset, mass, sink->cell.centre.w + cell.centre.w, settings.softening2, settings.floor2);
+}
+
+FUNCTION Local inherited_by(Cell cell, Cell parent, const Local* parents, const float* guess, WalkSettings settings) {
+  float offset[3];
+  offset_between(offset, parent, cell);
+  Local own;
+  shift_local(own.terms, kLocalTerms, parents->terms, 1.0F, offset);
+  own.allowed_error = allowed_error_of(guess, own.terms, settings.tolerance);
+  return own;
+}
+
+FUNCTION bool is_accurate(const Sink* sink, float distance2, float radius, float mass, WalkSettings settings) {
+  return expansion_suffices(sink->cell.centre.w, sink->allowed_error, radius, mass, distance2 + settings.softening2,
+                            settings.tolerance, settings.widest_angle2);
+}
+
+// Of a source with these bodies. Apart from two rare cases this compiles without branches.
+FUNCTION int judge(int kind, const Sink* sink, float distance2, float radius, float mass, const uint* bodies,
+                   bool accurate, bool openable) {
+  const float own_radius = sink->cell.centre.w;
+  bool absorb = accurate;
+  // Within the softening even cells that overlap will do, but no body may fall into its own well.
+  if (absorb & spheres_touch(own_radius + radius, distance2)) absorb = !shares_bodies(sink, bodies[0], bodies[1]);
+
+  bool is_crowd = false;
+  if ((kind == kLeafSink) & openable & !absorb & may_be_crowd(own_radius, radius))
+    is_crowd = bodies[1] - bodies[0] > kLeafBodies;
+  return verdict_for(kind, own_radius, radius, mass, absorb, openable, is_crowd);
+}
+
+// The first four terms of an expansion are a depth and a pull.
+FUNCTION Quad field_from(const float* terms, WalkSettings settings) {
+  return quad(settings.scale * terms[1], settings.scale * terms[2], settings.scale * terms[3],
+              settings.scale * terms[0]);
+}
+
+END_SHARED

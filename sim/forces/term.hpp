@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "sim/core/field_request.hpp"
+#include "sim/state/columns.hpp"
+#include "sim/tree/tree.hpp"
+
+namespace virial {
+
+/// One kind of force. Its result depends on the store's values and the request alone, bit for bit.
+class ForceTerm {
+ public:
+  ForceTerm() = default;
+  ForceTerm(const ForceTerm&) = delete;
+  ForceTerm& operator=(const ForceTerm&) = delete;
+  virtual ~ForceTerm() = default;
+
+  /// Queues a pass that gives the active bodies their field, in the request's unit: added to what is there if `adds`.
+  virtual void evaluate(const FieldRequest& request, bool adds) = 0;
+
+  /// What a body's mass times this term's potential counts for in the energy: a half where bodies attract each other.
+  [[nodiscard]] virtual double energy_share() const { return 1; }
+};
+
+/// Makes a term for the store's present count, which requires the columns that it needs. Null if the method has no use
+/// for it.
+using MakeTerm = std::function<std::unique_ptr<ForceTerm>(Store&, Tree&, const ForceMethod&)>;
+
+/// In the order in which they are summed.
+std::vector<MakeTerm> all_terms();
+
+}  // namespace virial

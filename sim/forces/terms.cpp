@@ -1,0 +1,9 @@
+#include "sim/forces/direct/direct.hpp"
+#include "sim/forces/multipole/multipole.hpp"
+#include "sim/forces/term.hpp"
+
+namespace virial {
+
+std::vector<MakeTerm> all_terms() { return {make_direct_term, make_multipole_term}; }
+
+}  // namespace virial

@@ -1,0 +1,160 @@
+#include "sim/integrate/engine.hpp"
+
+#include <bit>
+
+#include "common/errors.hpp"
+#include "sim/integrate/step_kernels.inl"
+
+namespace virial {
+
+Engine::Engine(std::unique_ptr<Context> context, const Bodies& bodies, const ForceMethod& method,
+               std::vector<MakeTerm> makers)
+    : context_(std::move(context)),
+      store_(*context_, static_cast<unsigned>(bodies.size())),
+      transfer_(store_),
+      tree_(store_),
+      failed_(*context_, 1),
+      makers_(std::move(makers)),
+      method_(method) {
+  store_.require(kPositionAndMass);
+  store_.require(kVelocity);
+  set_state(bodies);
+  store_.commit();
+  terms();
+}
+
+const std::vector<std::unique_ptr<ForceTerm>>& Engine::terms() {
+  if (!terms_.empty()) return terms_;
+  std::vector<std::unique_ptr<ForceTerm>> made;
+  for (const MakeTerm& make : makers_) {
+    if (std::unique_ptr<ForceTerm> term = make(store_, tree_, method_)) made.push_back(std::move(term));
+  }
+  const bool wide = method_.solver == Solver::direct && method_.precision == Precision::float64;
+  wide ? store_.require(kWideField) : store_.require(kNarrowField);
+  wide ? store_.drop(kNarrowField) : store_.drop(kWideField);
+  return terms_ = std::move(made);
+}
+
+void Engine::drop_terms() {
+  context_->wait();
+  terms_.clear();
+  tree_.release();
+}
+
+void Engine::use(const ForceMethod& method) {
+  drop_terms();
+  const ForceMethod former = std::exchange(method_, method);
+  try {
+    terms();
+  } catch (...) {
+    method_ = former;
+    throw;
+  }
+}
+
+void Engine::add(const Bodies& newcomers, const ForceMethod& method) {
+  drop_terms();
+  const unsigned first = store_.size();
+  store_.append(static_cast<unsigned>(newcomers.size()));
+  try {
+    transfer_.write(newcomers, first, store_[kPositionAndMass], store_[kVelocity]);
+    use(method);
+  } catch (...) {
+    store_.undo_append(first);
+    throw;
+  }
+}
+
+void Engine::keep(const unsigned* flags) {
+  drop_terms();
+  store_.keep(flags);
+}
+
+void Engine::evaluate(const FieldRequest& request) {
+  context_->end_phase(request.profile, "kick and drift");
+  throw_if_stopped(request.stop);
+  (request.pull() ? acceleration_unit_ : potential_unit_) = request.unit();
+  for (const std::unique_ptr<ForceTerm>& term : terms()) term->evaluate(request, term != terms_.front());
+}
+
+void Engine::kick_drift(double kick, double drift) {
+  if (std::exchange(flag_is_stale_, false)) context_->zero_words(failed_.data(), 1);
+  const auto from = std::tuple(store_[kPositionAndMass], store_[kVelocity]);
+  const auto to = std::tuple{store_.open(kPositionAndMass), store_.open(kVelocity)};
+  tree_.outdate();
+  context_->run(kernels::kick_and_drift, store_.size(), from, field_arguments(store_), acceleration_unit_, kick, drift,
+                to, failed_);
+}
+
+void Engine::kick(double dt) {
+  context_->run(kernels::kick_alone, store_.size(), store_[kVelocity], field_arguments(store_), acceleration_unit_, dt,
+                failed_);
+}
+
+void Engine::set_state(const Bodies& bodies) {
+  tree_.outdate();
+  steps_to_sorting_ = 0;
+  kernels::Body* positions = store_.open(kPositionAndMass);
+  transfer_.write(bodies, 0, positions, store_.open(kVelocity));
+}
+
+bool Engine::commit() {
+  if (!flag_is_stale_ && context_->download(failed_.data()) != 0) return false;
+  store_.commit();
+  return true;
+}
+
+void Engine::sort_rows() {
+  constexpr int kStepsBetween = 32;  // bodies stray slowly, and their rows matter to the caches alone
+  if (steps_to_sorting_-- > 0) return;
+  tree_.sort_store();
+  steps_to_sorting_ = kStepsBetween - 1;
+}
+
+void Engine::roll_back() {
+  store_.roll_back();
+  tree_.outdate();
+  flag_is_stale_ = true;
+}
+
+Diagnostics Engine::sum_bodies(double unit) {
+  const unsigned sharers =
+      std::bit_floor(std::clamp(store_.size() / 64, 1U, context_->device().is_gpu ? 1U << 16U : 1U << 10U));
+  totals_.fit(*context_, kernels::kTotals * sharers);
+  context_->run(kernels::sum_bodies, {sharers, 64}, store_.size(), store_.row_of_body(), store_[kPositionAndMass],
+                store_[kVelocity], field_arguments(store_), unit, totals_);
+  for (unsigned half = sharers / 2; half > 0; half /= 2)
+    context_->run(kernels::fold_totals, kernels::kTotals * half, totals_);
+  std::array<double, kernels::kTotals> sums{};
+  context_->download(sums.data(), totals_.data(), sums.size());
+  return {sums[0] / 2, sums[1], {sums[2], sums[3], sums[4]}, {sums[5], sums[6], sums[7]}};
+}
+
+Diagnostics Engine::diagnostics(FieldRequest request) {
+  request.quantity = Quantity::potential;
+  Diagnostics sum;
+  for (const std::unique_ptr<ForceTerm>& term : terms()) {
+    term->evaluate(request, false);
+    const double before = sum.potential_energy;
+    sum = sum_bodies(request.unit());
+    sum.potential_energy = before + term->energy_share() * sum.potential_energy;
+  }
+  return sum;
+}
+
+Field Engine::read_field() {
+  return {transfer_.read(Vectors::accelerations, acceleration_unit_), transfer_.read_potentials(potential_unit_)};
+}
+
+std::vector<Motion> Engine::read_motion(std::span<const std::uint32_t> bodies, bool accelerations) {
+  if (bodies.empty()) return {};
+  const std::vector<Vec3> position = transfer_.read(Vectors::positions, 1, bodies);
+  const std::vector<Vec3> velocity = transfer_.read(Vectors::velocities, 1, bodies);
+  const std::vector<Vec3> pull = accelerations ? transfer_.read(Vectors::accelerations, acceleration_unit_, bodies)
+                                               : std::vector<Vec3>(bodies.size());
+  std::vector<Motion> motion(bodies.size());
+  for (std::size_t i = 0; i < motion.size(); ++i) motion[i] = {position[i], velocity[i], pull[i]};
+  return motion;
+}
+
+}  // namespace virial

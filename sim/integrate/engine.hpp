@@ -1,0 +1,72 @@
+#pragma once
+
+#include "sim/core/diagnostics.hpp"
+#include "sim/core/field.hpp"
+#include "sim/forces/term.hpp"
+#include "sim/state/transfer.hpp"
+
+namespace virial {
+
+/// Bodies on one device, and the force terms that move them.
+///
+/// A step is a transaction. It opens with kick_drift() or set_state(), which leave the committed state untouched, and
+/// ends with commit() or roll_back(). Every result is a function of the state and the arguments alone, bit for bit.
+class Engine {
+ public:
+  /// The method's solver must not be `automatic`.
+  Engine(std::unique_ptr<Context> context, const Bodies& bodies, const ForceMethod& method,
+         std::vector<MakeTerm> makers = all_terms());
+
+  /// If one of these throws, nothing has changed but the field, which must be evaluated anew in any case.
+  void use(const ForceMethod& method);
+  void add(const Bodies& newcomers, const ForceMethod& method);
+  /// As Store::keep.
+  void keep(const unsigned* flags);
+
+  /// The sum of all terms.
+  void evaluate(const FieldRequest& request);
+
+  /// Before a step. Now and then it puts the rows in the order of the tree, if there is one.
+  void sort_rows();
+  /// v += kick * a, then x += drift * v, in one pass over memory.
+  void kick_drift(double kick, double drift);
+  /// v += dt * a, within an open step.
+  void kick(double dt);
+  /// Opens a step that was computed elsewhere. The caller checks that it is finite.
+  void set_state(const Bodies& bodies);
+  /// Waits for the step and keeps it, unless it left a position or velocity that is not finite: then returns false.
+  [[nodiscard]] bool commit();
+  void roll_back();
+
+  /// Evaluates each term's potential.
+  Diagnostics diagnostics(FieldRequest request);
+  /// Needs the accelerations evaluated, and then the potential.
+  Field read_field();
+  /// Of a few chosen bodies. Accelerations must have been evaluated if they are asked for.
+  std::vector<Motion> read_motion(std::span<const std::uint32_t> bodies, bool accelerations);
+
+  Context& context() { return *context_; }
+  Store& store() { return store_; }
+  Transfer& transfer() { return transfer_; }
+
+ private:
+  const std::vector<std::unique_ptr<ForceTerm>>& terms();
+  void drop_terms();
+  Diagnostics sum_bodies(double unit);
+
+  std::unique_ptr<Context> context_;
+  Store store_;
+  Transfer transfer_;
+  Tree tree_;
+  Array<unsigned> failed_;
+  Array<double> totals_;
+  std::vector<MakeTerm> makers_;
+  ForceMethod method_;
+  std::vector<std::unique_ptr<ForceTerm>> terms_;  // made when they are needed
+  double acceleration_unit_ = 0;
+  double potential_unit_ = 0;
+  int steps_to_sorting_ = 0;
+  bool flag_is_stale_ = true;  // failed_ is cleared when it is next needed
+};
+
+}  // namespace virial

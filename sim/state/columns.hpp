@@ -1,0 +1,25 @@
+// The columns of every run. Positions and velocities are float64, in the source's units.
+#pragma once
+
+#include "sim/core/reference_frame.hpp"
+#include "sim/state/columns.inl"
+#include "sim/state/store.hpp"
+
+namespace virial {
+
+inline constexpr Column<kernels::Body> kPositionAndMass{"position and mass"};
+inline constexpr Column<kernels::Vector> kVelocity{"velocity"};
+inline constexpr Column<kernels::Quad> kNarrowField{"field"};
+inline constexpr Column<std::array<double, 4>> kWideField{"field in float64"};
+
+/// For a kernel's FIELD_PARAMETERS.
+inline auto field_arguments(const Store& store, const unsigned* active = nullptr, bool adds = false) {
+  return std::tuple(store[kNarrowField], reinterpret_cast<double*>(store[kWideField]), active, adds ? 1U : 0U);
+}
+
+constexpr kernels::Vector to_kernel(const Vec3& vector) { return {{vector.x, vector.y, vector.z}}; }
+constexpr kernels::Scaling to_kernel(const ReferenceFrame& frame) {
+  return {to_kernel(frame.origin), 1 / frame.length, 1 / frame.mass};
+}
+
+}  // namespace virial

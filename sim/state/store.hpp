@@ -1,0 +1,85 @@
+// Named columns on a device, with a row for each body.
+//
+// Rows may be in any order, and no result may depend on it. A body's number is its place in the source.
+#pragma once
+
+#include <map>
+
+#include "sim/compute/context.hpp"
+
+namespace virial {
+
+/// Define each once, as an inline constant.
+template <class T>
+struct Column {
+  static_assert(sizeof(T) % sizeof(unsigned) == 0);
+  std::string_view name;
+};
+
+inline constexpr Column<unsigned> kBodyOfRow{"body"};
+
+class Store {
+ public:
+  Store(Context& context, unsigned count);
+
+  [[nodiscard]] Context& context() const { return context_; }
+  [[nodiscard]] unsigned size() const { return count_; }
+  [[nodiscard]] const unsigned* row_of_body() const { return row_of_body_.data(); }
+
+  /// A new column holds zeros.
+  template <class T>
+  void require(const Column<T>& column) {
+    require(column.name, sizeof(T) / sizeof(unsigned));
+  }
+  template <class T>
+  void drop(const Column<T>& column) {
+    columns_.erase(column.name);
+  }
+
+  /// As the open step has it, or else as committed. Null if there is no such column.
+  template <class T>
+  T* operator[](const Column<T>& column) const {
+    const auto found = columns_.find(column.name);
+    return found == columns_.end() ? nullptr : reinterpret_cast<T*>(found->second.current.data());
+  }
+
+  /// Makes the column part of the step: the caller writes all of the returned copy, and the committed one is untouched.
+  template <class T>
+  T* open(const Column<T>& column) {
+    return reinterpret_cast<T*>(open(column.name));
+  }
+  void commit();
+  void roll_back();
+
+  // The rest is for between steps. Arrays and flags are on the device.
+
+  /// Row i becomes what row `rows[i]` was.
+  void reorder(const unsigned* rows);
+  /// New bodies get the next numbers and rows, and hold zeros. If it throws, nothing has changed.
+  void append(unsigned count);
+  /// Back to the count before, if the rows have not been reordered since.
+  void undo_append(unsigned count) { count_ = count; }
+  /// The rows whose flag is not zero, in rising order.
+  Array<unsigned> select(const unsigned* flags);
+  /// Removes the rows whose flag is zero. The other bodies keep their order, and close up their numbers.
+  void keep(const unsigned* flags);
+
+ private:
+  struct Values {
+    unsigned words;
+    Array<unsigned> current;
+    Array<unsigned> other;  // while a step is open the committed copy, and else spare or empty
+    bool is_open = false;
+  };
+
+  void require(std::string_view name, unsigned words);
+  unsigned* open(std::string_view name);
+  void gather(const unsigned* rows, unsigned count);
+
+  Context& context_;
+  unsigned count_ = 0;
+  std::map<std::string_view, Values> columns_;
+  Array<unsigned> row_of_body_;
+};
+
+}  // namespace virial

@@ -1,0 +1,83 @@
+// The tree's shape, which follows from the bodies' sorted Morton keys alone.
+//
+// The keys define a binary radix tree (Karras 2012). It is cut into planes: plane p consists of the largest nodes with
+// at most plane_capacity(p) bodies, and plane 0 is the leaves. Each plane covers all bodies in order, a cell's children
+// are neighbours in the plane below, and the number of planes depends on the count alone, however clustered they are.
+#pragma once
+
+#include "sim/state/columns.inl"
+
+BEGIN_SHARED
+
+CONSTANT(kLeafBodies, 32);
+CONSTANT(kFanBits, 3);
+CONSTANT(kMostPlanes, 10);
+
+// The tree's coordinates run from 0 to 2^20. A key has 42 bits of each axis, in two words. The fine word is only needed
+// where the coarse one leaves more than a leaf of bodies tied, as when an escaper stretches the bounds a millionfold.
+CONSTANT(kSpanBits, 20);
+CONSTANT(kAxisBits, 21);
+CONSTANT(kKeyBits, 3 * kAxisBits);
+
+// What the host reads back. A bound is the upper half of a float64, made to sort as a whole number; the lower ones are
+// inverted, so that all start at zero and rise.
+STRUCT(TreeSummary) {
+  uint low[3];
+  uint high[3];
+  uint overfull;
+  uint first_cell[kMostPlanes + 1];
+};
+
+INDEX_FUNCTION ulong plane_capacity(uint plane) { return (ulong)kLeafBodies << (kFanBits * plane); }
+
+FUNCTION ulong spread_bits(ulong bits) {
+  bits &= 0x1fffff;
+  bits = (bits | bits << 32U) & 0x1f00000000ffffUL;
+  bits = (bits | bits << 16U) & 0x1f0000ff0000ffUL;
+  bits = (bits | bits << 8U) & 0x100f00f00f00f00fUL;
+  bits = (bits | bits << 4U) & 0x10c30c30c30c30c3UL;
+  return (bits | bits << 2U) & 0x1249249249249249UL;
+}
+
+// `grid` takes the bounds to 0 and 2^21 for the coarse word, or 2^42 for the fine one.
+FUNCTION ulong morton_key(Body body, Scaling grid) {
+  ulong key = 0;
+  UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    key = key << 1U | spread_bits(to_whole(scaled(body.position[axis], grid.origin.axis[axis], grid.per_length)));
+  }
+  return key;
+}
+
+STRUCT(SortedKeys) {
+  GLOBAL const ulong* words;  // the coarse ones, then perhaps the fine ones
+  uint count;
+  uint has_fine;
+};
+
+// How many bits two bodies' keys start with alike. Equal keys go on with the bits of their place, so that
+// coincident bodies form a balanced tree.
+FUNCTION uint common_prefix(SortedKeys keys, uint a, uint b) {
+  const ulong coarse = keys.words[a] ^ keys.words[b];
+  if (coarse != 0) return leading_zeros(coarse);
+  const ulong fine = keys.has_fine ? keys.words[keys.count + a] ^ keys.words[keys.count + b] : 0;
+  return fine != 0 ? 64 + leading_zeros(fine) : 128 + leading_zeros(a ^ b);
+}
+
+// How many planes have a cell that starts at body i, which is not the first.
+FUNCTION uint planes_starting_at(SortedKeys keys, uint i) {
+  const uint prefix = common_prefix(keys, i - 1, i);
+  // The node that splits here holds the bodies that share the prefix. Find its first, then see how far it reaches.
+  uint planes = 0;
+  while (plane_capacity(planes) <= i && common_prefix(keys, i - (uint)plane_capacity(planes), i) >= prefix) ++planes;
+  uint first = i;
+  for (uint stride = (uint)(plane_capacity(planes) / 2); stride > 0; stride /= 2) {
+    first -= common_prefix(keys, first - least(stride, first), i) >= prefix ? least(stride, first) : 0;
+  }
+  while (plane_capacity(planes) < keys.count - first &&
+         common_prefix(keys, first + (uint)plane_capacity(planes), i) >= prefix)
+    ++planes;
+  return planes;
+}
+
+END_SHARED

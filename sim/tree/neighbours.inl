@@ -1,0 +1,69 @@
+// The bodies within a distance of one, from the gravity tree, in the order of their keys.
+//
+//   Search search = search_round(&tree, leaf, body, radius);
+//   while (next_neighbour(&tree, &search)) { ... search.body, search.offset ... }
+#pragma once
+
+#include "sim/tree/cells.inl"
+
+BEGIN_SHARED
+
+STRUCT(Search) {
+  uint body;  // the latest that was found; the one at the middle is found too
+  float offset[3];
+
+  Cell middle;
+  Quad point;  // of the middle, from its leaf's centre
+  float radius;
+  uint cell;  // the next to look at; beyond the root at the end
+  uint leaf;
+  uint end_body;
+};
+
+// The radius is in the tree's coordinates.
+FUNCTION Search search_round(const TreeView* tree, uint leaf, uint body, float radius) {
+  const Search search = {0, {0, 0, 0}, tree->cells[leaf], tree->points[body], radius, tree->root, 0, 0};
+  return search;
+}
+
+FUNCTION void offset_to(float* offset, const Search* search, Cell cell, Quad point) {
+  offset_between(offset, search->middle, cell);
+  offset[0] += point.x - search->point.x;
+  offset[1] += point.y - search->point.y;
+  offset[2] += point.z - search->point.z;
+}
+
+// Depth first. The parents' links stand in for a stack.
+FUNCTION bool next_leaf(const TreeView* tree, Search* search) {
+  while (search->cell <= tree->root) {
+    const uint cell = search->cell;
+    const Cell seen = tree->cells[cell];
+    float offset[3];
+    offset_to(offset, search, seen, quad(0, 0, 0, 0));
+    const bool near = spheres_touch(search->radius + seen.centre.w, length2_of(offset));
+    if (near && cell >= tree->leaves) {
+      search->cell = tree->first_child[cell];
+      continue;
+    }
+    uint done = cell;
+    while (done != tree->root && done + 1 == tree->first_child[tree->parents[done] + 1]) done = tree->parents[done];
+    search->cell = done + 1;
+    search->leaf = cell;
+    if (near) return true;
+  }
+  return false;
+}
+
+FUNCTION bool next_neighbour(const TreeView* tree, Search* search) {
+  while (true) {
+    if (++search->body >= search->end_body) {
+      if (!next_leaf(tree, search)) return false;
+      search->body = tree->first_body[search->leaf];
+      search->end_body = tree->first_body[search->leaf + 1];
+    }
+    offset_to(search->offset, search, tree->cells[search->leaf], tree->points[search->body]);
+    if (length2_of(search->offset) <= search->radius * search->radius) return true;
+  }
+}
+
+END_SHARED

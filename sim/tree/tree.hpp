@@ -1,0 +1,78 @@
+#pragma once
+
+#include "sim/core/field_request.hpp"
+#include "sim/state/columns.hpp"
+#include "sim/tree/cells.inl"
+
+namespace virial {
+
+/// The first cell of each plane, and after the last plane the number of cells.
+struct Planes {
+  unsigned count = 0;
+  std::array<unsigned, kernels::kMostPlanes + 1> first{};
+
+  [[nodiscard]] unsigned size(unsigned plane) const { return first.at(plane + 1) - first.at(plane) - 1; }
+  [[nodiscard]] unsigned cells() const { return first.at(count); }
+  [[nodiscard]] unsigned root() const { return first.at(count - 1); }
+};
+
+/// One tree over a store's bodies, for gravity and for neighbours. It depends on their positions and numbers, and not
+/// on the order of their rows. keys.inl and cells.inl describe it.
+class Tree {
+ public:
+  /// Takes no memory until it is built.
+  explicit Tree(Store& store) : store_(store), context_(store.context()) {}
+
+  /// Does nothing if it is up to date. The host waits twice: for the bounds, and for the number of cells.
+  void update(const FieldRequest& request);
+  /// Once the bodies have moved.
+  void outdate() { current_ = false; }
+  /// Takes the memory that depends on the count alone.
+  void reserve();
+  void release();
+
+  /// Puts the store's rows in the tree's order, if it is up to date, so that neighbours in space are so in memory.
+  void sort_store();
+
+  /// For a kernel's TREE_PARAMETERS.
+  [[nodiscard]] auto arguments() const {
+    return std::tuple(arrays_.rows.data(), arrays_.points.data(), arrays_.first_body.data(), arrays_.first_child.data(),
+                      arrays_.parents.data(), arrays_.cells.data(), arrays_.moments.data(), planes_.size(0),
+                      planes_.root());
+  }
+  [[nodiscard]] const Planes& planes() const { return planes_; }
+  [[nodiscard]] const ReferenceFrame& frame() const { return frame_; }
+
+ private:
+  struct Arrays {
+    Array<kernels::TreeSummary> summary;
+    Array<unsigned> rows;         // and as many again for the sort
+    Array<kernels::Quad> points;  // holds the keys until the planes are cut
+    Array<std::uint64_t> starts;  // a byte for each body: how many planes start a cell there
+    Array<unsigned> ranks;
+    Array<unsigned> first_body;
+    Array<unsigned> first_child;
+    Array<unsigned> parents;
+    Array<kernels::Cell> cells;
+    Array<kernels::Moments> moments;
+  };
+
+  void find_frame(const FieldRequest& request);
+  void make_keys(int axis_bits, const unsigned* order, unsigned first);
+  void sort_by_keys(int axis_bits, const unsigned* order);
+  /// Returns false if the keys left more than a leaf of bodies tied.
+  bool cut_planes(bool has_fine);
+  void make_cells(Profile* profile);
+  [[nodiscard]] std::uint64_t* keys() const { return reinterpret_cast<std::uint64_t*>(arrays_.points.data()); }
+  [[nodiscard]] unsigned chunks() const;
+
+  Store& store_;
+  Context& context_;
+  Arrays arrays_;
+  ReferenceFrame frame_;
+  Planes planes_;
+  bool current_ = false;
+  double softening_ = 0;  // the frame is at least as wide
+};
+
+}  // namespace virial

@@ -1,0 +1,174 @@
+// The context, the store, the tree and the force terms, on every device.
+
+#include "sim/integrate/engine.hpp"
+
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+#include "sim/core/random.hpp"
+#include "sim/devices.hpp"
+#include "tests/sim/probe_kernels.inl"
+#include "tests/support/distributions.hpp"
+#include "tests/support/systems.hpp"
+
+namespace virial::test {
+namespace {
+
+constexpr ForceMethod kTree{Solver::fmm};
+
+template <class T>
+std::vector<T> values_of(Context& context, const T* values, std::size_t count) {
+  std::vector<T> copy(count);
+  context.download(copy.data(), values, count);
+  return copy;
+}
+
+template <class T>
+Array<T> array_of(Context& context, const std::vector<T>& values) {
+  Array<T> array(context, values.size());
+  context.upload(array.data(), values.data(), values.size());
+  return array;
+}
+
+void shuffle_rows(Store& store) {
+  std::vector<unsigned> rows(store.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::sort(rows, {}, [](unsigned row) { return Random(row).bits(); });
+  const Array<unsigned> listed = array_of(store.context(), rows);
+  store.reorder(listed.data());
+  store.context().wait();
+}
+
+FieldRequest request_for(const Bodies& bodies, double softening, const ForceMethod& method) {
+  return {.gravity = {1, softening, method}, .frame = fit_frame(bodies)};
+}
+
+using Engines = OnEveryDevice;
+
+TEST_P(Engines, SortStablyAndScan) {
+  const std::unique_ptr<Context> context = make_context(device());
+  for (const auto& [count, bits] : {std::pair(1U, 63), {1000, 3}, {4097, 22}, {70'001, 63}}) {
+    std::vector<std::uint64_t> keys(2 * count);
+    std::vector<unsigned> order(2 * count);
+    for (unsigned i = 0; i < count; ++i) keys[i] = Random(i / 2).bits() >> (64 - bits);
+    std::iota(order.begin(), order.end(), 0);
+    const Array<std::uint64_t> sorted = array_of(*context, keys);
+    const Array<unsigned> values = array_of(*context, order);
+    context->sort(sorted.data(), values.data(), count, bits);
+    order.resize(count);
+    std::ranges::stable_sort(order, {}, [&](unsigned i) { return keys[i]; });
+    EXPECT_EQ(values_of(*context, values.data(), count), order);
+    EXPECT_TRUE(std::ranges::is_sorted(values_of(*context, sorted.data(), count)));
+
+    context->scan(values.data(), count);
+    std::vector<unsigned> sums(count);
+    std::exclusive_scan(order.begin(), order.end(), sums.begin(), 0U);
+    EXPECT_EQ(values_of(*context, values.data(), count), sums);
+  }
+}
+
+TEST_P(Engines, GiveTheSameBitsInAnyOrderOfTheRows) {
+  Bodies bodies = random_cloud(3000);
+  for (const std::size_t places : {3000, 1000, 20}) {  // no ties, short runs of them, and runs longer than a leaf
+    for (std::size_t i = 0; i < bodies.size(); ++i)
+      bodies.position[i] = bodies.position[i % places] + Vec3{1e-14 * static_cast<double>(i % 7), 0, 0};
+    for (const ForceMethod& method : {kTree, ForceMethod{Solver::direct}}) {
+      Engine plain(make_context(device()), bodies, method);
+      Engine shuffled(make_context(device()), bodies, method);
+      shuffle_rows(shuffled.store());
+      const FieldRequest request = request_for(bodies, 0.01, method);
+      plain.evaluate(request);
+      shuffled.evaluate(request);
+      EXPECT_TRUE(plain.read_field().acceleration == shuffled.read_field().acceleration) << places;
+      EXPECT_EQ(plain.diagnostics(request).energy(), shuffled.diagnostics(request).energy());
+    }
+  }
+}
+
+TEST_P(Engines, AddAndRemoveBodiesOnTheDevice) {
+  Bodies all = random_cloud(700);
+  Engine engine(make_context(device()), all, kTree);
+  shuffle_rows(engine.store());
+  engine.add(random_cloud(300, 2), kTree);
+  append(all, random_cloud(300, 2), 1);
+
+  std::vector<unsigned> flags = values_of(engine.context(), engine.store()[kBodyOfRow], all.size());
+  for (unsigned& flag : flags) flag %= 3;
+  const Array<unsigned> kept = array_of(engine.context(), flags);
+  EXPECT_EQ(engine.store().select(kept.data()).size(), 666);
+  engine.keep(kept.data());
+  Bodies rest;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (i % 3 != 0) rest.add(all.mass[i], all.position[i], all.velocity[i]);
+  }
+  EXPECT_TRUE(engine.transfer().read(Vectors::velocities) == rest.velocity);
+  Engine fresh(make_context(device()), rest, kTree);
+  for (Engine* either : {&engine, &fresh}) either->evaluate(request_for(rest, 0.01, kTree));
+  EXPECT_TRUE(engine.read_field().acceleration == fresh.read_field().acceleration);
+}
+
+TEST_P(Engines, TakeANewTermAndColumnForTheActiveBodies) {
+  const Bodies bodies = random_cloud(500);
+  std::vector<float> stiffness(bodies.size());
+  std::vector<unsigned> active(bodies.size());
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    stiffness[i] = static_cast<float>(1 + i % 4);
+    active[i] = i % 2;
+  }
+  std::vector<MakeTerm> terms = all_terms();
+  terms.emplace_back([](Store& store, Tree&, const ForceMethod&) { return std::make_unique<Springs>(store); });
+  constexpr Column<unsigned> kActive{"active"};
+  for (const ForceMethod& method :
+       {ForceMethod{Solver::fmm, Precision::float32, Accuracy::high}, {Solver::direct, Precision::float64}}) {
+    Engine engine(make_context(device()), bodies, method, terms);
+    Store& store = engine.store();
+    store.require(kActive);
+    engine.context().upload(store[kStiffness], stiffness.data(), bodies.size());
+    engine.context().upload(store[kActive], active.data(), bodies.size());
+    shuffle_rows(store);
+    FieldRequest request = request_for(bodies, 0.05, method);
+    request.active = store[kActive];
+    engine.evaluate(request);
+    const std::vector<Vec3> found = engine.read_field().acceleration;
+
+    Field exact = exact_field(bodies, request.gravity);
+    double energy = 0;
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+      const Vec3& x = bodies.position[i];
+      exact.acceleration[i] = active[i] * (exact.acceleration[i] - stiffness[i] * x);
+      energy += bodies.mass[i] * (exact.potential[i] + stiffness[i] * dot(x, x)) / 2;
+    }
+    const double tolerance = method.solver == Solver::fmm ? 1e-3 : 1e-12;
+    EXPECT_LT(largest_difference(found, exact.acceleration), tolerance);
+    request.active = nullptr;
+    EXPECT_NEAR(engine.diagnostics(request).potential_energy, energy, tolerance);
+  }
+}
+
+TEST_P(Engines, FindNeighboursOnTheGravityTree) {
+  for (const std::size_t count : {1, 20, 4000}) {
+    const Bodies bodies = far_apart_clusters(count + 1);
+    Engine engine(make_context(device()), bodies, kTree);
+    Tree tree(engine.store());
+    tree.update(request_for(bodies, 0, kTree));
+    constexpr double kRadius = 0.3;
+    const Array<unsigned> counts(engine.context(), bodies.size());
+    engine.context().run(kernels::count_neighbours, tree.planes().size(0), tree.arguments(),
+                         kRadius / tree.frame().length, counts);
+    const std::vector<unsigned> found = values_of(engine.context(), counts.data(), bodies.size());
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+      const auto within = [&](double radius) {
+        return std::ranges::count_if(bodies.position,
+                                     [&](const Vec3& x) { return norm(x - bodies.position[i]) <= radius; });
+      };
+      ASSERT_THAT(found[i], testing::AllOf(testing::Ge(within(0.995 * kRadius)), testing::Le(within(1.005 * kRadius))))
+          << i;
+    }
+  }
+}
+
+VIRIAL_ON_EVERY_DEVICE(Engines);
+
+}  // namespace
+}  // namespace virial::test
