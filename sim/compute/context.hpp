@@ -119,8 +119,8 @@ class Context {
 
   /// Replaces each value by the sum of those before it.
   virtual void scan(unsigned* values, unsigned count);
-  /// Stable, by the keys' lowest `bits`. Both arrays hold twice `count`: the first half is sorted, the second spoilt.
-  virtual void sort(std::uint64_t* keys, unsigned* values, unsigned count, int bits) = 0;
+  /// Stable, by the upper 32 bits. The array holds twice `count`: the first half is sorted, and the second spoilt.
+  virtual void sort(std::uint64_t* words, unsigned count) = 0;
 
   /// Lets kernels that `queue` launches fill memory that others have lent, such as a GL buffer, and waits.
   virtual void fill_foreign(float* memory, std::size_t count, const std::function<void(float*)>& queue);

@@ -20,7 +20,6 @@ ForceMethod resolve(ForceMethod method, const Device& device, std::size_t count)
   if (method.solver != Solver::automatic) return method;
   std::array crossovers{2'800U, 3'500U, 9'000U};
   if (device.is_gpu) crossovers = {35'000, 39'000, 53'000};
-  if (device.is_gpu && device.kind == DeviceKind::opencl) crossovers.fill(150'000);
   const bool many = count >= crossovers.at(static_cast<std::size_t>(method.accuracy));
   method.solver = many && method.precision == Precision::float32 ? Solver::fmm : Solver::direct;
   return method;

@@ -17,14 +17,13 @@ CONSTANT(kMostPlanes, 10);
 // where the coarse one leaves more than a leaf of bodies tied, as when an escaper stretches the bounds a millionfold.
 CONSTANT(kSpanBits, 20);
 CONSTANT(kAxisBits, 21);
-CONSTANT(kKeyBits, 3 * kAxisBits);
 
 // What the host reads back. A bound is the upper half of a float64, made to sort as a whole number; the lower ones are
 // inverted, so that all start at zero and rise.
 STRUCT(TreeSummary) {
   uint low[3];
   uint high[3];
-  uint overfull;
+  uint too_many_ties;
   uint first_cell[kMostPlanes + 1];
 };
 
@@ -39,18 +38,19 @@ FUNCTION ulong spread_bits(ulong bits) {
   return (bits | bits << 2U) & 0x1249249249249249UL;
 }
 
-// `grid` takes the bounds to 0 and 2^21 for the coarse word, or 2^42 for the fine one.
-FUNCTION ulong morton_key(Body body, Scaling grid) {
+// `grid` takes the bounds to 0 and 2^42.
+FUNCTION ulong morton_key(Body body, Scaling grid, bool fine) {
   ulong key = 0;
   UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    key = key << 1U | spread_bits(to_whole(scaled(body.position[axis], grid.origin.axis[axis], grid.per_length)));
+    const ulong place = to_whole(scaled(body.position[axis], grid.origin.axis[axis], grid.per_length));
+    key = key << 1U | spread_bits(fine ? place : place >> kAxisBits);
   }
   return key;
 }
 
 STRUCT(SortedKeys) {
-  GLOBAL const ulong* words;  // the coarse ones, then perhaps the fine ones
+  GLOBAL const ulong* words;  // room for the fine ones, then the coarse ones
   uint count;
   uint has_fine;
 };
@@ -58,9 +58,9 @@ STRUCT(SortedKeys) {
 // How many bits two bodies' keys start with alike. Equal keys go on with the bits of their place, so that
 // coincident bodies form a balanced tree.
 FUNCTION uint common_prefix(SortedKeys keys, uint a, uint b) {
-  const ulong coarse = keys.words[a] ^ keys.words[b];
+  const ulong coarse = keys.words[keys.count + a] ^ keys.words[keys.count + b];
   if (coarse != 0) return leading_zeros(coarse);
-  const ulong fine = keys.has_fine ? keys.words[keys.count + a] ^ keys.words[keys.count + b] : 0;
+  const ulong fine = keys.has_fine ? keys.words[a] ^ keys.words[b] : 0;
   return fine != 0 ? 64 + leading_zeros(fine) : 128 + leading_zeros(a ^ b);
 }
 

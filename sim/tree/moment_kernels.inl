@@ -1,24 +1,22 @@
 // The upward pass: each cell's centre, radius and multipole.
 #pragma once
 
+#include "sim/compute/team.inl"
 #include "sim/tree/cells.inl"
 
 BEGIN_SHARED
 
 // Finds a centre of mass as an offset from an anchor among the parts. Parts that coincide give exactly their place.
-STRUCT(CentreSums) {
-  float weighted[3];
-  float plain[3];
-  float mass;
-};
+enum { kWeighted = 0, kPlain = 3, kMass = 6, kCentreSums };  // places in the sums
+STRUCT(CentreSums) { float values[kCentreSums]; };
 
 FUNCTION void add_part(CentreSums* sums, const float* offset, float mass) {
   UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    sums->weighted[axis] += mass * offset[axis];
-    sums->plain[axis] += offset[axis];
+    sums->values[kWeighted + axis] += mass * offset[axis];
+    sums->values[kPlain + axis] += offset[axis];
   }
-  sums->mass += mass;
+  sums->values[kMass] += mass;
 }
 
 // Leaves the centre's offset from the anchor in `shift`.
@@ -27,12 +25,13 @@ FUNCTION Cell centred_cell(const CentreSums* sums, uint parts, const Wide* ancho
   float rest[3];
   UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    shift[axis] = sums->mass > 0 ? sums->weighted[axis] / sums->mass : sums->plain[axis] / (float)parts;
+    shift[axis] = sums->values[kMass] > 0 ? sums->values[kWeighted + axis] / sums->values[kMass]
+                                          : sums->values[kPlain + axis] / (float)parts;
     const Wide centre = wide_add(anchor[axis], to_wide(shift[axis]));
     rounded[axis] = to_float(centre);
     rest[axis] = to_float(wide_sub(centre, to_wide(rounded[axis])));
   }
-  const Cell cell = {quad(rounded[0], rounded[1], rounded[2], 0), quad(rest[0], rest[1], rest[2], sums->mass)};
+  const Cell cell = {quad(rounded[0], rounded[1], rounded[2], 0), quad(rest[0], rest[1], rest[2], sums->values[kMass])};
   return cell;
 }
 
@@ -44,41 +43,101 @@ FUNCTION void store_cell(const TreeView* tree, uint number, Cell cell, const flo
   }
 }
 
+// Returns the body as an offset from its leaf's first.
+FUNCTION Quad add_body(CentreSums* sums, Body body, Body anchor, Scaling scaling, bool real) {
+  float offset[3];
+  UNROLL
+  for (int axis = 0; axis < 3; ++axis)
+    offset[axis] = to_float(scaled(body.position[axis], anchor.position[axis], scaling.per_length));
+  const float mass = real ? to_float(wide_mul(body.mass, scaling.per_mass)) : 0;
+  add_part(sums, offset, mass);
+  return quad(offset[0], offset[1], offset[2], mass);
+}
+
+FUNCTION Cell centred_leaf(const CentreSums* sums, uint count, Body anchor, Scaling scaling, float* shift) {
+  Wide place[3];
+  UNROLL
+  for (int axis = 0; axis < 3; ++axis)
+    place[axis] = scaled(anchor.position[axis], scaling.origin.axis[axis], scaling.per_length);
+  return centred_cell(sums, count, place, shift);
+}
+
+// Returns the point as an offset from the centre. The multipole's first term keeps the greatest squared distance.
+FUNCTION Quad add_point(float* multipole, Quad point, const float* shift) {
+  const float to_centre[3] = {shift[0] - point.x, shift[1] - point.y, shift[2] - point.z};
+  add_body_to_multipole(multipole, point.w, to_centre);
+  multipole[0] = larger(multipole[0], length2_of(to_centre));
+  return quad(-to_centre[0], -to_centre[1], -to_centre[2], point.w);
+}
+
 KERNEL(summarise_leaves, GLOBAL const Body* bodies, Scaling scaling, TREE_PARAMETERS) {
   TAKE_ITEM(leaf);
   const TreeView tree = TREE_VIEW;
   const uint first = first_body[leaf];
   const uint end = first_body[leaf + 1];
   const Body anchor = bodies[rows[first]];
-  CentreSums sums = {{0, 0, 0}, {0, 0, 0}, 0};
-  for (uint i = first; i < end; ++i) {
-    const Body body = bodies[rows[i]];
-    float offset[3];
-    UNROLL
-    for (int axis = 0; axis < 3; ++axis)
-      offset[axis] = to_float(scaled(body.position[axis], anchor.position[axis], scaling.per_length));
-    const float mass = to_float(wide_mul(body.mass, scaling.per_mass));
-    add_part(&sums, offset, mass);
-    points[i] = quad(offset[0], offset[1], offset[2], mass);
-  }
-  Wide place[3];
-  UNROLL
-  for (int axis = 0; axis < 3; ++axis)
-    place[axis] = scaled(anchor.position[axis], scaling.origin.axis[axis], scaling.per_length);
+  CentreSums sums = {{0}};
+  for (uint i = first; i < end; ++i) points[i] = add_body(&sums, bodies[rows[i]], anchor, scaling, true);
   float shift[3];
-  Cell cell = centred_cell(&sums, end - first, place, shift);
-
+  Cell cell = centred_leaf(&sums, end - first, anchor, scaling, shift);
   float multipole[kMultipoleTerms] = {0};
-  float radius2 = 0;
-  for (uint i = first; i < end; ++i) {
-    const Quad point = points[i];
-    const float to_centre[3] = {shift[0] - point.x, shift[1] - point.y, shift[2] - point.z};
-    add_body_to_multipole(multipole, point.w, to_centre);
-    radius2 = larger(radius2, length2_of(to_centre));
-    points[i] = quad(-to_centre[0], -to_centre[1], -to_centre[2], point.w);
-  }
-  cell.centre.w = square_root(radius2);
+  for (uint i = first; i < end; ++i) points[i] = add_point(multipole, points[i], shift);
+  cell.centre.w = square_root(multipole[0]);
   store_cell(&tree, leaf, cell, multipole);
+}
+
+CONSTANT(kLanesInLeaf, 8);
+CONSTANT(kBodiesInLane, kLeafBodies / kLanesInLeaf);
+
+// Over the lanes of a leaf: the sum of each value, or of the first the greatest if `first_is_most`.
+FUNCTION void pool_values(float* values, int count, bool first_is_most, LOCAL float* rows) {
+  sync_team();
+  UNROLL
+  for (int k = 0; k < kMultipoleTerms; ++k) {
+    if (k < count) rows[k * kTeam + lane_index()] = values[k];
+  }
+  sync_team();
+  UNROLL
+  for (int k = 0; k < kMultipoleTerms; ++k) {
+    if (k >= count) continue;
+    LOCAL const float* parts = rows + k * kTeam + lane_index() / kLanesInLeaf * kLanesInLeaf;
+    values[k] = parts[0];
+    UNROLL
+    for (int i = 1; i < kLanesInLeaf; ++i)
+      values[k] = first_is_most && k == 0 ? larger(values[k], parts[i]) : values[k] + parts[i];
+  }
+}
+
+// The same for a GPU, whose neighbouring lanes must read neighbouring bodies. Spare lanes take the anchor, without
+// mass.
+GROUP_KERNEL(summarise_leaves_in_teams, kTeam, 16, GLOBAL const Body* bodies, Scaling scaling, TREE_PARAMETERS) {
+  SHARED float pooled[kMultipoleTerms * kTeam] ALIGNED(16);
+  const TreeView tree = TREE_VIEW;
+  const uint index = (group_index() * kTeam + lane_index()) / kLanesInLeaf;
+  const uint leaf = least(index, leaves - 1);
+  const uint first = first_body[leaf];
+  const uint count = first_body[leaf + 1] - first;
+  const uint own = lane_index() % kLanesInLeaf;
+  const Body anchor = bodies[rows[first]];
+  CentreSums sums = {{0}};
+  Quad held[kBodiesInLane];
+  UNROLL
+  for (uint k = 0; k < kBodiesInLane; ++k) {
+    const uint i = k * kLanesInLeaf + own;
+    held[k] = add_body(&sums, bodies[rows[first + (i < count ? i : 0)]], anchor, scaling, i < count);
+  }
+  pool_values(sums.values, kCentreSums, false, pooled);
+  float shift[3];
+  Cell cell = centred_leaf(&sums, count, anchor, scaling, shift);
+  float multipole[kMultipoleTerms] = {0};
+  UNROLL
+  for (uint k = 0; k < kBodiesInLane; ++k) {
+    const Quad point = add_point(multipole, held[k], shift);
+    if (k * kLanesInLeaf + own < count && index < leaves) points[first + k * kLanesInLeaf + own] = point;
+  }
+  pool_values(multipole, kMultipoleTerms, true, pooled);
+  cell.centre.w = square_root(multipole[0]);
+  if (own == 0 && index < leaves) store_cell(&tree, leaf, cell, multipole);
 }
 
 // Needs the plane below.
@@ -88,7 +147,7 @@ KERNEL(summarise_parents, uint first, TREE_PARAMETERS) {
   const uint begin = first_child[first + i];
   const uint end = first_child[first + i + 1];
   const Cell anchor = cells[begin];
-  CentreSums sums = {{0, 0, 0}, {0, 0, 0}, 0};
+  CentreSums sums = {{0}};
   float offset[3];
   for (uint child = begin; child < end; ++child) {
     offset_between(offset, anchor, cells[child]);

@@ -2,6 +2,7 @@
 
 #include "common/errors.hpp"
 #include "sim/tree/moment_kernels.inl"
+#include "sim/tree/order_kernels.inl"
 #include "sim/tree/shape_kernels.inl"
 
 namespace virial {
@@ -32,11 +33,14 @@ unsigned Tree::chunks() const { return divide_up(store_.size() + 1, kernels::kCh
 
 void Tree::reserve() {
   const std::size_t count = store_.size();
-  if (arrays_.rows.size() == 2 * count) return;
+  if (arrays_.rows.size() == count) return;
   release();
   planes_.count = planes_for(store_.size());
+  const std::size_t samples = std::min<std::size_t>(std::bit_floor(count / 512 + 2) - 1, kernels::kMostSamples);
   arrays_ = {.summary = {context_, 1},
-             .rows = {context_, 2 * count},
+             .samples = {context_, samples},
+             .edges = {context_, samples + 2},
+             .rows = {context_, count},
              .points = {context_, count + kernels::kLeafBodies},  // the CPU reads whole vectors
              .starts = {context_, chunks() * kernels::kChunkBodies / sizeof(std::uint64_t)},
              .ranks = {context_, planes_.count * chunks() + 1}};
@@ -53,14 +57,10 @@ void Tree::update(const FieldRequest& request) {
   softening_ = request.gravity.softening;
   reserve();
   find_frame(request);
-  sort_by_keys(kAxisBits, nullptr);
+  sort_quickly();
   context_.end_phase(request.profile, "sort");
   if (!cut_planes(false)) {
-    throw_if_stopped(request.stop);
-    sort_by_keys(2 * kAxisBits, store_.row_of_body());
-    throw_if_stopped(request.stop);
-    sort_by_keys(kAxisBits, arrays_.rows.data());
-    make_keys(2 * kAxisBits, arrays_.rows.data(), store_.size());
+    sort_thoroughly(request.stop);
     context_.end_phase(request.profile, "sort");
     cut_planes(true);
   }
@@ -92,28 +92,41 @@ void Tree::find_frame(const FieldRequest& request) {
   frame_.length = std::ldexp(power_of_two_above(side), -kernels::kSpanBits);
 }
 
-void Tree::make_keys(int axis_bits, const unsigned* order, unsigned first) {
-  ReferenceFrame grid = frame_;
-  grid.length = std::ldexp(frame_.length, kernels::kSpanBits - axis_bits);
-  context_.run(kernels::make_keys, store_.size(), store_[kPositionAndMass], to_kernel(grid), order, arrays_.rows,
-               keys(), first);
+kernels::Scaling Tree::grid() const {
+  return to_kernel(
+      ReferenceFrame{.origin = frame_.origin, .length = std::ldexp(frame_.length, kernels::kSpanBits - 2 * kAxisBits)});
 }
 
-void Tree::sort_by_keys(int axis_bits, const unsigned* order) {
-  make_keys(axis_bits, order, 0);
-  context_.sort(keys(), arrays_.rows.data(), store_.size(), kernels::kKeyBits);
+void Tree::sort_quickly() {
+  const kernels::Body* bodies = store_[kPositionAndMass];
+  const unsigned count = store_.size();
+  const std::size_t samples = arrays_.samples.size();
+  context_.run(kernels::sample_keys, samples, bodies, count, grid(), arrays_.samples);
+  context_.run(kernels::cut_stretches, {samples, kCellGrain}, arrays_.samples, arrays_.edges);
+  context_.run(kernels::squeeze_keys, count, bodies, grid(), arrays_.edges, samples, keys());
+  context_.sort(keys(), count);
+  context_.run(kernels::settle_ties, count, bodies, grid(), store_[kBodyOfRow], keys(), arrays_.rows, arrays_.summary);
+}
+
+void Tree::sort_thoroughly(const std::stop_token& stop) {
+  for (unsigned quarter = 0; quarter < 4; ++quarter) {
+    throw_if_stopped(stop);
+    context_.run(kernels::take_key_quarter, store_.size(), store_[kPositionAndMass], grid(), store_.row_of_body(),
+                 quarter, keys());
+    context_.sort(keys(), store_.size());
+  }
+  context_.run(kernels::list_whole_keys, store_.size(), store_[kPositionAndMass], grid(), keys(), arrays_.rows);
 }
 
 bool Tree::cut_planes(bool has_fine) {
   context_.run(kernels::mark_cell_starts, chunks() * kernels::kChunkBodies, keys(), store_.size(), has_fine,
-               planes_.count, store_[kBodyOfRow], arrays_.rows, reinterpret_cast<std::uint8_t*>(arrays_.starts.data()),
-               arrays_.summary);
+               planes_.count, reinterpret_cast<std::uint8_t*>(arrays_.starts.data()));
   context_.run(kernels::count_cells, {chunks(), kCellGrain}, arrays_.starts, planes_.count, arrays_.ranks);
   context_.scan(arrays_.ranks.data(), static_cast<unsigned>(arrays_.ranks.size()));
   context_.run(kernels::report_planes, planes_.count + 1, arrays_.ranks, chunks(), arrays_.summary);
   const TreeSummary summary = context_.download(arrays_.summary.data());
   planes_.first = std::to_array(summary.first_cell);
-  return summary.overfull == 0;
+  return summary.too_many_ties == 0;
 }
 
 void Tree::make_cells(Profile* profile) {
@@ -124,8 +137,13 @@ void Tree::make_cells(Profile* profile) {
   context_.run(kernels::link_cells, {chunks(), kCellGrain}, arrays_.starts, arrays_.ranks, arguments());
   context_.end_phase(profile, "tree");
 
-  context_.run(kernels::summarise_leaves, {planes_.size(0), kCellGrain}, store_[kPositionAndMass], to_kernel(frame_),
-               arguments());
+  const auto leaves = std::tuple_cat(std::tuple(store_[kPositionAndMass], to_kernel(frame_)), arguments());
+  if (context_.device().kind == DeviceKind::cpu) {
+    context_.run(kernels::summarise_leaves, {planes_.size(0), kCellGrain}, leaves);
+  } else {
+    context_.run(kernels::summarise_leaves_in_teams, divide_up(planes_.size(0), kernels::kTeam / kernels::kLanesInLeaf),
+                 leaves);
+  }
   for (unsigned plane = 1; plane < planes_.count; ++plane) {
     context_.run(kernels::summarise_parents, {planes_.size(plane), kCellGrain}, planes_.first.at(plane), arguments());
   }

@@ -46,7 +46,9 @@ class Tree {
  private:
   struct Arrays {
     Array<kernels::TreeSummary> summary;
-    Array<unsigned> rows;         // and as many again for the sort
+    Array<std::uint64_t> samples;
+    Array<std::uint64_t> edges;
+    Array<unsigned> rows;
     Array<kernels::Quad> points;  // holds the keys until the planes are cut
     Array<std::uint64_t> starts;  // a byte for each body: how many planes start a cell there
     Array<unsigned> ranks;
@@ -58,9 +60,10 @@ class Tree {
   };
 
   void find_frame(const FieldRequest& request);
-  void make_keys(int axis_bits, const unsigned* order, unsigned first);
-  void sort_by_keys(int axis_bits, const unsigned* order);
-  /// Returns false if the keys left more than a leaf of bodies tied.
+  [[nodiscard]] kernels::Scaling grid() const;
+  void sort_quickly();
+  void sort_thoroughly(const std::stop_token& stop);
+  /// Returns false if the quick sort met too many ties.
   bool cut_planes(bool has_fine);
   void make_cells(Profile* profile);
   [[nodiscard]] std::uint64_t* keys() const { return reinterpret_cast<std::uint64_t*>(arrays_.points.data()); }

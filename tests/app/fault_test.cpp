@@ -76,8 +76,8 @@ TEST_P(Faults, AnyAllocationMayFailAndTheRunGoesOnExactly) {
   };
   int never = 0;
   const Bodies untroubled = troubled(never);
-  ASSERT_LT(never, -30);
-  const int stride = device().kind == DeviceKind::opencl && !device().is_gpu ? 7 : 1;
+  ASSERT_LT(never, -20);
+  const int stride = device().kind == DeviceKind::opencl ? 7 : 1;  // each run builds its programs
   for (int failing = 1; failing <= -never; failing += stride) {
     int allocations = failing;
     EXPECT_TRUE(troubled(allocations) == untroubled) << failing;

@@ -48,19 +48,17 @@ using Engines = OnEveryDevice;
 
 TEST_P(Engines, SortStablyAndScan) {
   const std::unique_ptr<Context> context = make_context(device());
-  for (const auto& [count, bits] : {std::pair(1U, 63), {1000, 3}, {4097, 22}, {70'001, 63}}) {
-    std::vector<std::uint64_t> keys(2 * count);
-    std::vector<unsigned> order(2 * count);
-    for (unsigned i = 0; i < count; ++i) keys[i] = Random(i / 2).bits() >> (64 - bits);
-    std::iota(order.begin(), order.end(), 0);
-    const Array<std::uint64_t> sorted = array_of(*context, keys);
-    const Array<unsigned> values = array_of(*context, order);
-    context->sort(sorted.data(), values.data(), count, bits);
-    order.resize(count);
-    std::ranges::stable_sort(order, {}, [&](unsigned i) { return keys[i]; });
-    EXPECT_EQ(values_of(*context, values.data(), count), order);
-    EXPECT_TRUE(std::ranges::is_sorted(values_of(*context, sorted.data(), count)));
+  for (const auto& [count, bits] : {std::pair(1U, 32), {1000, 3}, {4097, 22}, {70'001, 32}}) {
+    std::vector<std::uint64_t> words(2 * count);
+    for (unsigned i = 0; i < count; ++i) words[i] = Random(i / 2).bits() >> (64 - bits) << 32U | (count - i);
+    const Array<std::uint64_t> sorted = array_of(*context, words);
+    context->sort(sorted.data(), count);
+    words.resize(count);
+    std::ranges::stable_sort(words, {}, [](std::uint64_t word) { return word >> 32U; });
+    EXPECT_EQ(values_of(*context, sorted.data(), count), words);
 
+    const std::vector<unsigned> order(words.begin(), words.end());
+    const Array<unsigned> values = array_of(*context, order);
     context->scan(values.data(), count);
     std::vector<unsigned> sums(count);
     std::exclusive_scan(order.begin(), order.end(), sums.begin(), 0U);

@@ -85,11 +85,14 @@ TEST(Planes, AreTheLargestRadixNodesThatFit) {
     std::vector<std::uint64_t> keys(any_between(1, 3000));
     for (std::uint64_t& key : keys) key = random.bits() >> (least_shift + random.bits() % (64 - least_shift));
     std::ranges::sort(keys);
-    const kernels::SortedKeys sorted{keys.data(), static_cast<unsigned>(keys.size()), 0};
+    std::vector<std::uint64_t> words(keys.size());
+    words.insert(words.end(), keys.begin(), keys.end());
+    const kernels::SortedKeys sorted{words.data(), static_cast<unsigned>(keys.size()), 0};
     for (unsigned plane = 0; plane < 4; ++plane) {
       std::set<unsigned> starts;
       split_until(keys, 0, sorted.count, kernels::plane_capacity(plane), starts);
-      for (unsigned i = 1; i < sorted.count; ++i) RC_ASSERT((planes_starting_at(sorted, i) > plane) == starts.contains(i));
+      for (unsigned i = 1; i < sorted.count; ++i)
+        RC_ASSERT((planes_starting_at(sorted, i) > plane) == starts.contains(i));
     }
   });
 }

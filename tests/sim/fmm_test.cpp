@@ -318,8 +318,8 @@ TEST_P(Fmm, APlummerSphereStaysInEquilibrium) {
         std::max(worst_radius, std::abs(half_mass_radius(simulation.bodies()) / half_mass_radius(bodies) - 1));
   }
   std::cout << "energy " << worst_energy << ", radius " << worst_radius << '\n';
-  EXPECT_LT(worst_energy, 2e-5);
-  EXPECT_LT(worst_radius, 0.006);
+  EXPECT_LT(worst_energy, 1e-5);
+  EXPECT_LT(worst_radius, 0.005);
 }
 
 VIRIAL_ON_EVERY_DEVICE(Fmm);

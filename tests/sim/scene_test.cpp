@@ -116,7 +116,8 @@ TEST_P(IsolatedGalaxy, KeepsItsDiscForTwoRotations) {
   Simulation simulation(start, physics, device());
   const Diagnostics totals = simulation.diagnostics();
   const double virial_ratio = 2 * totals.kinetic_energy / -totals.potential_energy;
-  EXPECT_NEAR(virial_ratio, 1, 0.03);
+  const double noise = std::sqrt(2e5 / static_cast<double>(start.size()));
+  EXPECT_NEAR(virial_ratio, 1, 0.01 * noise);
 
   std::vector<double> radii;
   for (int ring = 1; ring <= 10; ++ring) radii.push_back(0.5 * ring);
@@ -145,8 +146,8 @@ TEST_P(IsolatedGalaxy, KeepsItsDiscForTwoRotations) {
   }
   std::cout << "2K/|W| " << virial_ratio << ", half-mass radius " << radius_change << ", annuli " << ring_change
             << '\n';
-  EXPECT_LT(radius_change, 0.1);
-  EXPECT_LT(ring_change, 0.15 * std::sqrt(2e5 / static_cast<double>(start.size())));  // as shot noise scales
+  EXPECT_LT(radius_change, 0.01 * noise);
+  EXPECT_LT(ring_change, 0.12 * noise);
 }
 
 VIRIAL_ON_CPU_AND_GPUS(IsolatedGalaxy);

@@ -35,7 +35,7 @@ std::shared_ptr<void> fill_gpu_memory(int device);
 /// By all programs and interfaces together, on a CUDA device.
 std::size_t used_gpu_memory(int device);
 
-/// A suite that runs on every back end, and reports itself skipped where one is missing.
+/// A suite that runs on every kind of device, and reports itself skipped where one is missing.
 class OnEveryDevice : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override;
@@ -49,7 +49,7 @@ class OnEveryDevice : public testing::TestWithParam<const char*> {
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "cuda", "opencl"), \
                            [](const auto& test) { return test.param; })
 
-/// For suites that test what lies above the back ends, where a software OpenCL would only add time.
+/// For suites that test what lies above the engine, where a software OpenCL would only add time.
 #define VIRIAL_ON_CPU_AND_GPUS(Suite)                                               \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "cuda", "opencl_gpu"), \
                            [](const auto& test) { return test.param; })

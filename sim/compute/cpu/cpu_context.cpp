@@ -18,8 +18,7 @@ constexpr std::align_val_t kAlignment{64};
 constexpr int kDigitBits = 11;
 
 /// One pass of a radix sort. Each part of the input counts its digits, and then knows where they all go.
-void sort_by_digit(const std::uint64_t* keys, const unsigned* values, std::size_t count, int shift,
-                   std::uint64_t* sorted_keys, unsigned* sorted_values) {
+void sort_by_digit(const std::uint64_t* words, std::size_t count, int shift, std::uint64_t* sorted) {
   using Counts = std::array<unsigned, 1 << kDigitBits>;
   std::vector<Counts> parts(
       std::clamp<std::size_t>(count / (4 * kLightWork), 1, 2 * tbb::this_task_arena::max_concurrency()));
@@ -28,7 +27,7 @@ void sort_by_digit(const std::uint64_t* keys, const unsigned* values, std::size_
       Counts& counts = parts[part];
       const std::size_t end = (part + 1) * count / parts.size();
       for (std::size_t i = part * count / parts.size(); i < end; ++i)
-        visit(i, counts[(keys[i] >> shift) % counts.size()]++);
+        visit(i, counts[(words[i] >> shift) % counts.size()]++);
     });
   };
   for_each([](std::size_t, unsigned) {});
@@ -36,10 +35,7 @@ void sort_by_digit(const std::uint64_t* keys, const unsigned* values, std::size_
   for (std::size_t digit = 0; digit < Counts().size(); ++digit) {
     for (Counts& counts : parts) first += std::exchange(counts[digit], first);
   }
-  for_each([=](std::size_t i, unsigned rank) {
-    sorted_keys[rank] = keys[i];
-    sorted_values[rank] = values[i];
-  });
+  for_each([=](std::size_t i, unsigned rank) { sorted[rank] = words[i]; });
 }
 
 class CpuContext final : public Context {
@@ -53,15 +49,13 @@ class CpuContext final : public Context {
   void copy_bytes(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
   void wait() override {}
 
-  void sort(std::uint64_t* keys, unsigned* values, unsigned count, int bits) override {
-    std::size_t from = 0;
-    for (int shift = 0; shift < bits; shift += kDigitBits, from = count - from) {
-      arena.execute(
-          [&] { sort_by_digit(keys + from, values + from, count, shift, keys + count - from, values + count - from); });
-    }
-    if (from == 0) return;
-    std::copy_n(keys + count, count, keys);
-    std::copy_n(values + count, count, values);
+  void sort(std::uint64_t* words, unsigned count) override {
+    arena.execute([&] {
+      sort_by_digit(words, count, 32, words + count);
+      sort_by_digit(words + count, count, 32 + kDigitBits, words);
+      sort_by_digit(words, count, 32 + 2 * kDigitBits, words + count);
+      parallel_for(count, 16 * kLightWork, [=](std::size_t i) { words[i] = words[count + i]; });
+    });
   }
 
   tbb::task_arena arena;

@@ -47,15 +47,12 @@ class CudaContext final : public Context {
     });
   }
 
-  void sort(std::uint64_t* keys, unsigned* values, unsigned count, int bits) override {
-    cub::DoubleBuffer key_halves(keys, keys + count);
-    cub::DoubleBuffer value_halves(values, values + count);
+  void sort(std::uint64_t* words, unsigned count) override {
+    cub::DoubleBuffer halves(words, words + count);
     run_cub([&](void* scratch, std::size_t& bytes) {
-      return cub::DeviceRadixSort::SortPairs(scratch, bytes, key_halves, value_halves, static_cast<int>(count), 0, bits,
-                                             stream());
+      return cub::DeviceRadixSort::SortKeys(scratch, bytes, halves, static_cast<int>(count), 32, 64, stream());
     });
-    if (key_halves.Current() != keys) copy_bytes(keys, keys + count, count * sizeof(*keys));
-    if (value_halves.Current() != values) copy_bytes(values, values + count, count * sizeof(*values));
+    if (halves.Current() != words) copy_bytes(words, words + count, count * sizeof(*words));
   }
 
  private:

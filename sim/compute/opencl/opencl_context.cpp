@@ -59,19 +59,14 @@ class OpenClContext final : public Context {
     check(queue_.enqueueCopyBuffer(buffer_of(from), buffer_of(to), 0, 0, bytes), "copy memory");
   }
 
-  void sort(std::uint64_t* keys, unsigned* values, unsigned count, int bits) override {
+  void sort(std::uint64_t* words, unsigned count) override {
     const unsigned tiles = divide_up(count, kernels::kRadixTile);
     places_.fit(*this, tiles * kernels::kRadixDigits);
     unsigned from = 0;
-    for (int shift = 0; shift < bits; shift += kernels::kRadixBits, from = count - from) {
-      run(kernels::count_digits, tiles, keys, from, count, shift, places_);
+    for (int shift = 32; shift < 64; shift += kernels::kRadixBits, from = count - from) {
+      run(kernels::count_digits, tiles, words, from, count, shift, places_);
       scan(places_.data(), tiles * kernels::kRadixDigits);
-      run(kernels::place_by_digit, tiles, keys, values, from, count, shift, places_.data());
-    }
-    if (from == 0) return;
-    for (const auto& [buffer, bytes] :
-         {std::pair(buffer_of(keys), count * sizeof(*keys)), {buffer_of(values), count * sizeof(*values)}}) {
-      check(queue_.enqueueCopyBuffer(buffer, buffer, bytes, 0, bytes), "copy memory");
+      run(kernels::place_by_digit, tiles, words, from, count, shift, places_.data());
     }
   }
 

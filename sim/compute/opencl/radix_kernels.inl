@@ -1,4 +1,4 @@
-// One pass of a stable radix sort, from one half of the arrays to the other. A team takes a tile of the keys. `places`
+// One pass of a stable radix sort, from one half of the array to the other. A team takes a tile of the keys. `places`
 // has a row for each digit and a column for each tile: first the counts, and after a scan where the keys go.
 #pragma once
 
@@ -27,7 +27,7 @@ GROUP_KERNEL(count_digits, kTeam, 1, GLOBAL const ulong* keys, uint from, uint c
     places[digit * items + group_index()] = counts[digit];
 }
 
-GROUP_KERNEL(place_by_digit, kTeam, 1, GLOBAL ulong* keys, GLOBAL uint* values, uint from, uint count, uint shift,
+GROUP_KERNEL(place_by_digit, kTeam, 1, GLOBAL ulong* keys, uint from, uint count, uint shift,
              GLOBAL const uint* places) {
   SHARED uint next[kRadixDigits];
   SHARED uint holders[kRadixDigits];  // the lanes that have each digit just now
@@ -37,12 +37,9 @@ GROUP_KERNEL(place_by_digit, kTeam, 1, GLOBAL ulong* keys, GLOBAL uint* values, 
   }
   uint i = group_index() * kRadixTile + lane_index();
   ulong next_key = keys[from + least(i, count - 1)];
-  uint next_value = values[from + least(i, count - 1)];
   for (uint round = 0; round < kRadixTile / kTeam; ++round, i += kTeam) {
     const ulong key = next_key;
-    const uint value = next_value;
     next_key = keys[from + least(i + kTeam, count - 1)];
-    next_value = values[from + least(i + kTeam, count - 1)];
     const uint digit = (uint)(key >> shift) % kRadixDigits;
     sync_team();
     if (i < count) atomic_or(&holders[digit], 1U << lane_index());
@@ -50,10 +47,7 @@ GROUP_KERNEL(place_by_digit, kTeam, 1, GLOBAL ulong* keys, GLOBAL uint* values, 
     const uint peers = holders[digit];
     const uint place = next[digit] + lanes_below(peers);
     sync_team();
-    if (i < count) {
-      keys[place] = key;
-      values[place] = value;
-    }
+    if (i < count) keys[place] = key;
     if (i < count && lanes_below(peers) == 0) {
       next[digit] = place + count_ones(peers);
       holders[digit] = 0;

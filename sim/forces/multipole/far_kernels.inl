@@ -29,11 +29,11 @@ GROUP_KERNEL(inherit, kTeam, 1, WALK_PARAMETERS, uint first, uint count, uint la
   const uint parent = parents[cell];
   const Sink sink = sink_for_cell(&walk.tree, cell, 0);
   float guess[4] = {0, 0, 0, 0};
-  ListReader list = read_list(&walk, lists[parent]);
+  ListReader list = read_list(lists[parent]);
   while (advance(&walk, &list, kListRoom, false) > 0) {
     UNROLL_BY(4)
     for (uint i = lane_index() & (lanes - 1); i < list.taken; i += lanes)
-      add_cell_to_guess(guess, &walk.tree, &sink, list.cells[i], settings);
+      add_cell_to_guess(guess, &walk.tree, &sink, pool[list.first + i], settings);
   }
   UNROLL
   for (int k = 0; k < 4; ++k) guess[k] = team_sum(team, guess[k], lanes);
@@ -82,10 +82,11 @@ FUNCTION void walk_cell(Team team, const Walk* walk, int kind, uint cell, uint f
       if (verdict == kAbsorb) scratch->absorbing[waiting + lanes_below(votes.lanes[kAbsorb])] = source;
       waiting += count_ones(votes.lanes[kAbsorb]);
     }
-    const uint most_kept = judged > 0 ? kListRoom - kTeam : 0;
-    flush_list(team, walk, &deferred, most_kept);
-    if (kind == kLeafSink) flush_list(team, walk, &near, most_kept);
-    const uint batch = waiting >= kTeam ? kTeam : judged > 0 ? 0 : waiting;
+    flush_list(team, walk, &deferred, kListRoom - kTeam);
+    if (kind == kLeafSink) flush_list(team, walk, &near, kListRoom - kTeam);
+    const bool is_due = waiting >= kTeam || judged == 0;
+    if (MAY_SKIP_BARRIERS && !is_due) continue;
+    const uint batch = is_due ? least(waiting, kTeam) : 0;
     waiting -= batch;
     absorbed += batch;
     sync_team();
@@ -94,6 +95,8 @@ FUNCTION void walk_cell(Team team, const Walk* walk, int kind, uint cell, uint f
   }
 
   add_team_terms(team, walk->locals[cell].terms, terms);
+  flush_list(team, walk, &deferred, 0);
+  if (kind == kLeafSink) flush_list(team, walk, &near, 0);
   count_work(walk, walk->counters->expansions, absorbed);
   if (lane != 0) return;
   walk->lists[cell] = kind == kLeafSink ? near.head : deferred.head;

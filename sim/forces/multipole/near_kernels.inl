@@ -40,7 +40,7 @@ FUNCTION void list_near_leaves(const Walk* walk, uint leaf, const ListReader* li
   Span bodies = {0, 0};
   float offset[3] = {0, 0, 0};
   if (lane_index() < list->taken) {
-    const uint source = list->cells[lane_index()];
+    const uint source = walk->pool[list->first + lane_index()];
     bodies.first = walk->tree.first_body[source];
     bodies.count = bodies_in(&walk->tree, source);
     offset_between(offset, load_cell(&walk->tree, leaf), load_cell(&walk->tree, source));
@@ -117,7 +117,7 @@ FUNCTION void finish_leaf(bool pull, const Walk* walk, uint leaf, FieldView fiel
   }
 
   uint met = 0;
-  ListReader list = read_list(walk, agreed(walk->lists[leaf]));
+  ListReader list = read_list(agreed(walk->lists[leaf]));
   for (uint next = kTeam; next < list.taken || list.left > 0 || list.next_segment != 0; next += kLeavesStaged) {
     if (next >= list.taken) {
       advance(walk, &list, kTeam, true);
@@ -128,10 +128,12 @@ FUNCTION void finish_leaf(bool pull, const Walk* walk, uint leaf, FieldView fiel
     uint own_start = kStagedBodies;
     const uint staged = stage_leaves(walk, next, least(next + kLeavesStaged, list.taken), first, &own_start, scratch);
     sync_team();
-    UNROLL
-    for (uint per_lane = 1; per_lane <= kMostPerLane; ++per_lane) {
-      if (per_lane == (count + kTargetGroups - 1) / kTargetGroups)
-        meet_staged(pull, per_lane, &targets, scratch->staged, staged, own_start, walk->settings);
+    const uint per_lane = (count + kTargetGroups - 1) / kTargetGroups;
+#define MEET(constant) meet_staged(pull, constant, &targets, scratch->staged, staged, own_start, walk->settings)
+    if (per_lane <= 4) {
+      per_lane <= 2 ? (per_lane == 1 ? MEET(1) : MEET(2)) : (per_lane == 3 ? MEET(3) : MEET(4));
+    } else {
+      per_lane <= 6 ? (per_lane == 5 ? MEET(5) : MEET(6)) : (per_lane == 7 ? MEET(7) : MEET(8));
     }
     met += staged;
   }

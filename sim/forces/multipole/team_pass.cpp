@@ -1,5 +1,6 @@
 // The downward pass by teams: plane by plane, and then the near field.
 
+#include "common/errors.hpp"
 #include "sim/forces/multipole/downward_pass.hpp"
 #include "sim/forces/multipole/far_kernels.inl"
 #include "sim/forces/multipole/near_kernels.inl"
@@ -80,6 +81,7 @@ class TeamPass final : public DownwardPass {
       for (unsigned plane = planes.count; plane-- > 0;) walk_plane(plane, stop);
       const kernels::WalkCounters counted = context_.download(counters_.data());
       words = 4 * std::size_t{counted.list_fours};
+      if (words > 4'000'000'000) throw Error("the solver's lists are too long; try fewer bodies or a lower accuracy");
       if (words <= pool_.size()) return counted;
     }
   }

@@ -90,23 +90,23 @@ FUNCTION void add_to_list(ListWriter* list, uint lanes, bool wanted, uint cell) 
 }
 
 STRUCT(ListReader) {
-  GLOBAL const uint* cells;
+  uint first;  // in the pool
   uint taken;
   uint left;
   uint next_segment;
 };
 
-FUNCTION ListReader read_list(const Walk* walk, uint list) {
-  const ListReader reader = {walk->pool, 0, 0, list};
+FUNCTION ListReader read_list(uint list) {
+  const ListReader reader = {0, 0, 0, list};
   return reader;
 }
 
-// Moves on by up to `most` cells, which then start at `cells`. Returns how many; 0 at the end.
+// Moves on by up to `most` cells, which then start at `first`. Returns how many; 0 at the end.
 FUNCTION uint advance(const Walk* walk, ListReader* list, uint most, bool as_team) {
-  list->cells += list->taken;
+  list->first += list->taken;
   if (list->left == 0 && list->next_segment != 0) {
     GLOBAL const uint* segment = walk->pool + 4 * (ulong)list->next_segment;
-    list->cells = segment + kListHeader;
+    list->first = 4 * list->next_segment + kListHeader;
     list->left = as_team ? agreed(segment[1]) : segment[1];
     list->next_segment = as_team ? agreed(segment[0]) : segment[0];
   }
@@ -135,11 +135,11 @@ STRUCT(SourceStream) {
 
 FUNCTION void read_ahead(const Walk* walk, SourceStream* stream) {
   stream->listed = advance(walk, &stream->list, kTeam, true);
-  if (lane_index() < stream->listed) stream->listed_source = stream->list.cells[lane_index()];
+  if (lane_index() < stream->listed) stream->listed_source = walk->pool[stream->list.first + lane_index()];
 }
 
 FUNCTION SourceStream stream_of(const Walk* walk, uint list, LOCAL Span* stack) {
-  SourceStream stream = {read_list(walk, agreed(list)), stack, 0, 0, 0};
+  SourceStream stream = {read_list(agreed(list)), stack, 0, 0, 0};
   read_ahead(walk, &stream);
   return stream;
 }
