@@ -10,6 +10,8 @@
 namespace virial::cuda {
 namespace {
 
+__global__ void copy_to_host(unsigned char* to, const unsigned char* from) { to[threadIdx.x] = from[threadIdx.x]; }
+
 class CudaContext final : public Context {
  public:
   explicit CudaContext(const Device& device) : Context(device) {
@@ -56,7 +58,7 @@ class CudaContext final : public Context {
   }
 
  private:
-  static constexpr std::size_t kPinnedBytes = 4096;
+  static constexpr std::size_t kPinnedBytes = 256;
 
   /// The current device belongs to the calling thread, which may also serve another context.
   void make_current() const { check(cudaSetDevice(device().index), "select the device"); }
@@ -84,12 +86,17 @@ class CudaContext final : public Context {
     wait();
   }
 
-  // A step waits for a few small values, which come soonest to pinned memory.
+  // A step waits for a few small values. A kernel brings them to pinned memory sooner than the copy engine would.
   void read(void* to, const void* from, std::size_t offset, std::size_t bytes) override {
-    const bool small = bytes <= kPinnedBytes;
-    copy_bytes(small ? pinned_.get() : to, static_cast<const char*>(from) + offset, bytes);
+    const unsigned char* first = static_cast<const unsigned char*>(from) + offset;
+    if (bytes == 0 || bytes > kPinnedBytes) {
+      copy_bytes(to, first, bytes);
+      return wait();
+    }
+    copy_to_host<<<1, static_cast<unsigned>(bytes), 0, stream()>>>(static_cast<unsigned char*>(pinned_.get()), first);
+    check(cudaGetLastError(), "launch a kernel");
     wait();
-    if (small) std::memcpy(to, pinned_.get(), bytes);
+    std::memcpy(to, pinned_.get(), bytes);
   }
 
   void launch(const Launch& launch) override {
