@@ -9,6 +9,13 @@ BEGIN_SHARED
 CONSTANT(kTeam, 32);
 CONSTANT(kChoices, 4);
 
+// This many teams on a CUDA multiprocessor leave each lane 96 registers.
+#if defined(__CUDA_ARCH__) && (__CUDA_ARCH__ == 750 || __CUDA_ARCH__ == 860 || __CUDA_ARCH__ == 870)
+CONSTANT(kResidentTeams, 16);  // all the blocks that these hold
+#else
+CONSTANT(kResidentTeams, 20);
+#endif
+
 // An OpenCL driver for CPUs compiles what follows a barrier once for each way to reach it, which can take minutes.
 #if defined(__OPENCL_VERSION__) && !defined(IS_GPU)
 #define MAY_SKIP_BARRIERS false

@@ -89,29 +89,29 @@ KERNEL(summarise_leaves, GLOBAL const Body* bodies, Scaling scaling, TREE_PARAME
 CONSTANT(kLanesInLeaf, 8);
 CONSTANT(kBodiesInLane, kLeafBodies / kLanesInLeaf);
 
-// Over the lanes of a leaf: the sum of each value, or of the first the greatest if `first_is_most`.
-FUNCTION void pool_values(float* values, int count, bool first_is_most, LOCAL float* rows) {
+FUNCTION void show_values(const float* values, int count, LOCAL float* shown) {
   sync_team();
   UNROLL
   for (int k = 0; k < kMultipoleTerms; ++k) {
-    if (k < count) rows[k * kTeam + lane_index()] = values[k];
+    if (k < count) shown[k * kTeam + lane_index()] = values[k];
   }
   sync_team();
+}
+
+// Over the lanes of a leaf: the sum of their k-th values, or the greatest.
+FUNCTION float pool_value(LOCAL const float* shown, uint k, bool most) {
+  LOCAL const float* parts = shown + k * kTeam + lane_index() / kLanesInLeaf * kLanesInLeaf;
+  float value = parts[0];
   UNROLL
-  for (int k = 0; k < kMultipoleTerms; ++k) {
-    if (k >= count) continue;
-    LOCAL const float* parts = rows + k * kTeam + lane_index() / kLanesInLeaf * kLanesInLeaf;
-    values[k] = parts[0];
-    UNROLL
-    for (int i = 1; i < kLanesInLeaf; ++i)
-      values[k] = first_is_most && k == 0 ? larger(values[k], parts[i]) : values[k] + parts[i];
-  }
+  for (int i = 1; i < kLanesInLeaf; ++i) value = most ? larger(value, parts[i]) : value + parts[i];
+  return value;
 }
 
 // The same for a GPU, whose neighbouring lanes must read neighbouring bodies. Spare lanes take the anchor, without
 // mass.
-GROUP_KERNEL(summarise_leaves_in_teams, kTeam, 16, GLOBAL const Body* bodies, Scaling scaling, TREE_PARAMETERS) {
-  SHARED float pooled[kMultipoleTerms * kTeam] ALIGNED(16);
+GROUP_KERNEL(summarise_leaves_in_teams, kTeam, kResidentTeams, GLOBAL const Body* bodies, Scaling scaling,
+             TREE_PARAMETERS) {
+  SHARED float shown[kMultipoleTerms * kTeam] ALIGNED(16);
   const TreeView tree = TREE_VIEW;
   const uint index = (group_index() * kTeam + lane_index()) / kLanesInLeaf;
   const uint leaf = least(index, leaves - 1);
@@ -126,7 +126,9 @@ GROUP_KERNEL(summarise_leaves_in_teams, kTeam, 16, GLOBAL const Body* bodies, Sc
     const uint i = k * kLanesInLeaf + own;
     held[k] = add_body(&sums, bodies[rows[first + (i < count ? i : 0)]], anchor, scaling, i < count);
   }
-  pool_values(sums.values, kCentreSums, false, pooled);
+  show_values(sums.values, kCentreSums, shown);
+  UNROLL
+  for (int k = 0; k < kCentreSums; ++k) sums.values[k] = pool_value(shown, k, false);
   float shift[3];
   Cell cell = centred_leaf(&sums, count, anchor, scaling, shift);
   float multipole[kMultipoleTerms] = {0};
@@ -135,9 +137,16 @@ GROUP_KERNEL(summarise_leaves_in_teams, kTeam, 16, GLOBAL const Body* bodies, Sc
     const Quad point = add_point(multipole, held[k], shift);
     if (k * kLanesInLeaf + own < count && index < leaves) points[first + k * kLanesInLeaf + own] = point;
   }
-  pool_values(multipole, kMultipoleTerms, true, pooled);
-  cell.centre.w = square_root(multipole[0]);
-  if (own == 0 && index < leaves) store_cell(&tree, leaf, cell, multipole);
+  show_values(multipole, kMultipoleTerms, shown);
+  if (index >= leaves || 4 * own >= kMultipoleTerms) return;
+  if (own == 0) {
+    cell.centre.w = square_root(pool_value(shown, 0, true));
+    tree.cells[leaf] = cell;
+  } else {
+    tree.moments[leaf].quads[own - 1] =
+        quad(pool_value(shown, 4 * own, false), pool_value(shown, 4 * own + 1, false),
+             pool_value(shown, 4 * own + 2, false), pool_value(shown, 4 * own + 3, false));
+  }
 }
 
 // Needs the plane below.

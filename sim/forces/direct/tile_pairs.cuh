@@ -125,7 +125,7 @@ __global__ void add_slots(const Real* __restrict__ slots, TaskRange tasks, doubl
   if (tile >= tasks.tiles) return;
   double sum = 0;
   const unsigned gaps = divide_up(tasks.first_tile + tasks.count, tasks.tiles);
-#pragma unroll 4
+#pragma unroll 16
   for (unsigned row = 0; row < gaps; ++row) {
     const unsigned gap = tasks.first_gap + row;
     const unsigned partner = tile >= gap ? tile - gap : tile + tasks.tiles - gap;

@@ -105,18 +105,18 @@ FUNCTION void walk_cell(Team team, const Walk* walk, int kind, uint cell, uint f
   walk->crowded[add_atomically(&walk->counters->crowded_leaves, 1)] = crowded;
 }
 
-GROUP_KERNEL(walk_branches, kTeam, kResidentTeams, WALK_PARAMETERS, uint first, uint first_openable) {
+GROUP_KERNEL(walk_branches, kTeam, kResidentTeams, WALK_PARAMETERS, TASK_PARAMETERS, uint first, uint first_openable) {
   FORM_TEAM(team, kTeam + 1);
   SHARED SinkScratch scratch;
   const Walk walk = WALK_VIEW;
-  walk_cell(team, &walk, kBranchSink, first + group_index(), first_openable, &scratch);
+  walk_cell(team, &walk, kBranchSink, first + TAKE_TASK, first_openable, &scratch);
 }
 
-GROUP_KERNEL(walk_leaves, kTeam, kResidentTeams, WALK_PARAMETERS, uint first, uint first_openable) {
+GROUP_KERNEL(walk_leaves, kTeam, kResidentTeams, WALK_PARAMETERS, TASK_PARAMETERS, uint first, uint first_openable) {
   FORM_TEAM(team, kTeam + 1);
   SHARED SinkScratch scratch;
   const Walk walk = WALK_VIEW;
-  walk_cell(team, &walk, kLeafSink, first + group_index(), first_openable, &scratch);
+  walk_cell(team, &walk, kLeafSink, first + TAKE_TASK, first_openable, &scratch);
 }
 
 END_SHARED

@@ -166,18 +166,20 @@ FUNCTION void finish_leaf(bool pull, const Walk* walk, uint leaf, FieldView fiel
   count_work(walk, walk->counters->pairs, met * count);
 }
 
-GROUP_KERNEL(sum_near_pulls, kTeam, kResidentTeams, WALK_PARAMETERS, FIELD_PARAMETERS, uint first, uint count) {
+GROUP_KERNEL(sum_near_pulls, kTeam, kResidentTeams, WALK_PARAMETERS, TASK_PARAMETERS, FIELD_PARAMETERS, uint first) {
   SHARED NearScratch scratch;
   const Walk walk = WALK_VIEW;
   const FieldView field = FIELD_VIEW;
-  for (uint i = group_index(); i < count; i += items) finish_leaf(true, &walk, first + i, field, &scratch);
+  for (uint i = TAKE_TASK; i < tasks; i = tickets ? TAKE_TASK : i + items)
+    finish_leaf(true, &walk, first + i, field, &scratch);
 }
 
-GROUP_KERNEL(sum_near_depths, kTeam, kResidentTeams, WALK_PARAMETERS, FIELD_PARAMETERS, uint first, uint count) {
+GROUP_KERNEL(sum_near_depths, kTeam, kResidentTeams, WALK_PARAMETERS, TASK_PARAMETERS, FIELD_PARAMETERS, uint first) {
   SHARED NearScratch scratch;
   const Walk walk = WALK_VIEW;
   const FieldView field = FIELD_VIEW;
-  for (uint i = group_index(); i < count; i += items) finish_leaf(false, &walk, first + i, field, &scratch);
+  for (uint i = TAKE_TASK; i < tasks; i = tickets ? TAKE_TASK : i + items)
+    finish_leaf(false, &walk, first + i, field, &scratch);
 }
 
 // A team for each body of each crowded leaf. It adds to what the near field gave.

@@ -11,21 +11,26 @@ namespace {
 class TeamPass final : public DownwardPass {
  public:
   TeamPass(Store& store, const Tree& tree)
-      : store_(store), context_(store.context()), tree_(tree), counters_(context_, 1) {}
+      : store_(store),
+        context_(store.context()),
+        tree_(tree),
+        counters_(context_, 1),
+        tickets_(context_, context_.units()) {}
 
   WorkCounts run(const kernels::WalkSettings& settings, const FieldRequest& request, bool adds) override {
     settings_ = settings;
     counting_ = request.profile != nullptr;
     const unsigned crowded_leaves = walk_planes(request.stop).crowded_leaves;
     context_.end_phase(request.profile, "far field");
-    context_.in_slices(tree_.planes().size(0), teams_in_slice(), request.stop,
-                       [&](std::uint64_t first, unsigned count) {
-                         // Starting a team leaves its place idle for a while, so each takes several leaves where there
-                         // are plenty.
-                         context_.run(request.pull() ? kernels::sum_near_pulls : kernels::sum_near_depths,
-                                      count > 600 * context_.units() ? count / 4 : count, arguments(),
-                                      field_arguments(store_, request.active, adds), first, count);
-                       });
+    context_.in_slices(
+        tree_.planes().size(0), teams_in_slice(), request.stop, [&](std::uint64_t first, unsigned count) {
+          // Starting a team leaves its place idle for a while, so each takes several leaves if it can.
+          const unsigned teams = has_queues(count)                ? kernels::kResidentTeams * context_.units()
+                                 : count > 600 * context_.units() ? count / 4
+                                                                  : count;
+          context_.run(request.pull() ? kernels::sum_near_pulls : kernels::sum_near_depths, teams, arguments(),
+                       offer_tasks(count), field_arguments(store_, request.active, adds), first);
+        });
     context_.end_phase(request.profile, "near field");
     context_.in_slices(crowded_leaves, teams_in_slice() / kernels::kLeafBodies, request.stop,
                        [&](std::uint64_t first, unsigned count) {
@@ -51,6 +56,17 @@ class TeamPass final : public DownwardPass {
                                      crowded_.data(), counters_.data(), counting_));
   }
 
+  [[nodiscard]] bool has_queues(unsigned tasks) const {
+    return context_.device().kind == DeviceKind::cuda && tasks > 100 * context_.units();
+  }
+
+  /// For TASK_PARAMETERS.
+  std::tuple<unsigned, unsigned*, unsigned> offer_tasks(unsigned tasks) {
+    if (!has_queues(tasks)) return {tasks, nullptr, 0};
+    context_.zero_words(tickets_.data(), tickets_.size());
+    return {tasks, tickets_.data(), context_.units()};
+  }
+
   /// A few milliseconds' worth.
   [[nodiscard]] unsigned teams_in_slice() const { return 4096 * context_.units(); }
 
@@ -64,7 +80,7 @@ class TeamPass final : public DownwardPass {
     // A small plane takes as long as its slowest team, so it leaves finer sources to the planes below.
     const unsigned first_openable = planes.first.at(cells < 512 ? plane + 1 : 1);
     context_.in_slices(cells, teams_in_slice(), stop, [&](std::uint64_t first, unsigned count) {
-      context_.run(plane > 0 ? kernels::walk_branches : kernels::walk_leaves, count, arguments(),
+      context_.run(plane > 0 ? kernels::walk_branches : kernels::walk_leaves, count, arguments(), offer_tasks(count),
                    planes.first.at(plane) + first, first_openable);
     });
   }
@@ -92,6 +108,7 @@ class TeamPass final : public DownwardPass {
   kernels::WalkSettings settings_{};
   bool counting_ = false;
   Array<kernels::WalkCounters> counters_;
+  Array<unsigned> tickets_;
   Array<kernels::Local> locals_;
   Array<unsigned> lists_;
   Array<kernels::CrowdedLeaf> crowded_;

@@ -1,7 +1,7 @@
 // What the teams of the downward pass share: lists of cells, and the stream of sources that a sink judges.
 #pragma once
 
-#include "sim/compute/team.inl"
+#include "sim/compute/tasks.inl"
 #include "sim/forces/multipole/walk.inl"
 
 BEGIN_SHARED
@@ -38,13 +38,6 @@ STRUCT(Walk) {
       uint pool_fours, GLOBAL CrowdedLeaf *crowded, GLOBAL WalkCounters *counters, uint counting
 #define WALK_VIEW \
   { TREE_VIEW, settings, locals, lists, pool, pool_fours, crowded, counters, counting }
-
-// This many teams on a CUDA multiprocessor leave each lane 96 registers.
-#if defined(__CUDA_ARCH__) && (__CUDA_ARCH__ == 750 || __CUDA_ARCH__ == 860 || __CUDA_ARCH__ == 870)
-CONSTANT(kResidentTeams, 16);  // all the blocks that these hold
-#else
-CONSTANT(kResidentTeams, 20);
-#endif
 
 // Call it last: after an atomic, CUDA's compiler stops trusting that the lanes run together.
 FUNCTION void count_work(const Walk* walk, GLOBAL uint* counter, uint amount) {
