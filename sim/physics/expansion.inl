@@ -68,9 +68,9 @@ REAL_FUNCTION void add_multipole_to_local(Real* local, int count, const Real* mu
   Real derivatives[kLocalTerms];
   kernel_derivatives(derivatives, offset, softening2, floor2);
   UNROLL
-  for (int k = 0; k < kMultipoleTerms; ++k) {
+  for (int n = 0; n < kLocalTerms; ++n) {
     UNROLL
-    for (int n = 0; n < kLocalTerms; ++n) {
+    for (int k = 0; k < kMultipoleTerms; ++k) {
       if (n >= count || is_dipole(k) || order_of(n) + order_of(k) > kOrder) continue;
       local[n] = mul_add(multipole[k], derivatives[product_of(n, k)], local[n]);
     }

@@ -27,9 +27,6 @@ FUNCTION float allowed_error_of(const float* guess, const float* local, float to
   return tolerance * (square_root(x * x + y * y + z * z) + 0.03F * guess[3]);
 }
 
-// Whether two spheres meet, allowing for rounding. Only then can they share bodies.
-FUNCTION bool spheres_touch(float size, float distance2) { return distance2 <= 1.02F * size * size + 0x1p-46F; }
-
 // After Dehnen (2014), the error is taken as the first neglected term, M / r^2 (size / r)^4, so light sources may come
 // much closer than heavy ones. `softened2` is the squared distance plus the squared softening.
 FUNCTION bool expansion_suffices(float sink_radius, float allowed_error, float source_radius, float mass,

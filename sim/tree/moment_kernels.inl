@@ -81,7 +81,10 @@ KERNEL(summarise_leaves, GLOBAL const Body* bodies, Scaling scaling, TREE_PARAME
   float shift[3];
   Cell cell = centred_leaf(&sums, end - first, anchor, scaling, shift);
   float multipole[kMultipoleTerms] = {0};
-  for (uint i = first; i < end; ++i) points[i] = add_point(multipole, points[i], shift);
+  for (uint i = first; i < end; ++i) {
+    fetch_ahead(bodies + rows[least(i + kLeafBodies, first_body[leaves] - 1)]);
+    points[i] = add_point(multipole, points[i], shift);
+  }
   cell.centre.w = square_root(multipole[0]);
   store_cell(&tree, leaf, cell, multipole);
 }

@@ -8,6 +8,9 @@
 
 BEGIN_SHARED
 
+// Allowing for rounding. `size` is the sum of the radii.
+FUNCTION bool spheres_touch(float size, float distance2) { return distance2 <= 1.02F * size * size + 0x1p-46F; }
+
 STRUCT(Search) {
   uint body;  // the latest that was found; the one at the middle is found too
   float offset[3];

@@ -75,6 +75,7 @@ FUNCTION bool breaks_tie_first(GLOBAL const Body* bodies, Scaling grid, GLOBAL c
 KERNEL(settle_ties, GLOBAL const Body* bodies, Scaling grid, GLOBAL const uint* body_of_row, GLOBAL ulong* words,
        GLOBAL uint* rows, GLOBAL TreeSummary* summary) {
   TAKE_ITEM(i);
+  fetch_ahead(bodies + (uint)words[least(i + 24, items - 1)]);
   const ulong word = words[i];
   const uint row = (uint)word;
   const ulong key = morton_key(bodies[row], grid, false);

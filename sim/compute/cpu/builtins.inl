@@ -25,6 +25,9 @@ FUNCTION void raise_atomically(uint* word, uint value) {
   }
 }
 
+// A GPU has other lanes to run while it waits.
+FUNCTION void fetch_ahead(const void* place) { __builtin_prefetch(place); }
+
 FUNCTION Quad load_constant(const Quad* place) { return *place; }
 
 FUNCTION void load_pair_early(uint* pair, const uint* place) {

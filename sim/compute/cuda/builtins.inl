@@ -46,6 +46,7 @@ FUNCTION void load_pair_early(uint* pair, const uint* place) {
                : "l"(place));
 }
 
+FUNCTION void fetch_ahead(const void*) {}
 FUNCTION uint group_index() { return blockIdx.x; }
 FUNCTION uint lane_index() { return threadIdx.x; }
 FUNCTION void sync_group() { __syncthreads(); }

@@ -17,6 +17,7 @@ typedef float4 Quad;
 #define bits_of as_ulong
 #define add_atomically atomic_add
 #define load_constant(place) (*(place))
+#define fetch_ahead(place)
 #define group_index() ((uint)get_group_id(0))
 #define lane_index() ((uint)get_local_id(0))
 #define sync_group() barrier(CLK_LOCAL_MEM_FENCE)

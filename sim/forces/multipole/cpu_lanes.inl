@@ -3,38 +3,96 @@
 using Tag = hn::ScalableTag<float>;
 using V = hn::Vec<Tag>;
 constexpr std::size_t kLanes = hn::MaxLanes(Tag());
-using CellList = std::vector<unsigned>;
+using CellTag = hn::RebindToUnsigned<Tag>;
+using CellSpan = std::span<const unsigned>;
 
 constexpr std::size_t whole_vectors(std::size_t count) { return (count + kLanes - 1) / kLanes * kLanes; }
 HWY_INLINE V all(float value) { return hn::Set(Tag(), value); }
 HWY_INLINE float sum_of(V lanes) { return hn::GetLane(hn::SumOfLanes(Tag(), lanes)); }
 
-/// Records of `Fours` times four floats, gathered from anywhere, and dealt out so that each lane has one record.
-template <std::size_t Fours>
-class Transposer {
+/// Unlike a vector, it writes nothing to make room.
+class CellList {
  public:
-  HWY_INLINE void put(std::size_t lane, const void* record) {
-    for (std::size_t four = 0; four < Fours; ++four) {
-      std::memcpy(&values_[4 * (four * kLanes + lane)], static_cast<const char*>(record) + 16 * four, 16);
+  [[nodiscard]] CellSpan cells() const { return {cells_.data(), size_}; }
+  void clear() { size_ = 0; }
+
+  /// Adds those of 1 to 64 cells that have this verdict. The verdicts are padded to whole vectors.
+  HWY_INLINE void add_judged(const unsigned* cells, const unsigned* verdicts, std::size_t count, unsigned verdict) {
+    // Highway's CompressStore would do, but with some compilers it copies its table at each call.
+    const CellTag tag;
+    std::uint64_t chosen = 0;
+    for (std::size_t i = 0; i < count; i += kLanes) {
+      std::array<std::uint8_t, 8> bits{};
+      hn::StoreMaskBits(tag, hn::Eq(hn::LoadU(tag, verdicts + i), hn::Set(tag, verdict)), bits.data());
+      chosen |= (bits[0] | std::uint64_t{bits[1]} << 8U) << i;
     }
+    unsigned* end = room_for(count);
+    for (chosen &= ~std::uint64_t{0} >> (64 - count); chosen != 0; chosen &= chosen - 1)
+      *end++ = cells[std::countr_zero(chosen)];
+    size_ = end - cells_.data();
   }
 
-  HWY_INLINE void deal(V* fields) const {
-    UNROLL
-    for (std::size_t k = 0; k < 4 * Fours; k += 4) {
-      hn::LoadInterleaved4(Tag(), &values_[k * kLanes], fields[k], fields[k + 1], fields[k + 2], fields[k + 3]);
-    }
+  HWY_INLINE void add_range(unsigned first, unsigned count) {
+    const CellTag tag;
+    unsigned* end = room_for(count);
+    for (unsigned i = 0; i < count; i += kLanes) hn::StoreU(hn::Iota(tag, 0) + hn::Set(tag, first + i), tag, end + i);
+    size_ += count;
   }
 
  private:
-  std::array<float, 4 * Fours * kLanes> values_;
+  HWY_INLINE unsigned* room_for(std::size_t count) {
+    if (cells_.size() < size_ + count + kLanes) cells_.resize(2 * (size_ + count + kLanes));
+    return cells_.data() + size_;
+  }
+
+  std::vector<unsigned> cells_;
+  std::size_t size_ = 0;
 };
+
+/// A record for each lane.
+using Records = std::array<const Quad*, kLanes>;
+
+#if HWY_TARGET == HWY_SCALAR
+
+HWY_INLINE void load_fields(V* fields, const Records& records, int quad) {
+  hn::LoadInterleaved4(Tag(), &records[0][quad].x, fields[0], fields[1], fields[2], fields[3]);
+}
+
+#else
+
+/// A quad of every fourth record.
+template <class Part>
+HWY_INLINE hn::Vec<Part> load_quads(const Quad* const* records, int quad) {
+  if constexpr (hn::MaxLanes(Part()) == 4) {
+    return hn::LoadU(Part(), &records[0][quad].x);
+  } else {
+    using Half = hn::Half<Part>;
+    return hn::Combine(Part(), load_quads<Half>(records + hn::MaxLanes(Half()), quad), load_quads<Half>(records, quad));
+  }
+}
+
+/// The four fields of one quad of each record.
+HWY_INLINE void load_fields(V* fields, const Records& records, int quad) {
+  UNROLL
+  for (int k = 0; k < 4; ++k) fields[k] = load_quads<Tag>(&records[k], quad);
+  UNROLL
+  for (int round = 0; round < 2; ++round) {
+    const V rows[4] = {fields[0], fields[1], fields[2], fields[3]};
+    fields[0] = hn::InterleaveLower(Tag(), rows[0], rows[2]);
+    fields[1] = hn::InterleaveUpper(Tag(), rows[0], rows[2]);
+    fields[2] = hn::InterleaveLower(Tag(), rows[1], rows[3]);
+    fields[3] = hn::InterleaveUpper(Tag(), rows[1], rows[3]);
+  }
+}
+
+#endif
 
 /// A cell in each lane, as a sink sees it.
 struct CellLanes {
-  HWY_INLINE CellLanes(const Transposer<2>& cells, const Cell& sink) {
+  HWY_INLINE CellLanes(const Records& cells, const Cell& sink) {
     V fields[8];
-    cells.deal(fields);
+    load_fields(fields, cells, 0);
+    load_fields(fields + 4, cells, 1);
     to_sink[0] = (all(sink.centre.x) - fields[0]) + (all(sink.rest.x) - fields[4]);
     to_sink[1] = (all(sink.centre.y) - fields[1]) + (all(sink.rest.y) - fields[5]);
     to_sink[2] = (all(sink.centre.z) - fields[2]) + (all(sink.rest.z) - fields[6]);
@@ -47,12 +105,43 @@ struct CellLanes {
   V mass;
 };
 
+/// The first few of some sources, as a sink sees them, in arrays that plain loops go through in lanes. The last one is
+/// repeated to fill a vector.
+struct SourceBatch {
+  static constexpr std::size_t kMost = 64;
+
+  HWY_INLINE SourceBatch(const TreeView& tree, const Cell& sink, CellSpan sources)
+      : count(std::min(kMost, sources.size())) {
+    for (std::size_t first = 0; first < count; first += kLanes) {
+      Records records;
+      UNROLL
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        const std::size_t source = sources[std::min(first + lane, count - 1)];
+        records[lane] = &tree.cells[source].centre;
+        cell[first + lane] = source;
+        std::memcpy(bodies[first + lane], tree.first_body + source, sizeof(bodies[0]));
+      }
+      const CellLanes seen(records, sink);
+      for (int axis = 0; axis < 3; ++axis) hn::StoreU(seen.to_sink[axis], Tag(), &to_sink[axis][first]);
+      hn::StoreU(seen.radius, Tag(), &radius[first]);
+      hn::StoreU(seen.mass, Tag(), &mass[first]);
+    }
+  }
+
+  std::size_t count;
+  unsigned cell[kMost];
+  unsigned bodies[kMost][2];
+  float to_sink[3][kMost];
+  float radius[kMost];
+  float mass[kMost];
+};
+
 /// The bodies of a sink's near leaves, as offsets from its centre, with an array for each of x, y, z and mass.
 class NearBodies {
  public:
   /// Returns how many there are.
-  std::size_t gather(const TreeView& tree, const Sink& sink, const CellList& leaves) {
-    for (std::vector<float>& column : columns_) {
+  std::size_t gather(const TreeView& tree, const Sink& sink, CellSpan leaves) {
+    for (Column& column : columns_) {
       column.resize(std::max(column.size(), leaves.size() * kLeafBodies + kLanes));
     }
     const std::array<float*, 4> columns{columns_[0].data(), columns_[1].data(), columns_[2].data(), columns_[3].data()};
@@ -84,14 +173,15 @@ class NearBodies {
     V pull[3] = {all(0), all(0), all(0)};
 #pragma GCC unroll 2
     for (std::size_t i = 0; i < count_; i += kLanes) {
-      const V dx = load(0, i) - all(target.x);
-      const V dy = load(1, i) - all(target.y);
-      const V dz = load(2, i) - all(target.z);
+      // This way round, a load is part of its subtraction.
+      const V dx = all(target.x) - load(0, i);
+      const V dy = all(target.y) - load(1, i);
+      const V dz = all(target.z) - load(2, i);
       const V distance2 = softened_distance2(dx, dy, dz, all(softening2));
       const V inverse = Refine ? inverse_sqrt(distance2) : estimate_inverse_sqrt(distance2);
       add_scaled(pull, (load(3, i) * inverse) * (inverse * inverse), dx, dy, dz);
     }
-    for (int axis = 0; axis < 3; ++axis) acceleration[axis] += sum_of(pull[axis]);
+    for (int axis = 0; axis < 3; ++axis) acceleration[axis] -= sum_of(pull[axis]);
   }
 
   /// For the sink's body number `own`.
@@ -109,11 +199,13 @@ class NearBodies {
   }
 
  private:
+  using Column = std::vector<float, tbb::cache_aligned_allocator<float>>;
+
   [[nodiscard]] HWY_INLINE V load(std::size_t column, std::size_t i) const {
-    return hn::LoadU(Tag(), &columns_[column][i]);
+    return hn::Load(Tag(), &columns_[column][i]);
   }
 
-  std::array<std::vector<float>, 4> columns_;
+  std::array<Column, 4> columns_;
   std::size_t count_ = 0;
   std::optional<std::size_t> own_start_;
 };

@@ -1,11 +1,13 @@
 // The downward pass on the CPU: depth first, with SIMD lanes over a sink's sources.
 
+#include <oneapi/tbb/cache_aligned_allocator.h>
 #include <oneapi/tbb/enumerable_thread_specific.h>
 
 #include <array>
+#include <bit>
 #include <cstring>
-#include <numeric>
 #include <optional>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -34,11 +36,31 @@ using kernels::kAbsorb, kernels::kDefer, kernels::kLeafBodies, kernels::kOpen, k
 
 #include "sim/forces/multipole/cpu_lanes.inl"
 
-constexpr std::size_t kBatch = 64;  // sources staged at a time
 constexpr Cell kMasslessCell{};
 constexpr Moments kNoMoments{};
 constexpr int kFieldTerms = 4;
-constexpr std::size_t kVerdicts = kernels::kIgnore + 1;
+
+std::array<float, 4> guess_acceleration(const TreeView& tree, const Sink sink, CellSpan sources,
+                                        const WalkSettings settings) {
+  V sums[4] = {all(0), all(0), all(0), all(0)};
+  for (std::size_t first = 0; first < sources.size(); first += SourceBatch::kMost) {
+    const SourceBatch batch(tree, sink.cell, sources.subspan(first));
+    float parts[4][SourceBatch::kMost];
+    for (std::size_t i = 0; i < whole_vectors(batch.count); ++i) {
+      const float offset[3] = {-batch.to_sink[0][i], -batch.to_sink[1][i], -batch.to_sink[2][i]};
+      const unsigned bodies[2] = {batch.bodies[i][0], batch.bodies[i][1]};
+      float part[4] = {};
+      add_source_to_guess(part, &sink, offset, batch.radius[i], batch.mass[i], bodies, settings);
+      UNROLL
+      for (int k = 0; k < 4; ++k) parts[k][i] = part[k];
+    }
+    for (std::size_t i = 0; i < batch.count; i += kLanes) {
+      for (int k = 0; k < 4; ++k)
+        sums[k] = sums[k] + hn::IfThenElseZero(hn::FirstN(Tag(), batch.count - i), hn::LoadU(Tag(), &parts[k][i]));
+    }
+  }
+  return {sum_of(sums[0]), sum_of(sums[1]), sum_of(sums[2]), sum_of(sums[3])};
+}
 
 /// One thread's work on one sink at a time.
 class SinkWorker {
@@ -46,28 +68,25 @@ class SinkWorker {
   SinkWorker(const TreeView& tree, const WalkSettings& settings, Quantity quantity, Accuracy accuracy)
       : tree_(tree), settings_(settings), quantity_(quantity), refine_(accuracy == Accuracy::high) {}
 
-  /// Adds what the sink absorbs to the first `Terms` of `local`, notes its near leaves, and lists what it defers.
+  /// Adds what the sink absorbs to the first `Terms` of `local`, notes its near leaves, and returns what it defers.
   template <int Kind, int Terms>
-  void walk(const Sink& sink, const CellList& sources, float* local, CellList& deferred) {
+  std::vector<unsigned> walk(const Sink& sink, CellSpan sources, float* local) {
     for (CellList& list : judged_) list.clear();
-    for (judge_all<Kind>(sink, sources); !judged_[kOpen].empty(); judge_all<Kind>(sink, children_)) {
+    for (judge_all<Kind>(sink, sources); !judged_[kOpen].cells().empty(); judge_all<Kind>(sink, children_.cells())) {
       children_.clear();
-      for (const unsigned opened : judged_[kOpen]) {
-        const std::size_t before = children_.size();
-        children_.resize(before + tree_.first_child[opened + 1] - tree_.first_child[opened]);
-        std::iota(children_.begin() + static_cast<std::ptrdiff_t>(before), children_.end(), tree_.first_child[opened]);
-      }
+      for (const unsigned opened : judged_[kOpen].cells())
+        children_.add_range(tree_.first_child[opened], tree_.first_child[opened + 1] - tree_.first_child[opened]);
       judged_[kOpen].clear();
     }
-    deferred = judged_[kDefer];
     absorb<Terms>(sink.cell, local);
-    counts.expansions += judged_[kAbsorb].size();
+    counts.expansions += judged_[kAbsorb].cells().size();
+    return {judged_[kDefer].cells().begin(), judged_[kDefer].cells().end()};
   }
 
   /// Adds the near leaves' pull or wells to the field terms of each of the sink's bodies.
   void sum_pairs(const Sink& sink, const Quad* targets, std::array<float, kFieldTerms>* fields) {
     const unsigned count = sink.end_body - sink.first_body;
-    counts.pairs += count * near_.gather(tree_, sink, judged_[kSumPairs]);
+    counts.pairs += count * near_.gather(tree_, sink, judged_[kSumPairs].cells());
     for (unsigned i = 0; i < count; ++i) {
       if (quantity_ == Quantity::potential) {
         fields[i][0] += near_.sum_depths(targets[i], i, settings_);
@@ -82,63 +101,45 @@ class SinkWorker {
   WorkCounts counts;
 
  private:
-  /// In separate loops, so that the costly one vectorises and none branches on a verdict.
   template <int Kind>
-  void judge_all(const Sink sink, const CellList& sources) {
+  void judge_all(const Sink sink, CellSpan sources) {
     const WalkSettings settings = settings_;
-    const TreeView tree = tree_;
-    std::array<unsigned*, kVerdicts> ends{};
-    for (std::size_t list = 0; list < kVerdicts; ++list) {
-      judged_[list].resize(judged_[list].size() + sources.size());
-      ends[list] = judged_[list].data() + judged_[list].size() - sources.size();
+    const unsigned leaves = tree_.leaves;
+    for (std::size_t first = 0; first < sources.size(); first += SourceBatch::kMost) {
+      const SourceBatch batch(tree_, sink.cell, sources.subspan(first));
+      unsigned verdicts[SourceBatch::kMost];
+      for (std::size_t i = 0; i < whole_vectors(batch.count); ++i) {
+        const float offset[3] = {batch.to_sink[0][i], batch.to_sink[1][i], batch.to_sink[2][i]};
+        const unsigned bodies[2] = {batch.bodies[i][0], batch.bodies[i][1]};
+        verdicts[i] = judge(Kind, &sink, kernels::length2_of(offset), batch.radius[i], batch.mass[i], bodies,
+                            batch.cell[i] >= leaves, settings);
+      }
+      for (unsigned verdict = 0; verdict < judged_.size(); ++verdict)
+        judged_[verdict].add_judged(batch.cell, verdicts, batch.count, verdict);
     }
-    for (std::size_t first = 0; first < sources.size(); first += kBatch) {
-      const std::size_t count = std::min(kBatch, sources.size() - first);
-      std::array<float, kBatch> distance2, radius, mass;
-      std::array<int, kBatch> accurate;
-      const std::size_t padded = whole_vectors(count);
-      std::array<Transposer<2>, kBatch / kLanes> cells;
-      for (std::size_t i = 0; i < padded; ++i) {
-        cells[i / kLanes].put(i % kLanes, &tree.cells[sources[first + std::min(i, count - 1)]]);
-      }
-      for (std::size_t i = 0; i < padded; i += kLanes) {
-        const CellLanes seen(cells[i / kLanes], sink.cell);
-        hn::StoreU(softened_distance2(seen.to_sink[0], seen.to_sink[1], seen.to_sink[2], all(0)), Tag(), &distance2[i]);
-        hn::StoreU(seen.radius, Tag(), &radius[i]);
-        hn::StoreU(seen.mass, Tag(), &mass[i]);
-      }
-      for (std::size_t i = 0; i < padded; ++i)
-        accurate[i] = is_accurate(&sink, distance2[i], radius[i], mass[i], settings);
-      for (std::size_t i = 0; i < count; ++i) {
-        const unsigned source = sources[first + i];
-        *ends[judge(Kind, &sink, distance2[i], radius[i], mass[i], tree.first_body + source, accurate[i] != 0,
-                    source >= tree.leaves)]++ = source;
-      }
-    }
-    for (std::size_t list = 0; list < kVerdicts; ++list) judged_[list].resize(ends[list] - judged_[list].data());
   }
 
   template <int Terms>
   void absorb(const Cell sink, float* local) {
-    const CellList& absorbed = judged_[kAbsorb];
+    const CellSpan absorbed = judged_[kAbsorb].cells();
     V sums[Terms];
     for (V& sum : sums) sum = all(0);
-    for (std::size_t first = 0; first < absorbed.size(); first += kBatch) {
-      const std::size_t count = std::min(kBatch, absorbed.size() - first);
-      std::array<Transposer<2>, kBatch / kLanes> cells;
-      std::array<Transposer<sizeof(Moments) / sizeof(Quad)>, kBatch / kLanes> moments;
-      for (std::size_t i = 0; i < whole_vectors(count); ++i) {
-        const unsigned source = absorbed[first + std::min(i, count - 1)];
-        cells[i / kLanes].put(i % kLanes, i < count ? &tree_.cells[source] : &kMasslessCell);
-        moments[i / kLanes].put(i % kLanes, i < count ? &tree_.moments[source] : &kNoMoments);
+    for (std::size_t first = 0; first < absorbed.size(); first += kLanes) {
+      Records cells;
+      Records moments;
+      UNROLL
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        const bool real = first + lane < absorbed.size();
+        cells[lane] = &(real ? tree_.cells[absorbed[first + lane]] : kMasslessCell).centre;
+        moments[lane] = (real ? tree_.moments[absorbed[first + lane]] : kNoMoments).quads;
+        kernels::fetch_ahead(tree_.moments + absorbed[std::min(first + lane + kLanes, absorbed.size() - 1)]);
       }
-      for (std::size_t i = 0; i < count; i += kLanes) {
-        const CellLanes seen(cells[i / kLanes], sink);
-        V multipole[kMultipoleTerms];
-        multipole[0] = seen.mass;
-        moments[i / kLanes].deal(multipole + kFirstQuadrupole);
-        add_multipole_to_local(sums, Terms, multipole, seen.to_sink, all(settings_.softening2), all(settings_.floor2));
-      }
+      const CellLanes seen(cells, sink);
+      V multipole[kMultipoleTerms];
+      multipole[0] = seen.mass;
+      UNROLL
+      for (int k = kFirstQuadrupole; k < kMultipoleTerms; k += 4) load_fields(multipole + k, moments, k / 4 - 1);
+      add_multipole_to_local(sums, Terms, multipole, seen.to_sink, all(settings_.softening2), all(settings_.floor2));
     }
     for (int n = 0; n < Terms; ++n) local[n] += sum_of(sums[n]);
   }
@@ -147,7 +148,7 @@ class SinkWorker {
   WalkSettings settings_;
   Quantity quantity_;
   bool refine_;
-  std::array<CellList, kVerdicts> judged_;
+  std::array<CellList, kernels::kIgnore> judged_;
   CellList children_;
   NearBodies near_;
 };
@@ -163,17 +164,15 @@ class Descent {
         workers_(SinkWorker(tree_, settings_, request.quantity, request.gravity.method.accuracy)) {}
 
   /// A worker's scratch is never held across the parallel loop, in which its thread may take up another sink.
-  void descend(unsigned cell, const Cell& parent, const Local& inherited, const CellList& sources) {
+  void descend(unsigned cell, const Cell& parent, const Local& inherited, CellSpan sources) {
     throw_if_stopped(request_.stop);
     Sink sink = sink_for_cell(&tree_, cell, 0);
-    float guess[4] = {};
-    for (const unsigned source : sources) add_cell_to_guess(guess, &tree_, &sink, source, settings_);
-    Local local = inherited_by(sink.cell, parent, &inherited, guess, settings_);
+    Local local = inherited_by(sink.cell, parent, &inherited,
+                               guess_acceleration(tree_, sink, sources, settings_).data(), settings_);
     sink.allowed_error = local.allowed_error;
     if (cell < tree_.leaves) return finish_leaf(cell, sink, local, sources);
 
-    CellList deferred;
-    workers_.local().walk<kernels::kBranchSink, kLocalTerms>(sink, sources, local.terms, deferred);
+    const std::vector deferred = workers_.local().walk<kernels::kBranchSink, kLocalTerms>(sink, sources, local.terms);
     const unsigned first = tree_.first_child[cell];
     const unsigned children = tree_.first_child[cell + 1] - first;
     parallel_for(children, first < tree_.leaves ? children : 1,
@@ -190,10 +189,9 @@ class Descent {
   }
 
  private:
-  void finish_leaf(unsigned leaf, const Sink& sink, Local& local, const CellList& sources) {
+  void finish_leaf(unsigned leaf, const Sink& sink, Local& local, CellSpan sources) {
     SinkWorker& worker = workers_.local();
-    CellList crowds;
-    worker.walk<kernels::kLeafSink, kLocalTerms>(sink, sources, local.terms, crowds);
+    const std::vector crowds = worker.walk<kernels::kLeafSink, kLocalTerms>(sink, sources, local.terms);
     const Quad* points = tree_.points + sink.first_body;
     const unsigned count = sink.end_body - sink.first_body;
     std::array<std::array<float, kFieldTerms>, kLeafBodies> fields;
@@ -206,14 +204,14 @@ class Descent {
       shift_local(far, kFieldTerms, terms, all(1), point);
       hn::StoreInterleaved4(far[0], far[1], far[2], far[3], Tag(), fields[i].data());
     }
+    for (unsigned i = sink.first_body; i < sink.end_body; ++i) kernels::fetch_ahead(field_.narrow + tree_.rows[i]);
     worker.sum_pairs(sink, points, fields.data());
 
     for (unsigned i = 0; i < count; ++i) {
       if (!crowds.empty()) {
         const Sink body = sink_for_body(&tree_, leaf, sink.first_body + i, sink.allowed_error);
         const Quad at_centre{};
-        CellList none;
-        worker.walk<kernels::kBodySink, kFieldTerms>(body, crowds, fields[i].data(), none);
+        worker.walk<kernels::kBodySink, kFieldTerms>(body, crowds, fields[i].data());
         worker.sum_pairs(body, &at_centre, &fields[i]);
         ++worker.counts.lone_walks;
       }
@@ -232,7 +230,7 @@ class Descent {
 WorkCounts walk_tree(const TreeView& tree, const WalkSettings& settings, const FieldRequest& request,
                      const kernels::FieldView& field) {
   Descent descent(tree, settings, request, field);
-  descent.descend(tree.root, tree.cells[tree.root], {}, {tree.root});
+  descent.descend(tree.root, tree.cells[tree.root], {}, {&tree.root, 1});
   return descent.work();
 }
 

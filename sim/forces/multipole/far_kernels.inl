@@ -32,8 +32,14 @@ GROUP_KERNEL(inherit, kTeam, 1, WALK_PARAMETERS, uint first, uint count, uint la
   ListReader list = read_list(lists[parent]);
   while (advance(&walk, &list, kListRoom, false) > 0) {
     UNROLL_BY(4)
-    for (uint i = lane_index() & (lanes - 1); i < list.taken; i += lanes)
-      add_cell_to_guess(guess, &walk.tree, &sink, pool[list.first + i], settings);
+    for (uint i = lane_index() & (lanes - 1); i < list.taken; i += lanes) {
+      const uint source = pool[list.first + i];
+      const Cell seen = load_cell(&walk.tree, source);
+      const uint bodies[2] = {first_body[source], first_body[source + 1]};
+      float offset[3];
+      offset_between(offset, sink.cell, seen);
+      add_source_to_guess(guess, &sink, offset, seen.centre.w, seen.rest.w, bodies, settings);
+    }
   }
   UNROLL
   for (int k = 0; k < 4; ++k) guess[k] = team_sum(team, guess[k], lanes);

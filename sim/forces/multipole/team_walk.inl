@@ -179,9 +179,8 @@ FUNCTION int judge_batch(Team team, const Walk* walk, int kind, const Sink* sink
   const Cell seen = load_cell(&walk->tree, cell);
   float offset[3];
   offset_between(offset, sink->cell, seen);
-  const float distance2 = length2_of(offset);
-  const bool accurate = is_accurate(sink, distance2, seen.centre.w, seen.rest.w, walk->settings);
-  const int judged = judge(kind, sink, distance2, seen.centre.w, seen.rest.w, bodies, accurate, cell >= first_openable);
+  const int judged =
+      judge(kind, sink, length2_of(offset), seen.centre.w, seen.rest.w, bodies, cell >= first_openable, walk->settings);
   const int verdict = real ? judged : kIgnore;
   *votes = team_votes(team, verdict);
   stream->top += count_ones(votes->lanes[kOpen]);

@@ -46,16 +46,11 @@ FUNCTION bool shares_bodies(const Sink* sink, uint first_body, uint end_body) {
 
 // A sink's acceleration is estimated before its walk, from its far field so far and the monopoles of what is undecided.
 // Using no earlier step's forces keeps a force pass a function of the positions alone.
-FUNCTION void add_cell_to_guess(float* guess, const TreeView* tree, const Sink* sink, uint source,
-                                WalkSettings settings) {
-  const Cell cell = load_cell(tree, source);
-  float offset[3];
-  offset_between(offset, sink->cell, cell);
-  float mass = cell.rest.w;
+FUNCTION void add_source_to_guess(float* guess, const Sink* sink, const float* offset, float radius, float mass,
+                                  const uint* bodies, WalkSettings settings) {
   // A sun that outweighs its cell does not feel its own mass, and deserves accurate forces all the same.
-  if (shares_bodies(sink, tree->first_body[source], tree->first_body[source + 1]))
-    mass = larger(0, mass - sink->cell.rest.w);
-  add_to_guess(guess, offset, mass, sink->cell.centre.w + cell.centre.w, settings.softening2, settings.floor2);
+  const float felt = shares_bodies(sink, bodies[0], bodies[1]) ? larger(0, mass - sink->cell.rest.w) : mass;
+  add_to_guess(guess, offset, felt, sink->cell.centre.w + radius, settings.softening2, settings.floor2);
 }
 
 FUNCTION Local inherited_by(Cell cell, Cell parent, const Local* parents, const float* guess, WalkSettings settings) {
@@ -67,22 +62,15 @@ FUNCTION Local inherited_by(Cell cell, Cell parent, const Local* parents, const 
   return own;
 }
 
-FUNCTION bool is_accurate(const Sink* sink, float distance2, float radius, float mass, WalkSettings settings) {
-  return expansion_suffices(sink->cell.centre.w, sink->allowed_error, radius, mass, distance2 + settings.softening2,
-                            settings.tolerance, settings.widest_angle2);
-}
-
-// Of a source with these bodies. Apart from two rare cases this compiles without branches.
+// Of a source with these bodies. It has no branches, so that it runs in lanes.
 FUNCTION int judge(int kind, const Sink* sink, float distance2, float radius, float mass, const uint* bodies,
-                   bool accurate, bool openable) {
+                   bool openable, WalkSettings settings) {
   const float own_radius = sink->cell.centre.w;
-  bool absorb = accurate;
+  const bool accurate = expansion_suffices(own_radius, sink->allowed_error, radius, mass,
+                                           distance2 + settings.softening2, settings.tolerance, settings.widest_angle2);
   // Within the softening even cells that overlap will do, but no body may fall into its own well.
-  if (absorb & spheres_touch(own_radius + radius, distance2)) absorb = !shares_bodies(sink, bodies[0], bodies[1]);
-
-  bool is_crowd = false;
-  if ((kind == kLeafSink) & openable & !absorb & may_be_crowd(own_radius, radius))
-    is_crowd = bodies[1] - bodies[0] > kLeafBodies;
+  const bool absorb = accurate & !shares_bodies(sink, bodies[0], bodies[1]);
+  const bool is_crowd = (kind == kLeafSink) & may_be_crowd(own_radius, radius) & (bodies[1] - bodies[0] > kLeafBodies);
   return verdict_for(kind, own_radius, radius, mass, absorb, openable, is_crowd);
 }
 
