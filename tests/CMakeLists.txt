@@ -44,7 +44,10 @@ endif()
 set_source_files_properties(app/stored_formats_test.cpp PROPERTIES COMPILE_DEFINITIONS
   VIRIAL_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 add_dependencies(virial_tests virial)
-gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+set(fill_the_gpu "*RunningOutOfMemoryLeaves*/cuda:*NoRoomForASecondCopy/cuda")
+gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER "-${fill_the_gpu}")
+gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER "${fill_the_gpu}"
+  PROPERTIES RUN_SERIAL TRUE)
 
 add_test(NAME Scripts.ChooseTheCudaCompiler COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda_choice)
 

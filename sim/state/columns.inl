@@ -43,8 +43,8 @@ FUNCTION Vector acceleration_of(FieldView field, uint row, Wide unit) {
     const Vector widened = {{to_wide(value.x), to_wide(value.y), to_wide(value.z)}};
     sum = widened;
   }
-  for (int axis = 0; axis < 3; ++axis) sum.axis[axis] = wide_mul(unit, sum.axis[axis]);
-  return sum;
+  const Vector scaled_sum = {{wide_mul(unit, sum.axis[0]), wide_mul(unit, sum.axis[1]), wide_mul(unit, sum.axis[2])}};
+  return scaled_sum;
 }
 
 FUNCTION Wide potential_of(FieldView field, uint row, Wide unit) {

@@ -9,8 +9,9 @@ Store::Store(Context& context, unsigned count) : context_(context) {
   append(count);
 }
 
-void Store::require(std::string_view name, unsigned words) {
+void Store::require(std::string_view name, unsigned bytes) {
   if (columns_.contains(name)) return;
+  const unsigned words = bytes / sizeof(unsigned);
   Array<unsigned> values(context_, std::size_t{count_} * words);
   context_.zero_words(values.data(), values.size());
   columns_.emplace(name, Values{words, std::move(values)});

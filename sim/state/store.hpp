@@ -29,7 +29,7 @@ class Store {
   /// A new column holds zeros.
   template <class T>
   void require(const Column<T>& column) {
-    require(column.name, sizeof(T) / sizeof(unsigned));
+    require(column.name, sizeof(T));
   }
   template <class T>
   void drop(const Column<T>& column) {
@@ -72,7 +72,7 @@ class Store {
     bool is_open = false;
   };
 
-  void require(std::string_view name, unsigned words);
+  void require(std::string_view name, unsigned bytes);
   unsigned* open(std::string_view name);
   void gather(const unsigned* rows, unsigned count);
 
