@@ -161,6 +161,7 @@ KERNEL(summarise_parents, uint first, TREE_PARAMETERS) {
   const Cell anchor = cells[begin];
   CentreSums sums = {{0}};
   float offset[3];
+  UNROLL_BY(4)
   for (uint child = begin; child < end; ++child) {
     offset_between(offset, anchor, cells[child]);
     add_part(&sums, offset, cells[child].rest.w);
@@ -171,6 +172,7 @@ KERNEL(summarise_parents, uint first, TREE_PARAMETERS) {
   Cell cell = centred_cell(&sums, end - begin, place, offset);
 
   float multipole[kMultipoleTerms] = {0};
+  UNROLL_BY(4)
   for (uint child = begin; child < end; ++child) {
     const Cell part = cells[child];
     float part_multipole[kMultipoleTerms];

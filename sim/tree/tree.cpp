@@ -36,7 +36,9 @@ void Tree::reserve() {
   if (arrays_.rows.size() == count) return;
   release();
   planes_.count = planes_for(store_.size());
-  const std::size_t samples = std::min<std::size_t>(std::bit_floor(count / 512 + 2) - 1, kernels::kMostSamples);
+  // Ranking the samples costs the square of their number.
+  const std::size_t wanted = std::min(count / 512, 256 + count / 8192);
+  const std::size_t samples = std::min<std::size_t>(std::bit_floor(wanted + 2) - 1, kernels::kMostSamples);
   arrays_ = {.summary = {context_, 1},
              .samples = {context_, samples},
              .edges = {context_, samples + 2},

@@ -25,9 +25,9 @@ class TeamPass final : public DownwardPass {
     context_.in_slices(
         tree_.planes().size(0), teams_in_slice(), request.stop, [&](std::uint64_t first, unsigned count) {
           // Starting a team leaves its place idle for a while, so each takes several leaves if it can.
-          const unsigned teams = has_queues(count)                ? kernels::kResidentTeams * context_.units()
-                                 : count > 600 * context_.units() ? count / 4
-                                                                  : count;
+          const unsigned teams = has_queues(count)   ? kernels::kResidentTeams * context_.units()
+                                 : are_plenty(count) ? count / 4
+                                                     : count;
           context_.run(request.pull() ? kernels::sum_near_pulls : kernels::sum_near_depths, teams, arguments(),
                        offer_tasks(count), field_arguments(store_, request.active, adds), first);
         });
@@ -56,8 +56,9 @@ class TeamPass final : public DownwardPass {
                                      crowded_.data(), counters_.data(), counting_));
   }
 
+  [[nodiscard]] bool are_plenty(unsigned tasks) const { return tasks > 600 * context_.units(); }
   [[nodiscard]] bool has_queues(unsigned tasks) const {
-    return context_.device().kind == DeviceKind::cuda && tasks > 100 * context_.units();
+    return context_.device().kind == DeviceKind::cuda && are_plenty(tasks);
   }
 
   /// For TASK_PARAMETERS.
