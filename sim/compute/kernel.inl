@@ -34,7 +34,7 @@
 
 #define BEGIN_SHARED namespace virial::kernels {
 #define END_SHARED }
-#define CONSTANT(name, value) constexpr int name{value}
+#define CONSTANT(name, value) constexpr int name{value}  // NOLINT(bugprone-macro-parentheses): it is declared
 #define STRUCT(Name) struct Name
 #define INDEX_FUNCTION constexpr FUNCTION
 #define REAL_FUNCTION template <class Real> FUNCTION

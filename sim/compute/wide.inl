@@ -22,8 +22,6 @@ FUNCTION Wide wide_mul(Wide a, Wide b) { return a * b; }
 FUNCTION Wide wide_negated(Wide a) { return -a; }
 FUNCTION Wide to_wide(float x) { return x; }
 FUNCTION float to_float(Wide a) { return (float)a; }
-// From 0 to 2^63.
-FUNCTION ulong to_whole(Wide a) { return (ulong)(long)a; }
 #endif
 
 FUNCTION Wide wide_sub(Wide a, Wide b) { return wide_add(a, wide_negated(b)); }

@@ -82,12 +82,12 @@ void Engine::kick_drift(double kick, double drift) {
   const auto from = std::tuple(store_[kPositionAndMass], store_[kVelocity]);
   const auto to = std::tuple{store_.open(kPositionAndMass), store_.open(kVelocity)};
   tree_.outdate();
-  context_->run(kernels::kick_and_drift, store_.size(), from, field_arguments(store_), acceleration_unit_, kick, drift,
+  context_->run(kernels::kick_and_drift, store_.size(), from, field_arguments(store_), acceleration_unit_ * kick, drift,
                 to, failed_);
 }
 
 void Engine::kick(double dt) {
-  context_->run(kernels::kick_alone, store_.size(), store_[kVelocity], field_arguments(store_), acceleration_unit_, dt,
+  context_->run(kernels::kick_alone, store_.size(), store_[kVelocity], field_arguments(store_), acceleration_unit_ * dt,
                 failed_);
 }
 

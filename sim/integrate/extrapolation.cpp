@@ -14,12 +14,12 @@ namespace {
 constexpr int kMostColumns = 8;
 constexpr double kTolerance = 2e-13;  // of the impulse that a body gets in a substep
 
-using Vectors = std::vector<Vec3>;
+using PerBody = std::vector<Vec3>;
 
 /// What gravity adds to free flight. Keeping it apart from the state keeps its digits.
 struct Deflection {
-  Vectors position;
-  Vectors velocity;
+  PerBody position;
+  PerBody velocity;
 };
 
 class Extrapolator {
@@ -34,8 +34,8 @@ class Extrapolator {
 
   /// Takes the substep if it converges, and returns the columns that needed; else returns 0.
   int try_substep(double h) {
-    accelerate(Vectors(count_));
-    const Vectors first_pull = pull_;
+    accelerate(PerBody(count_));
+    const PerBody first_pull = pull_;
     std::vector<Deflection> row;  // Neville's table, most extrapolated first
     for (int n = 1; n <= kMostColumns; ++n) {
       row.push_back(leapfrog(h, n, first_pull));
@@ -54,7 +54,7 @@ class Extrapolator {
   }
 
  private:
-  void accelerate(const Vectors& moved) {
+  void accelerate(const PerBody& moved) {
     std::ranges::fill(pull_, Vec3());
     std::ranges::fill(pull_sizes_, 0);
     for (std::size_t i = 0; i < count_; ++i) {
@@ -74,10 +74,10 @@ class Extrapolator {
     }
   }
 
-  Deflection leapfrog(double h, int steps, const Vectors& first_pull) {
+  Deflection leapfrog(double h, int steps, const PerBody& first_pull) {
     const double dt = h / steps;
-    Deflection sum{Vectors(count_), Vectors(count_)};
-    Vectors moved(count_);
+    Deflection sum{PerBody(count_), PerBody(count_)};
+    PerBody moved(count_);
     pull_ = first_pull;
     for (int step = 1; step <= steps; ++step) {
       for (std::size_t i = 0; i < count_; ++i) {
@@ -112,8 +112,8 @@ class Extrapolator {
   Bodies& bodies_;
   Gravity gravity_;
   std::size_t count_;
-  Vectors remainder_;  // what rounding took from the positions, which matters in a close encounter
-  Vectors pull_;
+  PerBody remainder_;  // what rounding took from the positions, which matters in a close encounter
+  PerBody pull_;
   std::vector<double> pull_sizes_;
 };
 

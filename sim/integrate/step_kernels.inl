@@ -1,21 +1,22 @@
-// The integrators' passes over the bodies, and the sums that judge them. `unit` is the field's.
+// The integrators' passes over the bodies, and the sums that judge them. `unit` is the field's, and `kick` is that
+// times the length of the kick.
 #pragma once
 
 #include "sim/state/columns.inl"
 
 BEGIN_SHARED
 
-KERNEL(kick_and_drift, GLOBAL const Body* bodies, GLOBAL const Vector* velocities, FIELD_PARAMETERS, Wide unit,
-       Wide kick, Wide drift, GLOBAL Body* next_bodies, GLOBAL Vector* next_velocities, GLOBAL uint* failed) {
+KERNEL(kick_and_drift, GLOBAL const Body* bodies, GLOBAL const Vector* velocities, FIELD_PARAMETERS, Wide kick,
+       Wide drift, GLOBAL Body* next_bodies, GLOBAL Vector* next_velocities, GLOBAL uint* failed) {
   TAKE_ITEM(row);
   const FieldView field = FIELD_VIEW;
-  const Vector acceleration = acceleration_of(field, row, unit);
+  const Vector gain = acceleration_of(field, row, kick);
   Body body = bodies[row];
   Vector velocity = velocities[row];
   bool finite = true;
   UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    velocity.axis[axis] = wide_add(velocity.axis[axis], wide_mul(kick, acceleration.axis[axis]));
+    velocity.axis[axis] = wide_add(velocity.axis[axis], gain.axis[axis]);
     body.position[axis] = wide_add(body.position[axis], wide_mul(drift, velocity.axis[axis]));
     finite &= wide_is_finite(body.position[axis]);
   }
@@ -24,15 +25,15 @@ KERNEL(kick_and_drift, GLOBAL const Body* bodies, GLOBAL const Vector* velocitie
   if (!finite) raise_atomically(failed, 1);
 }
 
-KERNEL(kick_alone, GLOBAL Vector* velocities, FIELD_PARAMETERS, Wide unit, Wide kick, GLOBAL uint* failed) {
+KERNEL(kick_alone, GLOBAL Vector* velocities, FIELD_PARAMETERS, Wide kick, GLOBAL uint* failed) {
   TAKE_ITEM(row);
   const FieldView field = FIELD_VIEW;
-  const Vector acceleration = acceleration_of(field, row, unit);
+  const Vector gain = acceleration_of(field, row, kick);
   Vector velocity = velocities[row];
   bool finite = true;
   UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    velocity.axis[axis] = wide_add(velocity.axis[axis], wide_mul(kick, acceleration.axis[axis]));
+    velocity.axis[axis] = wide_add(velocity.axis[axis], gain.axis[axis]);
     finite &= wide_is_finite(velocity.axis[axis]);
   }
   velocities[row] = velocity;

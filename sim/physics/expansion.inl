@@ -38,43 +38,94 @@ REAL_FUNCTION void add_child_to_multipole(Real* multipole, const Real* child, co
   }
 }
 
-// The recurrence of McMurchie and Davidson (1978), in place. Working with offset / r^2 keeps every value within the
-// range of the result, which plain powers of 1 / r would not in float32.
-REAL_FUNCTION void kernel_derivatives(Real* derivatives, const Real* offset, Real softening2, Real floor2) {
-  const Real distance2 = softened_distance2(offset[0], offset[1], offset[2], softening2);
-  const Real inverse = if_greater(distance2, floor2, inverse_sqrt(distance2));
-  const Real inverse2 = inverse * inverse;
-  const Real slope[3] = {offset[0] * inverse2, offset[1] * inverse2, offset[2] * inverse2};
-  derivatives[0] = times(inverse, 105.0F);
-  UNROLL
-  for (int order = 1; order <= kOrder; ++order) {
-    UNROLL
-    for (int n = kLocalTerms - 1; n > 0; --n) {
-      if (order_of(n) > order) continue;
-      const int axis = recurrence_axis(n);
-      const int lower = divided_by(n, axis);
-      derivatives[n] = slope[axis] * derivatives[lower];
-      if (power_of(lower, axis) == 0) continue;
-      derivatives[n] =
-          mul_add(times(inverse2, (float)power_of(lower, axis)), derivatives[divided_by(lower, axis)], derivatives[n]);
-    }
-    derivatives[0] = times(inverse, order == 1 ? -15.0F : order == 2 ? 3.0F : order == 3 ? -1.0F : 1.0F);
+// With s = 1 / sqrt(r^2 + softening^2) and u = s r, and each sum over all placings of the indices:
+//   D1 = -s^2 u    D2 = s^3 (3 uu - I)    D3 = s^4 (3 Iu - 15 uuu)    D4 = s^5 (3 II - 15 Iuu + 105 uuuu)
+// Contracting the moments with u first takes a quarter fewer operations than forming the derivatives.
+#define FOR_AXES UNROLL for (int i = 0; i < 3; ++i)
+#define NEXT_AXES const int j = (i + 1) % 3, k = (i + 2) % 3
+
+REAL_FUNCTION Real dot3(const Real* a, const Real* b) { return mul_add(a[2], b[2], mul_add(a[1], b[1], a[0] * b[0])); }
+
+// The gradients at u of the polynomials whose coefficients are the quadrupole and the octupole, and half the gradient
+// of the octupole's Laplacian.
+REAL_FUNCTION void contract_moments(Real* quadrupole, Real* octupole, Real* trace, const Real* m, const Real* u) {
+  FOR_AXES {
+    NEXT_AXES;
+    quadrupole[i] = mul_add(times(m[term2(i, i)], 2.0F), u[i], mul_add(m[term2(i, j)], u[j], m[term2(i, k)] * u[k]));
+    Real sum = m[term3(i, i, i)] * times(u[i] * u[i], 3.0F);
+    sum = mul_add(m[term3(i, i, j)], times(u[i] * u[j], 2.0F), sum);
+    sum = mul_add(m[term3(i, i, k)], times(u[k] * u[i], 2.0F), sum);
+    sum = mul_add(m[term3(i, j, j)], u[j] * u[j], sum);
+    sum = mul_add(m[term3(i, k, k)], u[k] * u[k], sum);
+    octupole[i] = mul_add(m[term3(i, j, k)], u[j] * u[k], sum);
+    trace[i] = times(m[term3(i, i, i)], 3.0F) + m[term3(i, j, j)] + m[term3(i, k, k)];
   }
 }
 
-// Adds to the first `count` terms. `offset` is the sink's centre minus the source's.
-REAL_FUNCTION void add_multipole_to_local(Real* local, int count, const Real* multipole, const Real* offset,
-                                          Real softening2, Real floor2) {
-  Real derivatives[kLocalTerms];
-  kernel_derivatives(derivatives, offset, softening2, floor2);
-  UNROLL
-  for (int n = 0; n < kLocalTerms; ++n) {
-    UNROLL
-    for (int k = 0; k < kMultipoleTerms; ++k) {
-      if (n >= count || is_dipole(k) || order_of(n) + order_of(k) > kOrder) continue;
-      local[n] = mul_add(multipole[k], derivatives[product_of(n, k)], local[n]);
-    }
+// Orders 3 and 4, which feel the mass alone. `third` and `fourth` are the mass times s^4 and s^5.
+REAL_FUNCTION void add_highest_orders(Real* local, const Real* u, Real third, Real fourth) {
+  local[term3(0, 1, 2)] = mul_add(times(third, -15.0F) * u[0], u[1] * u[2], local[term3(0, 1, 2)]);
+  FOR_AXES {
+    NEXT_AXES;
+    const Real square = u[i] * u[i];
+    const Real odd = mul_add(times(third, -15.0F), square, times(third, 3.0F));
+    local[term3(i, i, j)] = mul_add(odd, u[j], local[term3(i, i, j)]);
+    local[term3(i, i, k)] = mul_add(odd, u[k], local[term3(i, i, k)]);
+    local[term3(i, i, i)] = mul_add(odd + times(third, 6.0F), u[i], local[term3(i, i, i)]);
+
+    const Real twice = mul_add(times(fourth, 105.0F), square, times(fourth, -15.0F));
+    const Real thrice = twice + times(fourth, -30.0F);
+    const Real even = mul_add(times(fourth, -15.0F), square, times(fourth, 3.0F));
+    local[term4(i, i, j, k)] = mul_add(twice, u[j] * u[k], local[term4(i, i, j, k)]);
+    local[term4(i, i, j, j)] = mul_add(twice, u[j] * u[j], local[term4(i, i, j, j)] + even);
+    local[term4(i, i, i, j)] = mul_add(thrice, u[i] * u[j], local[term4(i, i, i, j)]);
+    local[term4(i, i, i, k)] = mul_add(thrice, u[k] * u[i], local[term4(i, i, i, k)]);
+    local[term4(i, i, i, i)] = mul_add(thrice, square, times(even, 3.0F) + local[term4(i, i, i, i)]);
   }
+}
+
+// Adds to the first `count` terms: 4 or all. `offset` is the sink's centre minus the source's.
+REAL_FUNCTION void add_multipole_to_local(Real* local, int count, const Real* m, const Real* offset, Real softening2,
+                                          Real floor2) {
+  const Real distance2 = softened_distance2(offset[0], offset[1], offset[2], softening2);
+  const Real s = if_greater(distance2, floor2, inverse_sqrt(distance2));
+  const Real s2 = s * s;
+  const Real s3 = s2 * s;
+  const Real s4 = s2 * s2;
+  const Real s5 = s4 * s;
+  const Real u[3] = {offset[0] * s, offset[1] * s, offset[2] * s};
+  Real quadrupole[3];
+  Real octupole[3];
+  Real trace[3];
+  contract_moments(quadrupole, octupole, trace, m, u);
+  const Real along2 = dot3(quadrupole, u);
+  const Real along3 = dot3(octupole, u);
+  const Real trace2 = m[term2(0, 0)] + m[term2(1, 1)] + m[term2(2, 2)];
+  const Real trace3 = dot3(trace, u);
+
+  const Real shape = mul_add(s, times(along3, -5.0F) + times(trace3, 3.0F), times(along2, 1.5F) - trace2);
+  local[0] = mul_add(s3, shape, mul_add(m[0], s, local[0]));
+
+  const Real isotropic = times(along2, -7.5F) + times(trace2, 3.0F);
+  const Real radial = s4 * mul_add(s, times(along3, 35.0F) + times(trace3, -15.0F), isotropic) - m[0] * s2;
+  FOR_AXES {
+    const Real aside = mul_add(s, times(octupole[i], -5.0F) + trace[i], quadrupole[i]);
+    local[1 + i] = mul_add(radial, u[i], mul_add(times(s4, 3.0F), aside, local[1 + i]));
+  }
+  if (count <= kFirstQuadrupole) return;
+
+  const Real tide = m[0] * s3;
+  const Real stretch = mul_add(s5, times(along2, 26.25F) + times(trace2, -7.5F), times(tide, 1.5F));
+  Real half_tide[3];
+  FOR_AXES half_tide[i] = mul_add(stretch, u[i], times(s5, -15.0F) * quadrupole[i]);
+  FOR_AXES {
+    NEXT_AXES;
+    const Real mixed = mul_add(times(s5, 3.0F), m[term2(j, k)], local[term2(j, k)]);
+    local[term2(j, k)] = mul_add(half_tide[j], u[k], mul_add(half_tide[k], u[j], mixed));
+    const Real own = mul_add(times(s5, 6.0F), m[term2(i, i)], local[term2(i, i)] + (s5 * isotropic - tide));
+    local[term2(i, i)] = mul_add(times(half_tide[i], 2.0F), u[i], own);
+  }
+  add_highest_orders(local, u, m[0] * s4, m[0] * s5);
 }
 
 // The first `count` terms of `local` about a point at `offset` from its centre. Four terms are the field there.

@@ -38,4 +38,7 @@ INDEX_FUNCTION int recurrence_axis(int term) {
   return x == 1 ? 0 : y == 1 ? 1 : z == 1 ? 2 : x > 0 ? 0 : y > 0 ? 1 : 2;
 }
 
-INDEX_FUNCTION int is_dipole(int term) { return order_of(term) == 1; }
+// The terms that are products of these axes.
+INDEX_FUNCTION int term2(int i, int j) { return product_of(1 + i, 1 + j); }
+INDEX_FUNCTION int term3(int i, int j, int k) { return product_of(term2(i, j), 1 + k); }
+INDEX_FUNCTION int term4(int i, int j, int k, int l) { return product_of(term2(i, j), term2(k, l)); }

@@ -38,12 +38,12 @@ FUNCTION ulong spread_bits(ulong bits) {
   return (bits | bits << 2U) & 0x1249249249249249UL;
 }
 
-// `grid` takes the bounds to 0 and 2^42.
-FUNCTION ulong morton_key(Body body, Scaling grid, bool fine) {
+// Adding `grid` to a position leaves its place between the bounds in the lowest 42 bits of the sum.
+FUNCTION ulong morton_key(Body body, Vector grid, bool fine) {
   ulong key = 0;
   UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    const ulong place = to_whole(scaled(body.position[axis], grid.origin.axis[axis], grid.per_length));
+    const ulong place = bits_of(wide_add(body.position[axis], grid.axis[axis]));
     key = key << 1U | spread_bits(fine ? place : place >> kAxisBits);
   }
   return key;

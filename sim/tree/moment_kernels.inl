@@ -43,22 +43,30 @@ FUNCTION void store_cell(const TreeView* tree, uint number, Cell cell, const flo
   }
 }
 
-// Returns the body as an offset from its leaf's first.
-FUNCTION Quad add_body(CentreSums* sums, Body body, Body anchor, Scaling scaling, bool real) {
+// A leaf's first body, in the tree's unit. That is a power of two, so scaling before subtracting is exact, and fuses.
+FUNCTION Vector anchor_at(Body body, Scaling scaling) {
+  Vector anchor;
+  UNROLL
+  for (int axis = 0; axis < 3; ++axis) anchor.axis[axis] = wide_mul(body.position[axis], scaling.per_length);
+  return anchor;
+}
+
+// Returns the body as an offset from the anchor.
+FUNCTION Quad add_body(CentreSums* sums, Body body, Vector anchor, Scaling scaling, bool real) {
   float offset[3];
   UNROLL
   for (int axis = 0; axis < 3; ++axis)
-    offset[axis] = to_float(scaled(body.position[axis], anchor.position[axis], scaling.per_length));
+    offset[axis] = to_float(wide_sub(wide_mul(body.position[axis], scaling.per_length), anchor.axis[axis]));
   const float mass = real ? to_float(wide_mul(body.mass, scaling.per_mass)) : 0;
   add_part(sums, offset, mass);
   return quad(offset[0], offset[1], offset[2], mass);
 }
 
-FUNCTION Cell centred_leaf(const CentreSums* sums, uint count, Body anchor, Scaling scaling, float* shift) {
+FUNCTION Cell centred_leaf(const CentreSums* sums, uint count, Vector anchor, Scaling scaling, float* shift) {
   Wide place[3];
   UNROLL
   for (int axis = 0; axis < 3; ++axis)
-    place[axis] = scaled(anchor.position[axis], scaling.origin.axis[axis], scaling.per_length);
+    place[axis] = wide_sub(anchor.axis[axis], wide_mul(scaling.origin.axis[axis], scaling.per_length));
   return centred_cell(sums, count, place, shift);
 }
 
@@ -75,7 +83,7 @@ KERNEL(summarise_leaves, GLOBAL const Body* bodies, Scaling scaling, TREE_PARAME
   const TreeView tree = TREE_VIEW;
   const uint first = first_body[leaf];
   const uint end = first_body[leaf + 1];
-  const Body anchor = bodies[rows[first]];
+  const Vector anchor = anchor_at(bodies[rows[first]], scaling);
   CentreSums sums = {{0}};
   for (uint i = first; i < end; ++i) points[i] = add_body(&sums, bodies[rows[i]], anchor, scaling, true);
   float shift[3];
@@ -121,7 +129,7 @@ GROUP_KERNEL(summarise_leaves_in_teams, kTeam, kResidentTeams, GLOBAL const Body
   const uint first = first_body[leaf];
   const uint count = first_body[leaf + 1] - first;
   const uint own = lane_index() % kLanesInLeaf;
-  const Body anchor = bodies[rows[first]];
+  const Vector anchor = anchor_at(bodies[rows[first]], scaling);
   CentreSums sums = {{0}};
   Quad held[kBodiesInLane];
   UNROLL

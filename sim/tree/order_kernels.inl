@@ -33,7 +33,7 @@ KERNEL(find_bounds, GLOBAL const Body* bodies, uint count, Vector origin, GLOBAL
   }
 }
 
-KERNEL(sample_keys, GLOBAL const Body* bodies, uint count, Scaling grid, GLOBAL ulong* samples) {
+KERNEL(sample_keys, GLOBAL const Body* bodies, uint count, Vector grid, GLOBAL ulong* samples) {
   TAKE_ITEM(i);
   samples[i] = morton_key(bodies[(ulong)i * count / items], grid, false);
 }
@@ -52,7 +52,7 @@ KERNEL(cut_stretches, GLOBAL const ulong* samples, GLOBAL ulong* edges) {
 }
 
 // To the number of its stretch, and the leading bits of its place in that.
-KERNEL(squeeze_keys, GLOBAL const Body* bodies, Scaling grid, GLOBAL const ulong* edges, uint samples,
+KERNEL(squeeze_keys, GLOBAL const Body* bodies, Vector grid, GLOBAL const ulong* edges, uint samples,
        GLOBAL ulong* words) {
   TAKE_ITEM(row);
   const ulong key = morton_key(bodies[row], grid, false);
@@ -64,15 +64,14 @@ KERNEL(squeeze_keys, GLOBAL const Body* bodies, Scaling grid, GLOBAL const ulong
 
 FUNCTION bool are_tied(ulong a, ulong b) { return (a ^ b) >> 32U == 0; }
 
-FUNCTION bool breaks_tie_first(GLOBAL const Body* bodies, Scaling grid, GLOBAL const uint* body_of_row, uint a,
-                               uint b) {
+FUNCTION bool breaks_tie_first(GLOBAL const Body* bodies, Vector grid, GLOBAL const uint* body_of_row, uint a, uint b) {
   const ulong first = morton_key(bodies[a], grid, true);
   const ulong second = morton_key(bodies[b], grid, true);
   return first != second ? first < second : body_of_row[a] < body_of_row[b];
 }
 
 // Each body finds its rank among those that it ties with, and leaves its row and coarse key there.
-KERNEL(settle_ties, GLOBAL const Body* bodies, Scaling grid, GLOBAL const uint* body_of_row, GLOBAL ulong* words,
+KERNEL(settle_ties, GLOBAL const Body* bodies, Vector grid, GLOBAL const uint* body_of_row, GLOBAL ulong* words,
        GLOBAL uint* rows, GLOBAL TreeSummary* summary) {
   TAKE_ITEM(i);
   fetch_ahead(bodies + (uint)words[least(i + 24, items - 1)]);
@@ -103,14 +102,14 @@ KERNEL(settle_ties, GLOBAL const Body* bodies, Scaling grid, GLOBAL const uint* 
 }
 
 // Ready for one of four sorts, from the least significant. The first starts in the source's order.
-KERNEL(take_key_quarter, GLOBAL const Body* bodies, Scaling grid, GLOBAL const uint* row_of_body, uint quarter,
+KERNEL(take_key_quarter, GLOBAL const Body* bodies, Vector grid, GLOBAL const uint* row_of_body, uint quarter,
        GLOBAL ulong* words) {
   TAKE_ITEM(i);
   const uint row = quarter == 0 ? row_of_body[i] : (uint)words[i];
   words[i] = morton_key(bodies[row], grid, quarter < 2) >> (quarter % 2 * 32) << 32U | row;
 }
 
-KERNEL(list_whole_keys, GLOBAL const Body* bodies, Scaling grid, GLOBAL ulong* words, GLOBAL uint* rows) {
+KERNEL(list_whole_keys, GLOBAL const Body* bodies, Vector grid, GLOBAL ulong* words, GLOBAL uint* rows) {
   TAKE_ITEM(i);
   const uint row = (uint)words[i];
   rows[i] = row;

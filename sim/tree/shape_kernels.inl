@@ -42,7 +42,7 @@ KERNEL(count_cells, GLOBAL const ulong* starts, uint planes, GLOBAL uint* ranks)
   TAKE_ITEM(chunk);
   for (uint plane = 0; plane < planes; ++plane) ranks[plane * items + chunk] = 0;
   if (chunk == 0) ranks[planes * items] = 0;
-  visit_cell_starts(chunk, items, starts, ranks, (const TreeView*)0, false);
+  visit_cell_starts(chunk, items, starts, ranks, (const TreeView*)0, false);  // NOLINT(modernize-use-nullptr)
 }
 
 KERNEL(report_planes, GLOBAL const uint* ranks, uint chunks, GLOBAL TreeSummary* summary) {

@@ -88,15 +88,17 @@ void Tree::find_frame(const FieldRequest& request) {
     side = std::max(
         side, std::nextafter(outer.origin[axis] + beyond_bound(bounds.high[axis]), HUGE_VAL) - frame_.origin[axis]);
   }
-  if (!is_finite(frame_.origin) || !is_finite(2 * side)) {
+  if (!is_finite(frame_.origin) || !is_finite(0x1p13 * side)) {
     throw Error("the bodies' positions are not finite any more; try a smaller step or more softening");
   }
-  frame_.length = std::ldexp(power_of_two_above(side), -kernels::kSpanBits);
+  const double margin = 0x1p-30 * side;  // for the rounding of keys
+  frame_.origin -= Vec3{margin, margin, margin};
+  frame_.length = std::ldexp(power_of_two_above(side + 2 * margin), -kernels::kSpanBits);
 }
 
-kernels::Scaling Tree::grid() const {
-  return to_kernel(
-      ReferenceFrame{.origin = frame_.origin, .length = std::ldexp(frame_.length, kernels::kSpanBits - 2 * kAxisBits)});
+kernels::Vector Tree::grid() const {
+  const double zero = std::ldexp(0x1.8p52 * frame_.length, kernels::kSpanBits - 2 * kAxisBits);
+  return to_kernel(Vec3{zero, zero, zero} - frame_.origin);
 }
 
 void Tree::sort_quickly() {

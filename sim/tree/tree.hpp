@@ -60,7 +60,7 @@ class Tree {
   };
 
   void find_frame(const FieldRequest& request);
-  [[nodiscard]] kernels::Scaling grid() const;
+  [[nodiscard]] kernels::Vector grid() const;
   void sort_quickly();
   void sort_thoroughly(const std::stop_token& stop);
   /// Returns false if the quick sort met too many ties.

@@ -51,4 +51,3 @@ float to_float(Wide a) {
 }
 
 Wide wide_negated(Wide a) { return a ^ 1UL << 63; }
-ulong to_whole(Wide a) { return exponent_of(a) < 1023 ? 0 : digits_of(a) >> (1086 - exponent_of(a)); }

@@ -16,7 +16,7 @@ class CellList {
   [[nodiscard]] CellSpan cells() const { return {cells_.data(), size_}; }
   void clear() { size_ = 0; }
 
-  /// Adds those of 1 to 64 cells that have this verdict. The verdicts are padded to whole vectors.
+  /// Adds those of up to 64 cells that have this verdict. The verdicts are padded to whole vectors.
   HWY_INLINE void add_judged(const unsigned* cells, const unsigned* verdicts, std::size_t count, unsigned verdict) {
     // Highway's CompressStore would do, but with some compilers it copies its table at each call.
     const CellTag tag;
@@ -27,8 +27,8 @@ class CellList {
       chosen |= (bits[0] | std::uint64_t{bits[1]} << 8U) << i;
     }
     unsigned* end = room_for(count);
-    for (chosen &= ~std::uint64_t{0} >> (64 - count); chosen != 0; chosen &= chosen - 1)
-      *end++ = cells[std::countr_zero(chosen)];
+    if (count < 64) chosen &= (std::uint64_t{1} << count) - 1;
+    for (; chosen != 0; chosen &= chosen - 1) *end++ = cells[std::countr_zero(chosen)];
     size_ = end - cells_.data();
   }
 

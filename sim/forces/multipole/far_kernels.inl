@@ -42,7 +42,7 @@ GROUP_KERNEL(inherit, kTeam, 1, WALK_PARAMETERS, uint first, uint count, uint la
     }
   }
   UNROLL
-  for (int k = 0; k < 4; ++k) guess[k] = team_sum(team, guess[k], lanes);
+  for (int k = 0; k < 4; ++k) guess[k] = team_sum(team, guess[k], lanes);  // NOLINT(modernize-loop-convert)
   if ((lane_index() & (lanes - 1)) != 0 || index >= count) return;
   const Local inherited = locals[parent];
   locals[cell] = inherited_by(sink.cell, cells[parent], &inherited, guess, settings);

@@ -215,7 +215,7 @@ GROUP_KERNEL(walk_alone, kTeam, 1, WALK_PARAMETERS, FIELD_PARAMETERS, uint first
     sync_team();
   }
   UNROLL
-  for (int k = 0; k < 4; ++k) sums[k] = team_sum(team, sums[k], kTeam);
+  for (int k = 0; k < 4; ++k) sums[k] = team_sum(team, sums[k], kTeam);  // NOLINT(modernize-loop-convert)
   if (lane != 0 || !is_body) return;
   give_narrow_field(field, rows[body], pull != 0, field_from(sums, settings));
   count_work(&walk, counters->lone_walks, 1);
