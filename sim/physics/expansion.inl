@@ -40,7 +40,7 @@ REAL_FUNCTION void add_child_to_multipole(Real* multipole, const Real* child, co
 
 // With s = 1 / sqrt(r^2 + softening^2) and u = s r, and each sum over all placings of the indices:
 //   D1 = -s^2 u    D2 = s^3 (3 uu - I)    D3 = s^4 (3 Iu - 15 uuu)    D4 = s^5 (3 II - 15 Iuu + 105 uuuu)
-// Contracting the moments with u first takes a quarter fewer operations than forming the derivatives.
+// Contracting the moments with u first takes fewer operations than forming the derivatives.
 #define FOR_AXES UNROLL for (int i = 0; i < 3; ++i)
 #define NEXT_AXES const int j = (i + 1) % 3, k = (i + 2) % 3
 

@@ -37,6 +37,15 @@ STRUCT(TreeView) {
 #define TREE_VIEW \
   { rows, points, first_body, first_child, parents, cells, moments, leaves, root }
 
+// A GPU's lanes load the same quad of neighbouring cells at once, so there each quad has a row of its own.
+FUNCTION GLOBAL Quad* quad_of_moments(const TreeView* tree, uint cell, int k) {
+#if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
+  return (GLOBAL Quad*)tree->moments + (k * (tree->root + 2) + cell);
+#else
+  return tree->moments[cell].quads + k;
+#endif
+}
+
 FUNCTION uint bodies_in(const TreeView* tree, uint cell) { return tree->first_body[cell + 1] - tree->first_body[cell]; }
 
 // Not in the kernel that writes it.
@@ -72,7 +81,7 @@ FUNCTION void load_multipole(float* multipole, const TreeView* tree, uint cell, 
   multipole[0] = mass;
   UNROLL
   for (int k = kFirstQuadrupole; k < kMultipoleTerms; k += 4) {
-    const Quad terms = load_constant(&tree->moments[cell].quads[k / 4 - 1]);
+    const Quad terms = load_constant(quad_of_moments(tree, cell, k / 4 - 1));
     multipole[k] = terms.x;
     multipole[k + 1] = terms.y;
     multipole[k + 2] = terms.z;

@@ -39,7 +39,8 @@ FUNCTION void store_cell(const TreeView* tree, uint number, Cell cell, const flo
   tree->cells[number] = cell;
   UNROLL
   for (int k = kFirstQuadrupole; k < kMultipoleTerms; k += 4) {
-    tree->moments[number].quads[k / 4 - 1] = quad(multipole[k], multipole[k + 1], multipole[k + 2], multipole[k + 3]);
+    *quad_of_moments(tree, number, k / 4 - 1) =
+        quad(multipole[k], multipole[k + 1], multipole[k + 2], multipole[k + 3]);
   }
 }
 
@@ -154,7 +155,7 @@ GROUP_KERNEL(summarise_leaves_in_teams, kTeam, kResidentTeams, GLOBAL const Body
     cell.centre.w = square_root(pool_value(shown, 0, true));
     tree.cells[leaf] = cell;
   } else {
-    tree.moments[leaf].quads[own - 1] =
+    *quad_of_moments(&tree, leaf, (int)own - 1) =
         quad(pool_value(shown, 4 * own, false), pool_value(shown, 4 * own + 1, false),
              pool_value(shown, 4 * own + 2, false), pool_value(shown, 4 * own + 3, false));
   }

@@ -5,6 +5,12 @@
 
 BEGIN_SHARED
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
+CONSTANT(kResidentWalkers, 24);  // more teams to wait on loads are worth a few spilled registers
+#else
+CONSTANT(kResidentWalkers, kResidentTeams);
+#endif
+
 // The root's parent defers the root and has no field.
 KERNEL(start_walk, WALK_PARAMETERS) {
   TAKE_ITEM(i);
@@ -111,14 +117,15 @@ FUNCTION void walk_cell(Team team, const Walk* walk, int kind, uint cell, uint f
   walk->crowded[add_atomically(&walk->counters->crowded_leaves, 1)] = crowded;
 }
 
-GROUP_KERNEL(walk_branches, kTeam, kResidentTeams, WALK_PARAMETERS, TASK_PARAMETERS, uint first, uint first_openable) {
+GROUP_KERNEL(walk_branches, kTeam, kResidentWalkers, WALK_PARAMETERS, TASK_PARAMETERS, uint first,
+             uint first_openable) {
   FORM_TEAM(team, kTeam + 1);
   SHARED SinkScratch scratch;
   const Walk walk = WALK_VIEW;
   walk_cell(team, &walk, kBranchSink, first + TAKE_TASK, first_openable, &scratch);
 }
 
-GROUP_KERNEL(walk_leaves, kTeam, kResidentTeams, WALK_PARAMETERS, TASK_PARAMETERS, uint first, uint first_openable) {
+GROUP_KERNEL(walk_leaves, kTeam, kResidentWalkers, WALK_PARAMETERS, TASK_PARAMETERS, uint first, uint first_openable) {
   FORM_TEAM(team, kTeam + 1);
   SHARED SinkScratch scratch;
   const Walk walk = WALK_VIEW;
