@@ -38,6 +38,7 @@ add_library(virial_app STATIC
   view/lens.cpp
   view/markers.cpp
   view/overlays.cpp
+  view/quantities.cpp
   view/scene_view.cpp
   window/camera_rig.cpp
   window/ui_state.cpp

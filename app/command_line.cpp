@@ -101,9 +101,12 @@ class CommandLine {
     for (CLI::Option* option : {
              add(command, "--bodies", "N", "Body count, like 5000, 64k or 1M; a file is subsampled",
                  [this](const std::string& text) { spec_.bodies = parse_count(text); }),
-             add(command, "--dt", "X", "Step size; negative runs backwards", real_into(physics.dt)),
-             add(command, "--softening", "X", "Plummer softening length; may be 0", real_into(physics.softening)),
-             add(command, "--gravity", "G", "The gravitational constant", real_into(physics.gravity)),
+             add(command, "--dt", "X", "Step size, like 0.01 or 0.5Myr; negative runs backwards",
+                 amount_into(physics.dt, spec_.amounts.dt, kOfTime)),
+             add(command, "--softening", "X", "Plummer softening length, like 0, 0.05 or 50pc",
+                 amount_into(physics.softening, spec_.amounts.softening, kOfLength)),
+             add(command, "--gravity", "G", "The gravitational constant; no file is then converted",
+                 real_into(physics.gravity)),
              add(command, "--seed", "N", "For scenes and subsampling (default 1)",
                  whole_into<std::uint64_t>(spec_.seed, 0, kAnyCount)),
              command.add_option("--device", spec_.device, "Where to compute (default auto)")
@@ -217,7 +220,9 @@ class CommandLine {
                                     "  virial run table.txt --steps 0 -o table.csv    (converts)");
     CLI::Option* steps = add(command, "--steps", "N", "How many steps (default: a saved take's)",
                              whole_into<std::uint64_t>(options_.steps, 0, kAnyCount));
-    add(command, "--until", "T", "The time to end at, exactly", real_into(options_.until))->excludes(steps);
+    add(command, "--until", "T", "The time to end at, exactly, like 10 or 100Myr",
+        amount_into(options_.until, options_.until_amount, kOfTime))
+        ->excludes(steps);
     CLI::Option* output = add_output(command, "FILE", "Save the end state (.hdf5, .tipsy or .csv)");
     add(command, "--every", "K", "Also save every K steps, as FILE_000100.csv",
         whole_into<std::uint64_t>(options_.every, 1, kAnyCount))

@@ -15,6 +15,7 @@
 #include "common/errors.hpp"
 #include "render/picture.hpp"
 #include "sim/core/vec3.hpp"
+#include "sim/io/text_fields.hpp"
 
 namespace virial::app::flags {
 
@@ -37,6 +38,17 @@ Reader real_into(Target& target, double low = -DBL_MAX, double high = DBL_MAX) {
     if (!value || !is_finite(*value)) throw UsageError(fmt::format("'{}' is not a finite number", text));
     if (*value < low || *value > high) throw UsageError(fmt::format("{} is not between {} and {}", text, low, high));
     target = *value;
+  };
+}
+
+/// A plain number goes to the first target, and one with a unit to the second.
+inline Reader amount_into(std::optional<double>& plain, std::optional<Amount>& with_unit, Dimension dimension) {
+  return [=, &plain, &with_unit](const std::string& text) {
+    with_unit = parse_amount(text);
+    if (!with_unit) return real_into(plain)(text);
+    if (!parse_unit(with_unit->unit, dimension))
+      throw UsageError(
+          fmt::format("'{}' is not a finite number, nor one with a unit of {}", text, describe_units(dimension)));
   };
 }
 

@@ -70,6 +70,16 @@ provide() {
   fi
 }
 
+# The tests read our snapshots with these too. Debian has neither, so they come from their makers' wheels.
+provide_snapshot_readers() {
+  local folder=$root/.cache/readers${CONDA_PREFIX:+-conda}
+  [[ ! -d $folder/python ]] || return 0
+  echo "Installing pynbody and swiftsimio for the tests into $folder (about 600 MB)" >&2
+  mkdir -p "$folder"
+  PATH=${CONDA_PREFIX:-/usr}/bin:$PATH pip_install "$folder" --no-compile pynbody swiftsimio >&2 ||
+    echo "They could not be installed, so their tests will be skipped" >&2
+}
+
 # configure PRESET FOLDER NVCC [CMAKE_OPTION...] starts afresh when the CUDA compiler, or the want of one, is new.
 configure() {
   local preset=$1 folder=$root/$2 nvcc=$3 cuda=(-DVIRIAL_CUDA=OFF)

@@ -15,6 +15,7 @@ add_library(virial_sim STATIC
   core/host_memory.cpp
   core/parameters.cpp
   core/reference.cpp
+  core/unit_names.cpp
   core/units.cpp
   devices.cpp
   forces/direct/cpu_sums.cpp
@@ -33,12 +34,20 @@ add_library(virial_sim STATIC
   io/csv.cpp
   io/formats.cpp
   io/gadget.cpp
+  io/hdf5_conventions.cpp
   io/hdf5_file.cpp
+  io/hdf5_output.cpp
+  io/hdf5_settings.cpp
   io/hdf5_snapshot.cpp
   io/set_aside.cpp
+  io/snapshot_parts.cpp
   io/text_columns.cpp
   io/text_fields.cpp
+  io/text_numbers.cpp
+  io/text_preamble.cpp
   io/text_table.cpp
+  io/text_times.cpp
+  io/text_units.cpp
   io/tipsy.cpp
   io/toml_fields.cpp
   pci.cpp

@@ -11,6 +11,7 @@ add_executable(virial_tests
   app/record_test.cpp
   app/simulation_thread_test.cpp
   app/stored_formats_test.cpp
+  app/snapshot_readers_test.cpp
   app/view_test.cpp
   app/window/files_test.cpp
   app/window/panel_test.cpp
@@ -24,11 +25,13 @@ add_executable(virial_tests
   sim/engine_test.cpp
   sim/expansion_test.cpp
   sim/fmm_test.cpp
+  sim/hdf5_layouts_test.cpp
   sim/integrator_test.cpp
   sim/scene_file_test.cpp
   sim/scene_test.cpp
   sim/snapshot_test.cpp
   sim/text_table_test.cpp
+  sim/units_test.cpp
   support/display.cpp
   support/program.cpp
   support/systems.cpp)
@@ -43,6 +46,8 @@ if(VIRIAL_WITH_CUDA)
 endif()
 set_source_files_properties(app/stored_formats_test.cpp PROPERTIES COMPILE_DEFINITIONS
   VIRIAL_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
+set_source_files_properties(app/snapshot_readers_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  VIRIAL_ROOT="${PROJECT_SOURCE_DIR}")
 add_dependencies(virial_tests virial)
 set(fill_the_gpu "*RunningOutOfMemoryLeaves*/cuda:*NoRoomForASecondCopy/cuda")
 gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER "-${fill_the_gpu}")

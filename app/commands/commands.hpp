@@ -48,6 +48,7 @@ struct CommandOptions {
   std::filesystem::path output;
   std::optional<std::uint64_t> steps;
   std::optional<double> until;
+  std::optional<Amount> until_amount;
   std::optional<std::uint64_t> every;
 
   std::optional<glm::ivec2> size;

@@ -54,7 +54,8 @@ void scenes(const RunSpec& spec, const CommandOptions& options) {
   if (!options.output.empty()) {
     if (extension_of(options.output) != ".toml") throw UsageError("a scene is TOML, so -o must end in .toml");
     if (std::filesystem::exists(options.output)) throw Error(fmt::format("{} exists already", options.output.string()));
-    return write_scene_file(options.output, describe(spec));
+    const bool needs_units = spec.amounts != PhysicsAmounts();
+    return write_scene_file(options.output, needs_units ? load_scene(spec).info.description : describe(spec));
   }
   for (const BuiltInScene& scene : built_in_scenes()) fmt::print("{:<20} {}\n", scene.name, scene.description.summary);
 }

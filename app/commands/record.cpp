@@ -10,6 +10,7 @@
 #include "app/commands/progress_bar.hpp"
 #include "app/commands/report.hpp"
 #include "app/film/film_source.hpp"
+#include "app/film/series.hpp"
 #include "app/view/camera_path.hpp"
 #include "common/errors.hpp"
 #include "render/egl_context.hpp"
@@ -193,8 +194,7 @@ void record(const RunSpec& spec, const CommandOptions& options) {
   render::Recorder recorder(settings);
 
   std::unique_ptr<FilmSource> source;
-  if (film.sources.size() > 1 ||
-      (find_built_in_scene(spec.source) == nullptr && std::filesystem::is_directory(spec.source))) {
+  if (film.sources.size() > 1 || (find_built_in_scene(spec.source) == nullptr && is_series_folder(spec.source))) {
     if (film.speed || film.steps_per_frame) throw UsageError("a series is paced by --seconds or --frames alone");
     film.frames = wanted_frames(film, settings.fps).value_or(std::max(1LL, std::llround(kUsualSeconds * settings.fps)));
     source = make_snapshot_source(film.sources, spec,

@@ -7,6 +7,7 @@
 #include "app/commands/keep_inputs.hpp"
 #include "app/commands/report.hpp"
 #include "app/start_run.hpp"
+#include "app/tell_user.hpp"
 #include "common/errors.hpp"
 #include "sim/io/formats.hpp"
 
@@ -32,16 +33,25 @@ Diagnostics measure_end(Simulation& simulation, const CommandOptions& plan, cons
   }
 }
 
+/// Its input had them, so the user may well expect them there.
+void note_lost_units(Run& run, const std::filesystem::path& output) {
+  if (!run.info()->units_are_in_header || extension_of(output) == ".hdf5" || extension_of(output) == ".h5") return;
+  tell_user(fmt::format("note: {} is in the table's units, but does not name them; read it with --gravity {}",
+                        output.string(), run.simulation().physics().gravity.constant));
+}
+
 }  // namespace
 
 void run(const RunSpec& spec, const CommandOptions& options) {
   CommandOptions plan = options;
-  if (!plan.steps && !plan.until) plan.steps = describe(spec).film.steps;
-  if (!plan.steps && !plan.until) throw UsageError("run needs --steps N or --until T");
+  const bool timed = plan.until || plan.until_amount;
+  if (!plan.steps && !timed) plan.steps = describe(spec).film.steps;
+  if (!plan.steps && !timed) throw UsageError("run needs --steps N or --until T");
   if (!plan.output.empty()) check_snapshot_path(plan.output);
   const Interrupt interrupt;
   Run run = start_run(spec);
   Simulation& simulation = run.simulation();
+  if (plan.until_amount) plan.until = run.info()->units.convert(*plan.until_amount, kOfTime);
   if (plan.until) aim_at(simulation, *plan.until);
 
   const Stopwatch stopwatch;
@@ -50,6 +60,7 @@ void run(const RunSpec& spec, const CommandOptions& options) {
   if (!plan.output.empty()) {
     keep_inputs(plan.output, run.info()->inputs);
     run.save(plan.output);
+    note_lost_units(run, plan.output);
   }
   const Diagnostics& first = watch.first();
   const Diagnostics last = run.steps() > 0 ? measure_end(simulation, plan, interrupt.token()) : first;

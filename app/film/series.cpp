@@ -4,29 +4,33 @@
 #include <oneapi/tbb/parallel_sort.h>
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <numeric>
 #include <regex>
 
 #include "common/errors.hpp"
+#include "sim/io/snapshot_parts.hpp"
 
 namespace virial::app {
 namespace {
 
+/// Catalogues of groups are as many as the snapshots beside them, so a kind that is named as snapshots wins.
 std::vector<std::filesystem::path> numbered_files_in(const std::filesystem::path& folder) {
-  const std::regex digits("[0-9]+");
-  std::map<std::string, std::vector<std::filesystem::path>> kinds;
+  std::vector<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    if (entry.is_regular_file() && !name.starts_with('.'))
-      kinds[std::regex_replace(name, digits, "0")].push_back(entry.path());
+    if (entry.is_regular_file() && !name.starts_with('.')) files.push_back(entry.path());
+    if (!entry.is_directory() || !name.starts_with("snap")) continue;
+    if (const std::optional<std::filesystem::path> inside = find_snapshot(entry.path())) files.push_back(*inside);
   }
-  const auto commonest = std::ranges::max_element(kinds, {}, [](const auto& kind) { return kind.second.size(); });
-  if (commonest == kinds.end() || commonest->second.size() < 2) {
-    throw Error(fmt::format("{} holds no series of numbered snapshots", folder.string()));
-  }
-  return commonest->second;
+  const std::regex digits("[0-9]+");
+  std::map<std::string, std::vector<std::filesystem::path>> kinds;
+  for (const std::filesystem::path& file : one_file_for_each_snapshot(std::move(files)))
+    kinds[std::regex_replace(file.filename().string(), digits, "0")].push_back(file);
+  const auto best = std::ranges::max_element(kinds, {}, [](const auto& kind) {
+    return std::pair(kind.second.size() > 1 && kind.first.starts_with("snap"), kind.second.size());
+  });
+  return best != kinds.end() ? best->second : std::vector<std::filesystem::path>();
 }
 
 std::vector<std::uint32_t> order_by_id(const Bodies& bodies) {
@@ -38,19 +42,26 @@ std::vector<std::uint32_t> order_by_id(const Bodies& bodies) {
 
 }  // namespace
 
+bool is_series_folder(const std::filesystem::path& source) {
+  return is_directory(source) && (!find_snapshot(source) || numbered_files_in(source).size() > 1);
+}
+
 std::vector<std::filesystem::path> list_snapshots(const std::vector<std::string>& sources) {
   std::vector<std::filesystem::path> files;
   for (const std::string& source : sources) {
-    if (std::filesystem::is_directory(source)) {
-      std::ranges::copy(numbered_files_in(source), std::back_inserter(files));
-    } else if (!std::filesystem::exists(source)) {
+    if (is_series_folder(source)) {
+      const std::vector<std::filesystem::path> inside = numbered_files_in(source);
+      if (inside.size() < 2) throw Error(fmt::format("{} holds no series of numbered snapshots", source));
+      std::ranges::copy(inside, std::back_inserter(files));
+    } else if (const std::optional<std::filesystem::path> file = find_snapshot(source)) {
+      // A pattern for a series of CSV files finds this too.
+      if (!source.ends_with("_diagnostics.csv")) files.push_back(*file);
+    } else {
       throw Error(fmt::format("{}: no such file", source));
-    } else if (!source.ends_with("_diagnostics.csv")) {  // a pattern for a series of CSV files finds this too
-      files.emplace_back(source);
     }
   }
+  files = one_file_for_each_snapshot(std::move(files));
   if (files.size() < 2) throw Error("a series needs two snapshots at least");
-  std::ranges::sort(files, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
   return files;
 }
 

@@ -11,8 +11,11 @@
 namespace virial::app {
 
 /// In the order of their names, where numbers count by value. Of a folder's files, the commonest numbered kind is
-/// taken.
+/// taken. A snapshot may be a folder or a base name too.
 std::vector<std::filesystem::path> list_snapshots(const std::vector<std::string>& sources);
+
+/// Whether it is a folder, and not just that of one snapshot's parts.
+bool is_series_folder(const std::filesystem::path& source);
 
 /// The motion of one snapshot's bodies toward those with the same ids in the next.
 class Interpolation {

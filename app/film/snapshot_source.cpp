@@ -26,7 +26,7 @@ class SnapshotSource final : public FilmSource {
     later_ = std::move(first.bodies);
     scales_ = fit_scales(later_, info_);
 
-    const BodyFile last = read_body_file(files_.back());
+    const BodyFile last = read(files_.back());
     framing_ = {{0, frame_bodies(later_, look())}, {seconds, frame_bodies(last.bodies, look())}};
     timed_ = last.bodies.time != later_.time;
     curved_ = timed_ && !last.cosmological;
@@ -81,12 +81,16 @@ class SnapshotSource final : public FilmSource {
  private:
   [[nodiscard]] double share_of_series(const Bodies& bodies) const { return (bodies.time - first_time_) / duration_; }
 
+  [[nodiscard]] BodyFile read(const std::filesystem::path& file) const {
+    return read_body_file(file, info_.description.converts() ? Numbers::in_units : Numbers::as_they_stand);
+  }
+
   void read_next() {
     const std::filesystem::path& file = files_[next_file_];
-    Bodies bodies = read_body_file(file).bodies;
+    Bodies bodies = read(file).bodies;
     if (!timed_) bodies.time = static_cast<double>(next_file_);
     ++next_file_;
-    if (bodies.time == later_.time) return;  // another part of the same snapshot
+    if (bodies.time == later_.time) return;  // such as a virtual file beside its parts
     if (share_of_series(bodies) < share_of_series(later_) || share_of_series(bodies) > 1) {
       throw Error(fmt::format("{}: its time {:g} is out of order; the names must sort as the times do", file.string(),
                               bodies.time));

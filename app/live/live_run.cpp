@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "app/live/smooth_count.hpp"
 #include "app/start_run.hpp"
@@ -43,8 +44,10 @@ LiveRun::LiveRun(Loaded loaded, std::size_t timeline_budget)
   update_shown_bodies();
 }
 
-LiveRun::Loaded LiveRun::load(const Start& start, const RunSpec& spec) {
+LiveRun::Loaded LiveRun::load(const Start& start, RunSpec spec) {
   const Scene& scene = start.scene;
+  spec.physics = std::exchange(spec.amounts, {}).in(scene.info.units).over(spec.physics);
+  spec.convert = scene.info.description.converts();  // or moving G in the panel would change the next start's bodies
   return {start.run(),
           {.spec = spec,
            .scene_physics = scene.info.physics,

@@ -81,7 +81,7 @@ class LiveRun {
   };
 
   LiveRun(Loaded loaded, std::size_t timeline_budget);
-  static Loaded load(const Start& start, const RunSpec& spec);
+  static Loaded load(const Start& start, RunSpec spec);
   void start_over(RunSpec spec);
   void apply(const Event& event, bool scripted);
   void before_action(const std::string& action);

@@ -15,6 +15,7 @@ std::size_t find_smooth_count(const RunSpec& spec, double step_seconds) {
   constexpr std::size_t kMost = 4'000'000;  // more would keep the user waiting for the window
   RunSpec trial = spec;
   trial.source = "plummer";
+  trial.amounts = {};
   trial.physics = {
       .solver = spec.physics.solver, .precision = spec.physics.precision, .accuracy = spec.physics.accuracy};
   for (std::size_t count = 1000;; count *= 2) {

@@ -12,13 +12,15 @@ namespace {
 constexpr glm::vec4 kInk{0.9, 0.93, 0.98, 0.92};
 
 void draw_scale_bar(render::Canvas& canvas, const Lens& lens, glm::vec2 right_end, float em, const Units& units) {
-  const double length = round_down(10 * em / lens.pixels_per_length());
+  const double room = 10 * em / lens.pixels_per_length();
+  const ShownUnit unit = readable_unit(room, kOfLength, units);
+  const double length = round_down(room * unit.factor) / unit.factor;
   if (!std::isnormal(length)) return;
   const glm::vec2 left_end = right_end - glm::vec2(length * lens.pixels_per_length(), 0);
   const glm::vec2 tick(0, 0.22F * em);
   canvas.line(left_end, right_end, em / 14, kInk);
   for (const glm::vec2 end : {left_end, right_end}) canvas.line(end - tick, end + tick, em / 14, kInk);
-  canvas.text((left_end + right_end) / 2.0F - tick, {0.5, 1}, 0.85F * em, kInk, format_amount(length, units.length, 6));
+  canvas.text((left_end + right_end) / 2.0F - tick, {0.5, 1}, 0.85F * em, kInk, unit.format(length, 6));
 }
 
 void draw_axes(render::Canvas& canvas, const Lens& lens, glm::vec2 origin, float em) {

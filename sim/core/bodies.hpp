@@ -18,6 +18,11 @@ inline constexpr std::size_t kMaxBodies = 1'000'000'000;
 enum class BodyType : std::uint8_t { gas, halo, disc, bulge, star, black_hole };
 inline constexpr int kBodyTypes = 6;
 
+/// Further types, such as SWIFT's neutrinos, count as halo.
+constexpr BodyType type_numbered(std::size_t number) {
+  return number < kBodyTypes ? static_cast<BodyType>(number) : BodyType::halo;
+}
+
 constexpr auto names_of(BodyType /*tag*/) { return std::array{"gas", "halo", "disc", "bulge", "star", "black_hole"}; }
 
 /// What a scene knows of a body's past. It colours the picture, and has no part in the physics.

@@ -1,75 +1,91 @@
 #include "sim/core/units.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <strings.h>
 
-#include <array>
-#include <span>
-#include <vector>
+#include <cctype>
+#include <cmath>
+#include <tuple>
+
+#include "common/errors.hpp"
 
 namespace virial {
 namespace {
 
-struct Unit {
-  const char* name;
-  double in_si;
-};
-
-// IAU 2012 and 2015 values, and the Julian year.
-constexpr double kGravityInSi = 6.6743e-11;
-constexpr double kParsec = 3.0856775814913673e16;
-constexpr double kYear = 365.25 * 86400;
-constexpr double kSun = 1.3271244e20 / kGravityInSi;
-constexpr std::array<Unit, 7> kLengths{{{"m", 1},
-                                        {"km", 1e3},
-                                        {"AU", 1.495978707e11},
-                                        {"ly", 299792458 * kYear},
-                                        {"pc", kParsec},
-                                        {"kpc", 1e3 * kParsec},
-                                        {"Mpc", 1e6 * kParsec}}};
-constexpr std::array<Unit, 7> kTimes{{{"s", 1},
-                                      {"days", 86400},
-                                      {"years", kYear},
-                                      {"kyr", 1e3 * kYear},
-                                      {"Myr", 1e6 * kYear},
-                                      {"Gyr", 1e9 * kYear},
-                                      {"kpc s/km", kParsec}}};
-constexpr std::array<Unit, 3> kMasses{{{"kg", 1}, {"Msun", kSun}, {"1e10 Msun", 1e10 * kSun}}};
-constexpr std::array<Unit, 4> kOtherTimes{{{"day", 86400}, {"d", 86400}, {"year", kYear}, {"yr", kYear}}};
-
-std::optional<double> in_si(std::span<const Unit> units, const std::string& name) {
-  for (const Unit& unit : units) {
-    if (strcasecmp(unit.name, name.c_str()) == 0) return unit.in_si;
+/// By the names alone.
+std::optional<Measure> nominal(const Units& units, Dimension dimension) {
+  Measure whole;
+  for (const auto& [name, base, power] :
+       {std::tuple(&units.length, kOfLength, dimension.length), std::tuple(&units.time, kOfTime, dimension.time),
+        std::tuple(&units.mass, kOfMass, dimension.mass)}) {
+    if (power == 0) continue;
+    const std::optional<Measure> measure = parse_unit(*name, base);
+    if (!measure) return std::nullopt;
+    whole = whole.times(*measure, power);
   }
-  return std::nullopt;
+  return whole;
 }
 
-std::string names_in(std::span<const Unit> units) {
-  std::vector<const char*> names;
-  for (const Unit& unit : units) names.push_back(unit.name);
-  return fmt::format("{}", fmt::join(names, ", "));
+std::optional<double> without_hubble(const std::optional<Measure>& measure, double hubble) {
+  if (!measure || (measure->hubble != 0 && hubble == 0)) return std::nullopt;
+  return measure->si * std::pow(hubble, measure->hubble);
+}
+
+double expansion_in(Dimension dimension, const CosmicFactors& cosmic) {
+  return std::pow(cosmic.length, dimension.length) * std::pow(cosmic.length / cosmic.speed, dimension.time);
 }
 
 }  // namespace
 
+Units Units::of(const Measure& length, const Measure& speed, const std::optional<Measure>& mass) {
+  Units units{name_unit(length), name_unit(length.times(speed, -1)), mass ? name_unit(*mass) : ""};
+  if (std::isdigit(units.time.front()) == 0) return units;
+  for (const auto& [way, si] : {std::pair("km", 1e3), std::pair("m", 1.0), std::pair("cm", 0.01)}) {
+    if (std::abs(speed.si / si - 1) < 1e-5) units.time = fmt::format("{} s/{}", units.length, way);
+  }
+  return units;
+}
+
+std::optional<double> Units::size_of(Dimension dimension) const {
+  const std::optional<double> size = without_hubble(nominal(*this, dimension), cosmic.hubble);
+  return size ? std::optional(*size * expansion_in(dimension, cosmic)) : std::nullopt;
+}
+
 std::optional<double> Units::km_per_second() const {
-  const std::optional<double> metres = in_si(kLengths, length);
-  const double seconds = in_si(kTimes, time).value_or(in_si(kOtherTimes, time).value_or(0));
-  if (!metres || seconds == 0) return std::nullopt;
-  return 1e-3 * *metres / seconds;
+  const std::optional<double> speed = size_of(kOfSpeed);
+  return speed ? std::optional(1e-3 * *speed) : std::nullopt;
 }
 
+// In the order of operations that stored runs were made with.
 std::optional<double> Units::gravity() const {
-  const std::optional<double> metres = in_si(kLengths, length);
-  const std::optional<double> kilograms = in_si(kMasses, mass);
-  const std::optional<double> speed = km_per_second();
-  if (!metres || !kilograms || !speed) return std::nullopt;
-  return kGravityInSi * *kilograms / (*metres * 1e6 * *speed * *speed);
+  const std::optional<Measure> metres = nominal(*this, kOfLength);
+  const std::optional<Measure> seconds = nominal(*this, kOfTime);
+  const std::optional<Measure> kilograms = nominal(*this, kOfMass);
+  if (!metres || !seconds || !kilograms || kilograms->hubble + 2 * seconds->hubble != 3 * metres->hubble)
+    return std::nullopt;
+  const double speed = 1e-3 * metres->si / seconds->si;
+  const double constant = kGravityInSi * kilograms->si / (metres->si * 1e6 * speed * speed);
+  return std::isnormal(constant) ? std::optional(constant) : std::nullopt;
 }
 
-std::string known_units() {
-  return fmt::format("lengths {}; times {}; masses {}", names_in(kLengths), names_in(kTimes), names_in(kMasses));
+double Units::convert(const Amount& amount, Dimension dimension) const {
+  const std::optional<Measure> given = parse_unit(amount.unit, dimension);
+  if (!given) throw UsageError(fmt::format("'{:.60}' is not a unit of {}", amount.unit, describe_units(dimension)));
+  const std::optional<Measure> own = nominal(*this, dimension);
+  if (!own) {
+    throw UsageError(fmt::format(
+        "there are no known units to convert '{}' to; give a plain number, or name them in a scene's [units]",
+        amount.unit));
+  }
+  const std::optional<double> ratio = without_hubble(given->times(*own, -1), cosmic.hubble);
+  if (!ratio) throw UsageError(fmt::format("converting '{}' needs h, which the source does not give", amount.unit));
+  const bool comoving = given->hubble != 0;
+  const double number = amount.number * *ratio / (comoving ? 1 : expansion_in(dimension, cosmic));
+  if (!std::isfinite(number)) throw UsageError(fmt::format("{:g} {} is too large", amount.number, amount.unit));
+  return number;
+}
+
+std::string list_units(const Units& units) {
+  return fmt::format("{}, {} and {}", units.mass, units.length, units.time);
 }
 
 }  // namespace virial

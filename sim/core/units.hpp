@@ -3,23 +3,52 @@
 #include <optional>
 #include <string>
 
+#include "sim/core/unit_names.hpp"
+
 namespace virial {
 
-/// What a source counts in. Nothing is converted; a name is empty where it is unknown.
+/// A number with the unit that someone wrote after it.
+struct Amount {
+  double number = 0;
+  std::string unit;
+
+  bool operator==(const Amount&) const = default;
+};
+
+/// What takes a cosmological source's numbers to physical ones.
+struct CosmicFactors {
+  double hubble = 0;  ///< the h in its units' names; 0 if that is unknown
+  double length = 1;  ///< the scale factor a, for comoving lengths
+  double speed = 1;   ///< the root of a, for Gadget's velocities
+
+  bool operator==(const CosmicFactors&) const = default;
+};
+
+/// What a source counts in. A name is empty where there is none, and a mere label where it is not a known one.
 struct Units {
   std::string length;
   std::string time;
   std::string mass;
+  CosmicFactors cosmic;
 
-  /// G, if all three names are known ones.
+  /// The time unit is the length over the speed, so that no number needs converting.
+  static Units of(const Measure& length, const Measure& speed, const std::optional<Measure>& mass);
+
+  /// The physical size of its unit of this dimension, in SI, if that is known.
+  [[nodiscard]] std::optional<double> size_of(Dimension dimension) const;
+  /// Whether lengths, times and masses all have a size.
+  [[nodiscard]] bool are_known() const { return size_of(kOfLength) && size_of(kOfTime) && size_of(kOfMass); }
+  /// G, if it follows from the names.
   [[nodiscard]] std::optional<double> gravity() const;
-  /// A length over a time in km/s, if both names are known ones.
   [[nodiscard]] std::optional<double> km_per_second() const;
+
+  /// Throws UsageError if it is of another dimension, or there is nothing to convert it to.
+  [[nodiscard]] double convert(const Amount& amount, Dimension dimension) const;
 
   bool operator==(const Units&) const = default;
 };
 
-/// The known names, for messages.
-std::string known_units();
+/// As "Msun, kpc and Myr".
+std::string list_units(const Units& units);
 
 }  // namespace virial

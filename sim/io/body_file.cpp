@@ -6,20 +6,17 @@
 #include <algorithm>
 #include <atomic>
 #include <numeric>
-#include <regex>
 
 #include "sim/core/host_memory.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/io/binary_file.hpp"
 
 namespace virial {
-namespace {
-
 /// Most codes number their bodies densely, which spares sorting them.
-bool has_repeats(const std::vector<std::uint64_t>& ids) {
+bool has_repeats(std::span<const std::uint64_t> ids) {
   const auto [low, high] = std::ranges::minmax(ids);
   if ((high - low) / 64 > ids.size()) {
-    std::vector<std::uint64_t> sorted = ids;
+    std::vector<std::uint64_t> sorted(ids.begin(), ids.end());
     tbb::parallel_sort(sorted);
     return std::ranges::adjacent_find(sorted) != sorted.end();
   }
@@ -30,8 +27,6 @@ bool has_repeats(const std::vector<std::uint64_t>& ids) {
   }
   return false;
 }
-
-}  // namespace
 
 std::size_t most_readable_bodies() { return std::min(kMaxBodies, host_memory_for_bodies() / kHostBytesPerBody); }
 
@@ -62,20 +57,38 @@ void check_bodies(const std::filesystem::path& path, BodyFile& file) {
   make_ids_unique(bodies);
 }
 
-std::filesystem::path part_of_snapshot(const std::filesystem::path& path, int part, int parts) {
-  const std::string name = path.filename();
-  std::smatch pieces;
-  if (!std::regex_match(name, pieces, std::regex(R"((.*\.)\d+(\.[^.]*[^.\d][^.]*)?)"))) {
-    fail_in(path, fmt::format("it is one of {} parts, which must be named NAME.0, NAME.1 and so on", parts));
-  }
-  std::filesystem::path other = path.parent_path() / fmt::format("{}{}{}", pieces.str(1), part, pieces.str(2));
-  if (!std::filesystem::is_regular_file(other))
-    fail_in(other, fmt::format("this part of a snapshot in {} files is missing", parts));
-  return other;
+void compare_with_total(double total, BodyFile& file) {
+  if (!(total > static_cast<double>(file.bodies.size()))) return;
+  file.notes.push_back(
+      fmt::format("this is only part of a snapshot: it holds {} of the {:.0f} bodies that its header counts",
+                  file.bodies.size(), total));
 }
 
-void make_ids_unique(Bodies& bodies) {
-  if (has_repeats(bodies.id)) std::iota(bodies.id.begin(), bodies.id.end(), 0);
+void convert_units(BodyFile& file, const Units& units) {
+  const auto factor = [&](Dimension of) { return file.units.size_of(of).value_or(1) / units.size_of(of).value_or(1); };
+  const double mass = factor(kOfMass);
+  const double length = factor(kOfLength);
+  const double speed = factor(kOfSpeed);
+  if (mass == 1 && length == 1 && speed == 1) return;
+  Bodies& bodies = file.bodies;
+  parallel_for(bodies.size(), kLightWork, [&](std::size_t i) {
+    bodies.mass[i] *= mass;
+    bodies.position[i] = length * bodies.position[i];
+    bodies.velocity[i] = speed * bodies.velocity[i];
+  });
+  bodies.time = file.cosmological ? 0 : bodies.time * length / speed;
+  file.gravity =
+      file.units.cosmic.length != 1 ? units.gravity().value_or(1) : file.gravity * length * speed * speed / mass;
+  if (file.saved) file.softening = file.saved->physics.gravity.softening;
+  if (file.softening) *file.softening *= length;
+  file.saved.reset();
+  file.units = units;
+}
+
+bool make_ids_unique(Bodies& bodies) {
+  const bool repeated = has_repeats(bodies.id);
+  if (repeated) std::iota(bodies.id.begin(), bodies.id.end(), 0);
+  return repeated;
 }
 
 }  // namespace virial

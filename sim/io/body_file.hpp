@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,9 @@
 #include "sim/core/saved_run.hpp"
 
 namespace virial {
+
+/// Whoever gives G has chosen the units, and nothing is converted.
+enum class Numbers : std::uint8_t { in_units, as_they_stand };
 
 /// What a reader found: at least one body, all values finite and no mass negative.
 struct BodyFile {
@@ -19,8 +23,9 @@ struct BodyFile {
   std::optional<SavedRun> saved;  ///< in our own snapshots
   bool cosmological = false;
   Units units;
+  bool units_are_in_header = false;          ///< of a table
   std::vector<std::string> notes;            ///< assumptions that the user should hear of
-  std::vector<std::filesystem::path> parts;  ///< of a snapshot in several files
+  std::vector<std::filesystem::path> parts;  ///< the files that were read
 };
 
 /// The most bodies that a file may have on this machine.
@@ -31,10 +36,14 @@ void require_readable(const std::filesystem::path& path, std::uint64_t count);
 /// Throws unless a binary file's bodies are as promised above, and makes their ids unique.
 void check_bodies(const std::filesystem::path& path, BodyFile& file);
 
-/// Given "name.3" or "name.3.hdf5", the path of another part of that snapshot. Throws if it is missing.
-std::filesystem::path part_of_snapshot(const std::filesystem::path& path, int part, int parts);
+/// Notes it if the file holds fewer bodies than its header gives for the whole snapshot.
+void compare_with_total(double total, BodyFile& file);
 
-/// Numbers the bodies from zero unless their ids are unique.
-void make_ids_unique(Bodies& bodies);
+/// Into other units. Both must be known.
+void convert_units(BodyFile& file, const Units& units);
+
+bool has_repeats(std::span<const std::uint64_t> ids);
+/// Numbers the bodies from zero unless their ids are unique. Returns whether it did.
+bool make_ids_unique(Bodies& bodies);
 
 }  // namespace virial

@@ -10,6 +10,7 @@
 #include "sim/io/csv.hpp"
 #include "sim/io/gadget.hpp"
 #include "sim/io/hdf5_snapshot.hpp"
+#include "sim/io/snapshot_parts.hpp"
 #include "sim/io/text_table.hpp"
 #include "sim/io/tipsy.hpp"
 
@@ -23,8 +24,8 @@ std::string start_of(BinaryFile& file) {
   return file.read(0, std::min<std::uint64_t>(file.size(), 512), std::endian::native, "its start").data;
 }
 
-BodyFile read_by_content(const std::filesystem::path& path) {
-  if (!std::filesystem::is_regular_file(path)) return read_text_table(path);  // a pipe can be read only once
+BodyFile read_by_content(const std::filesystem::path& path, Numbers numbers) {
+  if (!std::filesystem::is_regular_file(path)) return read_text_table(path, numbers);  // a pipe can be read only once
   BinaryFile file(path);
   const std::string start = start_of(file);
   if (start.starts_with(kHdf5Signature)) return read_hdf5(path);
@@ -40,7 +41,7 @@ BodyFile read_by_content(const std::filesystem::path& path) {
   }
   if (start.find('\0') != std::string::npos)
     fail_in(path, "this is not a Gadget, HDF5 or Tipsy file, nor a table in UTF-8");
-  return read_text_table(path);
+  return read_text_table(path, numbers);
 }
 
 using Writer = void (*)(const std::filesystem::path&, const Bodies&, const SavedRun&);
@@ -62,8 +63,13 @@ Writer writer_for(const std::filesystem::path& path) {
 
 }  // namespace
 
-BodyFile read_body_file(const std::filesystem::path& path) {
-  BodyFile file = read_by_content(path);
+BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers) {
+  const std::optional<std::filesystem::path> found = find_snapshot(path);
+  if (!found && is_directory(path))
+    fail_in(path,
+            "is a folder, and not that of one snapshot; name a file in it, or film a series with 'virial record'");
+  BodyFile file = read_by_content(found.value_or(path), numbers);
+  file.parts.insert(file.parts.begin(), found.value_or(path));
   if (const auto gas = std::ranges::count(file.bodies.type, BodyType::gas); gas > 0) {
     file.notes.push_back(fmt::format("{} gas particles count as collisionless: there is no pressure", gas));
   }
@@ -72,6 +78,16 @@ BodyFile read_body_file(const std::filesystem::path& path) {
         "this is a cosmological snapshot; it will run as an isolated system, without expansion or a periodic box");
   }
   return file;
+}
+
+int count_parts(const std::filesystem::path& path) {
+  try {
+    BinaryFile file(path);
+    if (start_of(file).starts_with(kHdf5Signature)) return count_hdf5_parts(path);
+    return is_gadget(file) ? count_gadget_parts(path) : 1;
+  } catch (const Error&) {
+    return 1;
+  }
 }
 
 std::string read_sequel(const std::filesystem::path& path) {

@@ -6,8 +6,11 @@
 
 namespace virial {
 
-/// Reads any supported format, which it tells by the content.
-BodyFile read_body_file(const std::filesystem::path& path);
+/// Reads any supported format, which it tells by the content. The path may be any that find_snapshot() takes.
+BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers = Numbers::in_units);
+
+/// How many files its snapshot has, by its header alone; 1 if that cannot be read.
+int count_parts(const std::filesystem::path& path);
 
 /// What was still to come when a snapshot of ours was saved; empty for any other file. It reads no bodies.
 std::string read_sequel(const std::filesystem::path& path);

@@ -8,21 +8,47 @@
 namespace virial {
 namespace {
 
-hid_t open(const std::filesystem::path& path, Hdf5File::Mode mode) {
+bool last_error_is_a_lock() {
+  bool locked = false;
+  const auto look = [](unsigned /*depth*/, const H5E_error2_t* error, void* found) -> herr_t {
+    const std::string_view text = error->desc != nullptr ? error->desc : "";
+    if (text.starts_with("unable to lock") || text.starts_with("file is already open for"))
+      *static_cast<bool*>(found) = true;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, look, &locked);
+  return locked;
+}
+
+hid_t open(const std::filesystem::path& path, Hdf5File::Mode mode, const std::filesystem::path& shown) {
   H5dont_atexit();                              // where it crashes on a file that it failed to close
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // or the library prints its call stack
   const hid_t file = mode == Hdf5File::Mode::read ? H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)
                                                   : H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+  const bool locked = file < 0 && last_error_is_a_lock();
   H5Eclear2(H5E_DEFAULT);  // errors that a thread leaves behind make the library complain at exit
+  if (locked) {
+    fail_in(shown,
+            "it is locked, as another program has it open for writing; wait for that one, or set "
+            "HDF5_USE_FILE_LOCKING=FALSE");
+  }
   return file;
+}
+
+/// `get` fills a buffer and returns the whole length, as the library's functions for names do.
+template <class Get>
+std::string name_from(const Get& get) {
+  std::vector<char> name(std::max<ssize_t>(get(nullptr, 0), 0) + 1);
+  get(name.data(), name.size());
+  return name.data();
 }
 
 }  // namespace
 
 Hdf5File::Hdf5File(const std::filesystem::path& path, Mode mode, std::filesystem::path shown)
     : shown_(std::move(shown)),
-      file_(check(open(path, mode), mode == Mode::read ? "open it as HDF5; it is damaged or cut short" : "create it")) {
-}
+      file_(check(open(path, mode, shown_),
+                  mode == Mode::read ? "open it as HDF5; it is damaged or cut short" : "create it")) {}
 
 bool Hdf5File::has(const std::string& name) const { return H5Lexists(file_, name.c_str(), H5P_DEFAULT) > 0; }
 
@@ -46,9 +72,49 @@ std::string Hdf5File::text(const std::string& group, const char* attribute) cons
   const Handle found(H5Aopen_by_name(file_, group.c_str(), attribute, H5P_DEFAULT, H5P_DEFAULT));
   if (found < 0 || H5Sget_simple_extent_npoints(Handle(H5Aget_space(found))) != 1) return {};
   const Handle type(H5Aget_type(found));
-  if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) != 0 || H5Tget_size(type) > kLongest) return {};
+  if (H5Tget_class(type) != H5T_STRING || H5Tget_size(type) > kLongest) return {};
+  if (H5Tis_variable_str(type) != 0) {
+    char* held = nullptr;
+    std::string text = H5Aread(found, type, static_cast<void*>(&held)) < 0 || held == nullptr ? "" : held;
+    H5free_memory(held);
+    return text;
+  }
   std::vector<char> text(H5Tget_size(type) + 1);
   return H5Aread(found, type, text.data()) < 0 ? "" : text.data();
+}
+
+hsize_t Hdf5File::bytes_of_sources(hid_t properties) const {
+  std::size_t sources = 0;
+  H5Pget_virtual_count(properties, &sources);
+  hsize_t bytes = 0;
+  for (std::size_t i = 0; i < sources; ++i) {
+    const std::filesystem::path name =
+        name_from([&](char* text, std::size_t size) { return H5Pget_virtual_filename(properties, i, text, size); });
+    const std::string dataset =
+        name_from([&](char* text, std::size_t size) { return H5Pget_virtual_dsetname(properties, i, text, size); });
+    std::filesystem::path source = name == "." ? shown_ : shown_.parent_path() / name;
+    if (name.is_absolute() && !exists(source)) source = shown_.parent_path() / name.filename();
+    if (!is_regular_file(source))
+      fail_in(shown_, fmt::format("it is a virtual file, and its part {} is missing", source.string()));
+    if (!Hdf5File(source, Mode::read, source).has(dataset))
+      fail_in(shown_,
+              fmt::format("it is a virtual file, and {} is missing from its part {}", dataset, source.string()));
+    bytes += file_size(source);
+  }
+  return bytes;
+}
+
+void Hdf5File::require_filters(hid_t dataset, const std::string& name) const {
+  const Handle properties(H5Dget_create_plist(dataset));
+  for (int i = 0; i < H5Pget_nfilters(properties); ++i) {
+    std::array<char, 64> label{};
+    const H5Z_filter_t filter =
+        H5Pget_filter2(properties, i, nullptr, nullptr, nullptr, label.size() - 1, label.data(), nullptr);
+    if (H5Zfilter_avail(filter) > 0) continue;
+    fail_in(shown_, fmt::format("{} is compressed with the filter '{}' ({}), which this HDF5 library lacks; point "
+                                "HDF5_PLUGIN_PATH at it, or write the file with gzip",
+                                name, label.data(), filter));
+  }
 }
 
 std::size_t Hdf5File::count(const std::string& dataset) const {
@@ -58,7 +124,10 @@ std::size_t Hdf5File::count(const std::string& dataset) const {
       static_cast<hsize_t>(check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(found))), "read " + dataset));
   hsize_t file_bytes = 0;
   check(H5Fget_filesize(file_, &file_bytes), "read it");
-  if (values / kBestCompression > std::min(file_bytes, H5Dget_storage_size(found))) {
+  const Handle properties(H5Dget_create_plist(found));
+  const hsize_t held = H5Pget_layout(properties) == H5D_VIRTUAL ? bytes_of_sources(properties)
+                                                                : std::min(file_bytes, H5Dget_storage_size(found));
+  if (values / kBestCompression > held) {
     fail_in(shown_, fmt::format("{} claims {} values, which the file does not hold", dataset, values));
   }
   return values;
@@ -69,13 +138,17 @@ void Hdf5File::read(const std::string& dataset, hid_t type, void* out, std::size
     fail_in(shown_, fmt::format("{} has {} values, where {} are needed", dataset, stored, values));
   }
   const Handle found(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT));
+  const auto read_as = [&](hid_t wanted, void* place) {
+    const herr_t status = H5Dread(found, wanted, H5S_ALL, H5S_ALL, H5P_DEFAULT, place);
+    if (status < 0) require_filters(found, dataset);
+    check(status, "read " + dataset);
+  };
   if (H5Tequal(type, H5T_NATIVE_DOUBLE) <= 0 || H5Tequal(Handle(H5Dget_type(found)), H5T_NATIVE_FLOAT) <= 0) {
-    check(H5Dread(found, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, out), "read " + dataset);
-    return;
+    return read_as(type, out);
   }
   // The commonest conversion, at which the library is slow. Floats go to the back half, and are widened from the front.
   char* narrow = static_cast<char*>(out) + values * sizeof(float);
-  check(H5Dread(found, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, narrow), "read " + dataset);
+  read_as(H5T_NATIVE_FLOAT, narrow);
   std::array<float, 1024> piece{};
   for (std::size_t first = 0; first < values; first += piece.size()) {
     const std::size_t size = std::min(piece.size(), values - first);
@@ -90,10 +163,20 @@ void Hdf5File::add_group(const std::string& group) {
 
 void Hdf5File::set(const std::string& group, const char* attribute, std::span<const double> values, hid_t stored_type) {
   const hsize_t size = values.size();
-  const Handle space(size == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &size, nullptr));
+  set_in(Handle(size == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &size, nullptr)), group, attribute,
+         values.data(), stored_type);
+}
+
+void Hdf5File::set_listed(const std::string& group, const char* attribute, double value) {
+  const hsize_t size = 1;
+  set_in(Handle(H5Screate_simple(1, &size, nullptr)), group, attribute, &value, H5T_NATIVE_DOUBLE);
+}
+
+void Hdf5File::set_in(hid_t space, const std::string& group, const char* attribute, const double* values,
+                      hid_t stored_type) {
   const Handle made(
       H5Acreate_by_name(file_, group.c_str(), attribute, stored_type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-  check(H5Awrite(made, H5T_NATIVE_DOUBLE, values.data()), "write " + group);
+  check(H5Awrite(made, H5T_NATIVE_DOUBLE, values), "write " + group);
 }
 
 void Hdf5File::set_text(const std::string& group, const char* attribute, const std::string& text) {

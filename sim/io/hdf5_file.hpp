@@ -26,10 +26,11 @@ class Hdf5File {
   [[nodiscard]] std::vector<double> numbers(const std::string& group, const char* attribute) const;
   [[nodiscard]] std::optional<double> number(const std::string& group, const char* attribute) const;
 
-  /// Of a fixed-length string; empty if there is none.
+  /// Of a single string; empty if there is none.
   [[nodiscard]] std::string text(const std::string& group, const char* attribute) const;
 
-  /// How many values a dataset has. Throws if the file is too small to hold them.
+  /// How many values a dataset has. Throws if the file is too small to hold them, or if they are in another that is
+  /// lost.
   [[nodiscard]] std::size_t count(const std::string& dataset) const;
 
   /// Converts from the stored type. Throws unless the dataset has exactly `values` values.
@@ -38,6 +39,8 @@ class Hdf5File {
   void add_group(const std::string& group);
   /// A single value becomes a scalar.
   void set(const std::string& group, const char* attribute, std::span<const double> values, hid_t stored_type);
+  /// As an array of one, which is how SWIFT writes numbers.
+  void set_listed(const std::string& group, const char* attribute, double value);
   void set_text(const std::string& group, const char* attribute, const std::string& text);
   void write(const std::string& dataset, hid_t type, const void* values, std::size_t rows, std::size_t columns);
   void flush();
@@ -56,6 +59,11 @@ class Hdf5File {
    private:
     hid_t id_;
   };
+
+  void set_in(hid_t space, const std::string& group, const char* attribute, const double* values, hid_t stored_type);
+  /// Of the files that a virtual dataset is made of, which the library would take for zeros if they were lost.
+  [[nodiscard]] hsize_t bytes_of_sources(hid_t properties) const;
+  void require_filters(hid_t dataset, const std::string& name) const;
 
   template <class Status>
   Status check(Status status, const std::string& action) const {

@@ -5,83 +5,202 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <tuple>
 
 namespace virial {
 namespace {
 
-/// Spellings as simplify() leaves them, in the order of Column.
-constexpr std::array<std::string_view, 10> kAliases{
-    " mass m masses gm massa masse particlemass ",
-    " x posx xpos positionx xposition rx x0 ",
-    " y posy ypos positiony yposition ry y0 ",
-    " z posz zpos positionz zposition rz z0 ",
-    " vx velx xvel velocityx xvelocity xdot u vx0 ",
-    " vy vely yvel velocityy yvelocity ydot v vy0 ",
-    " vz velz zvel velocityz zvelocity zdot w vz0 ",
-    " id ids particleid particleids pid bodyid iord ",
-    " type parttype ptype particletype ",
-    " name body label object planet ",
+struct Names {
+  std::string_view sure;
+  std::string_view loose;
 };
+
+/// As simplify() leaves them, in the order of Role.
+constexpr std::array<Names, 11> kAliases{{
+    {" mass m masses massa masse particlemass ", " gm "},
+    {" x posx xpos positionx xposition ", " rx x0 "},
+    {" y posy ypos positiony yposition ", " ry y0 "},
+    {" z posz zpos positionz zposition ", " rz z0 "},
+    {" vx velx xvel velocityx xvelocity xdot ", " u vx0 "},
+    {" vy vely yvel velocityy yvelocity ydot ", " v vy0 "},
+    {" vz velz zvel velocityz zvelocity zdot ", " w vz0 "},
+    {" time t times ", " step timestep snapshot snap frame iteration date jd "},
+    {" id ids particleid particleids pid bodyid iord ", ""},
+    {" type parttype ptype particletype ", ""},
+    {" name body label object planet ", ""},
+}};
 constexpr std::array<std::string_view, kBodyTypes> kTypeAliases{
     " gas ", " halo dark dm darkmatter ", " disc disk ", " bulge ", " star stars ", " blackhole bh "};
-constexpr std::string_view kUnits = " m km au pc kpc mpc kg g msun msol ms kms aud auday auyr ";
 
-/// Lower-case letters and digits, up to a unit in brackets or after a slash: "Pos_X [kpc]" is "posx".
+/// Its letters and digits, in lower case and between blanks: "Pos_X" is " posx ".
 std::string simplify(std::string_view text) {
-  std::string simple;
-  for (const unsigned char c : text.substr(0, text.find_first_of("([/"))) {
+  std::string simple = " ";
+  for (const unsigned char c : text) {
     if (std::isalnum(c) != 0) simple += static_cast<char>(std::tolower(c));
   }
-  return simple;
+  return simple + ' ';
 }
 
 bool lists(std::string_view words, std::string_view text) {
-  return words.find(' ' + simplify(text) + ' ') != std::string_view::npos;
+  return words.find(simplify(text)) != std::string_view::npos;
 }
 
-Column column_named(std::string_view field) {
-  const auto* found = std::ranges::find_if(kAliases, [&](std::string_view words) { return lists(words, field); });
-  if (found != kAliases.end()) return static_cast<Column>(found - kAliases.begin());
-  const std::size_t gap = field.find_first_of("_ ");
-  const bool has_unit = gap != std::string_view::npos && lists(kUnits, field.substr(gap + 1));
-  return has_unit ? column_named(field.substr(0, gap)) : Column::other;
+Heading heading_named(std::string_view name, std::string_view unit) {
+  const bool says_none = simplify(unit).find_first_not_of(" 0123456789") == std::string::npos ||
+                         lists(" none nbody code codeunits nbodyunits dimensionless ", unit);
+  Heading heading{.name = std::string(trim(name)), .unit = says_none ? "" : std::string(trim(unit))};
+  for (std::size_t role = 0; role < kAliases.size(); ++role) {
+    const bool loose = lists(kAliases.at(role).loose, name);
+    if (!loose && !lists(kAliases.at(role).sure, name)) continue;
+    heading.role = static_cast<Role>(role);
+    heading.is_loose = loose;
+  }
+  return heading;
 }
+
+bool has_fitting_unit(const Heading& heading) {
+  return heading.role <= Role::time && parse_unit(heading.unit, heading.dimension());
+}
+
+/// As in "x", "1:x", "x [kpc]", "x/kpc", "x_kpc" or "x in kpc".
+Heading parse_heading(std::string_view field) {
+  if (const std::size_t colon = field.find_first_not_of("0123456789"); colon > 0 && field.find(':') == colon)
+    field.remove_prefix(std::min(colon, field.size() - 1) + 1);
+  if (const std::size_t open = field.find_first_of("([/"); open != std::string_view::npos) {
+    std::string_view unit = field.substr(open + 1);
+    if (field[open] != '/' && (unit.ends_with(')') || unit.ends_with(']'))) unit.remove_suffix(1);
+    if (unit.find('=') != std::string_view::npos) return {.name = std::string(field)};  // as in "mass(t=0)"
+    const Heading heading = heading_named(field.substr(0, open), unit);
+    if (heading.role != Role::other || field[open] != '/') return heading;
+  }
+  Heading whole = heading_named(field, "");
+  constexpr std::size_t kLongestName = 20;
+  for (std::size_t gap = 1; whole.role == Role::other && gap < std::min(field.size(), kLongestName); ++gap) {
+    if (field[gap] != '_' && field[gap] != ' ') continue;
+    const std::string_view unit = field.substr(gap + 1);
+    const bool has_in = unit.starts_with("in ") || unit.starts_with("in_");
+    if (Heading parted = heading_named(field.substr(0, gap), unit.substr(has_in ? 3 : 0)); has_fitting_unit(parted))
+      return parted;
+  }
+  return whole;
+}
+
+/// Rejoins the words of a unit that blanks have parted, as in "km * s**-1", "km s-1" or "1e10 Msun".
+std::vector<std::string> join_units(const Fields& words) {
+  std::vector<std::string> units;
+  for (const std::string_view word : words) {
+    const std::optional<Measure> alone = parse_unit(word);
+    const bool goes_on =
+        word == "*" || word == "/" || (alone && (alone->dimension.time < 0 && alone->dimension.length == 0));
+    if (!units.empty() && (goes_on || units.back().ends_with('*') || units.back().ends_with('/') ||
+                           (units.back() != "1" && parse_number(units.back())))) {
+      units.back() += fmt::format(" {}", word);
+    } else {
+      units.emplace_back(word);
+    }
+  }
+  return units;
+}
+
+bool is_capital(const Heading& heading) { return std::isupper(static_cast<unsigned char>(heading.name[0])) != 0; }
 
 }  // namespace
 
-const char* name_of(Column column) {
-  constexpr std::array kNames{"mass", "x", "y", "z", "vx", "vy", "vz", "id", "type", "name", "other"};
-  return kNames.at(static_cast<std::size_t>(column));
+const char* name_of(Role role) {
+  constexpr std::array kNames{"mass", "x", "y", "z", "vx", "vy", "vz", "time", "id", "type", "name", "other"};
+  return kNames.at(static_cast<std::size_t>(role));
 }
 
-std::optional<Columns> parse_header(const Fields& fields) {
-  Columns columns;
+bool Heading::is_gm() const { return role == Role::mass && is_loose; }
+
+Dimension Heading::dimension() const {
+  if (role == Role::mass) return is_gm() ? Dimension{3, -2, 0} : kOfMass;
+  return role <= Role::z ? kOfLength : role <= Role::vz ? kOfSpeed : kOfTime;
+}
+
+Header parse_header(const Fields& fields, bool blanks) {
+  std::vector<std::string> texts;
+  std::ptrdiff_t open = 0;  // brackets
   for (const std::string_view field : fields) {
-    // Blanks part a unit from its column's name, as in "x [kpc] y [kpc]".
-    if (!field.starts_with('[') && !field.starts_with('(')) columns.push_back(column_named(field));
+    const bool opens = field.starts_with('[') || field.starts_with('(');
+    const bool goes_on = !texts.empty() && (opens || (blanks && open > 0));
+    if (goes_on) texts.back() += fmt::format(" {}", field);
+    if (!goes_on && !opens) texts.emplace_back(field);
+    for (const char c : field) open += c == '[' || c == '(' ? 1 : c == ']' || c == ')' ? -1 : 0;
   }
-  if (std::ranges::count(columns, Column::x) == 0 || std::ranges::count(columns, Column::y) == 0) return std::nullopt;
-  return columns;
+  Header header;
+  std::ranges::transform(texts, std::back_inserter(header), parse_heading);
+  return header;
 }
 
-std::string header_fault(const Columns& columns) {
-  const auto count = [&](Column column) { return std::ranges::count(columns, column); };
-  for (const Column column : columns) {
-    if (column < Column::name && count(column) > 1) return fmt::format("two columns hold {}", name_of(column));
+const Heading* find_role(const Header& header, Role role) {
+  const auto found = std::ranges::find(header, role, &Heading::role);
+  return found != header.end() ? &*found : nullptr;
+}
+
+bool take_units(Header& header, const Fields& fields, bool comment) {
+  const bool has_numbers =
+      std::ranges::any_of(fields, [](std::string_view field) { return parse_number(field).has_value(); });
+  const auto physical = [](const Heading& heading) { return heading.role <= Role::time; };
+  Header best = header;
+  const std::vector<std::string> as_split(fields.begin(), fields.end());
+  for (const std::vector<std::string>& units : {as_split, join_units(fields)}) {
+    // Blanks cannot leave a gap for a column that has no unit.
+    for (const bool skips : {false, true}) {
+      Header tried = header;
+      auto unit = units.begin();
+      for (Heading& heading : tried) {
+        if (unit == units.end() || (skips && !physical(heading))) continue;
+        const std::string_view text = *unit++;
+        const bool bracketed = text.size() > 2 && (text.front() == '[' || text.front() == '(');
+        if (heading.unit.empty())
+          heading.unit = heading_named("", bracketed ? text.substr(1, text.size() - 2) : text).unit;
+      }
+      const auto gain = std::ranges::count_if(tried, has_fitting_unit) - std::ranges::count_if(best, has_fitting_unit);
+      const bool only_reading = !comment && !has_numbers && !skips && units == as_split;
+      if (unit == units.end() && (gain > 0 || only_reading)) best = tried;
+    }
   }
-  const bool moving = count(Column::vx) + count(Column::vy) + count(Column::vz) > 0;
-  Columns needed{Column::mass};
-  if (moving) needed.insert(needed.end(), {Column::vx, Column::vy});
-  if (moving && count(Column::z) + count(Column::vz) > 0) needed.insert(needed.end(), {Column::z, Column::vz});
-  for (const Column column : needed) {
-    if (count(column) == 0) return fmt::format("the header has no {} column", name_of(column));
+  const auto gain = std::ranges::count_if(best, has_fitting_unit) - std::ranges::count_if(header, has_fitting_unit);
+  if (gain < 2 && (comment || has_numbers)) return false;
+  header = best;
+  return true;
+}
+
+std::string settle_roles(Header& header) {
+  const Heading* first_axis = find_role(header, Role::x);
+  const bool capitals = first_axis != nullptr && is_capital(*first_axis);
+  const auto sureness = [&](const Heading& heading) {
+    return std::tuple(!heading.is_loose, has_fitting_unit(heading),
+                      heading.role > Role::mass && is_capital(heading) == capitals);
+  };
+  std::array<Heading*, kAliases.size()> holders{};
+  for (Heading& heading : header) {
+    if (heading.name == "T" && !capitals) heading.role = Role::other;  // a temperature
+    if (heading.role == Role::other) continue;
+    Heading*& holder = holders.at(static_cast<std::size_t>(heading.role));
+    if (holder == nullptr || sureness(heading) > sureness(*holder)) holder = &heading;
   }
-  return {};
+  for (Heading& heading : header) {
+    const Heading* holder = heading.role == Role::other ? &heading : holders.at(static_cast<std::size_t>(heading.role));
+    if (holder == &heading) continue;
+    if (sureness(heading) == sureness(*holder) && heading.role != Role::time && heading.role != Role::name)
+      return fmt::format("two columns hold {}: '{}' and '{}'", name_of(heading.role), holder->name, heading.name);
+    heading.role = Role::other;
+  }
+
+  const auto has = [&](Role role) { return find_role(header, role) != nullptr; };
+  const bool moving = has(Role::vx) || has(Role::vy) || has(Role::vz);
+  std::vector needed{Role::mass};
+  if (moving) needed.insert(needed.end(), {Role::vx, Role::vy});
+  if (moving && (has(Role::z) || has(Role::vz))) needed.insert(needed.end(), {Role::z, Role::vz});
+  const auto missing = std::ranges::find_if_not(needed, has);
+  return missing == needed.end() ? "" : fmt::format("the header has no {} column", name_of(*missing));
 }
 
 bool is_totals_label(std::string_view field) {
   return !field.empty() && std::isalpha(static_cast<unsigned char>(field[0])) != 0 &&
-         lists(" total totals sum grandtotal ", field);
+         lists(" total totals sum grandtotal ", field.substr(0, field.find_first_of("([/")));
 }
 
 BodyType parse_type(std::string_view field) {

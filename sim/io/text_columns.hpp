@@ -1,4 +1,4 @@
-// Which column of a table holds what.
+// Which column of a table holds what, and in which unit.
 #pragma once
 
 #include <cstdint>
@@ -11,17 +11,35 @@
 
 namespace virial {
 
-enum class Column : std::uint8_t { mass, x, y, z, vx, vy, vz, id, type, name, other };
+enum class Role : std::uint8_t { mass, x, y, z, vx, vy, vz, time, id, type, name, other };
 
-using Columns = std::vector<Column>;
+const char* name_of(Role role);
 
-const char* name_of(Column column);
+struct Heading {
+  Role role = Role::other;
+  std::string name;
+  std::string unit;
+  bool is_loose = false;  ///< the name often means something else, as "u" does, and yields to a surer one
 
-/// The columns that a line names, if it is a header: one that has x and y.
-std::optional<Columns> parse_header(const Fields& fields);
+  [[nodiscard]] bool is_gm() const;
+  /// Of the roles up to time.
+  [[nodiscard]] Dimension dimension() const;
+};
 
-/// Why a header cannot describe bodies; empty if it can.
-std::string header_fault(const Columns& columns);
+using Header = std::vector<Heading>;
+
+/// Takes any line for a header. With `blanks`, a unit may be a field of its own, as in "x [kpc] y [kpc]".
+Header parse_header(const Fields& fields, bool blanks);
+
+/// Null if there is none.
+const Heading* find_role(const Header& header, Role role);
+
+/// Gives the headings their units, if the line is a row of them. A `comment` must show that more plainly.
+bool take_units(Header& header, const Fields& fields, bool comment);
+
+/// Of columns that claim one role, it goes to the surest. Returns why the header cannot describe bodies; empty if it
+/// can.
+std::string settle_roles(Header& header);
 
 /// Whether a row that starts with this field is a spreadsheet's sum of the others.
 bool is_totals_label(std::string_view field);

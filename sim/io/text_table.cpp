@@ -1,31 +1,19 @@
 #include "sim/io/text_table.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cstring>
 #include <fstream>
+#include <numeric>
 
-#include "common/errors.hpp"
-#include "sim/io/text_columns.hpp"
+#include "sim/core/spelling.hpp"
+#include "sim/io/text_numbers.hpp"
+#include "sim/io/text_preamble.hpp"
+#include "sim/io/text_times.hpp"
+#include "sim/io/text_units.hpp"
 
 namespace virial {
 namespace {
-
-constexpr std::string_view kSeparators = ";\t,| ";  // ';' and tab come first, as they may part decimal commas
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-constexpr std::size_t kLongestLine = 1 << 16;
-constexpr double kGravityInSi = 6.6743e-11;
-
-bool is_comment(std::string_view line) {
-  return line.starts_with('#') || line.starts_with('%') || line.starts_with('!') || line.starts_with("//");
-}
-
-std::size_t count_numbers(const Fields& fields) {
-  return std::ranges::count_if(fields, [](std::string_view field) { return parse_number(field).has_value(); });
-}
 
 std::optional<std::uint64_t> parse_id(std::string_view field) {
   std::uint64_t id = 0;
@@ -37,256 +25,214 @@ std::optional<std::uint64_t> parse_id(std::string_view field) {
   return static_cast<std::uint64_t>(number->value);
 }
 
-/// Hands out the lines that are not blank, whichever way they end, and knows where it is.
-class Lines {
- public:
-  Lines(std::istream& text, std::string name) : text_(*text.rdbuf()), name_(std::move(name)) {}
-
-  std::optional<std::string_view> next() {
-    while (text_.sgetc() != EOF) {
-      ++number_;
-      line_.clear();
-      int c = text_.sbumpc();
-      for (; c != EOF && c != '\n' && c != '\r'; c = text_.sbumpc()) {
-        if (c == 0) fail("this is not UTF-8 text; save the table as UTF-8");
-        if (line_.size() == kLongestLine) fail(fmt::format("the line is longer than {} bytes", kLongestLine));
-        line_ += static_cast<char>(c);
-      }
-      if (c == '\r' && text_.sgetc() == '\n') text_.sbumpc();
-      if (line_.starts_with(kByteOrderMark)) line_.erase(0, kByteOrderMark.size());
-      if (line_.find_first_not_of(" \t,;|\"-=+:`\x1a") != std::string::npos) return line_;
-    }
-    return std::nullopt;
-  }
-
-  [[nodiscard]] std::size_t number() const { return number_; }
-
-  [[noreturn]] void fail(std::string_view message) const { fail_at(number_, message); }
-  [[noreturn]] void fail_at(std::size_t line, std::string_view message) const {
-    throw Error(fmt::format("{}:{}: {}", name_, std::max<std::size_t>(line, 1), message));
-  }
-
- private:
-  std::streambuf& text_;
-  std::string name_;
-  std::string line_;
-  std::size_t number_ = 0;
-};
-
 class TableReader {
  public:
   TableReader(std::istream& text, const std::string& name) : lines_(text, name) {}
 
-  BodyFile read() && {
+  BodyFile read(Numbers numbers) && {
     while (const std::optional<std::string_view> line = lines_.next()) {
-      if (file_.bodies.size() == 0) {
-        read_before_first_row(*line);
-      } else if (prose_follows_ && file_.bodies.size() == stated_count_) {
-        break;
-      } else if (!is_comment(trim(*line)) && *line != header_line_) {
-        split_fields(*line, separator_, fields_);
-        if (!fields_.empty() && is_totals_label(fields_.front())) {
-          file_.notes.push_back(fmt::format("line {} is a row of totals, not a body", lines_.number()));
-        } else {
-          read_row();
-        }
-      }
+      if (layout_.is_princeton && has_stated_count()) break;  // prose follows
+      take(*line);
     }
-    check_whole_table();
-    if (!has_ids_) std::ranges::fill(file_.bodies.id, 0);
-    make_ids_unique(file_.bodies);
-    if (file_.bodies.size() > kMostNames) file_.bodies.names.clear();
+    check_count();
+    numbers_.settle(file_);
+    file_.format = layout_.format;
+    file_.bodies.time = layout_.time;
+    const bool timed = keep_latest_time();
+    name_and_number_bodies();
+    apply_table_units(layout_.header, timed, numbers, file_);
+    if (!is_finite(file_.bodies) || !is_finite(file_.bodies.time)) lines_.fail("a value is too large for its unit");
+    if (layout_.is_princeton) {
+      file_.gravity = kGravityInSi;
+      file_.units = {"m", "s", "kg"};
+    }
+    if (find_role(layout_.header, Role::vx) == nullptr)
+      file_.notes.emplace_back("no velocity columns, so the bodies start at rest");
+    const auto is_spare_gm = [](const Heading& heading) {
+      return plain_spelling(heading.name) == "gm" && !heading.is_gm();
+    };
+    if (file_.gravity == 1 && numbers == Numbers::in_units && std::ranges::any_of(layout_.header, is_spare_gm))
+      file_.notes.emplace_back("the column mass is used and GM is not, so G is 1, unless --gravity sets it");
     return std::move(file_);
   }
 
  private:
-  /// The line is a title, a comment, a header, a count or the first row.
-  void read_before_first_row(std::string_view line) {
-    const bool comment = is_comment(trim(line));
-    if (comment) line = trim(line).substr(std::min(trim(line).find_first_not_of("#%!/ "), trim(line).size()));
-    if (comment && !header_line_.empty()) return;
-    if (take_as_header(line, comment) || comment) return;
-
-    if (header_line_.empty()) separator_ = best_separator(line);
-    split_fields(line, separator_, fields_);
-    const std::size_t numbers = count_numbers(fields_);
-    if (!header_line_.empty()) {
-      if (numbers > 0) read_row();  // else a row of units
-    } else if (numbers == fields_.size() && numbers <= 2) {
-      read_count_line();
-    } else if (numbers >= 3 && 2 * numbers > fields_.size()) {
-      // Mostly numbers, so a row. A mistyped one must not pass for a title.
-      if (columns_.size() != fields_.size()) choose_columns_by_count();
-      read_row();
+  void take(std::string_view line) {
+    const std::optional<std::string_view> comment = comment_in(line);
+    if (comment && !is_marked_row(line)) {
+      if (const std::optional<double> time = time_in_comment(*comment)) commented_time_ = time;
+      if (file_.bodies.size() == 0) preamble_.take(line);
+      return;
     }
-  }
-
-  bool take_as_header(std::string_view line, bool comment) {
-    for (const char separator : kSeparators) {
-      split_fields(line, separator, fields_);
-      const std::optional<Columns> columns = parse_header(fields_);
-      if (!columns) continue;
-      // A title may mention x and y too, so a fault counts only if no better header follows.
-      const std::string fault = header_fault(*columns);
-      if (comment && !fault.empty()) return false;
-      columns_ = *columns;
-      header_fault_ = fault;
-      header_number_ = lines_.number();
-      separator_ = separator;
-      file_.format = "text table with a header";
-      if (!comment) header_line_ = line;
-      return true;
-    }
-    return false;
-  }
-
-  char best_separator(std::string_view line) {
-    return std::ranges::max(std::string_view(" ;,|"), {}, [&](char separator) {
-      split_fields(line, separator, fields_);
-      // "1,5;2,5" splits into numbers at its commas too, but not into numbers alone.
-      const std::size_t numbers = count_numbers(fields_);
-      return std::pair(numbers >= 5 && numbers + 1 >= fields_.size(), numbers);
-    });
-  }
-
-  void read_count_line() {
-    for (const std::string_view field : fields_) {
-      leading_numbers_.push_back(parse_number(field).value_or(Number()).value);
-    }
-    if (leading_numbers_.size() > 3) fail_for_columns();
-    ++count_lines_;
-  }
-
-  void choose_columns_by_count() {
-    using enum Column;
-    const bool princeton =
-        count_lines_ == 2 && leading_numbers_.size() == 2 && (fields_.size() == 5 || fields_.size() == 6);
-    if (princeton) {
-      columns_ = {x, y, vx, vy, mass, name};
-      file_.format = "Princeton text";
-      file_.gravity = kGravityInSi;
-      file_.units = {"m", "s", "kg"};
-      prose_follows_ = true;
-    } else if (fields_.size() == 7 || fields_.size() == 8) {
-      columns_ = {mass, x, y, z, vx, vy, vz};
-      if (fields_.size() == 8) columns_.insert(parse_number(fields_.back()) ? columns_.begin() : columns_.end(), id);
-      file_.format = fields_.size() == 8 ? "text: id m x y z vx vy vz" : "text: m x y z vx vy vz";
-      if (leading_numbers_.size() >= 2) file_.bodies.time = leading_numbers_.back();  // NEMO's "N time" or "N 3 time"
-      if (!is_finite(file_.bodies.time)) lines_.fail("the time above the table is not a finite number");
+    if (file_.bodies.size() == 0 && !preamble_.take(comment ? trim(line).substr(1) : line)) return;
+    if (line == layout_.header_line) return;
+    const bool cut_short = layout_.split(line, fields_);
+    if (!fields_.empty() && is_totals_label(fields_.front())) {
+      file_.notes.push_back(fmt::format("line {} is a row of totals, not a body", lines_.number()));
     } else {
-      fail_for_columns();
+      read_row(cut_short);
     }
-    if (!leading_numbers_.empty()) stated_count_ = leading_numbers_.front();
   }
 
-  [[noreturn]] void fail_for_columns() const {
-    lines_.fail(
-        fmt::format("{} columns and no header that names them; expected m x y z vx vy vz, with or without an id first",
-                    fields_.size()));
+  /// A whole row behind a comment's mark has mostly been switched off. But a label may be "#2" or "!Kung".
+  bool is_marked_row(std::string_view line) {
+    if (layout_.header.empty()) return false;
+    line = trim(line);
+    const Role first = layout_.header.front().role;
+    const bool numbered = line.size() > 1 && std::isdigit(static_cast<unsigned char>(line[1])) != 0;
+    const bool is_label = first >= Role::id && line.size() > 1 && line[1] != ' ' && !line.starts_with("//") &&
+                          (line[0] == '#' ? numbered && first == Role::name : !numbered || first == Role::name);
+    layout_.split(is_label ? line : comment_in(line).value_or(line), fields_);
+    if (!layout_.fits(fields_)) return false;
+    if (!is_label && commented_rows_++ == 0) first_commented_row_ = lines_.number();
+    return is_label;
   }
 
-  void read_row() {
-    if (!header_fault_.empty()) lines_.fail_at(header_number_, header_fault_);
-    if (fields_.size() > columns_.size()) {
-      lines_.fail(fmt::format("{} values, but the table has {} columns", fields_.size(), columns_.size()));
-    }
+  [[nodiscard]] bool has_stated_count() const {
+    return std::ranges::count(layout_.stated_counts, static_cast<double>(file_.bodies.size())) > 0;
+  }
+
+  void read_row(bool cut_short) {
+    const Header& header = layout_.header;
+    if (fields_.size() > header.size())
+      lines_.fail(fmt::format("{} values, but the table has {} columns", fields_.size(), header.size()));
+    if (fields_.size() <= 3 && has_stated_count())
+      lines_.fail("the table goes on with another time; keep one snapshot in a file");
     Bodies& bodies = file_.bodies;
     if (bodies.size() == most_bodies_)
       lines_.fail(fmt::format("more than the {} bodies that can be read here", most_bodies_));
+    const std::size_t body = bodies.size();
     bodies.add(0, {}, {});
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      const Column column = columns_[i];
-      const std::string_view field = i < fields_.size() ? fields_[i] : "";
-      const int axis = (static_cast<int>(column) + 2) % 3;
-      if (column == Column::mass) {
-        bodies.mass.back() = read_number(field, column);
-        if (bodies.mass.back() < 0) lines_.fail(fmt::format("the mass {} is negative", field));
-      } else if (column <= Column::vz) {
-        (column <= Column::z ? bodies.position : bodies.velocity).back()[axis] = read_number(field, column);
-      } else if (column == Column::id) {
-        const std::optional<std::uint64_t> id = parse_id(field);
-        has_ids_ = has_ids_ && id.has_value();
-        bodies.id.back() = id.value_or(0);
-      } else if (column == Column::type) {
-        bodies.type.back() = parse_type(field);
-      } else if (column == Column::name && !field.empty() && bodies.size() <= kMostNames) {
-        bodies.names[bodies.size() - 1] = name_in(field);
+    fields_.resize(header.size());
+    for (std::size_t i = 0; i < header.size(); ++i) {
+      const Role role = header[i].role;
+      const std::string_view field = fields_[i];
+      if (role <= Role::vz) {
+        if (field.empty()) {
+          lines_.fail(fmt::format("no value for {}{}", name_of(role),
+                                  cut_short ? "; a '#' starts a comment, so put text with one in quotes" : ""));
+        }
+        value_of(bodies, body, role) = numbers_.read(field, body, role);
+        if (bodies.mass[body] < 0) lines_.fail(fmt::format("the mass {} is negative", field));
+      } else {
+        read_label(role, field, body);
       }
+    }
+    if (commented_time_ && times_.size() == body) times_.push_back(*commented_time_);
+  }
+
+  void read_label(Role role, std::string_view field, std::size_t body) {
+    if (role == Role::id) {
+      const std::optional<std::uint64_t> id = parse_id(field);
+      has_ids_ = has_ids_ && id.has_value();
+      file_.bodies.id[body] = id.value_or(0);
+    } else if (role == Role::type) {
+      file_.bodies.type[body] = parse_type(field);
+    } else if (role == Role::time) {
+      // Dates count in the order in which they first come.
+      const std::optional<Number> number = parse_number(field);
+      const bool is_date = !number || !is_finite(number->value);
+      times_.push_back(is_date ? dates_.emplace(field, static_cast<double>(dates_.size())).first->second
+                               : number->value);
+    } else if (role == Role::name && (body < kMostNames || !times_.empty())) {
+      names_.resize(body + 1);
+      names_[body] = name_in(field);
     }
   }
 
   /// The Princeton format names a body by its picture, as in "earth.gif". CSV doubles the quotes in a field.
   [[nodiscard]] std::string name_in(std::string_view field) const {
-    std::string name = shorten_name(prose_follows_ ? field.substr(0, field.rfind('.')) : field);
+    std::string name = shorten_name(layout_.is_princeton ? field.substr(0, field.rfind('.')) : field);
     for (std::size_t at = name.find("\"\""); at != std::string::npos; at = name.find("\"\"", at + 1)) name.erase(at, 1);
     return name;
   }
 
-  double read_number(std::string_view field, Column column) {
-    if (field.empty()) lines_.fail(fmt::format("no value for {}", name_of(column)));
-    const std::optional<Number> number = parse_number(field);
-    if (!number || !is_finite(number->value)) {
-      lines_.fail(
-          fmt::format("{} is '{:.40}', which is not a {}number", name_of(column), field, number ? "finite " : ""));
-    }
-    Example& example = marks_.at(static_cast<std::size_t>(number->mark));
-    if (example.line == 0) example = {lines_.number(), std::string(field)};
-    return number->value;
-  }
-
-  void check_whole_table() {
+  void check_count() {
     const std::size_t count = file_.bodies.size();
+    const std::string commented = fmt::format("{} lines, from line {} on, look like bodies but start as comments do",
+                                              commented_rows_, first_commented_row_);
+    if (count == 0 && commented_rows_ > 0) lines_.fail("no bodies found; " + commented);
     if (count == 0)
       lines_.fail("no bodies found; expected rows of m x y z vx vy vz, or a header that names the columns");
-    if (stated_count_ && *stated_count_ != static_cast<double>(count)) {
-      lines_.fail(fmt::format("the file announces {} bodies, but holds {}", *stated_count_, count));
-    }
-    const auto& [none, point, comma, doubtful] = marks_;
-    if (comma.line != 0 && point.line != 0) {
-      lines_.fail_at(comma.line,
-                     fmt::format("'{}' has a decimal comma, but '{}' on line {} has a point; use one of them",
-                                 comma.text, point.text, point.line));
-    }
-    if (doubtful.line != 0 && comma.line == 0) {
-      lines_.fail_at(doubtful.line, fmt::format("the comma in '{}' may mark decimals or thousands; use a decimal point "
-                                                "and no thousands separator",
-                                                doubtful.text));
-    }
-    if (std::ranges::count(columns_, Column::vx) == 0)
-      file_.notes.emplace_back("no velocity columns, so the bodies start at rest");
+    if (!layout_.stated_counts.empty() && !has_stated_count())
+      lines_.fail(fmt::format("the file announces {} bodies, but holds {}", layout_.stated_counts.front(), count));
+    if (commented_rows_ > 0) file_.notes.push_back(commented + ", and are left out");
   }
 
-  struct Example {
-    std::size_t line = 0;
-    std::string text;
-  };
+  /// Returns whether the time has come from a column.
+  bool keep_latest_time() {
+    Bodies& bodies = file_.bodies;
+    if (times_.size() != bodies.size()) return false;
+    const Heading* column = find_role(layout_.header, Role::time);
+    const std::string source = column != nullptr ? fmt::format("column '{}'", column->name) : "the comments";
+    const bool numbered = has_ids_ && find_role(layout_.header, Role::id) != nullptr;
+    const RowTimes kind = judge_times(times_, numbered ? std::span(bodies.id) : std::span<std::uint64_t>());
+    if (kind == RowTimes::unclear && column != nullptr) {
+      lines_.fail(fmt::format("{} holds several times; keep the rows of one, or rename it if all are different bodies",
+                              source));
+    }
+    if (kind == RowTimes::of_each_body && column != nullptr) {
+      file_.notes.push_back(fmt::format("{} holds several times, but each row is taken to be another body", source));
+      return false;
+    }
+    if (kind == RowTimes::one) return false;
+
+    const double latest = std::ranges::max(times_);
+    const auto keep = [&](auto& values) {
+      std::size_t kept = 0;
+      for (std::size_t row = 0; row < values.size(); ++row) {
+        if (times_[row] == latest) values[kept++] = values[row];
+      }
+      values.resize(kept);
+    };
+    std::apply([&](auto&... columns) { (keep(columns), ...); },
+               std::tie(bodies.id, bodies.type, bodies.mass, bodies.position, bodies.velocity, names_));
+    file_.notes.push_back(fmt::format("by {} the table holds several times; only the {} bodies of the latest are read",
+                                      source, bodies.size()));
+    const bool is_clock = column == nullptr || (!column->is_loose && dates_.empty());
+    if (is_clock) bodies.time = latest;
+    return is_clock && column != nullptr;
+  }
+
+  void name_and_number_bodies() {
+    Bodies& bodies = file_.bodies;
+    for (std::size_t body = 0; body < names_.size() && bodies.size() <= kMostNames; ++body) {
+      if (!names_[body].empty()) bodies.names[body] = names_[body];
+    }
+    if (has_ids_ && find_role(layout_.header, Role::id) == nullptr) std::iota(bodies.id.begin(), bodies.id.end(), 0);
+    if (!has_ids_) std::ranges::fill(bodies.id, 0);
+    const bool all_alike = std::ranges::count(bodies.id, bodies.id[0]) == std::ssize(bodies.id);
+    if (!make_ids_unique(bodies) || all_alike) return;
+    file_.notes.emplace_back(
+        "ids repeat, yet each row is taken to be another body; a time column would part several times");
+  }
 
   Lines lines_;
+  TablePreamble preamble_{lines_};
+  const TableLayout& layout_ = preamble_.layout();
+  TableNumbers numbers_{lines_};
   std::size_t most_bodies_ = most_readable_bodies();
   BodyFile file_;
   Fields fields_;
-  Columns columns_;
-  char separator_ = ' ';
-  std::string header_line_;  // empty if there is none, or only a comment
-  std::string header_fault_;
-  std::size_t header_number_ = 0;
-  std::vector<double> leading_numbers_;
-  int count_lines_ = 0;
-  std::optional<double> stated_count_;
-  bool prose_follows_ = false;
   bool has_ids_ = true;
-  std::array<Example, 4> marks_;  // the first number with each DecimalMark
+  std::vector<std::string> names_;
+  std::vector<double> times_;  // of each row, if they are given
+  std::map<std::string, double> dates_;
+  std::optional<double> commented_time_;
+  std::size_t commented_rows_ = 0;
+  std::size_t first_commented_row_ = 0;
 };
 
 }  // namespace
 
-BodyFile read_text_table(std::istream& text, const std::string& name) { return TableReader(text, name).read(); }
+BodyFile read_text_table(std::istream& text, const std::string& name, Numbers numbers) {
+  return TableReader(text, name).read(numbers);
+}
 
-BodyFile read_text_table(const std::filesystem::path& path) {
-  if (std::filesystem::is_directory(path)) throw Error(fmt::format("{}: is a folder, not a file", path.string()));
+BodyFile read_text_table(const std::filesystem::path& path, Numbers numbers) {
   std::ifstream text(path, std::ios::binary);
   if (!text) throw Error(fmt::format("{}: {}", path.string(), std::strerror(errno)));
-  return read_text_table(text, path.string());
+  return read_text_table(text, path.string(), numbers);
 }
 
 }  // namespace virial

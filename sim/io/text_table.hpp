@@ -9,7 +9,7 @@
 namespace virial {
 
 /// Reads the UTF-8 tables that docs/files.md describes. Errors start with "name:line:".
-BodyFile read_text_table(std::istream& text, const std::string& name);
-BodyFile read_text_table(const std::filesystem::path& path);
+BodyFile read_text_table(std::istream& text, const std::string& name, Numbers numbers = Numbers::in_units);
+BodyFile read_text_table(const std::filesystem::path& path, Numbers numbers = Numbers::in_units);
 
 }  // namespace virial

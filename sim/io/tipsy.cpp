@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::size_t kTipsyHeaderBytes = 28;  // 4 bytes of padding usually follow
 
-/// A record is a mass, a position, a velocity, other fields, a softening and a potential, all 4 bytes wide.
+/// A record is a mass, a position, a velocity, other fields, a softening and a potential, all 4 bytes wide. ChaNGa
+/// can write the position, or that and the velocity, 8 bytes wide.
 struct Family {
   BodyType type;
   std::size_t words;
@@ -46,11 +47,17 @@ BodyFile read_tipsy(BinaryFile& file) {
   std::uint64_t bytes = 0;
   for (std::size_t family = 0; family < kFamilies.size(); ++family)
     bytes += 4 * kFamilies.at(family).words * count_of(header, family);
-  if (file.size() != kTipsyHeaderBytes + bytes && file.size() != kTipsyHeaderBytes + 4 + bytes) {
+  const auto count = header.at<std::uint32_t>(8);
+  const auto fits = [&](std::uint64_t wide_vectors) {
+    const std::uint64_t size = kTipsyHeaderBytes + bytes + 12 * wide_vectors * count;
+    return file.size() == size || file.size() == size + 4;
+  };
+  const std::size_t wide_vectors = fits(0) ? 0 : fits(1) ? 1 : 2;
+  if (!fits(wide_vectors)) {
     fail_in(file.path(), fmt::format("the Tipsy header's counts call for {} bytes, but the file has {}",
                                      kTipsyHeaderBytes + 4 + bytes, file.size()));
   }
-  const auto count = header.at<std::uint32_t>(8);
+  bytes += 12 * wide_vectors * count;
   require_readable(file.path(), count);
   const Bytes records = file.read(file.size() - bytes, bytes, header.order, "its bodies");
 
@@ -62,15 +69,23 @@ BodyFile read_tipsy(BinaryFile& file) {
   bodies.resize(count);
   std::size_t word = 0;
   for (std::size_t family = 0; family < kFamilies.size(); ++family) {
-    const auto [type, words] = kFamilies.at(family);
+    const BodyType type = kFamilies.at(family).type;
+    const std::size_t extra = 3 * wide_vectors;
+    const std::size_t words = kFamilies.at(family).words + extra;
     for (std::uint64_t i = 0; i < count_of(header, family); ++i, word += words) {
-      const auto field = [&](std::size_t k) { return records.real(word + k, 4); };
+      const auto vector = [&](std::size_t start, bool wide) {
+        const auto item = [&](std::size_t k) {
+          return wide ? records.at<double>(4 * (word + start) + 8 * k) : records.real(word + start + k, 4);
+        };
+        return Vec3{item(0), item(1), item(2)};
+      };
       const std::size_t body = softening_words.size();
       bodies.type[body] = type;
-      bodies.mass[body] = field(0);
-      bodies.position[body] = {field(1), field(2), field(3)};
-      bodies.velocity[body] = {field(4), field(5), field(6)};
-      softening_words.push_back(records.at<std::uint32_t>(4 * (word + (type == BodyType::gas ? 9 : words - 2))));
+      bodies.mass[body] = records.real(word, 4);
+      bodies.position[body] = vector(1, wide_vectors > 0);
+      bodies.velocity[body] = vector(wide_vectors > 0 ? 7 : 4, wide_vectors > 1);
+      softening_words.push_back(
+          records.at<std::uint32_t>(4 * (word + (type == BodyType::gas ? 9 + extra : words - 2))));
       potential_words.push_back(records.at<std::uint32_t>(4 * (word + words - 1)));
     }
   }

@@ -79,6 +79,7 @@ struct TomlFields::State {
   const toml::table* table = nullptr;  // null in writing
   std::string file_name;
   std::string path;  // of this table, with a dot at its end
+  const Convert* convert = nullptr;
   std::vector<const char*> keys;
   std::string unmet;  // the first requirement that failed
   std::string values;
@@ -90,6 +91,43 @@ struct TomlFields::State {
 
   [[noreturn]] void expected(const toml::node& node, const char* key, std::string_view kind) const {
     throw Error(at(node, fmt::format("{}{} must be {}", path, key, kind)));
+  }
+
+  [[nodiscard]] double converted(const toml::node& node, const char* key, const Amount& amount,
+                                 Dimension dimension) const {
+    try {
+      return (*convert)(amount, dimension);
+    } catch (const UsageError& error) {
+      throw Error(at(node, fmt::format("{}{}: {}", path, key, error.what())));
+    }
+  }
+
+  [[nodiscard]] std::optional<double> number_in(const toml::node& node, const char* key, Dimension dimension) const {
+    if (const std::optional<double> plain = finite_number(node)) return plain;
+    const std::optional<Amount> amount = parse_amount(node.value_or(std::string()));
+    if (!amount || dimension == Dimension() || !*convert) return std::nullopt;
+    return converted(node, key, *amount, dimension);
+  }
+
+  /// Empty unless it is a list, or text of numbers and then a unit.
+  [[nodiscard]] std::vector<double> numbers_in(const toml::node& node, const char* key, Dimension dimension) const {
+    std::vector<double> numbers;
+    if (const toml::array* list = node.as_array()) {
+      for (const toml::node& item : *list) numbers.push_back(number_in(item, key, dimension).value_or(NAN));
+      return numbers.size() > 1 ? numbers : std::vector<double>();
+    }
+    std::string text = node.value_or(std::string());
+    std::ranges::replace_if(
+        text, [](char c) { return c == '[' || c == ']' || c == ';'; }, ' ');
+    for (std::size_t at = text.find(", "); at != std::string::npos; at = text.find(", ", at)) text[at] = ' ';
+    if (text.find(',') != std::string::npos || !*convert) return {};  // it may mark decimals
+    for (std::optional<Amount> amount = parse_amount(text); amount && numbers.size() <= 3;
+         amount = parse_amount(text)) {
+      numbers.push_back(amount->number);
+      text = amount->unit;
+    }
+    for (double& number : numbers) number = converted(node, key, {number, text}, dimension);
+    return numbers;
   }
 
   const toml::node* find(const char* key) {
@@ -134,7 +172,7 @@ struct TomlFields::State {
   }
 
   [[nodiscard]] State child(const char* key, const toml::table* contents) const {
-    return {contents, file_name, fmt::format("{}{}.", path, key)};
+    return {contents, file_name, fmt::format("{}{}.", path, key), convert};
   }
 };
 
@@ -149,7 +187,8 @@ std::string TomlFields::visit(State state, const Describe& describe) {
   return fields.state_->values + fields.state_->tables;
 }
 
-void TomlFields::read(std::string_view text, const std::string& name, const Describe& describe) {
+void TomlFields::read(std::string_view text, const std::string& name, const Describe& describe,
+                      const Convert& convert) {
   for (std::size_t start = 0, line = 1; start < text.size(); ++line) {
     const std::size_t end = std::min(text.find('\n', start), text.size());
     if (end - start > kLongestTomlLine)
@@ -159,16 +198,16 @@ void TomlFields::read(std::string_view text, const std::string& name, const Desc
   refuse_deep_keys(text, name);
   try {
     const toml::table root = toml::parse(text);
-    visit({&root, name}, describe);
+    visit({&root, name, "", &convert}, describe);
   } catch (const toml::parse_error& error) {
     throw Error(fmt::format("{}:{}: this is not valid TOML: {}", name, error.source().begin.line, error.description()));
   }
 }
 
-void TomlFields::read_file(const std::filesystem::path& path, const Describe& describe) {
+void TomlFields::read_file(const std::filesystem::path& path, const Describe& describe, const Convert& convert) {
   BinaryFile file(path);
   if (file.size() > kLargestFile) fail_in(path, fmt::format("it is larger than {} MB", kLargestFile / 1'000'000));
-  read(file.read(0, file.size(), std::endian::native, "its text").data, path.string(), describe);
+  read(file.read(0, file.size(), std::endian::native, "its text").data, path.string(), describe, convert);
 }
 
 std::string TomlFields::write(const Describe& describe) { return visit({}, describe); }
@@ -185,7 +224,7 @@ void TomlFields::version(int current) {
 
 void TomlFields::number(const char* key, std::optional<double>& value, Range range) {
   if (const toml::node* node = state_->find(key)) {
-    value = finite_number(*node);
+    value = state_->number_in(*node, key, range.dimension);
     if (!value || *value < range.low || *value > range.high) state_->expected(*node, key, "a number" + in_words(range));
   }
   if (value) state_->put(key, as_toml(*value));
@@ -219,12 +258,18 @@ void TomlFields::count(const char* key, std::optional<std::size_t>& value) {
   if (value) state_->put(key, std::to_string(*value));
 }
 
-void TomlFields::flag(const char* key, bool& value) {
+void TomlFields::flag(const char* key, std::optional<bool>& value) {
   if (const toml::node* node = state_->find(key)) {
     if (!node->is_boolean()) state_->expected(*node, key, "true or false");
     value = node->as_boolean()->get();
   }
-  state_->put(key, value ? "true" : "false");
+  if (value) state_->put(key, *value ? "true" : "false");
+}
+
+void TomlFields::flag(const char* key, bool& value) {
+  std::optional<bool> given = value;
+  flag(key, given);
+  value = given.value_or(value);
 }
 
 void TomlFields::text(const char* key, std::string& value) {
@@ -235,14 +280,12 @@ void TomlFields::text(const char* key, std::string& value) {
   if (!reading() && !value.empty()) state_->put(key, as_toml(value));
 }
 
-void TomlFields::vector(const char* key, Vec3& value) {
+void TomlFields::vector(const char* key, Vec3& value, Dimension dimension) {
   if (const toml::node* node = state_->find(key)) {
-    const toml::array* list = node->as_array();
-    const bool fits = list != nullptr && (list->size() == 2 || list->size() == 3);
-    value = {};
-    for (int axis = 0; fits && std::cmp_less(axis, list->size()); ++axis) {
-      value[axis] = finite_number((*list)[axis]).value_or(NAN);
-    }
+    std::vector<double> numbers = state_->numbers_in(*node, key, dimension);
+    const bool fits = !numbers.empty() && numbers.size() <= 3;
+    numbers.resize(3);
+    value = {numbers[0], numbers[1], numbers[2]};
     if (!fits || !is_finite(value)) state_->expected(*node, key, "three numbers, like [1, 0, 2.5]");
   }
   state_->put(key, fmt::format("[{}, {}, {}]", as_toml(value.x), as_toml(value.y), as_toml(value.z)));

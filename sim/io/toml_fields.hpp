@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/core/units.hpp"
 #include "sim/core/vec3.hpp"
 
 namespace virial {
@@ -18,6 +19,7 @@ namespace virial {
 struct Range {
   double low = -DBL_MAX;
   double high = DBL_MAX;
+  Dimension dimension;  ///< if there is one, the number may be text with a unit
 };
 
 /// One table of a TOML file. A function that names its keys serves to read and to write it, so the two cannot drift
@@ -25,10 +27,13 @@ struct Range {
 class TomlFields {
  public:
   using Describe = std::function<void(TomlFields&)>;
+  /// As Units::convert.
+  using Convert = std::function<double(const Amount&, Dimension)>;
 
   /// Throws for an unknown key or a bad value, with `name`, the line and the nearest valid word.
-  static void read(std::string_view text, const std::string& name, const Describe& describe);
-  static void read_file(const std::filesystem::path& path, const Describe& describe);
+  static void read(std::string_view text, const std::string& name, const Describe& describe,
+                   const Convert& convert = {});
+  static void read_file(const std::filesystem::path& path, const Describe& describe, const Convert& convert = {});
   static std::string write(const Describe& describe);
 
   TomlFields(const TomlFields&) = delete;
@@ -42,10 +47,12 @@ class TomlFields {
 
   void number(const char* key, std::optional<double>& value, Range range = {});
   void number(const char* key, double& value, Range range = {});
+  void flag(const char* key, std::optional<bool>& value);
   void flag(const char* key, bool& value);
   /// Empty text is not written.
   void text(const char* key, std::string& value);
-  void vector(const char* key, Vec3& value);
+  /// A list, or text such as "0, 220, 0 km/s". One amount alone is along x.
+  void vector(const char* key, Vec3& value, Dimension dimension);
   /// A number of bodies, which may also be text like "64k".
   void count(const char* key, std::optional<std::size_t>& value);
   /// Which of `names` a list holds.

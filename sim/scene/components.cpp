@@ -6,6 +6,7 @@
 
 #include "common/errors.hpp"
 #include "sim/core/extent.hpp"
+#include "sim/io/formats.hpp"
 
 namespace virial {
 namespace {
@@ -57,6 +58,27 @@ Bodies make_model(const Component& model, const Sampling& sampling) {
       (model.model == Model::plummer ? make_plummer : make_uniform_sphere)(mass_of(model), size_of(model), sampling);
   for (Vec3& velocity : bodies.velocity) velocity = std::sqrt(model.virial_ratio) * velocity;
   return bodies;
+}
+
+BodyFile read_component(const Component& part, const Units* units, bool converts) {
+  BodyFile file = read_body_file(part.file, converts ? Numbers::in_units : Numbers::as_they_stand);
+  const bool differs = units != nullptr && file.units != *units && file.units.gravity();
+  if (differs && converts && file.units.are_known() && units->are_known()) {
+    convert_units(file, *units);
+  } else if (differs && !(part.mass && part.size)) {
+    const char* cause = !converts            ? "G is given"
+                        : units->are_known() ? "its h is not known"
+                                             : "the scene has no known units";
+    file.notes.push_back(fmt::format("{} counts in {}, but its numbers are taken as they stand, because {}", part.file,
+                                     list_units(file.units), cause));
+  }
+  if (converts && file.units.cosmic.length != 1) {
+    file.notes.push_back(
+        fmt::format("its comoving numbers, of scale factor {:g}, are taken as they stand; in a scene with [units] they "
+                    "become physical",
+                    file.units.cosmic.length));
+  }
+  return file;
 }
 
 Bodies take_from_file(const Component& part, BodyFile file, const Sampling& sampling) {

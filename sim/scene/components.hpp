@@ -17,4 +17,7 @@ Bodies make_model(const Component& model, const Sampling& sampling);
 /// velocities keep the same balance under `sampling.gravity`.
 Bodies take_from_file(const Component& part, BodyFile file, const Sampling& sampling);
 
+/// Reads a component's file, and if `converts` brings it to `units`, unless those are still to be chosen (null).
+BodyFile read_component(const Component& part, const Units* units, bool converts);
+
 }  // namespace virial

@@ -51,6 +51,14 @@ PhysicsChoices PhysicsChoices::between(const Physics& before, const Physics& aft
   return changes;
 }
 
+PhysicsChoices PhysicsAmounts::in(const Units& units) const {
+  PhysicsChoices choices;
+  if (dt) choices.dt = units.convert(*dt, kOfTime);
+  if (softening) choices.softening = units.convert(*softening, kOfLength);
+  validate(choices.over(Physics()));
+  return choices;
+}
+
 void Description::choose(const PhysicsChoices& choices) {
   physics = choices.over(physics);
   if (choices.softening) softening_bodies.reset();

@@ -33,6 +33,17 @@ struct PhysicsChoices {
   bool operator==(const PhysicsChoices&) const = default;
 };
 
+/// Choices that were given with a unit, and wait for the source's units to be known.
+struct PhysicsAmounts {
+  std::optional<Amount> dt;
+  std::optional<Amount> softening;
+
+  /// Throws UsageError.
+  [[nodiscard]] PhysicsChoices in(const Units& units) const;
+
+  bool operator==(const PhysicsAmounts&) const = default;
+};
+
 enum class Model : std::uint8_t { galaxy, plummer, sphere, body, file };
 
 constexpr auto names_of(Model /*tag*/) { return std::array{"galaxy", "plummer", "sphere", "body", "file"}; }
@@ -81,7 +92,9 @@ struct Description {
   std::optional<std::size_t> bodies;
   std::uint64_t seed = 1;
   Units units;
+  std::optional<bool> convert;
   PhysicsChoices physics;
+  PhysicsAmounts amounts;                       ///< from flags; making the scene moves them to `physics`
   std::optional<std::size_t> softening_bodies;  ///< the count that the softening suits, if it is to follow the count
   std::optional<std::size_t> share_bodies;      ///< what the shares of added components are of, if not the first count
   int steps_per_frame = 1;
@@ -95,6 +108,8 @@ struct Description {
 
   /// Overrides the scene's own. A chosen softening no longer follows the count.
   void choose(const PhysicsChoices& choices);
+  /// Whether files are brought to its units.
+  [[nodiscard]] bool converts() const { return convert.value_or(!physics.gravity); }
   /// Whether it makes any number of bodies.
   [[nodiscard]] bool has_model() const;
 

@@ -18,6 +18,7 @@ Description rest_of_scene(const Checkpoint& state) {
   rest.events.erase(rest.events.begin(), rest.events.begin() + static_cast<std::ptrdiff_t>(state.progress.next_event));
   for (Event& event : rest.events) event.step -= std::min(event.step, taken);
   rest.film.steps = rest.film.steps >= taken ? std::optional(rest.film.steps.value_or(0) - taken) : std::nullopt;
+  if (!rest.converts()) rest.convert = false;
   rest.share_bodies = state.progress.first_count;
   rest.steps_per_frame = state.progress.steps_per_frame;
   rest.look = *state.progress.look;
@@ -62,8 +63,10 @@ Bodies Run::make_newcomers(const Component& part) const {
                           info()->description.seed + simulation_.size(), gravity.constant > 0 ? gravity.constant : 1,
                           gravity.softening};
   if (part.model != Model::body) require_room(simulation_.device(), simulation_.size() + sampling.count);
-  Bodies bodies = part.model == Model::file ? take_from_file(part, read_body_file(part.file), sampling)
-                                            : make_model(part, sampling);
+  Bodies bodies =
+      part.model == Model::file
+          ? take_from_file(part, read_component(part, &info()->units, info()->description.converts()), sampling)
+          : make_model(part, sampling);
   place(bodies, part.placement);
   return bodies;
 }

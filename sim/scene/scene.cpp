@@ -11,6 +11,7 @@
 #include "sim/core/numbers.hpp"
 #include "sim/core/spelling.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/io/snapshot_parts.hpp"
 #include "sim/scene/apportion.hpp"
 #include "sim/scene/components.hpp"
 #include "sim/scene/fit_physics.hpp"
@@ -25,7 +26,8 @@ bool is_scene_file(const std::string& source) { return extension_of(source) == "
 
 Description read_source(const std::string& source) {
   if (const BuiltInScene* built_in = find_built_in_scene(source)) return built_in->description;
-  if (!std::filesystem::exists(source)) {
+  const std::optional<std::filesystem::path> file = find_snapshot(source);
+  if (!file && !std::filesystem::exists(source)) {
     std::vector<const char*> names;
     for (const BuiltInScene& scene : built_in_scenes()) names.push_back(scene.name.c_str());
     const char* nearest = nearest_word(source, names);
@@ -36,7 +38,7 @@ Description read_source(const std::string& source) {
   if (is_scene_file(source)) return read_scene_file(source);
   Description description{.title = std::filesystem::path(source).filename(),
                           .components = {{.model = Model::file, .file = source}}};
-  apply_sequel(read_sequel(source), source, description);
+  if (file) apply_sequel(read_sequel(*file), *file, description);
   return description;
 }
 
@@ -46,16 +48,20 @@ class Assembly {
   Assembly(const Description& description, std::string source)
       : source_(std::move(source)), parts_(description.components), files_(parts_.size()) {
     scene_.info.description = description;
+    scene_.info.units = description.units;
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (parts_[i].model != Model::file) continue;
-      files_[i] = read_body_file(parts_[i].file);
+      const bool sets_units = i == 0 && description.units == Units();
+      files_[i] = read_component(parts_[i], sets_units ? nullptr : &scene_.info.units, description.converts());
+      if (sets_units) scene_.info.units = files_[i].units;
       std::ranges::copy(files_[i].notes, std::back_inserter(scene_.info.notes));
-      scene_.info.inputs.emplace_back(parts_[i].file);
       std::ranges::copy(files_[i].parts, std::back_inserter(scene_.info.inputs));
     }
     for (const Event& event : description.events) {
       if (event.add && event.add->model == Model::file) scene_.info.inputs.emplace_back(event.add->file);
     }
+    scene_.info.units_are_in_header = files_[0].units_are_in_header;
+    scene_.info.description.choose(std::exchange(scene_.info.description.amounts, {}).in(scene_.info.units));
   }
 
   Scene finish() && {
@@ -66,7 +72,6 @@ class Assembly {
                          .softening = files_[0].softening,
                          .saved = parts_.size() == 1 && is_untouched(parts_[0]) ? files_[0].saved : std::nullopt};
     info.format = first.format;
-    info.units = description.units != Units() ? description.units : files_[0].units;
     const std::vector<std::size_t> counts = share_out();
     PhysicsChoices choices = description.physics;
     if (choices.softening > 0 && description.softening_bodies) {
@@ -213,6 +218,8 @@ Description describe(const RunSpec& spec) {
   description.seed = spec.seed.value_or(description.seed);
   description.steps_per_frame = spec.steps_per_frame.value_or(description.steps_per_frame);
   description.choose(spec.physics);
+  description.amounts = spec.amounts;
+  if (spec.convert && *spec.convert != description.converts()) description.convert = spec.convert;
   if (spec.encounter) set_encounter(description, *spec.encounter);
   return description;
 }

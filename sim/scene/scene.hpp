@@ -19,6 +19,8 @@ struct RunSpec {
   std::optional<std::size_t> bodies;
   std::optional<std::uint64_t> seed;
   PhysicsChoices physics;
+  PhysicsAmounts amounts;
+  std::optional<bool> convert;  ///< as in a Description
   std::optional<int> steps_per_frame;
   std::optional<Encounter> encounter;
   std::string device = "auto";
@@ -34,6 +36,7 @@ struct SceneInfo {
   Description description;  ///< with the overrides in it; it makes the same bodies again
   Physics physics;          ///< at the start
   Units units;
+  bool units_are_in_header = false;           ///< of a table
   std::optional<std::size_t> most_bodies;     ///< a file's count; models make any number
   std::vector<std::string> notes;             ///< assumptions that the user should hear of
   std::vector<std::filesystem::path> inputs;  ///< every data file that it is made from

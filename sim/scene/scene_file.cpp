@@ -5,16 +5,16 @@
 #include <algorithm>
 
 #include "common/output_file.hpp"
+#include "sim/io/formats.hpp"
 #include "sim/io/toml_fields.hpp"
 
 namespace virial {
 namespace {
 
 constexpr int kFormatVersion = 1;
-constexpr Range kPositive{DBL_MIN};
-constexpr Range kNotNegative{0};
-constexpr Range kLength{1e-50, 1e50};
-constexpr Range kMass{0, 1e100};
+constexpr Range kRadius{DBL_MIN, DBL_MAX, kOfLength};
+constexpr Range kLength{1e-50, 1e50, kOfLength};
+constexpr Range kMass{0, 1e100, kOfMass};
 constexpr Range kSeconds{0, 1e6};
 constexpr Range kSteps{0, 1e15};
 
@@ -54,8 +54,8 @@ void describe_component(TomlFields& fields, Component& part, const std::filesyst
   fields.require((part.model == Model::file) != part.file.empty(), "model", "a component has either a model or a file");
   fields.number("mass", part.mass, kMass);
   fields.require(part.model == Model::body || part.mass != 0, "mass", "only a single body may be massless");
-  fields.vector("position", part.placement.position);
-  fields.vector("velocity", part.placement.velocity);
+  fields.vector("position", part.placement.position, kOfLength);
+  fields.vector("velocity", part.placement.velocity, kOfSpeed);
   if (part.model == Model::body) return fields.choice("type", part.type);
 
   fields.number("size", part.size, kLength);
@@ -74,10 +74,10 @@ void describe_component(TomlFields& fields, Component& part, const std::filesyst
 }
 
 void describe_physics(TomlFields& fields, PhysicsChoices& physics) {
-  fields.number("dt", physics.dt);
+  fields.number("dt", physics.dt, {.dimension = kOfTime});
   fields.require(physics.dt != 0, "dt", "the step size dt must not be zero");
-  fields.number("softening", physics.softening, kNotNegative);
-  fields.number("gravity", physics.gravity, kNotNegative);
+  fields.number("softening", physics.softening, {0, DBL_MAX, kOfLength});
+  fields.number("gravity", physics.gravity, {0});
   fields.choice("integrator", physics.integrator);
   fields.choice("solver", physics.solver);
   fields.choice("accuracy", physics.accuracy);
@@ -108,8 +108,8 @@ void describe_look(TomlFields& fields, Look& look) {
 }
 
 void describe_pose(TomlFields& fields, Pose& pose) {
-  fields.vector("target", pose.target);
-  fields.number("radius", pose.radius, kPositive);
+  fields.vector("target", pose.target, kOfLength);
+  fields.number("radius", pose.radius, kRadius);
   fields.require(pose.radius > 0, "radius", "a view needs a radius");
   fields.number("azimuth", pose.azimuth, {-1e9, 1e9});
   fields.number("tilt", pose.tilt, {0, 180});
@@ -158,6 +158,7 @@ void describe_sequel(TomlFields& fields, Description& scene, const std::filesyst
   fields.count("share_bodies", scene.share_bodies);
   fields.whole("steps_per_frame", scene.steps_per_frame, {1, kMostStepsPerFrame});
   fields.whole("steps", scene.film.steps, kSteps);
+  fields.flag("convert", scene.convert);
   fields.table("look", true, [&](TomlFields& look) { describe_look(look, scene.look); });
   describe_events(fields, scene, folder);
 }
@@ -173,6 +174,7 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
     units.text("length", scene.units.length);
     units.text("time", scene.units.time);
     units.text("mass", scene.units.mass);
+    units.flag("convert", scene.convert);
   });
   fields.table("physics", true, [&](TomlFields& physics) {
     describe_physics(physics, scene.physics);
@@ -196,26 +198,41 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
   fields.require(!scene.orbit || scene.components.size() >= 2, "orbit", "an orbit needs two components");
   const bool from_file = !scene.components.empty() && scene.components[0].model == Model::file;
   fields.require(scene.units == Units() || scene.units.gravity() || scene.physics.gravity || from_file, "units",
-                 fmt::format("G does not follow from these units; set physics.gravity, or name one each of the {}",
-                             known_units()));
+                 fmt::format("G does not follow from these units; set physics.gravity, or name one each of {}; {}; {}",
+                             describe_units(kOfLength), describe_units(kOfTime), describe_units(kOfMass)));
 }
 
 std::filesystem::path folder_of(const std::filesystem::path& path) {
   return std::filesystem::absolute(path).lexically_normal().parent_path();
 }
 
-}  // namespace
-
-Description parse_scene(std::string_view text, const std::string& name, const std::filesystem::path& folder) {
+/// `read(describe, convert)` is called again if there are amounts with units, as the scene's own are known only then.
+template <class Read>
+Description read_scene(const std::filesystem::path& folder, const Read& read) {
   Description scene;
-  TomlFields::read(text, name, [&](TomlFields& fields) { describe_scene(fields, scene, folder); });
+  const auto describe = [&](TomlFields& fields) { describe_scene(fields, scene, folder); };
+  bool has_amounts = false;
+  read(describe, [&](const Amount& amount, Dimension /*dimension*/) {
+    has_amounts = true;
+    return amount.number;
+  });
+  if (!has_amounts) return scene;
+  const Component& first = scene.components.front();
+  const Units units =
+      scene.units == Units() && first.model == Model::file ? read_body_file(first.file).units : scene.units;
+  scene = {};
+  read(describe, [&](const Amount& amount, Dimension dimension) { return units.convert(amount, dimension); });
   return scene;
 }
 
+}  // namespace
+
+Description parse_scene(std::string_view text, const std::string& name, const std::filesystem::path& folder) {
+  return read_scene(folder, [&](const auto&... how) { TomlFields::read(text, name, how...); });
+}
+
 Description read_scene_file(const std::filesystem::path& path) {
-  Description scene;
-  TomlFields::read_file(path, [&](TomlFields& fields) { describe_scene(fields, scene, folder_of(path)); });
-  return scene;
+  return read_scene(folder_of(path), [&](const auto&... how) { TomlFields::read_file(path, how...); });
 }
 
 void write_scene_file(const std::filesystem::path& path, const Description& description) {

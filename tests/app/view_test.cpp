@@ -8,6 +8,7 @@
 #include "app/view/camera_path.hpp"
 #include "app/view/colours.hpp"
 #include "app/view/lens.hpp"
+#include "app/view/quantities.hpp"
 #include "app/window/camera_rig.hpp"
 #include "app/window/settings.hpp"
 #include "common/errors.hpp"
@@ -24,6 +25,17 @@ Pose any_pose() {
           std::exp(any_between(-30, 30) / 10.0),
           any_between(-720, 720) / 1.0,
           any_between(0, 180) / 1.0};
+}
+
+TEST(Clock, PicksAUnitThatReadsWell) {
+  EXPECT_EQ(app::format_time(2280, 2, {"AU", "days", "Msun"}), "6.24 years");
+  EXPECT_EQ(app::format_time(41, 0.5, {"AU", "days", "Msun"}), "41 days");
+  EXPECT_EQ(app::format_time(0.5, 1e-3, {"kpc", "kpc s/km", "Msun"}), "489 Myr");
+  EXPECT_EQ(app::format_time(4500, 5, {"kpc", "Myr", "Msun"}), "4.50 Gyr");
+  EXPECT_EQ(app::format_time(7200, 20, {"m", "s", "kg"}), "120.0 min");
+  EXPECT_EQ(app::format_time(2280, 2, {"", "ticks", ""}), "2280 ticks");
+  EXPECT_EQ(app::readable_unit(3e11, kOfLength, {"m"}).format(1.496e11), "1 AU");
+  EXPECT_EQ(app::readable_unit(4.2, kOfMass, {.mass = "1e10 Msun"}).format(4.2), "4.2e+10 Msun");
 }
 
 TEST(CameraPath, PassesItsKeyframesSmoothlyAndNeverOvershoots) {

@@ -72,6 +72,91 @@ TEST(Gadget, AnyPartOpensTheWholeSnapshot) {
     EXPECT_THAT(read_body_file(part).bodies.id, ElementsAre(20, 10, 120, 110));
 }
 
+/// Blocks in the machine's byte order, without labels.
+class GadgetBlocks {
+ public:
+  template <class... Values>
+  GadgetBlocks& add(std::size_t least_bytes, Values... values) {
+    Bytes payload;
+    (payload.append(values), ...);
+    payload.data.resize(std::max(least_bytes, payload.data.size()));
+    bytes_.append<std::uint32_t>(payload.data.size());
+    bytes_.data += payload.data;
+    bytes_.append<std::uint32_t>(payload.data.size());
+    return *this;
+  }
+  GadgetBlocks& add_two_bodies() { return add(0, 1.F, 2.F, 3.F, 4.F, 5.F, 6.F).add(24).add(0, 20, 10); }
+  [[nodiscard]] const std::string& data() const { return bytes_.data; }
+
+ private:
+  Bytes bytes_;
+};
+
+TEST(Gadget, ReadsGadget4sHeader) {
+  const TemporaryFolder folder;
+  GadgetBlocks blocks;
+  blocks.add(24 * 3 + 48, 0L, 1L, 1L, 0L, 2L, 2L, 0.0, 2.5, 0.0, 0.75, 0.0, 0.0, 1).add_two_bodies().add(0, 13.F);
+  const BodyFile file = read_body_file(folder.write("a", blocks.data()));
+  EXPECT_TRUE(file.bodies ==
+              (Bodies{0.75, {20, 10}, {BodyType::halo, BodyType::disc}, {2.5, 13}, {{1, 2, 3}, {4, 5, 6}}, {{}, {}}}));
+  EXPECT_THAT(file.notes, testing::Contains(HasSubstr("2 of the 4 bodies")));
+}
+
+TEST(Gadget, TellsAMassBlockOfAllTypesFromOneOfDoubles) {
+  const TemporaryFolder folder;
+  const auto masses = [&](auto... listed) {
+    GadgetBlocks blocks;
+    blocks.add(256, 0, 1, 0, 0, 1, 0, 0.0, 2.5).add_two_bodies().add(0, listed...);
+    return read_body_file(folder.write("a", blocks.data())).bodies.mass;
+  };
+  EXPECT_THAT(masses(2.5F, 13.F), ElementsAre(2.5, 13));
+  EXPECT_THAT(masses(2.5, 13.0), ElementsAre(2.5, 13));
+  EXPECT_THAT(masses(13.1), ElementsAre(2.5, 13.1));
+  EXPECT_THAT([&] { masses(0.F, 13.F); }, testing::ThrowsMessage<Error>(HasSubstr("mass block may hold")));
+}
+
+TEST(Gadget, TheMeanDensityTellsMegaparsecsFromKiloparsecs) {
+  const TemporaryFolder folder;
+  for (const auto& [box, length, gravity] : {std::tuple(50.0, "Mpc/h", 43.0071), {5e4, "kpc/h", 43007.1}}) {
+    GadgetBlocks blocks;
+    blocks.add(256, 0, 2, 0L, 0L, 0.0, 5.2e5, 0L, 0L, 0L, 0L, 1.0, 0.0, 0L, 0L, 0L, 0L, 0, 1, box, 0.3, 0.7, 0.7);
+    const BodyFile file = read_body_file(folder.write("a", blocks.add_two_bodies().data()));
+    EXPECT_TRUE(file.cosmological);
+    EXPECT_EQ(file.units.length, length);
+    EXPECT_EQ(file.units.cosmic.hubble, 0.7);
+    EXPECT_DOUBLE_EQ(file.gravity, gravity);
+  }
+}
+
+TEST(Gadget, AFolderOrABaseNameOpensItsParts) {
+  const TemporaryFolder folder;
+  for (const int part : {0, 1})
+    static_cast<void>(folder.write(part == 0 ? "snap_7.0" : "snap_7.1",
+                                   gadget_file<float, int>(std::endian::big, true, 2, 100 * part)));
+  static_cast<void>(folder.write("notes.txt", "none"));
+  for (const std::string& name : {folder.path().string(), folder / "snap_7"})
+    EXPECT_THAT(load_scene({.source = name}).bodies.id, ElementsAre(20, 10, 120, 110));
+  std::filesystem::remove(folder / "snap_7.0");
+  expect_refusal(folder.path(), "snap_7.0: this part of a snapshot in 2 files is missing");
+}
+
+TEST(Tipsy, ReadsPositionsAndVelocitiesInDoublePrecision) {
+  const TemporaryFolder folder;
+  const auto read = [&](auto... record) {
+    Bytes file{.order = std::endian::big};
+    file.append(2.0);
+    for (const int word : {1, 3, 1, 0, 0, 0}) file.append(word);
+    (file.append(record), ...);
+    for (const float value : {1.F, 1e4F, 0.25F, 0.F, -1.F}) file.append(value);
+    return read_body_file(folder.write("a", file.data));
+  };
+  const Bodies expected{2, {0}, {BodyType::gas}, {5}, {{0.1, 2, 3}}, {{4, 5, 6}}};
+  for (const BodyFile& file : {read(5.F, 0.1, 2.0, 3.0, 4.F, 5.F, 6.F), read(5.F, 0.1, 2.0, 3.0, 4.0, 5.0, 6.0)}) {
+    EXPECT_TRUE(file.bodies == expected);
+    EXPECT_EQ(file.softening, 0.25);
+  }
+}
+
 TEST(Tipsy, ReadsNativeFilesWithBonsaisIds) {
   const TemporaryFolder folder;
   Bytes file{.order = std::endian::little};
@@ -182,11 +267,8 @@ TEST(Hdf5, KeepsUnitsNamesAndLineage) {
 }
 
 TEST(Hdf5, H5pyAndYtReadOurSnapshots) {
-  const char* conda = std::getenv("CONDA_PREFIX");
-  const std::string python = std::string(conda != nullptr ? conda : "/usr") + "/bin/python3";
-  if (!std::filesystem::exists(python) || run_program({python, "-c", "import h5py, yt"}).status != 0) {
-    GTEST_SKIP() << "needs h5py and yt";
-  }
+  const std::string python = python_path();
+  if (run_program({"env", python, "-c", "import h5py, yt"}).status != 0) GTEST_SKIP() << "needs h5py and yt";
   const TemporaryFolder folder;
   const Bodies bodies{1.5,
                       {7, 8, 9},
@@ -198,7 +280,7 @@ TEST(Hdf5, H5pyAndYtReadOurSnapshots) {
   const Outcome outcome = run_program({python, "-c", R"(
 import sys, h5py, yt
 with h5py.File(sys.argv[1]) as f:
-    print(f["Header"].attrs["Time"], f["Header"].attrs["NumPart_Total"].tolist(), f["PartType4/Coordinates"][1].tolist())
+    print(f["Header"].attrs["Time"][0], f["Header"].attrs["NumPart_Total"].tolist(), f["PartType4/Coordinates"][1].tolist())
 data = yt.load(sys.argv[1], bounding_box=[[-10, 10]] * 3).all_data()
 print(*(data["PartType4", name].d.tolist() for name in ("ParticleIDs", "Masses", "particle_position_y", "particle_velocity_z")))
 )",

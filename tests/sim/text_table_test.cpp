@@ -42,6 +42,17 @@ TEST(TextTable, ReadsOneTableHoweverItIsSaved) {
            "Mass (kg)\tpos_x\tpos_y\tpos_z\tv_x\tv_y\tv_z\tnote\nkg\tm\tm\tm\n1.5\t1\t2\t3\t4\t5\t-6\ta "
            "b\n0\t0.25\t0\t0\t0\t1e-3\t0\n",
            "name,mass_kg,x_au,y,z,vx,vy,vz\n\"A, \"\"B\"\"\",\"1,5\",1,2,3,4,5,-6\nC,0,\"0,25\",0,0,0,\"0,001\",0\n",
+           "# x\t\t\ty\t\tz\tvx\t\tvy\tvz\tm\n1\t2\t3\t4\t5\t-6\t1.5\n0.25\t\t0\t0\t0\t1e-3\t\t0\t0\n",
+           "x\t\ty\tz\tvx\tvy\tvz\tm\n1\tspare\t2\t3\t4\t5\t-6\t1.5\n0.25\t\t0\t0\t0\t1e-3\t0\t0\n",
+           "# x,y,z,vx,vy,vz,m\n1 2 3 4 5 -6 1.5\n0.25 0 0 0 1e-3 0 0\n",
+           "# Columns: x y z vx vy vz m\n1 2 3 4 5 -6 1.5\n0.25 0 0 0 1e-3 0 0\n",
+           "# 1:x 2:y 3:z 4:vx 5:vy 6:vz 7:m\n1 2 3 4 5 -6 1.5\n0.25 0 0 0 1e-3 0 0\n",
+           "# Positions x y and speeds\n1.5 1 2 3 4 5 -6\n0 0.25 0 0 0 1e-3 0\n",
+           "# Plummer sphere with total mass of one\n1.5 1 2 3 4 5 -6\n0 0.25 0 0 0 1e-3 0\n",
+           "# u x y z vx vy vz GM mass Z T\n9 1 2 3 4 5 -6 9 1.5 9 1\n9 0.25 0 0 0 1e-3 0 9 0 9 2\n",
+           "id,m,x,y,z,vx,vy,vz\n#N/A,1.5,1,2,3,4,5,-6\n#7,9,9,9,9,9,9,9\n#REF!,0,0.25,0,0,0,1e-3,0 # last\n",
+           "name,m,x,y,z,vx,vy,vz\n!Kung,1.5,1,2,3,4,5,-6\n#Pluto,9,9,9,9,9,9,9\n#2,0,0.25,0,0,0,1e-3,0\n",
+           "m,x,y,z,vx,vy,vz,t\n1.5,1,2,3,4,5,-6,3\n0,0.25,0,0,0,1e-3,0,4\n",
            ",m,x,y,z,vx,vy,vz\n0,1.5,1,2,3,4,5,-6\n,m,x,y,z,vx,vy,vz\n1,0,0.25,0,0,0,1e-3,0\n",
            "| m | x | y | z | vx | vy | vz "
            "|\n|---|---|---|---|---|---|---|\n|1.5|1|2|3|4|5|-6|\n|0|0.25|0|0|0|1e-3|0|\n",
@@ -57,6 +68,56 @@ TEST(TextTable, KeepsNames) {
   EXPECT_THAT(read("Name,m,x,y\n\"A, \"\"B\"\"\",1,0,0\n,1,1,0\nα Cen,1,2,0\n").bodies.names,
               testing::ElementsAre(Pair(0, "A, \"B\""), Pair(2, "α Cen")));
   EXPECT_THAT(read("1\n2.5e11\n1.5e11 0 0 3e4 6e24 earth.gif\n").bodies.names, testing::ElementsAre(Pair(0, "earth")));
+}
+
+TEST(TextTable, AHashInANameIsText) {
+  using testing::Pair;
+  for (const char* text : {"name,m,x,y\nStar #2,1,0,0\nB,1,1,0 # C\n", "m;x;y;name\n1;0;0;Star #2\n1;1;0;B # C\n",
+                           "name m x y\n\"Star #2\" 1 0 0\nB 1 1 0 #3\n"}) {
+    EXPECT_THAT(read(text).bodies.names, testing::ElementsAre(Pair(0, "Star #2"), Pair(1, "B"))) << text;
+  }
+  EXPECT_THAT(read("m,x,y\n1,0,0\n# 1,2,3\n").notes, testing::Contains(testing::HasSubstr("from line 3 on")));
+}
+
+TEST(TextTable, ReadsGroupsOfThousands) {
+  for (const char* row : {"1,234;1,000.5;-2,000,000", "1.234;1.000,5;-2.000.000", "1 234;1\u00a0000,5;-2 000 000",
+                          "1'234;1'000.5;-2'000'000", "1,234;1000.5;-2e6"}) {
+    const Bodies bodies = read(std::string("m;x;y\n") + row).bodies;
+    EXPECT_EQ(bodies.mass[0], 1234) << row;
+    EXPECT_TRUE(bodies.position[0] == (Vec3{1000.5, -2e6, 0})) << row;
+  }
+  EXPECT_EQ(read("m,x,y\n\"1,000.5\",1.234,0\n").bodies.position[0].x, 1.234);
+  EXPECT_EQ(read("m;x;y\n1.000,5;1,234;0\n").bodies.position[0].x, 1.234);
+}
+
+TEST(TextTable, OfSeveralTimesTheLatestCounts) {
+  for (const char* text : {"id,time,m,x,y,name\n0,0,1,0,0,A\n0,2.5,1,7,0,A\n5,0,1,1,0,C\n1,0,2,1,0,B\n1,2.5,2,8,0,B\n",
+                           "name,m,x,y,t\nA,1,0,0,0\nB,2,1,0,0\nA,1,7,0,2.5\nB,2,8,0,2.5\n",
+                           "name m x y\n# t = 0\nA 1 0 0\nB 2 1 0\n# t = 2.5\nA 1 7 0\nB 2 8 0\n"}) {
+    const BodyFile file = read(text);
+    EXPECT_TRUE(file.bodies == (Bodies{2.5,
+                                       {0, 1},
+                                       {BodyType::star, BodyType::star},
+                                       {1, 2},
+                                       {{7, 0, 0}, {8, 0, 0}},
+                                       {{}, {}},
+                                       {},
+                                       {{0, "A"}, {1, "B"}}}))
+        << text;
+    EXPECT_THAT(file.notes, testing::Contains(testing::HasSubstr("several times")));
+  }
+}
+
+TEST(TextTable, ReadsPhiGrapeAndMcLuster) {
+  const Bodies grape = read("000022\n2\n6.25E-01\n0 3 1 2 3 4 5 6\n1 4 0 0 0 0 0 0\n").bodies;
+  EXPECT_EQ(grape.time, 0.625);
+  EXPECT_THAT(grape.mass, testing::ElementsAre(3, 4));
+  const BodyFile cluster = read(
+      "#Mass_[Msun]\tx_[pc]\t\t\ty_[pc]\t\t\tz_[pc]\t\tvx_[km/s]\tvy_[km/s]\tvz_[km/"
+      "s]\tMass(t=0)_[Msun]\tZ\t\tV_[mag]\n"
+      "0.5\t1\t2\t3\t4\t5\t6\t0.75\t\t0.02\t9\n");
+  EXPECT_TRUE(cluster.bodies == (Bodies{0, {0}, {BodyType::star}, {0.5}, {{1, 2, 3}}, {{4, 5, 6}}}));
+  EXPECT_NEAR(cluster.gravity, 4.300917e-3, 1e-9);
 }
 
 TEST(TextTable, NamesTheLineAndTheCause) {
@@ -75,6 +136,17 @@ TEST(TextTable, NamesTheLineAndTheCause) {
       {"m,mass,x,y\n1,2,3,4\n", "two columns hold mass"},
       {"m;x;y\n1,234;2;3\n", "t.txt:2: the comma in '1,234' may mark decimals or thousands"},
       {"m;x;y\n1,5;2.5;3\n", "decimal comma"},
+      {"m,x,y\n1,2,3\n#DIV/0!,2,3\n", "t.txt:3: mass is '#DIV/0!'"},
+      {"#DIV/0! 0 0 0 0 0 0\n1 0 0 0 0 0 0\n", "t.txt:1: mass is '#DIV/0!'"},
+      {"m x y\n1 #WERT! 3\n", "t.txt:2: x is '#WERT!'"},
+      {"name m x y\nA 1 2 3\nStar #2 1 2 3\n", "t.txt:3: no value for mass; a '#' starts a comment"},
+      {"id,m,x,y\n#1,1,2,3\n", "look like bodies but start as comments"},
+      {"# charge x y z vx vy vz\n1 2 3 4 5 6 7\n", "t.txt:1: the header has no mass column"},
+      {"# q1 q2 q3 v1 v2 v3 mass\n1 2 3 4 5 6 7\n", "t.txt:1: this looks like a header"},
+      {"# x y z vx vy vz m\n1 2 3 4 5 6 7 8\n", "8 values, but the table has 7 columns"},
+      {"t,m,x,y\n0,1,0,0\n0,1,1,0\n0,1,2,0\n1,2,0,0\n1,1,1,0\n", "column 't' holds several times"},
+      {"1 0\n1 0 0 0 0 0 0\n1 1\n1 0 0 0 0 0 0\n", "t.txt:3: the table goes on with another time"},
+      {"m;x;y\n1,000.5;1.000,5;3\n", "decimal comma"},
       {"3 0.0\n1 0 0 0 0 0 0\n", "announces 3 bodies, but holds 1"},
       {std::string("m\0,\0x\0", 6), "not UTF-8 text"},
       {std::string(100'000, '1'), "longer than"},
@@ -99,8 +171,9 @@ TEST(TextTable, ReadsNemoAndPrincetonLayouts) {
 
 TEST(TextTable, AnyDamageGivesValidBodiesOrAnError) {
   check_property(3000, [] {
-    std::string text = *rc::gen::element<std::string>("id,m,x,y,z,vx,vy,vz\n1,\"2\",3,4,5,6,7,8\n2,1,0,0,0,0,0,0\n",
-                                                      "2\n1e3\n1 2 3 4 5 a\n1 2 3 4 5 b\n", "1 0\n1 2 3 4 5 6 7\n");
+    std::string text = *rc::gen::element<std::string>(
+        "id,m,x,y,z,vx,vy,vz\n1,\"2\",3,4,5,6,7,8\n2,1,0,0,0,0,0,0\n", "2\n1e3\n1 2 3 4 5 a\n1 2 3 4 5 b\n",
+        "1 0\n1 2 3 4 5 6 7\n", "#t\t\tm[kg]\tx\ty_au\n#s kg km * s**-1\n0\t1\t\t2\t3\n1\t1,000.5\t2\t3\n");
     for (int edits = any_between(1, 6); edits > 0; --edits) {
       text[any_between<std::size_t>(0, text.size() - 1)] =
           *rc::gen::elementOf(std::string("\"',;|#%-+.eE019 \t\n\rxn[\xff"));

@@ -74,6 +74,11 @@ Outcome run_program(const std::vector<std::string>& command) {
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out), read_file(err)};
 }
 
+std::string python_path() {
+  const char* conda = std::getenv("CONDA_PREFIX");
+  return std::string(conda != nullptr ? conda : "/usr") + "/bin/python3";
+}
+
 std::string virial_path() { return std::filesystem::read_symlink("/proc/self/exe").replace_filename("virial"); }
 
 Outcome run_virial(std::vector<std::string> arguments) {

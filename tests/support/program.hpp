@@ -38,6 +38,8 @@ struct Outcome {
 };
 
 Outcome run_program(const std::vector<std::string>& command);
+/// The one that has h5py and yt, if any does.
+std::string python_path();
 std::string virial_path();
 /// Runs the virial that was built beside the tests, with no display.
 Outcome run_virial(std::vector<std::string> arguments);

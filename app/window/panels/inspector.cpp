@@ -14,9 +14,10 @@ void draw_inspector(UiState& ui, Widgets& widgets) {
   coloured_text(kAccent, body->name.empty() ? fmt::format("Body {}", body->id) : body->name);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.4F), em(0.15F)});
   read_out("Type", name_of(body->type));
-  read_out("Mass", format_amount(body->mass, units.mass));
+  read_out("Mass", readable_unit(body->mass, kOfMass, units).format(body->mass));
+  const ShownUnit length = readable_unit(norm(body->motion.position), kOfLength, units);
   for (int axis = 0; axis < 3; ++axis)
-    read_out(std::array{"x", "y", "z"}.at(axis), format_amount(body->motion.position[axis], units.length));
+    read_out(std::array{"x", "y", "z"}.at(axis), length.format(body->motion.position[axis]));
   ImGui::PopStyleVar();
   read_out("Speed", format_amount(shown_speed(norm(body->motion.velocity), units), speed_unit(units)));
 

@@ -27,7 +27,8 @@ void draw_physics_tab(UiState& ui, Widgets& widgets) {
 
   caption("Softening", status.info->units.length);
   const double softening = first.softening > 0 ? first.softening : 0.01 * status.appearance->scales.radius;
-  set(chosen.softening, widgets.number("Softening", physics.gravity.softening, {softening / 100, softening * 30, true},
+  set(chosen.softening, widgets.number("Softening", physics.gravity.softening,
+                                       {softening / 100, softening * 30, true, &status.info->units, kOfLength},
                                        "Gravity fades within this distance, which spares close passes"));
   caption("Gravitational constant");
   const double gravity = first.constant > 0 ? first.constant : 1;

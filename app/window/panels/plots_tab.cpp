@@ -81,10 +81,13 @@ void draw_plots_tab(UiState& ui, Widgets& /*widgets*/) {
   const std::vector<Reading>& history = *ui.status.history;
   if (history.empty()) return aside("Measuring...");
   const Units& units = ui.status.info->units;
-  const std::string time = units.time.empty() ? "time" : units.time;
+  const ShownUnit clock =
+      readable_unit(std::max(std::abs(history.front().time), std::abs(history.back().time)), kOfTime, units);
+  const std::string time = clock.name.empty() ? "time" : clock.name;
   const auto over_time = [&](std::string name, const auto& value_of) {
     Curve curve{std::move(name)};
-    for (const Reading& reading : history) curve.points.emplace_back(reading.time, std::invoke(value_of, reading));
+    for (const Reading& reading : history)
+      curve.points.emplace_back(clock.factor * reading.time, std::invoke(value_of, reading));
     return curve;
   };
   draw_plot("Energy error", time,

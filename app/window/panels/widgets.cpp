@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "common/errors.hpp"
 #include "sim/core/numbers.hpp"
 #include "sim/core/vec3.hpp"
 #include "sim/io/text_fields.hpp"
@@ -89,16 +90,23 @@ std::optional<std::string> Widgets::field(const std::string& label, const std::s
   return entered;
 }
 
-std::optional<double> Widgets::parse(const std::string& label, const std::optional<std::string>& typed) {
+std::optional<double> Widgets::parse(const std::string& label, const std::optional<std::string>& typed,
+                                     const Span& span) {
   if (!typed) return std::nullopt;
   const std::optional<Number> number = parse_number(trim(*typed));
   if (number && is_finite(number->value)) return number->value;
-  typing_error = fmt::format("{}: '{}' is not a number", label, *typed);
+  try {
+    const std::optional<Amount> amount = span.units != nullptr ? parse_amount(*typed) : std::nullopt;
+    if (amount && parse_unit(amount->unit)) return span.units->convert(*amount, span.dimension);
+    typing_error = fmt::format("{}: '{}' is not a number", label, *typed);
+  } catch (const UsageError& error) {
+    typing_error = fmt::format("{}: {}", label, error.what());
+  }
   return std::nullopt;
 }
 
 std::optional<double> Widgets::number_field(const std::string& label, double value, float width) {
-  return parse(label, field(label, fmt::format("{:g}", value), width));
+  return parse(label, field(label, fmt::format("{:g}", value), width), {});
 }
 
 std::optional<std::string> Widgets::slider_and_field(const char* label, const std::string& shown, double& value,
@@ -127,7 +135,7 @@ std::optional<std::string> Widgets::slider_and_field(const char* label, const st
 
 std::optional<double> Widgets::number(const char* label, double value, const Span& span, const std::string& tip) {
   double dragged = value;
-  if (const auto typed = parse(label, slider_and_field(label, fmt::format("{:g}", value), dragged, span, tip)))
+  if (const auto typed = parse(label, slider_and_field(label, fmt::format("{:g}", value), dragged, span, tip), span))
     return typed;
   if (dragged == value) return std::nullopt;
   if (span.logarithmic) return std::copysign(round_to_two_digits(std::abs(dragged)), dragged);

@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 
+#include "sim/core/units.hpp"
+
 namespace virial::app {
 
 inline float em(float count) { return count * ImGui::GetFontSize(); }
@@ -31,6 +33,8 @@ class Widgets {
     double low;
     double high;
     bool logarithmic = false;
+    const Units* units = nullptr;  ///< with these, a typed number may have a unit
+    Dimension dimension;
   };
 
   void begin_frame() { places_.clear(); }
@@ -74,7 +78,7 @@ class Widgets {
   std::string typing_error;
 
  private:
-  std::optional<double> parse(const std::string& label, const std::optional<std::string>& typed);
+  std::optional<double> parse(const std::string& label, const std::optional<std::string>& typed, const Span& span);
 
   std::map<std::string, std::string> typed_;
   std::map<std::string, glm::vec2> places_;

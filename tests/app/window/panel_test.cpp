@@ -37,6 +37,15 @@ TEST_P(WindowPanel, ThePanelChangesStepSizeCountSofteningAndScene) {
   expect_buffer_holds_the_run();
 }
 
+TEST_P(WindowPanel, FlagsAndTypedValuesTakeAUnit) {
+  open({.source = "spiral", .bodies = 500, .amounts = {.dt = Amount{250, "kyr"}}});
+  EXPECT_DOUBLE_EQ(step_once().time, 0.25);
+  type_into("Step size", "0.002 Gyr");
+  EXPECT_DOUBLE_EQ(step_once().physics.dt, 2);
+  click("Reset");
+  EXPECT_DOUBLE_EQ(wait_until([](auto& now) { return now.steps == 0; }).physics.dt, 2);
+}
+
 TEST_P(WindowPanel, SolverAccuracyAndIntegratorChangeLive) {
   open({.source = "plummer", .bodies = 1000}, false);
   EXPECT_EQ(window().status().method.solver, Solver::direct);

@@ -1,0 +1,175 @@
+// Each library finds units in another code's places, so a snapshot has them in all: SWIFT's for swiftsimio and pynbody,
+// and AREPO's for yt, whose SWIFT reader needs the bodies inside a box.
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "common/output_file.hpp"
+#include "sim/io/hdf5_settings.hpp"
+#include "sim/io/hdf5_snapshot.hpp"
+
+namespace virial {
+namespace {
+
+/// In centimetres, seconds and grams. A run without units has ones, as in SWIFT.
+struct CgsUnits {
+  explicit CgsUnits(Units units) {
+    if (units.cosmic.hubble == 0) units.cosmic.hubble = 1;
+    known = units.are_known();
+    if (!known) return;
+    length = 100 * units.size_of(kOfLength).value_or(0);
+    time = units.size_of(kOfTime).value_or(0);
+    mass = 1000 * units.size_of(kOfMass).value_or(0);
+  }
+
+  [[nodiscard]] double of(Dimension dimension) const {
+    return std::pow(length, dimension.length) * std::pow(time, dimension.time) * std::pow(mass, dimension.mass);
+  }
+
+  bool known = false;
+  double length = 1;
+  double time = 1;
+  double mass = 1;
+};
+
+void set_scalar(Hdf5File& hdf5, const std::string& place, const char* name, double value) {
+  hdf5.set(place, name, std::array{value}, H5T_NATIVE_DOUBLE);
+}
+
+void describe_dataset(Hdf5File& hdf5, const std::string& dataset, Dimension dimension, const CgsUnits& units) {
+  for (const auto& [symbol, power] : {std::pair("U_L", dimension.length),
+                                      {"U_t", dimension.time},
+                                      {"U_M", dimension.mass},
+                                      {"U_T", 0},
+                                      {"U_I", 0},
+                                      {"a-scale", 0},
+                                      {"h-scale", 0}}) {
+    hdf5.set_listed(dataset, fmt::format("{} exponent", symbol).c_str(), power);
+  }
+  set_scalar(hdf5, dataset, "to_cgs", units.of(dimension));
+  for (const auto& [name, power] : {std::pair("length", dimension.length + dimension.time),
+                                    {"velocity", -dimension.time},
+                                    {"mass", dimension.mass},
+                                    {"a", 0},
+                                    {"h", 0}}) {
+    set_scalar(hdf5, dataset, fmt::format("{}_scaling", name).c_str(), power);
+  }
+}
+
+/// Gives each body the mean density of its cell in a k-d tree.
+void estimate_density(const Bodies& bodies, std::span<std::uint64_t> members, std::vector<double>& density) {
+  constexpr std::size_t kCellBodies = 32;
+  Vec3 side;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto [low, high] =
+        std::ranges::minmax(members, {}, [&](std::uint64_t i) { return bodies.position[i][axis]; });
+    side[axis] = bodies.position[high][axis] - bodies.position[low][axis];
+  }
+  if (members.size() <= kCellBodies) {
+    double mass = 0;
+    for (const std::uint64_t i : members) mass += bodies.mass[i];
+    const double mean = mass / (side.x * side.y * side.z);
+    for (const std::uint64_t i : members) density[i] = std::isnormal(mean) ? mean : 1;
+    return;
+  }
+  const int axis = side.x >= std::max(side.y, side.z) ? 0 : side.y >= side.z ? 1 : 2;
+  std::ranges::nth_element(members, members.begin() + std::ssize(members) / 2, {},
+                           [&](std::uint64_t i) { return bodies.position[i][axis]; });
+  estimate_density(bodies, members.first(members.size() / 2), density);
+  estimate_density(bodies, members.subspan(members.size() / 2), density);
+}
+
+/// Returns how many there are.
+std::size_t write_type(Hdf5File& hdf5, const Bodies& bodies, int type, const CgsUnits& units) {
+  std::vector<std::uint64_t> members;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (bodies.type[i] == static_cast<BodyType>(type)) members.push_back(i);
+  }
+  if (members.empty()) return 0;
+  const std::string group = fmt::format("PartType{}", type);
+  hdf5.add_group(group);
+  const auto write = [&]<class T>(const char* name, hid_t number_type, const std::vector<T>& values,
+                                  Dimension dimension) {
+    std::vector<T> chosen(members.size());
+    std::ranges::transform(members, chosen.begin(), [&](std::uint64_t i) { return values[i]; });
+    hdf5.write(group + name, number_type, chosen.data(), chosen.size(), sizeof(T) / H5Tget_size(number_type));
+    describe_dataset(hdf5, group + name, dimension, units);
+  };
+  write("/Coordinates", H5T_NATIVE_DOUBLE, bodies.position, kOfLength);
+  write("/Velocities", H5T_NATIVE_DOUBLE, bodies.velocity, kOfSpeed);
+  write("/Masses", H5T_NATIVE_DOUBLE, bodies.mass, kOfMass);
+  write("/ParticleIDs", H5T_NATIVE_UINT64, bodies.id, {});
+  if (!bodies.lineage.empty()) write("/VirialLineage", H5T_NATIVE_UINT8, bodies.lineage, {});
+  hdf5.write(group + "/VirialIndex", H5T_NATIVE_UINT64, members.data(), members.size(), 1);
+  describe_dataset(hdf5, group + "/VirialIndex", {}, units);
+  if (type == 0 && units.known) {  // yt sizes AREPO's gas by it
+    std::vector<double> density(bodies.size());
+    std::vector<std::uint64_t> shuffled = members;
+    estimate_density(bodies, shuffled, density);
+    write("/Density", H5T_NATIVE_DOUBLE, density, {-3, 0, 1});
+  }
+  const std::uint64_t count = members.size();
+  hdf5.write("Cells/Counts/" + group, H5T_NATIVE_UINT64, &count, 1, 1);
+  return count;
+}
+
+void write_header(Hdf5File& hdf5, std::span<const double> counts, double time) {
+  constexpr std::array<double, kBodyTypes> kZeros{};
+  hdf5.set("Header", "NumPart_ThisFile", counts, H5T_NATIVE_UINT32);
+  hdf5.set("Header", "NumPart_Total", counts, H5T_NATIVE_UINT32);
+  hdf5.set("Header", "NumPart_Total_HighWord", kZeros, H5T_NATIVE_UINT32);
+  hdf5.set("Header", "MassTable", kZeros, H5T_NATIVE_DOUBLE);
+  hdf5.set("Header", "NumFilesPerSnapshot", std::array{1.0}, H5T_NATIVE_INT32);
+  set_scalar(hdf5, "Header", "HubbleParam", 1);
+  for (const char* name : {"BoxSize", "Omega0", "OmegaLambda"}) set_scalar(hdf5, "Header", name, 0);
+  // swiftsimio needs arrays here. yt needs scalars, and prefers the parameters to the header.
+  for (const auto& [name, value] : {std::pair("Time", time), {"Redshift", 0}, {"Dimension", 3}}) {
+    hdf5.set_listed("Header", name, value);
+    set_scalar(hdf5, "Parameters", name, value);
+  }
+}
+
+void write_units(Hdf5File& hdf5, const CgsUnits& units, double gravity) {
+  for (const char* group : {"Units", "InternalCodeUnits"}) {
+    hdf5.set_listed(group, "Unit length in cgs (U_L)", units.length);
+    hdf5.set_listed(group, "Unit mass in cgs (U_M)", units.mass);
+    hdf5.set_listed(group, "Unit time in cgs (U_t)", units.time);
+    hdf5.set_listed(group, "Unit current in cgs (U_I)", 1);
+    hdf5.set_listed(group, "Unit temperature in cgs (U_T)", 1);
+  }
+  hdf5.set_listed("PhysicalConstants/InternalUnits", "newton_G", gravity);
+  hdf5.set_listed("Cosmology", "Cosmological run", 0);
+  if (!units.known) return;
+  hdf5.add_group("Config");
+  hdf5.set_text("Config", "VORONOI", "");
+  set_scalar(hdf5, "Header", "UnitLength_in_cm", units.length);
+  set_scalar(hdf5, "Header", "UnitMass_in_g", units.mass);
+  set_scalar(hdf5, "Header", "UnitVelocity_in_cm_per_s", units.of(kOfSpeed));
+}
+
+}  // namespace
+
+void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
+  constexpr std::size_t kBytesPerBody = 74;
+  constexpr std::size_t kStructure = 120'000;
+  const std::size_t gas = std::ranges::count(bodies.type, BodyType::gas);
+  OutputFile output(path);
+  output.require_space(kBytesPerBody * bodies.size() + sizeof(double) * gas + run.sequel.size() + kStructure);
+  Hdf5File hdf5(output.draft(), Hdf5File::Mode::create, path);
+  for (const char* group : {"Header", "Parameters", "Units", "InternalCodeUnits", "PhysicalConstants",
+                            "PhysicalConstants/InternalUnits", "Cosmology", "Policy", "Cells", "Cells/Counts"}) {
+    hdf5.add_group(group);
+  }
+  const CgsUnits units(run.units);
+  std::array<double, kBodyTypes> counts{};
+  for (int type = 0; type < kBodyTypes; ++type)
+    counts.at(type) = static_cast<double>(write_type(hdf5, bodies, type, units));
+  write_header(hdf5, counts, bodies.time);
+  write_units(hdf5, units, run.physics.gravity.constant);
+  write_settings(hdf5, bodies, run);
+  hdf5.flush();
+  output.commit();
+}
+
+}  // namespace virial

@@ -1,0 +1,98 @@
+#include "sim/io/hdf5_settings.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+namespace virial {
+namespace {
+
+constexpr int kFormatVersion = 2;
+
+/// Calls `visit(name, value)` for each stored setting, so that reading and writing cannot drift apart.
+template <class Run, class Visit>
+void for_each_setting(Run& run, const Visit& visit) {
+  visit("Gravity", run.physics.gravity.constant);
+  visit("Softening", run.physics.gravity.softening);
+  visit("StepSize", run.physics.dt);
+  visit("Integrator", run.physics.integrator);
+  visit("Solver", run.physics.gravity.method.solver);
+  visit("Precision", run.physics.gravity.method.precision);
+  visit("Accuracy", run.physics.gravity.method.accuracy);
+  visit("TimeRemainder", run.time_remainder);
+  visit("FrameOrigin", run.frame.origin);
+  visit("FrameVelocity", run.frame.velocity);
+  visit("FrameLength", run.frame.length);
+  visit("FrameMass", run.frame.mass);
+}
+
+}  // namespace
+
+SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) {
+  if (const double version = hdf5.number("Virial", "FormatVersion").value_or(0);
+      version != 1 && version != kFormatVersion) {
+    fail_in(path, fmt::format("its format version is {}, but this Virial reads up to {}", version, kFormatVersion));
+  }
+  SavedRun run;
+  for_each_setting(run, [&]<class T>(const char* name, T& setting) {
+    const std::vector<double> values = hdf5.numbers("Virial", name);
+    bool valid = values.size() == (std::is_same_v<T, Vec3> ? 3 : 1) &&
+                 std::ranges::all_of(values, [](double x) { return is_finite(x); });
+    if constexpr (std::is_enum_v<T>)
+      valid = valid && values[0] >= 0 && values[0] < static_cast<double>(names_of(setting).size());
+    if (!valid) fail_in(path, fmt::format("the setting /Virial/{} is missing or damaged", name));
+    if constexpr (std::is_same_v<T, Vec3>) {
+      setting = {values[0], values[1], values[2]};
+    } else {
+      setting =
+          std::is_enum_v<T> ? static_cast<T>(static_cast<int>(std::min(values[0], 9.0))) : static_cast<T>(values[0]);
+    }
+  });
+  if (!(run.frame.length > 0 && run.frame.mass > 0)) fail_in(path, "the frame's units in /Virial are not positive");
+  const double steps = hdf5.number("Virial", "Steps").value_or(0);
+  if (!(steps >= 0 && steps < 0x1p63)) fail_in(path, "the setting /Virial/Steps is damaged");
+  run.steps = static_cast<std::uint64_t>(steps);
+  run.units = {hdf5.text("Virial", "LengthUnit"), hdf5.text("Virial", "TimeUnit"), hdf5.text("Virial", "MassUnit")};
+  if (const std::vector<double> factors = hdf5.numbers("Virial", "CosmicFactors"); factors.size() == 3)
+    run.units.cosmic = {factors[0], factors[1], factors[2]};
+  if (hdf5.has("Virial/Sequel")) {
+    constexpr std::size_t kLongest = 32'000'000;
+    run.sequel.resize(std::min(hdf5.count("Virial/Sequel"), kLongest));
+    hdf5.read("Virial/Sequel", H5T_NATIVE_UINT8, run.sequel.data(), run.sequel.size());
+  }
+  return run;
+}
+
+/// A line for each name, after the body's place in the run and a blank.
+void read_names(const Hdf5File& hdf5, Bodies& bodies) {
+  std::istringstream lines(hdf5.text("Virial", "Names"));
+  std::size_t body = 0;
+  for (std::string name; lines >> body && std::getline(lines.ignore(), name) && bodies.names.size() < kMostNames;) {
+    if (body < bodies.size()) bodies.names[body] = shorten_name(name);
+  }
+}
+
+void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
+  hdf5.add_group("Virial");
+  hdf5.set("Virial", "FormatVersion", std::array<double, 1>{kFormatVersion}, H5T_NATIVE_INT32);
+  for_each_setting(run, [&]<class T>(const char* name, const T& setting) {
+    if constexpr (std::is_same_v<T, Vec3>) {
+      hdf5.set("Virial", name, std::array{setting.x, setting.y, setting.z}, H5T_NATIVE_DOUBLE);
+    } else {
+      hdf5.set("Virial", name, std::array{static_cast<double>(setting)},
+               std::is_enum_v<T> ? H5T_NATIVE_INT32 : H5T_NATIVE_DOUBLE);
+    }
+  });
+  hdf5.set("Virial", "Steps", std::array{static_cast<double>(run.steps)}, H5T_NATIVE_UINT64);
+  hdf5.set_text("Virial", "LengthUnit", run.units.length);
+  hdf5.set_text("Virial", "TimeUnit", run.units.time);
+  hdf5.set_text("Virial", "MassUnit", run.units.mass);
+  if (const CosmicFactors& cosmic = run.units.cosmic; cosmic != CosmicFactors())
+    hdf5.set("Virial", "CosmicFactors", std::array{cosmic.hubble, cosmic.length, cosmic.speed}, H5T_NATIVE_DOUBLE);
+  std::string names;
+  for (const auto& [body, name] : bodies.names) names += fmt::format("{} {}\n", body, name);
+  hdf5.set_text("Virial", "Names", names);
+  if (!run.sequel.empty()) hdf5.write("Virial/Sequel", H5T_NATIVE_UINT8, run.sequel.data(), run.sequel.size(), 1);
+}
+
+}  // namespace virial

@@ -1,0 +1,76 @@
+#include "sim/io/snapshot_parts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <regex>
+
+#include "sim/io/binary_file.hpp"
+#include "sim/io/formats.hpp"
+
+namespace virial {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The path with another number of a part, if it has one.
+std::optional<fs::path> renumbered(const fs::path& path, int part) {
+  static const std::regex kPartName(R"((.*\.)\d+(\.[^.]*[^.\d][^.]*)?)");
+  const std::string name = path.filename();
+  std::smatch pieces;
+  if (!std::regex_match(name, pieces, kPartName)) return std::nullopt;
+  return path.parent_path() / fmt::format("{}{}{}", pieces.str(1), part, pieces.str(2));
+}
+
+std::optional<fs::path> snapshot_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    const bool is_catalogue = name.starts_with("fof") || name.starts_with("group") || name.starts_with("sub");
+    if (entry.is_regular_file() && !name.starts_with('.') && !is_catalogue) files.push_back(entry.path());
+  }
+  files = one_file_for_each_snapshot(std::move(files));
+  if (files.size() > 1 || !fs::canonical(folder).filename().string().starts_with("snapdir"))
+    std::erase_if(files, [](const fs::path& file) { return !renumbered(file, 0) || count_parts(file) == 1; });
+  return files.size() == 1 ? std::optional(files.front()) : std::nullopt;
+}
+
+}  // namespace
+
+fs::path part_of_snapshot(const fs::path& path, int part, int parts) {
+  const std::optional<fs::path> other = renumbered(path, part);
+  if (!other) fail_in(path, fmt::format("it is one of {} parts, which must be named NAME.0, NAME.1 and so on", parts));
+  if (!fs::is_regular_file(*other))
+    fail_in(*other, fmt::format("this part of a snapshot in {} files is missing", parts));
+  return *other;
+}
+
+std::optional<fs::path> find_snapshot(const fs::path& path) {
+  if (fs::is_directory(path)) return snapshot_in(path);
+  if (fs::exists(path)) return path;
+  const std::string base = path.extension() == ".hdf5" ? fs::path(path).replace_extension() : path;
+  for (const char* ending : {".0.hdf5", ".0.h5", ".0", ".hdf5"}) {
+    std::error_code unreadable;
+    if (fs::is_regular_file(base + ending, unreadable)) return base + ending;
+  }
+  return std::nullopt;
+}
+
+std::vector<fs::path> one_file_for_each_snapshot(std::vector<fs::path> files) {
+  std::ranges::sort(files, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  std::map<fs::path, bool> is_in_parts;  // a series may be named run.1, run.2 too
+  std::vector<fs::path> firsts;
+  for (const fs::path& file : files) {
+    if (const std::optional<fs::path> first = renumbered(file, 0)) {
+      const auto [entry, is_new] = is_in_parts.emplace(*first, false);
+      if (is_new) entry->second = count_parts(file) > 1;
+      if (!is_new && entry->second) continue;
+    }
+    firsts.push_back(file);
+  }
+  return firsts;
+}
+
+}  // namespace virial

@@ -1,0 +1,65 @@
+// What the field's own libraries make of our snapshots, with no hints.
+
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "sim/io/formats.hpp"
+#include "tests/support/program.hpp"
+
+namespace virial::test {
+namespace {
+
+/// As tests/read_snapshot.py prints them, from the sizes of a file's units in solar masses, kpc, km/s and Myr.
+std::vector<double> totals_of(const Bodies& bodies, double mass, double length, double speed, double time) {
+  std::vector<double> totals{static_cast<double>(bodies.size()), mass * total_mass(bodies), 0, 0, time * bodies.time};
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    totals[2] += std::pow(length * bodies.position[i].x, 2);
+    totals[3] += std::pow(speed * bodies.velocity[i].y, 2);
+  }
+  return totals;
+}
+
+using SnapshotReaders = testing::TestWithParam<std::string>;
+
+TEST_P(SnapshotReaders, FindTheRightMassesLengthsSpeedsAndTime) {
+  const std::string& library = GetParam();
+  std::vector<std::string> python{"env", python_path()};
+  if (library != "yt") {  // from wheels, which the system's own NumPy must not mix with
+    const std::string wheels = std::getenv("CONDA_PREFIX") != nullptr ? "readers-conda" : "readers";
+    python = {"env", "PYTHONPATH=" VIRIAL_ROOT "/.cache/" + wheels + "/python", python_path(), "-S"};
+  }
+  const auto run_python = [&](std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), python.begin(), python.end());
+    return run_program(arguments);
+  };
+  if (run_python({"-c", "import importlib.util as u; assert u.find_spec('" + library + "')"}).status != 0)
+    GTEST_SKIP() << "needs " << library;
+
+  const TemporaryFolder folder;
+  report_of({"run", "spiral", "--bodies", "300", "--steps", "3", "--device", "cpu", "-o", folder / "spiral.hdf5"});
+  Bodies clump{.time = 3};
+  for (int i = 0; i < 90; ++i) {
+    clump.add(1 + i, {100.0 + i % 7, 200.0 + i % 11, 300.0 + i % 13}, {0, 10.0 + i, 0});
+    clump.type.back() = static_cast<BodyType>(i % 3 == 0 ? i / 3 % kBodyTypes : 0);
+  }
+  write_snapshot(folder / "box.hdf5", clump, {.units = {"Mpc/h", "Mpc/h s/km", "1e10 Msun/h", {0.5, 0.25, 0.5}}});
+  const std::array expected{totals_of(read_body_file(folder / "spiral.hdf5").bodies, 1, 1, 977.79222, 1),
+                            totals_of(clump, 2e10, 500, 0.5, 977792.22)};
+
+  const Outcome outcome =
+      run_python({VIRIAL_ROOT "/tests/read_snapshot.py", library, folder / "spiral.hdf5", folder / "box.hdf5"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  std::istringstream lines(outcome.out);
+  for (const std::vector<double>& totals : expected) {
+    nlohmann::json found;
+    lines >> found;
+    for (std::size_t i = 0; i < totals.size(); ++i) EXPECT_NEAR(found[i].get<double>() / totals[i], 1, 1e-4) << found;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(With, SnapshotReaders, testing::Values("yt", "pynbody", "swiftsimio"),
+                         [](const auto& instance) { return instance.param; });
+
+}  // namespace
+}  // namespace virial::test
