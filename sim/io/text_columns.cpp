@@ -138,9 +138,7 @@ const Heading* find_role(const Header& header, Role role) {
   return found != header.end() ? &*found : nullptr;
 }
 
-bool take_units(Header& header, const Fields& fields, bool comment) {
-  const bool has_numbers =
-      std::ranges::any_of(fields, [](std::string_view field) { return parse_number(field).has_value(); });
+bool take_units(Header& header, const Fields& fields, bool doubtful) {
   const auto physical = [](const Heading& heading) { return heading.role <= Role::time; };
   Header best = header;
   const std::vector<std::string> as_split(fields.begin(), fields.end());
@@ -157,12 +155,12 @@ bool take_units(Header& header, const Fields& fields, bool comment) {
           heading.unit = heading_named("", bracketed ? text.substr(1, text.size() - 2) : text).unit;
       }
       const auto gain = std::ranges::count_if(tried, has_fitting_unit) - std::ranges::count_if(best, has_fitting_unit);
-      const bool only_reading = !comment && !has_numbers && !skips && units == as_split;
+      const bool only_reading = !doubtful && !skips && units == as_split;
       if (unit == units.end() && (gain > 0 || only_reading)) best = tried;
     }
   }
   const auto gain = std::ranges::count_if(best, has_fitting_unit) - std::ranges::count_if(header, has_fitting_unit);
-  if (gain < 2 && (comment || has_numbers)) return false;
+  if (gain < 2 && doubtful) return false;
   header = best;
   return true;
 }

@@ -34,8 +34,8 @@ Header parse_header(const Fields& fields, bool blanks);
 /// Null if there is none.
 const Heading* find_role(const Header& header, Role role);
 
-/// Gives the headings their units, if the line is a row of them. A `comment` must show that more plainly.
-bool take_units(Header& header, const Fields& fields, bool comment);
+/// Gives the headings their units, if the line is a row of them. A `doubtful` line needs two that fit.
+bool take_units(Header& header, const Fields& fields, bool doubtful);
 
 /// Of columns that claim one role, it goes to the surest. Returns why the header cannot describe bodies; empty if it
 /// can.

@@ -59,7 +59,7 @@ std::string_view remove_groups(std::string& number) {
 
 bool starts_comment(std::string_view line, std::size_t start, std::size_t at, char separator,
                     std::size_t columns_left) {
-  if (line[at] != '#' || at == 0 || !is_blank(line[at - 1])) return false;
+  if (at == 0 || !is_blank(line[at - 1])) return false;
   if (columns_left == 0) return true;
   if (is_spreadsheet_error(line.substr(at))) return false;
   if (separator == ' ' || parse_number(trim(line.substr(start, at - start)))) return true;
@@ -117,7 +117,9 @@ bool split_fields(std::string_view line, char separator, Fields& fields, std::si
     const std::size_t close = line[at] == '"' || line[at] == '\'' ? closing_quote(line, at) : std::string_view::npos;
     if (close != std::string_view::npos) at = close;
     const std::size_t left = columns - std::min(columns, fields.size());
-    while (at < line.size() && !separates(line[at]) && !starts_comment(line, start, at, separator, left)) ++at;
+    while (at < line.size() && !separates(line[at]) &&
+           (line[at] != '#' || !starts_comment(line, start, at, separator, left)))
+      ++at;
     const std::string_view field = trim(line.substr(start, at - start));
     const bool quoted = close != std::string_view::npos && field.size() == close - start + 1;
     fields.push_back(quoted ? trim(field.substr(1, field.size() - 2)) : field);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <istream>
 #include <optional>
 #include <string>
@@ -17,19 +18,16 @@ class Lines {
 
   std::optional<std::string_view> next() {
     constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-    constexpr std::size_t kLongestLine = 1 << 16;
-    while (text_.sgetc() != EOF) {
+    while (refill()) {
       ++number_;
-      line_.clear();
-      int c = text_.sbumpc();
-      for (; c != EOF && c != '\n' && c != '\r'; c = text_.sbumpc()) {
-        if (c == 0) fail("this is not UTF-8 text; save the table as UTF-8");
-        if (line_.size() == kLongestLine) fail(fmt::format("the line is longer than {} bytes", kLongestLine));
-        line_ += static_cast<char>(c);
-      }
-      if (c == '\r' && text_.sgetc() == '\n') text_.sbumpc();
-      if (line_.starts_with(kByteOrderMark)) line_.erase(0, kByteOrderMark.size());
-      if (line_.find_first_not_of(" \t,;|\"-=+:`\x1a") != std::string::npos) return line_;
+      const auto ends = [](char c) { return c <= '\r' && (c == '\n' || c == '\r' || c == 0); };
+      std::string_view line(rest_.begin(), std::find_if(rest_.begin(), rest_.end(), ends));
+      if (line.size() > kLongestLine) fail(fmt::format("the line is longer than {} bytes", kLongestLine));
+      rest_.remove_prefix(line.size());
+      if (rest_.starts_with('\0')) fail("this is not UTF-8 text; save the table as UTF-8");
+      rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest_.size(), 1));
+      if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+      if (line.find_first_not_of(" \t,;|\"-=+:`\x1a") != std::string::npos) return line;
     }
     return std::nullopt;
   }
@@ -42,9 +40,24 @@ class Lines {
   }
 
  private:
+  static constexpr std::size_t kLongestLine = 1 << 16;
+
+  /// Holds more than the longest line, or else all that is left. Returns whether any is.
+  bool refill() {
+    if (rest_.size() > kLongestLine + 1 || at_end_) return !rest_.empty();
+    std::ranges::copy(rest_, buffer_.begin());
+    const auto room = static_cast<std::streamsize>(buffer_.size() - rest_.size());
+    const std::streamsize added = text_.sgetn(buffer_.data() + rest_.size(), room);
+    at_end_ = added < room;
+    rest_ = {buffer_.data(), rest_.size() + added};
+    return !rest_.empty();
+  }
+
   std::streambuf& text_;
   std::string name_;
-  std::string line_;
+  std::string buffer_ = std::string(4 * kLongestLine, '\0');
+  std::string_view rest_;
+  bool at_end_ = false;
   std::size_t number_ = 0;
 };
 

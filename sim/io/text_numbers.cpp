@@ -20,7 +20,7 @@ double TableNumbers::read(std::string_view field, std::size_t body, Role role) {
   if (example.line == 0) example = {lines_.number(), std::string(field)};
   has_groups_ = has_groups_ || number->grouped;
   if (number->mark >= DecimalMark::point_or_thousands) {
-    doubts_.resize(body + 1);
+    if (doubts_.size() <= body) doubts_.resize(body + 1);
     doubts_[body] |= bit_of(number->mark, role);
   }
   return number->value;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/core/spelling.hpp"
+
 namespace virial {
 namespace {
 
@@ -46,6 +48,13 @@ bool TableLayout::fits(const Fields& fields) const {
   return fields.size() <= header.size();
 }
 
+bool TableLayout::is_out_of_line(const Fields& fields) const {
+  for (std::size_t i = 0; separator == '\t' && fields.size() < header.size() && i < fields.size(); ++i) {
+    if (is_gap(header, i) && !fields[i].empty()) return true;
+  }
+  return false;
+}
+
 std::optional<std::string_view> comment_in(std::string_view line) {
   line = trim(line);
   const bool marked = line.starts_with('#') || line.starts_with('%') || line.starts_with('!') || line.starts_with("//");
@@ -61,9 +70,10 @@ bool TablePreamble::take(std::string_view line) {
   }
   if (take_as_header(line, false)) return false;
   if (!layout_.header_line.empty()) {
-    if (take_as_units(line, false)) return false;
     split_best(line);
-    if (std::ranges::none_of(fields_, is_number)) return false;
+    const bool has_numbers = std::ranges::any_of(fields_, is_number);
+    if (take_as_units(line, has_numbers) || !has_numbers) return false;
+    split_best(line);
     use_header(line);
     return true;
   }
@@ -103,10 +113,16 @@ bool TablePreamble::take_as_header(std::string_view line, bool comment) {
   return false;
 }
 
-bool TablePreamble::take_as_units(std::string_view line, bool comment) {
+bool TablePreamble::take_as_units(std::string_view line, bool doubtful) {
   if (layout_.header.empty() || has_units_) return false;
   layout_.split(line, fields_);
-  return has_units_ = take_units(layout_.header, fields_, comment);
+  has_units_ = take_units(layout_.header, fields_, doubtful);
+  const auto is_unit = [](std::string_view field) {
+    return parse_unit(field).value_or(Measure()).dimension != Dimension();
+  };
+  if (!has_units_ && 3 * std::ranges::count_if(fields_, is_unit) >= std::max<std::ptrdiff_t>(6, std::ssize(fields_)))
+    layout_.unused_units_line = lines_.number();
+  return has_units_;
 }
 
 void TablePreamble::note_title(std::string_view line) {
@@ -176,11 +192,25 @@ void TablePreamble::guess_columns() {
   if (!leading_numbers_.empty()) layout_.stated_counts.push_back(leading_numbers_[0]);
   if (three_lines && columns > 7) layout_.stated_counts.push_back(leading_numbers_[1]);
 
-  const bool terse = std::ranges::all_of(title_, [](const Heading& word) { return word.name.size() <= 5; });
-  for (std::size_t i = 0; i < columns && title_.size() == columns && (terse || count_roles(title_) >= 3); ++i) {
-    if (!has_role(title_[i]) || title_[i].role == layout_.header[i].role) continue;
+  if (title_contradicts_guess())
     lines_.fail_at(title_number_, "this looks like a header, but names no columns x and y; rename them so");
-  }
+}
+
+bool TablePreamble::title_contradicts_guess() const {
+  const auto word_of = [&](std::string_view start) {
+    return std::ranges::find_if(title_,
+                                [&](const Heading& word) { return plain_spelling(word.name).starts_with(start); });
+  };
+  const auto mass = std::ranges::find(title_, Role::mass, &Heading::role);
+  const bool names_vectors = title_.size() <= 4 && std::max({mass, word_of("pos"), word_of("vel")}) != title_.end();
+  if (names_vectors) return mass > word_of("pos") || word_of("pos") > word_of("vel");
+
+  const bool terse = std::ranges::all_of(title_, [](const Heading& word) { return word.name.size() <= 5; });
+  const auto agrees = [](const Heading& word, const Heading& guess) {
+    return !has_role(word) || word.role == guess.role;
+  };
+  return title_.size() == layout_.header.size() && (terse || count_roles(title_) >= 3) &&
+         !std::ranges::equal(title_, layout_.header, agrees);
 }
 
 void TablePreamble::fail_for_columns() const {

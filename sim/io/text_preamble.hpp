@@ -14,11 +14,14 @@ struct TableLayout {
   std::vector<double> stated_counts;  ///< it has one of these numbers of rows, if there are any
   double time = 0;
   bool is_princeton = false;
+  std::size_t unused_units_line = 0;
 
   /// A field for each column, as far as the line goes. Returns whether a comment ended it.
   bool split(std::string_view line, Fields& fields) const;
   /// Whether the fields have a number wherever one is needed, and are not too many.
   [[nodiscard]] bool fits(const Fields& fields) const;
+  /// Whether a short row has values where the header has repeated tabs, so that they may belong to any column.
+  [[nodiscard]] bool is_out_of_line(const Fields& fields) const;
 };
 
 /// The text of a line that starts as a comment does.
@@ -35,12 +38,13 @@ class TablePreamble {
 
  private:
   bool take_as_header(std::string_view line, bool comment);
-  bool take_as_units(std::string_view line, bool comment);
+  bool take_as_units(std::string_view line, bool doubtful);
   void note_title(std::string_view line);
   void split_best(std::string_view line);
   void use_header(std::string_view row);
   bool commented_header_binds();
   void guess_columns();
+  [[nodiscard]] bool title_contradicts_guess() const;
   [[noreturn]] void fail_for_columns() const;
 
   const Lines& lines_;

@@ -37,6 +37,10 @@ class TableReader {
     check_count();
     numbers_.settle(file_);
     file_.format = layout_.format;
+    if (layout_.unused_units_line != 0) {
+      file_.notes.push_back(fmt::format("line {} names units, but not one for each column, so it is not used",
+                                        layout_.unused_units_line));
+    }
     file_.bodies.time = layout_.time;
     const bool timed = keep_latest_time();
     name_and_number_bodies();
@@ -98,6 +102,8 @@ class TableReader {
       lines_.fail(fmt::format("{} values, but the table has {} columns", fields_.size(), header.size()));
     if (fields_.size() <= 3 && has_stated_count())
       lines_.fail("the table goes on with another time; keep one snapshot in a file");
+    if (layout_.is_out_of_line(fields_))
+      lines_.fail("its tabs do not line up with the header's; use one tab between columns");
     Bodies& bodies = file_.bodies;
     if (bodies.size() == most_bodies_)
       lines_.fail(fmt::format("more than the {} bodies that can be read here", most_bodies_));
@@ -132,6 +138,7 @@ class TableReader {
       // Dates count in the order in which they first come.
       const std::optional<Number> number = parse_number(field);
       const bool is_date = !number || !is_finite(number->value);
+      if (body > 0 && is_date == dates_.empty() && odd_time_line_ == 0) odd_time_line_ = lines_.number();
       times_.push_back(is_date ? dates_.emplace(field, static_cast<double>(dates_.size())).first->second
                                : number->value);
     } else if (role == Role::name && (body < kMostNames || !times_.empty())) {
@@ -149,8 +156,8 @@ class TableReader {
 
   void check_count() {
     const std::size_t count = file_.bodies.size();
-    const std::string commented = fmt::format("{} lines, from line {} on, look like bodies but start as comments do",
-                                              commented_rows_, first_commented_row_);
+    const std::string commented =
+        fmt::format("some rows start as comments do ({} from line {} on)", commented_rows_, first_commented_row_);
     if (count == 0 && commented_rows_ > 0) lines_.fail("no bodies found; " + commented);
     if (count == 0)
       lines_.fail("no bodies found; expected rows of m x y z vx vy vz, or a header that names the columns");
@@ -176,6 +183,7 @@ class TableReader {
       return false;
     }
     if (kind == RowTimes::one) return false;
+    if (odd_time_line_ != 0) lines_.fail_at(odd_time_line_, source + " holds several times, but not all are numbers");
 
     const double latest = std::ranges::max(times_);
     const auto keep = [&](auto& values) {
@@ -187,8 +195,8 @@ class TableReader {
     };
     std::apply([&](auto&... columns) { (keep(columns), ...); },
                std::tie(bodies.id, bodies.type, bodies.mass, bodies.position, bodies.velocity, names_));
-    file_.notes.push_back(fmt::format("by {} the table holds several times; only the {} bodies of the latest are read",
-                                      source, bodies.size()));
+    file_.notes.push_back(
+        fmt::format("by {} the table holds several times; only the latest is read ({} rows)", source, bodies.size()));
     const bool is_clock = column == nullptr || (!column->is_loose && dates_.empty());
     if (is_clock) bodies.time = latest;
     return is_clock && column != nullptr;
@@ -218,6 +226,7 @@ class TableReader {
   std::vector<std::string> names_;
   std::vector<double> times_;  // of each row, if they are given
   std::map<std::string, double> dates_;
+  std::size_t odd_time_line_ = 0;  // the first that mixes dates and numbers
   std::optional<double> commented_time_;
   std::size_t commented_rows_ = 0;
   std::size_t first_commented_row_ = 0;

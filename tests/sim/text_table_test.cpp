@@ -44,6 +44,7 @@ TEST(TextTable, ReadsOneTableHoweverItIsSaved) {
            "name,mass_kg,x_au,y,z,vx,vy,vz\n\"A, \"\"B\"\"\",\"1,5\",1,2,3,4,5,-6\nC,0,\"0,25\",0,0,0,\"0,001\",0\n",
            "# x\t\t\ty\t\tz\tvx\t\tvy\tvz\tm\n1\t2\t3\t4\t5\t-6\t1.5\n0.25\t\t0\t0\t0\t1e-3\t\t0\t0\n",
            "x\t\ty\tz\tvx\tvy\tvz\tm\n1\tspare\t2\t3\t4\t5\t-6\t1.5\n0.25\t\t0\t0\t0\t1e-3\t0\t0\n",
+           "x y z vx vy vz m\n1,2,3,4,5,-6,1.5\n0.25,0,0,0,1e-3,0,0\n",
            "# x,y,z,vx,vy,vz,m\n1 2 3 4 5 -6 1.5\n0.25 0 0 0 1e-3 0 0\n",
            "# Columns: x y z vx vy vz m\n1 2 3 4 5 -6 1.5\n0.25 0 0 0 1e-3 0 0\n",
            "# 1:x 2:y 3:z 4:vx 5:vy 6:vz 7:m\n1 2 3 4 5 -6 1.5\n0.25 0 0 0 1e-3 0 0\n",
@@ -61,6 +62,13 @@ TEST(TextTable, ReadsOneTableHoweverItIsSaved) {
     bodies.names.clear();
     EXPECT_TRUE(bodies == expected) << text;
   }
+}
+
+TEST(TextTable, CountsLinesThroughALongFile) {
+  std::string text;
+  for (int row = 0; row < 40'000; ++row) text += std::to_string(row) + " 0 0 0 0 0 0\r\n";
+  EXPECT_EQ(total_mass(read(text).bodies), 40'000.0 * 39'999 / 2);
+  EXPECT_THAT([&] { read(text + "1 x"); }, testing::ThrowsMessage<Error>(testing::HasSubstr("t.txt:40001: ")));
 }
 
 TEST(TextTable, KeepsNames) {
@@ -140,12 +148,15 @@ TEST(TextTable, NamesTheLineAndTheCause) {
       {"#DIV/0! 0 0 0 0 0 0\n1 0 0 0 0 0 0\n", "t.txt:1: mass is '#DIV/0!'"},
       {"m x y\n1 #WERT! 3\n", "t.txt:2: x is '#WERT!'"},
       {"name m x y\nA 1 2 3\nStar #2 1 2 3\n", "t.txt:3: no value for mass; a '#' starts a comment"},
-      {"id,m,x,y\n#1,1,2,3\n", "look like bodies but start as comments"},
+      {"id,m,x,y\n#1,1,2,3\n", "some rows start as comments do"},
       {"# charge x y z vx vy vz\n1 2 3 4 5 6 7\n", "t.txt:1: the header has no mass column"},
       {"# q1 q2 q3 v1 v2 v3 mass\n1 2 3 4 5 6 7\n", "t.txt:1: this looks like a header"},
       {"# x y z vx vy vz m\n1 2 3 4 5 6 7 8\n", "8 values, but the table has 7 columns"},
       {"t,m,x,y\n0,1,0,0\n0,1,1,0\n0,1,2,0\n1,2,0,0\n1,1,1,0\n", "column 't' holds several times"},
       {"1 0\n1 0 0 0 0 0 0\n1 1\n1 0 0 0 0 0 0\n", "t.txt:3: the table goes on with another time"},
+      {"# position velocity mass\n1 2 3 4 5 6 7\n", "t.txt:1: this looks like a header"},
+      {"m\tx\t\ty\ta\tb\tc\n1\t2\t3\t4\t5\n", "t.txt:2: its tabs do not line up"},
+      {"id,t,m,x,y\n0,5,1,0,0\n0,#N/A,1,0,0\n", "t.txt:3: column 't' holds several times, but not all are numbers"},
       {"m;x;y\n1,000.5;1.000,5;3\n", "decimal comma"},
       {"3 0.0\n1 0 0 0 0 0 0\n", "announces 3 bodies, but holds 1"},
       {std::string("m\0,\0x\0", 6), "not UTF-8 text"},

@@ -82,6 +82,7 @@ TEST(TableUnits, WhatIsUnknownOrMissingGetsANote) {
   for (const auto& [head, note] : {std::pair("m[stone],x[kpc],y,vx[km/s],vy\n", "'stone' in column mass"),
                                    {"m,x,y,vx,vy\nkg,league,league,m/s,m/s\n", "'league' in column x"},
                                    {"m[kg],x[m],y,vx[km],vy\n", "not a known unit of speed"},
+                                   {"m x y vx vy\n# in units of kg m m m/s\n", "line 2 names units"},
                                    {"m[kg],x[m],y,vx,vy\n", "column vx has no unit"},
                                    {"m[Msun],x[Mpc/h],y,vx[km/s],vy\n", "G does not follow"}}) {
     const BodyFile file = table_of(std::string(head) + "1,2,3,4,5\n");
