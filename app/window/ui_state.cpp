@@ -134,7 +134,9 @@ void UiState::throw_missile(Missile kind, const Vec3& position, const Vec3& velo
 void UiState::save_scene() {
   attempt([&] {
     Description scene = status.info->description;
+    const bool converted = scene.converts();
     scene.choose(spec.physics);
+    if (scene.converts() != converted) scene.convert = converted;
     scene.steps_per_frame = spec.steps_per_frame.value_or(scene.steps_per_frame);
     scene.look = look;
     scene.camera = director.pose();

@@ -81,6 +81,8 @@ BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers) {
 }
 
 int count_parts(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  if (!is_regular_file(path, unreadable)) return 1;
   try {
     BinaryFile file(path);
     if (start_of(file).starts_with(kHdf5Signature)) return count_hdf5_parts(path);

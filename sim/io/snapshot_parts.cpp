@@ -51,11 +51,10 @@ std::optional<fs::path> find_snapshot(const fs::path& path) {
   if (fs::is_directory(path)) return snapshot_in(path);
   if (fs::exists(path)) return path;
   const std::string base = path.extension() == ".hdf5" ? fs::path(path).replace_extension() : path;
-  for (const char* ending : {".0.hdf5", ".0.h5", ".0", ".hdf5"}) {
-    std::error_code unreadable;
-    if (fs::is_regular_file(base + ending, unreadable)) return base + ending;
+  for (const char* ending : {".0.hdf5", ".0.h5", ".0"}) {
+    if (count_parts(base + ending) > 1) return base + ending;
   }
-  return std::nullopt;
+  return fs::is_regular_file(base + ".hdf5") ? std::optional<fs::path>(base + ".hdf5") : std::nullopt;
 }
 
 std::vector<fs::path> one_file_for_each_snapshot(std::vector<fs::path> files) {

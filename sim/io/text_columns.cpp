@@ -49,9 +49,10 @@ Heading heading_named(std::string_view name, std::string_view unit) {
   const bool says_none = simplify(unit).find_first_not_of(" 0123456789") == std::string::npos ||
                          lists(" none nbody code codeunits nbodyunits dimensionless ", unit);
   Heading heading{.name = std::string(trim(name)), .unit = says_none ? "" : std::string(trim(unit))};
+  const std::string simple = simplify(name);
   for (std::size_t role = 0; role < kAliases.size(); ++role) {
-    const bool loose = lists(kAliases.at(role).loose, name);
-    if (!loose && !lists(kAliases.at(role).sure, name)) continue;
+    const bool loose = kAliases.at(role).loose.find(simple) != std::string_view::npos;
+    if (!loose && kAliases.at(role).sure.find(simple) == std::string_view::npos) continue;
     heading.role = static_cast<Role>(role);
     heading.is_loose = loose;
   }
@@ -64,8 +65,8 @@ bool has_fitting_unit(const Heading& heading) {
 
 /// As in "x", "1:x", "x [kpc]", "x/kpc", "x_kpc" or "x in kpc".
 Heading parse_heading(std::string_view field) {
-  if (const std::size_t colon = field.find_first_not_of("0123456789"); colon > 0 && field.find(':') == colon)
-    field.remove_prefix(std::min(colon, field.size() - 1) + 1);
+  const std::size_t digits = field.find_first_not_of("0123456789");
+  if (digits > 0 && digits < field.size() && field[digits] == ':') field.remove_prefix(digits + 1);
   if (const std::size_t open = field.find_first_of("([/"); open != std::string_view::npos) {
     std::string_view unit = field.substr(open + 1);
     if (field[open] != '/' && (unit.ends_with(')') || unit.ends_with(']'))) unit.remove_suffix(1);
@@ -122,7 +123,7 @@ Header parse_header(const Fields& fields, bool blanks) {
   std::vector<std::string> texts;
   std::ptrdiff_t open = 0;  // brackets
   for (const std::string_view field : fields) {
-    const bool opens = field.starts_with('[') || field.starts_with('(');
+    const bool opens = blanks && (field.starts_with('[') || field.starts_with('('));
     const bool goes_on = !texts.empty() && (opens || (blanks && open > 0));
     if (goes_on) texts.back() += fmt::format(" {}", field);
     if (!goes_on && !opens) texts.emplace_back(field);

@@ -114,7 +114,8 @@ bool TablePreamble::take_as_header(std::string_view line, bool comment) {
 }
 
 bool TablePreamble::take_as_units(std::string_view line, bool doubtful) {
-  if (layout_.header.empty() || has_units_) return false;
+  constexpr std::size_t kFarthest = 4;  // lines below the header
+  if (layout_.header.empty() || has_units_ || lines_.number() > header_number_ + kFarthest) return false;
   layout_.split(line, fields_);
   has_units_ = take_units(layout_.header, fields_, doubtful);
   const auto is_unit = [](std::string_view field) {
