@@ -45,6 +45,11 @@ bool lists(std::string_view words, std::string_view text) {
   return words.find(simplify(text)) != std::string_view::npos;
 }
 
+std::string_view without_brackets(std::string_view text) {
+  const bool bracketed = text.size() > 2 && (text.front() == '[' || text.front() == '(');
+  return bracketed ? text.substr(1, text.size() - 2) : text;
+}
+
 Heading heading_named(std::string_view name, std::string_view unit) {
   const bool says_none = simplify(unit).find_first_not_of(" 0123456789") == std::string::npos ||
                          lists(" none nbody code codeunits nbodyunits dimensionless ", unit);
@@ -71,7 +76,7 @@ Heading parse_heading(std::string_view field) {
     std::string_view unit = field.substr(open + 1);
     if (field[open] != '/' && (unit.ends_with(')') || unit.ends_with(']'))) unit.remove_suffix(1);
     if (unit.find('=') != std::string_view::npos) return {.name = std::string(field)};  // as in "mass(t=0)"
-    const Heading heading = heading_named(field.substr(0, open), unit);
+    Heading heading = heading_named(field.substr(0, open), unit);
     if (heading.role != Role::other || field[open] != '/') return heading;
   }
   Heading whole = heading_named(field, "");
@@ -151,9 +156,7 @@ bool take_units(Header& header, const Fields& fields, bool doubtful) {
       for (Heading& heading : tried) {
         if (unit == units.end() || (skips && !physical(heading))) continue;
         const std::string_view text = *unit++;
-        const bool bracketed = text.size() > 2 && (text.front() == '[' || text.front() == '(');
-        if (heading.unit.empty())
-          heading.unit = heading_named("", bracketed ? text.substr(1, text.size() - 2) : text).unit;
+        if (heading.unit.empty()) heading.unit = heading_named("", without_brackets(text)).unit;
       }
       const auto gain = std::ranges::count_if(tried, has_fitting_unit) - std::ranges::count_if(best, has_fitting_unit);
       const bool only_reading = !doubtful && !skips && units == as_split;
