@@ -24,7 +24,9 @@ struct BodyStyle {
 
   /// Its amount of matter, where a usual body has about 1.
   [[nodiscard]] double weight() const { return std::exp2((weight_code - 128) / 8.0); }
-  void set_weight(double value) { weight_code = code_of(value, 128); }
+  void set_weight(double value) { weight_code = std::max<std::uint8_t>(1, code_of(value, 128)); }
+  /// It has no part in the glow, and shows as a point however faint its sparkle is.
+  void make_grain() { weight_code = 0; }
   /// The share of all light with which it shows as a star, besides its part in the glow.
   void set_sparkle(double share) { sparkle_code = code_of(share, 255); }
 

@@ -17,6 +17,7 @@ float weight_of(uint style) { return exp2((float((style >> 8u) & 255u) - 128.0) 
 float sparkle_of(uint style) {
   return (style & 0xff0000u) == 0u ? 0.0 : exp2((float((style >> 16u) & 255u) - 255.0) / 8.0);
 }
+bool is_grain(uint style) { return (style & 0xff00u) == 0u; }
 bool is_shown(uint style) { return ((shown_groups >> ((style >> 24u) & 7u)) & 1u) != 0u; }
 uint origin_of(uint style) { return (style >> 27u) & 7u; }
 bool is_dust(uint style) { return (style & (1u << 30u)) != 0u; }

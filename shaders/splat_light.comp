@@ -49,16 +49,17 @@ void visit(uint body, uint style) {
   if (!is_in_picture(sight)) return;
   float bodies = stands_for(body, sight.depth);
   float sparkle = sparkle_of(style) * focus * focus / (sight.depth * sight.depth);
-  bool is_star = sparkle > faintest_star && colouring <= by_origin;
+  bool is_point = is_grain(style) && colouring <= by_origin;
+  bool is_star = is_point || (sparkle > faintest_star && colouring <= by_origin);
   if (bodies == 0.0 && !is_star) return;
 
   vec4 colour = vec4(measure(body, sight), 1.0);
   if (colouring <= by_origin)
     colour = texelFetch(palette, ivec2(colouring == by_tint ? tint_of(style) : origin_of(style), colouring), 0);
   if (has_dust) colour.rgb *= dust_effect(sight, style);
-  if (bodies > 0.0) deposit(body, sight, colour.rgb * (colour.a * weight_of(style) * bodies), bodies);
+  if (bodies > 0.0 && !is_point) deposit(body, sight, colour.rgb * (colour.a * weight_of(style) * bodies), bodies);
   if (!is_star) return;
-  float prominence = sparkle / faintest_star;
+  float prominence = is_point ? 2.0 : sparkle / faintest_star;
   draw_star(sight.point, colour.rgb * (sparkle * star_counts_per_sparkle * smoothstep(1.0, 2.0, prominence)),
             prominence, noise(body));
 }

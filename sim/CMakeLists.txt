@@ -20,18 +20,25 @@ add_library(virial_sim STATIC
   devices.cpp
   forces/direct/cpu_sums.cpp
   forces/direct/direct.cpp
+  forces/direct/few_targets.cpp
   forces/direct/tiled_sums.cpp
+  forces/fields/field_values.cpp
+  forces/fields/fields.cpp
   forces/multipole/cpu_walk.cpp
   forces/multipole/multipole.cpp
   forces/multipole/team_pass.cpp
   forces/terms.cpp
+  integrate/block_steps.cpp
   integrate/engine.cpp
   integrate/extrapolation.cpp
   integrate/host_diagnostics.cpp
+  integrate/planets/planet_steps.cpp
+  integrate/planets/wisdom_holman.cpp
   integrate/simulation.cpp
   io/binary_file.cpp
   io/body_file.cpp
   io/csv.cpp
+  io/field_tables.cpp
   io/formats.cpp
   io/gadget.cpp
   io/hdf5_conventions.cpp
@@ -52,12 +59,15 @@ add_library(virial_sim STATIC
   io/toml_fields.cpp
   pci.cpp
   room.cpp
+  scene/component_keys.cpp
   scene/components.cpp
   scene/description.cpp
   scene/disc.cpp
   scene/encounter.cpp
   scene/fit_physics.cpp
   scene/galaxy.cpp
+  scene/king.cpp
+  scene/orbits.cpp
   scene/placement.cpp
   scene/run.cpp
   scene/scene.cpp
@@ -72,10 +82,12 @@ target_link_libraries(virial_sim PUBLIC virial_common TBB::tbb PkgConfig::hdf5 P
 virial_precompile(virial_sim <oneapi/tbb/parallel_for.h>)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels.inl)
 virial_kernels(virial_sim kernels ${kernels})
-virial_kernels(virial_sim kernels_float64 ${CMAKE_CURRENT_SOURCE_DIR}/forces/direct/tile_kernels_float64.inl)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels_float64.inl)
+virial_kernels(virial_sim kernels_float64 ${kernels})
 
 # In the order that they are listed in.
-set(scenes collision antennae milky-way-andromeda spiral ring plummer cold-collapse solar-system figure-eight pythagorean)
+set(scenes collision antennae milky-way-andromeda spiral ring plummer cold-collapse stream solar-system
+  asteroid-belt trojans shepherd-moon figure-eight pythagorean)
 list(TRANSFORM scenes REPLACE ".+" "${PROJECT_SOURCE_DIR}/assets/scenes/\\0.toml")
 virial_embed(virial_sim scenes ${scenes})
 

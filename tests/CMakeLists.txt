@@ -19,14 +19,18 @@ add_executable(virial_tests
   app/window/view_test.cpp
   render/body_buffers_test.cpp
   render/renderer_test.cpp
+  sim/block_steps_test.cpp
   sim/direct_test.cpp
   sim/core_test.cpp
   sim/devices_test.cpp
   sim/engine_test.cpp
   sim/expansion_test.cpp
+  sim/fields_test.cpp
   sim/fmm_test.cpp
   sim/hdf5_layouts_test.cpp
   sim/integrator_test.cpp
+  sim/models_test.cpp
+  sim/planets_test.cpp
   sim/scene_file_test.cpp
   sim/scene_test.cpp
   sim/snapshot_test.cpp

@@ -27,18 +27,20 @@ void EnergyWatch::apply_due_events(Run& run, const std::stop_token& stop) {
   if (count != simulation.size() || !same_energy(physics, simulation.physics())) restart(simulation, stop);
 }
 
-void EnergyWatch::judge(const Simulation& simulation, const Diagnostics& end) const {
+void EnergyWatch::judge(Simulation& simulation, const Diagnostics& end) const {
+  if (const std::string warning = simulation.warning(); !warning.empty()) tell_user("warning: " + warning);
+  if (std::ranges::any_of(simulation.physics().gravity.fields, &FixedField::does_work)) return;
   constexpr double kTolerated = 0.01;
   // The total may be near zero, as on a parabolic orbit.
   const Diagnostics start = baseline_.value_or(end).telling();
   const double change = std::abs(end.telling().energy() - start.energy());
-  const double scale = start.kinetic_energy - start.potential_energy;
+  const double scale = start.kinetic_energy + std::abs(start.potential_energy);
   if (change <= kTolerated * scale) return;
 
   const Physics& physics = simulation.physics();
   std::string remedy = suggested_dt_ ? fmt::format("--dt {:g}", std::abs(*suggested_dt_)) : "a smaller --dt";
   remedy += ", or more --softening";
-  if (simulation.size() <= kMostAdaptiveBodies && physics.integrator != Integrator::adaptive)
+  if (count_massive(*simulation.constants()) <= kMostAdaptiveBodies && physics.integrator != Integrator::adaptive)
     remedy += ", or --integrator adaptive for close encounters";
   tell_user(fmt::format("warning: the energy changed by {:.3g}%, so the step is too large to trust; try {}",
                         100 * change / scale, remedy));

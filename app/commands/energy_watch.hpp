@@ -10,7 +10,7 @@ class EnergyWatch {
   /// Applies the events that are due, and measures where that is needed.
   void apply_due_events(Run& run, const std::stop_token& stop);
   /// Tells the user what to do, if the energy has strayed.
-  void judge(const Simulation& simulation, const Diagnostics& end) const;
+  void judge(Simulation& simulation, const Diagnostics& end) const;
 
   /// Before any event.
   [[nodiscard]] const Diagnostics& first() const { return first_; }

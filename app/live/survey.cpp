@@ -87,9 +87,11 @@ void measure_rotation(std::vector<Motion> members, Survey& survey) {
 std::optional<double> suggest_dt(const Simulation& simulation, const Bodies& sample, const std::vector<Motion>& motion,
                                  const std::vector<Marker>& markers) {
   const Physics& physics = simulation.physics();
-  if (physics.integrator == Integrator::adaptive) return std::nullopt;
+  if (physics.integrator == Integrator::adaptive || physics.integrator == Integrator::block) return std::nullopt;
   double limit = 0;
-  if (simulation.size() <= kFewBodies) {
+  if (physics.integrator == Integrator::wisdom_holman) {
+    limit = orbital_time(sample, physics.gravity.constant);
+  } else if (simulation.size() <= kFewBodies) {
     limit = shortest_pair_time(sample, physics.gravity.constant) / 4;
   } else {
     std::vector<double> pulls(motion.size());
@@ -135,6 +137,7 @@ Survey::Survey(Simulation& simulation, const std::vector<Marker>& markers, const
   lagrangian_radii = lagrangian_radii_of(sample, centre_of_mass);
   measure_rotation(first_galaxy(sample, motion), *this);
   suggested_dt = suggest_dt(simulation, sample, motion, markers);
+  warning = simulation.warning();
 }
 
 std::vector<Reading> with_reading(std::vector<Reading> history, const Reading& reading) {

@@ -33,6 +33,7 @@ struct Survey {
 
   /// Set if the step in use is too large to trust.
   std::optional<double> suggested_dt;
+  std::string warning;  ///< the simulation's
 };
 
 /// One point of the plots.

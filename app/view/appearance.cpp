@@ -11,6 +11,7 @@
 #include "sim/core/numbers.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/random.hpp"
+#include "sim/scene/fit_physics.hpp"
 
 namespace virial::app {
 namespace {
@@ -33,7 +34,9 @@ std::vector<std::size_t> sample_shown(const Bodies& bodies, const Look& look) {
 /// Styles follow from ids, so a body looks the same in every snapshot of a run.
 class Stylist {
  public:
-  Stylist(const Bodies& bodies, const Scales& scales) : bodies_(bodies), usual_mass_(scales.mass) {
+  Stylist(const Bodies& bodies, const Scales& scales)
+      : bodies_(bodies), usual_mass_(scales.mass), small_(small_body_limit(bodies)) {
+    grains_ = static_cast<double>(std::ranges::count_if(bodies.mass, [&](double mass) { return mass <= small_; }));
     const auto count_of = [&](BodyType type) { return static_cast<double>(std::ranges::count(bodies.type, type)); };
     const double dark = count_of(BodyType::halo);
     luminous_ = std::max(1.0, static_cast<double>(bodies.size()) - dark);
@@ -48,7 +51,8 @@ class Stylist {
     render::BodyStyle style;
     style.group = static_cast<int>(type);
     style.origin = (has_origins_ ? bodies_.lineage[body].origin : static_cast<int>(type) + 4) % render::kOrigins;
-    style.set_weight(bodies_.mass[body] > 0 ? bodies_.mass[body] / usual_mass_ : 0.25);
+    if (bodies_.mass[body] <= small_) return as_grain(style, random);
+    style.set_weight(bodies_.mass[body] / usual_mass_);
     double prominence = 1;
     if (type == BodyType::halo) {
       style.tint = kDarkTint;
@@ -78,6 +82,14 @@ class Stylist {
     return static_cast<std::uint8_t>(static_cast<int>(first) + static_cast<int>(share * (end - first)));
   }
 
+  /// A few are as bright as faint stars, and many share a fixed amount of light.
+  render::BodyStyle as_grain(render::BodyStyle style, Random& random) const {
+    style.tint = tint_between(kStarTints, kBulgeTints, random.uniform(0.55, 0.72));
+    style.make_grain();
+    style.set_sparkle(0.04 / (grains_ + 6000) * std::pow(random.uniform(0.01, 1), -0.4));
+    return style;
+  }
+
   static double style_disc(render::BodyStyle& style, int age, Random& random) {
     constexpr int kYoung = Lineage::kOldestYoung;
     const bool is_modelled = age > 0;
@@ -97,6 +109,8 @@ class Stylist {
 
   const Bodies& bodies_;
   double usual_mass_;
+  double small_;
+  double grains_;
   double luminous_;
   bool gas_is_dusty_;
   bool is_cluster_;
@@ -116,11 +130,15 @@ std::vector<render::BodyStyle> choose_styles(const Bodies& bodies, const Scales&
 
 std::vector<Marker> choose_markers(const Bodies& bodies) {
   const bool few_holes = std::cmp_less_equal(std::ranges::count(bodies.type, BodyType::black_hole), kMostMarkers);
+  const double small = small_body_limit(bodies);
+  const bool all = bodies.size() <= (small > 0 ? kFewBodies : kMostMarkers);
+  const bool few_large = small > 0 || count_massive(bodies) <= kFewBodies;
   std::vector<Marker> markers;
   auto name = bodies.names.begin();
   for (std::uint32_t i = 0; i < bodies.size(); ++i) {
     const bool named = name != bodies.names.end() && name->first == i;
-    if (named || bodies.size() <= kMostMarkers || (few_holes && bodies.type[i] == BodyType::black_hole)) {
+    if (named || all || (few_large && bodies.mass[i] > small) ||
+        (few_holes && bodies.type[i] == BodyType::black_hole)) {
       markers.push_back({i, bodies.type[i], bodies.mass[i], named ? name++->second : ""});
     }
   }

@@ -40,7 +40,7 @@ struct Appearance {
 
   Scales scales;
   double total_mass;
-  std::vector<Marker> markers;  ///< all of a small system; in a large one, black holes and named bodies
+  std::vector<Marker> markers;  ///< all of a small system; in a large one, planets, black holes and named bodies
   render::BodyStyles styles;    ///< grouped by type, with the marked ones in a group that is never shown
 };
 

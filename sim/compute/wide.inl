@@ -27,6 +27,18 @@ FUNCTION float to_float(Wide a) { return (float)a; }
 FUNCTION Wide wide_sub(Wide a, Wide b) { return wide_add(a, wide_negated(b)); }
 FUNCTION bool wide_is_finite(Wide a) { return (bits_of(a) >> 52 & 0x7ff) != 0x7ff; }
 
+// To the precision that `like` points to, and back.
+#if defined(__OPENCL_VERSION__) && !defined(REAL_IS_DOUBLE)
+#define real_like(like, a) to_float(a)
+#define wide_of to_wide
+#else
+REAL_FUNCTION Real real_like(const Real* like, Wide a) {
+  (void)like;
+  return (Real)a;
+}
+REAL_FUNCTION Wide wide_of(Real x) { return x; }
+#endif
+
 // As the host's Vec3.
 STRUCT(Vector) { Wide axis[3]; };
 

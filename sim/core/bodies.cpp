@@ -69,6 +69,8 @@ double total_mass(const Bodies& bodies) {
   return static_cast<double>(sum_over<long double>(bodies.size(), [&](std::size_t i) { return bodies.mass[i]; }));
 }
 
+std::size_t count_massive(const Bodies& bodies) { return bodies.size() - std::ranges::count(bodies.mass, 0.0); }
+
 Vec3 centre_of_mass(const Bodies& bodies) { return mass_weighted_mean(bodies, bodies.position); }
 
 Vec3 centre_of_mass_velocity(const Bodies& bodies) { return mass_weighted_mean(bodies, bodies.velocity); }

@@ -68,6 +68,8 @@ std::string shorten_name(std::string_view name);
 bool is_finite(const Bodies& bodies);
 
 double total_mass(const Bodies& bodies);
+/// The others are tracers: they feel gravity, and exert none.
+std::size_t count_massive(const Bodies& bodies);
 
 /// Bodies count equally where all are massless.
 Vec3 centre_of_mass(const Bodies& bodies);

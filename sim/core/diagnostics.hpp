@@ -10,7 +10,7 @@ struct Diagnostics {
   double potential_energy = 0;
   Vec3 momentum;
   Vec3 angular_momentum;
-  /// Where one body alone has mass: of the others as unit masses, in its rest frame. Otherwise zero.
+  /// Where all gravity comes from one body or from fixed fields: of the others as unit masses, in its rest frame.
   double tracer_kinetic_energy = 0;
   double tracer_potential_energy = 0;
 
@@ -23,7 +23,7 @@ struct Diagnostics {
 
   /// The energies whose change tells of the integration's error. A lone mass keeps its own whatever the step.
   [[nodiscard]] constexpr Diagnostics telling() const {
-    return tracer_potential_energy < 0 ? Diagnostics{tracer_kinetic_energy, tracer_potential_energy} : *this;
+    return tracer_potential_energy != 0 ? Diagnostics{tracer_kinetic_energy, tracer_potential_energy} : *this;
   }
 
   friend constexpr Diagnostics operator+(const Diagnostics& a, const Diagnostics& b) {

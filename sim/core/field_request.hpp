@@ -19,12 +19,13 @@ struct FieldRequest {
   Profile* profile = nullptr;  ///< optional
   const unsigned* active =
       nullptr;  ///< a flag for each row, on the device; null for all. The others keep their values.
+  double time = 0;
+  unsigned active_count = 0;  ///< of the flags that are set, or 0 if that is not known
 
   [[nodiscard]] bool pull() const { return quantity == Quantity::acceleration; }
-  /// The field's columns count in the frame's units with this G, which is the run's unless that is zero.
-  [[nodiscard]] double unit_gravity() const { return gravity.constant > 0 ? gravity.constant : 1; }
+  /// What the field's columns count in.
   [[nodiscard]] double unit() const {
-    return pull() ? frame.acceleration_unit(unit_gravity()) : frame.potential_unit(unit_gravity());
+    return pull() ? frame.acceleration_unit(gravity.unit()) : frame.potential_unit(gravity.unit());
   }
 
   /// What takes the bodies' own pull or well, summed with G = 1 where lengths count in `length`, to that unit.

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <vector>
+
+#include "sim/core/fixed_field.hpp"
 
 namespace virial {
 
@@ -11,13 +15,15 @@ namespace virial {
 enum class Precision : std::uint8_t { float32, float64 };
 enum class Solver : std::uint8_t { automatic, direct, fmm };
 enum class Accuracy : std::uint8_t { fast, standard, high };
-enum class Integrator : std::uint8_t { leapfrog, yoshida4, adaptive };
+enum class Integrator : std::uint8_t { leapfrog, yoshida4, adaptive, wisdom_holman, block };
 
 /// What flags, JSON and the panel call each value, in the enumeration's order.
 constexpr auto names_of(Precision /*tag*/) { return std::array{"single", "double"}; }
 constexpr auto names_of(Solver /*tag*/) { return std::array{"auto", "direct", "fmm"}; }
 constexpr auto names_of(Accuracy /*tag*/) { return std::array{"fast", "default", "high"}; }
-constexpr auto names_of(Integrator /*tag*/) { return std::array{"leapfrog", "yoshida4", "adaptive"}; }
+constexpr auto names_of(Integrator /*tag*/) {
+  return std::array{"leapfrog", "yoshida4", "adaptive", "wisdom-holman", "block"};
+}
 
 template <class Choice>
 constexpr const char* name_of(Choice choice) {
@@ -30,6 +36,9 @@ struct ForceMethod {
   Precision precision = Precision::float32;  ///< of direct summation
   Accuracy accuracy = Accuracy::standard;    ///< of the multipole solver
 
+  /// Whether forces are summed in float64.
+  [[nodiscard]] bool is_wide() const { return solver != Solver::fmm && precision == Precision::float64; }
+
   bool operator==(const ForceMethod&) const = default;
 };
 
@@ -38,6 +47,11 @@ struct Gravity {
   double constant = 1;
   double softening = 0;  ///< Plummer length
   ForceMethod method;
+  std::vector<FixedField> fields;
+
+  /// The G that forces are counted with.
+  [[nodiscard]] double unit() const { return constant > 0 ? constant : 1; }
+  [[nodiscard]] bool has_fields() const { return std::ranges::any_of(fields, &FixedField::acts); }
 
   bool operator==(const Gravity&) const = default;
 };
@@ -47,12 +61,20 @@ struct Physics {
   double dt = 0.01;
   Integrator integrator = Integrator::leapfrog;
 
+  /// Whether the massive bodies move in float64 on the host, whatever the method of the forces.
+  [[nodiscard]] bool steps_on_host() const {
+    return integrator == Integrator::adaptive || integrator == Integrator::wisdom_holman;
+  }
+  [[nodiscard]] bool needs_float64() const {
+    return gravity.method.is_wide() || integrator == Integrator::wisdom_holman;
+  }
+
   bool operator==(const Physics&) const = default;
 };
 
 /// Whether the energies that are measured under the two can be compared.
-constexpr bool same_energy(const Physics& a, const Physics& b) {
-  return a.gravity == b.gravity && (a.integrator == Integrator::adaptive) == (b.integrator == Integrator::adaptive);
+inline bool same_energy(const Physics& a, const Physics& b) {
+  return a.gravity == b.gravity && a.steps_on_host() == b.steps_on_host();
 }
 
 /// Throws UsageError for a value that no run can use.

@@ -21,12 +21,18 @@ class ForceTerm {
   /// Queues a pass that gives the active bodies their field, in the request's unit: added to what is there if `adds`.
   virtual void evaluate(const FieldRequest& request, bool adds) = 0;
 
+  /// Queues what it does to velocities in `dt` besides accelerating them, at the end of an open step.
+  virtual void dissipate(const FieldRequest& /*request*/, double /*dt*/) {}
+
+  /// Nothing else is asked of a term that does not.
+  [[nodiscard]] virtual bool acts(const Gravity& /*gravity*/) const { return true; }
+
   /// What a body's mass times this term's potential counts for in the energy: a half where bodies attract each other.
   [[nodiscard]] virtual double energy_share() const { return 1; }
 };
 
-/// Makes a term for the store's present count, which requires the columns that it needs. Null if the method has no use
-/// for it.
+/// Makes a term for the store's present count and masses, which requires the columns that it needs. Null if the method
+/// has no use for it.
 using MakeTerm = std::function<std::unique_ptr<ForceTerm>(Store&, Tree&, const ForceMethod&)>;
 
 /// In the order in which they are summed.

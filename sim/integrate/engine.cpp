@@ -29,7 +29,7 @@ const std::vector<std::unique_ptr<ForceTerm>>& Engine::terms() {
   for (const MakeTerm& make : makers_) {
     if (std::unique_ptr<ForceTerm> term = make(store_, tree_, method_)) made.push_back(std::move(term));
   }
-  const bool wide = method_.solver == Solver::direct && method_.precision == Precision::float64;
+  const bool wide = method_.is_wide();
   wide ? store_.require(kWideField) : store_.require(kNarrowField);
   wide ? store_.drop(kNarrowField) : store_.drop(kWideField);
   return terms_ = std::move(made);
@@ -37,6 +37,7 @@ const std::vector<std::unique_ptr<ForceTerm>>& Engine::terms() {
 
 void Engine::drop_terms() {
   context_->wait();
+  stepper_.reset();
   terms_.clear();
   tree_.release();
 }
@@ -74,16 +75,30 @@ void Engine::evaluate(const FieldRequest& request) {
   context_->end_phase(request.profile, "kick and drift");
   throw_if_stopped(request.stop);
   (request.pull() ? acceleration_unit_ : potential_unit_) = request.unit();
-  for (const std::unique_ptr<ForceTerm>& term : terms()) term->evaluate(request, term != terms_.front());
+  if (request.pull()) evaluations_ += request.active != nullptr ? request.active_count : store_.size();
+  for (const std::unique_ptr<ForceTerm>& term : terms()) {
+    if (term->acts(request.gravity)) term->evaluate(request, term != terms_.front());
+  }
 }
 
-void Engine::kick_drift(double kick, double drift) {
+void Engine::dissipate(const FieldRequest& request, double dt) {
+  for (const std::unique_ptr<ForceTerm>& term : terms()) {
+    if (term->acts(request.gravity)) term->dissipate(request, dt);
+  }
+}
+
+Engine::OpenStep Engine::open_step() {
   if (std::exchange(flag_is_stale_, false)) context_->zero_words(failed_.data(), 1);
   const auto from = std::tuple(store_[kPositionAndMass], store_[kVelocity]);
   const auto to = std::tuple{store_.open(kPositionAndMass), store_.open(kVelocity)};
   tree_.outdate();
-  context_->run(kernels::kick_and_drift, store_.size(), from, field_arguments(store_), acceleration_unit_ * kick, drift,
-                to, failed_);
+  return {from, to, failed_.data()};
+}
+
+void Engine::kick_drift(double kick, double drift) {
+  const OpenStep step = open_step();
+  context_->run(kernels::kick_and_drift, store_.size(), step.before, field_arguments(store_), acceleration_unit_ * kick,
+                drift, step.after, step.failed);
 }
 
 void Engine::kick(double dt) {
@@ -134,6 +149,7 @@ Diagnostics Engine::diagnostics(FieldRequest request) {
   request.quantity = Quantity::potential;
   Diagnostics sum;
   for (const std::unique_ptr<ForceTerm>& term : terms()) {
+    if (!term->acts(request.gravity)) continue;
     term->evaluate(request, false);
     const double before = sum.potential_energy;
     sum = sum_bodies(request.unit());

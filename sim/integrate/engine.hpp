@@ -3,14 +3,16 @@
 #include "sim/core/diagnostics.hpp"
 #include "sim/core/field.hpp"
 #include "sim/forces/term.hpp"
+#include "sim/integrate/stepper.hpp"
 #include "sim/state/transfer.hpp"
 
 namespace virial {
 
 /// Bodies on one device, and the force terms that move them.
 ///
-/// A step is a transaction. It opens with kick_drift() or set_state(), which leave the committed state untouched, and
-/// ends with commit() or roll_back(). Every result is a function of the state and the arguments alone, bit for bit.
+/// A step is a transaction. It opens with open_step(), kick_drift() or set_state(), which leave the committed state
+/// untouched, and ends with commit() or roll_back(). Every result is a function of the state and the arguments alone,
+/// bit for bit.
 class Engine {
  public:
   /// The method's solver must not be `automatic`.
@@ -28,10 +30,19 @@ class Engine {
 
   /// Before a step. Now and then it puts the rows in the order of the tree, if there is one.
   void sort_rows();
+  /// For a kernel that writes every row of `after`, and raises `failed` if one is not finite.
+  struct OpenStep {
+    std::tuple<kernels::Body*, kernels::Vector*> before;
+    std::tuple<kernels::Body*, kernels::Vector*> after;
+    unsigned* failed;
+  };
+  OpenStep open_step();
   /// v += kick * a, then x += drift * v, in one pass over memory.
   void kick_drift(double kick, double drift);
   /// v += dt * a, within an open step.
   void kick(double dt);
+  /// Friction over the whole of an open step.
+  void dissipate(const FieldRequest& request, double dt);
   /// Opens a step that was computed elsewhere. The caller checks that it is finite.
   void set_state(const Bodies& bodies);
   /// Waits for the step and keeps it, unless it left a position or velocity that is not finite: then returns false.
@@ -45,9 +56,14 @@ class Engine {
   /// Of a few chosen bodies. Accelerations must have been evaluated if they are asked for.
   std::vector<Motion> read_motion(std::span<const std::uint32_t> bodies, bool accelerations);
 
+  /// Of bodies whose acceleration was computed, since this was last called.
+  std::uint64_t take_evaluations() { return std::exchange(evaluations_, 0); }
+
   Context& context() { return *context_; }
   Store& store() { return store_; }
   Transfer& transfer() { return transfer_; }
+  /// Kept here, as it must go before the context does, and when bodies come or go.
+  std::unique_ptr<Stepper>& stepper() { return stepper_; }
 
  private:
   const std::vector<std::unique_ptr<ForceTerm>>& terms();
@@ -63,6 +79,8 @@ class Engine {
   std::vector<MakeTerm> makers_;
   ForceMethod method_;
   std::vector<std::unique_ptr<ForceTerm>> terms_;  // made when they are needed
+  std::unique_ptr<Stepper> stepper_;
+  std::uint64_t evaluations_ = 0;
   double acceleration_unit_ = 0;
   double potential_unit_ = 0;
   int steps_to_sorting_ = 0;

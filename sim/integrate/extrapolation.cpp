@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "common/errors.hpp"
+#include "sim/core/parallel.hpp"
+#include "sim/forces/fields/field_values.hpp"
 #include "sim/physics/physics.inl"
 
 namespace virial {
@@ -24,8 +27,10 @@ struct Deflection {
 
 class Extrapolator {
  public:
-  Extrapolator(Bodies& bodies, const Gravity& gravity)
+  /// The bodies with mass come first.
+  Extrapolator(Bodies& bodies, std::size_t massive, const Gravity& gravity)
       : bodies_(bodies),
+        massive_(massive),
         gravity_(gravity),
         count_(bodies.size()),
         remainder_(count_),
@@ -34,7 +39,7 @@ class Extrapolator {
 
   /// Takes the substep if it converges, and returns the columns that needed; else returns 0.
   int try_substep(double h) {
-    accelerate(PerBody(count_));
+    accelerate(PerBody(count_), 0);
     const PerBody first_pull = pull_;
     std::vector<Deflection> row;  // Neville's table, most extrapolated first
     for (int n = 1; n <= kMostColumns; ++n) {
@@ -53,12 +58,19 @@ class Extrapolator {
     return 0;
   }
 
+  std::uint64_t passes = 0;
+
  private:
-  void accelerate(const PerBody& moved) {
+  void accelerate(const PerBody& moved, double elapsed) {
+    ++passes;
     std::ranges::fill(pull_, Vec3());
     std::ranges::fill(pull_sizes_, 0);
     for (std::size_t i = 0; i < count_; ++i) {
-      for (std::size_t j = 0; j < i; ++j) {
+      if (!gravity_.fields.empty()) {
+        pull_[i] = fixed_fields_at(gravity_, bodies_.position[i] + moved[i], bodies_.time + elapsed).acceleration;
+        pull_sizes_[i] = norm(pull_[i]);
+      }
+      for (std::size_t j = 0; j < std::min(i, massive_); ++j) {
         const Vec3 offset =
             (bodies_.position[j] - bodies_.position[i]) + ((remainder_[j] - remainder_[i]) + (moved[j] - moved[i]));
         const double distance2 =
@@ -85,7 +97,7 @@ class Extrapolator {
         sum.position[i] += dt * sum.velocity[i];
         moved[i] = step * dt * bodies_.velocity[i] + sum.position[i];
       }
-      accelerate(moved);
+      accelerate(moved, step * dt);
       for (std::size_t i = 0; i < count_; ++i) sum.velocity[i] += dt / 2 * pull_[i];
     }
     return sum;
@@ -100,6 +112,7 @@ class Extrapolator {
   }
 
   void apply(const Deflection& deflection, double h) {
+    bodies_.time += h;
     for (std::size_t i = 0; i < count_; ++i) {
       const Vec3 move = h * bodies_.velocity[i] + deflection.position[i] + remainder_[i];
       const Vec3 next = bodies_.position[i] + move;
@@ -110,29 +123,58 @@ class Extrapolator {
   }
 
   Bodies& bodies_;
-  Gravity gravity_;
+  std::size_t massive_;
+  const Gravity& gravity_;
   std::size_t count_;
   PerBody remainder_;  // what rounding took from the positions, which matters in a close encounter
   PerBody pull_;
   std::vector<double> pull_sizes_;
 };
 
-}  // namespace
-
-void advance_adaptively(Bodies& bodies, const Gravity& gravity, double dt, const std::stop_token& stop) {
-  Extrapolator extrapolator(bodies, gravity);
+std::uint64_t advance_together(Bodies& bodies, std::size_t massive, const Gravity& gravity, double dt,
+                               const std::stop_token& stop) {
+  Extrapolator extrapolator(bodies, massive, gravity);
   // Shares of dt are sums of powers of two, so they add up to 1 exactly.
   for (double done = 0, share = 1; done < 1;) {
     throw_if_stopped(stop);
     while (done + share > 1) share /= 2;
     if (share < 0x1p-50) {
-      throw Error(fmt::format("bodies collide near time {:g}, where the force is not finite; add some softening",
-                              bodies.time + done * dt));
+      throw Error(
+          fmt::format("bodies collide near time {:g}, where the force is not finite; add some softening", bodies.time));
     }
     const int columns = extrapolator.try_substep(share * dt);
     if (columns > 0) done += share;
     share *= columns == 0 ? 0.5 : columns < kMostColumns - 1 ? 2 : 1;
   }
+  return extrapolator.passes * bodies.size();
+}
+
+}  // namespace
+
+// Each batch of tracers moves with a copy of the massive bodies, so that a close pass shortens the substeps of few.
+std::uint64_t advance_adaptively(Bodies& bodies, const Gravity& gravity, double dt, const std::stop_token& stop) {
+  constexpr std::size_t kBatch = 64;
+  std::vector<std::size_t> tracers;
+  std::vector<std::size_t> massive;
+  for (std::size_t i = 0; i < bodies.size(); ++i) (bodies.mass[i] > 0 ? massive : tracers).push_back(i);
+  std::atomic<std::uint64_t> evaluations = 0;
+  const auto advance = [&](std::span<const std::size_t> batch) {
+    Bodies group{.time = bodies.time};
+    for (const std::span<const std::size_t> part : {std::span<const std::size_t>(massive), batch}) {
+      for (const std::size_t i : part) group.add(bodies.mass[i], bodies.position[i], bodies.velocity[i]);
+    }
+    evaluations += advance_together(group, massive.size(), gravity, dt, stop);
+    const std::span<const std::size_t> kept = batch.empty() ? massive : batch;
+    for (std::size_t k = 0, first = group.size() - kept.size(); k < kept.size(); ++k) {
+      bodies.position[kept[k]] = group.position[first + k];
+      bodies.velocity[kept[k]] = group.velocity[first + k];
+    }
+  };
+  parallel_for((tracers.size() + kBatch - 1) / kBatch, 1, [&](std::size_t batch) {
+    advance(std::span(tracers).subspan(batch * kBatch, std::min(kBatch, tracers.size() - batch * kBatch)));
+  });
+  advance({});
+  return evaluations;
 }
 
 }  // namespace virial

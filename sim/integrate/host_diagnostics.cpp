@@ -1,12 +1,21 @@
 #include "sim/integrate/host_diagnostics.hpp"
 
+#include "sim/forces/fields/field_values.hpp"
+
 namespace virial {
+
+bool tracers_keep_energy(const Bodies& bodies, const Gravity& gravity) {
+  int sources = gravity.has_fields() ? 1 : 0;
+  for (std::size_t i = 0; i < bodies.size() && sources < 2; ++i) sources += bodies.mass[i] > 0 ? 1 : 0;
+  return sources == 1;
+}
 
 Diagnostics sum_on_host(const Bodies& bodies, const Gravity& gravity) {
   std::vector<std::size_t> sources;
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     if (bodies.mass[i] > 0) sources.push_back(i);
   }
+  const bool with_tracers = tracers_keep_energy(bodies, gravity);
   Diagnostics sum;
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     double potential = 0;
@@ -14,11 +23,13 @@ Diagnostics sum_on_host(const Bodies& bodies, const Gravity& gravity) {
       const double distance = std::hypot(norm(bodies.position[source] - bodies.position[i]), gravity.softening);
       if (source != i && distance > 0) potential -= gravity.constant * bodies.mass[source] / distance;
     }
+    const double fixed = fixed_fields_at(gravity, bodies.position[i], bodies.time).potential;
     sum = sum + Diagnostics::of_body(bodies.mass[i], bodies.position[i], bodies.velocity[i], potential);
-    if (sources.size() != 1) continue;
-    const Vec3 velocity = bodies.velocity[i] - bodies.velocity[sources[0]];
+    sum.potential_energy += bodies.mass[i] * fixed;
+    if (!with_tracers) continue;
+    const Vec3 velocity = bodies.velocity[i] - (sources.empty() ? Vec3() : bodies.velocity[sources[0]]);
     sum.tracer_kinetic_energy += 0.5 * dot(velocity, velocity);
-    sum.tracer_potential_energy += potential;
+    sum.tracer_potential_energy += potential + fixed;
   }
   return sum;
 }

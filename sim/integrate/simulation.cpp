@@ -7,30 +7,42 @@
 
 #include "common/errors.hpp"
 #include "sim/devices.hpp"
+#include "sim/forces/fields/field_values.hpp"
+#include "sim/integrate/block_steps.hpp"
 #include "sim/integrate/engine.hpp"
 #include "sim/integrate/extrapolation.hpp"
 #include "sim/integrate/host_diagnostics.hpp"
+#include "sim/integrate/planets/planet_steps.hpp"
+#include "sim/integrate/planets/wisdom_holman.hpp"
 
 namespace virial {
 namespace {
 
 /// The solvers' measured crossovers; docs/physics.md lists them. Whoever asks for double precision wants more
 /// than a truncated series gives.
-ForceMethod resolve(ForceMethod method, const Device& device, std::size_t count) {
+ForceMethod resolve(ForceMethod method, const Device& device, std::size_t count, std::size_t massive) {
   if (method.solver != Solver::automatic) return method;
   std::array crossovers{2'800U, 3'500U, 9'000U};
   if (device.is_gpu) crossovers = {35'000, 39'000, 53'000};
-  const bool many = count >= crossovers.at(static_cast<std::size_t>(method.accuracy));
+  // Tracers cost a direct sum less than they cost the tree.
+  const bool many = std::min(count, 4 * massive) >= crossovers.at(static_cast<std::size_t>(method.accuracy));
   method.solver = many && method.precision == Precision::float32 ? Solver::fmm : Solver::direct;
   return method;
 }
 
-void validate_for(const Physics& physics, std::size_t count) {
+void validate_for(const Physics& physics, const Device& device, std::size_t massive) {
   validate(physics);
-  if (physics.integrator == Integrator::adaptive && count > kMostAdaptiveBodies) {
-    throw Error(fmt::format("the adaptive integrator takes at most {} bodies, not {}; use leapfrog or yoshida4",
-                            kMostAdaptiveBodies, count));
+  const std::size_t most = physics.integrator == Integrator::adaptive ? kMostAdaptiveBodies : kMostPlanets;
+  if (physics.steps_on_host() && massive > most) {
+    throw Error(fmt::format("the {} integrator takes at most {} bodies with mass, not {}; use leapfrog or yoshida4",
+                            name_of(physics.integrator), most, massive));
   }
+  if (physics.integrator == Integrator::block && physics.gravity.softening == 0)
+    throw Error("the block integrator sets its steps by the softening, which must not be zero");
+  if (physics.integrator != Integrator::wisdom_holman) return;
+  if (!device.has_float64) throw Error(lack_of_float64(device));
+  if (massive == 0 || physics.gravity.has_fields())
+    throw Error("the wisdom-holman integrator needs a body with mass at the centre, and takes no fixed field");
 }
 
 std::shared_ptr<const Bodies> constants_of(const Bodies& bodies) {
@@ -47,13 +59,14 @@ constexpr std::array kYoshida4{1.3512071919596578, 1 - 2 * 1.3512071919596578, 1
 Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Device& device, int threads,
                        const std::optional<SavedRun>& saved)
     : constants_(constants_of(bodies)),
+      massive_(count_massive(bodies)),
       physics_(physics),
       threads_(threads),
-      frame_(saved ? saved->frame : fit_frame(bodies)),
+      frame_(saved ? saved->frame : fit_frame(bodies, physics.gravity)),
       time_(bodies.time),
       time_remainder_(saved ? saved->time_remainder : 0),
       steps_(saved ? saved->steps : 0) {
-  validate_for(physics, size());
+  validate_for(physics, device, massive_);
   if (bodies.size() == 0) throw Error("there are no bodies to simulate");
   rebuild(bodies, physics.gravity.method, device, threads);
 }
@@ -65,7 +78,8 @@ Simulation::~Simulation() = default;
 void Simulation::rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads) {
   if (device.id == device_.id) leave_device();
   require_room(device, bodies.size());
-  auto engine = std::make_unique<Engine>(make_context(device, threads), bodies, resolve(method, device, bodies.size()));
+  auto engine = std::make_unique<Engine>(make_context(device, threads), bodies,
+                                         resolve(method, device, bodies.size(), count_massive(bodies)));
   device_ = device;
   threads_ = threads;
   engine_ = std::move(engine);
@@ -91,33 +105,37 @@ Engine& Simulation::engine() {
   return *engine_;
 }
 
-ForceMethod Simulation::method() const { return resolve(physics_.gravity.method, device_, size()); }
+ForceMethod Simulation::method() const { return resolve(physics_.gravity.method, device_, size(), massive_); }
 
 void Simulation::set_physics(const Physics& physics) {
-  validate_for(physics, size());
-  if (const ForceMethod wanted = resolve(physics.gravity.method, device_, size()); wanted != method()) {
+  validate_for(physics, device_, massive_);
+  if (const ForceMethod wanted = resolve(physics.gravity.method, device_, size(), massive_); wanted != method()) {
     accelerations_current_ = false;
     engine().use(wanted);
   }
+  if (engine_ && physics.integrator != physics_.integrator) engine_->stepper().reset();
   if (physics.gravity != physics_.gravity) accelerations_current_ = false;
   physics_ = physics;
 }
 
 void Simulation::move_to(const Device& device, int threads) {
+  validate_for(physics_, device, massive_);
   require_room(device, size());
   rebuild(bodies(), physics_.gravity.method, device, threads);
 }
 
 void Simulation::add(const Bodies& newcomers) {
-  validate_for(physics_, size() + newcomers.size());
+  const std::size_t massive = massive_ + count_massive(newcomers);
+  validate_for(physics_, device_, massive);
   require_room(device_, size() + newcomers.size());
   Bodies all = bodies();
   append(all, newcomers, all.lineage_of(size() - 1).origin + 1);
   std::shared_ptr<const Bodies> constants = constants_of(all);
   accelerations_current_ = false;
-  engine().add(newcomers, resolve(physics_.gravity.method, device_, all.size()));
+  engine().add(newcomers, resolve(physics_.gravity.method, device_, all.size(), massive));
+  massive_ = massive;
   constants_ = std::move(constants);
-  frame_ = fit_frame(all);
+  frame_ = fit_frame(all, physics_.gravity);
 }
 
 void Simulation::read_state(std::vector<Vec3>& position, std::vector<Vec3>& velocity) {
@@ -142,6 +160,7 @@ void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Devic
   } else {
     rebuild(state, checkpoint.run.physics.gravity.method, elsewhere.value_or(device_), threads_);
     constants_ = checkpoint.constants;
+    massive_ = count_massive(state);
     physics_ = checkpoint.run.physics;
   }
   frame_ = checkpoint.run.frame;
@@ -158,6 +177,7 @@ void Simulation::step_toward(double end, const std::stop_token& stop) {
   constexpr double kRounding = 1e-9;  // a step this close to whole is taken whole, and leaves no sliver
   advance(steps_left < 1 - kRounding ? remaining : physics_.dt, stop, nullptr);
   if (steps_left <= 1 + kRounding) {
+    if (time_ != end && physics_.gravity.has_fields()) accelerations_current_ = false;
     time_ = end;
     time_remainder_ = 0;
   }
@@ -174,14 +194,29 @@ void Simulation::compose_leapfrogs(std::span<const double> shares, double dt, co
     engine().kick_drift((before + share) * dt / 2, share * dt);
     before = share;
     elapsed = &share == &shares.back() ? dt : elapsed + share * dt;
-    engine().evaluate({Quantity::acceleration, physics_.gravity, frame_.after(elapsed), stop, profile});
+    engine().evaluate(request_after(elapsed, stop, profile));
   }
   engine().kick(before * dt / 2);
 }
 
+bool Simulation::use_stepper(double dt, const std::stop_token& stop, Profile* profile) {
+  const bool in_blocks = physics_.integrator == Integrator::block;
+  std::unique_ptr<Stepper>& stepper = engine().stepper();
+  if (!stepper) stepper = in_blocks ? make_block_steps(engine()) : make_planet_steps(engine(), constants_->mass);
+  if (in_blocks) {
+    update_accelerations(stop);
+  } else {
+    accelerations_current_ = false;
+    force_evaluations_ += 2 * size();
+  }
+  return stepper->step([&](double elapsed) { return request_after(elapsed, stop, profile); }, dt);
+}
+
+std::string Simulation::warning() { return engine_ && engine_->stepper() ? engine_->stepper()->warning() : ""; }
+
 bool Simulation::extrapolate(double dt, const std::stop_token& stop) {
   Bodies state = bodies();
-  advance_adaptively(state, physics_.gravity, dt, stop);
+  force_evaluations_ += advance_adaptively(state, physics_.gravity, dt, stop);
   accelerations_current_ = false;
   engine().set_state(state);
   return is_finite(state);
@@ -192,10 +227,13 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
     bool finite = is_finite(time_ + dt);
     if (physics_.integrator == Integrator::adaptive) {
       finite = extrapolate(dt, stop) && finite;
+    } else if (physics_.integrator == Integrator::wisdom_holman || physics_.integrator == Integrator::block) {
+      finite = use_stepper(dt, stop, profile) && finite;
     } else {
       compose_leapfrogs(physics_.integrator == Integrator::yoshida4 ? std::span<const double>(kYoshida4) : kLeapfrog,
                         dt, stop, profile);
     }
+    if (finite) engine().dissipate(request_after(dt, stop, profile), dt);
     if (!finite || !engine().commit()) {
       throw Error(
           fmt::format("the step from time {:g} gave a position or velocity that is not finite; try a smaller step or "
@@ -215,10 +253,16 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
   time_remainder_ = increment - (next_time - time_);
   time_ = next_time;
   ++steps_;
+  force_evaluations_ += engine().take_evaluations();
 }
 
 FieldRequest Simulation::request(Quantity quantity, const std::stop_token& stop) const {
-  return {quantity, physics_.gravity, frame_, stop};
+  return {quantity, physics_.gravity, frame_, stop, nullptr, nullptr, time_};
+}
+
+FieldRequest Simulation::request_after(double elapsed, const std::stop_token& stop, Profile* profile) const {
+  const double time = time_ + (elapsed + time_remainder_);
+  return {Quantity::acceleration, physics_.gravity, frame_.after(elapsed), stop, profile, nullptr, time};
 }
 
 void Simulation::update_accelerations(const std::stop_token& stop) {
@@ -228,10 +272,8 @@ void Simulation::update_accelerations(const std::stop_token& stop) {
 }
 
 Diagnostics Simulation::diagnostics(const std::stop_token& stop) {
-  const auto has_mass = [](double mass) { return mass > 0; };
-  const auto first = std::ranges::find_if(constants_->mass, has_mass);
-  const bool one_source = first != constants_->mass.end() && std::none_of(first + 1, constants_->mass.end(), has_mass);
-  if (one_source || physics_.integrator == Integrator::adaptive) return sum_on_host(bodies(), physics_.gravity);
+  if (tracers_keep_energy(*constants_, physics_.gravity) || physics_.steps_on_host())
+    return sum_on_host(bodies(), physics_.gravity);
   return engine().diagnostics(request(Quantity::potential, stop));
 }
 

@@ -46,6 +46,9 @@ class Simulation {
   /// One step, shortened if that ends it exactly at `end`, which must lie in the step's direction.
   void step_toward(double end, const std::stop_token& stop = {});
 
+  /// Why the steps so far may not be accurate; empty if nothing is known against them.
+  std::string warning();
+
   /// Costs a pass of the solver.
   Diagnostics diagnostics(const std::stop_token& stop = {});
   Field field();
@@ -66,6 +69,8 @@ class Simulation {
   [[nodiscard]] double time() const { return time_; }
   /// Counts on from a saved run.
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
+  /// Of bodies whose acceleration was computed, summed over the steps that this object has taken.
+  [[nodiscard]] std::uint64_t force_evaluations() const { return force_evaluations_; }
   [[nodiscard]] const Physics& physics() const { return physics_; }
   [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] const ReferenceFrame& frame() const { return frame_; }
@@ -79,11 +84,15 @@ class Simulation {
   void rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads);
   void advance(double dt, const std::stop_token& stop, Profile* profile);
   void compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop, Profile* profile);
+  bool use_stepper(double dt, const std::stop_token& stop, Profile* profile);
   bool extrapolate(double dt, const std::stop_token& stop);
   [[nodiscard]] FieldRequest request(Quantity quantity, const std::stop_token& stop) const;
+  /// For the accelerations when a step has gone on for `elapsed`.
+  [[nodiscard]] FieldRequest request_after(double elapsed, const std::stop_token& stop, Profile* profile) const;
   void update_accelerations(const std::stop_token& stop);
 
   std::shared_ptr<const Bodies> constants_;
+  std::size_t massive_;
   Physics physics_;
   Device device_;
   int threads_;
@@ -93,6 +102,7 @@ class Simulation {
   double time_;
   double time_remainder_ = 0;  // what rounding took from time_
   std::uint64_t steps_ = 0;
+  std::uint64_t force_evaluations_ = 0;
   bool accelerations_current_ = false;
 };
 

@@ -4,6 +4,8 @@
 
 #include <sstream>
 
+#include "sim/io/field_tables.hpp"
+
 namespace virial {
 namespace {
 
@@ -55,6 +57,9 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
   run.units = {hdf5.text("Virial", "LengthUnit"), hdf5.text("Virial", "TimeUnit"), hdf5.text("Virial", "MassUnit")};
   if (const std::vector<double> factors = hdf5.numbers("Virial", "CosmicFactors"); factors.size() == 3)
     run.units.cosmic = {factors[0], factors[1], factors[2]};
+  TomlFields::read(hdf5.text("Virial", "Fields"), path.string() + ", /Virial/Fields",
+                   [&](TomlFields& table) { describe_fields(table, run.physics.gravity.fields); });
+  complete_fields(run.physics.gravity.fields, run.units);
   if (hdf5.has("Virial/Sequel")) {
     constexpr std::size_t kLongest = 32'000'000;
     run.sequel.resize(std::min(hdf5.count("Virial/Sequel"), kLongest));
@@ -89,6 +94,8 @@ void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
   hdf5.set_text("Virial", "MassUnit", run.units.mass);
   if (const CosmicFactors& cosmic = run.units.cosmic; cosmic != CosmicFactors())
     hdf5.set("Virial", "CosmicFactors", std::array{cosmic.hubble, cosmic.length, cosmic.speed}, H5T_NATIVE_DOUBLE);
+  if (std::vector<FixedField> fields = run.physics.gravity.fields; !fields.empty())
+    hdf5.set_text("Virial", "Fields", TomlFields::write([&](TomlFields& table) { describe_fields(table, fields); }));
   std::string names;
   for (const auto& [body, name] : bodies.names) names += fmt::format("{} {}\n", body, name);
   hdf5.set_text("Virial", "Names", names);

@@ -22,6 +22,8 @@ struct Range {
   Dimension dimension;  ///< if there is one, the number may be text with a unit
 };
 
+inline constexpr Range kAnyLength{1e-50, 1e50, kOfLength};
+
 /// One table of a TOML file. A function that names its keys serves to read and to write it, so the two cannot drift
 /// apart. Reading leaves the values of absent keys alone, ignores letter case, and takes '-' and ' ' for '_'.
 class TomlFields {

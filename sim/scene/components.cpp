@@ -24,17 +24,47 @@ Galaxy galaxy_of(const Component& model) {
   const double mass = mass_of(model) / galaxy.mass();
   const double length = size_of(model) / galaxy.size();
   for (Disc* disc : {&galaxy.disc, &galaxy.young_disc}) {
-    *disc = {mass * disc->mass, length * disc->scale_radius, length * disc->scale_height, disc->toomre_q};
+    disc->mass *= mass;
+    disc->scale_radius *= length;
+    disc->scale_height *= length;
   }
   for (Spheroid* sphere : {&galaxy.bulge, &galaxy.halo}) {
-    *sphere = {mass * sphere->mass, length * sphere->scale_radius, length * sphere->cutoff};
+    sphere->mass *= mass;
+    sphere->scale_radius *= length;
+    sphere->cutoff *= length;
   }
   return galaxy;
+}
+
+Bodies make_sphere(const Component& model, const Sampling& sampling) {
+  const double mass = mass_of(model);
+  const double size = size_of(model);
+  if (model.model == Model::plummer) return make_plummer(mass, size, sampling);
+  if (model.model == Model::sphere) return make_uniform_sphere(mass, size, sampling);
+  if (model.model == Model::king) return make_king(mass, size, model.central_depth, sampling);
+  const bool is_nfw = model.model == Model::nfw;
+  const Spheroid sphere{mass, size, model.cutoff.value_or((is_nfw ? 10 : 100) * size), {}, is_nfw};
+  return make_galaxy({.bulge = sphere},
+                     {sampling.count, sampling.seed, sampling.gravity, std::min(sampling.softening, size)});
+}
+
+std::size_t find_primary(const Component& model, const Bodies& others) {
+  auto primary = static_cast<std::size_t>(std::ranges::max_element(others.mass) - others.mass.begin());
+  if (!model.around.empty()) {
+    const auto is_named = [&](const auto& entry) { return entry.second == shorten_name(model.around); };
+    const auto named = std::ranges::find_if(others.names, is_named);
+    if (named == others.names.end()) throw Error(fmt::format("around: no earlier body is named {}", model.around));
+    primary = named->first;
+  }
+  if (primary == others.size() || others.mass[primary] == 0)
+    throw Error("a belt, a ring or a body with elements needs an earlier body with mass to go around");
+  return primary;
 }
 
 }  // namespace
 
 double mass_of(const Component& model) {
+  if (model.is_belt()) return model.mass.value_or(0);
   return model.mass.value_or(model.galaxy.mass() > 0 ? model.galaxy.mass() : 1);
 }
 
@@ -54,9 +84,23 @@ Bodies make_model(const Component& model, const Sampling& sampling) {
     mild.softening = std::min(sampling.softening, 0.6 * size_of(model));
     return make_galaxy(galaxy_of(model), mild);
   }
-  bodies =
-      (model.model == Model::plummer ? make_plummer : make_uniform_sphere)(mass_of(model), size_of(model), sampling);
+  bodies = make_sphere(model, sampling);
+  std::ranges::fill(bodies.type, model.type);
   for (Vec3& velocity : bodies.velocity) velocity = std::sqrt(model.virial_ratio) * velocity;
+  return bodies;
+}
+
+Bodies make_in_orbit(const Component& model, const Sampling& sampling, const Bodies& others) {
+  const std::size_t primary = find_primary(model, others);
+  Bodies bodies = model.is_belt() ? make_belt(model.belt, model.model == Model::ring, mass_of(model),
+                                              others.mass[primary], sampling)
+                                  : make_model(model, sampling);
+  if (model.elements) {
+    std::tie(bodies.position[0], bodies.velocity[0]) =
+        state_from(*model.elements, sampling.gravity * (others.mass[primary] + bodies.mass[0]));
+  }
+  place(bodies, model.placement);
+  place(bodies, {others.position[primary], others.velocity[primary]});
   return bodies;
 }
 

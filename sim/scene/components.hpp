@@ -12,6 +12,8 @@ double size_of(const Component& model);
 
 /// A model at rest at the origin.
 Bodies make_model(const Component& model, const Sampling& sampling);
+/// For a component that orbits one of the `others`. It is put in its place.
+Bodies make_in_orbit(const Component& model, const Sampling& sampling, const Bodies& others);
 
 /// At most `sampling.count` of a file's bodies. With a mass or size, they are centred and scaled to it, and their
 /// velocities keep the same balance under `sampling.gravity`.

@@ -22,6 +22,8 @@ void for_each_choice(const Visit& visit) {
       &PhysicsChoices::precision, [](auto& physics) -> auto& { return physics.gravity.method.precision; });
   visit(
       &PhysicsChoices::accuracy, [](auto& physics) -> auto& { return physics.gravity.method.accuracy; });
+  visit(
+      &PhysicsChoices::fields, [](auto& physics) -> auto& { return physics.gravity.fields; });
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "sim/core/parameters.hpp"
 #include "sim/core/units.hpp"
 #include "sim/scene/models.hpp"
+#include "sim/scene/orbits.hpp"
 #include "sim/scene/placement.hpp"
 #include "sim/scene/view.hpp"
 
@@ -22,6 +23,7 @@ struct PhysicsChoices {
   std::optional<Precision> precision;
   std::optional<Accuracy> accuracy;
   std::optional<Integrator> integrator;
+  std::optional<std::vector<FixedField>> fields;
 
   [[nodiscard]] Physics over(Physics physics) const;
   [[nodiscard]] PhysicsChoices over(const PhysicsChoices& others) const;
@@ -44,9 +46,11 @@ struct PhysicsAmounts {
   bool operator==(const PhysicsAmounts&) const = default;
 };
 
-enum class Model : std::uint8_t { galaxy, plummer, sphere, body, file };
+enum class Model : std::uint8_t { galaxy, plummer, sphere, body, file, hernquist, nfw, king, belt, ring };
 
-constexpr auto names_of(Model /*tag*/) { return std::array{"galaxy", "plummer", "sphere", "body", "file"}; }
+constexpr auto names_of(Model /*tag*/) {
+  return std::array{"galaxy", "plummer", "sphere", "body", "file", "hernquist", "nfw", "king", "belt", "ring"};
+}
 
 struct Component {
   Model model = Model::galaxy;
@@ -59,6 +63,14 @@ struct Component {
   BodyType type = BodyType::star;
   Galaxy galaxy;  ///< the standard one if it has no mass
   Placement placement;
+  std::optional<double> cutoff;  ///< of a cusped sphere
+  double central_depth = 6;      ///< of King's
+  Belt belt;
+  std::optional<Elements> elements;  ///< of a body
+  std::string around;                ///< the name of what it orbits; empty for the heaviest body before it
+
+  [[nodiscard]] bool is_belt() const { return model == Model::belt || model == Model::ring; }
+  [[nodiscard]] bool orbits() const { return is_belt() || elements; }
 
   bool operator==(const Component&) const = default;
 };

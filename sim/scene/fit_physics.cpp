@@ -5,8 +5,93 @@
 
 #include "sim/core/extent.hpp"
 #include "sim/core/numbers.hpp"
+#include "sim/forces/fields/field_values.hpp"
+#include "sim/integrate/planets/wisdom_holman.hpp"
 
 namespace virial {
+namespace {
+
+std::size_t heaviest_of(const Bodies& bodies) { return std::ranges::max_element(bodies.mass) - bodies.mass.begin(); }
+
+bool is_far_outside(const Vec3& place, const Extent& extent) {
+  return norm(place - extent.centre()) > 5 * extent.radius(0.5);
+}
+
+/// Light bodies that keep together far from the dominant mass are a cluster.
+bool is_planetary(const Bodies& bodies) {
+  if (small_body_limit(bodies) == 0) return false;
+  return count_massive(bodies) <= kFewBodies || !is_far_outside(bodies.position[heaviest_of(bodies)], Extent(bodies.position));
+}
+
+/// The crossing time of a smooth system. A dominant mass far outside it only holds it on an orbit.
+double crossing_time(const Bodies& bodies, const Extent& extent, const Gravity& gravity) {
+  const double radius = extent.radius(0.5);
+  const std::size_t heaviest = heaviest_of(bodies);
+  const double distance = norm(bodies.position[heaviest] - extent.centre());
+  double mass = total_mass(bodies);
+  double time = HUGE_VAL;
+  if (bodies.mass[heaviest] > mass / 2 && is_far_outside(bodies.position[heaviest], extent)) {
+    time = distance / std::sqrt(gravity.constant * mass / distance);
+    mass -= bodies.mass[heaviest];
+  }
+  time = std::min(time, radius / std::sqrt(gravity.constant * mass / radius));
+  const bool all_at_rest = std::ranges::count(bodies.velocity, bodies.velocity[0]) == std::ssize(bodies.velocity);
+  if (all_at_rest) return time;
+  return std::min(time, std::min(radius, 100 * gravity.softening) / Extent(bodies.velocity).radius(0.5));
+}
+
+/// In which all but a tenth of the bodies fall, or fly, no further than their distance from a field's centre.
+double field_time(const Bodies& bodies, const Gravity& gravity) {
+  std::vector<double> times;
+  for (std::size_t i = 0; i < bodies.size(); i += 1 + bodies.size() / 1000) {
+    const double pull = norm(fixed_fields_at(gravity, bodies.position[i], bodies.time).acceleration);
+    double distance = HUGE_VAL;
+    for (const FixedField& field : gravity.fields)
+      distance = std::min(distance, std::max(norm(bodies.position[i] - field.position), field.size / 10));
+    if (distance > 0) times.push_back(distance / std::max(std::sqrt(pull * distance), norm(bodies.velocity[i])));
+  }
+  std::ranges::sort(times);
+  return times.empty() ? HUGE_VAL : times[times.size() / 10];
+}
+
+}  // namespace
+
+double small_body_limit(const Bodies& bodies) {
+  const double sun = bodies.mass[heaviest_of(bodies)];
+  const double limit = 1e-9 * sun;
+  double small = 0;
+  std::size_t large = 0;
+  for (std::size_t i = 0; i < bodies.size() && large <= kFewBodies; ++i) {
+    if (bodies.mass[i] > limit) {
+      ++large;
+    } else {
+      small += bodies.mass[i];
+    }
+  }
+  return large <= kFewBodies && small < 1e-6 * sun && sun > 0.9 * total_mass(bodies) ? limit : 0;
+}
+
+double orbital_time(const Bodies& bodies, double gravity) {
+  const std::size_t sun = heaviest_of(bodies);
+  const double gm = gravity * bodies.mass[sun];
+  double shortest = HUGE_VAL;
+  std::vector<double> tracers;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    const Vec3 offset = bodies.position[i] - bodies.position[sun];
+    const Vec3 velocity = bodies.velocity[i] - bodies.velocity[sun];
+    if (norm(offset) == 0) continue;
+    const Vec3 spin = cross(offset, velocity);
+    const double eccentricity = norm(cross(velocity, spin) / gm - offset / norm(offset));
+    const double pericentre = std::max(dot(spin, spin) / (gm * (1 + eccentricity)), 0.05 * norm(offset));
+    const double time = pericentre * std::sqrt(pericentre / (gm * (1 + eccentricity)));
+    if (bodies.mass[i] > 0) shortest = std::min(shortest, time);
+    if (bodies.mass[i] == 0) tracers.push_back(time);
+  }
+  if (tracers.empty()) return shortest;
+  const auto fast = tracers.begin() + std::ssize(tracers) / 100;
+  std::ranges::nth_element(tracers, fast);
+  return std::min(shortest, *fast);
+}
 
 double shortest_pair_time(const Bodies& bodies, double gravity) {
   double shortest = HUGE_VAL;
@@ -21,24 +106,26 @@ double shortest_pair_time(const Bodies& bodies, double gravity) {
   return shortest;
 }
 
-Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> softening) {
-  Physics physics{.gravity = {gravity, softening.value_or(0)}};
-  double time_scale = 0;
+Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> softening,
+                    const std::vector<FixedField>& fields) {
+  Physics physics{.gravity = {.constant = gravity, .softening = softening.value_or(0), .fields = fields}};
+  double dt = 0;
   if (bodies.size() <= kFewBodies) {
     physics.gravity.method.precision = Precision::float64;
-    time_scale = shortest_pair_time(bodies, gravity);
+    dt = shortest_pair_time(bodies, gravity) / 100;
+  } else if (fields.empty() && gravity > 0 && is_planetary(bodies)) {
+    const bool mapped = count_massive(bodies) <= kMostPlanets;
+    physics.gravity.method.precision = Precision::float64;
+    physics.integrator = mapped ? Integrator::wisdom_holman : Integrator::yoshida4;
+    dt = orbital_time(bodies, gravity) / (mapped ? 4 : 40);
   } else {
-    const double radius = Extent(bodies.position).radius(0.5);
+    const Extent extent(bodies.position);
     physics.gravity.softening =
-        softening.value_or(round_down(0.2 * radius / std::cbrt(static_cast<double>(bodies.size()))));
-    time_scale = radius / std::sqrt(gravity * total_mass(bodies) / radius);
-    const bool all_at_rest = std::ranges::count(bodies.velocity, bodies.velocity[0]) == std::ssize(bodies.velocity);
-    if (!all_at_rest) {
-      time_scale =
-          std::min(time_scale, std::min(radius, 100 * physics.gravity.softening) / Extent(bodies.velocity).radius(0.5));
-    }
+        softening.value_or(round_down(0.2 * extent.radius(0.5) / std::cbrt(static_cast<double>(bodies.size()))));
+    dt = crossing_time(bodies, extent, physics.gravity) / 100;
   }
-  if (std::isnormal(time_scale / 100)) physics.dt = round_down(time_scale / 100);
+  if (!fields.empty()) dt = std::min(dt, field_time(bodies, physics.gravity) / 100);
+  if (std::isnormal(dt)) physics.dt = round_down(dt);
   return physics;
 }
 

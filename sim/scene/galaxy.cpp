@@ -78,14 +78,30 @@ void give_ages(Bodies& bodies, const Part& part, const Disc& disc, int youngest,
   });
 }
 
+/// What the stated shares leave over goes to the other parts, and most of that to the visible ones.
+std::array<double, 4> weights_of(const Galaxy& galaxy) {
+  constexpr double kYoungBoost = 5;  // in bodies for a given mass, since the eye follows the arms
+  const double stars = galaxy.mass() - galaxy.halo.mass;
+  std::array weights{galaxy.disc.mass, kYoungBoost * galaxy.young_disc.mass, galaxy.bulge.mass,
+                     std::min(galaxy.halo.mass, stars > 0 ? 0.8 * stars : HUGE_VAL)};
+  const std::array shares{galaxy.disc.share, galaxy.young_disc.share, galaxy.bulge.share, galaxy.halo.share};
+  double left = 1;
+  double others = 0;
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    left -= shares.at(i).value_or(0);
+    others += shares.at(i) ? 0 : weights.at(i);
+  }
+  const double whole = others > 0 ? others / std::max(left, 1e-9) : 1;
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    if (shares.at(i)) weights.at(i) = whole * shares.at(i).value_or(0);
+  }
+  return weights;
+}
+
 }  // namespace
 
 Bodies make_galaxy(const Galaxy& galaxy, const Sampling& sampling) {
-  constexpr double kYoungBoost = 5;  // in bodies for a given mass, since the eye follows the arms
-  const double stars = galaxy.mass() - galaxy.halo.mass;
-  const std::vector<std::size_t> counts =
-      apportion(sampling.count, std::array{galaxy.disc.mass, kYoungBoost * galaxy.young_disc.mass, galaxy.bulge.mass,
-                                           std::min(galaxy.halo.mass, stars > 0 ? 0.8 * stars : HUGE_VAL)});
+  const std::vector<std::size_t> counts = apportion(sampling.count, weights_of(galaxy));
   const SphericalWell well(galaxy, sampling.gravity, sampling.softening);
 
   Bodies bodies;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "sim/core/bodies.hpp"
 
@@ -20,11 +21,17 @@ Bodies make_plummer(double mass, double scale_radius, const Sampling& sampling);
 /// With Gaussian velocities that make 2K = |W|.
 Bodies make_uniform_sphere(double mass, double radius, const Sampling& sampling);
 
-/// A Hernquist (1990) sphere that fades out as a Gaussian of width `cutoff`. The mass is what remains.
+/// King's (1966) lowered isothermal sphere, whose well is `central_depth` times the square of its velocity scale.
+Bodies make_king(double mass, double half_mass_radius, double central_depth, const Sampling& sampling);
+
+/// A sphere of Hernquist (1990), or of Navarro, Frenk and White (1997), that fades out as a Gaussian of width `cutoff`.
+/// The mass is what remains.
 struct Spheroid {
   double mass = 0;
   double scale_radius = 1;
   double cutoff = 10;
+  std::optional<double> share;  ///< of the galaxy's bodies
+  bool is_nfw = false;
 
   bool operator==(const Spheroid&) const = default;
 };
@@ -35,6 +42,7 @@ struct Disc {
   double scale_radius = 1;
   double scale_height = 0.1;
   double toomre_q = 1.5;  ///< against its own surface density
+  std::optional<double> share;
 
   bool operator==(const Disc&) const = default;
 };

@@ -8,15 +8,17 @@
 
 namespace virial {
 
+Axes::Axes(double inclination, double node) {
+  const double tip = inclination * std::numbers::pi / 180;
+  const double turn = node * std::numbers::pi / 180;
+  x_ = {std::cos(turn), std::sin(turn), 0};
+  z_ = {std::sin(tip) * std::sin(turn), -std::sin(tip) * std::cos(turn), std::cos(tip)};
+  y_ = cross(z_, x_);
+}
+
 void place(Bodies& bodies, const Placement& placement) {
   if (placement == Placement()) return;
-  const double tip = placement.inclination * std::numbers::pi / 180;
-  const double turn = placement.node * std::numbers::pi / 180;
-  const Vec3 x_axis{std::cos(turn), std::sin(turn), 0};
-  const Vec3 z_axis{std::sin(tip) * std::sin(turn), -std::sin(tip) * std::cos(turn), std::cos(tip)};
-  const Vec3 y_axis = cross(z_axis, x_axis);
-  const auto rotate = [&](const Vec3& v) { return v.x * x_axis + v.y * y_axis + v.z * z_axis; };
-
+  const Axes rotate(placement.inclination, placement.node);
   parallel_for(bodies.size(), kLightWork, [&](std::size_t i) {
     bodies.position[i] = placement.position + rotate(bodies.position[i]);
     bodies.velocity[i] = placement.velocity + rotate(bodies.velocity[i]);

@@ -55,14 +55,14 @@ void Run::apply(const Event& event) {
   if (event.look) progress_.look = std::make_shared<Look>(*event.look);
 }
 
-Bodies Run::make_newcomers(const Component& part) const {
+Bodies Run::make_newcomers(const Component& part) {
   constexpr double kUsualShare = 0.25;
   const double wanted = std::round(part.share.value_or(kUsualShare) * static_cast<double>(progress_.first_count));
   const Gravity& gravity = simulation_.physics().gravity;
   const Sampling sampling{static_cast<std::size_t>(std::clamp<double>(wanted, 1, kMaxBodies)),
-                          info()->description.seed + simulation_.size(), gravity.constant > 0 ? gravity.constant : 1,
-                          gravity.softening};
+                          info()->description.seed + simulation_.size(), gravity.unit(), gravity.softening};
   if (part.model != Model::body) require_room(simulation_.device(), simulation_.size() + sampling.count);
+  if (part.orbits()) return make_in_orbit(part, sampling, simulation_.bodies());
   Bodies bodies =
       part.model == Model::file
           ? take_from_file(part, read_component(part, &info()->units, info()->description.converts()), sampling)

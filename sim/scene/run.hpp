@@ -43,7 +43,7 @@ class Run {
   [[nodiscard]] const Simulation& simulation() const { return simulation_; }
 
  private:
-  [[nodiscard]] Bodies make_newcomers(const Component& part) const;
+  [[nodiscard]] Bodies make_newcomers(const Component& part);
 
   Simulation simulation_;
   Progress progress_;

@@ -10,6 +10,7 @@
 #include "common/errors.hpp"
 #include "sim/core/numbers.hpp"
 #include "sim/core/spelling.hpp"
+#include "sim/io/field_tables.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/io/snapshot_parts.hpp"
 #include "sim/scene/apportion.hpp"
@@ -57,7 +58,9 @@ class Assembly {
       std::ranges::copy(files_[i].notes, std::back_inserter(scene_.info.notes));
       std::ranges::copy(files_[i].parts, std::back_inserter(scene_.info.inputs));
     }
-    for (const Event& event : description.events) {
+    if (auto& fields = scene_.info.description.physics.fields) complete_fields(*fields, scene_.info.units);
+    for (Event& event : scene_.info.description.events) {
+      if (event.physics.fields) complete_fields(*event.physics.fields, scene_.info.units);
       if (event.add && event.add->model == Model::file) scene_.info.inputs.emplace_back(event.add->file);
     }
     scene_.info.units_are_in_header = files_[0].units_are_in_header;
@@ -86,8 +89,9 @@ class Assembly {
     // Without gravity there is no equilibrium, so the models then move as they would have with it.
     make_bodies(counts, gravity > 0 ? gravity : own_gravity, choices.softening.value_or(0));
     scene_.saved = first.saved;
-    info.physics =
-        choices.over(first.saved ? first.saved->physics : fit_physics(scene_.bodies, gravity, first.softening));
+    info.physics = choices.over(first.saved ? first.saved->physics
+                                            : fit_physics(scene_.bodies, gravity, first.softening,
+                                                          choices.fields.value_or(std::vector<FixedField>())));
     Look& look = info.description.look;
     if (std::ranges::none_of(scene_.bodies.type, [&](BodyType type) { return look.shows(type); })) look.hidden = {};
     return std::move(scene_);
@@ -165,11 +169,13 @@ class Assembly {
   void make_bodies(const std::vector<std::size_t>& counts, double gravity, double softening) {
     const Description& description = scene_.info.description;
     std::vector<Bodies> made(parts_.size());
+    const auto sampling_of = [&](std::size_t i) {
+      return Sampling{counts[i], description.seed * parts_.size() + i, gravity, softening};
+    };
     for (std::size_t i = 0; i < parts_.size(); ++i) {
-      const Sampling sampling{counts[i], description.seed * parts_.size() + i, gravity, softening};
-      if (counts[i] == 0) continue;
-      made[i] = parts_[i].model == Model::file ? take_from_file(parts_[i], std::move(files_[i]), sampling)
-                                               : make_model(parts_[i], sampling);
+      if (counts[i] == 0 || parts_[i].orbits()) continue;
+      made[i] = parts_[i].model == Model::file ? take_from_file(parts_[i], std::move(files_[i]), sampling_of(i))
+                                               : make_model(parts_[i], sampling_of(i));
     }
     if (description.orbit) {
       for (Bodies& bodies : std::span(made).first(2)) move_to_rest_frame(bodies);
@@ -178,6 +184,7 @@ class Assembly {
     }
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       place(made[i], parts_[i].placement);
+      if (parts_[i].orbits()) made[i] = make_in_orbit(parts_[i], sampling_of(i), scene_.bodies);
       const bool as_read = parts_[i].model == Model::file && is_untouched(parts_[i]);
       if (!as_read && !is_finite(made[i])) {
         throw Error(fmt::format("{}: component {} has values too extreme to make bodies from", source_, i + 1));
@@ -188,6 +195,11 @@ class Assembly {
         append(scene_.bodies, std::exchange(made[i], {}), static_cast<std::uint8_t>(i));
       }
     }
+    // Or else the planets' momentum would carry their sun out of the picture.
+    const bool has_elements =
+        std::ranges::any_of(parts_, [](const Component& part) { return part.elements.has_value(); });
+    if (has_elements && parts_[0].placement == Placement() && !description.physics.fields)
+      move_to_rest_frame(scene_.bodies);
   }
 
   std::string source_;
@@ -199,12 +211,9 @@ class Assembly {
 }  // namespace
 
 bool SceneInfo::needs_float64() const {
-  const auto in_float64 = [](const Physics& now) {
-    return now.gravity.method.precision == Precision::float64 && now.gravity.method.solver != Solver::fmm;
-  };
   Physics now = physics;
-  return in_float64(now) || std::ranges::any_of(description.events, [&](const Event& event) {
-           return in_float64(now = event.physics.over(now));
+  return now.needs_float64() || std::ranges::any_of(description.events, [&](const Event& event) {
+           return (now = event.physics.over(now)).needs_float64();
          });
 }
 

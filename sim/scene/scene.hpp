@@ -41,7 +41,7 @@ struct SceneInfo {
   std::vector<std::string> notes;             ///< assumptions that the user should hear of
   std::vector<std::filesystem::path> inputs;  ///< every data file that it is made from
 
-  /// Whether the run sums forces in float64, at its start or after an event.
+  /// Whether the run needs float64 on its device, at its start or after an event.
   [[nodiscard]] bool needs_float64() const;
 };
 

@@ -5,73 +5,17 @@
 #include <algorithm>
 
 #include "common/output_file.hpp"
+#include "sim/io/field_tables.hpp"
 #include "sim/io/formats.hpp"
-#include "sim/io/toml_fields.hpp"
+#include "sim/scene/component_keys.hpp"
 
 namespace virial {
 namespace {
 
 constexpr int kFormatVersion = 1;
 constexpr Range kRadius{DBL_MIN, DBL_MAX, kOfLength};
-constexpr Range kLength{1e-50, 1e50, kOfLength};
-constexpr Range kMass{0, 1e100, kOfMass};
 constexpr Range kSeconds{0, 1e6};
 constexpr Range kSteps{0, 1e15};
-
-void describe_disc(TomlFields& fields, Disc& disc) {
-  fields.number("mass", disc.mass, kMass);
-  fields.number("radius", disc.scale_radius, kLength);
-  if (fields.reading()) disc.scale_height = disc.scale_radius / 10;
-  fields.number("height", disc.scale_height, kLength);
-  fields.number("toomre_q", disc.toomre_q, {0, 100});
-  fields.require(disc.mass > 0, "mass", "a disc needs a mass");
-}
-
-void describe_spheroid(TomlFields& fields, Spheroid& spheroid) {
-  fields.number("mass", spheroid.mass, kMass);
-  fields.number("radius", spheroid.scale_radius, kLength);
-  if (fields.reading()) spheroid.cutoff = 5 * spheroid.scale_radius;
-  fields.number("cutoff", spheroid.cutoff, kLength);
-  fields.require(spheroid.mass > 0, "mass", "a bulge or halo needs a mass");
-}
-
-void describe_file_name(TomlFields& fields, std::string& file, const std::filesystem::path& folder) {
-  std::string written;
-  if (!file.empty()) {
-    const std::filesystem::path whole = std::filesystem::absolute(file).lexically_normal();
-    written = whole.lexically_relative(folder);
-    if (written.starts_with("..")) written = whole;
-  }
-  fields.text("file", written);
-  if (fields.reading() && !written.empty()) file = (folder / written).lexically_normal();
-}
-
-void describe_component(TomlFields& fields, Component& part, const std::filesystem::path& folder) {
-  fields.text("name", part.name);
-  describe_file_name(fields, part.file, folder);
-  if (!part.file.empty()) part.model = Model::file;
-  fields.choice("model", part.model);
-  fields.require((part.model == Model::file) != part.file.empty(), "model", "a component has either a model or a file");
-  fields.number("mass", part.mass, kMass);
-  fields.require(part.model == Model::body || part.mass != 0, "mass", "only a single body may be massless");
-  fields.vector("position", part.placement.position, kOfLength);
-  fields.vector("velocity", part.placement.velocity, kOfSpeed);
-  if (part.model == Model::body) return fields.choice("type", part.type);
-
-  fields.number("size", part.size, kLength);
-  fields.number("share", part.share, {1e-9, 1e9});
-  fields.number("inclination", part.placement.inclination);
-  fields.number("node", part.placement.node);
-  if (part.model == Model::plummer || part.model == Model::sphere) {
-    fields.number("virial_ratio", part.virial_ratio, {0, 100});
-  }
-  if (part.model != Model::galaxy) return;
-  Galaxy& galaxy = part.galaxy;
-  fields.table("disc", galaxy.disc.mass > 0, [&](TomlFields& f) { describe_disc(f, galaxy.disc); });
-  fields.table("young_disc", galaxy.young_disc.mass > 0, [&](TomlFields& f) { describe_disc(f, galaxy.young_disc); });
-  fields.table("bulge", galaxy.bulge.mass > 0, [&](TomlFields& f) { describe_spheroid(f, galaxy.bulge); });
-  fields.table("halo", galaxy.halo.mass > 0, [&](TomlFields& f) { describe_spheroid(f, galaxy.halo); });
-}
 
 void describe_physics(TomlFields& fields, PhysicsChoices& physics) {
   fields.number("dt", physics.dt, {.dimension = kOfTime});
@@ -84,11 +28,17 @@ void describe_physics(TomlFields& fields, PhysicsChoices& physics) {
   fields.choice("precision", physics.precision);
 }
 
+void describe_chosen_fields(TomlFields& fields, PhysicsChoices& physics) {
+  std::vector<FixedField> listed = physics.fields.value_or(std::vector<FixedField>());
+  describe_fields(fields, listed);
+  if (!listed.empty()) physics.fields = listed;
+}
+
 void describe_orbit(TomlFields& fields, Orbit& orbit) {
-  fields.number("pericentre", orbit.pericentre, kLength);
+  fields.number("pericentre", orbit.pericentre, kAnyLength);
   fields.number("eccentricity", orbit.eccentricity, {0, 1e6});
   if (fields.reading()) orbit.separation = 5 * orbit.pericentre;
-  fields.number("separation", orbit.separation, kLength);
+  fields.number("separation", orbit.separation, kAnyLength);
 }
 
 void describe_look(TomlFields& fields, Look& look) {
@@ -144,6 +94,7 @@ void describe_events(TomlFields& fields, Description& scene, const std::filesyst
     event.hold = hold.value_or(0);
     describe_physics(entry, event.physics);
     entry.whole("steps_per_frame", event.steps_per_frame, {1, kMostStepsPerFrame});
+    describe_chosen_fields(entry, event.physics);
     entry.table("add", event.add, [&](TomlFields& f, Component& part) { describe_component(f, part, folder); });
     entry.table("look", event.look.has_value(), [&](TomlFields& f) {
       look = event.look.value_or(look);
@@ -183,6 +134,7 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
   });
   fields.tables("component", scene.components,
                 [&](TomlFields& f, Component& part) { describe_component(f, part, folder); });
+  describe_chosen_fields(fields, scene.physics);
   fields.table("orbit", scene.orbit, describe_orbit);
   fields.table("look", true, [&](TomlFields& look) { describe_look(look, scene.look); });
   fields.table("film", scene.film != Film(), [&](TomlFields& film) {
@@ -196,6 +148,9 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
   fields.require(!scene.components.empty() && scene.components.size() <= kMostComponents, "component",
                  fmt::format("a scene needs from 1 to {} tables headed [[component]]", kMostComponents));
   fields.require(!scene.orbit || scene.components.size() >= 2, "orbit", "an orbit needs two components");
+  fields.require(
+      !scene.orbit || scene.components.size() < 2 || !(scene.components[0].orbits() || scene.components[1].orbits()),
+      "orbit", "a belt, a ring or a body with elements is on an orbit already");
   const bool from_file = !scene.components.empty() && scene.components[0].model == Model::file;
   fields.require(scene.units == Units() || scene.units.gravity() || scene.physics.gravity || from_file, "units",
                  fmt::format("G does not follow from these units; set physics.gravity, or name one each of {}; {}; {}",

@@ -14,7 +14,7 @@ constexpr std::size_t kRadii = 600;
 double density(const Spheroid& spheroid, double radius) {
   const double x = radius / spheroid.scale_radius;
   const double fade = radius / spheroid.cutoff;
-  return std::exp(-fade * fade) / (x * (1 + x) * (1 + x) * (1 + x));
+  return std::exp(-fade * fade) / (x * (1 + x) * (1 + x) * (spheroid.is_nfw ? 1 : 1 + x));
 }
 
 std::vector<double> enclosed_shares(const Spheroid& spheroid, const std::vector<double>& radius) {

@@ -18,6 +18,7 @@ inline auto field_arguments(const Store& store, const unsigned* active = nullptr
 }
 
 constexpr kernels::Vector to_kernel(const Vec3& vector) { return {{vector.x, vector.y, vector.z}}; }
+constexpr Vec3 to_host(const kernels::Vector& vector) { return {vector.axis[0], vector.axis[1], vector.axis[2]}; }
 constexpr kernels::Scaling to_kernel(const ReferenceFrame& frame) {
   return {to_kernel(frame.origin), 1 / frame.length, 1 / frame.mass};
 }

@@ -12,6 +12,8 @@ STRUCT(Body) {
 }
 ALIGNED(32);
 
+FUNCTION bool has_mass(Body body) { return bits_of(body.mass) << 1 != 0; }
+
 // From the source's coordinates to a ReferenceFrame's.
 STRUCT(Scaling) {
   Vector origin;
@@ -34,6 +36,8 @@ STRUCT(FieldView) {
 #define FIELD_VIEW \
   { narrow, wide, active, adds }
 
+FUNCTION bool is_active(FieldView field, uint row) { return !field.active || field.active[row] != 0; }
+
 FUNCTION Vector acceleration_of(FieldView field, uint row, Wide unit) {
   Vector sum;
   if (field.wide) {
@@ -53,7 +57,7 @@ FUNCTION Wide potential_of(FieldView field, uint row, Wide unit) {
 
 // A pass gives the acceleration if `pull`, and else the depth, so that measuring the energy never changes a run.
 FUNCTION void give_wide_field(FieldView field, uint row, bool pull, const Wide* values) {
-  if (field.active && field.active[row] == 0) return;
+  if (!is_active(field, row)) return;
   UNROLL
   for (int k = 0; k < 4; ++k) {
     if (pull != (k < 3)) continue;
@@ -69,7 +73,7 @@ FUNCTION void give_wide_field(FieldView field, uint row, bool pull, const Wide* 
 
 // For a term that runs only where the column is the narrow one.
 FUNCTION void give_narrow_field(FieldView field, uint row, bool pull, Quad value) {
-  if (field.active && field.active[row] == 0) return;
+  if (!is_active(field, row)) return;
   const Quad before = field.adds ? field.narrow[row] : quad(0, 0, 0, 0);
   if (pull) {
     field.narrow[row] = quad(before.x + value.x, before.y + value.y, before.z + value.z, 0);

@@ -35,10 +35,19 @@ class Tree {
   void sort_store();
 
   /// For a kernel's TREE_PARAMETERS.
-  [[nodiscard]] auto arguments() const {
-    return std::tuple(arrays_.rows.data(), arrays_.points.data(), arrays_.first_body.data(), arrays_.first_child.data(),
-                      arrays_.parents.data(), arrays_.cells.data(), arrays_.moments.data(), planes_.size(0),
-                      planes_.root());
+  using Arguments = std::tuple<unsigned*, kernels::Quad*, unsigned*, unsigned*, unsigned*, kernels::Cell*,
+                               kernels::Moments*, unsigned, unsigned>;
+  [[nodiscard]] Arguments arguments() const { return arguments(arrays_.parents.data()); }
+  [[nodiscard]] Arguments arguments(unsigned* parents) const {
+    return {arrays_.rows.data(),
+            arrays_.points.data(),
+            arrays_.first_body.data(),
+            arrays_.first_child.data(),
+            parents,
+            arrays_.cells.data(),
+            arrays_.moments.data(),
+            planes_.size(0),
+            planes_.root()};
   }
   [[nodiscard]] const Planes& planes() const { return planes_; }
   [[nodiscard]] const ReferenceFrame& frame() const { return frame_; }

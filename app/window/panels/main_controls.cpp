@@ -51,6 +51,7 @@ void draw_step_size(UiState& ui, Widgets& widgets) {
       dt = std::copysign(*suggested, status.physics.dt);
     widgets.remember("Use suggestion");
   }
+  if (status.survey && !status.survey->warning.empty()) coloured_text(kWarning, "Warning: " + status.survey->warning);
   if (!dt) return;
   ui.spec.physics.dt = dt;
   ui.submit();

@@ -5,6 +5,25 @@
 #include "app/window/panels/panels.hpp"
 
 namespace virial::app {
+namespace {
+
+/// Returns whether one was changed.
+bool draw_fields(std::vector<FixedField>& fields, Widgets& widgets) {
+  bool changed = false;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    FixedField& field = fields[i];
+    const std::string label = fmt::format("Field {}: {}", i + 1, name_of(field.model));
+    changed |= widgets.checkbox(label.c_str(), field.on, "Gravity from matter that is not simulated");
+    if (!field.on) continue;
+    const std::optional<double> strength = widgets.number(fmt::format("Strength {}", i + 1).c_str(), field.strength,
+                                                          {0, 3}, "A factor on the field's pull");
+    field.strength = std::clamp(strength.value_or(field.strength), 0.0, 1e6);
+    changed |= strength.has_value();
+  }
+  return changed;
+}
+
+}  // namespace
 
 void draw_physics_tab(UiState& ui, Widgets& widgets) {
   const RunStatus& status = ui.status;
@@ -31,7 +50,7 @@ void draw_physics_tab(UiState& ui, Widgets& widgets) {
                                        {softening / 100, softening * 30, true, &status.info->units, kOfLength},
                                        "Gravity fades within this distance, which spares close passes"));
   caption("Gravitational constant");
-  const double gravity = first.constant > 0 ? first.constant : 1;
+  const double gravity = first.unit();
   set(chosen.gravity,
       widgets.number("G", physics.gravity.constant, {gravity / 10, gravity * 10, true}, "G, in the scene's units"));
 
@@ -53,7 +72,12 @@ void draw_physics_tab(UiState& ui, Widgets& widgets) {
     ImGui::EndTable();
   }
   set(chosen.integrator,
-      widgets.choice("Integrator", physics.integrator, "Second order, fourth order, or adaptive for a few bodies"));
+      widgets.choice(
+          "Integrator", physics.integrator,
+          "Second order, fourth order, adaptive for a few masses, Wisdom-Holman for planets, or a step for each body"));
+
+  if (std::vector<FixedField> fields = physics.gravity.fields; draw_fields(fields, widgets))
+    set(chosen.fields, std::optional(fields));
 
   if (const render::BodyBuffers* buffers = ui.view.buffers()) {
     read_out("Positions via", buffers->path_name());

@@ -85,17 +85,18 @@ class Targets {
 };
 
 template <class Real>
-void sum_directly(std::span<const Point<Real>> points, const FieldRequest& request, Point<double>* sums) {
+void sum_directly(std::span<const Point<Real>> points, std::size_t sources, const FieldRequest& request,
+                  Point<double>* sums) {
   constexpr std::size_t kLanes = Targets<Real>::kLanes;
   constexpr std::size_t kRun = 512;  // sources summed in Real, before rounding errors would build up
   constexpr std::size_t kPairsPerTask = 100'000;
   const auto softening = Softening<Real>::of(request.gravity.softening / request.frame.length);
   const std::size_t count = points.size();
-  parallel_for((count + kLanes - 1) / kLanes, 1 + kPairsPerTask / (count * kLanes), [&](std::size_t vector) HWY_ATTR {
+  parallel_for((count + kLanes - 1) / kLanes, 1 + kPairsPerTask / (sources * kLanes), [&](std::size_t vector) HWY_ATTR {
     Targets<Real> targets(points, vector * kLanes);
-    for (std::size_t begin = 0; begin < count; begin += kRun) {
+    for (std::size_t begin = 0; begin < sources; begin += kRun) {
       throw_if_stopped(request.stop);
-      const std::size_t end = std::min(begin + kRun, count);
+      const std::size_t end = std::min(begin + kRun, sources);
       if (request.quantity == Quantity::potential) {
         targets.add_depths(begin, end, softening);
       } else {
@@ -106,12 +107,14 @@ void sum_directly(std::span<const Point<Real>> points, const FieldRequest& reque
   });
 }
 
-void sum_float32(std::span<const Point<float>> points, const FieldRequest& request, Point<double>* sums) {
-  sum_directly(points, request, sums);
+void sum_float32(std::span<const Point<float>> points, std::size_t sources, const FieldRequest& request,
+                 Point<double>* sums) {
+  sum_directly(points, sources, request, sums);
 }
 
-void sum_float64(std::span<const Point<double>> points, const FieldRequest& request, Point<double>* sums) {
-  sum_directly(points, request, sums);
+void sum_float64(std::span<const Point<double>> points, std::size_t sources, const FieldRequest& request,
+                 Point<double>* sums) {
+  sum_directly(points, sources, request, sums);
 }
 
 }  // namespace virial::cpu::HWY_NAMESPACE
@@ -126,8 +129,8 @@ HWY_EXPORT(sum_float64);
 
 class LaneSums final : public PairSums {
  public:
-  LaneSums(Context& context, unsigned count, Precision precision)
-      : context_(context), precision_(precision), sums_(context, count) {}
+  LaneSums(Context& context, unsigned count, unsigned sources, Precision precision)
+      : context_(context), sources_(sources), precision_(precision), sums_(context, count) {}
 
   [[nodiscard]] unsigned padded_count() const override { return sums_.size(); }
 
@@ -135,10 +138,10 @@ class LaneSums final : public PairSums {
     run_on_threads_of(context_, [&] {
       if (precision_ == Precision::float32) {
         HWY_DYNAMIC_DISPATCH(sum_float32)
-        ({static_cast<const Point<float>*>(points), sums_.size()}, request, sums_.data());
+        ({static_cast<const Point<float>*>(points), sums_.size()}, sources_, request, sums_.data());
       } else {
         HWY_DYNAMIC_DISPATCH(sum_float64)
-        ({static_cast<const Point<double>*>(points), sums_.size()}, request, sums_.data());
+        ({static_cast<const Point<double>*>(points), sums_.size()}, sources_, request, sums_.data());
       }
     });
     return {.wide = &sums_.data()->x};
@@ -146,14 +149,15 @@ class LaneSums final : public PairSums {
 
  private:
   Context& context_;
+  unsigned sources_;
   Precision precision_;
   Array<Point<double>> sums_;
 };
 
 }  // namespace
 
-std::unique_ptr<PairSums> make_pair_sums(Context& context, unsigned count, Precision precision) {
-  return std::make_unique<LaneSums>(context, count, precision);
+std::unique_ptr<PairSums> make_pair_sums(Context& context, unsigned count, unsigned sources, Precision precision) {
+  return std::make_unique<LaneSums>(context, count, sources, precision);
 }
 
 }  // namespace virial::cpu

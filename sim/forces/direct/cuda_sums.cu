@@ -19,7 +19,7 @@ class MutualSums final : public PairSums {
         tiles_(divide_up(count, Shape::kBodies)),
         tasks_(std::uint64_t{tiles_} * (tiles_ + 1) / 2),
         tasks_per_launch_(static_cast<unsigned>(std::min<std::uint64_t>(tasks_, kWavesPerLaunch * resident_blocks()))),
-        depths_(make_tiled_pair_sums(context, tiles_ * Shape::kBodies,
+        depths_(make_tiled_pair_sums(context, tiles_ * Shape::kBodies, count,
                                      sizeof(Real) == 4 ? Precision::float32 : Precision::float64)),
         sums_(context, std::size_t{4} * tiles_ * Shape::kBodies),
         slots_(context, std::size_t{tasks_per_launch_} * Shape::kSlot) {}

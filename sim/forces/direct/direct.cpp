@@ -2,23 +2,29 @@
 
 #include "common/errors.hpp"
 #include "sim/forces/direct/direct_kernels.inl"
+#include "sim/forces/direct/few_targets.hpp"
 #include "sim/forces/direct/pair_sums.hpp"
 
 namespace virial {
 namespace {
 
-std::unique_ptr<PairSums> pair_sums_for(Context& context, unsigned count, Precision precision) {
+std::unique_ptr<PairSums> pair_sums_for(Context& context, unsigned count, unsigned sources, Precision precision) {
   const Device& device = context.device();
   if (precision == Precision::float64 && !device.has_float64) throw Error(lack_of_float64(device));
-  if (device.kind == DeviceKind::cpu) return cpu::make_pair_sums(context, count, precision);
-  if (device.kind == DeviceKind::cuda) return cuda::make_pair_sums(context, count, precision);
-  return make_tiled_pair_sums(context, count, precision);
+  if (device.kind == DeviceKind::cpu) return cpu::make_pair_sums(context, count, sources, precision);
+  // Computing each pair once halves the work, which outweighs a few tracers.
+  if (device.kind == DeviceKind::cuda && sources > count / 2) return cuda::make_pair_sums(context, count, precision);
+  return make_tiled_pair_sums(context, count, sources, precision);
 }
 
 class DirectTerm final : public ForceTerm {
  public:
   DirectTerm(Store& store, Precision precision)
-      : store_(store), context_(store.context()), sums_(pair_sums_for(context_, store.size(), precision)) {
+      : store_(store),
+        context_(store.context()),
+        sources_(std::max(put_massive_first(), 1U)),
+        sums_(pair_sums_for(context_, store.size(), sources_, precision)),
+        few_(store, precision == Precision::float64, sources_) {
     if (precision == Precision::float32) {
       narrow_points_ = {context_, sums_->padded_count()};
     } else {
@@ -27,12 +33,13 @@ class DirectTerm final : public ForceTerm {
   }
 
   void evaluate(const FieldRequest& request, bool adds) override {
-    context_.run(kernels::list_points, sums_->padded_count(), store_[kPositionAndMass], store_.row_of_body(),
+    if (few_.evaluate(request, adds)) return;
+    context_.run(kernels::list_points, sums_->padded_count(), store_[kPositionAndMass], order_, store_.row_of_body(),
                  store_.size(), to_kernel(request.frame), narrow_points_, wide_points_);
     const PartialSums sums =
         sums_->sum(wide_points_.size() > 0 ? static_cast<void*>(wide_points_.data()) : narrow_points_.data(), request);
     context_.run(kernels::add_bands, store_.size(), sums.narrow, sums.wide, sums.bands, sums_->padded_count(),
-                 request.pull(), request.scale_from(request.frame.length), store_.row_of_body(),
+                 request.pull(), request.scale_from(request.frame.length), order_, store_.row_of_body(),
                  field_arguments(store_, request.active, adds));
     context_.end_phase(request.profile, "pairs");
   }
@@ -40,9 +47,25 @@ class DirectTerm final : public ForceTerm {
   [[nodiscard]] double energy_share() const override { return 0.5; }
 
  private:
+  /// Returns how many there are.
+  unsigned put_massive_first() {
+    const Array<unsigned> ranks(context_, store_.size() + 1);
+    context_.run(kernels::mark_massive, ranks.size(), store_[kPositionAndMass], store_.row_of_body(), ranks);
+    context_.scan(ranks.data(), store_.size() + 1);
+    const unsigned massive = context_.download(ranks.data(), store_.size());
+    if (massive == store_.size()) return massive;
+    order_ = {context_, store_.size()};
+    context_.run(kernels::order_by_mass, store_.size(), ranks, order_);
+    context_.wait();
+    return massive;
+  }
+
   Store& store_;
   Context& context_;
+  Array<unsigned> order_;
+  unsigned sources_;
   std::unique_ptr<PairSums> sums_;
+  FewTargets few_;
   Array<kernels::Quad> narrow_points_;
   Array<kernels::Body> wide_points_;
 };

@@ -1,15 +1,29 @@
-// Direct summation takes the bodies in the source's order, so that its sums do not depend on their rows.
+// Direct summation takes the bodies in the source's order, so that its sums do not depend on their rows. If some are
+// massless, `order` lists the others first.
 #pragma once
 
 #include "sim/state/columns.inl"
 
 BEGIN_SHARED
 
-// To one of the two arrays. The end is filled up with massless copies of the last body.
-KERNEL(list_points, GLOBAL const Body* bodies, GLOBAL const uint* row_of_body, uint count, Scaling scaling,
-       GLOBAL Quad* narrow_points, GLOBAL Body* wide_points) {
+// For each body, and a last one.
+KERNEL(mark_massive, GLOBAL const Body* bodies, GLOBAL const uint* row_of_body, GLOBAL uint* marks) {
   TAKE_ITEM(i);
-  Body body = bodies[row_of_body[least(i, count - 1)]];
+  marks[i] = i + 1 < items && has_mass(bodies[row_of_body[i]]) ? 1 : 0;
+}
+
+// `ranks` are the marks, scanned.
+KERNEL(order_by_mass, GLOBAL const uint* ranks, GLOBAL uint* order) {
+  TAKE_ITEM(i);
+  order[ranks[i + 1] > ranks[i] ? ranks[i] : ranks[items] + i - ranks[i]] = i;
+}
+
+// To one of the two arrays. The end is filled up with massless copies of the last body.
+KERNEL(list_points, GLOBAL const Body* bodies, GLOBAL const uint* order, GLOBAL const uint* row_of_body, uint count,
+       Scaling scaling, GLOBAL Quad* narrow_points, GLOBAL Body* wide_points) {
+  TAKE_ITEM(i);
+  const uint place = least(i, count - 1);
+  Body body = bodies[row_of_body[order ? order[place] : place]];
   for (int axis = 0; axis < 3; ++axis)
     body.position[axis] = scaled(body.position[axis], scaling.origin.axis[axis], scaling.per_length);
   body.mass = i < count ? wide_mul(body.mass, scaling.per_mass) : 0;
@@ -22,7 +36,7 @@ KERNEL(list_points, GLOBAL const Body* bodies, GLOBAL const uint* row_of_body, u
 }
 
 KERNEL(add_bands, GLOBAL const float* narrow_sums, GLOBAL const Wide* wide_sums, uint bands, uint padded, uint pull,
-       Wide scale, GLOBAL const uint* row_of_body, FIELD_PARAMETERS) {
+       Wide scale, GLOBAL const uint* order, GLOBAL const uint* row_of_body, FIELD_PARAMETERS) {
   TAKE_ITEM(i);
   const FieldView field = FIELD_VIEW;
   Wide totals[4] = {0, 0, 0, 0};
@@ -34,7 +48,7 @@ KERNEL(add_bands, GLOBAL const float* narrow_sums, GLOBAL const Wide* wide_sums,
     }
     totals[k] = wide_mul(scale, totals[k]);
   }
-  give_wide_field(field, row_of_body[i], pull != 0, totals);
+  give_wide_field(field, row_of_body[order ? order[i] : i], pull != 0, totals);
 }
 
 END_SHARED

@@ -26,11 +26,11 @@ class PairSums {
   virtual PartialSums sum(const void* points, const FieldRequest& request) = 0;
 };
 
-/// For any device that runs groups, over `count` points or more.
-std::unique_ptr<PairSums> make_tiled_pair_sums(Context& context, unsigned count, Precision precision);
+/// For any device that runs groups, over `count` points or more. Only the first `sources` have mass.
+std::unique_ptr<PairSums> make_tiled_pair_sums(Context& context, unsigned count, unsigned sources, Precision precision);
 
 namespace cpu {
-std::unique_ptr<PairSums> make_pair_sums(Context& context, unsigned count, Precision precision);
+std::unique_ptr<PairSums> make_pair_sums(Context& context, unsigned count, unsigned sources, Precision precision);
 }
 
 namespace cuda {

@@ -1,10 +1,6 @@
-// A program of its own, as OpenCL C has no templates.
 #pragma once
 
-#ifdef __OPENCL_VERSION__
-#define Real double
-#define REAL_IS_DOUBLE
-#endif
+#include "sim/compute/real_is_double.inl"
 
 #include "sim/forces/direct/tiles.inl"
 

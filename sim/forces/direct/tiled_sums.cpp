@@ -9,10 +9,10 @@ namespace {
 template <class Real>
 class TiledSums final : public PairSums {
  public:
-  TiledSums(Context& context, unsigned count)
+  TiledSums(Context& context, unsigned count, unsigned sources)
       : context_(context),
         groups_(divide_up(count, kGroupBodies)),
-        tiles_(divide_up(count, kernels::kTile)),
+        tiles_(divide_up(sources, kernels::kTile)),
         bands_(std::clamp(kGroupsInUnit * context.units() / groups_, 1U, std::min(tiles_, 64U))),
         sums_(context, std::size_t{4} * bands_ * groups_ * kGroupBodies) {}
 
@@ -54,9 +54,10 @@ class TiledSums final : public PairSums {
 
 }  // namespace
 
-std::unique_ptr<PairSums> make_tiled_pair_sums(Context& context, unsigned count, Precision precision) {
-  if (precision == Precision::float32) return std::make_unique<TiledSums<float>>(context, count);
-  return std::make_unique<TiledSums<double>>(context, count);
+std::unique_ptr<PairSums> make_tiled_pair_sums(Context& context, unsigned count, unsigned sources,
+                                               Precision precision) {
+  if (precision == Precision::float32) return std::make_unique<TiledSums<float>>(context, count, sources);
+  return std::make_unique<TiledSums<double>>(context, count, sources);
 }
 
 }  // namespace virial

@@ -166,6 +166,7 @@ class Descent {
   /// A worker's scratch is never held across the parallel loop, in which its thread may take up another sink.
   void descend(unsigned cell, const Cell& parent, const Local& inherited, CellSpan sources) {
     throw_if_stopped(request_.stop);
+    if (cell != tree_.root && tree_.parents[cell] == tree_.leaves) return;  // see prune_kernels.inl
     Sink sink = sink_for_cell(&tree_, cell, 0);
     Local local = inherited_by(sink.cell, parent, &inherited,
                                guess_acceleration(tree_, sink, sources, settings_).data(), settings_);
@@ -245,10 +246,11 @@ HWY_EXPORT(walk_tree);
 
 class LanePass final : public DownwardPass {
  public:
-  LanePass(Store& store, const Tree& tree) : store_(store), tree_(tree) {}
+  explicit LanePass(Store& store) : store_(store) {}
 
-  WorkCounts run(const kernels::WalkSettings& settings, const FieldRequest& request, bool adds) override {
-    const auto tree = std::apply([](auto... members) { return kernels::TreeView{members...}; }, tree_.arguments());
+  WorkCounts run(const kernels::WalkSettings& settings, const Tree::Arguments& cells, const FieldRequest& request,
+                 bool adds) override {
+    const auto tree = std::apply([](auto... members) { return kernels::TreeView{members...}; }, cells);
     const auto field = std::apply([](auto... members) { return kernels::FieldView{members...}; },
                                   field_arguments(store_, request.active, adds));
     WorkCounts work;
@@ -260,14 +262,11 @@ class LanePass final : public DownwardPass {
 
  private:
   Store& store_;
-  const Tree& tree_;
 };
 
 }  // namespace
 
-std::unique_ptr<DownwardPass> make_lane_pass(Store& store, const Tree& tree) {
-  return std::make_unique<LanePass>(store, tree);
-}
+std::unique_ptr<DownwardPass> make_lane_pass(Store& store) { return std::make_unique<LanePass>(store); }
 
 }  // namespace virial::cpu
 #endif

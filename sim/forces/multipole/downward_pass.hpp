@@ -20,13 +20,14 @@ class DownwardPass {
   virtual ~DownwardPass() = default;
 
   /// From an up-to-date tree to the store's field. The work is counted only if the request has a profile.
-  virtual WorkCounts run(const kernels::WalkSettings& settings, const FieldRequest& request, bool adds) = 0;
+  virtual WorkCounts run(const kernels::WalkSettings& settings, const Tree::Arguments& cells,
+                         const FieldRequest& request, bool adds) = 0;
 };
 
 std::unique_ptr<DownwardPass> make_team_pass(Store& store, const Tree& tree);
 
 namespace cpu {
-std::unique_ptr<DownwardPass> make_lane_pass(Store& store, const Tree& tree);
+std::unique_ptr<DownwardPass> make_lane_pass(Store& store);
 }
 
 }  // namespace virial

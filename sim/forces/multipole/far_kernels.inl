@@ -11,7 +11,7 @@ CONSTANT(kResidentWalkers, 24);  // more teams to wait on loads are worth a few 
 CONSTANT(kResidentWalkers, kResidentTeams);
 #endif
 
-// The root's parent defers the root and has no field.
+// The root's parent defers the root and has no field. The sentinel of the leaves defers nothing.
 KERNEL(start_walk, WALK_PARAMETERS) {
   TAKE_ITEM(i);
   const Walk walk = WALK_VIEW;
@@ -21,6 +21,8 @@ KERNEL(start_walk, WALK_PARAMETERS) {
   pool[4] = 0;
   pool[5] = 1;
   pool[4 + kListHeader] = root;
+  lists[leaves] = 0;
+  locals[leaves] = empty;
   lists[root + 1] = 1;
   locals[root + 1] = empty;
   cells[root + 1] = walk.tree.cells[root];

@@ -1,7 +1,9 @@
 #include "sim/forces/multipole/multipole.hpp"
 
 #include "sim/core/point.hpp"
+#include "sim/forces/direct/few_targets.hpp"
 #include "sim/forces/multipole/downward_pass.hpp"
+#include "sim/forces/multipole/prune_kernels.inl"
 
 namespace virial {
 namespace {
@@ -21,15 +23,18 @@ kernels::WalkSettings settings_for(const FieldRequest& request, const ReferenceF
 class MultipoleTerm final : public ForceTerm {
  public:
   MultipoleTerm(Store& store, Tree& tree)
-      : tree_(tree),
-        pass_(store.context().device().kind == DeviceKind::cpu ? cpu::make_lane_pass(store, tree)
+      : store_(store),
+        tree_(tree),
+        few_(store, false, store.context().device().is_gpu ? 600 : 200),
+        pass_(store.context().device().kind == DeviceKind::cpu ? cpu::make_lane_pass(store)
                                                                : make_team_pass(store, tree)) {
     tree.reserve();
   }
 
   void evaluate(const FieldRequest& request, bool adds) override {
+    if (few_.evaluate(request, adds)) return;
     tree_.update(request);
-    const WorkCounts work = pass_->run(settings_for(request, tree_.frame()), request, adds);
+    const WorkCounts work = pass_->run(settings_for(request, tree_.frame()), tree_for(request.active), request, adds);
     if (request.profile == nullptr) return;
     request.profile->count("pairs", static_cast<double>(work.pairs));
     request.profile->count("expansions", static_cast<double>(work.expansions));
@@ -39,7 +44,26 @@ class MultipoleTerm final : public ForceTerm {
   [[nodiscard]] double energy_share() const override { return 0.5; }
 
  private:
+  Tree::Arguments tree_for(const unsigned* active) {
+    const Planes& planes = tree_.planes();
+    if (active == nullptr || planes.count == 1) return tree_.arguments();
+    Context& context = store_.context();
+    ranks_.fit(context, store_.size() + 1);
+    pruned_parents_.fit(context, planes.cells());
+    context.run(kernels::mark_active, store_.size() + 1, std::get<0>(tree_.arguments()), active, ranks_);
+    context.scan(ranks_.data(), store_.size() + 1);
+    for (unsigned plane = 0; plane < planes.count; ++plane) {
+      context.run(kernels::adopt_idle_cells, planes.size(plane), tree_.arguments(), ranks_, planes.first.at(plane),
+                  pruned_parents_);
+    }
+    return tree_.arguments(pruned_parents_.data());
+  }
+
+  Store& store_;
   Tree& tree_;
+  FewTargets few_;
+  Array<unsigned> ranks_;
+  Array<unsigned> pruned_parents_;
   std::unique_ptr<DownwardPass> pass_;
 };
 

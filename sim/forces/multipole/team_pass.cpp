@@ -17,7 +17,9 @@ class TeamPass final : public DownwardPass {
         counters_(context_, 1),
         tickets_(context_, context_.units()) {}
 
-  WorkCounts run(const kernels::WalkSettings& settings, const FieldRequest& request, bool adds) override {
+  WorkCounts run(const kernels::WalkSettings& settings, const Tree::Arguments& cells, const FieldRequest& request,
+                 bool adds) override {
+    cells_ = cells;
     settings_ = settings;
     counting_ = request.profile != nullptr;
     const unsigned crowded_leaves = walk_planes(request.stop).crowded_leaves;
@@ -46,14 +48,13 @@ class TeamPass final : public DownwardPass {
 
  private:
   using Arguments = decltype(std::tuple_cat(
-      std::declval<Tree>().arguments(), std::tuple<kernels::WalkSettings, kernels::Local*, unsigned*, unsigned*,
-                                                   unsigned, kernels::CrowdedLeaf*, kernels::WalkCounters*, bool>()));
+      Tree::Arguments(), std::tuple<kernels::WalkSettings, kernels::Local*, unsigned*, unsigned*, unsigned,
+                                    kernels::CrowdedLeaf*, kernels::WalkCounters*, bool>()));
 
   /// For WALK_PARAMETERS.
   [[nodiscard]] Arguments arguments() const {
-    return std::tuple_cat(tree_.arguments(),
-                          std::tuple(settings_, locals_.data(), lists_.data(), pool_.data(), pool_.size() / 4,
-                                     crowded_.data(), counters_.data(), counting_));
+    return std::tuple_cat(cells_, std::tuple(settings_, locals_.data(), lists_.data(), pool_.data(), pool_.size() / 4,
+                                             crowded_.data(), counters_.data(), counting_));
   }
 
   [[nodiscard]] bool are_plenty(unsigned tasks) const { return tasks > 600 * context_.units(); }
@@ -106,6 +107,7 @@ class TeamPass final : public DownwardPass {
   Store& store_;
   Context& context_;
   const Tree& tree_;
+  Tree::Arguments cells_;
   kernels::WalkSettings settings_{};
   bool counting_ = false;
   Array<kernels::WalkCounters> counters_;

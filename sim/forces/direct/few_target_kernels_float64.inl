@@ -1,0 +1,16 @@
+#pragma once
+
+#include "sim/compute/real_is_double.inl"
+
+#include "sim/forces/direct/few_targets.inl"
+
+BEGIN_SHARED
+
+KERNEL(pull_few_widely, GLOBAL const Body* bodies, GLOBAL const uint* row_of_body, GLOBAL const uint* target_rows,
+       FewTargetsPass pass, GLOBAL Vector* parts) {
+  TAKE_ITEM(i);
+  double sum[3] = {0, 0, 0};
+  parts[i] = pull_of_band(sum, bodies, row_of_body, &pass, target_rows[i % pass.targets], i / pass.targets);
+}
+
+END_SHARED

@@ -1,0 +1,38 @@
+// The pull on a few bodies, with an item for each target and band of sources. Offsets are taken in float64.
+#pragma once
+
+#include "sim/physics/physics.inl"
+#include "sim/state/columns.inl"
+
+BEGIN_SHARED
+
+STRUCT(FewTargetsPass) {
+  Scaling scaling;
+  Wide softening2;
+  uint targets;
+  uint sources;
+  uint bands;
+  uint unused;
+};
+
+// `sum` holds three zeros, and sets the precision.
+REAL_FUNCTION Vector pull_of_band(Real* sum, GLOBAL const Body* bodies, GLOBAL const uint* row_of_body,
+                                  const FewTargetsPass* pass, uint target_row, uint band) {
+  const Body target = bodies[target_row];
+  const Real softening2 = real_like(sum, pass->softening2);
+  const uint end = (ulong)(band + 1) * pass->sources / pass->bands;
+  for (uint i = (ulong)band * pass->sources / pass->bands; i < end; ++i) {
+    const Body source = bodies[row_of_body[i]];
+    if (!has_mass(source)) continue;
+    Real offset[3];
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      offset[axis] = real_like(sum, scaled(source.position[axis], target.position[axis], pass->scaling.per_length));
+    add_pull(sum, offset[0], offset[1], offset[2], real_like(sum, wide_mul(source.mass, pass->scaling.per_mass)),
+             softening2);
+  }
+  const Vector total = {{wide_of(sum[0]), wide_of(sum[1]), wide_of(sum[2])}};
+  return total;
+}
+
+END_SHARED

@@ -1,0 +1,95 @@
+#include "sim/forces/fields/field_values.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "sim/forces/fields/wells.inl"
+#include "sim/state/columns.hpp"
+
+namespace virial {
+namespace {
+
+using kernels::Well;
+
+/// MWPotential2014 (Bovy 2015), where the Sun's distance and circular speed are 1. Each part is given its share of the
+/// pull there.
+std::array<Well, 3> milky_way() {
+  std::array<Well, 3> parts{{{kernels::kBulgeWell, 0.05, 1.9 / 8, 0},
+                             {kernels::kDiscWell, 0.6, 3.0 / 8, 0.28 / 8},
+                             {kernels::kNfwWell, 0.35, 16.0 / 8, 0}}};
+  for (Well& part : parts) {
+    const kernels::Wells alone{.cosine = 1, .count = 1, .parts = {{part.shape, 1, part.size, part.height}}};
+    std::array<double, 4> field{};
+    kernels::field_of_wells(&alone, std::array{1.0, 0.0, 0.0}.data(), field.data());
+    part.amount /= -field[0];
+  }
+  return parts;
+}
+
+Well single_well(const FixedField& field, double gravity) {
+  const double amount = gravity * field.mass;
+  switch (field.model) {
+    case FieldModel::hernquist:
+      return {kernels::kHernquistWell, amount, field.size, 0};
+    case FieldModel::nfw:
+      return {kernels::kNfwWell, amount, field.size, 0};
+    case FieldModel::miyamoto_nagai:
+      return {kernels::kDiscWell, amount, field.size, field.height};
+    case FieldModel::logarithmic:
+      return {kernels::kLogarithmicWell, field.speed * field.speed, field.size, field.flattening};
+    case FieldModel::bar:
+      return {kernels::kNeedleWell, amount, field.size, field.height};
+    default:
+      return {kernels::kDiscWell, amount, 0, field.size};
+  }
+}
+
+}  // namespace
+
+kernels::Wells wells_of(const FixedField& field, double gravity, double time, double length, double potential) {
+  const double turns = field.angle / 360 + (field.period != 0 ? time / field.period : 0);
+  const double angle = 2 * std::numbers::pi * (turns - std::round(turns));
+  kernels::Wells wells{to_kernel(field.position), 1 / length, std::cos(angle), std::sin(angle), 0, {}};
+  if (field.model == FieldModel::milky_way) {
+    static const std::array<Well, 3> kParts = milky_way();
+    for (const Well& part : kParts) {
+      wells.parts[wells.count++] = {part.shape, part.amount * field.speed * field.speed * field.size,
+                                    part.size * field.size, part.height * field.size};
+    }
+  } else {
+    wells.parts[wells.count++] = single_well(field, gravity);
+  }
+  for (Well& well : std::span(wells.parts, wells.count)) {
+    const double per_length = well.shape == kernels::kLogarithmicWell ? 1 : 1 / length;
+    well = {well.shape, field.strength * well.amount * per_length / potential, well.size / length,
+            well.height * per_length};
+  }
+  return wells;
+}
+
+FieldValue fixed_fields_at(const Gravity& gravity, const Vec3& position, double time) {
+  FieldValue sum;
+  for (const FixedField& field : gravity.fields) {
+    if (!field.acts()) continue;
+    const kernels::Wells wells = wells_of(field, gravity.constant, time);
+    std::array<double, 4> value{};
+    kernels::field_of_wells(&wells, to_kernel(position - field.position).axis, value.data());
+    sum.acceleration += {value[0], value[1], value[2]};
+    sum.potential -= value[3];
+  }
+  return sum;
+}
+
+ReferenceFrame fit_frame(const Bodies& bodies, const Gravity& gravity) {
+  ReferenceFrame frame = fit_frame(bodies);
+  for (const FixedField& field : gravity.fields) {
+    frame.velocity = {};
+    if (bodies.size() == 1)
+      frame.length = power_of_two_above(std::max(norm(frame.origin - field.position), field.size));
+    const double mass = field.mass + field.speed * field.speed * field.size / gravity.unit();
+    frame.mass = std::max(total_mass(bodies) > 0 ? frame.mass : 0, power_of_two_above(mass));
+  }
+  return frame;
+}
+
+}  // namespace virial

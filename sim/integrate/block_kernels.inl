@@ -1,0 +1,66 @@
+// Block steps. A body at level L takes steps of dt / 2^L, and time counts in ticks of the deepest level.
+#pragma once
+
+#include "sim/state/columns.inl"
+
+BEGIN_SHARED
+
+CONSTANT(kDeepestLevel, 16);
+
+STRUCT(LevelCounts) {
+  uint bodies[kDeepestLevel + 1];
+  uint too_deep;
+};
+
+STRUCT(LevelRule) {
+  Wide half_kick;  // of level 0, times the field's unit
+  float demand;    // times the acceleration: the square of dt over the step that a body needs
+  uint coarsest;   // of the levels whose steps end now
+  uint closes;     // whether a step lies behind
+  uint opens;      // and whether one lies ahead
+};
+
+FUNCTION float share_at(uint level) { return 1.0F / (float)(1U << level); }
+
+// Ends the steps that are due, and begins the next at the level that suits the new acceleration.
+KERNEL(change_steps, GLOBAL Vector* velocities, FIELD_PARAMETERS, LevelRule rule, GLOBAL uint* levels,
+       GLOBAL LevelCounts* counts, GLOBAL uint* failed) {
+  TAKE_ITEM(row);
+  const uint before = rule.closes ? levels[row] : 0;
+  if (before < rule.coarsest) return;
+  const FieldView field = FIELD_VIEW;
+  const Vector pull = acceleration_of(field, row, to_wide(rule.demand));
+  float demand2 = 0;
+  for (int axis = 0; axis < 3; ++axis) demand2 += to_float(pull.axis[axis]) * to_float(pull.axis[axis]);
+  uint level = 0;
+  for (; demand2 > 1 && level < kDeepestLevel; ++level) demand2 /= 16;
+  if (demand2 > 1) raise_atomically(&counts->too_deep, 1);
+  level = greatest(level, rule.coarsest);
+
+  const float share = (rule.closes ? share_at(before) : 0) + (rule.opens ? share_at(level) : 0);
+  const Vector gain = acceleration_of(field, row, wide_mul(rule.half_kick, to_wide(share)));
+  Vector velocity = velocities[row];
+  for (int axis = 0; axis < 3; ++axis) {
+    velocity.axis[axis] = wide_add(velocity.axis[axis], gain.axis[axis]);
+    if (!wide_is_finite(velocity.axis[axis])) raise_atomically(failed, 1);
+  }
+  velocities[row] = velocity;
+  levels[row] = level;
+  if (level == before || !rule.opens) return;
+  add_atomically(counts->bodies + before, ~0U);
+  add_atomically(counts->bodies + level, 1);
+}
+
+KERNEL(drift_and_wake, GLOBAL Body* bodies, GLOBAL const Vector* velocities, Wide drift, GLOBAL const uint* levels,
+       uint coarsest, GLOBAL uint* active, GLOBAL uint* failed) {
+  TAKE_ITEM(row);
+  Body body = bodies[row];
+  for (int axis = 0; axis < 3; ++axis) {
+    body.position[axis] = wide_add(body.position[axis], wide_mul(drift, velocities[row].axis[axis]));
+    if (!wide_is_finite(body.position[axis])) raise_atomically(failed, 1);
+  }
+  bodies[row] = body;
+  active[row] = levels[row] >= coarsest ? 1 : 0;
+}
+
+END_SHARED

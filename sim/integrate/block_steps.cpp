@@ -1,0 +1,81 @@
+#include "sim/integrate/block_steps.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <numeric>
+
+#include "sim/integrate/block_kernels.inl"
+
+namespace virial {
+namespace {
+
+using kernels::kDeepestLevel;
+
+class BlockSteps final : public Stepper {
+ public:
+  explicit BlockSteps(Engine& engine)
+      : engine_(engine),
+        context_(engine.context()),
+        store_(engine.store()),
+        levels_(context_, store_.size()),
+        active_(context_, store_.size()),
+        counts_(context_, 1) {}
+
+  bool step(const RequestAfter& request_after, double dt) override {
+    constexpr double kTolerance = 0.012;  // eta in dt = sqrt(2 eta softening / |a|)
+    constexpr unsigned kTicks = 1U << unsigned{kDeepestLevel};
+    const FieldRequest start = request_after(0);
+    const double demand = start.unit() * dt * dt / (2 * kTolerance * start.gravity.softening);
+    kernels::LevelRule rule{start.unit() * dt / 2, static_cast<float>(std::min(demand, 1e30)), 0, 0, 1};
+    kernels::LevelCounts counts{{store_.size()}, 0};
+    context_.upload(counts_.data(), &counts, 1);
+    engine_.sort_rows();
+    engine_.kick_drift(0, 0);  // from here on the open copy is changed in place
+
+    for (unsigned tick = 0;;) {
+      const Engine::OpenStep open = engine_.open_step();
+      context_.run(kernels::change_steps, store_.size(), store_[kVelocity], field_arguments(store_), rule, levels_,
+                   counts_, open.failed);
+      counts = context_.download(counts_.data());
+      too_deep_ = too_deep_ || counts.too_deep != 0;
+      if (tick == kTicks) return true;
+
+      unsigned deepest = kDeepestLevel;
+      while (counts.bodies[deepest] == 0) --deepest;
+      const unsigned ticks = kTicks >> deepest;
+      tick += ticks;
+      rule.coarsest = kDeepestLevel - std::countr_zero(tick);
+      rule.closes = 1;
+      rule.opens = tick < kTicks ? 1 : 0;
+      context_.run(kernels::drift_and_wake, store_.size(), open.after, dt * ticks / kTicks, levels_, rule.coarsest,
+                   active_, open.failed);
+      FieldRequest request = request_after(dt * (static_cast<double>(tick) / kTicks));
+      request.active_count = std::reduce(std::begin(counts.bodies) + rule.coarsest, std::end(counts.bodies));
+      if (request.active_count < store_.size()) request.active = active_.data();
+      engine_.evaluate(request);
+    }
+  }
+
+  std::string warning() override {
+    if (!too_deep_) return {};
+    return fmt::format(
+        "a body needed a step below dt / 2^{}, the shortest there is; try a smaller step or more softening",
+        int{kDeepestLevel});
+  }
+
+ private:
+  Engine& engine_;
+  Context& context_;
+  Store& store_;
+  Array<unsigned> levels_;
+  Array<unsigned> active_;
+  Array<kernels::LevelCounts> counts_;
+  bool too_deep_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> make_block_steps(Engine& engine) { return std::make_unique<BlockSteps>(engine); }
+
+}  // namespace virial

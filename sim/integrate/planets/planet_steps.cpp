@@ -1,0 +1,77 @@
+#include "sim/integrate/planets/planet_steps.hpp"
+
+#include "common/errors.hpp"
+#include "sim/integrate/planets/tracer_kernels_float64.inl"
+#include "sim/integrate/planets/wisdom_holman.hpp"
+
+namespace virial {
+namespace {
+
+void note_end(const Bodies& planets, int end, std::vector<kernels::Planet>& listed, kernels::PlanetStep& step) {
+  for (std::size_t i = 0; i < planets.size(); ++i) {
+    const kernels::Vector offset = to_kernel(planets.position[i] - planets.position[0]);
+    listed[i].ends[end] = {to_kernel(planets.position[i]), to_kernel(planets.velocity[i])};
+    listed[i].from_centre[end] = offset;
+    step.recoil[end] = add_attraction(step.recoil[end], offset, -listed[i].gm, step.softening2);
+  }
+}
+
+class PlanetSteps final : public Stepper {
+ public:
+  PlanetSteps(Engine& engine, const std::vector<double>& masses) : engine_(engine), unresolved_(engine.context(), 1) {
+    for (std::uint32_t body = 0; body < masses.size(); ++body) {
+      if (masses[body] > 0) numbers_.push_back(body);
+    }
+    std::iter_swap(numbers_.begin(), std::ranges::max_element(numbers_, {}, [&](auto body) { return masses[body]; }));
+    for (const std::uint32_t body : numbers_) planets_.add(masses[body], {}, {});
+    listed_ = {engine.context(), numbers_.size()};
+    engine.context().zero_words(unresolved_.data(), 1);
+  }
+
+  bool step(const RequestAfter& request_after, double dt) override {
+    const FieldRequest start = request_after(0);
+    throw_if_stopped(start.stop);
+    const Gravity& gravity = start.gravity;
+    planets_.time = start.time;
+    planets_.position = engine_.transfer().read(Vectors::positions, 1, numbers_);
+    planets_.velocity = engine_.transfer().read(Vectors::velocities, 1, numbers_);
+    kernels::PlanetStep step{.dt = dt, .softening2 = gravity.softening * gravity.softening, .planets = numbers_.size()};
+    std::vector<kernels::Planet> listed(numbers_.size());
+    for (std::size_t i = 0; i < listed.size(); ++i)
+      listed[i] = {.gm = gravity.constant * planets_.mass[i], .body = numbers_[i]};
+    note_end(planets_, 0, listed, step);
+    advance_planets(planets_, gravity, dt, start.stop);
+    if (!is_finite(planets_)) return false;
+    note_end(planets_, 1, listed, step);
+
+    Context& context = engine_.context();
+    const Store& store = engine_.store();
+    context.upload(listed_.data(), listed.data(), listed.size());
+    const Engine::OpenStep open = engine_.open_step();
+    context.run(kernels::step_tracers, {store.size(), 256}, open.before, listed_, step, open.after, unresolved_,
+                open.failed);
+    context.run(kernels::place_planets, listed.size(), std::get<0>(open.before), store.row_of_body(), listed_,
+                open.after);
+    return true;
+  }
+
+  std::string warning() override {
+    if (engine_.context().download(unresolved_.data()) == 0) return {};
+    return "a tracer stayed nearer to a mass than its substeps can follow; try a smaller step or some softening";
+  }
+
+ private:
+  Engine& engine_;
+  std::vector<std::uint32_t> numbers_;  // the heaviest first
+  Bodies planets_;
+  Array<kernels::Planet> listed_;
+  Array<unsigned> unresolved_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> make_planet_steps(Engine& engine, const std::vector<double>& masses) {
+  return std::make_unique<PlanetSteps>(engine, masses);
+}
+
+}  // namespace virial

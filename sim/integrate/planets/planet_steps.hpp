@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/integrate/engine.hpp"
+
+namespace virial {
+
+/// Wisdom-Holman steps: the massive bodies on the host, then the tracers on the device.
+std::unique_ptr<Stepper> make_planet_steps(Engine& engine, const std::vector<double>& masses);
+
+}  // namespace virial

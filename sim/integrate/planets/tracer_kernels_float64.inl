@@ -1,0 +1,124 @@
+// A Wisdom-Holman step for the tracers, about the central body, once the step of the massive bodies is known. A tracer
+// that passes close to a planet takes substeps instead (after Levison and Duncan 1994).
+#pragma once
+
+#include "sim/compute/real_is_double.inl"
+
+#include "sim/integrate/planets/kepler.inl"
+
+BEGIN_SHARED
+
+// At the step's start and end. The first is the central body.
+STRUCT(Planet) {
+  Phase ends[2];
+  Vector from_centre[2];
+  double gm;
+  ulong body;
+};
+
+STRUCT(PlanetStep) {
+  Vector recoil[2];  // minus the central body's acceleration
+  double dt;
+  double softening2;
+  ulong planets;
+};
+
+CONSTANT(kMostSubsteps, 2048);
+
+FUNCTION Vector perturbation(GLOBAL const Planet* planets, const PlanetStep* step, Vector position, int end) {
+  Vector sum = add_softening(step->recoil[end], position, planets[0].gm, step->softening2);
+  for (ulong i = 1; i < step->planets; ++i) {
+    const Vector offset = plus(planets[i].from_centre[end], -1, position);
+    sum = add_attraction(sum, offset, planets[i].gm, step->softening2);
+  }
+  return sum;
+}
+
+FUNCTION bool map_tracer(GLOBAL const Planet* planets, const PlanetStep* step, Phase* tracer) {
+  const Vector start = tracer->position;
+  tracer->velocity = plus(tracer->velocity, step->dt / 2, perturbation(planets, step, start, 0));
+  if (!drift_on_conic(tracer, planets[0].gm, step->dt)) return false;
+  for (ulong i = 1; i < step->planets; ++i) {
+    const Vector before = plus(start, -1, planets[i].from_centre[0]);
+    const Vector after = plus(tracer->position, -1, planets[i].from_centre[1]);
+    if (passes_close(before, after, planets[i].gm * step->dt * step->dt)) return false;
+  }
+  tracer->velocity = plus(tracer->velocity, step->dt / 2, perturbation(planets, step, tracer->position, 1));
+  return true;
+}
+
+// When a share of the step has passed, with the planets on the cubics that join their ends. `pace2` rises to the square
+// of the fastest rate at which one of their pulls changes.
+FUNCTION Vector whole_pull(GLOBAL const Planet* planets, const PlanetStep* step, Phase tracer, double share,
+                           double* pace2) {
+  const double rest = 1 - share;
+  Vector sum = {{0, 0, 0}};
+  for (ulong i = 0; i < step->planets; ++i) {
+    const Phase from = planets[i].ends[0];
+    const Phase to = planets[i].ends[1];
+    Vector offset = plus(from.position, -1, tracer.position);
+    offset = plus(offset, share * share * (1 + 2 * rest), plus(to.position, -1, from.position));
+    offset = plus(plus(offset, step->dt * share * rest * rest, from.velocity), -step->dt * share * share * rest,
+                  to.velocity);
+    sum = add_attraction(sum, offset, planets[i].gm, step->softening2);
+    const Vector speed = plus(plus(tracer.velocity, -rest, from.velocity), -share, to.velocity);
+    const double distance2 = dot_of(offset, offset) + step->softening2;
+    const double own = (dot_of(speed, speed) + planets[i].gm / sqrt(distance2)) / distance2;
+    if (own > *pace2) *pace2 = own;
+  }
+  return sum;
+}
+
+// By Nystrom's fourth-order method. Returns false if it ran out of substeps, and rushed the rest.
+FUNCTION bool take_substeps(GLOBAL const Planet* planets, const PlanetStep* step, Phase* tracer) {
+  int taken = 0;
+  for (double done = 0; done < 1; ++taken) {
+    double pace2 = 0;
+    const Vector first = whole_pull(planets, step, *tracer, done, &pace2);
+    const double allowed = taken < kMostSubsteps ? 0.03 / (sqrt(pace2) * fabs(step->dt)) : 1.0 / 16;
+    const double share = allowed < 1 - done ? allowed : 1 - done;
+    const double h = share * step->dt;
+    Phase trial = {plus(plus(tracer->position, h / 2, tracer->velocity), h * h / 8, first), tracer->velocity};
+    const Vector middle = whole_pull(planets, step, trial, done + share / 2, &pace2);
+    const Vector flown = plus(tracer->position, h, tracer->velocity);
+    trial.position = plus(flown, h * h / 2, middle);
+    const Vector last = whole_pull(planets, step, trial, done + share, &pace2);
+    tracer->position = plus(flown, h * h / 6, plus(first, 2, middle));
+    tracer->velocity = plus(tracer->velocity, h / 6, plus(plus(first, 4, middle), 1, last));
+    done = share < allowed ? 1 : done + share;
+  }
+  return taken <= kMostSubsteps;
+}
+
+KERNEL(step_tracers, GLOBAL const Body* bodies, GLOBAL const Vector* velocities, GLOBAL const Planet* planets,
+       PlanetStep step, GLOBAL Body* next_bodies, GLOBAL Vector* next_velocities, GLOBAL uint* unresolved,
+       GLOBAL uint* failed) {
+  TAKE_ITEM(row);
+  Body body = bodies[row];
+  if (has_mass(body)) return;
+  Phase tracer = {{{body.position[0], body.position[1], body.position[2]}}, velocities[row]};
+  Phase own = {plus(tracer.position, -1, planets[0].ends[0].position),
+               plus(tracer.velocity, -1, planets[0].ends[0].velocity)};
+  if (map_tracer(planets, &step, &own)) {
+    tracer.position = plus(own.position, 1, planets[0].ends[1].position);
+    tracer.velocity = plus(own.velocity, 1, planets[0].ends[1].velocity);
+  } else if (!take_substeps(planets, &step, &tracer)) {
+    raise_atomically(unresolved, 1);
+  }
+  for (int axis = 0; axis < 3; ++axis) body.position[axis] = tracer.position.axis[axis];
+  next_bodies[row] = body;
+  next_velocities[row] = tracer.velocity;
+  if (!wide_is_finite(dot_of(tracer.position, tracer.velocity))) raise_atomically(failed, 1);
+}
+
+KERNEL(place_planets, GLOBAL const Body* bodies, GLOBAL const uint* row_of_body, GLOBAL const Planet* planets,
+       GLOBAL Body* next_bodies, GLOBAL Vector* next_velocities) {
+  TAKE_ITEM(i);
+  const uint row = row_of_body[planets[i].body];
+  const Phase end = planets[i].ends[1];
+  const Body body = {{end.position.axis[0], end.position.axis[1], end.position.axis[2]}, bodies[row].mass};
+  next_bodies[row] = body;
+  next_velocities[row] = end.velocity;
+}
+
+END_SHARED

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "sim/core/field_request.hpp"
+
+namespace virial {
+
+/// An integrator with memory of its own on the device. No step depends on what an earlier one left there.
+class Stepper {
+ public:
+  Stepper() = default;
+  Stepper(const Stepper&) = delete;
+  Stepper& operator=(const Stepper&) = delete;
+  virtual ~Stepper() = default;
+
+  /// For the accelerations when the step has gone on for some time.
+  using RequestAfter = std::function<FieldRequest(double)>;
+
+  /// Opens a step. Returns false if it is known not to be finite.
+  virtual bool step(const RequestAfter& request_after, double dt) = 0;
+
+  /// Why its steps so far may not be accurate, or empty.
+  virtual std::string warning() = 0;
+};
+
+}  // namespace virial

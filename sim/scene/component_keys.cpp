@@ -1,0 +1,107 @@
+#include "sim/scene/component_keys.hpp"
+
+namespace virial {
+namespace {
+
+constexpr Range kMass{0, 1e100, kOfMass};
+constexpr Range kAngle{-1e9, 1e9};
+constexpr Range kPartShare{1e-9, 1};
+
+void describe_disc(TomlFields& fields, Disc& disc) {
+  fields.number("mass", disc.mass, kMass);
+  fields.number("radius", disc.scale_radius, kAnyLength);
+  if (fields.reading()) disc.scale_height = disc.scale_radius / 10;
+  fields.number("height", disc.scale_height, kAnyLength);
+  fields.number("toomre_q", disc.toomre_q, {0, 100});
+  fields.number("share", disc.share, kPartShare);
+  fields.require(disc.mass > 0, "mass", "a disc needs a mass");
+}
+
+void describe_spheroid(TomlFields& fields, Spheroid& spheroid) {
+  fields.number("mass", spheroid.mass, kMass);
+  fields.number("radius", spheroid.scale_radius, kAnyLength);
+  if (fields.reading()) spheroid.cutoff = 5 * spheroid.scale_radius;
+  fields.number("cutoff", spheroid.cutoff, kAnyLength);
+  fields.number("share", spheroid.share, kPartShare);
+  fields.require(spheroid.mass > 0, "mass", "a bulge or halo needs a mass");
+}
+
+void describe_file_name(TomlFields& fields, std::string& file, const std::filesystem::path& folder) {
+  std::string written;
+  if (!file.empty()) {
+    const std::filesystem::path whole = std::filesystem::absolute(file).lexically_normal();
+    written = whole.lexically_relative(folder);
+    if (written.starts_with("..")) written = whole;
+  }
+  fields.text("file", written);
+  if (fields.reading() && !written.empty()) file = (folder / written).lexically_normal();
+}
+
+void describe_galaxy(TomlFields& fields, Galaxy& galaxy) {
+  fields.table("disc", galaxy.disc.mass > 0, [&](TomlFields& f) { describe_disc(f, galaxy.disc); });
+  fields.table("young_disc", galaxy.young_disc.mass > 0, [&](TomlFields& f) { describe_disc(f, galaxy.young_disc); });
+  fields.table("bulge", galaxy.bulge.mass > 0, [&](TomlFields& f) { describe_spheroid(f, galaxy.bulge); });
+  fields.table("halo", galaxy.halo.mass > 0, [&](TomlFields& f) { describe_spheroid(f, galaxy.halo); });
+}
+
+void describe_elements(TomlFields& fields, Elements& orbit) {
+  if (fields.reading()) orbit.semi_major_axis = 0;
+  fields.number("semi_major_axis", orbit.semi_major_axis, {-1e50, 1e50, kOfLength});
+  fields.require(orbit.semi_major_axis != 0, "semi_major_axis", "elements need a semi_major_axis");
+  fields.number("eccentricity", orbit.eccentricity, {0, 1e6});
+  fields.require(orbit.semi_major_axis > 0 ? orbit.eccentricity < 1 : orbit.eccentricity > 1, "eccentricity",
+                 "the eccentricity must be below 1, or above 1 with a negative semi_major_axis");
+  fields.number("inclination", orbit.inclination, kAngle);
+  fields.number("node", orbit.node, kAngle);
+  fields.number("periapsis", orbit.periapsis, kAngle);
+  fields.number("mean_anomaly", orbit.mean_anomaly, kAngle);
+}
+
+void describe_belt(TomlFields& fields, Component& part) {
+  Belt& belt = part.belt;
+  if (fields.reading() && part.model == Model::belt) belt = {.eccentricity = 0.1, .spread = 5};
+  fields.number("inner", belt.inner, kAnyLength);
+  fields.number("outer", belt.outer, kAnyLength);
+  fields.require(belt.inner > 0, "inner", "a belt or ring needs an inner radius");
+  fields.require(belt.outer >= belt.inner, "outer", "a belt or ring needs an outer radius, no less than the inner");
+  fields.number("eccentricity", belt.eccentricity, {0, 0.999});
+  fields.number("spread", belt.spread, {0, 180});
+  fields.number("longitude", belt.longitude, kAngle);
+  fields.number("arc", belt.arc, {0, 360});
+}
+
+void describe_sphere(TomlFields& fields, Component& part) {
+  fields.number("virial_ratio", part.virial_ratio, {0, 100});
+  if (fields.reading() && part.model == Model::nfw) part.type = BodyType::halo;
+  fields.choice("type", part.type);
+  if (part.model == Model::king) fields.number("w0", part.central_depth, {0.5, 16});
+  if (part.model == Model::hernquist || part.model == Model::nfw) fields.number("cutoff", part.cutoff, kAnyLength);
+}
+
+}  // namespace
+
+void describe_component(TomlFields& fields, Component& part, const std::filesystem::path& folder) {
+  fields.text("name", part.name);
+  describe_file_name(fields, part.file, folder);
+  if (!part.file.empty()) part.model = Model::file;
+  fields.choice("model", part.model);
+  fields.require((part.model == Model::file) != part.file.empty(), "model", "a component has either a model or a file");
+  fields.number("mass", part.mass, kMass);
+  fields.require(part.model == Model::body || part.is_belt() || part.mass != 0, "mass",
+                 "only a single body, a belt or a ring may be massless");
+  fields.vector("position", part.placement.position, kOfLength);
+  fields.vector("velocity", part.placement.velocity, kOfSpeed);
+  if (part.model == Model::body) fields.table("elements", part.elements, describe_elements);
+  if (part.orbits()) fields.text("around", part.around);
+  if (part.model == Model::body) return fields.choice("type", part.type);
+
+  fields.number("share", part.share, {1e-9, 1e9});
+  fields.number("inclination", part.placement.inclination);
+  fields.number("node", part.placement.node);
+  if (part.is_belt()) return describe_belt(fields, part);
+  fields.number("size", part.size, kAnyLength);
+  if (part.model == Model::galaxy) return describe_galaxy(fields, part.galaxy);
+  if (part.model != Model::file) describe_sphere(fields, part);
+}
+
+}  // namespace virial

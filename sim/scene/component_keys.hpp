@@ -1,0 +1,11 @@
+#pragma once
+
+#include "sim/io/toml_fields.hpp"
+#include "sim/scene/description.hpp"
+
+namespace virial {
+
+/// A table headed [[component]]. Its file is named from `folder`.
+void describe_component(TomlFields& fields, Component& part, const std::filesystem::path& folder);
+
+}  // namespace virial

@@ -1,0 +1,58 @@
+#include "sim/scene/orbits.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "sim/core/parallel.hpp"
+#include "sim/core/random.hpp"
+#include "sim/scene/placement.hpp"
+
+namespace virial {
+namespace {
+
+constexpr double kDegree = std::numbers::pi / 180;
+
+/// Newton's method from the side on which it cannot overshoot.
+double eccentric_anomaly(double mean, double e) {
+  const double size = std::abs(e < 1 ? std::remainder(mean, 2 * std::numbers::pi) : mean);
+  double anomaly = e < 1 ? std::min(size + e, std::numbers::pi) : std::asinh(size / (e - 1));
+  while (true) {
+    const double next = e < 1 ? anomaly - (anomaly - e * std::sin(anomaly) - size) / (1 - e * std::cos(anomaly))
+                              : anomaly - (e * std::sinh(anomaly) - anomaly - size) / (e * std::cosh(anomaly) - 1);
+    if (!(next < anomaly)) return std::copysign(anomaly, e < 1 ? std::remainder(mean, 2 * std::numbers::pi) : mean);
+    anomaly = next;
+  }
+}
+
+}  // namespace
+
+std::pair<Vec3, Vec3> state_from(const Elements& elements, double gm) {
+  const double e = elements.eccentricity;
+  const double a = std::abs(elements.semi_major_axis);
+  const double anomaly = eccentric_anomaly(elements.mean_anomaly * kDegree, e);
+  const double cosine = e < 1 ? std::cos(anomaly) : std::cosh(anomaly);
+  const double sine = e < 1 ? std::sin(anomaly) : std::sinh(anomaly);
+  const double width = std::sqrt(std::abs(1 - e * e));
+  const Axes turn(0, elements.periapsis);
+  const Axes plane(elements.inclination, elements.node);
+  return {plane(turn(a * Vec3{e < 1 ? cosine - e : e - cosine, width * sine, 0})),
+          plane(turn(std::sqrt(gm / a) / std::abs(1 - e * cosine) * Vec3{-sine, width * cosine, 0}))};
+}
+
+Bodies make_belt(const Belt& belt, bool even_in_area, double mass, double primary_mass, const Sampling& sampling) {
+  Bodies bodies;
+  bodies.resize(sampling.count);
+  parallel_for(sampling.count, kLightWork / 8, [&](std::size_t i) {
+    Random random(sampling.seed, i);
+    Elements elements{even_in_area ? std::sqrt(random.uniform(belt.inner * belt.inner, belt.outer * belt.outer))
+                                   : random.uniform(belt.inner, belt.outer),
+                      belt.eccentricity * std::sqrt(random.uniform()), belt.spread * std::sqrt(random.uniform()),
+                      random.uniform(0, 360), random.uniform(0, 360)};
+    elements.mean_anomaly = belt.longitude + belt.arc * random.uniform(-0.5, 0.5) - elements.node - elements.periapsis;
+    std::tie(bodies.position[i], bodies.velocity[i]) = state_from(elements, sampling.gravity * primary_mass);
+    bodies.mass[i] = mass / static_cast<double>(sampling.count);
+  });
+  return bodies;
+}
+
+}  // namespace virial

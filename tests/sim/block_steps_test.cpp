@@ -1,0 +1,120 @@
+#include <gmock/gmock.h>
+
+#include "common/errors.hpp"
+#include "sim/devices.hpp"
+#include "sim/integrate/engine.hpp"
+#include "sim/scene/components.hpp"
+#include "tests/support/systems.hpp"
+
+namespace virial::test {
+namespace {
+
+Physics in_blocks(double softening, double dt, ForceMethod method = {}) {
+  return {{1, softening, method}, dt, Integrator::block};
+}
+
+Bodies cusp_round_a_hole(std::size_t count) {
+  Bodies bodies = make_model({.model = Model::hernquist, .cutoff = 20}, {count, 1, 1, 0.002});
+  bodies.add(0.02, {}, {});
+  return bodies;
+}
+
+using BlockSteps = OnEveryDevice;
+
+TEST_P(BlockSteps, GiveTheActiveBodiesTheirForcesAndLeaveTheRest) {
+  const Bodies bodies = random_cloud(3000);
+  std::vector<double> places(bodies.size());
+  std::ranges::transform(bodies.position, places.begin(), &Vec3::x);
+  std::ranges::sort(places);
+  for (const ForceMethod& method : {ForceMethod{Solver::fmm}, {Solver::direct}, {Solver::direct, Precision::float64}}) {
+    FieldRequest request{.gravity = {1, 0.01, method}, .frame = fit_frame(bodies)};
+    Engine engine(make_context(device()), bodies, method);
+    engine.evaluate(request);
+    const std::vector<Vec3> before = engine.read_field().acceleration;
+    const Array<unsigned> active(engine.context(), bodies.size());
+    request.gravity.softening = 0.3;
+    const std::vector<Vec3> exact = exact_field(bodies, request.gravity).acceleration;
+    for (const unsigned count : {5, 100, 1500}) {  // a few, a corner of the tree, and half
+      std::vector<unsigned> flags(bodies.size());
+      for (std::size_t i = 0; i < flags.size(); ++i) flags[i] = bodies.position[i].x <= places[count - 1] ? 1 : 0;
+      engine.context().upload(active.data(), flags.data(), flags.size());
+      request.active = active.data();
+      request.active_count = count;
+      engine.evaluate(request);
+      const std::vector<Vec3> found = engine.read_field().acceleration;
+      const double tolerance = method.solver == Solver::fmm ? 1e-2 : method.is_wide() ? 1e-12 : 1e-5;
+      for (std::size_t i = 0; i < flags.size(); ++i)
+        ASSERT_LE(norm(found[i] - (flags[i] != 0 ? exact : before)[i]), flags[i] * tolerance * norm(exact[i]))
+            << count;
+    }
+  }
+}
+
+TEST_P(BlockSteps, AreLeapfrogsWhereTheLongestStepWillDo) {
+  const Bodies bodies = random_cloud(200);
+  Simulation blocks(bodies, in_blocks(0.5, 0.01), device());
+  Simulation shared(bodies, direct(Precision::float32, 0.5), device());
+  for (int step = 0; step < 5; ++step) {
+    blocks.step();
+    shared.step();
+  }
+  EXPECT_LT(largest_difference(blocks.bodies().position, shared.bodies().position), 1e-12);
+  EXPECT_EQ(blocks.force_evaluations(), 6 * 200);
+}
+
+TEST_P(BlockSteps, FollowAnEccentricOrbitInOneStep) {
+  Bodies pair;
+  pair.add(1, {}, {});
+  pair.add(0, {1.9, 0, 0}, {0, std::sqrt(0.1 / 1.9), 0});
+  Simulation simulation(pair, in_blocks(2e-4, 2 * std::numbers::pi), device());
+  simulation.step();
+  EXPECT_LT(norm(simulation.bodies().position[1] - pair.position[1]), 2e-3);
+  EXPECT_EQ(simulation.warning(), "");
+}
+
+TEST_P(BlockSteps, ResumeExactlyAndSurviveAFailure) {
+  const Physics physics = in_blocks(0.004, 0.05, {Solver::fmm});
+  Simulation whole(cusp_round_a_hole(1000), physics, device());
+  whole.step();
+  Simulation resumed(whole.bodies(), physics, device(), 0, whole.saved());
+  int drifts = 0;
+  resumed.context().observer = [&](std::string_view name) {
+    if (name == "drift_and_wake" && ++drifts == 3) throw Error("a fault");
+  };
+  EXPECT_THROW(resumed.step(), Error);
+  EXPECT_TRUE(resumed.bodies() == whole.bodies());
+  whole.step();
+  resumed.step();
+  EXPECT_TRUE(resumed.bodies() == whole.bodies());
+}
+
+VIRIAL_ON_EVERY_DEVICE(BlockSteps);
+
+TEST(BlockStepsOnTheCpu, KeepACuspsEnergyWithFewForces) {
+  constexpr double kDt = 0.125;
+  Simulation simulation(cusp_round_a_hole(8000), in_blocks(0.002, kDt), find_device("cpu"));
+  const Diagnostics start = simulation.diagnostics();
+  double most_substeps = 0;
+  double substeps = 0;
+  simulation.context().observer = [&](std::string_view name) { substeps += name == "drift_and_wake" ? 1 : 0; };
+  for (int step = 0; step < 8; ++step) {
+    simulation.step();
+    most_substeps = std::max(most_substeps, std::exchange(substeps, 0));
+  }
+  EXPECT_LT(std::abs(energy_error(start, simulation.diagnostics())), 3e-4);
+  EXPECT_LT(static_cast<double>(simulation.force_evaluations()), 0.04 * 8 * most_substeps * 8001);
+}
+
+TEST(BlockStepsOnTheCpu, WarnBelowTheDeepestLevelAndNeedASoftening) {
+  Bodies pair;
+  pair.add(1, {}, {});
+  pair.add(0, {1, 0, 0}, {0, 1, 0});
+  Simulation simulation(pair, in_blocks(1e-10, 1), find_device("cpu"));
+  simulation.step();
+  EXPECT_THAT(simulation.warning(), testing::HasSubstr("2^16"));
+  EXPECT_THAT([&] { simulation.set_physics(in_blocks(0, 1)); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("softening")));
+}
+
+}  // namespace
+}  // namespace virial::test
