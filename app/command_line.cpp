@@ -103,8 +103,11 @@ class CommandLine {
                  [this](const std::string& text) { spec_.bodies = parse_count(text); }),
              add(command, "--dt", "X", "Step size, like 0.01 or 0.5Myr; negative runs backwards",
                  amount_into(physics.dt, spec_.amounts.dt, kOfTime)),
-             add(command, "--softening", "X", "Plummer softening length, like 0, 0.05 or 50pc",
-                 amount_into(physics.softening, spec_.amounts.softening, kOfLength)),
+             add(command, "--softening", "X", "Plummer softening length, like 0, 0.05 or 50pc; or own, for each body's",
+                 [this](const std::string& text) {
+                   spec_.physics.own_softening = text == "own";
+                   if (text != "own") amount_into(spec_.physics.softening, spec_.amounts.softening, kOfLength)(text);
+                 }),
              add(command, "--gravity", "G", "The gravitational constant; no file is then converted",
                  real_into(physics.gravity)),
              add(command, "--seed", "N", "For scenes and subsampling (default 1)",

@@ -30,6 +30,7 @@ add_executable(virial_tests
   sim/hdf5_layouts_test.cpp
   sim/integrator_test.cpp
   sim/models_test.cpp
+  sim/own_softening_test.cpp
   sim/planets_test.cpp
   sim/scene_file_test.cpp
   sim/scene_test.cpp

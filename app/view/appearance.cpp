@@ -142,6 +142,7 @@ std::vector<Marker> choose_markers(const Bodies& bodies) {
       markers.push_back({i, bodies.type[i], bodies.mass[i], named ? name++->second : ""});
     }
   }
+  for (Marker& marker : markers) marker.radius = bodies.radii.contains(marker.body) ? bodies.radii.at(marker.body) : 0;
   return markers;
 }
 

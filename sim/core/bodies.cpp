@@ -41,6 +41,7 @@ void Bodies::resize(std::size_t count) {
     type.resize(count, BodyType::star);
     resize_large(mass, count);
     if (!lineage.empty()) lineage.resize(count);
+    if (!softening.empty()) softening.resize(count, kNoSoftening);
   };
   tbb::parallel_invoke([&] { resize_large(position, count); }, [&] { resize_large(velocity, count); }, resize_rest);
 }
@@ -52,6 +53,7 @@ void Bodies::add(double body_mass, const Vec3& body_position, const Vec3& body_v
   position.push_back(body_position);
   velocity.push_back(body_velocity);
   if (!lineage.empty()) lineage.emplace_back();
+  if (!softening.empty()) softening.push_back(kNoSoftening);
 }
 
 std::string shorten_name(std::string_view name) {
@@ -82,6 +84,15 @@ void move_to_rest_frame(Bodies& bodies) {
   for (Vec3& velocity : bodies.velocity) velocity -= drift;
 }
 
+void complete_softenings(Bodies& bodies, double softening) {
+  std::ranges::replace(bodies.softening, kNoSoftening, softening);
+}
+
+void scale_own_lengths(Bodies& bodies, double factor) {
+  for (double& own : bodies.softening) own *= own > 0 ? factor : 1;
+  for (auto& [body, radius] : bodies.radii) radius *= factor;
+}
+
 void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
   const std::size_t first = bodies.size();
   const std::uint64_t unused = first > 0 ? std::ranges::max(bodies.id) + 1 : 0;
@@ -90,6 +101,11 @@ void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
   extend(bodies.mass, part.mass);
   extend(bodies.position, part.position);
   extend(bodies.velocity, part.velocity);
+  if (!bodies.softening.empty() || !part.softening.empty()) {
+    bodies.softening.resize(first, kNoSoftening);
+    extend(bodies.softening, part.softening);
+    bodies.softening.resize(bodies.size(), kNoSoftening);
+  }
   bodies.id.resize(bodies.size());
   const bool ids_run_out = first > 0 && (unused == 0 || unused + part.size() < unused);
   std::iota(bodies.id.begin() + static_cast<std::ptrdiff_t>(ids_run_out ? 0 : first), bodies.id.end(),
@@ -98,6 +114,9 @@ void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
   for (std::size_t i = 0; i < part.size(); ++i) bodies.lineage[first + i] = {origin, part.lineage_of(i).age};
   for (const auto& [body, name] : part.names) {
     if (bodies.names.size() < kMostNames) bodies.names[first + body] = name;
+  }
+  for (const auto& [body, radius] : part.radii) {
+    if (bodies.radii.size() < kMostNames) bodies.radii[first + body] = radius;
   }
 }
 
@@ -109,6 +128,7 @@ Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed) {
 
   Bodies sample{.time = bodies.time};
   std::vector<Lineage> lineage;
+  std::vector<double> softening;
   Random random(seed);
   std::size_t wanted = count - heavy;
   std::size_t candidates = bodies.size() - heavy;
@@ -126,13 +146,16 @@ Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed) {
     sample.id.back() = bodies.id[i];
     sample.type.back() = bodies.type[i];
     if (!bodies.lineage.empty()) lineage.push_back(bodies.lineage[i]);
+    if (!bodies.softening.empty()) softening.push_back(bodies.softening[i]);
     if (bodies.names.contains(i)) sample.names[sample.size() - 1] = bodies.names.at(i);
+    if (bodies.radii.contains(i)) sample.radii[sample.size() - 1] = bodies.radii.at(i);
   }
   for (double& mass : sample.mass) {
     if (is_heavy(mass)) continue;
     mass = light_mass * (sampled_mass > 0 ? mass / sampled_mass : 1 / static_cast<double>(count - heavy));
   }
   sample.lineage = std::move(lineage);
+  sample.softening = std::move(softening);
   return sample;
 }
 

@@ -39,6 +39,8 @@ struct Lineage {
 inline constexpr std::size_t kFewBodies = 32;
 inline constexpr std::size_t kMostNames = 256;
 
+inline constexpr double kNoSoftening = -1;
+
 /// A system at one instant, in its source's units. All arrays have one length, and ids are unique.
 struct Bodies {
   double time = 0;
@@ -48,7 +50,9 @@ struct Bodies {
   std::vector<Vec3> position;
   std::vector<Vec3> velocity;
   std::vector<Lineage> lineage;              ///< or empty, if nothing is known
+  std::vector<double> softening;             ///< or empty; until a run fills it in, a negative one stands for the run's
   std::map<std::size_t, std::string> names;  ///< by index
+  std::map<std::size_t, double> radii;       ///< by index, of the planets that are drawn to scale
 
   [[nodiscard]] std::size_t size() const { return mass.size(); }
 
@@ -77,6 +81,12 @@ Vec3 centre_of_mass_velocity(const Bodies& bodies);
 
 /// Shifts the bodies so that their centre of mass rests at the origin.
 void move_to_rest_frame(Bodies& bodies);
+
+/// Gives this one to those that have none, if any has one.
+void complete_softenings(Bodies& bodies, double softening);
+
+/// Softenings and radii.
+void scale_own_lengths(Bodies& bodies, double factor);
 
 /// Adds `part` at the end, as the component `origin`. Its ids are replaced by unused ones.
 void append(Bodies& bodies, const Bodies& part, std::uint8_t origin);

@@ -35,6 +35,7 @@ struct ForceMethod {
   Solver solver = Solver::automatic;
   Precision precision = Precision::float32;  ///< of direct summation
   Accuracy accuracy = Accuracy::standard;    ///< of the multipole solver
+  bool own_softening = false;                ///< each body's, if the bodies have any, in place of the one for all
 
   /// Whether forces are summed in float64.
   [[nodiscard]] bool is_wide() const { return solver != Solver::fmm && precision == Precision::float64; }

@@ -12,11 +12,11 @@ namespace virial {
 namespace {
 
 template <class Real>
-Vector3<Real> pull_on(const Vector3<Real>& target, std::span<const Point<Real>> sources, Real softening2) {
+Vector3<Real> pull_on(const Vector3<Real>& target, std::span<const Point<Real>> sources, const auto& softening2) {
   Vector3<Real> sum;
   for (const Point<Real>& source : sources) {
     const Vector3<Real> offset = source.position() - target;
-    const Real distance2 = dot(offset, offset) + softening2;
+    const Real distance2 = dot(offset, offset) + softening2(&source - sources.data());
     if (distance2 > 0) sum += source.mass / (distance2 * std::sqrt(distance2)) * offset;
   }
   return sum;
@@ -31,7 +31,8 @@ double scalar_rate(const Bodies& bodies, double softening) {
   const Stopwatch stopwatch;
   std::size_t targets = 0;
   for (; stopwatch.seconds() < 1; ++targets) {
-    const Vector3<Real> pull = pull_on<Real>(points[targets % points.size()].position(), points, softening2);
+    const Vector3<Real> pull =
+        pull_on<Real>(points[targets % points.size()].position(), points, [=](std::size_t) { return softening2; });
     [[maybe_unused]] const volatile Real keep_the_loop = dot(pull, pull);
   }
   return static_cast<double>(targets * points.size()) / stopwatch.seconds();
@@ -45,8 +46,9 @@ ForceErrors measure_errors(const Bodies& bodies, const Gravity& gravity, std::sp
   std::vector<double> errors(std::min(samples, bodies.size()));
   parallel_for(errors.size(), 1, [&](std::size_t sample) {
     const std::size_t i = sample * bodies.size() / errors.size();
-    const Vec3 exact =
-        gravity.constant * pull_on<double>(bodies.position[i], points, gravity.softening * gravity.softening);
+    const Vec3 exact = gravity.constant * pull_on<double>(bodies.position[i], points, [&](std::size_t j) {
+                         return softening2_between(bodies, gravity, i, j);
+                       });
     const double miss = norm(accelerations[i] - exact);
     errors[sample] = miss > 0 ? miss / norm(exact) : miss;
   });

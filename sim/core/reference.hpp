@@ -8,6 +8,16 @@
 
 namespace virial {
 
+inline bool uses_own_softenings(const Bodies& bodies, const Gravity& gravity) {
+  return gravity.method.own_softening && !bodies.softening.empty();
+}
+
+/// The square of the softening between two bodies (Saitoh and Makino 2012).
+inline double softening2_between(const Bodies& bodies, const Gravity& gravity, std::size_t a, std::size_t b) {
+  if (!uses_own_softenings(bodies, gravity)) return gravity.softening * gravity.softening;
+  return (bodies.softening[a] * bodies.softening[a] + bodies.softening[b] * bodies.softening[b]) / 2;
+}
+
 /// Percentiles of |a - exact| / |exact|.
 struct ForceErrors {
   double median = 0;

@@ -14,24 +14,29 @@ STRUCT(LevelCounts) {
 
 STRUCT(LevelRule) {
   Wide half_kick;  // of level 0, times the field's unit
-  float demand;    // times the acceleration: the square of dt over the step that a body needs
+  Wide per_length;
+  Wide softening;  // unless each body has its own
+  Wide demand;     // times the acceleration over the softening: the square of dt over the step that a body needs
   uint coarsest;   // of the levels whose steps end now
   uint closes;     // whether a step lies behind
   uint opens;      // and whether one lies ahead
+  uint unused;
 };
 
 FUNCTION float share_at(uint level) { return 1.0F / (float)(1U << level); }
 
 // Ends the steps that are due, and begins the next at the level that suits the new acceleration.
-KERNEL(change_steps, GLOBAL Vector* velocities, FIELD_PARAMETERS, LevelRule rule, GLOBAL uint* levels,
-       GLOBAL LevelCounts* counts, GLOBAL uint* failed) {
+KERNEL(change_steps, GLOBAL Vector* velocities, FIELD_PARAMETERS, GLOBAL const Wide* softenings, LevelRule rule,
+       GLOBAL uint* levels, GLOBAL LevelCounts* counts, GLOBAL uint* failed) {
   TAKE_ITEM(row);
   const uint before = rule.closes ? levels[row] : 0;
   if (before < rule.coarsest) return;
   const FieldView field = FIELD_VIEW;
-  const Vector pull = acceleration_of(field, row, to_wide(rule.demand));
+  const Vector pull = acceleration_of(field, row, rule.demand);
+  const float softening = to_float(softenings ? wide_mul(softenings[row], rule.per_length) : rule.softening);
   float demand2 = 0;
   for (int axis = 0; axis < 3; ++axis) demand2 += to_float(pull.axis[axis]) * to_float(pull.axis[axis]);
+  demand2 /= softening * softening;
   uint level = 0;
   for (; demand2 > 1 && level < kDeepestLevel; ++level) demand2 /= 16;
   if (demand2 > 1) raise_atomically(&counts->too_deep, 1);

@@ -26,8 +26,12 @@ class BlockSteps final : public Stepper {
     constexpr double kTolerance = 0.012;  // eta in dt = sqrt(2 eta softening / |a|)
     constexpr unsigned kTicks = 1U << unsigned{kDeepestLevel};
     const FieldRequest start = request_after(0);
-    const double demand = start.unit() * dt * dt / (2 * kTolerance * start.gravity.softening);
-    kernels::LevelRule rule{start.unit() * dt / 2, static_cast<float>(std::min(demand, 1e30)), 0, 0, 1};
+    const double per_length = 1 / start.frame.length;
+    kernels::LevelRule rule{.half_kick = start.unit() * dt / 2,
+                            .per_length = per_length,
+                            .softening = start.gravity.softening * per_length,
+                            .demand = start.unit() * dt * dt * per_length / (2 * kTolerance),
+                            .opens = 1};
     kernels::LevelCounts counts{{store_.size()}, 0};
     context_.upload(counts_.data(), &counts, 1);
     engine_.sort_rows();
@@ -35,8 +39,8 @@ class BlockSteps final : public Stepper {
 
     for (unsigned tick = 0;;) {
       const Engine::OpenStep open = engine_.open_step();
-      context_.run(kernels::change_steps, store_.size(), store_[kVelocity], field_arguments(store_), rule, levels_,
-                   counts_, open.failed);
+      context_.run(kernels::change_steps, store_.size(), store_[kVelocity], field_arguments(store_), store_[kSoftening],
+                   rule, levels_, counts_, open.failed);
       counts = context_.download(counts_.data());
       too_deep_ = too_deep_ || counts.too_deep != 0;
       if (tick == kTicks) return true;

@@ -6,6 +6,24 @@
 #include "sim/integrate/step_kernels.inl"
 
 namespace virial {
+namespace {
+
+/// A class for each value if there are few, and else for each power of two.
+std::vector<unsigned> classes_of(const std::vector<double>& softenings) {
+  constexpr std::size_t kClasses = 64;
+  std::vector<double> values;
+  std::vector<unsigned> classes(softenings.size());
+  for (std::size_t i = 0; i < classes.size() && values.size() <= kClasses; ++i) {
+    classes[i] = std::ranges::find(values, softenings[i]) - values.begin();
+    if (classes[i] == values.size()) values.push_back(softenings[i]);
+  }
+  if (values.size() > kClasses)
+    std::ranges::transform(softenings, classes.begin(),
+                           [](double length) { return (kernels::bits_of(length) >> 52U) % kClasses; });
+  return classes;
+}
+
+}  // namespace
 
 Engine::Engine(std::unique_ptr<Context> context, const Bodies& bodies, const ForceMethod& method,
                std::vector<MakeTerm> makers)
@@ -18,6 +36,12 @@ Engine::Engine(std::unique_ptr<Context> context, const Bodies& bodies, const For
       method_(method) {
   store_.require(kPositionAndMass);
   store_.require(kVelocity);
+  if (method.own_softening) {
+    store_.require(kSoftening);
+    store_.require(kSofteningClass);
+    context_->upload(store_[kSoftening], bodies.softening.data(), bodies.size());
+    context_->upload(store_[kSofteningClass], classes_of(bodies.softening).data(), bodies.size());
+  }
   set_state(bodies);
   store_.commit();
   terms();

@@ -15,7 +15,8 @@ namespace virial {
 /// bit for bit.
 class Engine {
  public:
-  /// The method's solver must not be `automatic`.
+  /// The method's solver must not be `automatic`. With its own softenings each body must have one, none can be added,
+  /// and no later method may differ in that.
   Engine(std::unique_ptr<Context> context, const Bodies& bodies, const ForceMethod& method,
          std::vector<MakeTerm> makers = all_terms());
 

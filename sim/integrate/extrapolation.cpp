@@ -8,6 +8,7 @@
 
 #include "common/errors.hpp"
 #include "sim/core/parallel.hpp"
+#include "sim/core/reference.hpp"
 #include "sim/forces/fields/field_values.hpp"
 #include "sim/physics/physics.inl"
 
@@ -74,7 +75,7 @@ class Extrapolator {
         const Vec3 offset =
             (bodies_.position[j] - bodies_.position[i]) + ((remainder_[j] - remainder_[i]) + (moved[j] - moved[i]));
         const double distance2 =
-            kernels::softened_distance2(offset.x, offset.y, offset.z, gravity_.softening * gravity_.softening);
+            kernels::softened_distance2(offset.x, offset.y, offset.z, softening2_between(bodies_, gravity_, i, j));
         if (distance2 == 0) continue;
         const double strength = gravity_.constant * kernels::inverse_cube(distance2);
         const double size = strength * std::sqrt(distance2);
@@ -160,9 +161,14 @@ std::uint64_t advance_adaptively(Bodies& bodies, const Gravity& gravity, double 
   std::atomic<std::uint64_t> evaluations = 0;
   const auto advance = [&](std::span<const std::size_t> batch) {
     Bodies group{.time = bodies.time};
+    std::vector<double> softening;
     for (const std::span<const std::size_t> part : {std::span<const std::size_t>(massive), batch}) {
-      for (const std::size_t i : part) group.add(bodies.mass[i], bodies.position[i], bodies.velocity[i]);
+      for (const std::size_t i : part) {
+        group.add(bodies.mass[i], bodies.position[i], bodies.velocity[i]);
+        if (!bodies.softening.empty()) softening.push_back(bodies.softening[i]);
+      }
     }
+    group.softening = std::move(softening);
     evaluations += advance_together(group, massive.size(), gravity, dt, stop);
     const std::span<const std::size_t> kept = batch.empty() ? massive : batch;
     for (std::size_t k = 0, first = group.size() - kept.size(); k < kept.size(); ++k) {

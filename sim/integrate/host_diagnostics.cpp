@@ -1,5 +1,6 @@
 #include "sim/integrate/host_diagnostics.hpp"
 
+#include "sim/core/reference.hpp"
 #include "sim/forces/fields/field_values.hpp"
 
 namespace virial {
@@ -20,7 +21,8 @@ Diagnostics sum_on_host(const Bodies& bodies, const Gravity& gravity) {
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     double potential = 0;
     for (const std::size_t source : sources) {
-      const double distance = std::hypot(norm(bodies.position[source] - bodies.position[i]), gravity.softening);
+      const double distance = std::hypot(norm(bodies.position[source] - bodies.position[i]),
+                                         std::sqrt(softening2_between(bodies, gravity, i, source)));
       if (source != i && distance > 0) potential -= gravity.constant * bodies.mass[source] / distance;
     }
     const double fixed = fixed_fields_at(gravity, bodies.position[i], bodies.time).potential;

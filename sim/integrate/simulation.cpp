@@ -20,12 +20,13 @@ namespace {
 
 /// The solvers' measured crossovers; docs/physics.md lists them. Whoever asks for double precision wants more
 /// than a truncated series gives.
-ForceMethod resolve(ForceMethod method, const Device& device, std::size_t count, std::size_t massive) {
+ForceMethod resolve(ForceMethod method, const Device& device, const Bodies& bodies, std::size_t massive) {
+  method.own_softening = method.own_softening && !bodies.softening.empty();
   if (method.solver != Solver::automatic) return method;
   std::array crossovers{2'800U, 3'500U, 9'000U};
   if (device.is_gpu) crossovers = {35'000, 39'000, 53'000};
   // Tracers cost a direct sum less than they cost the tree.
-  const bool many = std::min(count, 4 * massive) >= crossovers.at(static_cast<std::size_t>(method.accuracy));
+  const bool many = std::min(bodies.size(), 4 * massive) >= crossovers.at(static_cast<std::size_t>(method.accuracy));
   method.solver = many && method.precision == Precision::float32 ? Solver::fmm : Solver::direct;
   return method;
 }
@@ -37,17 +38,25 @@ void validate_for(const Physics& physics, const Device& device, std::size_t mass
     throw Error(fmt::format("the {} integrator takes at most {} bodies with mass, not {}; use leapfrog or yoshida4",
                             name_of(physics.integrator), most, massive));
   }
-  if (physics.integrator == Integrator::block && physics.gravity.softening == 0)
+  if (physics.integrator == Integrator::block && physics.gravity.softening == 0 &&
+      !physics.gravity.method.own_softening)
     throw Error("the block integrator sets its steps by the softening, which must not be zero");
   if (physics.integrator != Integrator::wisdom_holman) return;
   if (!device.has_float64) throw Error(lack_of_float64(device));
-  if (massive == 0 || physics.gravity.has_fields())
-    throw Error("the wisdom-holman integrator needs a body with mass at the centre, and takes no fixed field");
+  if (massive == 0 || physics.gravity.has_fields() || physics.gravity.method.own_softening)
+    throw Error(
+        "the wisdom-holman integrator needs a body with mass at the centre, and takes no fixed field and no own "
+        "softenings");
 }
 
 std::shared_ptr<const Bodies> constants_of(const Bodies& bodies) {
-  return std::make_shared<Bodies>(Bodies{
-      .id = bodies.id, .type = bodies.type, .mass = bodies.mass, .lineage = bodies.lineage, .names = bodies.names});
+  return std::make_shared<Bodies>(Bodies{.id = bodies.id,
+                                         .type = bodies.type,
+                                         .mass = bodies.mass,
+                                         .lineage = bodies.lineage,
+                                         .softening = bodies.softening,
+                                         .names = bodies.names,
+                                         .radii = bodies.radii});
 }
 
 constexpr std::array kLeapfrog{1.0};
@@ -79,7 +88,7 @@ void Simulation::rebuild(const Bodies& bodies, const ForceMethod& method, const 
   if (device.id == device_.id) leave_device();
   require_room(device, bodies.size());
   auto engine = std::make_unique<Engine>(make_context(device, threads), bodies,
-                                         resolve(method, device, bodies.size(), count_massive(bodies)));
+                                         resolve(method, device, bodies, count_massive(bodies)));
   device_ = device;
   threads_ = threads;
   engine_ = std::move(engine);
@@ -100,18 +109,20 @@ void Simulation::leave_device() {
 Engine& Simulation::engine() {
   if (!engine_) {
     parked_.mass = constants_->mass;
+    parked_.softening = constants_->softening;
     rebuild(parked_, physics_.gravity.method, device_, threads_);
   }
   return *engine_;
 }
 
-ForceMethod Simulation::method() const { return resolve(physics_.gravity.method, device_, size(), massive_); }
+ForceMethod Simulation::method() const { return resolve(physics_.gravity.method, device_, *constants_, massive_); }
 
 void Simulation::set_physics(const Physics& physics) {
   validate_for(physics, device_, massive_);
-  if (const ForceMethod wanted = resolve(physics.gravity.method, device_, size(), massive_); wanted != method()) {
+  if (const ForceMethod wanted = resolve(physics.gravity.method, device_, *constants_, massive_); wanted != method()) {
     accelerations_current_ = false;
-    engine().use(wanted);
+    wanted.own_softening == method().own_softening ? engine().use(wanted)
+                                                   : rebuild(bodies(), wanted, device_, threads_);
   }
   if (engine_ && physics.integrator != physics_.integrator) engine_->stepper().reset();
   if (physics.gravity != physics_.gravity) accelerations_current_ = false;
@@ -130,9 +141,11 @@ void Simulation::add(const Bodies& newcomers) {
   require_room(device_, size() + newcomers.size());
   Bodies all = bodies();
   append(all, newcomers, all.lineage_of(size() - 1).origin + 1);
+  complete_softenings(all, physics_.gravity.softening);
   std::shared_ptr<const Bodies> constants = constants_of(all);
   accelerations_current_ = false;
-  engine().add(newcomers, resolve(physics_.gravity.method, device_, all.size(), massive));
+  const ForceMethod wanted = resolve(physics_.gravity.method, device_, all, massive);
+  wanted.own_softening ? rebuild(all, wanted, device_, threads_) : engine().add(newcomers, wanted);
   massive_ = massive;
   constants_ = std::move(constants);
   frame_ = fit_frame(all, physics_.gravity);
@@ -150,8 +163,10 @@ Checkpoint Simulation::checkpoint() {
 }
 
 void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Device>& elsewhere) {
-  const Bodies state{
-      .mass = checkpoint.constants->mass, .position = checkpoint.position, .velocity = checkpoint.velocity};
+  const Bodies state{.mass = checkpoint.constants->mass,
+                     .position = checkpoint.position,
+                     .velocity = checkpoint.velocity,
+                     .softening = checkpoint.constants->softening};
   if (checkpoint.constants == constants_ && !elsewhere) {
     set_physics(checkpoint.run.physics);
     engine().set_state(state);

@@ -37,6 +37,15 @@ void require_readable(const std::filesystem::path& path, std::uint64_t count) {
   }
 }
 
+void check_softenings(BodyFile& file) {
+  std::vector<double>& lengths = file.bodies.softening;
+  if (std::ranges::all_of(lengths,
+                          [](double length) { return length == kNoSoftening || (length >= 0 && is_finite(length)); }))
+    return;
+  lengths.clear();
+  file.notes.emplace_back("some of its softenings are negative, not numbers or in an unknown unit, so none is used");
+}
+
 void check_bodies(const std::filesystem::path& path, BodyFile& file) {
   Bodies& bodies = file.bodies;
   if (bodies.size() == 0) fail_in(path, "it holds no bodies");
@@ -54,6 +63,7 @@ void check_bodies(const std::filesystem::path& path, BodyFile& file) {
       fail_in(path,
               fmt::format("body {} of {} has a negative mass or a value that is not finite", i + 1, bodies.size()));
   }
+  check_softenings(file);
   make_ids_unique(bodies);
 }
 
@@ -79,6 +89,7 @@ void convert_units(BodyFile& file, const Units& units) {
   bodies.time = file.cosmological ? 0 : bodies.time * length / speed;
   file.gravity =
       file.units.cosmic.length != 1 ? units.gravity().value_or(1) : file.gravity * length * speed * speed / mass;
+  scale_own_lengths(bodies, length);
   if (file.saved) file.softening = file.saved->physics.gravity.softening;
   if (file.softening) *file.softening *= length;
   file.saved.reset();

@@ -36,6 +36,9 @@ void require_readable(const std::filesystem::path& path, std::uint64_t count);
 /// Throws unless a binary file's bodies are as promised above, and makes their ids unique.
 void check_bodies(const std::filesystem::path& path, BodyFile& file);
 
+/// Drops the bodies' own softenings, with a note, if one is impossible.
+void check_softenings(BodyFile& file);
+
 /// Notes it if the file holds fewer bodies than its header gives for the whole snapshot.
 void compare_with_total(double total, BodyFile& file);
 

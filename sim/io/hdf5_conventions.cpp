@@ -37,11 +37,7 @@ class Conventions {
         file_(file),
         is_swift_(hdf5.number("Units", kSwiftLength).has_value()),
         cosmos_{file.bodies.time, find_number(hdf5, "Redshift").value_or(0), find_positive(hdf5, {"BoxSize"}),
-                find_positive(hdf5, {"Omega0", "Omega_Matter"}), find_positive(hdf5, {"HubbleParam", "h"})} {
-    std::array<std::size_t, kBodyTypes> counts{};
-    for (const BodyType type : file.bodies.type) ++counts.at(static_cast<std::size_t>(type));
-    commonest_ = static_cast<int>(std::ranges::max_element(counts) - counts.begin());
-  }
+                find_positive(hdf5, {"Omega0", "Omega_Matter"}), find_positive(hdf5, {"HubbleParam", "h"})} {}
 
   void read() {
     file_.cosmological = cosmos_.expands();
@@ -56,16 +52,21 @@ class Conventions {
       factors_ = cosmos_.factors();
     }
     if (!read_units()) guess_gadget_units(cosmos_, file_);
-    const double softening = is_swift_ ? swift_softening() : gadget_softening();
-    if (softening > 0 && is_finite(softening)) file_.softening = softening;
+    read_softenings();
   }
 
  private:
+  [[nodiscard]] int commonest_type() const {
+    std::array<std::size_t, kBodyTypes> counts{};
+    for (const BodyType type : file_.bodies.type) ++counts.at(static_cast<std::size_t>(type));
+    return static_cast<int>(std::ranges::max_element(counts) - counts.begin());
+  }
+
   /// Datasets may say so. Otherwise it holds for Gadget's cosmological runs; GIZMO's units have h in them already.
   [[nodiscard]] bool counts_per_hubble() const {
     if (is_swift_ || find_number(hdf5_, "UnitLength_In_CGS")) return false;
     if (!file_.cosmological && (cosmos_.hubble == 0 || cosmos_.hubble == 1)) return false;
-    const std::string positions = fmt::format("PartType{}/Coordinates", commonest_);
+    const std::string positions = fmt::format("PartType{}/Coordinates", commonest_type());
     for (const char* name : {"h_scaling", "h-scale-exponent"}) {
       if (const std::optional<double> power = hdf5_.number(positions, name)) return *power != 0;
     }
@@ -112,22 +113,39 @@ class Conventions {
     return comoving > 0 ? std::min(comoving, physical / factors_.length) : physical / factors_.length;
   }
 
-  [[nodiscard]] double gadget_softening() const {
+  /// The commonest type's serves for all, and each body gets its type's where they differ.
+  void read_softenings() {
+    Bodies& bodies = file_.bodies;
+    std::array<double, kBodyTypes> lengths{};
+    for (int type = 0; type < kBodyTypes; ++type) {
+      const double length = is_swift_ ? swift_softening(type) : gadget_softening(type);
+      lengths.at(type) = length > 0 && is_finite(length) ? length : kNoSoftening;
+    }
+    const double usual = lengths.at(commonest_type());
+    if (usual > 0) file_.softening = usual;
+    const auto length_of = [&](BodyType type) { return lengths.at(static_cast<std::size_t>(type)); };
+    if (std::ranges::any_of(bodies.type, [&](BodyType type) { return length_of(type) != usual; }))
+      bodies.softening.resize(bodies.size(), kNoSoftening);
+    for (std::size_t i = 0; i < bodies.softening.size(); ++i) {
+      if (bodies.softening[i] == kNoSoftening) bodies.softening[i] = length_of(bodies.type[i]);
+    }
+  }
+
+  [[nodiscard]] double gadget_softening(int type) const {
     const auto positive = [&](const std::string& name) { return find_positive(hdf5_, {name}); };
     for (const char* kind : {"Class", "Type"}) {
-      if (const std::optional<double> group =
-              find_number(hdf5_, fmt::format("Softening{}OfPartType{}", kind, commonest_))) {
+      if (const std::optional<double> group = find_number(hdf5_, fmt::format("Softening{}OfPartType{}", kind, type))) {
         return in_force(positive(fmt::format("SofteningComoving{}{}", kind, *group)),
                         positive(fmt::format("SofteningMaxPhys{}{}", kind, *group)));
       }
     }
     const std::string name =
-        std::string("Softening") + std::array{"Gas", "Halo", "Disk", "Bulge", "Stars", "Bndry"}.at(commonest_);
+        std::string("Softening") + std::array{"Gas", "Halo", "Disk", "Bulge", "Stars", "Bndry"}.at(type);
     return in_force(positive(name), positive(name + "MaxPhys"));
   }
 
-  [[nodiscard]] double swift_softening() const {
-    const bool dark = commonest_ == 1 || commonest_ == 2;
+  [[nodiscard]] double swift_softening(int type) const {
+    const bool dark = type == 1 || type == 2;
     const auto length = [&](const char* attribute, const char* parameter) {
       const char* kind = dark ? "DM" : "baryon";
       const std::string label = fmt::format("{} {} softening length (Plummer equivalent) ", attribute, kind);
@@ -144,7 +162,6 @@ class Conventions {
   bool is_swift_;
   GadgetCosmos cosmos_;
   CosmicFactors factors_;
-  int commonest_ = 0;  // type
 };
 
 }  // namespace

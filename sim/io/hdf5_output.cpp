@@ -100,6 +100,7 @@ std::size_t write_type(Hdf5File& hdf5, const Bodies& bodies, int type, const Cgs
   write("/Velocities", H5T_NATIVE_DOUBLE, bodies.velocity, kOfSpeed);
   write("/Masses", H5T_NATIVE_DOUBLE, bodies.mass, kOfMass);
   write("/ParticleIDs", H5T_NATIVE_UINT64, bodies.id, {});
+  if (!bodies.softening.empty()) write("/Softenings", H5T_NATIVE_DOUBLE, bodies.softening, kOfLength);
   if (!bodies.lineage.empty()) write("/VirialLineage", H5T_NATIVE_UINT8, bodies.lineage, {});
   hdf5.write(group + "/VirialIndex", H5T_NATIVE_UINT64, members.data(), members.size(), 1);
   describe_dataset(hdf5, group + "/VirialIndex", {}, units);
@@ -155,7 +156,8 @@ void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const S
   constexpr std::size_t kStructure = 120'000;
   const std::size_t gas = std::ranges::count(bodies.type, BodyType::gas);
   OutputFile output(path);
-  output.require_space(kBytesPerBody * bodies.size() + sizeof(double) * gas + run.sequel.size() + kStructure);
+  output.require_space(kBytesPerBody * bodies.size() + sizeof(double) * (gas + bodies.softening.size()) +
+                       run.sequel.size() + kStructure);
   Hdf5File hdf5(output.draft(), Hdf5File::Mode::create, path);
   for (const char* group : {"Header", "Parameters", "Units", "InternalCodeUnits", "PhysicalConstants",
                             "PhysicalConstants/InternalUnits", "Cosmology", "Policy", "Cells", "Cells/Counts"}) {

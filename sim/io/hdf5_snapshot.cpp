@@ -71,6 +71,11 @@ void read_part(const Hdf5File& hdf5, const std::filesystem::path& path, Bodies& 
       std::fill_n(&bodies.mass[first], count, table[type]);
       if (table[type] == 0) extras.massless_types.insert(type);
     }
+    if (const std::string own = dataset_in(hdf5, group, {"Softenings", "Softening"});
+        hdf5.has(own) && hdf5.count(own) == count) {
+      bodies.softening.resize(bodies.size(), kNoSoftening);
+      hdf5.read(own, H5T_NATIVE_DOUBLE, &bodies.softening[first], count);
+    }
     if (hdf5.has(group + "VirialLineage")) {
       bodies.lineage.resize(bodies.size());
       hdf5.read(group + "VirialLineage", H5T_NATIVE_UINT8, &bodies.lineage[first], 2 * count);
@@ -101,6 +106,7 @@ bool restore_order(Bodies& bodies, const std::vector<std::uint64_t>& places) {
   scatter(bodies.position);
   scatter(bodies.velocity);
   scatter(bodies.lineage);
+  scatter(bodies.softening);
   return true;
 }
 

@@ -46,6 +46,7 @@ class TableReader {
     name_and_number_bodies();
     apply_table_units(layout_.header, timed, numbers, file_);
     if (!is_finite(file_.bodies) || !is_finite(file_.bodies.time)) lines_.fail("a value is too large for its unit");
+    check_softenings(file_);
     if (layout_.is_princeton) {
       file_.gravity = kGravityInSi;
       file_.units = {"m", "s", "kg"};
@@ -132,6 +133,13 @@ class TableReader {
       const std::optional<std::uint64_t> id = parse_id(field);
       has_ids_ = has_ids_ && id.has_value();
       file_.bodies.id[body] = id.value_or(0);
+    } else if (role == Role::softening) {
+      // A bad one must not stop a run that has no use for it.
+      const std::optional<Number> number = parse_number(field);
+      file_.bodies.softening.resize(body + 1, kNoSoftening);
+      if (!field.empty())
+        file_.bodies.softening[body] =
+            number && number->value >= 0 && is_finite(number->value) ? numbers_.read(field, body, role) : NAN;
     } else if (role == Role::type) {
       file_.bodies.type[body] = parse_type(field);
     } else if (role == Role::time) {
@@ -193,8 +201,9 @@ class TableReader {
       }
       values.resize(kept);
     };
-    std::apply([&](auto&... columns) { (keep(columns), ...); },
-               std::tie(bodies.id, bodies.type, bodies.mass, bodies.position, bodies.velocity, names_));
+    std::apply(
+        [&](auto&... columns) { (keep(columns), ...); },
+        std::tie(bodies.id, bodies.type, bodies.mass, bodies.position, bodies.velocity, bodies.softening, names_));
     file_.notes.push_back(
         fmt::format("by {} the table holds several times; only the latest is read ({} rows)", source, bodies.size()));
     const bool is_clock = column == nullptr || (!column->is_loose && dates_.empty());

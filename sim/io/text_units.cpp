@@ -34,6 +34,15 @@ class TableUnits {
     return first;
   }
 
+  /// One without a unit is in the positions'.
+  void convert_softenings(const Measure& length) {
+    const Heading* heading = find_role(header_, Role::softening);
+    if (heading == nullptr || heading->unit.empty() || numbers_ == Numbers::as_they_stand) return;
+    const std::optional<Measure> own = parse_unit(heading->unit, kOfLength);
+    const double factor = own && own->hubble == length.hubble ? own->si / length.si : NAN;
+    for (double& softening : file_.bodies.softening) softening *= softening > 0 ? factor : 1;
+  }
+
   void note_lack(const std::string& cause) {
     if (std::exchange(has_noted_, true) || numbers_ == Numbers::as_they_stand) return;
     file_.notes.push_back(cause + "; so G is 1, unless --gravity sets it");
@@ -67,6 +76,7 @@ void apply_table_units(const Header& header, bool timed, Numbers numbers, BodyFi
   TableUnits table(header, numbers, file);
   const Heading& weight = *find_role(header, mass);
   const std::optional<Measure> length = table.unify({x, y, z});
+  if (length) table.convert_softenings(*length);
   const std::optional<Measure> speed = find_role(header, vx) != nullptr ? table.unify({vx, vy, vz})
                                        : length                         ? usual_speed(*length)
                                                                         : std::nullopt;

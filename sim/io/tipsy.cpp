@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "common/output_file.hpp"
+#include "sim/core/reference.hpp"
 
 namespace virial {
 namespace {
@@ -99,6 +100,9 @@ BodyFile read_tipsy(BinaryFile& file) {
   }
   check_bodies(file.path(), result);
   if (has_softening) {
+    const auto length_of = [](std::uint32_t bits) { return std::bit_cast<float>(bits); };
+    bodies.softening.resize(count);
+    std::ranges::transform(softening_words, bodies.softening.begin(), length_of);
     const auto middle = softening_words.begin() + std::ssize(softening_words) / 2;
     std::ranges::nth_element(softening_words, middle);  // positive floats sort as their bits do
     if (const auto median = std::bit_cast<float>(*middle); median > 0) result.softening = median;
@@ -126,7 +130,8 @@ void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, const 
       const Vec3& x = bodies.position[i];
       const Vec3& v = bodies.velocity[i];
       std::array<double, 12> record{bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z};
-      record.at(family.type == BodyType::gas ? 9 : family.words - 2) = run.physics.gravity.softening;
+      record.at(family.type == BodyType::gas ? 9 : family.words - 2) =
+          uses_own_softenings(bodies, run.physics.gravity) ? bodies.softening[i] : run.physics.gravity.softening;
       for (std::size_t k = 0; k < family.words; ++k) {
         if (std::abs(record.at(k)) > FLT_MAX)
           fail_in(path, "the values are too large for Tipsy's float32; write .hdf5 or .csv");

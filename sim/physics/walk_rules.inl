@@ -45,6 +45,14 @@ FUNCTION bool expansion_suffices(float sink_radius, float allowed_error, float s
   return (whole * whole < widest_angle2) & (pull * (mixed * mixed) * (mixed * mixed) <= allowed_error) & crowd_passes;
 }
 
+// An expansion gives all pairs one softening, whose square is off by up to `range`. That changes a pull by 1.5 range /
+// r^2 of itself, and alike for many sources, so each gets only a small part of the allowed error.
+FUNCTION bool softenings_agree(float range, float allowed_error, float mass, float softened2, float tolerance) {
+  const float inverse = inverse_sqrt(softened2);
+  const float share = 1.5F * range * inverse * inverse;
+  return (share <= tolerance) | (mass * inverse * inverse * share <= 0.03F * allowed_error);
+}
+
 // A leaf leaves so small a source to its bodies, unless that holds few enough to be opened.
 FUNCTION bool may_be_crowd(float sink_radius, float source_radius) { return source_radius < 0.6F * sink_radius; }
 

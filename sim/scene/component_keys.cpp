@@ -5,6 +5,7 @@ namespace {
 
 constexpr Range kMass{0, 1e100, kOfMass};
 constexpr Range kAngle{-1e9, 1e9};
+constexpr Range kSoftening{0, 1e50, kOfLength};
 constexpr Range kPartShare{1e-9, 1};
 
 void describe_disc(TomlFields& fields, Disc& disc) {
@@ -14,6 +15,7 @@ void describe_disc(TomlFields& fields, Disc& disc) {
   fields.number("height", disc.scale_height, kAnyLength);
   fields.number("toomre_q", disc.toomre_q, {0, 100});
   fields.number("share", disc.share, kPartShare);
+  fields.number("softening", disc.softening, kSoftening);
   fields.require(disc.mass > 0, "mass", "a disc needs a mass");
 }
 
@@ -23,6 +25,7 @@ void describe_spheroid(TomlFields& fields, Spheroid& spheroid) {
   if (fields.reading()) spheroid.cutoff = 5 * spheroid.scale_radius;
   fields.number("cutoff", spheroid.cutoff, kAnyLength);
   fields.number("share", spheroid.share, kPartShare);
+  fields.number("softening", spheroid.softening, kSoftening);
   fields.require(spheroid.mass > 0, "mass", "a bulge or halo needs a mass");
 }
 
@@ -89,8 +92,10 @@ void describe_component(TomlFields& fields, Component& part, const std::filesyst
   fields.number("mass", part.mass, kMass);
   fields.require(part.model == Model::body || part.is_belt() || part.mass != 0, "mass",
                  "only a single body, a belt or a ring may be massless");
+  fields.number("softening", part.softening, kSoftening);
   fields.vector("position", part.placement.position, kOfLength);
   fields.vector("velocity", part.placement.velocity, kOfSpeed);
+  if (!part.is_belt()) fields.number("size", part.size, kAnyLength);
   if (part.model == Model::body) fields.table("elements", part.elements, describe_elements);
   if (part.orbits()) fields.text("around", part.around);
   if (part.model == Model::body) return fields.choice("type", part.type);
@@ -99,7 +104,6 @@ void describe_component(TomlFields& fields, Component& part, const std::filesyst
   fields.number("inclination", part.placement.inclination);
   fields.number("node", part.placement.node);
   if (part.is_belt()) return describe_belt(fields, part);
-  fields.number("size", part.size, kAnyLength);
   if (part.model == Model::galaxy) return describe_galaxy(fields, part.galaxy);
   if (part.model != Model::file) describe_sphere(fields, part);
 }

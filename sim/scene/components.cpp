@@ -70,12 +70,16 @@ double mass_of(const Component& model) {
 
 double size_of(const Component& model) { return model.size.value_or(shape_of(model).size()); }
 
-Bodies make_model(const Component& model, const Sampling& sampling) {
+Bodies make_model(const Component& model, Sampling sampling) {
+  const Galaxy& galaxy = model.galaxy;
+  // A galaxy is balanced under one softening, and its disc is the part that minds.
+  sampling.softening = galaxy.disc.softening.value_or(model.softening.value_or(sampling.softening));
   Bodies bodies;
   if (model.model == Model::body) {
     bodies.add(mass_of(model), {}, {});
     bodies.type[0] = model.type;
     if (!model.name.empty()) bodies.names[0] = shorten_name(model.name);
+    if (model.size) bodies.radii[0] = *model.size;
     return bodies;
   }
   if (model.model == Model::galaxy) {
@@ -88,6 +92,13 @@ Bodies make_model(const Component& model, const Sampling& sampling) {
   std::ranges::fill(bodies.type, model.type);
   for (Vec3& velocity : bodies.velocity) velocity = std::sqrt(model.virial_ratio) * velocity;
   return bodies;
+}
+
+void give_softening(const Component& part, Bodies& bodies) {
+  if (!part.softening) return;
+  if (part.model == Model::file) bodies.softening.clear();
+  bodies.softening.resize(bodies.size(), kNoSoftening);
+  complete_softenings(bodies, *part.softening);
 }
 
 Bodies make_in_orbit(const Component& model, const Sampling& sampling, const Bodies& others) {
@@ -142,6 +153,7 @@ Bodies take_from_file(const Component& part, BodyFile file, const Sampling& samp
     bodies.position[i] = length * bodies.position[i];
     bodies.velocity[i] = speed * bodies.velocity[i];
   }
+  scale_own_lengths(bodies, length);
   return bodies;
 }
 

@@ -11,7 +11,9 @@ double mass_of(const Component& model);
 double size_of(const Component& model);
 
 /// A model at rest at the origin.
-Bodies make_model(const Component& model, const Sampling& sampling);
+Bodies make_model(const Component& model, Sampling sampling);
+/// The component's own, if it has one. A galaxy's parts keep theirs.
+void give_softening(const Component& part, Bodies& bodies);
 /// For a component that orbits one of the `others`. It is put in its place.
 Bodies make_in_orbit(const Component& model, const Sampling& sampling, const Bodies& others);
 

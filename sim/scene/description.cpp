@@ -24,6 +24,8 @@ void for_each_choice(const Visit& visit) {
       &PhysicsChoices::accuracy, [](auto& physics) -> auto& { return physics.gravity.method.accuracy; });
   visit(
       &PhysicsChoices::fields, [](auto& physics) -> auto& { return physics.gravity.fields; });
+  visit(
+      &PhysicsChoices::own_softening, [](auto& physics) -> auto& { return physics.gravity.method.own_softening; });
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ struct PhysicsChoices {
   std::optional<Accuracy> accuracy;
   std::optional<Integrator> integrator;
   std::optional<std::vector<FixedField>> fields;
+  std::optional<bool> own_softening;
 
   [[nodiscard]] Physics over(Physics physics) const;
   [[nodiscard]] PhysicsChoices over(const PhysicsChoices& others) const;
@@ -65,10 +66,15 @@ struct Component {
   Placement placement;
   std::optional<double> cutoff;  ///< of a cusped sphere
   double central_depth = 6;      ///< of King's
+  std::optional<double> softening;
   Belt belt;
   std::optional<Elements> elements;  ///< of a body
   std::string around;                ///< the name of what it orbits; empty for the heaviest body before it
 
+  [[nodiscard]] bool has_softening() const {
+    return softening || galaxy.disc.softening || galaxy.young_disc.softening || galaxy.bulge.softening ||
+           galaxy.halo.softening;
+  }
   [[nodiscard]] bool is_belt() const { return model == Model::belt || model == Model::ring; }
   [[nodiscard]] bool orbits() const { return is_belt() || elements; }
 

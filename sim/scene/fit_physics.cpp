@@ -20,7 +20,8 @@ bool is_far_outside(const Vec3& place, const Extent& extent) {
 /// Light bodies that keep together far from the dominant mass are a cluster.
 bool is_planetary(const Bodies& bodies) {
   if (small_body_limit(bodies) == 0) return false;
-  return count_massive(bodies) <= kFewBodies || !is_far_outside(bodies.position[heaviest_of(bodies)], Extent(bodies.position));
+  return count_massive(bodies) <= kFewBodies ||
+         !is_far_outside(bodies.position[heaviest_of(bodies)], Extent(bodies.position));
 }
 
 /// The crossing time of a smooth system. A dominant mass far outside it only holds it on an orbit.

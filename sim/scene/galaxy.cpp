@@ -109,17 +109,22 @@ Bodies make_galaxy(const Galaxy& galaxy, const Sampling& sampling) {
   bodies.resize(sampling.count);
   Random seeds(sampling.seed);
   std::size_t first = 0;
-  const auto next_part = [&](std::size_t count, double mass, BodyType type) {
+  const auto next_part = [&](std::size_t count, double mass, BodyType type, std::optional<double> softening) {
+    if (softening && count > 0) {
+      bodies.softening.resize(sampling.count, kNoSoftening);
+      std::fill_n(&bodies.softening[first], count, *softening);
+    }
     return Part{std::exchange(first, first + count), count, mass, type, seeds.bits()};
   };
   const auto draw_disc = [&](const Disc& disc, std::size_t count, int youngest, int oldest) {
-    const Part part = next_part(count, disc.mass, BodyType::disc);
+    const Part part = next_part(count, disc.mass, BodyType::disc, disc.softening);
     if (count == 0) return;
     draw_part(bodies, DiscSampler(disc, galaxy, well, sampling.gravity, sampling.softening), part);
     give_ages(bodies, part, disc, youngest, oldest);
   };
   const auto draw_spheroid = [&](const Spheroid& spheroid, std::size_t count, BodyType type) {
-    if (count > 0) draw_part(bodies, SpheroidSampler(spheroid, well), next_part(count, spheroid.mass, type));
+    if (count > 0)
+      draw_part(bodies, SpheroidSampler(spheroid, well), next_part(count, spheroid.mass, type, spheroid.softening));
   };
   draw_disc(galaxy.disc, counts[0], Lineage::kOldestYoung + 1, 255);
   draw_disc(galaxy.young_disc, counts[1], 1, Lineage::kOldestYoung);

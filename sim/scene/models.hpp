@@ -32,6 +32,7 @@ struct Spheroid {
   double cutoff = 10;
   std::optional<double> share;  ///< of the galaxy's bodies
   bool is_nfw = false;
+  std::optional<double> softening;
 
   bool operator==(const Spheroid&) const = default;
 };
@@ -43,6 +44,7 @@ struct Disc {
   double scale_height = 0.1;
   double toomre_q = 1.5;  ///< against its own surface density
   std::optional<double> share;
+  std::optional<double> softening;
 
   bool operator==(const Disc&) const = default;
 };

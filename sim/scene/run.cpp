@@ -62,12 +62,13 @@ Bodies Run::make_newcomers(const Component& part) {
   const Sampling sampling{static_cast<std::size_t>(std::clamp<double>(wanted, 1, kMaxBodies)),
                           info()->description.seed + simulation_.size(), gravity.unit(), gravity.softening};
   if (part.model != Model::body) require_room(simulation_.device(), simulation_.size() + sampling.count);
-  if (part.orbits()) return make_in_orbit(part, sampling, simulation_.bodies());
   Bodies bodies =
-      part.model == Model::file
+      part.orbits() ? make_in_orbit(part, sampling, simulation_.bodies())
+      : part.model == Model::file
           ? take_from_file(part, read_component(part, &info()->units, info()->description.converts()), sampling)
           : make_model(part, sampling);
-  place(bodies, part.placement);
+  if (!part.orbits()) place(bodies, part.placement);
+  give_softening(part, bodies);
   return bodies;
 }
 

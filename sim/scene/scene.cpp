@@ -92,12 +92,34 @@ class Assembly {
     info.physics = choices.over(first.saved ? first.saved->physics
                                             : fit_physics(scene_.bodies, gravity, first.softening,
                                                           choices.fields.value_or(std::vector<FixedField>())));
+    settle_softenings();
     Look& look = info.description.look;
     if (std::ranges::none_of(scene_.bodies.type, [&](BodyType type) { return look.shows(type); })) look.hidden = {};
     return std::move(scene_);
   }
 
  private:
+  /// A softening in the scene's text is used unasked, and a file's only when asked for.
+  void settle_softenings() {
+    SceneInfo& info = scene_.info;
+    const auto adds_one = [](const Event& event) { return event.add && event.add->has_softening(); };
+    const bool stated = std::ranges::any_of(parts_, &Component::has_softening) ||
+                        std::ranges::any_of(info.description.events, adds_one);
+    const std::optional<bool> chosen = info.description.physics.own_softening;
+    bool& own = info.physics.gravity.method.own_softening;
+    own = chosen.value_or(own || stated);
+    complete_softenings(scene_.bodies, info.physics.gravity.softening);
+    const std::vector<double>& lengths = scene_.bodies.softening;
+    info.has_softenings = stated || !lengths.empty();
+    if (chosen == true && !info.has_softenings)
+      throw Error(fmt::format("{} gives its bodies no softening of their own; give a number for all", source_));
+    if (own || chosen || lengths.empty()) return;
+    if (const auto [low, high] = std::ranges::minmax(lengths); low != high) {
+      info.notes.push_back(
+          fmt::format("its bodies have softenings from {:g} to {:g}, which --softening own would use", low, high));
+    }
+  }
+
   static bool is_untouched(const Component& part) { return !part.mass && !part.size && part.placement == Placement(); }
 
   /// What the stated shares leave over goes to the other components by their mass.
@@ -185,6 +207,7 @@ class Assembly {
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       place(made[i], parts_[i].placement);
       if (parts_[i].orbits()) made[i] = make_in_orbit(parts_[i], sampling_of(i), scene_.bodies);
+      give_softening(parts_[i], made[i]);
       const bool as_read = parts_[i].model == Model::file && is_untouched(parts_[i]);
       if (!as_read && !is_finite(made[i])) {
         throw Error(fmt::format("{}: component {} has values too extreme to make bodies from", source_, i + 1));

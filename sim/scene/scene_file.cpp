@@ -21,6 +21,7 @@ void describe_physics(TomlFields& fields, PhysicsChoices& physics) {
   fields.number("dt", physics.dt, {.dimension = kOfTime});
   fields.require(physics.dt != 0, "dt", "the step size dt must not be zero");
   fields.number("softening", physics.softening, {0, DBL_MAX, kOfLength});
+  fields.flag("own_softening", physics.own_softening);
   fields.number("gravity", physics.gravity, {0});
   fields.choice("integrator", physics.integrator);
   fields.choice("solver", physics.solver);

@@ -70,6 +70,15 @@ FUNCTION bool breaks_tie_first(GLOBAL const Body* bodies, Vector grid, GLOBAL co
   return first != second ? first < second : body_of_row[a] < body_of_row[b];
 }
 
+// Gives each class of softening a cube of its own among 4 by 4 by 4, for the keys alone, so that few cells mix classes.
+KERNEL(part_classes, GLOBAL const Body* bodies, GLOBAL const uint* classes, Wide side, GLOBAL Body* parted) {
+  TAKE_ITEM(row);
+  Body body = bodies[row];
+  for (uint axis = 0; axis < 3; ++axis)
+    body.position[axis] = wide_add(body.position[axis], wide_mul(side, to_wide((float)(classes[row] >> 2 * axis & 3))));
+  parted[row] = body;
+}
+
 // Each body finds its rank among those that it ties with, and leaves its row and coarse key there.
 KERNEL(settle_ties, GLOBAL const Body* bodies, Vector grid, GLOBAL const uint* body_of_row, GLOBAL ulong* words,
        GLOBAL uint* rows, GLOBAL TreeSummary* summary) {

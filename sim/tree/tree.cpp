@@ -59,6 +59,7 @@ void Tree::update(const FieldRequest& request) {
   softening_ = request.gravity.softening;
   reserve();
   find_frame(request);
+  if (store_[kSofteningClass] != nullptr) part_classes();
   sort_quickly();
   context_.end_phase(request.profile, "sort");
   if (!cut_planes(false)) {
@@ -101,8 +102,19 @@ kernels::Vector Tree::grid() const {
   return to_kernel(Vec3{zero, zero, zero} - frame_.origin);
 }
 
+void Tree::part_classes() {
+  arrays_.parted.fit(context_, store_.size());
+  context_.run(kernels::part_classes, store_.size(), store_[kPositionAndMass], store_[kSofteningClass],
+               std::ldexp(frame_.length, kernels::kSpanBits), arrays_.parted);
+  frame_.length *= 4;
+}
+
+const kernels::Body* Tree::places() const {
+  return arrays_.parted.size() > 0 ? arrays_.parted.data() : store_[kPositionAndMass];
+}
+
 void Tree::sort_quickly() {
-  const kernels::Body* bodies = store_[kPositionAndMass];
+  const kernels::Body* bodies = places();
   const unsigned count = store_.size();
   const std::size_t samples = arrays_.samples.size();
   context_.run(kernels::sample_keys, samples, bodies, count, grid(), arrays_.samples);
@@ -115,11 +127,10 @@ void Tree::sort_quickly() {
 void Tree::sort_thoroughly(const std::stop_token& stop) {
   for (unsigned quarter = 0; quarter < 4; ++quarter) {
     throw_if_stopped(stop);
-    context_.run(kernels::take_key_quarter, store_.size(), store_[kPositionAndMass], grid(), store_.row_of_body(),
-                 quarter, keys());
+    context_.run(kernels::take_key_quarter, store_.size(), places(), grid(), store_.row_of_body(), quarter, keys());
     context_.sort(keys(), store_.size());
   }
-  context_.run(kernels::list_whole_keys, store_.size(), store_[kPositionAndMass], grid(), keys(), arrays_.rows);
+  context_.run(kernels::list_whole_keys, store_.size(), places(), grid(), keys(), arrays_.rows);
 }
 
 bool Tree::cut_planes(bool has_fine) {

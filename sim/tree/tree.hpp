@@ -49,6 +49,9 @@ class Tree {
             planes_.size(0),
             planes_.root()};
   }
+  static kernels::TreeView view_of(const Arguments& arguments) {
+    return std::apply([](auto... members) { return kernels::TreeView{members...}; }, arguments);
+  }
   [[nodiscard]] const Planes& planes() const { return planes_; }
   [[nodiscard]] const ReferenceFrame& frame() const { return frame_; }
 
@@ -66,10 +69,14 @@ class Tree {
     Array<unsigned> parents;
     Array<kernels::Cell> cells;
     Array<kernels::Moments> moments;
+    Array<kernels::Body> parted;
   };
 
   void find_frame(const FieldRequest& request);
   [[nodiscard]] kernels::Vector grid() const;
+  void part_classes();
+  /// What the keys are of.
+  [[nodiscard]] const kernels::Body* places() const;
   void sort_quickly();
   void sort_thoroughly(const std::stop_token& stop);
   /// Returns false if the quick sort met too many ties.

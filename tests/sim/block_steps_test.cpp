@@ -44,8 +44,7 @@ TEST_P(BlockSteps, GiveTheActiveBodiesTheirForcesAndLeaveTheRest) {
       const std::vector<Vec3> found = engine.read_field().acceleration;
       const double tolerance = method.solver == Solver::fmm ? 1e-2 : method.is_wide() ? 1e-12 : 1e-5;
       for (std::size_t i = 0; i < flags.size(); ++i)
-        ASSERT_LE(norm(found[i] - (flags[i] != 0 ? exact : before)[i]), flags[i] * tolerance * norm(exact[i]))
-            << count;
+        ASSERT_LE(norm(found[i] - (flags[i] != 0 ? exact : before)[i]), flags[i] * tolerance * norm(exact[i])) << count;
     }
   }
 }

@@ -185,6 +185,13 @@ TEST(PlanetaryScenes, TheTrojansStayNearTheirLagrangePoints) {
   EXPECT_GT(staying, 195);
 }
 
+TEST(PlanetaryScenes, KeepThePlanetsSizesInSnapshots) {
+  const TemporaryFolder folder;
+  report_of({"run", "shepherd-moon", "--bodies", "100", "--steps", "1", "-o", folder / "end.hdf5"});
+  EXPECT_THAT(read_body_file(folder / "end.hdf5").bodies.radii,
+              testing::ElementsAre(testing::Pair(0, 58232), testing::Pair(1, 1300)));
+}
+
 TEST(PlanetaryScenes, ThatCannotWorkAreRefusedByName) {
   const TemporaryFolder folder;
   const std::string sun = "[[component]]\nmodel = 'body'\nname = 'Sun'\n[[component]]\n";

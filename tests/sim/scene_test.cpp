@@ -33,7 +33,8 @@ TEST(Scenes, MakeExactlyNFiniteBodiesWhateverTheThreads) {
   for (const BuiltInScene& built_in : built_in_scenes()) {
     if (!built_in.description.has_model()) continue;
     for (const std::size_t drawn : {1, 2, 7, 30'001}) {
-      const std::size_t count = drawn + std::ranges::count(built_in.description.components, Model::body, &Component::model);
+      const std::size_t count =
+          drawn + std::ranges::count(built_in.description.components, Model::body, &Component::model);
       SCOPED_TRACE(testing::Message() << built_in.name << " " << count);
       const RunSpec spec{.source = built_in.name, .bodies = count};
       const Bodies bodies = load_scene(spec).bodies;

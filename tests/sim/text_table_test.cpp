@@ -110,6 +110,7 @@ TEST(TextTable, OfSeveralTimesTheLatestCounts) {
                                        {{7, 0, 0}, {8, 0, 0}},
                                        {{}, {}},
                                        {},
+                                       {},
                                        {{0, "A"}, {1, "B"}}}))
         << text;
     EXPECT_THAT(file.notes, testing::Contains(testing::HasSubstr("several times")));

@@ -51,7 +51,10 @@ Field exact_field(const Bodies& bodies, const Gravity& gravity, std::size_t stri
     double potential = 0;
     for (std::size_t j = 0; j < bodies.size(); ++j) {
       const Vec3 offset = bodies.position[j] - bodies.position[i];
-      const double distance = std::sqrt(dot(offset, offset) + gravity.softening * gravity.softening);
+      const double softening = gravity.method.own_softening
+                                   ? std::hypot(bodies.softening[i], bodies.softening[j]) / std::sqrt(2.0)
+                                   : gravity.softening;
+      const double distance = std::sqrt(dot(offset, offset) + softening * softening);
       if (j == i || distance == 0) continue;
       const double well = gravity.constant * bodies.mass[j] / distance;
       acceleration += well / (distance * distance) * offset;

@@ -44,11 +44,17 @@ void draw_physics_tab(UiState& ui, Widgets& widgets) {
     set(ui.spec.steps_per_frame,
         std::optional(static_cast<int>(std::clamp<double>(std::round(*steps), 1, kMostStepsPerFrame))));
 
+  bool own = physics.gravity.method.own_softening;
+  if (status.info->has_softenings &&
+      widgets.checkbox("Each body's own softening", own, "As the scene or file gives it"))
+    set(chosen.own_softening, std::optional(own));
+  ImGui::BeginDisabled(own);
   caption("Softening", status.info->units.length);
   const double softening = first.softening > 0 ? first.softening : 0.01 * status.appearance->scales.radius;
   set(chosen.softening, widgets.number("Softening", physics.gravity.softening,
                                        {softening / 100, softening * 30, true, &status.info->units, kOfLength},
                                        "Gravity fades within this distance, which spares close passes"));
+  ImGui::EndDisabled();
   caption("Gravitational constant");
   const double gravity = first.unit();
   set(chosen.gravity,

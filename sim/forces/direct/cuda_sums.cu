@@ -8,7 +8,7 @@
 namespace virial::cuda {
 namespace {
 
-/// Potentials are seldom asked for, and are left to the plain tiles.
+/// Potentials and own softenings are left to the plain tiles.
 template <class Shape>
 class MutualSums final : public PairSums {
   using Real = typename Shape::Real;
@@ -26,8 +26,8 @@ class MutualSums final : public PairSums {
 
   [[nodiscard]] unsigned padded_count() const override { return depths_->padded_count(); }
 
-  PartialSums sum(const void* points, const FieldRequest& request) override {
-    if (!request.pull()) return depths_->sum(points, request);
+  PartialSums sum(const void* points, const void* softs, const FieldRequest& request) override {
+    if (!request.pull() || softs != nullptr) return depths_->sum(points, softs, request);
     const auto softening = Softening<Real>::of(request.gravity.softening / request.frame.length);
     const cudaStream_t stream = stream_of(context_);
     context_.in_slices(tasks_, tasks_per_launch_, request.stop, [&](std::uint64_t first, unsigned count) {

@@ -1,6 +1,7 @@
 #include "sim/forces/direct/direct.hpp"
 
 #include "common/errors.hpp"
+#include "sim/core/point.hpp"
 #include "sim/forces/direct/direct_kernels.inl"
 #include "sim/forces/direct/few_targets.hpp"
 #include "sim/forces/direct/pair_sums.hpp"
@@ -30,6 +31,7 @@ class DirectTerm final : public ForceTerm {
     } else {
       wide_points_ = {context_, sums_->padded_count()};
     }
+    if (store[kSoftening] != nullptr) softs_ = {context_, sums_->padded_count()};
   }
 
   void evaluate(const FieldRequest& request, bool adds) override {
@@ -37,7 +39,8 @@ class DirectTerm final : public ForceTerm {
     context_.run(kernels::list_points, sums_->padded_count(), store_[kPositionAndMass], order_, store_.row_of_body(),
                  store_.size(), to_kernel(request.frame), narrow_points_, wide_points_);
     const PartialSums sums =
-        sums_->sum(wide_points_.size() > 0 ? static_cast<void*>(wide_points_.data()) : narrow_points_.data(), request);
+        sums_->sum(wide_points_.size() > 0 ? static_cast<void*>(wide_points_.data()) : narrow_points_.data(),
+                   list_softs(request), request);
     context_.run(kernels::add_bands, store_.size(), sums.narrow, sums.wide, sums.bands, sums_->padded_count(),
                  request.pull(), request.scale_from(request.frame.length), order_, store_.row_of_body(),
                  field_arguments(store_, request.active, adds));
@@ -47,6 +50,14 @@ class DirectTerm final : public ForceTerm {
   [[nodiscard]] double energy_share() const override { return 0.5; }
 
  private:
+  const void* list_softs(const FieldRequest& request) {
+    const bool wide = wide_points_.size() > 0;
+    context_.run(kernels::list_softs, softs_.size(), store_[kSoftening], order_, store_.row_of_body(), store_.size(),
+                 1 / request.frame.length, wide ? Softening<double>::of(0).squared : Softening<float>::of(0).squared,
+                 wide ? nullptr : reinterpret_cast<float*>(softs_.data()), softs_);
+    return softs_.data();
+  }
+
   /// Returns how many there are.
   unsigned put_massive_first() {
     const Array<unsigned> ranks(context_, store_.size() + 1);
@@ -68,6 +79,7 @@ class DirectTerm final : public ForceTerm {
   FewTargets few_;
   Array<kernels::Quad> narrow_points_;
   Array<kernels::Body> wide_points_;
+  Array<double> softs_;  // or floats
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 // massless, `order` lists the others first.
 #pragma once
 
+#include "sim/physics/physics.inl"
 #include "sim/state/columns.inl"
 
 BEGIN_SHARED
@@ -32,6 +33,19 @@ KERNEL(list_points, GLOBAL const Body* bodies, GLOBAL const uint* order, GLOBAL 
   } else {
     narrow_points[i] =
         quad(to_float(body.position[0]), to_float(body.position[1]), to_float(body.position[2]), to_float(body.mass));
+  }
+}
+
+// Beside the points, and to one of the two arrays.
+KERNEL(list_softs, GLOBAL const Wide* lengths, GLOBAL const uint* order, GLOBAL const uint* row_of_body, uint count,
+       Wide per_length, Wide floor2, GLOBAL float* narrow_softs, GLOBAL Wide* wide_softs) {
+  TAKE_ITEM(i);
+  const uint place = least(i, count - 1);
+  const Wide length = wide_mul(lengths[row_of_body[order ? order[place] : place]], per_length);
+  if (narrow_softs) {
+    narrow_softs[i] = half_square(to_float(length), to_float(floor2));
+  } else {
+    wide_softs[i] = wide_mul(to_wide(0.5F), wide_add(wide_mul(length, length), floor2));
   }
 }
 

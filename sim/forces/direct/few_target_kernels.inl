@@ -10,11 +10,11 @@ KERNEL(list_active, GLOBAL const uint* active, GLOBAL uint* count, GLOBAL uint* 
   if (active[row] != 0) target_rows[add_atomically(count, 1)] = row;
 }
 
-KERNEL(pull_few_narrowly, GLOBAL const Body* bodies, GLOBAL const uint* row_of_body, GLOBAL const uint* target_rows,
-       FewTargetsPass pass, GLOBAL Vector* parts) {
+KERNEL(pull_few_narrowly, GLOBAL const Body* bodies, GLOBAL const Wide* softenings, GLOBAL const uint* row_of_body,
+       GLOBAL const uint* target_rows, FewTargetsPass pass, GLOBAL Vector* parts) {
   TAKE_ITEM(i);
   float sum[3] = {0, 0, 0};
-  parts[i] = pull_of_band(sum, bodies, row_of_body, &pass, target_rows[i % pass.targets], i / pass.targets);
+  parts[i] = pull_of_band(sum, bodies, softenings, row_of_body, &pass, target_rows[i % pass.targets], i / pass.targets);
 }
 
 // Adds the later of `groups` runs of items to the first.

@@ -6,11 +6,11 @@
 
 BEGIN_SHARED
 
-KERNEL(pull_few_widely, GLOBAL const Body* bodies, GLOBAL const uint* row_of_body, GLOBAL const uint* target_rows,
-       FewTargetsPass pass, GLOBAL Vector* parts) {
+KERNEL(pull_few_widely, GLOBAL const Body* bodies, GLOBAL const Wide* softenings, GLOBAL const uint* row_of_body,
+       GLOBAL const uint* target_rows, FewTargetsPass pass, GLOBAL Vector* parts) {
   TAKE_ITEM(i);
   double sum[3] = {0, 0, 0};
-  parts[i] = pull_of_band(sum, bodies, row_of_body, &pass, target_rows[i % pass.targets], i / pass.targets);
+  parts[i] = pull_of_band(sum, bodies, softenings, row_of_body, &pass, target_rows[i % pass.targets], i / pass.targets);
 }
 
 END_SHARED

@@ -25,13 +25,14 @@ bool FewTargets::evaluate(const FieldRequest& request, bool adds) {
   context.zero_words(count_.data(), 1);
   context.run(kernels::list_active, store_.size(), request.active, count_, rows_);
 
-  const double softening = request.gravity.softening / request.frame.length;
+  const double softening = store_[kSoftening] != nullptr ? 0 : request.gravity.softening / request.frame.length;
   const kernels::FewTargetsPass pass{
       to_kernel(request.frame),
       wide_ ? Softening<double>::of(softening).squared : Softening<float>::of(softening).squared, targets,
       store_.size(), bands};
   const Items items(std::size_t{bands} * targets, 32);
-  const auto arguments = std::tuple(store_[kPositionAndMass], store_.row_of_body(), rows_.data(), pass, parts);
+  const auto arguments =
+      std::tuple(store_[kPositionAndMass], store_[kSoftening], store_.row_of_body(), rows_.data(), pass, parts);
   wide_ ? context.run(kernels::pull_few_widely, items, arguments)
         : context.run(kernels::pull_few_narrowly, items, arguments);
   for (unsigned left = bands; left > 1;) {

@@ -8,7 +8,7 @@ BEGIN_SHARED
 
 STRUCT(FewTargetsPass) {
   Scaling scaling;
-  Wide softening2;
+  Wide softening2;  // or its floor, where each body has its own
   uint targets;
   uint sources;
   uint bands;
@@ -16,14 +16,21 @@ STRUCT(FewTargetsPass) {
 };
 
 // `sum` holds three zeros, and sets the precision.
-REAL_FUNCTION Vector pull_of_band(Real* sum, GLOBAL const Body* bodies, GLOBAL const uint* row_of_body,
-                                  const FewTargetsPass* pass, uint target_row, uint band) {
+REAL_FUNCTION Vector pull_of_band(Real* sum, GLOBAL const Body* bodies, GLOBAL const Wide* softenings,
+                                  GLOBAL const uint* row_of_body, const FewTargetsPass* pass, uint target_row,
+                                  uint band) {
   const Body target = bodies[target_row];
-  const Real softening2 = real_like(sum, pass->softening2);
+  const Real least2 = real_like(sum, pass->softening2);
+  const Real own =
+      softenings ? half_square(real_like(sum, wide_mul(softenings[target_row], pass->scaling.per_length)), least2) : 0;
   const uint end = (ulong)(band + 1) * pass->sources / pass->bands;
   for (uint i = (ulong)band * pass->sources / pass->bands; i < end; ++i) {
     const Body source = bodies[row_of_body[i]];
     if (!has_mass(source)) continue;
+    const Real softening2 =
+        softenings
+            ? own + half_square(real_like(sum, wide_mul(softenings[row_of_body[i]], pass->scaling.per_length)), least2)
+            : least2;
     Real offset[3];
     UNROLL
     for (int axis = 0; axis < 3; ++axis)

@@ -22,8 +22,9 @@ class PairSums {
 
   /// How many points it reads, and how long a band is. Those beyond the bodies must be massless.
   [[nodiscard]] virtual unsigned padded_count() const = 0;
-  /// `points` are a Point<float> or Point<double> for each body, in the request's frame.
-  virtual PartialSums sum(const void* points, const FieldRequest& request) = 0;
+  /// `points` are a Point<float> or Point<double> for each body, in the request's frame. `softs` is null, or
+  /// has the half_square() of each one's own softening, in the same precision.
+  virtual PartialSums sum(const void* points, const void* softs, const FieldRequest& request) = 0;
 };
 
 /// For any device that runs groups, over `count` points or more. Only the first `sources` have mass.

@@ -4,7 +4,9 @@
 
 BEGIN_SHARED
 
-TILE_KERNEL(sum_tile_pulls, float, true)
-TILE_KERNEL(sum_tile_depths, float, false)
+TILE_KERNEL(sum_tile_pulls, float, true, false)
+TILE_KERNEL(sum_tile_depths, float, false, false)
+TILE_KERNEL(sum_own_tile_pulls, float, true, true)
+TILE_KERNEL(sum_own_tile_depths, float, false, true)
 
 END_SHARED

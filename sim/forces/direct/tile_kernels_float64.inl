@@ -6,7 +6,9 @@
 
 BEGIN_SHARED
 
-TILE_KERNEL(sum_wide_tile_pulls, double, true)
-TILE_KERNEL(sum_wide_tile_depths, double, false)
+TILE_KERNEL(sum_wide_tile_pulls, double, true, false)
+TILE_KERNEL(sum_wide_tile_depths, double, false, false)
+TILE_KERNEL(sum_wide_own_tile_pulls, double, true, true)
+TILE_KERNEL(sum_wide_own_tile_depths, double, false, true)
 
 END_SHARED

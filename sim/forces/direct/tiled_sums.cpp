@@ -18,12 +18,16 @@ class TiledSums final : public PairSums {
 
   [[nodiscard]] unsigned padded_count() const override { return groups_ * kGroupBodies; }
 
-  PartialSums sum(const void* points, const FieldRequest& request) override {
+  PartialSums sum(const void* points, const void* softs, const FieldRequest& request) override {
     if constexpr (std::is_same_v<Real, float>) {
-      run(request.pull() ? kernels::sum_tile_pulls : kernels::sum_tile_depths, points, request);
+      run({kernels::sum_tile_depths, kernels::sum_tile_pulls, kernels::sum_own_tile_depths,
+           kernels::sum_own_tile_pulls},
+          points, softs, request);
       return {.narrow = sums_.data(), .bands = bands_};
     } else {
-      run(request.pull() ? kernels::sum_wide_tile_pulls : kernels::sum_wide_tile_depths, points, request);
+      run({kernels::sum_wide_tile_depths, kernels::sum_wide_tile_pulls, kernels::sum_wide_own_tile_depths,
+           kernels::sum_wide_own_tile_pulls},
+          points, softs, request);
       return {.wide = sums_.data(), .bands = bands_};
     }
   }
@@ -35,13 +39,14 @@ class TiledSums final : public PairSums {
   static constexpr double kPairsInSlice = sizeof(Real) == 4 ? 8e7 : 2e7;
 
   template <class Tiles>
-  void run(const Tiles& kernel, const void* points, const FieldRequest& request) {
+  void run(std::initializer_list<Tiles> versions, const void* points, const void* softs, const FieldRequest& request) {
+    const Tiles& kernel = versions.begin()[(softs != nullptr ? 2 : 0) + (request.pull() ? 1 : 0)];
     const auto softening = Softening<Real>::of(request.gravity.softening / request.frame.length);
     const double rounds = kPairsInSlice * context_.units() / padded_count() / unsigned{kernels::kTile} / bands_;
     const auto slice = bands_ * static_cast<unsigned>(std::clamp<double>(rounds, 1, tiles_));
     context_.in_slices(tiles_, slice, request.stop, [&](std::uint64_t first, unsigned count) {
-      context_.run(kernel, groups_ * bands_, static_cast<const Real*>(points), padded_count(), bands_, first,
-                   first + count, softening.squared, softening.floor_squared, sums_);
+      context_.run(kernel, groups_ * bands_, static_cast<const Real*>(points), static_cast<const Real*>(softs),
+                   padded_count(), bands_, first, first + count, softening.squared, softening.floor_squared, sums_);
     });
   }
 

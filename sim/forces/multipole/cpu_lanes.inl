@@ -110,7 +110,7 @@ struct CellLanes {
 struct SourceBatch {
   static constexpr std::size_t kMost = 64;
 
-  HWY_INLINE SourceBatch(const TreeView& tree, const Cell& sink, CellSpan sources)
+  HWY_INLINE SourceBatch(const TreeView& tree, const Soft* softs, const Cell& sink, CellSpan sources)
       : count(std::min(kMost, sources.size())) {
     for (std::size_t first = 0; first < count; first += kLanes) {
       Records records;
@@ -126,6 +126,14 @@ struct SourceBatch {
       hn::StoreU(seen.radius, Tag(), &radius[first]);
       hn::StoreU(seen.mass, Tag(), &mass[first]);
     }
+    for (std::size_t i = 0; softs != nullptr && i < whole_vectors(count); ++i) {
+      soft_middle[i] = softs[cell[i]].middle;
+      soft_range[i] = softs[cell[i]].range;
+    }
+  }
+
+  [[nodiscard]] HWY_INLINE Soft soft(std::size_t i, bool own) const {
+    return own ? Soft{soft_middle[i], soft_range[i]} : Soft{};
   }
 
   std::size_t count;
@@ -134,13 +142,16 @@ struct SourceBatch {
   float to_sink[3][kMost];
   float radius[kMost];
   float mass[kMost];
+  float soft_middle[kMost];
+  float soft_range[kMost];
 };
 
-/// The bodies of a sink's near leaves, as offsets from its centre, with an array for each of x, y, z and mass.
+/// The bodies of a sink's near leaves, as offsets from its centre, with an array for each of x, y, z, mass and
+/// own softening.
 class NearBodies {
  public:
   /// Returns how many there are.
-  std::size_t gather(const TreeView& tree, const Sink& sink, CellSpan leaves) {
+  std::size_t gather(const TreeView& tree, const Soft* softs, const Sink& sink, CellSpan leaves) {
     for (Column& column : columns_) {
       column.resize(std::max(column.size(), leaves.size() * kLeafBodies + kLanes));
     }
@@ -161,14 +172,22 @@ class NearBodies {
           hn::StoreU(values[axis] + all(offset[axis]), Tag(), columns[axis] + count + i);
         hn::StoreU(values[3], Tag(), columns[3] + count + i);
       }
+      for (unsigned i = 0; softs != nullptr && i < size; i += kLanes) {
+        V middle;
+        V range;
+        hn::LoadInterleaved2(Tag(), &softs[first_body_soft(&tree) + tree.first_body[leaf] + i].middle, middle, range);
+        hn::StoreU(middle, Tag(), &columns_[4][count + i]);
+      }
       count += size;
     }
     for (float* column : columns) hn::StoreU(all(0), Tag(), column + count);
+    hn::StoreU(all(1), Tag(), &columns_[4][count]);
     return count_ = count;
   }
 
-  /// Unless `Refine` is set, 1/r is the processor's 12-bit estimate, whose error is lost in the far field's.
-  template <bool Refine>
+  /// Unless `Refine` is set, 1/r is the processor's 12-bit estimate, whose error is lost in the far field's. With
+  /// `Own`, `softening2` is only the target's part.
+  template <bool Refine, bool Own>
   void add_pulls(const Quad target, float softening2, float* acceleration) const {
     V pull[3] = {all(0), all(0), all(0)};
 #pragma GCC unroll 2
@@ -177,7 +196,7 @@ class NearBodies {
       const V dx = all(target.x) - load(0, i);
       const V dy = all(target.y) - load(1, i);
       const V dz = all(target.z) - load(2, i);
-      const V distance2 = softened_distance2(dx, dy, dz, all(softening2));
+      const V distance2 = softened_distance2(dx, dy, dz, Own ? all(softening2) + load(4, i) : all(softening2));
       const V inverse = Refine ? inverse_sqrt(distance2) : estimate_inverse_sqrt(distance2);
       add_scaled(pull, (load(3, i) * inverse) * (inverse * inverse), dx, dy, dz);
     }
@@ -185,14 +204,15 @@ class NearBodies {
   }
 
   /// For the sink's body number `own`.
-  [[nodiscard]] float sum_depths(const Quad target, unsigned own, const WalkSettings& settings) {
+  [[nodiscard]] float sum_depths(const Quad target, unsigned own, float softening2, const WalkSettings& settings) {
     float none = 0;
     float& own_mass = own_start_ ? columns_[3][*own_start_ + own] : none;
     const float mass = std::exchange(own_mass, 0.0F);
     V depth = all(0);
     for (std::size_t i = 0; i < count_; i += kLanes) {
       depth = depth + well_depth(load(0, i) - all(target.x), load(1, i) - all(target.y), load(2, i) - all(target.z),
-                                 load(3, i), all(settings.softening2), all(settings.floor2));
+                                 load(3, i), all(softening2) + (settings.own_softs != 0 ? load(4, i) : all(0)),
+                                 all(settings.floor2));
     }
     own_mass = mass;
     return sum_of(depth);
@@ -205,7 +225,7 @@ class NearBodies {
     return hn::Load(Tag(), &columns_[column][i]);
   }
 
-  std::array<Column, 4> columns_;
+  std::array<Column, 5> columns_;
   std::size_t count_ = 0;
   std::optional<std::size_t> own_start_;
 };

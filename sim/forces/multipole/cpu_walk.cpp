@@ -24,7 +24,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace virial::cpu::HWY_NAMESPACE {
 
-using kernels::Cell, kernels::Local, kernels::Moments, kernels::Quad, kernels::Sink, kernels::TreeView,
+using kernels::Cell, kernels::Local, kernels::Moments, kernels::Quad, kernels::Sink, kernels::Soft, kernels::TreeView,
     kernels::WalkSettings;
 using kernels::kAbsorb, kernels::kDefer, kernels::kLeafBodies, kernels::kOpen, kernels::kSumPairs;
 
@@ -40,20 +40,32 @@ constexpr Cell kMasslessCell{};
 constexpr Moments kNoMoments{};
 constexpr int kFieldTerms = 4;
 
-std::array<float, 4> guess_acceleration(const TreeView& tree, const Sink sink, CellSpan sources,
+/// With the choice as a constant, so that the common loop has no trace of the other.
+template <class Loop>
+HWY_INLINE void for_either_softening(WalkSettings settings, const Loop& loop) {
+  if (std::exchange(settings.own_softs, 0) == 0) return loop(settings);
+  settings.own_softs = 1;
+  loop(settings);
+}
+
+std::array<float, 4> guess_acceleration(const TreeView& tree, const Soft* softs, const Sink sink, CellSpan sources,
                                         const WalkSettings settings) {
   V sums[4] = {all(0), all(0), all(0), all(0)};
   for (std::size_t first = 0; first < sources.size(); first += SourceBatch::kMost) {
-    const SourceBatch batch(tree, sink.cell, sources.subspan(first));
+    const SourceBatch batch(tree, softs, sink.cell, sources.subspan(first));
     float parts[4][SourceBatch::kMost];
-    for (std::size_t i = 0; i < whole_vectors(batch.count); ++i) {
-      const float offset[3] = {-batch.to_sink[0][i], -batch.to_sink[1][i], -batch.to_sink[2][i]};
-      const unsigned bodies[2] = {batch.bodies[i][0], batch.bodies[i][1]};
-      float part[4] = {};
-      add_source_to_guess(part, &sink, offset, batch.radius[i], batch.mass[i], bodies, settings);
-      UNROLL
-      for (int k = 0; k < 4; ++k) parts[k][i] = part[k];
-    }
+    for_either_softening(
+        settings, [&](const WalkSettings fixed) HWY_ATTR __attribute__((always_inline)) {
+          for (std::size_t i = 0; i < whole_vectors(batch.count); ++i) {
+            const float offset[3] = {-batch.to_sink[0][i], -batch.to_sink[1][i], -batch.to_sink[2][i]};
+            const unsigned bodies[2] = {batch.bodies[i][0], batch.bodies[i][1]};
+            float part[4] = {};
+            add_source_to_guess(part, &sink, offset, batch.radius[i], batch.mass[i], bodies,
+                                batch.soft(i, fixed.own_softs != 0), fixed);
+            UNROLL
+            for (int k = 0; k < 4; ++k) parts[k][i] = part[k];
+          }
+        });
     for (std::size_t i = 0; i < batch.count; i += kLanes) {
       for (int k = 0; k < 4; ++k)
         sums[k] = sums[k] + hn::IfThenElseZero(hn::FirstN(Tag(), batch.count - i), hn::LoadU(Tag(), &parts[k][i]));
@@ -65,8 +77,9 @@ std::array<float, 4> guess_acceleration(const TreeView& tree, const Sink sink, C
 /// One thread's work on one sink at a time.
 class SinkWorker {
  public:
-  SinkWorker(const TreeView& tree, const WalkSettings& settings, Quantity quantity, Accuracy accuracy)
-      : tree_(tree), settings_(settings), quantity_(quantity), refine_(accuracy == Accuracy::high) {}
+  SinkWorker(const TreeView& tree, const Soft* softs, const WalkSettings& settings, Quantity quantity,
+             Accuracy accuracy)
+      : tree_(tree), softs_(softs), settings_(settings), quantity_(quantity), refine_(accuracy == Accuracy::high) {}
 
   /// Adds what the sink absorbs to the first `Terms` of `local`, notes its near leaves, and returns what it defers.
   template <int Kind, int Terms>
@@ -78,7 +91,7 @@ class SinkWorker {
         children_.add_range(tree_.first_child[opened], tree_.first_child[opened + 1] - tree_.first_child[opened]);
       judged_[kOpen].clear();
     }
-    absorb<Terms>(sink.cell, local);
+    absorb<Terms>(sink, local);
     counts.expansions += judged_[kAbsorb].cells().size();
     return {judged_[kDefer].cells().begin(), judged_[kDefer].cells().end()};
   }
@@ -86,14 +99,19 @@ class SinkWorker {
   /// Adds the near leaves' pull or wells to the field terms of each of the sink's bodies.
   void sum_pairs(const Sink& sink, const Quad* targets, std::array<float, kFieldTerms>* fields) {
     const unsigned count = sink.end_body - sink.first_body;
-    counts.pairs += count * near_.gather(tree_, sink, judged_[kSumPairs].cells());
+    counts.pairs += count * near_.gather(tree_, softs_, sink, judged_[kSumPairs].cells());
     for (unsigned i = 0; i < count; ++i) {
+      const float softening2 =
+          softs_ != nullptr ? softs_[first_body_soft(&tree_) + sink.first_body + i].middle : settings_.softening2;
+      float* pull = &fields[i][1];
       if (quantity_ == Quantity::potential) {
-        fields[i][0] += near_.sum_depths(targets[i], i, settings_);
-      } else if (refine_) {
-        near_.add_pulls<true>(targets[i], settings_.softening2, &fields[i][1]);
+        fields[i][0] += near_.sum_depths(targets[i], i, softening2, settings_);
+      } else if (softs_ != nullptr) {
+        refine_ ? near_.add_pulls<true, true>(targets[i], softening2, pull)
+                : near_.add_pulls<false, true>(targets[i], softening2, pull);
       } else {
-        near_.add_pulls<false>(targets[i], settings_.softening2, &fields[i][1]);
+        refine_ ? near_.add_pulls<true, false>(targets[i], softening2, pull)
+                : near_.add_pulls<false, false>(targets[i], softening2, pull);
       }
     }
   }
@@ -106,21 +124,24 @@ class SinkWorker {
     const WalkSettings settings = settings_;
     const unsigned leaves = tree_.leaves;
     for (std::size_t first = 0; first < sources.size(); first += SourceBatch::kMost) {
-      const SourceBatch batch(tree_, sink.cell, sources.subspan(first));
+      const SourceBatch batch(tree_, softs_, sink.cell, sources.subspan(first));
       unsigned verdicts[SourceBatch::kMost];
-      for (std::size_t i = 0; i < whole_vectors(batch.count); ++i) {
-        const float offset[3] = {batch.to_sink[0][i], batch.to_sink[1][i], batch.to_sink[2][i]};
-        const unsigned bodies[2] = {batch.bodies[i][0], batch.bodies[i][1]};
-        verdicts[i] = judge(Kind, &sink, kernels::length2_of(offset), batch.radius[i], batch.mass[i], bodies,
-                            batch.cell[i] >= leaves, settings);
-      }
+      for_either_softening(
+          settings, [&](const WalkSettings fixed) HWY_ATTR __attribute__((always_inline)) {
+            for (std::size_t i = 0; i < whole_vectors(batch.count); ++i) {
+              const float offset[3] = {batch.to_sink[0][i], batch.to_sink[1][i], batch.to_sink[2][i]};
+              const unsigned bodies[2] = {batch.bodies[i][0], batch.bodies[i][1]};
+              verdicts[i] = judge(Kind, &sink, kernels::length2_of(offset), batch.radius[i], batch.mass[i], bodies,
+                                  batch.cell[i] >= leaves, batch.soft(i, fixed.own_softs != 0), fixed);
+            }
+          });
       for (unsigned verdict = 0; verdict < judged_.size(); ++verdict)
         judged_[verdict].add_judged(batch.cell, verdicts, batch.count, verdict);
     }
   }
 
   template <int Terms>
-  void absorb(const Cell sink, float* local) {
+  void absorb(const Sink sink, float* local) {
     const CellSpan absorbed = judged_[kAbsorb].cells();
     V sums[Terms];
     for (V& sum : sums) sum = all(0);
@@ -134,17 +155,25 @@ class SinkWorker {
         moments[lane] = (real ? tree_.moments[absorbed[first + lane]] : kNoMoments).quads;
         kernels::fetch_ahead(tree_.moments + absorbed[std::min(first + lane + kLanes, absorbed.size() - 1)]);
       }
-      const CellLanes seen(cells, sink);
+      const CellLanes seen(cells, sink.cell);
+      V softening2 = all(settings_.softening2);
+      if (softs_ != nullptr) {
+        float middles[kLanes];
+        for (std::size_t lane = 0; lane < kLanes; ++lane)
+          middles[lane] = softs_[absorbed[std::min(first + lane, absorbed.size() - 1)]].middle;
+        softening2 = all(sink.soft.middle) + hn::LoadU(Tag(), middles);
+      }
       V multipole[kMultipoleTerms];
       multipole[0] = seen.mass;
       UNROLL
       for (int k = kFirstQuadrupole; k < kMultipoleTerms; k += 4) load_fields(multipole + k, moments, k / 4 - 1);
-      add_multipole_to_local(sums, Terms, multipole, seen.to_sink, all(settings_.softening2), all(settings_.floor2));
+      add_multipole_to_local(sums, Terms, multipole, seen.to_sink, softening2, all(settings_.floor2));
     }
     for (int n = 0; n < Terms; ++n) local[n] += sum_of(sums[n]);
   }
 
   TreeView tree_;
+  const Soft* softs_;
   WalkSettings settings_;
   Quantity quantity_;
   bool refine_;
@@ -155,21 +184,22 @@ class SinkWorker {
 
 class Descent {
  public:
-  Descent(const TreeView& tree, const WalkSettings& settings, const FieldRequest& request,
+  Descent(const TreeView& tree, const Soft* softs, const WalkSettings& settings, const FieldRequest& request,
           const kernels::FieldView& field)
       : tree_(tree),
+        softs_(softs),
         settings_(settings),
         request_(request),
         field_(field),
-        workers_(SinkWorker(tree_, settings_, request.quantity, request.gravity.method.accuracy)) {}
+        workers_(SinkWorker(tree_, softs, settings_, request.quantity, request.gravity.method.accuracy)) {}
 
   /// A worker's scratch is never held across the parallel loop, in which its thread may take up another sink.
   void descend(unsigned cell, const Cell& parent, const Local& inherited, CellSpan sources) {
     throw_if_stopped(request_.stop);
     if (cell != tree_.root && tree_.parents[cell] == tree_.leaves) return;  // see prune_kernels.inl
-    Sink sink = sink_for_cell(&tree_, cell, 0);
+    Sink sink = sink_for_cell(&tree_, cell, 0, soft_of(softs_, cell, settings_));
     Local local = inherited_by(sink.cell, parent, &inherited,
-                               guess_acceleration(tree_, sink, sources, settings_).data(), settings_);
+                               guess_acceleration(tree_, softs_, sink, sources, settings_).data(), settings_);
     sink.allowed_error = local.allowed_error;
     if (cell < tree_.leaves) return finish_leaf(cell, sink, local, sources);
 
@@ -210,7 +240,8 @@ class Descent {
 
     for (unsigned i = 0; i < count; ++i) {
       if (!crowds.empty()) {
-        const Sink body = sink_for_body(&tree_, leaf, sink.first_body + i, sink.allowed_error);
+        const Sink body = sink_for_body(&tree_, leaf, sink.first_body + i, sink.allowed_error,
+                                        soft_of(softs_, first_body_soft(&tree_) + sink.first_body + i, settings_));
         const Quad at_centre{};
         worker.walk<kernels::kBodySink, kFieldTerms>(body, crowds, fields[i].data());
         worker.sum_pairs(body, &at_centre, &fields[i]);
@@ -222,15 +253,16 @@ class Descent {
   }
 
   TreeView tree_;
+  const Soft* softs_;
   WalkSettings settings_;
   const FieldRequest& request_;
   kernels::FieldView field_;
   tbb::enumerable_thread_specific<SinkWorker> workers_;
 };
 
-WorkCounts walk_tree(const TreeView& tree, const WalkSettings& settings, const FieldRequest& request,
+WorkCounts walk_tree(const TreeView& tree, const Soft* softs, const WalkSettings& settings, const FieldRequest& request,
                      const kernels::FieldView& field) {
-  Descent descent(tree, settings, request, field);
+  Descent descent(tree, softs, settings, request, field);
   descent.descend(tree.root, tree.cells[tree.root], {}, {&tree.root, 1});
   return descent.work();
 }
@@ -248,14 +280,14 @@ class LanePass final : public DownwardPass {
  public:
   explicit LanePass(Store& store) : store_(store) {}
 
-  WorkCounts run(const kernels::WalkSettings& settings, const Tree::Arguments& cells, const FieldRequest& request,
-                 bool adds) override {
-    const auto tree = std::apply([](auto... members) { return kernels::TreeView{members...}; }, cells);
+  WorkCounts run(const kernels::WalkSettings& settings, const Tree::Arguments& cells, const kernels::Soft* softs,
+                 const FieldRequest& request, bool adds) override {
+    const kernels::TreeView tree = Tree::view_of(cells);
     const auto field = std::apply([](auto... members) { return kernels::FieldView{members...}; },
                                   field_arguments(store_, request.active, adds));
     WorkCounts work;
     run_on_threads_of(store_.context(),
-                      [&] { work = HWY_DYNAMIC_DISPATCH(walk_tree)(tree, settings, request, field); });
+                      [&] { work = HWY_DYNAMIC_DISPATCH(walk_tree)(tree, softs, settings, request, field); });
     store_.context().end_phase(request.profile, "far and near field");
     return work;
   }

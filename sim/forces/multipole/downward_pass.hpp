@@ -21,7 +21,7 @@ class DownwardPass {
 
   /// From an up-to-date tree to the store's field. The work is counted only if the request has a profile.
   virtual WorkCounts run(const kernels::WalkSettings& settings, const Tree::Arguments& cells,
-                         const FieldRequest& request, bool adds) = 0;
+                         const kernels::Soft* softs, const FieldRequest& request, bool adds) = 0;
 };
 
 std::unique_ptr<DownwardPass> make_team_pass(Store& store, const Tree& tree);

@@ -14,7 +14,7 @@ CONSTANT(kResidentWalkers, kResidentTeams);
 // The root's parent defers the root and has no field. The sentinel of the leaves defers nothing.
 KERNEL(start_walk, WALK_PARAMETERS) {
   TAKE_ITEM(i);
-  const Walk walk = WALK_VIEW;
+  const Walk walk = WALK_VIEW(0);
   const WalkCounters none = {2, 0, {0, 0}, {0, 0}, {0, 0}};
   const Local empty = {{0}, 0};
   counters[i] = none;
@@ -29,31 +29,30 @@ KERNEL(start_walk, WALK_PARAMETERS) {
 }
 
 // Gives each cell its parent's expansion and its allowed error. `lanes`, a power of two, share a cell's list.
-GROUP_KERNEL(inherit, kTeam, 1, WALK_PARAMETERS, uint first, uint count, uint lanes) {
-  FORM_TEAM(team, 1);
-  const Walk walk = WALK_VIEW;
+FUNCTION void inherit_cells(Team team, const Walk* walk, uint first, uint count, uint lanes) {
   const uint index = (group_index() * kTeam + lane_index()) / lanes;
   const uint cell = first + least(index, count - 1);
-  const uint parent = parents[cell];
-  const Sink sink = sink_for_cell(&walk.tree, cell, 0);
+  const uint parent = walk->tree.parents[cell];
+  const Sink sink = sink_for_cell(&walk->tree, cell, 0, soft_at(walk, cell));
   float guess[4] = {0, 0, 0, 0};
-  ListReader list = read_list(lists[parent]);
-  while (advance(&walk, &list, kListRoom, false) > 0) {
+  ListReader list = read_list(walk->lists[parent]);
+  while (advance(walk, &list, kListRoom, false) > 0) {
     UNROLL_BY(4)
     for (uint i = lane_index() & (lanes - 1); i < list.taken; i += lanes) {
-      const uint source = pool[list.first + i];
-      const Cell seen = load_cell(&walk.tree, source);
-      const uint bodies[2] = {first_body[source], first_body[source + 1]};
+      const uint source = walk->pool[list.first + i];
+      const Cell seen = load_cell(&walk->tree, source);
+      const uint bodies[2] = {walk->tree.first_body[source], walk->tree.first_body[source + 1]};
       float offset[3];
       offset_between(offset, sink.cell, seen);
-      add_source_to_guess(guess, &sink, offset, seen.centre.w, seen.rest.w, bodies, settings);
+      add_source_to_guess(guess, &sink, offset, seen.centre.w, seen.rest.w, bodies, soft_at(walk, source),
+                          walk->settings);
     }
   }
   UNROLL
   for (int k = 0; k < 4; ++k) guess[k] = team_sum(team, guess[k], lanes);  // NOLINT(modernize-loop-convert)
   if ((lane_index() & (lanes - 1)) != 0 || index >= count) return;
-  const Local inherited = locals[parent];
-  locals[cell] = inherited_by(sink.cell, cells[parent], &inherited, guess, settings);
+  const Local inherited = walk->locals[parent];
+  walk->locals[cell] = inherited_by(sink.cell, walk->tree.cells[parent], &inherited, guess, walk->settings);
 }
 
 STRUCT(SinkScratch) {
@@ -77,7 +76,7 @@ FUNCTION void add_team_terms(Team team, GLOBAL float* sums, float* terms) {
 FUNCTION void walk_cell(Team team, const Walk* walk, int kind, uint cell, uint first_openable,
                         LOCAL SinkScratch* scratch) {
   const uint lane = lane_index();
-  const Sink sink = sink_for_cell(&walk->tree, cell, walk->locals[cell].allowed_error);
+  const Sink sink = sink_for_cell(&walk->tree, cell, walk->locals[cell].allowed_error, soft_at(walk, cell));
   SourceStream sources = stream_of(walk, walk->lists[walk->tree.parents[cell]], scratch->stack);
   ListWriter deferred = {scratch->deferred, 0, 0};
   ListWriter near = {scratch->near, 0, 0};
@@ -104,7 +103,7 @@ FUNCTION void walk_cell(Team team, const Walk* walk, int kind, uint cell, uint f
     waiting -= batch;
     absorbed += batch;
     sync_team();
-    if (lane < batch) absorb_cell(terms, kLocalTerms, walk, sink.cell, scratch->absorbing[waiting + lane]);
+    if (lane < batch) absorb_cell(terms, kLocalTerms, walk, &sink, scratch->absorbing[waiting + lane]);
     sync_team();
   }
 
@@ -119,19 +118,26 @@ FUNCTION void walk_cell(Team team, const Walk* walk, int kind, uint cell, uint f
   walk->crowded[add_atomically(&walk->counters->crowded_leaves, 1)] = crowded;
 }
 
-GROUP_KERNEL(walk_branches, kTeam, kResidentWalkers, WALK_PARAMETERS, TASK_PARAMETERS, uint first,
-             uint first_openable) {
-  FORM_TEAM(team, kTeam + 1);
-  SHARED SinkScratch scratch;
-  const Walk walk = WALK_VIEW;
-  walk_cell(team, &walk, kBranchSink, first + TAKE_TASK, first_openable, &scratch);
-}
+#define INHERIT_KERNEL(name, own_softs)                                               \
+  GROUP_KERNEL(name, kTeam, 1, WALK_PARAMETERS, uint first, uint count, uint lanes) { \
+    FORM_TEAM(team, 1);                                                               \
+    const Walk walk = WALK_VIEW(own_softs);                                           \
+    inherit_cells(team, &walk, first, count, lanes);                                  \
+  }
 
-GROUP_KERNEL(walk_leaves, kTeam, kResidentWalkers, WALK_PARAMETERS, TASK_PARAMETERS, uint first, uint first_openable) {
-  FORM_TEAM(team, kTeam + 1);
-  SHARED SinkScratch scratch;
-  const Walk walk = WALK_VIEW;
-  walk_cell(team, &walk, kLeafSink, first + TAKE_TASK, first_openable, &scratch);
-}
+#define WALK_KERNEL(name, kind, own_softs)                                                                         \
+  GROUP_KERNEL(name, kTeam, kResidentWalkers, WALK_PARAMETERS, TASK_PARAMETERS, uint first, uint first_openable) { \
+    FORM_TEAM(team, kTeam + 1);                                                                                    \
+    SHARED SinkScratch scratch;                                                                                    \
+    const Walk walk = WALK_VIEW(own_softs);                                                                        \
+    walk_cell(team, &walk, kind, first + TAKE_TASK, first_openable, &scratch);                                     \
+  }
+
+INHERIT_KERNEL(inherit, 0)
+INHERIT_KERNEL(inherit_own, 1)
+WALK_KERNEL(walk_branches, kBranchSink, 0)
+WALK_KERNEL(walk_own_branches, kBranchSink, 1)
+WALK_KERNEL(walk_leaves, kLeafSink, 0)
+WALK_KERNEL(walk_own_leaves, kLeafSink, 1)
 
 END_SHARED

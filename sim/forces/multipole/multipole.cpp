@@ -4,6 +4,7 @@
 #include "sim/forces/direct/few_targets.hpp"
 #include "sim/forces/multipole/downward_pass.hpp"
 #include "sim/forces/multipole/prune_kernels.inl"
+#include "sim/forces/multipole/softening_kernels.inl"
 
 namespace virial {
 namespace {
@@ -34,7 +35,10 @@ class MultipoleTerm final : public ForceTerm {
   void evaluate(const FieldRequest& request, bool adds) override {
     if (few_.evaluate(request, adds)) return;
     tree_.update(request);
-    const WorkCounts work = pass_->run(settings_for(request, tree_.frame()), tree_for(request.active), request, adds);
+    kernels::WalkSettings settings = settings_for(request, tree_.frame());
+    settings.own_softs = store_[kSoftening] != nullptr ? 1 : 0;
+    if (settings.own_softs != 0) find_softs(settings.floor2);
+    const WorkCounts work = pass_->run(settings, tree_for(request.active), softs_.data(), request, adds);
     if (request.profile == nullptr) return;
     request.profile->count("pairs", static_cast<double>(work.pairs));
     request.profile->count("expansions", static_cast<double>(work.expansions));
@@ -44,6 +48,20 @@ class MultipoleTerm final : public ForceTerm {
   [[nodiscard]] double energy_share() const override { return 0.5; }
 
  private:
+  void find_softs(float floor2) {
+    const Planes& planes = tree_.planes();
+    const auto tree = Tree::view_of(tree_.arguments());
+    const unsigned first_body = first_body_soft(&tree);
+    Context& context = store_.context();
+    softs_.fit(context, first_body + store_.size() + kernels::kLeafBodies);  // the CPU reads whole vectors
+    context.run(kernels::soften_bodies, store_.size(), tree.rows, store_[kSoftening], 1 / tree_.frame().length, floor2,
+                first_body, softs_);
+    for (unsigned plane = 0; plane < planes.count; ++plane) {
+      context.run(kernels::soften_cells, planes.size(plane), plane == 0 ? tree.first_body : tree.first_child,
+                  planes.first.at(plane), plane == 0 ? first_body : 0, softs_);
+    }
+  }
+
   Tree::Arguments tree_for(const unsigned* active) {
     const Planes& planes = tree_.planes();
     if (active == nullptr || planes.count == 1) return tree_.arguments();
@@ -62,6 +80,7 @@ class MultipoleTerm final : public ForceTerm {
   Store& store_;
   Tree& tree_;
   FewTargets few_;
+  Array<kernels::Soft> softs_;
   Array<unsigned> ranks_;
   Array<unsigned> pruned_parents_;
   std::unique_ptr<DownwardPass> pass_;

@@ -26,12 +26,12 @@ STRUCT(NearScratch) {
 };
 
 // Adds the pull of a source to sums[1..3], or its well to sums[0].
-FUNCTION void add_pair(bool pull, float* sums, float dx, float dy, float dz, float mass, bool itself,
-                       WalkSettings settings) {
+FUNCTION void add_pair(bool pull, float* sums, float dx, float dy, float dz, float mass, bool itself, float softening2,
+                       float floor2) {
   if (pull) {
-    add_pull(sums + 1, dx, dy, dz, mass, settings.softening2);
+    add_pull(sums + 1, dx, dy, dz, mass, softening2);
   } else if (!itself) {
-    sums[0] += well_depth(dx, dy, dz, mass, settings.softening2, settings.floor2);
+    sums[0] += well_depth(dx, dy, dz, mass, softening2, floor2);
   }
 }
 
@@ -52,7 +52,7 @@ FUNCTION void list_near_leaves(const Walk* walk, uint leaf, const ListReader* li
 // Returns how many bodies are staged, filled up to whole slices with massless ones. If the sink's own, which start at
 // `own_first`, are among them, `own_start` says where.
 FUNCTION uint stage_leaves(const Walk* walk, uint first, uint end, uint own_first, uint* own_start,
-                           LOCAL NearScratch* scratch) {
+                           LOCAL NearScratch* scratch, LOCAL float* staged_softs) {
   const uint lane = lane_index();
   uint count = 0;
   NO_UNROLL
@@ -70,6 +70,8 @@ FUNCTION uint stage_leaves(const Walk* walk, uint first, uint end, uint own_firs
       const float offset[3] = {shift.x, shift.y, shift.z};
       // Spare lanes write beyond the staged bodies, which is cheaper than a branch.
       scratch->staged[(lane < spans[k].count ? count : kStagedBodies) + lane] = moved_by(points[k], offset);
+      if (walk->settings.own_softs && lane < spans[k].count)
+        staged_softs[count + lane] = walk->softs[first_body_soft(&walk->tree) + spans[k].first + lane].middle;
       if (spans[k].first == own_first && spans[k].count > 0) *own_start = count;
       count += spans[k].count;
     }
@@ -77,43 +79,48 @@ FUNCTION uint stage_leaves(const Walk* walk, uint first, uint end, uint own_firs
   count = agreed(count);
   const uint padded = (count + kSourceSlices - 1) / kSourceSlices * kSourceSlices;
   if (count + lane < padded) scratch->staged[count + lane] = quad(0, 0, 0, 0);
+  if (walk->settings.own_softs && count + lane < padded) staged_softs[count + lane] = 1;
   return padded;
 }
 
 STRUCT(Targets) {
-  float position[kMostPerLane][3];
+  float position[kMostPerLane][4];  // the last is for an own softening
   float sums[kMostPerLane][4];
 };
 
 // Meets the staged bodies with the first `per_lane` of a lane's targets, which must be a constant.
-FUNCTION void meet_staged(bool pull, uint per_lane, Targets* targets, LOCAL const Quad* staged, uint count,
-                          uint own_start, WalkSettings settings) {
+FUNCTION void meet_staged(bool pull, uint per_lane, Targets* targets, LOCAL const Quad* staged,
+                          LOCAL const float* staged_softs, uint count, uint own_start, WalkSettings settings) {
   const uint slice = lane_index() / kTargetGroups;
   UNROLL_BY(2)  // more, in all eight versions of this loop, overflows the instruction cache
   for (uint j = 0; j < count; j += kSourceSlices) {
     const Quad source = (staged + slice)[j];
+    const float soft = settings.own_softs ? staged_softs[slice + j] : 0;
     UNROLL
     for (uint k = 0; k < kMostPerLane; ++k) {
       if (k >= per_lane) continue;
       const float* target = targets->position[k];
       add_pair(pull, targets->sums[k], source.x - target[0], source.y - target[1], source.z - target[2], source.w,
-               j + slice == own_start + k * kTargetGroups + lane_index() % kTargetGroups, settings);
+               j + slice == own_start + k * kTargetGroups + lane_index() % kTargetGroups,
+               softening2_of(target[3], soft, settings), settings.floor2);
     }
   }
 }
 
-FUNCTION void finish_leaf(bool pull, const Walk* walk, uint leaf, FieldView field, LOCAL NearScratch* scratch) {
+FUNCTION void finish_leaf(bool pull, const Walk* walk, uint leaf, FieldView field, LOCAL NearScratch* scratch,
+                          LOCAL float* staged_softs) {
   const uint lane = lane_index();
   const uint first = walk->tree.first_body[leaf];
   const uint count = agreed(bodies_in(&walk->tree, leaf));
   Targets targets = {{{0}}, {{0}}};
   UNROLL
   for (uint k = 0; k < kMostPerLane; ++k) {
-    const Quad point =
-        load_constant(walk->tree.points + first + least(k * kTargetGroups + lane % kTargetGroups, count - 1));
+    const uint own = least(k * kTargetGroups + lane % kTargetGroups, count - 1);
+    const Quad point = load_constant(walk->tree.points + first + own);
     targets.position[k][0] = point.x;
     targets.position[k][1] = point.y;
     targets.position[k][2] = point.z;
+    targets.position[k][3] = soft_at(walk, first_body_soft(&walk->tree) + first + own).middle;
   }
 
   uint met = 0;
@@ -126,10 +133,12 @@ FUNCTION void finish_leaf(bool pull, const Walk* walk, uint leaf, FieldView fiel
     }
     sync_team();
     uint own_start = kStagedBodies;
-    const uint staged = stage_leaves(walk, next, least(next + kLeavesStaged, list.taken), first, &own_start, scratch);
+    const uint staged =
+        stage_leaves(walk, next, least(next + kLeavesStaged, list.taken), first, &own_start, scratch, staged_softs);
     sync_team();
     const uint per_lane = (count + kTargetGroups - 1) / kTargetGroups;
-#define MEET(constant) meet_staged(pull, constant, &targets, scratch->staged, staged, own_start, walk->settings)
+#define MEET(constant) \
+  meet_staged(pull, constant, &targets, scratch->staged, staged_softs, staged, own_start, walk->settings)
     if (per_lane <= 4) {
       per_lane <= 2 ? (per_lane == 1 ? MEET(1) : MEET(2)) : (per_lane == 3 ? MEET(3) : MEET(4));
     } else {
@@ -166,34 +175,34 @@ FUNCTION void finish_leaf(bool pull, const Walk* walk, uint leaf, FieldView fiel
   count_work(walk, walk->counters->pairs, met * count);
 }
 
-GROUP_KERNEL(sum_near_pulls, kTeam, kResidentTeams, WALK_PARAMETERS, TASK_PARAMETERS, FIELD_PARAMETERS, uint first) {
-  SHARED NearScratch scratch;
-  const Walk walk = WALK_VIEW;
-  const FieldView field = FIELD_VIEW;
-  for (uint i = TAKE_TASK; i < tasks; i = tickets ? TAKE_TASK : i + items)
-    finish_leaf(true, &walk, first + i, field, &scratch);
-}
+#define NEAR_KERNEL(name, pull, own_softs)                                                                    \
+  GROUP_KERNEL(name, kTeam, kResidentTeams, WALK_PARAMETERS, TASK_PARAMETERS, FIELD_PARAMETERS, uint first) { \
+    SHARED NearScratch scratch;                                                                               \
+    SHARED float staged_softs[(own_softs) ? kStagedBodies : 1];                                               \
+    const Walk walk = WALK_VIEW(own_softs);                                                                   \
+    const FieldView field = FIELD_VIEW;                                                                       \
+    for (uint i = TAKE_TASK; i < tasks; i = tickets ? TAKE_TASK : i + items)                                  \
+      finish_leaf(pull, &walk, first + i, field, &scratch, staged_softs);                                     \
+  }
 
-GROUP_KERNEL(sum_near_depths, kTeam, kResidentTeams, WALK_PARAMETERS, TASK_PARAMETERS, FIELD_PARAMETERS, uint first) {
-  SHARED NearScratch scratch;
-  const Walk walk = WALK_VIEW;
-  const FieldView field = FIELD_VIEW;
-  for (uint i = TAKE_TASK; i < tasks; i = tickets ? TAKE_TASK : i + items)
-    finish_leaf(false, &walk, first + i, field, &scratch);
-}
+NEAR_KERNEL(sum_near_pulls, true, 0)
+NEAR_KERNEL(sum_near_depths, false, 0)
+NEAR_KERNEL(sum_own_near_pulls, true, 1)
+NEAR_KERNEL(sum_own_near_depths, false, 1)
 
 // A team for each body of each crowded leaf. It adds to what the near field gave.
 GROUP_KERNEL(walk_alone, kTeam, 1, WALK_PARAMETERS, FIELD_PARAMETERS, uint first, uint pull) {
   FORM_TEAM(team, 1);
   SHARED Span stack[kStackSize];
   SHARED uint near[kTeam];
-  const Walk walk = WALK_VIEW;
+  const Walk walk = WALK_VIEW(settings.own_softs);
   const FieldView field = FIELD_VIEW;
   const uint lane = lane_index();
   const CrowdedLeaf task = crowded[first + group_index() / kLeafBodies];
   const bool is_body = group_index() % kLeafBodies < bodies_in(&walk.tree, task.leaf);
   const uint body = first_body[task.leaf] + (is_body ? group_index() % kLeafBodies : 0);
-  const Sink sink = sink_for_body(&walk.tree, task.leaf, body, locals[task.leaf].allowed_error);
+  const Sink sink = sink_for_body(&walk.tree, task.leaf, body, locals[task.leaf].allowed_error,
+                                  soft_at(&walk, first_body_soft(&walk.tree) + body));
 
   float sums[4] = {0, 0, 0, 0};
   SourceStream sources = stream_of(&walk, is_body ? task.list : 0, stack);
@@ -202,7 +211,7 @@ GROUP_KERNEL(walk_alone, kTeam, 1, WALK_PARAMETERS, FIELD_PARAMETERS, uint first
     const uint judged = next_sources(team, &walk, &sources, &source);
     Votes votes;
     const int verdict = judge_batch(team, &walk, kBodySink, &sink, &sources, source, judged, leaves, &votes);
-    if (verdict == kAbsorb) absorb_cell(sums, 4, &walk, sink.cell, source);
+    if (verdict == kAbsorb) absorb_cell(sums, 4, &walk, &sink, source);
     if (verdict == kSumPairs) near[lanes_below(votes.lanes[kSumPairs])] = source;
     sync_team();
     for (uint k = 0; k < count_ones(votes.lanes[kSumPairs]); ++k) {
@@ -210,7 +219,9 @@ GROUP_KERNEL(walk_alone, kTeam, 1, WALK_PARAMETERS, FIELD_PARAMETERS, uint first
       float offset[3];
       offset_between(offset, sink.cell, cells[near[k]]);
       const Quad point = moved_by(points[first_body[near[k]] + lane], offset);
-      add_pair(pull != 0, sums, point.x, point.y, point.z, point.w, false, settings);
+      const Soft soft = soft_at(&walk, first_body_soft(&walk.tree) + first_body[near[k]] + lane);
+      add_pair(pull != 0, sums, point.x, point.y, point.z, point.w, false,
+               softening2_of(sink.soft.middle, soft.middle, settings), settings.floor2);
     }
     sync_team();
   }

@@ -17,22 +17,25 @@ class TeamPass final : public DownwardPass {
         counters_(context_, 1),
         tickets_(context_, context_.units()) {}
 
-  WorkCounts run(const kernels::WalkSettings& settings, const Tree::Arguments& cells, const FieldRequest& request,
-                 bool adds) override {
+  WorkCounts run(const kernels::WalkSettings& settings, const Tree::Arguments& cells, const kernels::Soft* softs,
+                 const FieldRequest& request, bool adds) override {
     cells_ = cells;
+    softs_ = softs;
+    const auto& plain_near = request.pull() ? kernels::sum_near_pulls : kernels::sum_near_depths;
+    const auto& own_near = request.pull() ? kernels::sum_own_near_pulls : kernels::sum_own_near_depths;
     settings_ = settings;
     counting_ = request.profile != nullptr;
     const unsigned crowded_leaves = walk_planes(request.stop).crowded_leaves;
     context_.end_phase(request.profile, "far field");
-    context_.in_slices(
-        tree_.planes().size(0), teams_in_slice(), request.stop, [&](std::uint64_t first, unsigned count) {
-          // Starting a team leaves its place idle for a while, so each takes several leaves if it can.
-          const unsigned teams = has_queues(count)   ? kernels::kResidentTeams * context_.units()
-                                 : are_plenty(count) ? count / 4
-                                                     : count;
-          context_.run(request.pull() ? kernels::sum_near_pulls : kernels::sum_near_depths, teams, arguments(),
-                       offer_tasks(count), field_arguments(store_, request.active, adds), first);
-        });
+    context_.in_slices(tree_.planes().size(0), teams_in_slice(), request.stop,
+                       [&](std::uint64_t first, unsigned count) {
+                         // Starting a team leaves its place idle for a while, so each takes several leaves if it can.
+                         const unsigned teams = has_queues(count)   ? kernels::kResidentTeams * context_.units()
+                                                : are_plenty(count) ? count / 4
+                                                                    : count;
+                         context_.run(softs != nullptr ? own_near : plain_near, teams, arguments(), offer_tasks(count),
+                                      field_arguments(store_, request.active, adds), first);
+                       });
     context_.end_phase(request.profile, "near field");
     context_.in_slices(crowded_leaves, teams_in_slice() / kernels::kLeafBodies, request.stop,
                        [&](std::uint64_t first, unsigned count) {
@@ -49,12 +52,12 @@ class TeamPass final : public DownwardPass {
  private:
   using Arguments = decltype(std::tuple_cat(
       Tree::Arguments(), std::tuple<kernels::WalkSettings, kernels::Local*, unsigned*, unsigned*, unsigned,
-                                    kernels::CrowdedLeaf*, kernels::WalkCounters*, bool>()));
+                                    kernels::CrowdedLeaf*, kernels::WalkCounters*, bool, const kernels::Soft*>()));
 
   /// For WALK_PARAMETERS.
   [[nodiscard]] Arguments arguments() const {
     return std::tuple_cat(cells_, std::tuple(settings_, locals_.data(), lists_.data(), pool_.data(), pool_.size() / 4,
-                                             crowded_.data(), counters_.data(), counting_));
+                                             crowded_.data(), counters_.data(), counting_, softs_));
   }
 
   [[nodiscard]] bool are_plenty(unsigned tasks) const { return tasks > 600 * context_.units(); }
@@ -77,12 +80,14 @@ class TeamPass final : public DownwardPass {
     const unsigned cells = planes.size(plane);
     const unsigned cells_in_unit = cells / context_.units();
     const unsigned lanes = cells_in_unit < 150 ? kernels::kTeam : cells_in_unit < 1500 ? 4 : 2;
-    context_.run(kernels::inherit, divide_up(cells * lanes, kernels::kTeam), arguments(), planes.first.at(plane), cells,
-                 lanes);
+    context_.run(softs_ != nullptr ? kernels::inherit_own : kernels::inherit, divide_up(cells * lanes, kernels::kTeam),
+                 arguments(), planes.first.at(plane), cells, lanes);
     // A small plane takes as long as its slowest team, so it leaves finer sources to the planes below.
     const unsigned first_openable = planes.first.at(cells < 512 ? plane + 1 : 1);
+    const auto& plain = plane > 0 ? kernels::walk_branches : kernels::walk_leaves;
+    const auto& own = plane > 0 ? kernels::walk_own_branches : kernels::walk_own_leaves;
     context_.in_slices(cells, teams_in_slice(), stop, [&](std::uint64_t first, unsigned count) {
-      context_.run(plane > 0 ? kernels::walk_branches : kernels::walk_leaves, count, arguments(), offer_tasks(count),
+      context_.run(softs_ != nullptr ? own : plain, count, arguments(), offer_tasks(count),
                    planes.first.at(plane) + first, first_openable);
     });
   }
@@ -108,6 +113,7 @@ class TeamPass final : public DownwardPass {
   Context& context_;
   const Tree& tree_;
   Tree::Arguments cells_;
+  const kernels::Soft* softs_ = nullptr;
   kernels::WalkSettings settings_{};
   bool counting_ = false;
   Array<kernels::WalkCounters> counters_;

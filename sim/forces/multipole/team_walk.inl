@@ -31,13 +31,25 @@ STRUCT(Walk) {
   GLOBAL CrowdedLeaf* crowded;
   GLOBAL WalkCounters* counters;
   uint counting;  // whether to count the work
+  GLOBAL const Soft* softs;
 };
 
 #define WALK_PARAMETERS                                                                                \
   TREE_PARAMETERS, WalkSettings settings, GLOBAL Local *locals, GLOBAL uint *lists, GLOBAL uint *pool, \
-      uint pool_fours, GLOBAL CrowdedLeaf *crowded, GLOBAL WalkCounters *counters, uint counting
-#define WALK_VIEW \
-  { TREE_VIEW, settings, locals, lists, pool, pool_fours, crowded, counters, counting }
+      uint pool_fours, GLOBAL CrowdedLeaf *crowded, GLOBAL WalkCounters *counters, uint counting,      \
+      GLOBAL const Soft *softs
+#define WALK_VIEW(own_softs)                                                                                      \
+  {                                                                                                               \
+    TREE_VIEW, with_own_softs(settings, own_softs), locals, lists, pool, pool_fours, crowded, counters, counting, \
+        softs                                                                                                     \
+  }
+
+FUNCTION WalkSettings with_own_softs(WalkSettings settings, uint own_softs) {
+  settings.own_softs = own_softs;
+  return settings;
+}
+
+FUNCTION Soft soft_at(const Walk* walk, uint index) { return soft_of(walk->softs, index, walk->settings); }
 
 // Call it last: after an atomic, CUDA's compiler stops trusting that the lanes run together.
 FUNCTION void count_work(const Walk* walk, GLOBAL uint* counter, uint amount) {
@@ -179,8 +191,8 @@ FUNCTION int judge_batch(Team team, const Walk* walk, int kind, const Sink* sink
   const Cell seen = load_cell(&walk->tree, cell);
   float offset[3];
   offset_between(offset, sink->cell, seen);
-  const int judged =
-      judge(kind, sink, length2_of(offset), seen.centre.w, seen.rest.w, bodies, cell >= first_openable, walk->settings);
+  const int judged = judge(kind, sink, length2_of(offset), seen.centre.w, seen.rest.w, bodies, cell >= first_openable,
+                           soft_at(walk, cell), walk->settings);
   const int verdict = real ? judged : kIgnore;
   *votes = team_votes(team, verdict);
   stream->top += count_ones(votes->lanes[kOpen]);
@@ -189,13 +201,15 @@ FUNCTION int judge_batch(Team team, const Walk* walk, int kind, const Sink* sink
   return verdict;
 }
 
-FUNCTION void absorb_cell(float* terms, int count, const Walk* walk, Cell sink, uint source) {
+FUNCTION void absorb_cell(float* terms, int count, const Walk* walk, const Sink* sink, uint source) {
   const Cell cell = load_cell(&walk->tree, source);
   float offset[3];
-  offset_between(offset, cell, sink);
+  offset_between(offset, cell, sink->cell);
   float multipole[kMultipoleTerms];
   load_multipole(multipole, &walk->tree, source, cell.rest.w);
-  add_multipole_to_local(terms, count, multipole, offset, walk->settings.softening2, walk->settings.floor2);
+  add_multipole_to_local(terms, count, multipole, offset,
+                         softening2_of(sink->soft.middle, soft_at(walk, source).middle, walk->settings),
+                         walk->settings.floor2);
 }
 
 END_SHARED

@@ -21,22 +21,42 @@ STRUCT(WalkSettings) {
   float tolerance;      // one interaction's estimated error, as a share of the sink's acceleration
   float widest_angle2;  // of the sum of the radii over the distance; the series diverges at 1
   float scale;          // from the tree's units to the field's
+  uint own_softs;       // whether each body has its own softening; a constant in each kernel
 };
+
+// Of the half_square() of own softenings: the middle of their span, and how far they lie from it. One array holds those
+// of the cells and then of the bodies. Where it is not used, all are zero.
+STRUCT(Soft) {
+  float middle;
+  float range;
+};
+
+FUNCTION Soft soft_of(GLOBAL const Soft* softs, uint index, WalkSettings settings) {
+  const Soft none = {0, 0};
+  return settings.own_softs ? softs[index] : none;
+}
+
+FUNCTION uint first_body_soft(const TreeView* tree) { return tree->root + 2; }
+
+FUNCTION float softening2_of(float sink, float source, WalkSettings settings) {
+  return settings.own_softs ? sink + source : settings.softening2;
+}
 
 STRUCT(Sink) {
   Cell cell;
   float allowed_error;
   uint first_body;
   uint end_body;
+  Soft soft;
 };
 
-FUNCTION Sink sink_for_cell(const TreeView* tree, uint cell, float allowed_error) {
-  const Sink sink = {tree->cells[cell], allowed_error, tree->first_body[cell], tree->first_body[cell + 1]};
+FUNCTION Sink sink_for_cell(const TreeView* tree, uint cell, float allowed_error, Soft soft) {
+  const Sink sink = {tree->cells[cell], allowed_error, tree->first_body[cell], tree->first_body[cell + 1], soft};
   return sink;
 }
 
-FUNCTION Sink sink_for_body(const TreeView* tree, uint leaf, uint body, float allowed_error) {
-  const Sink sink = {cell_of_body(tree, leaf, body), allowed_error, body, body + 1};
+FUNCTION Sink sink_for_body(const TreeView* tree, uint leaf, uint body, float allowed_error, Soft soft) {
+  const Sink sink = {cell_of_body(tree, leaf, body), allowed_error, body, body + 1, soft};
   return sink;
 }
 
@@ -47,10 +67,11 @@ FUNCTION bool shares_bodies(const Sink* sink, uint first_body, uint end_body) {
 // A sink's acceleration is estimated before its walk, from its far field so far and the monopoles of what is undecided.
 // Using no earlier step's forces keeps a force pass a function of the positions alone.
 FUNCTION void add_source_to_guess(float* guess, const Sink* sink, const float* offset, float radius, float mass,
-                                  const uint* bodies, WalkSettings settings) {
+                                  const uint* bodies, Soft soft, WalkSettings settings) {
   // A sun that outweighs its cell does not feel its own mass, and deserves accurate forces all the same.
   const float felt = shares_bodies(sink, bodies[0], bodies[1]) ? larger(0, mass - sink->cell.rest.w) : mass;
-  add_to_guess(guess, offset, felt, sink->cell.centre.w + radius, settings.softening2, settings.floor2);
+  add_to_guess(guess, offset, felt, sink->cell.centre.w + radius,
+               softening2_of(sink->soft.middle, soft.middle, settings), settings.floor2);
 }
 
 FUNCTION Local inherited_by(Cell cell, Cell parent, const Local* parents, const float* guess, WalkSettings settings) {
@@ -64,12 +85,15 @@ FUNCTION Local inherited_by(Cell cell, Cell parent, const Local* parents, const 
 
 // Of a source with these bodies. It has no branches, so that it runs in lanes.
 FUNCTION int judge(int kind, const Sink* sink, float distance2, float radius, float mass, const uint* bodies,
-                   bool openable, WalkSettings settings) {
+                   bool openable, Soft soft, WalkSettings settings) {
   const float own_radius = sink->cell.centre.w;
-  const bool accurate = expansion_suffices(own_radius, sink->allowed_error, radius, mass,
-                                           distance2 + settings.softening2, settings.tolerance, settings.widest_angle2);
+  const float softened2 = distance2 + softening2_of(sink->soft.middle, soft.middle, settings);
+  const bool accurate = expansion_suffices(own_radius, sink->allowed_error, radius, mass, softened2, settings.tolerance,
+                                           settings.widest_angle2);
+  const bool alike = (settings.own_softs == 0) | softenings_agree(sink->soft.range + soft.range, sink->allowed_error,
+                                                                  mass, softened2, settings.tolerance);
   // Within the softening even cells that overlap will do, but no body may fall into its own well.
-  const bool absorb = accurate & !shares_bodies(sink, bodies[0], bodies[1]);
+  const bool absorb = accurate & alike & !shares_bodies(sink, bodies[0], bodies[1]);
   const bool is_crowd = (kind == kLeafSink) & may_be_crowd(own_radius, radius) & (bodies[1] - bodies[0] > kLeafBodies);
   return verdict_for(kind, own_radius, radius, mass, absorb, openable, is_crowd);
 }
