@@ -19,16 +19,20 @@ class BlockSteps final : public Stepper {
         context_(engine.context()),
         store_(engine.store()),
         levels_(context_, store_.size()),
+        demands2_(context_, store_.size()),
         active_(context_, store_.size()),
+        heavy_(context_, 1 + kernels::kMostHeavy),
         counts_(context_, 1) {}
 
   bool step(const RequestAfter& request_after, double dt) override {
-    constexpr double kTolerance = 0.012;  // eta in dt = sqrt(2 eta softening / |a|)
+    constexpr double kTolerance = 0.008;  // eta in dt = sqrt(2 eta softening / |a|)
+    constexpr double kHeavy = 30;         // times the mean mass
     constexpr unsigned kTicks = 1U << unsigned{kDeepestLevel};
     const FieldRequest start = request_after(0);
     const double per_length = 1 / start.frame.length;
     kernels::LevelRule rule{.half_kick = start.unit() * dt / 2,
                             .per_length = per_length,
+                            .per_mass = 1 / start.frame.mass,
                             .softening = start.gravity.softening * per_length,
                             .demand = start.unit() * dt * dt * per_length / (2 * kTolerance),
                             .opens = 1};
@@ -36,11 +40,14 @@ class BlockSteps final : public Stepper {
     context_.upload(counts_.data(), &counts, 1);
     engine_.sort_rows();
     engine_.kick_drift(0, 0);  // from here on the open copy is changed in place
+    context_.zero_words(heavy_.data(), 1);
+    context_.run(kernels::list_heavy, store_.size(), store_[kPositionAndMass], rule.per_mass * store_.size() / kHeavy,
+                 heavy_);
 
     for (unsigned tick = 0;;) {
       const Engine::OpenStep open = engine_.open_step();
-      context_.run(kernels::change_steps, store_.size(), store_[kVelocity], field_arguments(store_), store_[kSoftening],
-                   rule, levels_, counts_, open.failed);
+      context_.run(kernels::change_steps, store_.size(), open.after, field_arguments(store_), store_[kSoftening],
+                   heavy_, rule, levels_, demands2_, counts_, open.failed);
       counts = context_.download(counts_.data());
       too_deep_ = too_deep_ || counts.too_deep != 0;
       if (tick == kTicks) return true;
@@ -73,7 +80,9 @@ class BlockSteps final : public Stepper {
   Context& context_;
   Store& store_;
   Array<unsigned> levels_;
+  Array<float> demands2_;
   Array<unsigned> active_;
+  Array<unsigned> heavy_;
   Array<kernels::LevelCounts> counts_;
   bool too_deep_ = false;
 };

@@ -71,6 +71,18 @@ TEST_P(BlockSteps, FollowAnEccentricOrbitInOneStep) {
   EXPECT_EQ(simulation.warning(), "");
 }
 
+TEST_P(BlockSteps, KeepTheEnergyOfAStarThatFallsThroughAHeavyBody) {
+  Bodies bodies;
+  bodies.add(1, {}, {});
+  bodies.add(0, {1, 0, 0}, {});
+  for (int i = 0; i < 100; ++i) bodies.add(0, {1e3 + i, 0, 0}, {});  // which make the first one heavy
+  Simulation simulation(bodies, in_blocks(0.2, 1), device());
+  for (int step = 0; step < 50; ++step) simulation.step();
+  const Bodies end = simulation.bodies();
+  const double energy = std::pow(norm(end.velocity[1]), 2) / 2 - 1 / std::hypot(norm(end.position[1]), 0.2);
+  EXPECT_NEAR(energy, -1 / std::hypot(1, 0.2), 0.02);
+}
+
 TEST_P(BlockSteps, ResumeExactlyAndSurviveAFailure) {
   const Physics physics = in_blocks(0.004, 0.05, {Solver::fmm});
   Simulation whole(cusp_round_a_hole(1000), physics, device());

@@ -67,9 +67,9 @@ Bodies tracers_at(std::initializer_list<Vec3> places) {
 
 constexpr FixedField kMilkyWay{.model = FieldModel::milky_way, .speed = 220, .size = 8};
 
-using Fields = OnEveryDevice;
+using FixedFields = OnEveryDevice;
 
-TEST_P(Fields, AreTheGradientsOfTheirPotentials) {
+TEST_P(FixedFields, AreTheGradientsOfTheirPotentials) {
   Bodies bodies = random_cloud(60);
   const Vec3 centre{0.1, -0.2, 0.05};
   for (std::size_t i = 0; i < bodies.size(); ++i) {
@@ -95,7 +95,7 @@ TEST_P(Fields, AreTheGradientsOfTheirPotentials) {
 }
 
 // galpy's values for MWPotential2014.
-TEST_P(Fields, GiveTheMilkyWaysCircularSpeeds) {
+TEST_P(FixedFields, GiveTheMilkyWaysCircularSpeeds) {
   const Bodies bodies = tracers_at({{1, 0, 0}, {4, 0, 0}, {8, 0, 0}, {16, 0, 0}, {50, 0, 0}, {0, 0, 0}});
   const std::array speeds{140.461, 222.696, 220.0, 202.789, 176.058, 0.0};
   for (const Precision precision : {Precision::float32, Precision::float64}) {
@@ -105,7 +105,7 @@ TEST_P(Fields, GiveTheMilkyWaysCircularSpeeds) {
   }
 }
 
-TEST_P(Fields, CarryAStarAsGalpyDoes) {
+TEST_P(FixedFields, CarryAStarAsGalpyDoes) {
   Bodies star;
   star.add(0, {8, 0, 0}, {22, 242, 22});
   constexpr double kGyr = 1.0227122;
@@ -121,7 +121,7 @@ TEST_P(Fields, CarryAStarAsGalpyDoes) {
   }
 }
 
-TEST_P(Fields, CountInTheEnergyOfALiveSystemAndScale) {
+TEST_P(FixedFields, CountInTheEnergyOfALiveSystemAndScale) {
   const Bodies bodies = random_cloud(300);
   FixedField field{.model = FieldModel::hernquist, .strength = 2, .mass = 5, .size = 1};
   double energy = 0;
@@ -142,7 +142,7 @@ TEST_P(Fields, CountInTheEnergyOfALiveSystemAndScale) {
   }
 }
 
-TEST_P(Fields, ATurningBarKeepsJacobisIntegral) {
+TEST_P(FixedFields, ATurningBarKeepsJacobisIntegral) {
   Bodies star;
   star.add(0, {1.2, 0.3, 0.1}, {-0.1, 0.8, 0});
   const FixedField bar{.model = FieldModel::bar, .mass = 1, .size = 1, .height = 0.3, .period = 9};
@@ -163,7 +163,7 @@ TEST_P(Fields, ATurningBarKeepsJacobisIntegral) {
 }
 
 // Binney and Tremaine (2008), equation 8.11: r dr/dt = -0.428 ln(Lambda) G M / v in an isothermal sphere.
-TEST_P(Fields, FrictionSinksASatelliteAtChandrasekharsRate) {
+TEST_P(FixedFields, FrictionSinksASatelliteAtChandrasekharsRate) {
   Bodies bodies;
   bodies.add(1e-3, {3, 0, 0}, {0, 2, 0});
   const FixedField halo{.model = FieldModel::logarithmic, .speed = 2, .size = 1e-3, .friction = 10};
@@ -199,7 +199,7 @@ step = 7
 field = [{model = "milky-way", strength = 0.5}]
 )";
 
-TEST_P(Fields, ResumeExactlyFromASnapshot) {
+TEST_P(FixedFields, ResumeExactlyFromASnapshot) {
   const TemporaryFolder folder;
   const std::string scene = folder.write("scene.toml", kScene);
   const auto run = [&](const std::string& source, const char* steps, const char* output) {
@@ -213,7 +213,7 @@ TEST_P(Fields, ResumeExactlyFromASnapshot) {
   EXPECT_DOUBLE_EQ(whole.info.physics.gravity.fields[0].size, 8000);
 }
 
-VIRIAL_ON_EVERY_DEVICE(Fields);
+VIRIAL_ON_EVERY_DEVICE(FixedFields);
 
 TEST(FieldKeys, AreWrittenAsTheyAreRead) {
   const TemporaryFolder folder;

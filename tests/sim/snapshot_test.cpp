@@ -150,7 +150,8 @@ TEST(Tipsy, ReadsPositionsAndVelocitiesInDoublePrecision) {
     for (const float value : {1.F, 1e4F, 0.25F, 0.F, -1.F}) file.append(value);
     return read_body_file(folder.write("a", file.data));
   };
-  const Bodies expected{2, {0}, {BodyType::gas}, {5}, {{0.1, 2, 3}}, {{4, 5, 6}}};
+  Bodies expected{2, {0}, {BodyType::gas}, {5}, {{0.1, 2, 3}}, {{4, 5, 6}}};
+  expected.softening = {0.25};
   for (const BodyFile& file : {read(5.F, 0.1, 2.0, 3.0, 4.F, 5.F, 6.F), read(5.F, 0.1, 2.0, 3.0, 4.0, 5.0, 6.0)}) {
     EXPECT_TRUE(file.bodies == expected);
     EXPECT_EQ(file.softening, 0.25);
@@ -167,7 +168,9 @@ TEST(Tipsy, ReadsNativeFilesWithBonsaisIds) {
   file.append(0.25F);
   file.append(200000007);
   const BodyFile older = read_body_file(folder.write("old", file.data));
-  EXPECT_TRUE(older.bodies == (Bodies{2, {200000007}, {BodyType::halo}, {5}, {{1, 2, 3}}, {{4, 5, 6}}}));
+  Bodies expected{2, {200000007}, {BodyType::halo}, {5}, {{1, 2, 3}}, {{4, 5, 6}}};
+  expected.softening = {0.25};
+  EXPECT_TRUE(older.bodies == expected);
   EXPECT_EQ(older.softening, 0.25);
   newer.append(std::uint64_t{4'000'000'000'000'000'009});
   EXPECT_EQ(read_body_file(folder.write("new", newer.data)).bodies.id[0], 4'000'000'000'000'000'009);

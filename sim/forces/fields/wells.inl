@@ -178,6 +178,7 @@ REAL_FUNCTION void give_wells(Real* room, const Wells* wells, Body body, FieldVi
 // `loss` times the mass is G M ln(Lambda) dt. The decay is exponential, so that a long step cannot reverse the body.
 REAL_FUNCTION Vector slowed(Real* room, const Wells* wells, Body body, Vector velocity, Wide per_speed, Wide loss) {
   Real speed2 = 0;
+  // NOLINTNEXTLINE(modernize-loop-convert)
   for (int axis = 0; axis < 3; ++axis) {
     const Real along = real_like(room, wide_mul(velocity.axis[axis], per_speed));
     speed2 += along * along;
@@ -185,6 +186,7 @@ REAL_FUNCTION Vector slowed(Real* room, const Wells* wells, Body body, Vector ve
   offset_from(wells, body.position, room);
   const Real exponent = real_like(room, wide_mul(loss, body.mass)) * friction_rate(wells, room, sqrt(speed2));
   const Wide change = wide_of(expm1(-exponent));
+  // NOLINTNEXTLINE(modernize-loop-convert)
   for (int axis = 0; axis < 3; ++axis)
     velocity.axis[axis] = wide_add(velocity.axis[axis], wide_mul(change, velocity.axis[axis]));
   return velocity;
