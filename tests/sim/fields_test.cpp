@@ -177,7 +177,7 @@ TEST_P(FixedFields, FrictionSinksASatelliteAtChandrasekharsRate) {
   }
 }
 
-constexpr const char* kScene = R"(
+constexpr const char* kFieldScene = R"(
 bodies = 200
 units = {length = "pc", time = "Myr", mass = "Msun"}
 [[field]]
@@ -201,7 +201,7 @@ field = [{model = "milky-way", strength = 0.5}]
 
 TEST_P(FixedFields, ResumeExactlyFromASnapshot) {
   const TemporaryFolder folder;
-  const std::string scene = folder.write("scene.toml", kScene);
+  const std::string scene = folder.write("scene.toml", kFieldScene);
   const auto run = [&](const std::string& source, const char* steps, const char* output) {
     report_of({"run", source, "--steps", steps, "--device", device().id, "-o", folder / output});
     return load_scene({.source = folder / output});
@@ -217,7 +217,7 @@ VIRIAL_ON_EVERY_DEVICE(FixedFields);
 
 TEST(FieldKeys, AreWrittenAsTheyAreRead) {
   const TemporaryFolder folder;
-  const Description scene = parse_scene(kScene, "scene");
+  const Description scene = parse_scene(kFieldScene, "scene");
   write_scene_file(folder / "again.toml", scene);
   EXPECT_TRUE(read_scene_file(folder / "again.toml") == scene);
 }
