@@ -73,6 +73,8 @@ double total_mass(const Bodies& bodies) {
 
 std::size_t count_massive(const Bodies& bodies) { return bodies.size() - std::ranges::count(bodies.mass, 0.0); }
 
+std::size_t heaviest_of(const Bodies& bodies) { return std::ranges::max_element(bodies.mass) - bodies.mass.begin(); }
+
 Vec3 centre_of_mass(const Bodies& bodies) { return mass_weighted_mean(bodies, bodies.position); }
 
 Vec3 centre_of_mass_velocity(const Bodies& bodies) { return mass_weighted_mean(bodies, bodies.velocity); }

@@ -74,6 +74,8 @@ bool is_finite(const Bodies& bodies);
 double total_mass(const Bodies& bodies);
 /// The others are tracers: they feel gravity, and exert none.
 std::size_t count_massive(const Bodies& bodies);
+/// The index of the first with the greatest mass; 0 if there are no bodies.
+std::size_t heaviest_of(const Bodies& bodies);
 
 /// Bodies count equally where all are massless.
 Vec3 centre_of_mass(const Bodies& bodies);

@@ -39,8 +39,7 @@ class TableUnits {
     const Heading* heading = find_role(header_, Role::softening);
     if (heading == nullptr || heading->unit.empty() || numbers_ == Numbers::as_they_stand) return;
     const std::optional<Measure> own = parse_unit(heading->unit, kOfLength);
-    const double factor = own && own->hubble == length.hubble ? own->si / length.si : NAN;
-    for (double& softening : file_.bodies.softening) softening *= softening > 0 ? factor : 1;
+    scale_own_lengths(file_.bodies, own && own->hubble == length.hubble ? own->si / length.si : NAN);
   }
 
   void note_lack(const std::string& cause) {

@@ -49,7 +49,7 @@ Bodies make_sphere(const Component& model, const Sampling& sampling) {
 }
 
 std::size_t find_primary(const Component& model, const Bodies& others) {
-  auto primary = static_cast<std::size_t>(std::ranges::max_element(others.mass) - others.mass.begin());
+  std::size_t primary = heaviest_of(others);
   if (!model.around.empty()) {
     const auto is_named = [&](const auto& entry) { return entry.second == shorten_name(model.around); };
     const auto named = std::ranges::find_if(others.names, is_named);

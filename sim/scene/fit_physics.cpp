@@ -11,8 +11,6 @@
 namespace virial {
 namespace {
 
-std::size_t heaviest_of(const Bodies& bodies) { return std::ranges::max_element(bodies.mass) - bodies.mass.begin(); }
-
 bool is_far_outside(const Vec3& place, const Extent& extent) {
   return norm(place - extent.centre()) > 5 * extent.radius(0.5);
 }

@@ -14,12 +14,13 @@ constexpr double kDegree = std::numbers::pi / 180;
 
 /// Newton's method from the side on which it cannot overshoot.
 double eccentric_anomaly(double mean, double e) {
-  const double size = std::abs(e < 1 ? std::remainder(mean, 2 * std::numbers::pi) : mean);
+  if (e < 1) mean = std::remainder(mean, 2 * std::numbers::pi);
+  const double size = std::abs(mean);
   double anomaly = e < 1 ? std::min(size + e, std::numbers::pi) : std::asinh(size / (e - 1));
   while (true) {
     const double next = e < 1 ? anomaly - (anomaly - e * std::sin(anomaly) - size) / (1 - e * std::cos(anomaly))
                               : anomaly - (e * std::sinh(anomaly) - anomaly - size) / (e * std::cosh(anomaly) - 1);
-    if (!(next < anomaly)) return std::copysign(anomaly, e < 1 ? std::remainder(mean, 2 * std::numbers::pi) : mean);
+    if (!(next < anomaly)) return std::copysign(anomaly, mean);
     anomaly = next;
   }
 }

@@ -82,12 +82,14 @@ FieldValue fixed_fields_at(const Gravity& gravity, const Vec3& position, double 
 
 ReferenceFrame fit_frame(const Bodies& bodies, const Gravity& gravity) {
   ReferenceFrame frame = fit_frame(bodies);
+  if (gravity.fields.empty()) return frame;
+  frame.velocity = {};
+  const bool have_mass = count_massive(bodies) > 0;
   for (const FixedField& field : gravity.fields) {
-    frame.velocity = {};
     if (bodies.size() == 1)
       frame.length = power_of_two_above(std::max(norm(frame.origin - field.position), field.size));
     const double mass = field.mass + field.speed * field.speed * field.size / gravity.unit();
-    frame.mass = std::max(total_mass(bodies) > 0 ? frame.mass : 0, power_of_two_above(mass));
+    frame.mass = std::max(have_mass ? frame.mass : 0, power_of_two_above(mass));
   }
   return frame;
 }
