@@ -1,5 +1,7 @@
 #version 430 core
 // Precedes every shader.
+#extension GL_NV_gpu_shader5 : enable
+#extension GL_NV_shader_atomic_int64 : enable
 
 const float pi = 3.14159265;
 

@@ -1,6 +1,22 @@
 // Adds to a pyramid's integer sums, which do not depend on the order of the atomics. A cell holds three amounts and a
 // number of bodies. The cells of all levels form one row, of which the buffer holds a stretch.
+#if defined(GL_NV_shader_atomic_int64) && defined(GL_NV_gpu_shader5)
+layout(std430, binding = 0) buffer Sums { uint64_t sums[]; };
+
+// No sum overflows, so two can share an atomic.
+void add_to_sums(uint cell, uvec4 counts) {
+  if (counts.xy != uvec2(0u)) atomicAdd(sums[2u * cell], packUint2x32(counts.xy));
+  if (counts.zw != uvec2(0u)) atomicAdd(sums[2u * cell + 1u], packUint2x32(counts.zw));
+}
+#else
 layout(std430, binding = 0) buffer Sums { uint sums[]; };
+
+void add_to_sums(uint cell, uvec4 counts) {
+  for (uint channel = 0u; channel < 4u; ++channel) {
+    if (counts[channel] != 0u) atomicAdd(sums[4u * cell + channel], counts[channel]);
+  }
+}
+#endif
 
 uniform uint first_cell;
 uniform uint cell_count;
@@ -20,10 +36,7 @@ uint first_cell_of(int level) {
 
 void add_to_cell(uint plane, ivec2 size, ivec2 texel, uvec4 counts) {
   uint cell = plane + uint(texel.y * size.x + texel.x) - first_cell;
-  if (any(greaterThanEqual(uvec2(texel), uvec2(size))) || cell >= cell_count) return;
-  for (uint channel = 0u; channel < 4u; ++channel) {
-    if (counts[channel] != 0u) atomicAdd(sums[4u * cell + channel], counts[channel]);
-  }
+  if (all(lessThan(uvec2(texel), uvec2(size))) && cell < cell_count) add_to_sums(cell, counts);
 }
 
 // Shares between four texels, so that a moving body does not shimmer. The rounding is unbiased.

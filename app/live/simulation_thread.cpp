@@ -165,8 +165,8 @@ SimulationThread::Task SimulationThread::next_task() const {
   if (frame_owed_) return Task::none;
 
   const bool resting = status_.paused && single_steps_ == 0;
-  if (!run_.measured() && (!run_.has_baseline() || resting || measuring_.due(0.25, 0.06))) return Task::measure;
-  if (!run_.checkpointed() && (status_.steps == 0 || checkpointing_.due(0.4, 0.04))) return Task::checkpoint;
+  if (!run_.measured() && (!run_.has_baseline() || resting || measuring_.due(0.25, 0.025))) return Task::measure;
+  if (!run_.checkpointed() && (status_.steps == 0 || checkpointing_.due(0.4, 0.02))) return Task::checkpoint;
   return (status_.paused ? single_steps_ > 0 : !frame_complete) ? Task::step : Task::none;
 }
 

@@ -53,6 +53,16 @@ FUNCTION bool softenings_agree(float range, float allowed_error, float mass, flo
   return (share <= tolerance) | (mass * inverse * inverse * share <= 0.03F * allowed_error);
 }
 
+// For a few bodies within a radius of their centre of mass. Salmon and Warren (1994) bound the error by the pull at
+// their rim times (radius / r)^2. Distant clumps are many, and each gets a small part of the allowed error; a close one
+// is that close to few of the sink's bodies, and passes if its whole pull is slight.
+FUNCTION bool monopole_suffices(float allowed_error, float radius, float mass, float softened2) {
+  const float inverse = inverse_sqrt(softened2);
+  const float clearance = softened2 * inverse - radius;
+  const float weight = fmin(3.0F * (radius * inverse) * (radius * inverse), 0.1F);
+  return (clearance > 0) & (mass * weight <= allowed_error * clearance * clearance);
+}
+
 // A leaf leaves so small a source to its bodies, unless that holds few enough to be opened.
 FUNCTION bool may_be_crowd(float sink_radius, float source_radius) { return source_radius < 0.6F * sink_radius; }
 

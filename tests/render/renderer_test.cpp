@@ -98,7 +98,10 @@ TEST_F(Drawing, AStarDoesNotShimmerAsItCrossesPixels) {
   for (int move = 0; move < 8; ++move) {
     BodyStyle star{.tint = 1};
     star.set_sparkle(2e-5);
-    load({glm::vec3(0.00125F, 0.00125F, 0) * static_cast<float>(move)}, {star});
+    Points places;  // whole pixels apart, so that the dither averages out
+    for (int copy = -4; copy <= 4; ++copy)
+      places.push_back(glm::vec3(0.00125F, 0.00125F, 0) * static_cast<float>(move) + glm::vec3(0.2 * copy, 0, 0));
+    load(places, std::vector(places.size(), star));
     sums.push_back(linear_light(draw({200, 200})));
   }
   EXPECT_GT(std::ranges::min(sums), 0);

@@ -123,6 +123,18 @@ double worst_error(const Bodies& bodies, double softening, const Device& device)
 
 constexpr double kWorstError = 0.01;
 
+TEST_P(Fmm, TakingClumpsWholeSparesPairsAndHarmsNoBody) {
+  if (device().kind == DeviceKind::cpu) GTEST_SKIP() << "the CPU sums all near pairs";
+  const Bodies bodies = plummer_sphere(20'000);
+  const auto pairs_on = [&](const Device& chosen) {
+    Profile profile;
+    Simulation(bodies, multipole(0), chosen).step({}, &profile);
+    return profile.counts().front().second;
+  };
+  EXPECT_LT(pairs_on(device()), 0.7 * pairs_on(find_device("cpu")));
+  EXPECT_LT(worst_error(bodies, 0, device()), kWorstError);
+}
+
 TEST_P(Fmm, DoubledBodiesBesideAFarOne) {
   Bodies bodies = uniform_cube(2500);
   append(bodies, Bodies(bodies), 1);

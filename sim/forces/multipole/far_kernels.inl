@@ -6,7 +6,7 @@
 BEGIN_SHARED
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
-CONSTANT(kResidentWalkers, 24);  // more teams to wait on loads are worth a few spilled registers
+CONSTANT(kResidentWalkers, 28);  // more teams to wait on loads, with 72 registers each
 #else
 CONSTANT(kResidentWalkers, kResidentTeams);
 #endif
@@ -55,12 +55,34 @@ FUNCTION void inherit_cells(Team team, const Walk* walk, uint first, uint count,
   walk->locals[cell] = inherited_by(sink.cell, walk->tree.cells[parent], &inherited, guess, walk->settings);
 }
 
+CONSTANT(kDeferredStart, 2 * kTeam);
+CONSTANT(kNearStart, kDeferredStart + kListRoom);
+
 STRUCT(SinkScratch) {
   Span stack[kStackSize];
-  uint absorbing[2 * kTeam];
-  uint deferred[kListRoom];
-  uint near[kListRoom];
+  uint judged[kNearStart + kListRoom];  // those that wait to be absorbed, the deferred, and the near
 };
+
+// Where each of those ends.
+STRUCT(JudgedEnds) {
+  uint waiting;
+  uint deferred;
+  uint near;
+};
+
+FUNCTION void sort_judged(int kind, uint source, int verdict, Votes votes, JudgedEnds* ends, LOCAL uint* judged) {
+  const bool is_near = kind == kLeafSink && verdict == kSumPairs;
+  const uint end = verdict == kAbsorb ? ends->waiting : is_near ? ends->near : ends->deferred;
+  const uint alike = verdict == kAbsorb ? votes.lanes[kAbsorb] : is_near ? votes.lanes[kSumPairs] : votes.lanes[kDefer];
+  if ((verdict == kAbsorb) | is_near | (verdict == kDefer)) judged[end + lanes_below(alike)] = source;
+  ends->waiting += count_ones(votes.lanes[kAbsorb]);
+  ends->deferred += count_ones(votes.lanes[kDefer]);
+  if (kind == kLeafSink) ends->near += count_ones(votes.lanes[kSumPairs]);
+}
+
+FUNCTION bool has_room(JudgedEnds ends) {
+  return (ends.deferred <= kDeferredStart + kListRoom - kTeam) & (ends.near <= kNearStart + kListRoom - kTeam);
+}
 
 FUNCTION void add_team_terms(Team team, GLOBAL float* sums, float* terms) {
   float rest = 0;
@@ -78,43 +100,43 @@ FUNCTION void walk_cell(Team team, const Walk* walk, int kind, uint cell, uint f
   const uint lane = lane_index();
   const Sink sink = sink_for_cell(&walk->tree, cell, walk->locals[cell].allowed_error, soft_at(walk, cell));
   SourceStream sources = stream_of(walk, walk->lists[walk->tree.parents[cell]], scratch->stack);
-  ListWriter deferred = {scratch->deferred, 0, 0};
-  ListWriter near = {scratch->near, 0, 0};
   float terms[kLocalTerms] = {0};
+  uint waiting = 0;
   uint absorbed = 0;
+  uint deferred = 0;
+  uint near = 0;
 
-  // Sources wait until there is a whole team of them, so that the costly expansion runs with every lane at work.
-  for (uint waiting = 0, judged = 1; judged > 0;) {
-    uint source = 0;
-    judged = next_sources(team, walk, &sources, &source);
-    if (judged > 0 || !MAY_SKIP_BARRIERS) {
-      Votes votes;
-      const int verdict = judge_batch(team, walk, kind, &sink, &sources, source, judged, first_openable, &votes);
-      add_to_list(&deferred, votes.lanes[kDefer], verdict == kDefer, source);
-      if (kind == kLeafSink) add_to_list(&near, votes.lanes[kSumPairs], verdict == kSumPairs, source);
-      if (verdict == kAbsorb) scratch->absorbing[waiting + lanes_below(votes.lanes[kAbsorb])] = source;
-      waiting += count_ones(votes.lanes[kAbsorb]);
-    }
-    flush_list(team, walk, &deferred, kListRoom - kTeam);
-    if (kind == kLeafSink) flush_list(team, walk, &near, kListRoom - kTeam);
-    const bool is_due = waiting >= kTeam || judged == 0;
-    if (MAY_SKIP_BARRIERS && !is_due) continue;
-    const uint batch = is_due ? least(waiting, kTeam) : 0;
-    waiting -= batch;
-    absorbed += batch;
-    sync_team();
-    if (lane < batch) absorb_cell(terms, kLocalTerms, walk, &sink, scratch->absorbing[waiting + lane]);
-    sync_team();
+  for (uint judged = 1; judged > 0;) {
+    JudgedEnds ends = {waiting, kDeferredStart, kNearStart};
+    do {
+      uint source = 0;
+      judged = next_sources(team, walk, &sources, &source);
+      if (judged > 0 || !MAY_SKIP_BARRIERS) {
+        Votes votes;
+        const int verdict = judge_batch(team, walk, kind, &sink, &sources, source, judged, first_openable, &votes);
+        sort_judged(kind, source, verdict, votes, &ends, scratch->judged);
+      }
+      // Sources wait until there is a whole team of them, so that the costly expansion runs with every lane at work.
+      const bool is_due = ends.waiting >= kTeam || judged == 0;
+      if (MAY_SKIP_BARRIERS && !is_due) continue;
+      const uint batch = is_due ? least(ends.waiting, kTeam) : 0;
+      ends.waiting -= batch;
+      absorbed += batch;
+      sync_team();
+      if (lane < batch) absorb_cell(terms, kLocalTerms, walk, &sink, scratch->judged[ends.waiting + lane]);
+      sync_team();
+    } while (judged > 0 && has_room(ends));
+    waiting = ends.waiting;
+    deferred = extend_list(team, walk, deferred, scratch->judged + kDeferredStart, ends.deferred - kDeferredStart);
+    if (kind == kLeafSink) near = extend_list(team, walk, near, scratch->judged + kNearStart, ends.near - kNearStart);
   }
 
   add_team_terms(team, walk->locals[cell].terms, terms);
-  flush_list(team, walk, &deferred, 0);
-  if (kind == kLeafSink) flush_list(team, walk, &near, 0);
   count_work(walk, walk->counters->expansions, absorbed);
   if (lane != 0) return;
-  walk->lists[cell] = kind == kLeafSink ? near.head : deferred.head;
-  if (kind != kLeafSink || deferred.head == 0) return;
-  const CrowdedLeaf crowded = {cell, deferred.head};
+  walk->lists[cell] = kind == kLeafSink ? near : deferred;
+  if (kind != kLeafSink || deferred == 0) return;
+  const CrowdedLeaf crowded = {cell, deferred};
   walk->crowded[add_atomically(&walk->counters->crowded_leaves, 1)] = crowded;
 }
 

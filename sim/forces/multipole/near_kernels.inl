@@ -1,29 +1,39 @@
 // What the walk leaves to each leaf's bodies on GPUs and OpenCL: the local expansion, near pairs, and lone walks.
 #pragma once
 
-#include "sim/forces/multipole/team_walk.inl"
+#include "sim/forces/multipole/near_sources.inl"
 
 BEGIN_SHARED
 
-// A team is 4 groups of targets by 8 slices of sources, so a leaf of any size keeps nearly all lanes busy.
-CONSTANT(kTargetGroups, 4);
-CONSTANT(kSourceSlices, kTeam / kTargetGroups);
-CONSTANT(kMostPerLane, kLeafBodies / kTargetGroups);
-
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
-CONSTANT(kLeavesStaged, 16);  // elsewhere their memory would leave room for fewer teams
-#else
-CONSTANT(kLeavesStaged, 8);
-#endif
-CONSTANT(kLeavesInFlight, 4);
-CONSTANT(kStagedBodies, kLeavesStaged* kLeafBodies);
-
-// A batch of near leaves, and the bodies of some of them, as offsets from the sink's centre.
-STRUCT(NearScratch) {
-  Quad staged[kStagedBodies + kTeam];
-  Quad offsets[kTeam];
-  Span bodies[kTeam];
-};
+// One whose bodies differ in their softening is too wide for any sink.
+KERNEL(make_clumps, WALK_PARAMETERS, GLOBAL Quad* centres, GLOBAL float* radii) {
+  TAKE_ITEM(i);
+  const Walk walk = WALK_VIEW(settings.own_softs);
+  const uint leaf = i / kClumpsInLeaf;
+  const uint first = first_body[leaf] + i % kClumpsInLeaf * kClump;
+  const uint end = first_body[leaf + 1];
+  if (first >= end) return;
+  Quad parts[kClump];
+  bool alike = true;
+  UNROLL
+  for (uint k = 0; k < kClump; ++k) {
+    const uint body = least(first + k, end - 1);
+    parts[k] = load_constant(points + body);
+    if (first + k >= end) parts[k].w = 0;
+    const uint softs_start = first_body_soft(&walk.tree);
+    alike &= soft_at(&walk, softs_start + body).middle == soft_at(&walk, softs_start + first).middle;
+  }
+  const Quad centre = centre_of_clump(parts);
+  float radius2 = 0;
+  UNROLL
+  for (uint k = 0; k < kClump; ++k) {  // NOLINT(modernize-loop-convert)
+    const float offset[3] = {parts[k].x - centre.x, parts[k].y - centre.y, parts[k].z - centre.z};
+    radius2 = fmax(radius2, length2_of(offset));
+  }
+  const uint clump = first_clump_of(leaf, first);
+  centres[clump] = centre;
+  radii[clump] = alike ? square_root(radius2) : 1e18F;
+}
 
 // Adds the pull of a source to sums[1..3], or its well to sums[0].
 FUNCTION void add_pair(bool pull, float* sums, float dx, float dy, float dz, float mass, bool itself, float softening2,
@@ -33,54 +43,6 @@ FUNCTION void add_pair(bool pull, float* sums, float dx, float dy, float dz, flo
   } else if (!itself) {
     sums[0] += well_depth(dx, dy, dz, mass, softening2, floor2);
   }
-}
-
-// Each lane looks up one leaf.
-FUNCTION void list_near_leaves(const Walk* walk, uint leaf, const ListReader* list, LOCAL NearScratch* scratch) {
-  Span bodies = {0, 0};
-  float offset[3] = {0, 0, 0};
-  if (lane_index() < list->taken) {
-    const uint source = walk->pool[list->first + lane_index()];
-    bodies.first = walk->tree.first_body[source];
-    bodies.count = bodies_in(&walk->tree, source);
-    offset_between(offset, load_cell(&walk->tree, leaf), load_cell(&walk->tree, source));
-  }
-  scratch->bodies[lane_index()] = bodies;
-  scratch->offsets[lane_index()] = quad(offset[0], offset[1], offset[2], 0);
-}
-
-// Returns how many bodies are staged, filled up to whole slices with massless ones. If the sink's own, which start at
-// `own_first`, are among them, `own_start` says where.
-FUNCTION uint stage_leaves(const Walk* walk, uint first, uint end, uint own_first, uint* own_start,
-                           LOCAL NearScratch* scratch, LOCAL float* staged_softs) {
-  const uint lane = lane_index();
-  uint count = 0;
-  NO_UNROLL
-  for (uint next = first; next < end; next += kLeavesInFlight) {
-    Quad points[kLeavesInFlight];
-    Span spans[kLeavesInFlight];
-    UNROLL
-    for (uint k = 0; k < kLeavesInFlight; ++k) {
-      spans[k] = scratch->bodies[next + k];
-      points[k] = load_constant(walk->tree.points + spans[k].first + (lane < spans[k].count ? lane : 0));
-    }
-    UNROLL
-    for (uint k = 0; k < kLeavesInFlight; ++k) {
-      const Quad shift = scratch->offsets[next + k];
-      const float offset[3] = {shift.x, shift.y, shift.z};
-      // Spare lanes write beyond the staged bodies, which is cheaper than a branch.
-      scratch->staged[(lane < spans[k].count ? count : kStagedBodies) + lane] = moved_by(points[k], offset);
-      if (walk->settings.own_softs && lane < spans[k].count)
-        staged_softs[count + lane] = walk->softs[first_body_soft(&walk->tree) + spans[k].first + lane].middle;
-      if (spans[k].first == own_first && spans[k].count > 0) *own_start = count;
-      count += spans[k].count;
-    }
-  }
-  count = agreed(count);
-  const uint padded = (count + kSourceSlices - 1) / kSourceSlices * kSourceSlices;
-  if (count + lane < padded) scratch->staged[count + lane] = quad(0, 0, 0, 0);
-  if (walk->settings.own_softs && count + lane < padded) staged_softs[count + lane] = 1;
-  return padded;
 }
 
 STRUCT(Targets) {
@@ -107,8 +69,35 @@ FUNCTION void meet_staged(bool pull, uint per_lane, Targets* targets, LOCAL cons
   }
 }
 
-FUNCTION void finish_leaf(bool pull, const Walk* walk, uint leaf, FieldView field, LOCAL NearScratch* scratch,
-                          LOCAL float* staged_softs) {
+// Leaves the box that holds the targets in the scratch, once the team has met again.
+FUNCTION void bound_targets(const Targets* targets, float allowed_error, Soft soft, LOCAL NearScratch* scratch) {
+  const uint lane = lane_index();
+  LOCAL float* shown = (LOCAL float*)scratch->staged;
+  sync_team();
+  UNROLL
+  for (uint axis = 0; axis < 3; ++axis) {
+    float low = targets->position[0][axis];
+    float high = low;
+    UNROLL
+    for (uint k = 1; k < kMostPerLane; ++k) {
+      low = fmin(low, targets->position[k][axis]);
+      high = fmax(high, targets->position[k][axis]);
+    }
+    shown[axis * kTeam + lane] = low;
+    shown[(3 + axis) * kTeam + lane] = high;
+  }
+  sync_team();
+  const Quad lows = scratch->staged[least(lane, 2) * (kTeam / 4)];
+  const Quad highs = scratch->staged[(3 + least(lane, 2)) * (kTeam / 4)];
+  const float low = fmin(fmin(lows.x, lows.y), fmin(lows.z, lows.w));
+  const float high = fmax(fmax(highs.x, highs.y), fmax(highs.z, highs.w));
+  if (lane >= 4) return;
+  ((LOCAL float*)&scratch->box_middle)[lane] = lane < 3 ? 0.5F * (high + low) : allowed_error;
+  ((LOCAL float*)&scratch->box_reach)[lane] = lane < 3 ? 0.5F * (high - low) : soft.middle - soft.range;
+}
+
+FUNCTION void finish_leaf(Team team, bool pull, const Walk* walk, Clumps clumps, uint leaf, FieldView field,
+                          LOCAL NearScratch* scratch, LOCAL float* staged_softs) {
   const uint lane = lane_index();
   const uint first = walk->tree.first_body[leaf];
   const uint count = agreed(bodies_in(&walk->tree, leaf));
@@ -123,28 +112,33 @@ FUNCTION void finish_leaf(bool pull, const Walk* walk, uint leaf, FieldView fiel
     targets.position[k][3] = soft_at(walk, first_body_soft(&walk->tree) + first + own).middle;
   }
 
+  bound_targets(&targets, walk->locals[leaf].allowed_error, soft_at(walk, leaf), scratch);
+
   uint met = 0;
+  Staged staged = {0, kStagedBodies};
   ListReader list = read_list(agreed(walk->lists[leaf]));
-  for (uint next = kTeam; next < list.taken || list.left > 0 || list.next_segment != 0; next += kLeavesStaged) {
+  for (uint next = kTeam; has_more(&list, next);) {
     if (next >= list.taken) {
       advance(walk, &list, kTeam, true);
       list_near_leaves(walk, leaf, &list, scratch);
       next = 0;
     }
     sync_team();
-    uint own_start = kStagedBodies;
-    const uint staged =
-        stage_leaves(walk, next, least(next + kLeavesStaged, list.taken), first, &own_start, scratch, staged_softs);
+    stage_leaves(team, pull, walk, clumps, next, first, &staged, scratch, staged_softs);
     sync_team();
+    next += kLeavesAtOnce;
+    if (staged.count <= kStagedBodies - kLeavesAtOnce * kLeafBodies && has_more(&list, next)) continue;
     const uint per_lane = (count + kTargetGroups - 1) / kTargetGroups;
 #define MEET(constant) \
-  meet_staged(pull, constant, &targets, scratch->staged, staged_softs, staged, own_start, walk->settings)
+  meet_staged(pull, constant, &targets, scratch->staged, staged_softs, staged.count, staged.own_start, walk->settings)
     if (per_lane <= 4) {
       per_lane <= 2 ? (per_lane == 1 ? MEET(1) : MEET(2)) : (per_lane == 3 ? MEET(3) : MEET(4));
     } else {
       per_lane <= 6 ? (per_lane == 5 ? MEET(5) : MEET(6)) : (per_lane == 7 ? MEET(7) : MEET(8));
     }
-    met += staged;
+    met += staged.count;
+    staged.count = 0;
+    staged.own_start = kStagedBodies;
   }
 
   // Lane i collects target i from every slice. Rows are one longer than a team, to spread them over the banks.
@@ -175,14 +169,17 @@ FUNCTION void finish_leaf(bool pull, const Walk* walk, uint leaf, FieldView fiel
   count_work(walk, walk->counters->pairs, met * count);
 }
 
-#define NEAR_KERNEL(name, pull, own_softs)                                                                    \
-  GROUP_KERNEL(name, kTeam, kResidentTeams, WALK_PARAMETERS, TASK_PARAMETERS, FIELD_PARAMETERS, uint first) { \
-    SHARED NearScratch scratch;                                                                               \
-    SHARED float staged_softs[(own_softs) ? kStagedBodies : 1];                                               \
-    const Walk walk = WALK_VIEW(own_softs);                                                                   \
-    const FieldView field = FIELD_VIEW;                                                                       \
-    for (uint i = TAKE_TASK; i < tasks; i = tickets ? TAKE_TASK : i + items)                                  \
-      finish_leaf(pull, &walk, first + i, field, &scratch, staged_softs);                                     \
+#define NEAR_KERNEL(name, pull, own_softs)                                                      \
+  GROUP_KERNEL(name, kTeam, kResidentTeams, WALK_PARAMETERS, TASK_PARAMETERS, FIELD_PARAMETERS, \
+               GLOBAL const Quad* centres, GLOBAL const float* radii, uint first) {             \
+    const Clumps clumps = {centres, radii};                                                     \
+    FORM_TEAM(team, 1);                                                                         \
+    SHARED NearScratch scratch;                                                                 \
+    SHARED float staged_softs[(own_softs) ? kStagedBodies + kSourceSlices : 1];                 \
+    const Walk walk = WALK_VIEW(own_softs);                                                     \
+    const FieldView field = FIELD_VIEW;                                                         \
+    for (uint i = TAKE_TASK; i < tasks; i = tickets ? TAKE_TASK : i + items)                    \
+      finish_leaf(team, pull, &walk, clumps, first + i, field, &scratch, staged_softs);         \
   }
 
 NEAR_KERNEL(sum_near_pulls, true, 0)

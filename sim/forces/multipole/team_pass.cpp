@@ -27,15 +27,16 @@ class TeamPass final : public DownwardPass {
     counting_ = request.profile != nullptr;
     const unsigned crowded_leaves = walk_planes(request.stop).crowded_leaves;
     context_.end_phase(request.profile, "far field");
-    context_.in_slices(tree_.planes().size(0), teams_in_slice(), request.stop,
-                       [&](std::uint64_t first, unsigned count) {
-                         // Starting a team leaves its place idle for a while, so each takes several leaves if it can.
-                         const unsigned teams = has_queues(count)   ? kernels::kResidentTeams * context_.units()
-                                                : are_plenty(count) ? count / 4
-                                                                    : count;
-                         context_.run(softs != nullptr ? own_near : plain_near, teams, arguments(), offer_tasks(count),
-                                      field_arguments(store_, request.active, adds), first);
-                       });
+    make_clumps();
+    context_.in_slices(
+        tree_.planes().size(0), teams_in_slice(), request.stop, [&](std::uint64_t first, unsigned count) {
+          // Starting a team leaves its place idle for a while, so each takes several leaves if it can.
+          const unsigned teams = has_queues(count)   ? kernels::kResidentTeams * context_.units()
+                                 : are_plenty(count) ? count / 4
+                                                     : count;
+          context_.run(softs != nullptr ? own_near : plain_near, teams, arguments(), offer_tasks(count),
+                       field_arguments(store_, request.active, adds), clump_centres_, clump_radii_, first);
+        });
     context_.end_phase(request.profile, "near field");
     context_.in_slices(crowded_leaves, teams_in_slice() / kernels::kLeafBodies, request.stop,
                        [&](std::uint64_t first, unsigned count) {
@@ -109,6 +110,14 @@ class TeamPass final : public DownwardPass {
     }
   }
 
+  void make_clumps() {
+    const unsigned leaves = tree_.planes().size(0);
+    clump_centres_.fit(context_, kernels::first_clump_of(leaves, store_.size()));
+    clump_radii_.fit(context_, kernels::first_clump_of(leaves, store_.size()));
+    context_.run(kernels::make_clumps, std::size_t{leaves} * kernels::kClumpsInLeaf, arguments(), clump_centres_,
+                 clump_radii_);
+  }
+
   Store& store_;
   Context& context_;
   const Tree& tree_;
@@ -122,6 +131,8 @@ class TeamPass final : public DownwardPass {
   Array<unsigned> lists_;
   Array<kernels::CrowdedLeaf> crowded_;
   Array<unsigned> pool_;
+  Array<kernels::Quad> clump_centres_;
+  Array<float> clump_radii_;
 };
 
 }  // namespace

@@ -51,7 +51,6 @@ FUNCTION WalkSettings with_own_softs(WalkSettings settings, uint own_softs) {
 
 FUNCTION Soft soft_at(const Walk* walk, uint index) { return soft_of(walk->softs, index, walk->settings); }
 
-// Call it last: after an atomic, CUDA's compiler stops trusting that the lanes run together.
 FUNCTION void count_work(const Walk* walk, GLOBAL uint* counter, uint amount) {
   if (walk->counting && lane_index() == 0) tally(counter, amount);
 }
@@ -62,36 +61,23 @@ FUNCTION void count_work(const Walk* walk, GLOBAL uint* counter, uint amount) {
 CONSTANT(kListHeader, 2);
 CONSTANT(kListRoom, 128);
 
-// A team gathers cells in local memory, and moves them to the pool a segment at a time.
-STRUCT(ListWriter) {
-  LOCAL uint* pending;
-  uint count;
-  uint head;
-};
-
-FUNCTION void flush_list(Team team, const Walk* walk, ListWriter* list, uint most_kept) {
-  const bool due = list->count > most_kept;
-  if (MAY_SKIP_BARRIERS && !due) return;
-  const uint fours = (kListHeader + list->count + 3) / 4;
+// Puts cells that a team has gathered before a list, as one segment, and returns the longer list.
+FUNCTION uint extend_list(Team team, const Walk* walk, uint list, LOCAL const uint* cells, uint count) {
+  if (MAY_SKIP_BARRIERS && count == 0) return list;
+  const uint fours = (kListHeader + count + 3) / 4;
   uint place = 0;
-  if (due && lane_index() == 0) place = add_atomically(&walk->counters->list_fours, fours);
+  if (count > 0 && lane_index() == 0) place = add_atomically(&walk->counters->list_fours, fours);
   place = from_lane(team, place, 0);
   sync_team();
-  if (due && place + fours <= walk->pool_fours) {
+  const bool fits = count > 0 && place + fours <= walk->pool_fours;
+  if (fits) {
     GLOBAL uint* segment = walk->pool + 4 * (ulong)place;
-    if (lane_index() < kListHeader) segment[lane_index()] = lane_index() == 0 ? list->head : list->count;
+    if (lane_index() < kListHeader) segment[lane_index()] = lane_index() == 0 ? list : count;
     NO_UNROLL
-    for (uint i = lane_index(); i < list->count; i += kTeam) segment[kListHeader + i] = list->pending[i];
-    list->head = place;
+    for (uint i = lane_index(); i < count; i += kTeam) segment[kListHeader + i] = cells[i];
   }
-  if (due) list->count = 0;
   sync_team();
-}
-
-// Adds the cell of each of these lanes.
-FUNCTION void add_to_list(ListWriter* list, uint lanes, bool wanted, uint cell) {
-  if (wanted) list->pending[list->count + lanes_below(lanes)] = cell;
-  list->count += count_ones(lanes);
+  return fits ? place : list;
 }
 
 STRUCT(ListReader) {
@@ -171,11 +157,14 @@ FUNCTION uint next_children(Team team, SourceStream* stream, uint* source) {
 
 // Returns how many lanes got a source; 0 at the end.
 FUNCTION uint next_sources(Team team, const Walk* walk, SourceStream* stream, uint* source) {
-  if (stream->top > 0) return next_children(team, stream, source);
-  const uint count = stream->listed;
-  *source = stream->listed_source;
-  read_ahead(walk, stream);
-  return count;
+  uint count = stream->listed;
+  if (stream->top > 0) {
+    count = next_children(team, stream, source);
+  } else {
+    *source = stream->listed_source;
+    read_ahead(walk, stream);
+  }
+  return agreed(count);
 }
 
 // Judges a batch, and hands the stream what must be opened, which no cell below `first_openable` is. Spare lanes judge
