@@ -118,6 +118,12 @@ class CommandLine {
              add_choice(command, "--accuracy", "Of the multipole solver", physics.accuracy),
              add_choice(command, "--integrator", "How time advances", physics.integrator),
              add_choice(command, "--precision", "Of direct summation", physics.precision),
+             command.add_flag_callback(
+                 "--merging", [this] { spec_.physics.merging = true; },
+                 "Bodies that touch one with a size merge with it"),
+             command.add_flag_callback(
+                 "--no-merging", [this] { spec_.physics.merging = false; },
+                 "They pass through, whatever the source says"),
              add(command, "--threads", "N", "CPU threads for the simulation (default all)",
                  whole_into(spec_.threads, 1, 4096)),
          }) {

@@ -32,6 +32,7 @@ add_library(virial_sim STATIC
   integrate/engine.cpp
   integrate/extrapolation.cpp
   integrate/host_diagnostics.cpp
+  integrate/planets/merging.cpp
   integrate/planets/planet_steps.cpp
   integrate/planets/wisdom_holman.cpp
   integrate/simulation.cpp

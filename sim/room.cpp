@@ -22,10 +22,10 @@ struct Memory {
 };
 
 // Which GPU draws is not known here, so a GPU that computes is taken to draw too, and otherwise the host.
-Memory tightest_memory(const Device& device) {
+Memory tightest_memory(const Device& device, std::size_t further_bytes) {
   const DrawingMemory& drawing = device.drawing;
   Memory own{fmt::format("{} ({})", device.id, device.name), device.memory, drawing.picture_bytes,
-             kDeviceBytesPerBody + drawing.bytes_per_body};
+             kDeviceBytesPerBody + further_bytes + drawing.bytes_per_body};
   Memory host{"the host", host_memory_for_bodies(), drawing.host_bytes, kHostBytesPerBody};
   if (!device.is_gpu || device.is_integrated) {
     host.taken += own.taken;
@@ -37,9 +37,9 @@ Memory tightest_memory(const Device& device) {
 
 }  // namespace
 
-std::string lack_of_room(const Device& device, std::size_t count) {
+std::string lack_of_room(const Device& device, std::size_t count, std::size_t further_bytes) {
   constexpr std::size_t kAlwaysTried = 10'000;  // these take less than the margins are uncertain by
-  const Memory memory = tightest_memory(device);
+  const Memory memory = tightest_memory(device, further_bytes);
   if (count <= memory.most_bodies() || (count <= kAlwaysTried && count * memory.per_body <= device.memory)) return {};
   // What is left varies a little from one start to the next, and the advice must hold in the next.
   const double advised = round_to_two_digits(0.92 * static_cast<double>(memory.most_bodies()) + 1);
@@ -48,8 +48,8 @@ std::string lack_of_room(const Device& device, std::size_t count) {
                      1e-9 * static_cast<double>(memory.most_bodies() * memory.per_body), advised);
 }
 
-void require_room(const Device& device, std::size_t count) {
-  if (const std::string lack = lack_of_room(device, count); !lack.empty()) throw Error(lack);
+void require_room(const Device& device, std::size_t count, std::size_t further_bytes) {
+  if (const std::string lack = lack_of_room(device, count, further_bytes); !lack.empty()) throw Error(lack);
 }
 
 }  // namespace virial

@@ -29,6 +29,7 @@ add_executable(virial_tests
   sim/fmm_test.cpp
   sim/hdf5_layouts_test.cpp
   sim/integrator_test.cpp
+  sim/merging_test.cpp
   sim/models_test.cpp
   sim/own_softening_test.cpp
   sim/planets_test.cpp

@@ -11,6 +11,7 @@ namespace virial::app {
 void EnergyWatch::restart(Simulation& simulation, const std::stop_token& stop) {
   const Stopwatch stopwatch;
   baseline_ = simulation.diagnostics(stop);
+  count_ = simulation.size();
   suggested_dt_ = Survey(simulation, choose_markers(*simulation.constants()), stop).suggested_dt;
   seconds_ += stopwatch.seconds();
 }
@@ -22,9 +23,8 @@ void EnergyWatch::apply_due_events(Run& run, const std::stop_token& stop) {
     first_ = baseline_.value_or(first_);
   }
   const Physics physics = simulation.physics();
-  const std::size_t count = simulation.size();
   run.apply_due_events();
-  if (count != simulation.size() || !same_energy(physics, simulation.physics())) restart(simulation, stop);
+  if (count_ != simulation.size() || !same_energy(physics, simulation.physics())) restart(simulation, stop);
 }
 
 void EnergyWatch::judge(Simulation& simulation, const Diagnostics& end) const {

@@ -23,6 +23,7 @@ class EnergyWatch {
   Diagnostics first_;
   std::optional<Diagnostics> baseline_;
   std::optional<double> suggested_dt_;
+  std::size_t count_ = 0;
   double seconds_ = 0;
 };
 

@@ -25,10 +25,11 @@ class SimulatedSource final : public FilmSource {
       view.set_bodies(appearance_, writer_, true);
       if (first) warn_of_host_path(*view.buffers());
     }
-    if (!view.buffers()->filled() || view.instant().step != run_.steps()) {
-      view.arrive(observer_.capture(run_, *appearance_, view.buffers()->lend(), true));
-    }
-    lead_ = share_of_step * run_.simulation().physics().dt;
+    const bool in_blocks = run_.simulation().physics().integrator == Integrator::block;
+    const double part = in_blocks ? std::floor(kPartsOfStep * share_of_step) / kPartsOfStep : 0;
+    if (!view.buffers()->filled() || view.instant().step != run_.steps() || part != shown_part_)
+      capture(view, part, stop);
+    lead_ = (share_of_step - shown_share_) * run_.simulation().physics().dt;
     view.set_lead(lead_);
   }
 
@@ -65,6 +66,32 @@ class SimulatedSource final : public FilmSource {
   }
 
  private:
+  /// Straight lines will not do across a block step, so it is taken as far as each of this many parts, and given up.
+  static constexpr double kPartsOfStep = 8;
+
+  void capture(SceneView& view, double part, const std::stop_token& stop) {
+    shown_part_ = part;
+    const auto take = [&](double done) {
+      shown_share_ = done;
+      view.arrive(observer_.capture(run_, *appearance_, view.buffers()->lend(), true, {}, done));
+    };
+    if (part == 0) return take(0);
+    try {
+      run_.step(stop, {}, [&](double done, double next) {
+        if (next <= part) return;
+        take(done);
+        throw Cancelled();
+      });
+    } catch (const Cancelled&) {
+      throw_if_stopped(stop);
+    }
+  }
+
+  void follow_count() {
+    if (appearance_->count() != run_.simulation().size())
+      appearance_ = std::make_shared<Appearance>(*run_.simulation().constants(), appearance_->scales);
+  }
+
   /// Takes every whole step before `seconds`, and returns how much of another one is missing.
   double advance_to(double seconds, const std::stop_token& stop) {
     constexpr double kRounding = 1e-4;  // of a step
@@ -76,10 +103,11 @@ class SimulatedSource final : public FilmSource {
             steps_left + kRounding < event->hold * kFramesPerSecond * run_.progress().steps_per_frame)
           return 0;
         run_.apply_due_event();
-        if (event->add) appearance_ = std::make_shared<Appearance>(*run_.simulation().constants(), appearance_->scales);
+        follow_count();
       } else if (steps_left + kRounding >= 1) {
         throw_if_stopped(stop);
         run_.step(stop);
+        follow_count();
         observer_.after_step(run_, *appearance_);
       } else {
         return std::abs(steps_left) > kRounding ? steps_left : 0;
@@ -94,6 +122,8 @@ class SimulatedSource final : public FilmSource {
   Pose framing_;
   Vec3 first_origin_;
   double lead_ = 0;
+  double shown_part_ = 0;
+  double shown_share_ = 0;  // of the step, at the last substep before that part
 };
 
 }  // namespace

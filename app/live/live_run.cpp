@@ -71,6 +71,13 @@ void LiveRun::update_shown_bodies() {
   }
 }
 
+void LiveRun::follow_count() {
+  if (live_.appearance->count() == run_.simulation().size()) return;
+  live_.appearance = std::make_shared<Appearance>(*run_.simulation().constants(), live_.appearance->scales);
+  live_.baseline.reset();
+  update_shown_bodies();
+}
+
 void LiveRun::start_over(RunSpec spec) {
   // Time that was reversed on the way runs as it did at the start.
   if (spec.physics.dt && spec.source == live_.spec.source)
@@ -114,7 +121,16 @@ void LiveRun::change(RunSpec spec, bool restart) {
   live_.spec = spec;
 }
 
-void LiveRun::throw_in(const Component& part) { apply({.step = run_.steps(), .add = part}, false); }
+void LiveRun::throw_in(const Component& part) {
+  Event event{.step = run_.steps(), .add = part};
+  // Under one step for all, the stars that a black hole holds would ruin the energy.
+  const Physics& physics = run_.simulation().physics();
+  if (part.type == BodyType::black_hole && physics.integrator == Integrator::leapfrog &&
+      physics.gravity.softening > 0 && !live_.appearance->all_marked())
+    event.physics.integrator = Integrator::block;
+  apply(event, false);
+  live_.spec.physics = event.physics.over(live_.spec.physics);
+}
 
 void LiveRun::apply(const Event& event, bool scripted) {
   if (event.add && !scripted) before_action("throw");
@@ -128,11 +144,8 @@ void LiveRun::apply(const Event& event, bool scripted) {
     run_.apply(event);
   }
   go_on();
-  if (event.add) {
-    live_.appearance = std::make_shared<Appearance>(*run_.simulation().constants(), live_.appearance->scales);
-    update_shown_bodies();
-  }
-  if (event.add || !same_energy(before, run_.simulation().physics())) live_.baseline.reset();
+  follow_count();
+  if (!same_energy(before, run_.simulation().physics())) live_.baseline.reset();
   measured_ = last_mark_is_now_ = false;
 
   // The window's samples hold what was really seen, and for how long.
@@ -142,10 +155,11 @@ void LiveRun::apply(const Event& event, bool scripted) {
   if (noted != Event{.step = event.step}) journal_->emplace_back(noted);
 }
 
-void LiveRun::step(const std::stop_token& stop) {
+void LiveRun::step(const std::stop_token& stop, const SubstepWatcher& watcher) {
   while (const Event* event = run_.due_event()) apply(*event, true);
-  run_.step(stop);
+  run_.step(stop, {}, watcher);
   go_on();
+  follow_count();
   observer_.after_step(run_, *live_.appearance);
   measured_ = checkpointed_ = last_mark_is_now_ = false;
 }
@@ -258,8 +272,8 @@ void LiveRun::measure(const std::stop_token& stop) {
   }
 }
 
-Instant LiveRun::capture(float* vertices, bool with_velocities, std::optional<std::uint32_t> tracked) {
-  return observer_.capture(run_, *live_.appearance, vertices, with_velocities, tracked);
+Instant LiveRun::capture(float* vertices, bool with_velocities, std::optional<std::uint32_t> tracked, double done) {
+  return observer_.capture(run_, *live_.appearance, vertices, with_velocities, tracked, done);
 }
 
 RunStatus LiveRun::state(RunStatus status) const {

@@ -50,8 +50,9 @@ class LiveRun {
   /// A new source, count, seed or encounter starts afresh; all else carries the bodies over. A new built-in scene
   /// without a count gets one that runs smoothly.
   void change(RunSpec spec, bool restart);
+  /// A black hole among many bodies brings block steps with it.
   void throw_in(const Component& part);
-  void step(const std::stop_token& stop);
+  void step(const std::stop_token& stop, const SubstepWatcher& watcher = {});
   /// Going on from there forgets the later checkpoints.
   void rewind(std::uint64_t mark);
   /// Goes on with the best device that has not failed: from the present state if that can still be read, else from the
@@ -61,7 +62,7 @@ class LiveRun {
   /// Making room for it never costs the mark `spared`.
   void keep_checkpoint(std::uint64_t spared = 0);
   void save(const std::filesystem::path& path) { run_.save(path); }
-  Instant capture(float* vertices, bool with_velocities, std::optional<std::uint32_t> tracked);
+  Instant capture(float* vertices, bool with_velocities, std::optional<std::uint32_t> tracked, double done = 0);
 
   Simulation& simulation() { return run_.simulation(); }
   [[nodiscard]] bool measured() const { return measured_; }
@@ -90,6 +91,7 @@ class LiveRun {
   void go_on_with(const Device& device);
   void replace_run(Loaded loaded);
   void update_shown_bodies();
+  void follow_count();
   void open_journal(std::shared_ptr<Journal> journal, std::optional<std::size_t> visible);
 
   Run run_;

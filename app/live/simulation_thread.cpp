@@ -146,7 +146,7 @@ std::optional<Instant> SimulationThread::collect() {
 
 void SimulationThread::revoke() {
   Lock lock(mutex_);
-  wake_.wait(lock, [this] { return running_ != Task::write_frame; });
+  wake_.wait(lock, [this] { return !writing_; });
   loan_.reset();
   frame_owed_ = true;
 }
@@ -159,8 +159,7 @@ SimulationThread::Task SimulationThread::next_task() const {
   const bool frame_complete =
       steps_since_frame_ >= status_.progress.steps_per_frame * (lockstep_ ? 1 : frames_per_loan_);
   const bool show_progress = status_.paused || (!lockstep_ && since_frame_.seconds() > 1 / kFramesPerSecond);
-  const bool loan_ready = loan_ && !loan_->filled && loan_->shown_bodies == status_.shown_bodies;
-  if (loan_ready && (frame_owed_ || frame_complete || (steps_since_frame_ > 0 && show_progress)))
+  if (is_loan_ready() && (frame_owed_ || frame_complete || (steps_since_frame_ > 0 && show_progress)))
     return Task::write_frame;
   if (frame_owed_) return Task::none;
 
@@ -192,6 +191,8 @@ void SimulationThread::work(const std::stop_token& quit) {
       single_steps_ = 0;
     }
     running_ = Task::none;
+    writing_ = false;
+    if (std::exchange(shows_open_step_, false)) frame_owed_ = true;  // that step was given up
     publish_status();
     wake_.notify_all();
   }
@@ -230,21 +231,16 @@ void SimulationThread::perform(Task task, Lock& lock) {
     const std::filesystem::path written = errand(run_);
     lock.lock();
     if (!written.empty()) status_.saved = written;
-  } else if (task == Task::write_frame && loan_) {
-    Loan& loan = *loan_;  // revoke() waits for this task
-    const std::optional<std::uint32_t> tracked = tracked_;
+  } else if (task == Task::write_frame) {
     frame_owed_ = false;
     steps_since_frame_ = 0;
-    since_frame_.lap();
-    lock.unlock();
-    Instant instant = run_.capture(loan.vertices, loan.with_velocities, tracked);
-    lock.lock();
-    loan.filled = std::move(instant);
+    write_frame(lock, 0);
   } else if (task == Task::step) {
     lock.unlock();
-    run_.step(stop);
+    run_.step(stop, [&](double done, double /*next*/) { show_substep(lock, done); });
     ++steps_since_rate_;
     lock.lock();
+    shows_open_step_ = false;
     ++steps_since_frame_;
     single_steps_ = std::max(0, single_steps_ - 1);
   } else {
@@ -254,6 +250,35 @@ void SimulationThread::perform(Task task, Lock& lock) {
     task == Task::measure ? run_.measure(stop) : run_.keep_checkpoint();
     chore = {.cost = cost.seconds()};
   }
+}
+
+void SimulationThread::write_frame(Lock& lock, double done) {
+  if (!loan_) return;
+  Loan& loan = *loan_;
+  const std::optional<std::uint32_t> tracked = tracked_;
+  since_frame_.lap();
+  writing_ = true;
+  lock.unlock();
+  Instant instant = run_.capture(loan.vertices, loan.with_velocities, tracked, done);
+  lock.lock();
+  loan.filled = std::move(instant);
+  writing_ = false;
+}
+
+// A block step may last many frames.
+void SimulationThread::show_substep(Lock& lock, double done) {
+  if (done == 0 || since_frame_.seconds() < 1 / kFramesPerSecond) return;
+  lock.lock();
+  if (!lockstep_ && is_loan_ready()) {
+    shows_open_step_ = true;
+    write_frame(lock, done);
+    wake_.notify_all();
+  }
+  lock.unlock();
+}
+
+bool SimulationThread::is_loan_ready() const {
+  return loan_ && !loan_->filled && loan_->shown_bodies == status_.shown_bodies;
 }
 
 void SimulationThread::publish_status() {

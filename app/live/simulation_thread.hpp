@@ -77,6 +77,10 @@ class SimulationThread {
   [[nodiscard]] Task next_task() const;
   void perform(Task task, Lock& lock);
   void perform_or_recover(Task task, Lock& lock);
+  /// `done` is the share of a step that is under way.
+  void write_frame(Lock& lock, double done);
+  void show_substep(Lock& lock, double done);
+  [[nodiscard]] bool is_loan_ready() const;
   void publish_status();
 
   // Only the thread touches these.
@@ -86,6 +90,7 @@ class SimulationThread {
   Stopwatch since_frame_;
   Stopwatch since_rate_;
   int steps_since_rate_ = 0;
+  bool shows_open_step_ = false;
 
   mutable std::mutex mutex_;  // guards the rest, and is never held across long work
   std::condition_variable_any wake_;
@@ -98,6 +103,7 @@ class SimulationThread {
   bool lockstep_ = false;
   std::optional<std::uint32_t> tracked_;
   std::optional<Loan> loan_;
+  bool writing_ = false;    // the loan, which revoke() waits for
   bool frame_owed_ = true;  // what the GL side shows is outdated
   int steps_since_frame_ = 0;
   Stopwatch since_loan_;

@@ -137,12 +137,13 @@ std::vector<Marker> choose_markers(const Bodies& bodies) {
   auto name = bodies.names.begin();
   for (std::uint32_t i = 0; i < bodies.size(); ++i) {
     const bool named = name != bodies.names.end() && name->first == i;
-    if (named || all || (few_large && bodies.mass[i] > small) ||
+    if (named || all || bodies.globes.contains(i) || (few_large && bodies.mass[i] > small) ||
         (few_holes && bodies.type[i] == BodyType::black_hole)) {
       markers.push_back({i, bodies.type[i], bodies.mass[i], named ? name++->second : ""});
     }
   }
-  for (Marker& marker : markers) marker.radius = bodies.radii.contains(marker.body) ? bodies.radii.at(marker.body) : 0;
+  for (Marker& marker : markers)
+    marker.globe = bodies.globes.contains(marker.body) ? bodies.globes.at(marker.body) : Globe();
   return markers;
 }
 

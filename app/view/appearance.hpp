@@ -25,7 +25,7 @@ struct Marker {
   BodyType type = BodyType::star;
   double mass = 0;
   std::string name;
-  double radius = 0;  ///< of a planet that is drawn to scale
+  Globe globe;  ///< with a radius, it is drawn to scale
 };
 
 std::vector<Marker> choose_markers(const Bodies& bodies);

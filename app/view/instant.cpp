@@ -28,13 +28,13 @@ void Observer::after_step(Run& run, const Appearance& appearance) {
 }
 
 Instant Observer::capture(Run& run, const Appearance& appearance, float* vertices, bool with_velocities,
-                          std::optional<std::uint32_t> tracked) {
+                          std::optional<std::uint32_t> tracked, double done) {
   Simulation& simulation = run.simulation();
   simulation.write_vertices(vertices);
   if (with_velocities) simulation.write_velocities(vertices + 3 * simulation.size(), appearance.scales.speed);
   Instant instant{run.steps(),
-                  simulation.time(),
-                  run.progress().seconds,
+                  simulation.time() + done * simulation.physics().dt,
+                  run.progress().seconds + done / (kFramesPerSecond * run.progress().steps_per_frame),
                   simulation.frame(),
                   motion_of_markers(simulation, appearance),
                   std::exchange(footprints_, {})};

@@ -39,9 +39,9 @@ class Observer {
  public:
   /// Trails need finer steps than frames give.
   void after_step(Run& run, const Appearance& appearance);
-  /// Fills memory that a BodyBuffers has lent.
+  /// Fills memory that a BodyBuffers has lent. `done` is the share of a step that is under way.
   Instant capture(Run& run, const Appearance& appearance, float* vertices, bool with_velocities,
-                  std::optional<std::uint32_t> tracked = {});
+                  std::optional<std::uint32_t> tracked = {}, double done = 0);
 
  private:
   std::vector<Footprint> footprints_;

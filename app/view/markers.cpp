@@ -118,7 +118,7 @@ void Markers::draw(render::Canvas& canvas, const Lens& lens, const Look& look, c
     if (!seen || !look.shows(markers[i].type) || glm::length(glm::vec2(*seen)) > 100 * side) continue;
     const double share = markers[heaviest].mass > 0 ? markers[i].mass / markers[heaviest].mass : 1;
     const auto size = static_cast<float>(std::max({0.27, 0.85 * std::pow(share, 0.055), std::cbrt(share)}));
-    const auto to_scale = static_cast<float>(markers[i].radius * lens.pixels_per_length() / seen->z);
+    const auto to_scale = static_cast<float>(markers[i].globe.radius * lens.pixels_per_length() / seen->z);
     discs.push_back({i, *seen, seen->z,
                      std::max(largest * size * std::clamp(1 / seen->z, 0.5F, 3.0F), std::min(to_scale, 100 * side)),
                      colour_of(i, appearance, look, instant.markers[i].velocity - instant.frame.velocity,
@@ -135,13 +135,13 @@ void Markers::draw(render::Canvas& canvas, const Lens& lens, const Look& look, c
       canvas.glow(disc.centre, 6 * disc.radius, disc.colour);
       canvas.planet(disc.centre, disc.radius, {0, 0, 0, 1}, {});
       canvas.ring(disc.centre, 1.1F * disc.radius, 0.25F * disc.radius, {1, 0.86, 0.62, 1});
-    } else if (marker.radius == 0 &&
+    } else if (!marker.globe.is_planet &&
                (marker.mass >= kLeastShining * markers[heaviest].mass || markers.size() > kFewBodies)) {
       canvas.glow(disc.centre, 9 * disc.radius, disc.colour);
       canvas.star(disc.centre, disc.radius, disc.colour);
     } else {
       const Vec3 to_light =
-          markers[heaviest].radius > 0 ? kDistantSun : position_of(heaviest) - position_of(disc.marker);
+          markers[heaviest].globe.is_planet ? kDistantSun : position_of(heaviest) - position_of(disc.marker);
       const glm::dvec2 across(dot(to_light, lens.axes().right), -dot(to_light, lens.axes().up));
       canvas.planet(disc.centre, disc.radius, disc.colour, across / std::max(norm(to_light), DBL_MIN));
     }

@@ -44,7 +44,7 @@ void UiState::refresh() {
     look.scale_bar = look.scale_bar || settings.scale_bar;
     look.axes = look.axes || settings.axes;
   }
-  if (selected && (new_source || *selected >= status.bodies() ||
+  if (selected && (new_source || *selected >= status.bodies() || status.bodies() < before.bodies() ||
                    (before.info != status.info && before.bodies() != status.bodies()))) {
     select(std::nullopt);
   }

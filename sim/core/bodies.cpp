@@ -92,7 +92,7 @@ void complete_softenings(Bodies& bodies, double softening) {
 
 void scale_own_lengths(Bodies& bodies, double factor) {
   for (double& own : bodies.softening) own *= own > 0 ? factor : 1;
-  for (auto& [body, radius] : bodies.radii) radius *= factor;
+  for (auto& [body, globe] : bodies.globes) globe.radius *= factor;
 }
 
 void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
@@ -117,9 +117,24 @@ void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
   for (const auto& [body, name] : part.names) {
     if (bodies.names.size() < kMostNames) bodies.names[first + body] = name;
   }
-  for (const auto& [body, radius] : part.radii) {
-    if (bodies.radii.size() < kMostNames) bodies.radii[first + body] = radius;
+  for (const auto& [body, globe] : part.globes) {
+    if (bodies.globes.size() < kMostNames) bodies.globes[first + body] = globe;
   }
+}
+
+Bodies select(const Bodies& bodies, std::span<const std::size_t> chosen) {
+  const auto pick = [&]<class T>(const std::vector<T>& values) {
+    std::vector<T> picked(values.empty() ? 0 : chosen.size());
+    for (std::size_t i = 0; i < picked.size(); ++i) picked[i] = values[chosen[i]];
+    return picked;
+  };
+  Bodies some{bodies.time,           pick(bodies.id),       pick(bodies.type),    pick(bodies.mass),
+              pick(bodies.position), pick(bodies.velocity), pick(bodies.lineage), pick(bodies.softening)};
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    if (bodies.names.contains(chosen[i])) some.names[i] = bodies.names.at(chosen[i]);
+    if (bodies.globes.contains(chosen[i])) some.globes[i] = bodies.globes.at(chosen[i]);
+  }
+  return some;
 }
 
 Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed) {
@@ -128,9 +143,7 @@ Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed) {
   const auto is_heavy = [share = total / static_cast<double>(count)](double mass) { return mass > share; };
   const auto heavy = static_cast<std::size_t>(std::ranges::count_if(bodies.mass, is_heavy));
 
-  Bodies sample{.time = bodies.time};
-  std::vector<Lineage> lineage;
-  std::vector<double> softening;
+  std::vector<std::size_t> chosen;
   Random random(seed);
   std::size_t wanted = count - heavy;
   std::size_t candidates = bodies.size() - heavy;
@@ -144,20 +157,13 @@ Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed) {
       --wanted;
       sampled_mass += bodies.mass[i];
     }
-    sample.add(bodies.mass[i], bodies.position[i], bodies.velocity[i]);
-    sample.id.back() = bodies.id[i];
-    sample.type.back() = bodies.type[i];
-    if (!bodies.lineage.empty()) lineage.push_back(bodies.lineage[i]);
-    if (!bodies.softening.empty()) softening.push_back(bodies.softening[i]);
-    if (bodies.names.contains(i)) sample.names[sample.size() - 1] = bodies.names.at(i);
-    if (bodies.radii.contains(i)) sample.radii[sample.size() - 1] = bodies.radii.at(i);
+    chosen.push_back(i);
   }
+  Bodies sample = select(bodies, chosen);
   for (double& mass : sample.mass) {
     if (is_heavy(mass)) continue;
     mass = light_mass * (sampled_mass > 0 ? mass / sampled_mass : 1 / static_cast<double>(count - heavy));
   }
-  sample.lineage = std::move(lineage);
-  sample.softening = std::move(softening);
   return sample;
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,14 @@ struct Lineage {
   bool operator==(const Lineage&) const = default;
 };
 
+/// What a single body is besides a point.
+struct Globe {
+  double radius = 0;
+  bool is_planet = false;  ///< and so is lit, rather than shining
+
+  bool operator==(const Globe&) const = default;
+};
+
 /// Up to this many bodies are planets or stars; more are samples of a smooth distribution.
 inline constexpr std::size_t kFewBodies = 32;
 inline constexpr std::size_t kMostNames = 256;
@@ -52,7 +61,7 @@ struct Bodies {
   std::vector<Lineage> lineage;              ///< or empty, if nothing is known
   std::vector<double> softening;             ///< or empty; until a run fills it in, a negative one stands for the run's
   std::map<std::size_t, std::string> names;  ///< by index
-  std::map<std::size_t, double> radii;       ///< by index, of the planets that are drawn to scale
+  std::map<std::size_t, Globe> globes;       ///< by index
 
   [[nodiscard]] std::size_t size() const { return mass.size(); }
 
@@ -92,6 +101,9 @@ void scale_own_lengths(Bodies& bodies, double factor);
 
 /// Adds `part` at the end, as the component `origin`. Its ids are replaced by unused ones.
 void append(Bodies& bodies, const Bodies& part, std::uint8_t origin);
+
+/// The bodies with these indices.
+Bodies select(const Bodies& bodies, std::span<const std::size_t> chosen);
 
 /// A random `count` of the bodies, in their order and with the same total mass.
 /// A body that outweighs its share (a sun, a black hole) is always kept.

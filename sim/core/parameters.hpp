@@ -61,6 +61,7 @@ struct Physics {
   Gravity gravity;
   double dt = 0.01;
   Integrator integrator = Integrator::leapfrog;
+  bool merging = false;  ///< of bodies that touch one with a radius
 
   /// Whether the massive bodies move in float64 on the host, whatever the method of the forces.
   [[nodiscard]] bool steps_on_host() const {

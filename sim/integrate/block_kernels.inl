@@ -6,7 +6,6 @@
 BEGIN_SHARED
 
 CONSTANT(kDeepestLevel, 16);
-CONSTANT(kMostHeavy, 64);
 
 STRUCT(LevelCounts) {
   uint bodies[kDeepestLevel + 1];
@@ -18,63 +17,58 @@ STRUCT(LevelRule) {
   Wide per_length;
   Wide per_mass;
   Wide softening;  // unless each body has its own
+  Wide finest;     // of the bodies that are not heavy, whose pace a heavy one must keep
   Wide demand;     // times the acceleration over the softening: the square of dt over the step that a body needs
   uint coarsest;   // of the levels whose steps end now
   uint closes;     // whether a step lies behind
   uint opens;      // and whether one lies ahead
-  uint unused;
+  uint heavy;      // how many are listed
 };
 
 FUNCTION float share_at(uint level) { return 1.0F / (float)(1U << level); }
-
-// `heavy` gets their count, and then the rows of as many as fit.
-KERNEL(list_heavy, GLOBAL const Body* bodies, Wide per_heavy_mass, GLOBAL uint* heavy) {
-  TAKE_ITEM(row);
-  if (to_float(wide_mul(bodies[row].mass, per_heavy_mass)) <= 1) return;
-  const uint place = add_atomically(heavy, 1);
-  if (place < kMostHeavy) heavy[1 + place] = row;
-}
 
 FUNCTION float softening_at(GLOBAL const Wide* softenings, uint row, const LevelRule* rule) {
   return to_float(softenings ? wide_mul(softenings[row], rule->per_length) : rule->softening);
 }
 
-// The greatest m / (r^2 + softening^2) of a heavy body. Unlike its pull, that does not vanish in the softened core,
-// where paths bend fastest. It also makes the heavy body keep pace with its neighbours, whose pulls it would sample as
-// noise.
+// The greatest m / (r^2 + softening^2) of a heavy body, over that softening. Unlike its pull, that does not vanish in
+// the softened core, where paths bend fastest. It also makes the heavy body keep pace with its neighbours, whose pulls
+// it would sample as noise.
 FUNCTION float strongest_heavy(GLOBAL const Body* bodies, GLOBAL const Wide* softenings, GLOBAL const uint* heavy,
-                               uint row, const LevelRule* rule) {
-  const uint count = heavy[0] <= kMostHeavy ? heavy[0] : 0;
+                               GLOBAL const uint* row_of_body, uint row, const LevelRule* rule) {
   const float own = softening_at(softenings, row, rule);
   float strongest = 0;
-  for (uint i = 1; i <= count; ++i) {
-    const Body source = bodies[heavy[i]];
-    const float other = softening_at(softenings, heavy[i], rule);
-    float distance2 = (own * own + other * other) / 2;
+  for (uint i = 0; i < rule->heavy; ++i) {
+    const uint other_row = row_of_body[heavy[i]];
+    const Body source = bodies[other_row];
+    const float other = other_row == row ? to_float(rule->finest) : softening_at(softenings, other_row, rule);
+    const float softening2 = (own * own + other * other) / 2;
+    float distance2 = softening2;
     for (int axis = 0; axis < 3; ++axis) {
       const float offset = to_float(scaled(source.position[axis], bodies[row].position[axis], rule->per_length));
       distance2 += offset * offset;
     }
-    strongest = larger(strongest, to_float(wide_mul(source.mass, rule->per_mass)) / distance2);
+    const float length = square_root(larger(softening2, 1e-4F * distance2));  // far off, the softening is no matter
+    strongest = larger(strongest, to_float(wide_mul(source.mass, rule->per_mass)) / distance2 / length);
   }
   return strongest;
 }
 
 // Ends the steps that are due, and begins the next at the level that suits the new acceleration.
 KERNEL(change_steps, GLOBAL const Body* bodies, GLOBAL Vector* velocities, FIELD_PARAMETERS,
-       GLOBAL const Wide* softenings, GLOBAL const uint* heavy, LevelRule rule, GLOBAL uint* levels,
-       GLOBAL float* demands2, GLOBAL LevelCounts* counts, GLOBAL uint* failed) {
+       GLOBAL const Wide* softenings, GLOBAL const uint* heavy, GLOBAL const uint* row_of_body, LevelRule rule,
+       GLOBAL uint* levels, GLOBAL float* demands2, GLOBAL LevelCounts* counts, GLOBAL uint* failed) {
   TAKE_ITEM(row);
   const uint before = rule.closes ? levels[row] : 0;
   if (before < rule.coarsest) return;
   const FieldView field = FIELD_VIEW;
   const Vector pull = acceleration_of(field, row, rule.demand);
-  const float softening = softening_at(softenings, row, &rule);
-  const float strongest = to_float(rule.demand) * strongest_heavy(bodies, softenings, heavy, row, &rule);
+  const float softening = larger(softening_at(softenings, row, &rule), to_float(rule.finest));
+  const float strongest = to_float(rule.demand) * strongest_heavy(bodies, softenings, heavy, row_of_body, row, &rule);
   float demand2 = 0;
   // NOLINTNEXTLINE(modernize-loop-convert)
   for (int axis = 0; axis < 3; ++axis) demand2 += to_float(pull.axis[axis]) * to_float(pull.axis[axis]);
-  demand2 = larger(demand2, strongest * strongest) / (softening * softening);
+  demand2 = larger(demand2 / (softening * softening), strongest * strongest);
   // A step must suit its end too, or it would be longer going in than coming out, and the energy would drift.
   const float earlier2 = rule.closes ? demands2[row] : demand2;
   demands2[row] = demand2;

@@ -14,19 +14,31 @@ using kernels::kDeepestLevel;
 
 class BlockSteps final : public Stepper {
  public:
-  explicit BlockSteps(Engine& engine)
+  BlockSteps(Engine& engine, const Bodies& constants)
       : engine_(engine),
         context_(engine.context()),
         store_(engine.store()),
         levels_(context_, store_.size()),
         demands2_(context_, store_.size()),
         active_(context_, store_.size()),
-        heavy_(context_, 1 + kernels::kMostHeavy),
-        counts_(context_, 1) {}
+        counts_(context_, 1) {
+    constexpr std::size_t kMostHeavy = 64;
+    const double heavy_mass = 30 * total_mass(constants) / static_cast<double>(constants.size());
+    std::vector<unsigned> heavy;
+    for (unsigned body = 0; body < constants.size(); ++body) {
+      if (constants.mass[body] > heavy_mass) {
+        heavy.push_back(body);
+      } else if (store_[kSoftening] != nullptr) {
+        finest_ = std::min(constants.softening[body], finest_.value_or(HUGE_VAL));
+      }
+    }
+    if (heavy.empty() || heavy.size() > kMostHeavy) return;
+    heavy_ = {context_, heavy.size()};
+    context_.upload(heavy_.data(), heavy.data(), heavy.size());
+  }
 
-  bool step(const RequestAfter& request_after, double dt) override {
+  bool step(const RequestAfter& request_after, double dt, const SubstepWatcher& watcher) override {
     constexpr double kTolerance = 0.008;  // eta in dt = sqrt(2 eta softening / |a|)
-    constexpr double kHeavy = 30;         // times the mean mass
     constexpr unsigned kTicks = 1U << unsigned{kDeepestLevel};
     const FieldRequest start = request_after(0);
     const double per_length = 1 / start.frame.length;
@@ -34,20 +46,19 @@ class BlockSteps final : public Stepper {
                             .per_length = per_length,
                             .per_mass = 1 / start.frame.mass,
                             .softening = start.gravity.softening * per_length,
+                            .finest = finest_.value_or(start.gravity.softening) * per_length,
                             .demand = start.unit() * dt * dt * per_length / (2 * kTolerance),
-                            .opens = 1};
+                            .opens = 1,
+                            .heavy = static_cast<unsigned>(heavy_.size())};
     kernels::LevelCounts counts{{store_.size()}, 0};
     context_.upload(counts_.data(), &counts, 1);
     engine_.sort_rows();
     engine_.kick_drift(0, 0);  // from here on the open copy is changed in place
-    context_.zero_words(heavy_.data(), 1);
-    context_.run(kernels::list_heavy, store_.size(), store_[kPositionAndMass], rule.per_mass * store_.size() / kHeavy,
-                 heavy_);
+    const Engine::OpenStep open = engine_.open_step();
 
     for (unsigned tick = 0;;) {
-      const Engine::OpenStep open = engine_.open_step();
       context_.run(kernels::change_steps, store_.size(), open.after, field_arguments(store_), store_[kSoftening],
-                   heavy_, rule, levels_, demands2_, counts_, open.failed);
+                   heavy_, store_.row_of_body(), rule, levels_, demands2_, counts_, open.failed);
       counts = context_.download(counts_.data());
       too_deep_ = too_deep_ || counts.too_deep != 0;
       if (tick == kTicks) return true;
@@ -55,12 +66,14 @@ class BlockSteps final : public Stepper {
       unsigned deepest = kDeepestLevel;
       while (counts.bodies[deepest] == 0) --deepest;
       const unsigned ticks = kTicks >> deepest;
+      if (watcher) watcher(static_cast<double>(tick) / kTicks, static_cast<double>(tick + ticks) / kTicks);
       tick += ticks;
       rule.coarsest = kDeepestLevel - std::countr_zero(tick);
       rule.closes = 1;
       rule.opens = tick < kTicks ? 1 : 0;
       context_.run(kernels::drift_and_wake, store_.size(), open.after, dt * ticks / kTicks, levels_, rule.coarsest,
                    active_, open.failed);
+      engine_.note_moves();
       FieldRequest request = request_after(dt * (static_cast<double>(tick) / kTicks));
       request.active_count = std::reduce(std::begin(counts.bodies) + rule.coarsest, std::end(counts.bodies));
       if (request.active_count < store_.size()) request.active = active_.data();
@@ -84,11 +97,14 @@ class BlockSteps final : public Stepper {
   Array<unsigned> active_;
   Array<unsigned> heavy_;
   Array<kernels::LevelCounts> counts_;
+  std::optional<double> finest_;
   bool too_deep_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_block_steps(Engine& engine) { return std::make_unique<BlockSteps>(engine); }
+std::unique_ptr<Stepper> make_block_steps(Engine& engine, const Bodies& constants) {
+  return std::make_unique<BlockSteps>(engine, constants);
+}
 
 }  // namespace virial

@@ -6,6 +6,6 @@ namespace virial {
 
 /// Kick-drift-kick with a step of dt over a power of two for each body (Springel 2005). All end together, and levels
 /// follow from the accelerations, which must be current at the start and are so at the end.
-std::unique_ptr<Stepper> make_block_steps(Engine& engine);
+std::unique_ptr<Stepper> make_block_steps(Engine& engine, const Bodies& constants);
 
 }  // namespace virial

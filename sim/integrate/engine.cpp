@@ -145,6 +145,7 @@ bool Engine::commit() {
 
 void Engine::sort_rows() {
   constexpr int kStepsBetween = 32;  // bodies stray slowly, and their rows matter to the caches alone
+  tree_.forget_shape();
   if (steps_to_sorting_-- > 0) return;
   tree_.sort_store();
   steps_to_sorting_ = kStepsBetween - 1;

@@ -3,6 +3,7 @@
 #include "sim/core/diagnostics.hpp"
 #include "sim/core/field.hpp"
 #include "sim/forces/term.hpp"
+#include "sim/integrate/planets/merging.hpp"
 #include "sim/integrate/stepper.hpp"
 #include "sim/state/transfer.hpp"
 
@@ -29,7 +30,7 @@ class Engine {
   /// The sum of all terms.
   void evaluate(const FieldRequest& request);
 
-  /// Before a step. Now and then it puts the rows in the order of the tree, if there is one.
+  /// Before a step, which then owes nothing to earlier trees. Now and then it puts the rows in the tree's order.
   void sort_rows();
   /// For a kernel that writes every row of `after`, and raises `failed` if one is not finite.
   struct OpenStep {
@@ -38,6 +39,8 @@ class Engine {
     unsigned* failed;
   };
   OpenStep open_step();
+  /// After a later kernel of the open step has moved bodies.
+  void note_moves() { tree_.outdate(); }
   /// v += kick * a, then x += drift * v, in one pass over memory.
   void kick_drift(double kick, double drift);
   /// v += dt * a, within an open step.
@@ -63,6 +66,7 @@ class Engine {
   Context& context() { return *context_; }
   Store& store() { return store_; }
   Transfer& transfer() { return transfer_; }
+  ContactFinder& contacts() { return contacts_; }
   /// Kept here, as it must go before the context does, and when bodies come or go.
   std::unique_ptr<Stepper>& stepper() { return stepper_; }
 
@@ -75,6 +79,7 @@ class Engine {
   Store store_;
   Transfer transfer_;
   Tree tree_;
+  ContactFinder contacts_{store_};
   Array<unsigned> failed_;
   Array<double> totals_;
   std::vector<MakeTerm> makers_;

@@ -12,6 +12,7 @@
 #include "sim/integrate/engine.hpp"
 #include "sim/integrate/extrapolation.hpp"
 #include "sim/integrate/host_diagnostics.hpp"
+#include "sim/integrate/planets/merging.hpp"
 #include "sim/integrate/planets/planet_steps.hpp"
 #include "sim/integrate/planets/wisdom_holman.hpp"
 
@@ -56,7 +57,12 @@ std::shared_ptr<const Bodies> constants_of(const Bodies& bodies) {
                                          .lineage = bodies.lineage,
                                          .softening = bodies.softening,
                                          .names = bodies.names,
-                                         .radii = bodies.radii});
+                                         .globes = bodies.globes});
+}
+
+/// Of device memory for a body, beyond a plain run's.
+std::size_t further_bytes(const ForceMethod& method, Integrator integrator) {
+  return (method.own_softening ? 56 : 0) + (integrator == Integrator::block ? 18 : 0);
 }
 
 constexpr std::array kLeapfrog{1.0};
@@ -86,9 +92,9 @@ Simulation::~Simulation() = default;
 
 void Simulation::rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads) {
   if (device.id == device_.id) leave_device();
-  require_room(device, bodies.size());
-  auto engine = std::make_unique<Engine>(make_context(device, threads), bodies,
-                                         resolve(method, device, bodies, count_massive(bodies)));
+  const ForceMethod resolved = resolve(method, device, bodies, count_massive(bodies));
+  require_room(device, bodies.size(), further_bytes(resolved, physics_.integrator));
+  auto engine = std::make_unique<Engine>(make_context(device, threads), bodies, resolved);
   device_ = device;
   threads_ = threads;
   engine_ = std::move(engine);
@@ -124,7 +130,10 @@ void Simulation::set_physics(const Physics& physics) {
     wanted.own_softening == method().own_softening ? engine().use(wanted)
                                                    : rebuild(bodies(), wanted, device_, threads_);
   }
-  if (engine_ && physics.integrator != physics_.integrator) engine_->stepper().reset();
+  if (physics.integrator != physics_.integrator) {
+    earlier_warning_.clear();
+    if (engine_) engine_->stepper().reset();
+  }
   if (physics.gravity != physics_.gravity) accelerations_current_ = false;
   physics_ = physics;
 }
@@ -184,13 +193,15 @@ void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Devic
   steps_ = checkpoint.run.steps;
 }
 
-void Simulation::step(const std::stop_token& stop, Profile* profile) { advance(physics_.dt, stop, profile); }
+void Simulation::step(const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher) {
+  advance(physics_.dt, stop, profile, watcher);
+}
 
 void Simulation::step_toward(double end, const std::stop_token& stop) {
   const double remaining = end - time_;
   const double steps_left = remaining / physics_.dt;
   constexpr double kRounding = 1e-9;  // a step this close to whole is taken whole, and leaves no sliver
-  advance(steps_left < 1 - kRounding ? remaining : physics_.dt, stop, nullptr);
+  advance(steps_left < 1 - kRounding ? remaining : physics_.dt, stop, nullptr, {});
   if (steps_left <= 1 + kRounding) {
     if (time_ != end && physics_.gravity.has_fields()) accelerations_current_ = false;
     time_ = end;
@@ -214,20 +225,23 @@ void Simulation::compose_leapfrogs(std::span<const double> shares, double dt, co
   engine().kick(before * dt / 2);
 }
 
-bool Simulation::use_stepper(double dt, const std::stop_token& stop, Profile* profile) {
+bool Simulation::use_stepper(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher) {
   const bool in_blocks = physics_.integrator == Integrator::block;
   std::unique_ptr<Stepper>& stepper = engine().stepper();
-  if (!stepper) stepper = in_blocks ? make_block_steps(engine()) : make_planet_steps(engine(), constants_->mass);
+  if (!stepper)
+    stepper = in_blocks ? make_block_steps(engine(), *constants_) : make_planet_steps(engine(), constants_->mass);
   if (in_blocks) {
     update_accelerations(stop);
   } else {
     accelerations_current_ = false;
     force_evaluations_ += 2 * size();
   }
-  return stepper->step([&](double elapsed) { return request_after(elapsed, stop, profile); }, dt);
+  return stepper->step([&](double elapsed) { return request_after(elapsed, stop, profile); }, dt, watcher);
 }
 
-std::string Simulation::warning() { return engine_ && engine_->stepper() ? engine_->stepper()->warning() : ""; }
+std::string Simulation::warning() {
+  return earlier_warning_.empty() && engine_ && engine_->stepper() ? engine_->stepper()->warning() : earlier_warning_;
+}
 
 bool Simulation::extrapolate(double dt, const std::stop_token& stop) {
   Bodies state = bodies();
@@ -237,13 +251,13 @@ bool Simulation::extrapolate(double dt, const std::stop_token& stop) {
   return is_finite(state);
 }
 
-void Simulation::advance(double dt, const std::stop_token& stop, Profile* profile) {
+void Simulation::advance(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher) {
   try {
     bool finite = is_finite(time_ + dt);
     if (physics_.integrator == Integrator::adaptive) {
       finite = extrapolate(dt, stop) && finite;
     } else if (physics_.integrator == Integrator::wisdom_holman || physics_.integrator == Integrator::block) {
-      finite = use_stepper(dt, stop, profile) && finite;
+      finite = use_stepper(dt, stop, profile, watcher) && finite;
     } else {
       compose_leapfrogs(physics_.integrator == Integrator::yoshida4 ? std::span<const double>(kYoshida4) : kLeapfrog,
                         dt, stop, profile);
@@ -269,6 +283,18 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
   time_ = next_time;
   ++steps_;
   force_evaluations_ += engine().take_evaluations();
+  if (physics_.merging) merge_contacts(dt);
+}
+
+void Simulation::merge_contacts(double dt) {
+  const std::vector<Contact> contacts = engine().contacts().find(*constants_, physics_.gravity.constant, frame_, dt);
+  if (contacts.empty()) return;
+  const Bodies left = merged(bodies(), contacts);
+  std::shared_ptr<const Bodies> constants = constants_of(left);
+  earlier_warning_ = warning();
+  rebuild(left, physics_.gravity.method, device_, threads_);
+  constants_ = std::move(constants);
+  massive_ = count_massive(left);
 }
 
 FieldRequest Simulation::request(Quantity quantity, const std::stop_token& stop) const {

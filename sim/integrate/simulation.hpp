@@ -10,7 +10,7 @@
 #include "sim/core/device.hpp"
 #include "sim/core/diagnostics.hpp"
 #include "sim/core/field.hpp"
-#include "sim/core/field_request.hpp"
+#include "sim/integrate/stepper.hpp"
 
 namespace virial {
 
@@ -42,7 +42,7 @@ class Simulation {
   /// The device's own, until the run moves or leaves it.
   Context& context();
 
-  void step(const std::stop_token& stop = {}, Profile* profile = nullptr);
+  void step(const std::stop_token& stop = {}, Profile* profile = nullptr, const SubstepWatcher& watcher = {});
   /// One step, shortened if that ends it exactly at `end`, which must lie in the step's direction.
   void step_toward(double end, const std::stop_token& stop = {});
 
@@ -82,9 +82,10 @@ class Simulation {
   Engine& engine();
   void read_state(std::vector<Vec3>& position, std::vector<Vec3>& velocity);
   void rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads);
-  void advance(double dt, const std::stop_token& stop, Profile* profile);
+  void advance(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
+  void merge_contacts(double dt);
   void compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop, Profile* profile);
-  bool use_stepper(double dt, const std::stop_token& stop, Profile* profile);
+  bool use_stepper(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
   bool extrapolate(double dt, const std::stop_token& stop);
   [[nodiscard]] FieldRequest request(Quantity quantity, const std::stop_token& stop) const;
   /// For the accelerations when a step has gone on for `elapsed`.
@@ -103,6 +104,7 @@ class Simulation {
   double time_remainder_ = 0;  // what rounding took from time_
   std::uint64_t steps_ = 0;
   std::uint64_t force_evaluations_ = 0;
+  std::string earlier_warning_;  // of steppers that mergers have replaced
   bool accelerations_current_ = false;
 };
 

@@ -7,6 +7,10 @@
 
 namespace virial {
 
+/// Hears, before each substep of a block step, what share of the step is done and what will be after it. It may read
+/// the bodies' motion, and throw to give the step up.
+using SubstepWatcher = std::function<void(double done, double next)>;
+
 /// An integrator with memory of its own on the device. No step depends on what an earlier one left there.
 class Stepper {
  public:
@@ -19,7 +23,7 @@ class Stepper {
   using RequestAfter = std::function<FieldRequest(double)>;
 
   /// Opens a step. Returns false if it is known not to be finite.
-  virtual bool step(const RequestAfter& request_after, double dt) = 0;
+  virtual bool step(const RequestAfter& request_after, double dt, const SubstepWatcher& watcher) = 0;
 
   /// Why its steps so far may not be accurate, or empty.
   virtual std::string warning() = 0;

@@ -58,6 +58,7 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
   if (const std::vector<double> factors = hdf5.numbers("Virial", "CosmicFactors"); factors.size() == 3)
     run.units.cosmic = {factors[0], factors[1], factors[2]};
   run.physics.gravity.method.own_softening = hdf5.number("Virial", "OwnSoftening") == 1;
+  run.physics.merging = hdf5.number("Virial", "Merging") == 1;
   TomlFields::read(hdf5.text("Virial", "Fields"), path.string() + ", /Virial/Fields",
                    [&](TomlFields& table) { describe_fields(table, run.physics.gravity.fields); });
   complete_fields(run.physics.gravity.fields, run.units);
@@ -69,16 +70,16 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
   return run;
 }
 
-/// A line for each name or radius, after the body's place in the run and a blank.
+/// A line for each name or globe, after the body's place in the run and a blank.
 void read_names(const Hdf5File& hdf5, Bodies& bodies) {
   std::istringstream lines(hdf5.text("Virial", "Names"));
   std::size_t body = 0;
   for (std::string name; lines >> body && std::getline(lines.ignore(), name) && bodies.names.size() < kMostNames;) {
     if (body < bodies.size()) bodies.names[body] = shorten_name(name);
   }
-  lines = std::istringstream(hdf5.text("Virial", "Radii"));
-  for (double radius = 0; lines >> body >> radius && bodies.radii.size() < kMostNames;) {
-    if (body < bodies.size() && radius > 0) bodies.radii[body] = radius;
+  lines = std::istringstream(hdf5.text("Virial", "Globes"));
+  for (Globe globe; lines >> body >> globe.radius >> globe.is_planet && bodies.globes.size() < kMostNames;) {
+    if (body < bodies.size() && globe.radius >= 0) bodies.globes[body] = globe;
   }
 }
 
@@ -94,6 +95,7 @@ void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
     }
   });
   if (run.physics.gravity.method.own_softening) hdf5.set("Virial", "OwnSoftening", std::array{1.0}, H5T_NATIVE_INT32);
+  if (run.physics.merging) hdf5.set("Virial", "Merging", std::array{1.0}, H5T_NATIVE_INT32);
   hdf5.set("Virial", "Steps", std::array{static_cast<double>(run.steps)}, H5T_NATIVE_UINT64);
   hdf5.set_text("Virial", "LengthUnit", run.units.length);
   hdf5.set_text("Virial", "TimeUnit", run.units.time);
@@ -105,9 +107,10 @@ void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
   std::string names;
   for (const auto& [body, name] : bodies.names) names += fmt::format("{} {}\n", body, name);
   hdf5.set_text("Virial", "Names", names);
-  std::string radii;
-  for (const auto& [body, radius] : bodies.radii) radii += fmt::format("{} {}\n", body, radius);
-  if (!radii.empty()) hdf5.set_text("Virial", "Radii", radii);
+  std::string globes;
+  for (const auto& [body, globe] : bodies.globes)
+    globes += fmt::format("{} {} {:d}\n", body, globe.radius, globe.is_planet);
+  if (!globes.empty()) hdf5.set_text("Virial", "Globes", globes);
   if (!run.sequel.empty()) hdf5.write("Virial/Sequel", H5T_NATIVE_UINT8, run.sequel.data(), run.sequel.size(), 1);
 }
 

@@ -73,6 +73,20 @@ void describe_belt(TomlFields& fields, Component& part) {
   fields.number("arc", belt.arc, {0, 360});
 }
 
+/// A BodyType, or after those a planet, which counts as a star in other codes' formats.
+enum class SingleType : std::uint8_t { planet = kBodyTypes };
+
+constexpr auto names_of(SingleType /*tag*/) {
+  return std::apply([](auto... names) { return std::array{names..., "planet"}; }, virial::names_of(BodyType{}));
+}
+
+void describe_body_type(TomlFields& fields, Component& part) {
+  SingleType type = part.is_planet ? SingleType::planet : static_cast<SingleType>(part.type);
+  fields.choice("type", type);
+  part.is_planet = type == SingleType::planet;
+  part.type = part.is_planet ? BodyType::star : static_cast<BodyType>(type);
+}
+
 void describe_sphere(TomlFields& fields, Component& part) {
   fields.number("virial_ratio", part.virial_ratio, {0, 100});
   if (fields.reading() && part.model == Model::nfw) part.type = BodyType::halo;
@@ -98,7 +112,7 @@ void describe_component(TomlFields& fields, Component& part, const std::filesyst
   if (!part.is_belt()) fields.number("size", part.size, kAnyLength);
   if (part.model == Model::body) fields.table("elements", part.elements, describe_elements);
   if (part.orbits()) fields.text("around", part.around);
-  if (part.model == Model::body) return fields.choice("type", part.type);
+  if (part.model == Model::body) return describe_body_type(fields, part);
 
   fields.number("share", part.share, {1e-9, 1e9});
   fields.number("inclination", part.placement.inclination);

@@ -79,7 +79,7 @@ Bodies make_model(const Component& model, Sampling sampling) {
     bodies.add(mass_of(model), {}, {});
     bodies.type[0] = model.type;
     if (!model.name.empty()) bodies.names[0] = shorten_name(model.name);
-    if (model.size) bodies.radii[0] = *model.size;
+    if (model.size || model.is_planet) bodies.globes[0] = {model.size.value_or(0), model.is_planet};
     return bodies;
   }
   if (model.model == Model::galaxy) {

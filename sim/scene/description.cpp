@@ -26,6 +26,8 @@ void for_each_choice(const Visit& visit) {
       &PhysicsChoices::fields, [](auto& physics) -> auto& { return physics.gravity.fields; });
   visit(
       &PhysicsChoices::own_softening, [](auto& physics) -> auto& { return physics.gravity.method.own_softening; });
+  visit(
+      &PhysicsChoices::merging, [](auto& physics) -> auto& { return physics.merging; });
 }
 
 }  // namespace

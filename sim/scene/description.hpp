@@ -25,6 +25,7 @@ struct PhysicsChoices {
   std::optional<Integrator> integrator;
   std::optional<std::vector<FixedField>> fields;
   std::optional<bool> own_softening;
+  std::optional<bool> merging;
 
   [[nodiscard]] Physics over(Physics physics) const;
   [[nodiscard]] PhysicsChoices over(const PhysicsChoices& others) const;
@@ -69,7 +70,8 @@ struct Component {
   std::optional<double> softening;
   Belt belt;
   std::optional<Elements> elements;  ///< of a body
-  std::string around;                ///< the name of what it orbits; empty for the heaviest body before it
+  bool is_planet = false;
+  std::string around;  ///< the name of what it orbits; empty for the heaviest body before it
 
   [[nodiscard]] bool has_softening() const {
     return softening || galaxy.disc.softening || galaxy.young_disc.softening || galaxy.bulge.softening ||

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/errors.hpp"
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/components.hpp"
@@ -48,8 +49,14 @@ void Run::apply_due_events() {
 }
 
 void Run::apply(const Event& event) {
-  simulation_.set_physics(event.physics.over(simulation_.physics()));
-  if (event.add) simulation_.add(make_newcomers(*event.add));
+  const Physics before = simulation_.physics();
+  simulation_.set_physics(event.physics.over(before));
+  try {
+    if (event.add) simulation_.add(make_newcomers(*event.add));
+  } catch (const Error&) {
+    simulation_.set_physics(before);
+    throw;
+  }
   progress_.steps_per_frame = event.steps_per_frame.value_or(progress_.steps_per_frame);
   progress_.seconds += event.hold;
   if (event.look) progress_.look = std::make_shared<Look>(*event.look);
@@ -72,12 +79,12 @@ Bodies Run::make_newcomers(const Component& part) {
   return bodies;
 }
 
-void Run::step(const std::stop_token& stop, std::optional<double> end) {
+void Run::step(const std::stop_token& stop, std::optional<double> end, const SubstepWatcher& watcher) {
   apply_due_events();
   if (end) {
     simulation_.step_toward(*end, stop);
   } else {
-    simulation_.step(stop);
+    simulation_.step(stop, nullptr, watcher);
   }
   progress_.seconds += 1 / (kFramesPerSecond * progress_.steps_per_frame);
 }

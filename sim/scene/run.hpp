@@ -26,7 +26,7 @@ class Run {
   void apply(const Event& event);
 
   /// Applies what is due, then steps; with `end`, as Simulation::step_toward does.
-  void step(const std::stop_token& stop = {}, std::optional<double> end = {});
+  void step(const std::stop_token& stop = {}, std::optional<double> end = {}, const SubstepWatcher& watcher = {});
 
   Checkpoint checkpoint();
   void restore(const Checkpoint& state, const std::optional<Device>& elsewhere = {});

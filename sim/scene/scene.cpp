@@ -93,6 +93,8 @@ class Assembly {
                                             : fit_physics(scene_.bodies, gravity, first.softening,
                                                           choices.fields.value_or(std::vector<FixedField>())));
     settle_softenings();
+    note_blurred_parts();
+    if (info.physics.merging && !has_solids()) info.notes.emplace_back("no body has a size, so none can merge");
     Look& look = info.description.look;
     if (std::ranges::none_of(scene_.bodies.type, [&](BodyType type) { return look.shows(type); })) look.hidden = {};
     return std::move(scene_);
@@ -118,6 +120,26 @@ class Assembly {
       info.notes.push_back(
           fmt::format("its bodies have softenings from {:g} to {:g}, which --softening own would use", low, high));
     }
+  }
+
+  /// One component alone is the user's own business.
+  void note_blurred_parts() {
+    const Gravity& gravity = scene_.info.physics.gravity;
+    for (std::size_t i = 0; i < parts_.size() && parts_.size() > 1; ++i) {
+      const Component& part = parts_[i];
+      const bool has_own = gravity.method.own_softening && part.has_softening();
+      if (part.model == Model::body || !part.size || has_own || *part.size >= gravity.softening) continue;
+      scene_.info.notes.push_back(
+          fmt::format("component {} has a size of {:g}, below the softening of {:g}, and will not keep it; give it a "
+                      "softening of its own, and use the block integrator",
+                      i + 1, *part.size, gravity.softening));
+    }
+  }
+
+  [[nodiscard]] bool has_solids() const {
+    const auto adds_one = [](const Event& event) { return event.add && event.add->size; };
+    return std::ranges::any_of(scene_.bodies.globes, [](const auto& entry) { return entry.second.radius > 0; }) ||
+           std::ranges::any_of(scene_.info.description.events, adds_one);
   }
 
   static bool is_untouched(const Component& part) { return !part.mass && !part.size && part.placement == Placement(); }

@@ -24,6 +24,7 @@ void describe_physics(TomlFields& fields, PhysicsChoices& physics) {
   fields.flag("own_softening", physics.own_softening);
   fields.number("gravity", physics.gravity, {0});
   fields.choice("integrator", physics.integrator);
+  fields.flag("merging", physics.merging);
   fields.choice("solver", physics.solver);
   fields.choice("accuracy", physics.accuracy);
   fields.choice("precision", physics.precision);

@@ -13,6 +13,7 @@ using kernels::TreeSummary;
 
 static_assert(kernels::plane_capacity(kernels::kMostPlanes - 1) >= kMaxBodies);
 constexpr unsigned kCellGrain = 128;
+constexpr int kMostFollows = 32;  // cells swell as their bodies part
 
 unsigned planes_for(unsigned bodies) {
   unsigned planes = 1;
@@ -51,11 +52,13 @@ void Tree::reserve() {
 void Tree::release() {
   arrays_ = {};
   current_ = false;
+  forget_shape();
 }
 
 void Tree::update(const FieldRequest& request) {
   if (current_ && softening_ == request.gravity.softening) return;
   current_ = false;
+  forget_shape();
   softening_ = request.gravity.softening;
   reserve();
   find_frame(request);
@@ -68,8 +71,17 @@ void Tree::update(const FieldRequest& request) {
     cut_planes(true);
   }
   throw_if_stopped(request.stop);
-  make_cells(request.profile);
+  link_cells(request.profile);
+  summarise_cells(request.profile);
   current_ = true;
+  follows_left_ = kMostFollows;
+  ++shapes_;
+}
+
+void Tree::follow(const FieldRequest& request) {
+  if (current_ || follows_left_ == 0) return update(request);
+  --follows_left_;
+  summarise_cells(request.profile);
 }
 
 void Tree::find_frame(const FieldRequest& request) {
@@ -144,14 +156,16 @@ bool Tree::cut_planes(bool has_fine) {
   return summary.too_many_ties == 0;
 }
 
-void Tree::make_cells(Profile* profile) {
+void Tree::link_cells(Profile* profile) {
   for (Array<unsigned>* links : {&arrays_.first_body, &arrays_.first_child, &arrays_.parents})
     links->fit(context_, planes_.cells());
   arrays_.cells.fit(context_, planes_.cells());
   arrays_.moments.fit(context_, planes_.cells());
   context_.run(kernels::link_cells, {chunks(), kCellGrain}, arrays_.starts, arrays_.ranks, arguments());
   context_.end_phase(profile, "tree");
+}
 
+void Tree::summarise_cells(Profile* profile) {
   const auto leaves = std::tuple_cat(std::tuple(store_[kPositionAndMass], to_kernel(frame_)), arguments());
   if (context_.device().kind == DeviceKind::cpu) {
     context_.run(kernels::summarise_leaves, {planes_.size(0), kCellGrain}, leaves);
@@ -166,6 +180,7 @@ void Tree::make_cells(Profile* profile) {
 }
 
 void Tree::sort_store() {
+  forget_shape();
   if (std::exchange(current_, false)) store_.reorder(arrays_.rows.data());
 }
 

@@ -25,6 +25,12 @@ class Tree {
 
   /// Does nothing if it is up to date. The host waits twice: for the bounds, and for the number of cells.
   void update(const FieldRequest& request);
+  /// Cheaper: the cells keep their bodies, if it was built a few passes ago and since forget_shape(), and follow them.
+  /// The result then depends on where they were at that time too.
+  void follow(const FieldRequest& request);
+  void forget_shape() { follows_left_ = 0; }
+  /// Counts the times that bodies were given to cells.
+  [[nodiscard]] std::uint64_t shapes() const { return shapes_; }
   /// Once the bodies have moved.
   void outdate() { current_ = false; }
   /// Takes the memory that depends on the count alone.
@@ -81,7 +87,8 @@ class Tree {
   void sort_thoroughly(const std::stop_token& stop);
   /// Returns false if the quick sort met too many ties.
   bool cut_planes(bool has_fine);
-  void make_cells(Profile* profile);
+  void link_cells(Profile* profile);
+  void summarise_cells(Profile* profile);
   [[nodiscard]] std::uint64_t* keys() const { return reinterpret_cast<std::uint64_t*>(arrays_.points.data()); }
   [[nodiscard]] unsigned chunks() const;
 
@@ -91,6 +98,8 @@ class Tree {
   ReferenceFrame frame_;
   Planes planes_;
   bool current_ = false;
+  int follows_left_ = 0;
+  std::uint64_t shapes_ = 0;
   double softening_ = 0;  // the frame is at least as wide
 };
 

@@ -47,6 +47,32 @@ class Live : public OnEveryDevice {
   std::unique_ptr<LiveRun> run_;
 };
 
+TEST_P(Live, AThrownBlackHoleKeepsTheEnergy) {
+  LiveRun& run = start({.source = "spiral", .bodies = 2000});
+  run.throw_in(
+      {.model = Model::body, .mass = 1e11, .type = BodyType::black_hole, .placement = {{8, 0, 3}, {-0.3, 0.05, -0.1}}});
+  run.measure({});
+  step(100);
+  run.measure({});
+  EXPECT_LT(std::abs(run.state().energy_error.value_or(1)), 1e-3);
+  run.rewind(run.state().marks->front().id);
+  EXPECT_EQ(run.state().physics.integrator, Integrator::leapfrog);
+}
+
+TEST_P(Live, AMergerIsShownAndCanBeRewound) {
+  LiveRun& run = start({.source = folder.write("pair.toml", R"(
+physics = {dt = 0.1, merging = true}
+component = [{model = "body", size = 0.5}, {model = "body", position = [1, 0, 0], velocity = [-2, 0, 0]}])")});
+  run.keep_checkpoint();
+  step(4);
+  const Bodies merged = bodies();
+  EXPECT_EQ(run.state().shown_bodies->appearance->markers.size(), 1);
+  run.rewind(run.state().marks->front().id);
+  EXPECT_EQ(run.state().shown_bodies->appearance->markers.size(), 2);
+  step(4);
+  EXPECT_TRUE(bodies() == merged);
+}
+
 TEST_P(Live, ARewindUndoesAThrowAResetAndANewCountAndGoesOnExactly) {
   LiveRun& run = start({.source = "plummer", .bodies = 600});
   step(3);

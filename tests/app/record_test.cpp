@@ -84,6 +84,22 @@ double colour_difference(const Image& a, const Image& b) {
   return largest;
 }
 
+TEST_F(Record, AnOrbitStaysRoundWithinABlockStep) {
+  const std::string scene = folder.write("orbit.toml", R"(
+physics = { dt = 3, softening = 0.01, integrator = "block" }
+camera = { radius = 2, tilt = 0 }
+look = { trails = 0, hide = ["halo"] }
+component = [{ model = "body", type = "halo" }, { model = "body", mass = 0, position = [1, 0, 0], velocity = [0, 1, 0] }]
+)");
+  const std::vector<Image> frames =
+      frames_of({scene, "--size", "200x200", "--camera", "still", "--frames", "13", "--speed", "0.05"});
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const double angle = 0.3 * static_cast<double>(i);
+    EXPECT_LT(glm::distance(centre_of_light(frames[i]), {100 + 50 * std::cos(angle), 100 - 50 * std::sin(angle)}), 4)
+        << i;
+  }
+}
+
 TEST_F(Video, HasTheFramesSizeRateAndColoursOfThePngs) {
   const Words shot{"ring",  "--bodies", "4k",       "--size", "320x176", "--frames", "7",
                    "--fps", "25",       "--colour", "origin", "--speed", "0.1"};

@@ -27,6 +27,7 @@ class Threaded : public testing::Test {
       RunStatus status = thread_->status();
       const auto instant = thread_->collect();
       if (instant) frames_.push_back(instant->step);
+      if (instant) shown_time = instant->time;
       if (instant || status.shown_bodies != shown_bodies_) {
         if (!instant) thread_->revoke();
         shown_bodies_ = status.shown_bodies;
@@ -45,6 +46,8 @@ class Threaded : public testing::Test {
     thread_->submit(spec);
     return wait_until([](const RunStatus&) { return true; });
   }
+
+  double shown_time = 0;
 
  private:
   std::vector<float> vertices_;
@@ -74,6 +77,15 @@ TEST_F(Threaded, LockstepFramesAreEvenlySpaced) {
   thread().set_paused(false);
   wait_until([&](auto&) { return frames().size() == 4; });
   EXPECT_THAT(frames(), testing::ElementsAre(0, 5, 10, 15));
+}
+
+TEST_F(Threaded, ALongBlockStepIsShownOnItsWayAndTakenBackByAPause) {
+  start(
+      {.source = "plummer", .bodies = 3000, .physics = {.dt = 1000, .integrator = Integrator::block}, .device = "cpu"},
+      false);
+  EXPECT_EQ(wait_until([&](auto&) { return frames().size() > 3 && shown_time > 0; }).steps, 0);
+  thread().set_paused(true);
+  EXPECT_EQ(wait_until([&](auto&) { return shown_time == 0; }).steps, 0);
 }
 
 TEST_F(Threaded, SavesKeepTheirPlaceAmongResetsAndQuitting) {

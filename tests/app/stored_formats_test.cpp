@@ -66,5 +66,16 @@ TEST(FormatVersion2, ASnapshotKeepsItsEvents) {
   EXPECT_EQ(end["time"], 2 * 0.25 - 4 * 0.5);
 }
 
+TEST(FormatVersion2, ASnapshotKeepsItsFieldsSofteningsAndGlobes) {
+  const BodyFile file = read_body_file(stored("2/many_scales.hdf5"));
+  EXPECT_THAT(file.bodies.softening, testing::ElementsAre(0.25, 0.5));
+  EXPECT_THAT(file.bodies.globes, testing::ElementsAre(testing::Pair(1, Globe{0.125, true})));
+  const Physics physics = file.saved.value_or(SavedRun()).physics;
+  EXPECT_EQ(physics.integrator, Integrator::block);
+  EXPECT_TRUE(physics.merging && physics.gravity.method.own_softening);
+  ASSERT_EQ(physics.gravity.fields.size(), 1);
+  EXPECT_EQ(physics.gravity.fields[0].size, 3);
+}
+
 }  // namespace
 }  // namespace virial::test

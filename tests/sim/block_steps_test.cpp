@@ -49,6 +49,60 @@ TEST_P(BlockSteps, GiveTheActiveBodiesTheirForcesAndLeaveTheRest) {
   }
 }
 
+TEST_P(BlockSteps, GiveAFewBodiesAccurateForcesFromCellsThatFollowedTheirs) {
+  Bodies bodies = cusp_round_a_hole(8000);
+  for (std::size_t i = 0; i < bodies.size(); ++i) bodies.softening.push_back(i % 3 == 0 ? 0.3 : i % 3 == 1 ? 1e-3 : 0);
+  std::vector<unsigned> flags(bodies.size());
+  for (std::size_t i = 0; i < flags.size(); i += 80) flags[i] = 1;
+  for (const bool own : {false, true}) {
+    const ForceMethod method{.solver = Solver::fmm, .own_softening = own};
+    FieldRequest request{.gravity = {1, 0, method}, .frame = fit_frame(bodies)};
+    Engine engine(make_context(device()), bodies, method);
+    engine.evaluate(request);
+    engine.kick_drift(0, 0.3);
+    const Array<unsigned> active(engine.context(), bodies.size());
+    engine.context().upload(active.data(), flags.data(), flags.size());
+    request.active = active.data();
+    request.active_count = 101;
+    engine.context().observer = [](std::string_view name) { EXPECT_NE(name, "link_cells"); };
+    engine.evaluate(request);
+
+    Bodies moved = bodies;
+    moved.position = engine.transfer().read(Vectors::positions);
+    const std::vector<double> errors =
+        acceleration_errors(engine.read_field(), exact_field(moved, request.gravity, 80), 80);
+    EXPECT_LT(percentile(errors, 50), 7e-4) << own;
+    EXPECT_LT(percentile(errors, 98), 3.5e-3) << own;
+  }
+}
+
+TEST_P(BlockSteps, ShowTheBodiesOnTheWay) {
+  Bodies pair;
+  pair.add(1, {}, {});
+  pair.add(0, {1, 0, 0}, {0, 1, 0});
+  Simulation simulation(pair, in_blocks(0.01, 5), device());
+  double expected = 0;
+  simulation.step({}, nullptr, [&](double done, double next) {
+    EXPECT_EQ(done, std::exchange(expected, next));
+    EXPECT_LT(norm(simulation.bodies().position[1] - Vec3{std::cos(5 * done), std::sin(5 * done), 0}), 2e-3);
+  });
+  EXPECT_EQ(expected, 1);
+}
+
+TEST_P(BlockSteps, HoldAHeavyBodyToThePaceOfItsNeighbours) {
+  Bodies bodies = cusp_round_a_hole(2000);
+  bodies.softening.assign(bodies.size(), 0.05);
+  const auto substeps_with = [&](double softening) {
+    bodies.softening.back() = softening;
+    int substeps = 0;
+    Simulation(bodies, in_blocks(0.05, 0.1, {.own_softening = true}), device()).step({}, nullptr, [&](double, double) {
+      ++substeps;
+    });
+    return substeps;
+  };
+  EXPECT_LE(substeps_with(0), 2 * substeps_with(0.05));
+}
+
 TEST_P(BlockSteps, AreLeapfrogsWhereTheLongestStepWillDo) {
   const Bodies bodies = random_cloud(200);
   Simulation blocks(bodies, in_blocks(0.5, 0.01), device());

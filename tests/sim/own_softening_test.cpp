@@ -138,6 +138,15 @@ TEST(OwnSofteningFiles, AreOfferedButUsedOnlyWhenAskedFor) {
   expect_failure({"info", "figure-eight", "--softening", "own"}, 1, "no softening of their own");
 }
 
+TEST(OwnSofteningFiles, AreSuggestedForAComponentThatTheSharedOneWouldBlur) {
+  const TemporaryFolder folder;
+  const std::string scene =
+      "bodies = 500\nphysics.softening = 0.05\ncomponent = [{model = 'galaxy'}, {model = 'king', size = 0.005";
+  EXPECT_THAT(run_virial({"info", folder.write("a.toml", scene + "}]")}).err,
+              HasSubstr("component 2 has a size of 0.005"));
+  EXPECT_EQ(run_virial({"info", folder.write("b.toml", scene + ", softening = 1e-3}]")}).err, "");
+}
+
 TEST(OwnSofteningFiles, TakeUnitsAndGapsAndSurviveBadValues) {
   const TemporaryFolder folder;
   const std::string header = "mass [Msun];x [kpc];y [kpc];z [kpc];eps [pc]\n1;0;0;0;2,5\n";

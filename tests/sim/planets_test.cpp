@@ -188,8 +188,8 @@ TEST(PlanetaryScenes, TheTrojansStayNearTheirLagrangePoints) {
 TEST(PlanetaryScenes, KeepThePlanetsSizesInSnapshots) {
   const TemporaryFolder folder;
   report_of({"run", "shepherd-moon", "--bodies", "100", "--steps", "1", "-o", folder / "end.hdf5"});
-  EXPECT_THAT(read_body_file(folder / "end.hdf5").bodies.radii,
-              testing::ElementsAre(testing::Pair(0, 58232), testing::Pair(1, 1300)));
+  EXPECT_THAT(read_body_file(folder / "end.hdf5").bodies.globes,
+              testing::ElementsAre(testing::Pair(0, Globe{58232, true}), testing::Pair(1, Globe{1300, true})));
 }
 
 TEST(PlanetaryScenes, ThatCannotWorkAreRefusedByName) {

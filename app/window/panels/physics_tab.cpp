@@ -82,6 +82,11 @@ void draw_physics_tab(UiState& ui, Widgets& widgets) {
           "Integrator", physics.integrator,
           "Second order, fourth order, adaptive for a few masses, Wisdom-Holman for planets, or a step for each body"));
 
+  bool merging = physics.merging;
+  if (std::ranges::any_of(status.appearance->markers, [](const Marker& marker) { return marker.globe.radius > 0; }) &&
+      widgets.checkbox("Merge on contact", merging, "What touches a body with a size becomes part of it"))
+    set(chosen.merging, std::optional(merging));
+
   if (std::vector<FixedField> fields = physics.gravity.fields; draw_fields(fields, widgets))
     set(chosen.fields, std::optional(fields));
 

@@ -24,8 +24,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace virial::cpu::HWY_NAMESPACE {
 
-using kernels::Cell, kernels::Local, kernels::Moments, kernels::Quad, kernels::Sink, kernels::Soft, kernels::TreeView,
-    kernels::WalkSettings;
+using kernels::Cell, kernels::Local, kernels::Loner, kernels::Moments, kernels::Quad, kernels::Sink, kernels::Soft,
+    kernels::TreeView, kernels::WalkSettings;
 using kernels::kAbsorb, kernels::kDefer, kernels::kLeafBodies, kernels::kOpen, kernels::kSumPairs;
 
 #include "sim/compute/cpu/lanes.inl"
@@ -210,6 +210,13 @@ class Descent {
                  [&](std::size_t i) HWY_ATTR { descend(first + i, sink.cell, local, deferred); });
   }
 
+  void walk_from_root(const Loner& loner) {
+    SinkWorker& worker = workers_.local();
+    std::array<float, kFieldTerms> field{};
+    walk_alone(worker, loner, {&tree_.root, 1}, field);
+    give_narrow_field(field_, tree_.rows[loner.body], true, field_from(field.data(), settings_));
+  }
+
   [[nodiscard]] WorkCounts work() const {
     WorkCounts sum;
     for (const SinkWorker& worker : workers_) {
@@ -220,6 +227,15 @@ class Descent {
   }
 
  private:
+  void walk_alone(SinkWorker& worker, const Loner& loner, CellSpan sources, std::array<float, kFieldTerms>& field) {
+    Sink sink = sink_for_body(&tree_, loner.leaf, loner.body, loner.allowed_error,
+                              soft_of(softs_, first_body_soft(&tree_) + loner.body, settings_));
+    worker.walk<kernels::kBodySink, kFieldTerms>(sink, sources, field.data());
+    sink.cell = tree_.cells[loner.leaf];  // from here its offset from itself is exactly zero
+    worker.sum_pairs(sink, tree_.points + loner.body, &field);
+    ++worker.counts.lone_walks;
+  }
+
   void finish_leaf(unsigned leaf, const Sink& sink, Local& local, CellSpan sources) {
     SinkWorker& worker = workers_.local();
     const std::vector crowds = worker.walk<kernels::kLeafSink, kLocalTerms>(sink, sources, local.terms);
@@ -239,14 +255,7 @@ class Descent {
     worker.sum_pairs(sink, points, fields.data());
 
     for (unsigned i = 0; i < count; ++i) {
-      if (!crowds.empty()) {
-        const Sink body = sink_for_body(&tree_, leaf, sink.first_body + i, sink.allowed_error,
-                                        soft_of(softs_, first_body_soft(&tree_) + sink.first_body + i, settings_));
-        const Quad at_centre{};
-        worker.walk<kernels::kBodySink, kFieldTerms>(body, crowds, fields[i].data());
-        worker.sum_pairs(body, &at_centre, &fields[i]);
-        ++worker.counts.lone_walks;
-      }
+      if (!crowds.empty()) walk_alone(worker, {leaf, sink.first_body + i, sink.allowed_error}, crowds, fields[i]);
       give_narrow_field(field_, tree_.rows[sink.first_body + i], request_.pull(),
                         field_from(fields[i].data(), settings_));
     }
@@ -267,6 +276,15 @@ WorkCounts walk_tree(const TreeView& tree, const Soft* softs, const WalkSettings
   return descent.work();
 }
 
+void walk_loners(const TreeView& tree, const Soft* softs, const WalkSettings& settings, const FieldRequest& request,
+                 const kernels::FieldView& field, const Loner* loners) {
+  Descent descent(tree, softs, settings, request, field);
+  parallel_for(request.active_count, 4, [&](std::size_t i) HWY_ATTR {
+    throw_if_stopped(request.stop);
+    descent.walk_from_root(loners[i]);
+  });
+}
+
 }  // namespace virial::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -275,6 +293,7 @@ namespace virial::cpu {
 namespace {
 
 HWY_EXPORT(walk_tree);
+HWY_EXPORT(walk_loners);
 
 class LanePass final : public DownwardPass {
  public:
@@ -283,8 +302,7 @@ class LanePass final : public DownwardPass {
   WorkCounts run(const kernels::WalkSettings& settings, const Tree::Arguments& cells, const kernels::Soft* softs,
                  const FieldRequest& request, bool adds) override {
     const kernels::TreeView tree = Tree::view_of(cells);
-    const auto field = std::apply([](auto... members) { return kernels::FieldView{members...}; },
-                                  field_arguments(store_, request.active, adds));
+    const kernels::FieldView field = field_for(request, adds);
     WorkCounts work;
     run_on_threads_of(store_.context(),
                       [&] { work = HWY_DYNAMIC_DISPATCH(walk_tree)(tree, softs, settings, request, field); });
@@ -292,7 +310,20 @@ class LanePass final : public DownwardPass {
     return work;
   }
 
+  void run_alone(const kernels::WalkSettings& settings, const Tree::Arguments& cells, const kernels::Soft* softs,
+                 const kernels::Loner* loners, const FieldRequest& request, bool adds) override {
+    run_on_threads_of(store_.context(), [&] {
+      HWY_DYNAMIC_DISPATCH(walk_loners)
+      (Tree::view_of(cells), softs, settings, request, field_for(request, adds), loners);
+    });
+  }
+
  private:
+  [[nodiscard]] kernels::FieldView field_for(const FieldRequest& request, bool adds) const {
+    return std::apply([](auto... members) { return kernels::FieldView{members...}; },
+                      field_arguments(store_, request.active, adds));
+  }
+
   Store& store_;
 };
 

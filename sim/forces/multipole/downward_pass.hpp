@@ -22,6 +22,10 @@ class DownwardPass {
   /// From an up-to-date tree to the store's field. The work is counted only if the request has a profile.
   virtual WorkCounts run(const kernels::WalkSettings& settings, const Tree::Arguments& cells,
                          const kernels::Soft* softs, const FieldRequest& request, bool adds) = 0;
+  /// The accelerations of the request's active bodies, which `loners` lists.
+  virtual void run_alone(const kernels::WalkSettings& settings, const Tree::Arguments& cells,
+                         const kernels::Soft* softs, const kernels::Loner* loners, const FieldRequest& request,
+                         bool adds) = 0;
 };
 
 std::unique_ptr<DownwardPass> make_team_pass(Store& store, const Tree& tree);

@@ -1,7 +1,6 @@
 #include "sim/forces/multipole/multipole.hpp"
 
 #include "sim/core/point.hpp"
-#include "sim/forces/direct/few_targets.hpp"
 #include "sim/forces/multipole/downward_pass.hpp"
 #include "sim/forces/multipole/prune_kernels.inl"
 #include "sim/forces/multipole/softening_kernels.inl"
@@ -26,18 +25,19 @@ class MultipoleTerm final : public ForceTerm {
   MultipoleTerm(Store& store, Tree& tree)
       : store_(store),
         tree_(tree),
-        few_(store, false, store.context().device().is_gpu ? 600 : 200),
         pass_(store.context().device().kind == DeviceKind::cpu ? cpu::make_lane_pass(store)
                                                                : make_team_pass(store, tree)) {
     tree.reserve();
   }
 
   void evaluate(const FieldRequest& request, bool adds) override {
-    if (few_.evaluate(request, adds)) return;
-    tree_.update(request);
+    const bool few = request.active != nullptr && request.pull() && request.active_count > 0 &&
+                     request.active_count <= most_loners();
+    few ? tree_.follow(request) : tree_.update(request);
     kernels::WalkSettings settings = settings_for(request, tree_.frame());
     settings.own_softs = store_[kSoftening] != nullptr ? 1 : 0;
-    if (settings.own_softs != 0) find_softs(settings.floor2);
+    if (settings.own_softs != 0 && shape_of_softs_ != tree_.shapes()) find_softs(settings.floor2);
+    if (few) return walk_alone(settings, request, adds);
     const WorkCounts work = pass_->run(settings, tree_for(request.active), softs_.data(), request, adds);
     if (request.profile == nullptr) return;
     request.profile->count("pairs", static_cast<double>(work.pairs));
@@ -48,6 +48,22 @@ class MultipoleTerm final : public ForceTerm {
   [[nodiscard]] double energy_share() const override { return 0.5; }
 
  private:
+  /// A walk for one body costs what some sixty do in the dual walk, and a new tree costs a GPU many launches.
+  [[nodiscard]] unsigned most_loners() const {
+    return store_.size() / 64 + (store_.context().device().is_gpu ? 2000 : 8);
+  }
+
+  void walk_alone(const kernels::WalkSettings& settings, const FieldRequest& request, bool adds) {
+    Context& context = store_.context();
+    loners_.fit(context, most_loners());
+    loner_count_.fit(context, 1);
+    context.zero_words(loner_count_.data(), 1);
+    context.run(kernels::list_loners, store_.size(), tree_.arguments(), settings, softs_,
+                field_arguments(store_, request.active), loner_count_, loners_);
+    pass_->run_alone(settings, tree_.arguments(), softs_.data(), loners_.data(), request, adds);
+    context.end_phase(request.profile, "few targets");
+  }
+
   void find_softs(float floor2) {
     const Planes& planes = tree_.planes();
     const auto tree = Tree::view_of(tree_.arguments());
@@ -60,6 +76,7 @@ class MultipoleTerm final : public ForceTerm {
       context.run(kernels::soften_cells, planes.size(plane), plane == 0 ? tree.first_body : tree.first_child,
                   planes.first.at(plane), plane == 0 ? first_body : 0, softs_);
     }
+    shape_of_softs_ = tree_.shapes();
   }
 
   Tree::Arguments tree_for(const unsigned* active) {
@@ -79,7 +96,9 @@ class MultipoleTerm final : public ForceTerm {
 
   Store& store_;
   Tree& tree_;
-  FewTargets few_;
+  Array<kernels::Loner> loners_;
+  Array<unsigned> loner_count_;
+  std::uint64_t shape_of_softs_ = 0;
   Array<kernels::Soft> softs_;
   Array<unsigned> ranks_;
   Array<unsigned> pruned_parents_;

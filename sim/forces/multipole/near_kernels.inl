@@ -1,4 +1,4 @@
-// What the walk leaves to each leaf's bodies on GPUs and OpenCL: the local expansion, near pairs, and lone walks.
+// What the walk leaves to each leaf's bodies on GPUs and OpenCL: the local expansion and near pairs.
 #pragma once
 
 #include "sim/forces/multipole/near_sources.inl"
@@ -33,16 +33,6 @@ KERNEL(make_clumps, WALK_PARAMETERS, GLOBAL Quad* centres, GLOBAL float* radii) 
   const uint clump = first_clump_of(leaf, first);
   centres[clump] = centre;
   radii[clump] = alike ? square_root(radius2) : 1e18F;
-}
-
-// Adds the pull of a source to sums[1..3], or its well to sums[0].
-FUNCTION void add_pair(bool pull, float* sums, float dx, float dy, float dz, float mass, bool itself, float softening2,
-                       float floor2) {
-  if (pull) {
-    add_pull(sums + 1, dx, dy, dz, mass, softening2);
-  } else if (!itself) {
-    sums[0] += well_depth(dx, dy, dz, mass, softening2, floor2);
-  }
 }
 
 STRUCT(Targets) {
@@ -186,47 +176,5 @@ NEAR_KERNEL(sum_near_pulls, true, 0)
 NEAR_KERNEL(sum_near_depths, false, 0)
 NEAR_KERNEL(sum_own_near_pulls, true, 1)
 NEAR_KERNEL(sum_own_near_depths, false, 1)
-
-// A team for each body of each crowded leaf. It adds to what the near field gave.
-GROUP_KERNEL(walk_alone, kTeam, 1, WALK_PARAMETERS, FIELD_PARAMETERS, uint first, uint pull) {
-  FORM_TEAM(team, 1);
-  SHARED Span stack[kStackSize];
-  SHARED uint near[kTeam];
-  const Walk walk = WALK_VIEW(settings.own_softs);
-  const FieldView field = FIELD_VIEW;
-  const uint lane = lane_index();
-  const CrowdedLeaf task = crowded[first + group_index() / kLeafBodies];
-  const bool is_body = group_index() % kLeafBodies < bodies_in(&walk.tree, task.leaf);
-  const uint body = first_body[task.leaf] + (is_body ? group_index() % kLeafBodies : 0);
-  const Sink sink = sink_for_body(&walk.tree, task.leaf, body, locals[task.leaf].allowed_error,
-                                  soft_at(&walk, first_body_soft(&walk.tree) + body));
-
-  float sums[4] = {0, 0, 0, 0};
-  SourceStream sources = stream_of(&walk, is_body ? task.list : 0, stack);
-  while (sources.top > 0 || sources.listed > 0) {
-    uint source = 0;
-    const uint judged = next_sources(team, &walk, &sources, &source);
-    Votes votes;
-    const int verdict = judge_batch(team, &walk, kBodySink, &sink, &sources, source, judged, leaves, &votes);
-    if (verdict == kAbsorb) absorb_cell(sums, 4, &walk, &sink, source);
-    if (verdict == kSumPairs) near[lanes_below(votes.lanes[kSumPairs])] = source;
-    sync_team();
-    for (uint k = 0; k < count_ones(votes.lanes[kSumPairs]); ++k) {
-      if (lane >= bodies_in(&walk.tree, near[k])) continue;
-      float offset[3];
-      offset_between(offset, sink.cell, cells[near[k]]);
-      const Quad point = moved_by(points[first_body[near[k]] + lane], offset);
-      const Soft soft = soft_at(&walk, first_body_soft(&walk.tree) + first_body[near[k]] + lane);
-      add_pair(pull != 0, sums, point.x, point.y, point.z, point.w, false,
-               softening2_of(sink.soft.middle, soft.middle, settings), settings.floor2);
-    }
-    sync_team();
-  }
-  UNROLL
-  for (int k = 0; k < 4; ++k) sums[k] = team_sum(team, sums[k], kTeam);  // NOLINT(modernize-loop-convert)
-  if (lane != 0 || !is_body) return;
-  give_narrow_field(field, rows[body], pull != 0, field_from(sums, settings));
-  count_work(&walk, counters->lone_walks, 1);
-}
 
 END_SHARED

@@ -1,8 +1,8 @@
-// Spares the walk the cells that hold no active body. They get an idle parent, which defers no sources, so the walk's
-// own kernels need not know.
+// Spares the walk the bodies that are not active. Cells that hold no others get an idle parent, which defers no
+// sources, so the walk's own kernels need not know. Where the active are few, they are listed instead.
 #pragma once
 
-#include "sim/tree/cells.inl"
+#include "sim/forces/multipole/walk.inl"
 
 BEGIN_SHARED
 
@@ -20,6 +20,35 @@ KERNEL(adopt_idle_cells, TREE_PARAMETERS, GLOBAL const uint* ranks, uint first, 
   const bool idle = ranks[tree.first_body[cell]] == ranks[tree.first_body[cell + 1]];
   pruned_parents[cell] = idle ? leaves : parents[cell];
   if (cell == 0) cells[leaves] = cells[0];
+}
+
+FUNCTION uint leaf_of(const TreeView* tree, uint body) {
+  uint leaf = 0;
+  for (uint step = 1U << (63 - leading_zeros(tree->leaves)); step > 0; step /= 2)
+    leaf += leaf + step < tree->leaves && tree->first_body[leaf + step] <= body ? step : 0;
+  return leaf;
+}
+
+// In any order. The allowed error follows from the body's last acceleration, and the pulls of the cells that hold it.
+KERNEL(list_loners, TREE_PARAMETERS, WalkSettings settings, GLOBAL const Soft* softs, FIELD_PARAMETERS,
+       GLOBAL uint* count, GLOBAL Loner* loners) {
+  TAKE_ITEM(body);
+  const FieldView field = FIELD_VIEW;
+  if (!is_active(field, rows[body])) return;
+  const TreeView tree = TREE_VIEW;
+  const uint leaf = leaf_of(&tree, body);
+  const Soft soft = soft_of(softs, first_body_soft(&tree) + body, settings);
+  float guess[4] = {0, 0, 0, 0};
+  for (uint cell = leaf; cell <= root; cell = parents[cell]) {
+    const float none[3] = {0, 0, 0};
+    add_to_guess(guess, none, larger(0, cells[cell].rest.w - points[body].w), 2 * cells[cell].centre.w,
+                 softening2_of(soft.middle, soft_of(softs, cell, settings).middle, settings), settings.floor2);
+  }
+  const Quad last = field.narrow[rows[body]];
+  const float per_scale = settings.scale > 0 ? 1 / settings.scale : 0;
+  const float terms[4] = {0, per_scale * last.x, per_scale * last.y, per_scale * last.z};
+  const Loner loner = {leaf, body, allowed_error_of(guess, terms, settings.tolerance)};
+  loners[add_atomically(count, 1)] = loner;
 }
 
 END_SHARED

@@ -3,6 +3,7 @@
 #include "common/errors.hpp"
 #include "sim/forces/multipole/downward_pass.hpp"
 #include "sim/forces/multipole/far_kernels.inl"
+#include "sim/forces/multipole/lone_kernels.inl"
 #include "sim/forces/multipole/near_kernels.inl"
 
 namespace virial {
@@ -40,7 +41,7 @@ class TeamPass final : public DownwardPass {
     context_.end_phase(request.profile, "near field");
     context_.in_slices(crowded_leaves, teams_in_slice() / kernels::kLeafBodies, request.stop,
                        [&](std::uint64_t first, unsigned count) {
-                         context_.run(kernels::walk_alone, count * kernels::kLeafBodies, arguments(),
+                         context_.run(kernels::walk_crowds, count * kernels::kLeafBodies, arguments(),
                                       field_arguments(store_, request.active, true), first, request.pull());
                        });
     context_.end_phase(request.profile, "lone walks");
@@ -48,6 +49,18 @@ class TeamPass final : public DownwardPass {
     const kernels::WalkCounters counted = context_.download(counters_.data());
     return {std::bit_cast<std::uint64_t>(counted.pairs), std::bit_cast<std::uint64_t>(counted.expansions),
             std::bit_cast<std::uint64_t>(counted.lone_walks)};
+  }
+
+  void run_alone(const kernels::WalkSettings& settings, const Tree::Arguments& cells, const kernels::Soft* softs,
+                 const kernels::Loner* loners, const FieldRequest& request, bool adds) override {
+    settings_ = settings;
+    cells_ = cells;
+    softs_ = softs;
+    context_.in_slices(request.active_count, teams_in_slice() / 8, request.stop,
+                       [&](std::uint64_t first, unsigned count) {
+                         context_.run(kernels::walk_from_root, count, arguments(),
+                                      field_arguments(store_, nullptr, adds), loners, first);
+                       });
   }
 
  private:

@@ -201,4 +201,14 @@ FUNCTION void absorb_cell(float* terms, int count, const Walk* walk, const Sink*
                          walk->settings.floor2);
 }
 
+// Adds the pull of a source to sums[1..3], or its well to sums[0].
+FUNCTION void add_pair(bool pull, float* sums, float dx, float dy, float dz, float mass, bool itself, float softening2,
+                       float floor2) {
+  if (pull) {
+    add_pull(sums + 1, dx, dy, dz, mass, softening2);
+  } else if (!itself) {
+    sums[0] += well_depth(dx, dy, dz, mass, softening2, floor2);
+  }
+}
+
 END_SHARED

@@ -50,6 +50,13 @@ STRUCT(Sink) {
   Soft soft;
 };
 
+// An active body among so few that each walks the whole tree alone.
+STRUCT(Loner) {
+  uint leaf;
+  uint body;
+  float allowed_error;
+};
+
 FUNCTION Sink sink_for_cell(const TreeView* tree, uint cell, float allowed_error, Soft soft) {
   const Sink sink = {tree->cells[cell], allowed_error, tree->first_body[cell], tree->first_body[cell + 1], soft};
   return sink;

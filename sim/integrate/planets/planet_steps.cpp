@@ -28,7 +28,7 @@ class PlanetSteps final : public Stepper {
     engine.context().zero_words(unresolved_.data(), 1);
   }
 
-  bool step(const RequestAfter& request_after, double dt) override {
+  bool step(const RequestAfter& request_after, double dt, const SubstepWatcher& /*watcher*/) override {
     const FieldRequest start = request_after(0);
     throw_if_stopped(start.stop);
     const Gravity& gravity = start.gravity;

@@ -63,6 +63,7 @@ TEST_P(WindowView, AThrowLandsWhereItWasAimedAndIsUndone) {
   click("Black hole");
   drag({600, 200}, {520, 260});
   wait_until([&](auto& now) { return now.bodies() == 801 && ui().view.instant().markers.size() == 1; });
+  EXPECT_EQ(ui().status.physics.integrator, Integrator::block);
   const Motion hole = ui().view.instant().markers[0];
   EXPECT_LT(glm::distance(lens().project(hole.position).value_or(glm::vec3(0)), {600, 200, 1}), 0.01);
   const glm::vec2 heading =
