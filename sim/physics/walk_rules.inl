@@ -54,13 +54,14 @@ FUNCTION bool softenings_agree(float range, float allowed_error, float mass, flo
 }
 
 // For a few bodies within a radius of their centre of mass. Salmon and Warren (1994) bound the error by the pull at
-// their rim times (radius / r)^2. Distant clumps are many, and each gets a small part of the allowed error; a close one
-// is that close to few of the sink's bodies, and passes if its whole pull is slight.
+// their rim times angle^2. Distant clumps are many, and each gets a small part of the allowed error. A close one is
+// that close to few of the sink's bodies, and gets more.
 FUNCTION bool monopole_suffices(float allowed_error, float radius, float mass, float softened2) {
   const float inverse = inverse_sqrt(softened2);
   const float clearance = softened2 * inverse - radius;
-  const float weight = fmin(3.0F * (radius * inverse) * (radius * inverse), 0.1F);
-  return (clearance > 0) & (mass * weight <= allowed_error * clearance * clearance);
+  const float angle = radius * inverse;
+  const float allowed_mass = allowed_error * clearance * clearance;
+  return (clearance > 0) & ((5.0F * mass * angle * angle <= allowed_mass) | (0.035F * mass <= allowed_mass * angle));
 }
 
 // A leaf leaves so small a source to its bodies, unless that holds few enough to be opened.

@@ -163,6 +163,7 @@ TEST_P(Live, ALargeStepIsWarnedOfAndTheSuggestionHoldsTheEnergy) {
   }
   LiveRun& meddled = start({.source = "plummer", .bodies = 5000});
   meddled.throw_in({.model = Model::body, .mass = 1, .type = BodyType::black_hole, .placement = {{9, 0, 0}}});
+  change([](RunSpec& spec) { spec.physics.integrator = Integrator::leapfrog; });
   meddled.measure({});
   EXPECT_EQ(meddled.state().survey->suggested_dt, 2e-4);  // a third of sqrt(0.01^3 / 1), rounded down
 

@@ -15,9 +15,14 @@ kernels::WalkSettings settings_for(const FieldRequest& request, const ReferenceF
   constexpr std::array kTolerances{1.5e-3F, 5e-4F, 4e-5F};
   const Accuracy accuracy = request.gravity.method.accuracy;
   const float angle = accuracy == Accuracy::fast ? 0.99F : 0.92F;
+  const float clump_share = accuracy == Accuracy::high ? 0.2F : 1;  // its near field has far more of them
   const auto softening = Softening<float>::of(request.gravity.softening / frame.length, kSofteningFloor);
-  return {softening.squared, softening.floor_squared, kTolerances.at(static_cast<std::size_t>(accuracy)), angle * angle,
-          static_cast<float>(request.scale_from(frame.length))};
+  return {softening.squared,
+          softening.floor_squared,
+          kTolerances.at(static_cast<std::size_t>(accuracy)),
+          angle * angle,
+          static_cast<float>(request.scale_from(frame.length)),
+          clump_share};
 }
 
 class MultipoleTerm final : public ForceTerm {

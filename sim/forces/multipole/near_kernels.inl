@@ -102,7 +102,7 @@ FUNCTION void finish_leaf(Team team, bool pull, const Walk* walk, Clumps clumps,
     targets.position[k][3] = soft_at(walk, first_body_soft(&walk->tree) + first + own).middle;
   }
 
-  bound_targets(&targets, walk->locals[leaf].allowed_error, soft_at(walk, leaf), scratch);
+  bound_targets(&targets, walk->settings.clump_share * walk->locals[leaf].allowed_error, soft_at(walk, leaf), scratch);
 
   uint met = 0;
   Staged staged = {0, kStagedBodies};

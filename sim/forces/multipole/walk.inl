@@ -21,6 +21,7 @@ STRUCT(WalkSettings) {
   float tolerance;      // one interaction's estimated error, as a share of the sink's acceleration
   float widest_angle2;  // of the sum of the radii over the distance; the series diverges at 1
   float scale;          // from the tree's units to the field's
+  float clump_share;    // of the allowed error, for a clump that is taken whole
   uint own_softs;       // whether each body has its own softening; a constant in each kernel
 };
 
