@@ -47,7 +47,9 @@ KERNEL(list_loners, TREE_PARAMETERS, WalkSettings settings, GLOBAL const Soft* s
   const Quad last = field.narrow[rows[body]];
   const float per_scale = settings.scale > 0 ? 1 / settings.scale : 0;
   const float terms[4] = {0, per_scale * last.x, per_scale * last.y, per_scale * last.z};
-  const Loner loner = {leaf, body, allowed_error_of(guess, terms, settings.tolerance)};
+  // On a black hole at a galaxy's centre the pulls cancel at every step.
+  const Loner loner = {
+      leaf, body, larger(allowed_error_of(guess, terms, settings.tolerance), 0.3F * settings.tolerance * guess[3])};
   loners[add_atomically(count, 1)] = loner;
 }
 
