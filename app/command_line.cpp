@@ -117,6 +117,7 @@ class CommandLine {
              add_choice(command, "--solver", "How forces are summed", physics.solver),
              add_choice(command, "--accuracy", "Of the multipole solver", physics.accuracy),
              add_choice(command, "--integrator", "How time advances", physics.integrator),
+             add_choice(command, "--gas", "Gives gas its pressure, under block steps", physics.gas),
              add_choice(command, "--precision", "Of direct summation", physics.precision),
              command.add_flag_callback(
                  "--merging", [this] { spec_.physics.merging = true; },

@@ -24,6 +24,7 @@ add_library(virial_sim STATIC
   forces/direct/tiled_sums.cpp
   forces/fields/field_values.cpp
   forces/fields/fields.cpp
+  forces/gas/sph.cpp
   forces/multipole/cpu_walk.cpp
   forces/multipole/multipole.cpp
   forces/multipole/team_pass.cpp
@@ -31,6 +32,7 @@ add_library(virial_sim STATIC
   integrate/block_steps.cpp
   integrate/engine.cpp
   integrate/extrapolation.cpp
+  integrate/gas_steps.cpp
   integrate/host_diagnostics.cpp
   integrate/planets/merging.cpp
   integrate/planets/planet_steps.cpp
@@ -67,6 +69,7 @@ add_library(virial_sim STATIC
   scene/encounter.cpp
   scene/fit_physics.cpp
   scene/galaxy.cpp
+  scene/gas.cpp
   scene/king.cpp
   scene/orbits.cpp
   scene/placement.cpp
@@ -87,7 +90,7 @@ file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels_float64.inl)
 virial_kernels(virial_sim kernels_float64 ${kernels})
 
 # In the order that they are listed in.
-set(scenes collision antennae milky-way-andromeda spiral ring plummer cold-collapse stream solar-system
+set(scenes collision antennae milky-way-andromeda spiral ring plummer cold-collapse evrard stream solar-system
   asteroid-belt trojans shepherd-moon figure-eight pythagorean)
 list(TRANSFORM scenes REPLACE ".+" "${PROJECT_SOURCE_DIR}/assets/scenes/\\0.toml")
 virial_embed(virial_sim scenes ${scenes})

@@ -27,6 +27,8 @@ add_executable(virial_tests
   sim/expansion_test.cpp
   sim/fields_test.cpp
   sim/fmm_test.cpp
+  sim/gas_files_test.cpp
+  sim/gas_test.cpp
   sim/hdf5_layouts_test.cpp
   sim/integrator_test.cpp
   sim/merging_test.cpp

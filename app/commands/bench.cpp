@@ -56,6 +56,11 @@ void bench(const RunSpec& spec, const CommandOptions& options) {
   Profile profile;
   for (int step = 0; step < profiled_steps; ++step) simulation.step({}, &profile);
 
+  const std::size_t bytes = simulation.bytes_in_use();
+  Physics without_gas = simulation.physics();  // the errors are gravity's
+  without_gas.gravity.method.gas = GasModel::off;
+  without_gas.integrator = Integrator::leapfrog;
+  if (simulation.physics().gravity.has_gas()) simulation.set_physics(without_gas);
   const Gravity& gravity = simulation.physics().gravity;
   const Bodies bodies = simulation.bodies();
   const ForceErrors errors = measure_errors(bodies, gravity, simulation.field().acceleration, options.samples);
@@ -72,7 +77,7 @@ void bench(const RunSpec& spec, const CommandOptions& options) {
                 {"ms_slowest", 1e3 * seconds.back()},
                 {"error_p50", errors.median},
                 {"error_p99", errors.p99},
-                {"bytes_per_body", static_cast<double>(simulation.bytes_in_use()) / count}};
+                {"bytes_per_body", static_cast<double>(bytes) / count}};
   if (simulation.method().solver == Solver::direct) report["g_interactions_per_second"] = 1e-9 * count * count / median;
   if (options.scalar) report["scalar_g_interactions_per_second"] = 1e-9 * measure_scalar_rate(bodies, gravity);
   report["phase_ms"] = to_report(profile.seconds(), 1e3 / profiled_steps);

@@ -81,6 +81,8 @@ void run(const RunSpec& spec, const CommandOptions& options) {
                 {"kinetic_end", last.kinetic_energy},
                 {"potential_start", first.potential_energy},
                 {"potential_end", last.potential_energy},
+                {"thermal_start", first.thermal_energy},
+                {"thermal_end", last.thermal_energy},
                 {"momentum_start", to_report(first.momentum)},
                 {"momentum_end", to_report(last.momentum)},
                 {"angular_momentum_start", to_report(first.angular_momentum)},

@@ -10,7 +10,8 @@ constexpr std::size_t kMostEntries = 300;
 
 /// Ids, types, masses, lineages and styles are shared with the checkpoint before, while the bodies are the same.
 std::size_t bytes_of(const Bodies* constants, const Bodies* before) {
-  return constants->size() * (2 * sizeof(Vec3) + (constants == before ? 0 : 23));
+  return constants->size() * (2 * sizeof(Vec3) + (constants == before ? 0 : 23)) +
+         sizeof(GasState) * constants->gas.size();
 }
 
 }  // namespace

@@ -81,6 +81,7 @@
 #define UNROLL_BY(times)
 #endif
 #define NO_UNROLL UNROLL_BY(1)
+#define MAYBE_UNUSED __attribute__((unused))
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 
 // An item's share of `count` things, in a fixed order. A GPU's neighbouring items take neighbouring things.

@@ -42,6 +42,7 @@ void Bodies::resize(std::size_t count) {
     resize_large(mass, count);
     if (!lineage.empty()) lineage.resize(count);
     if (!softening.empty()) softening.resize(count, kNoSoftening);
+    if (!gas.empty()) gas.resize(count);
   };
   tbb::parallel_invoke([&] { resize_large(position, count); }, [&] { resize_large(velocity, count); }, resize_rest);
 }
@@ -54,6 +55,7 @@ void Bodies::add(double body_mass, const Vec3& body_position, const Vec3& body_v
   velocity.push_back(body_velocity);
   if (!lineage.empty()) lineage.emplace_back();
   if (!softening.empty()) softening.push_back(kNoSoftening);
+  if (!gas.empty()) gas.emplace_back();
 }
 
 std::string shorten_name(std::string_view name) {
@@ -95,6 +97,10 @@ void scale_own_lengths(Bodies& bodies, double factor) {
   for (auto& [body, globe] : bodies.globes) globe.radius *= factor;
 }
 
+void scale_energies(Bodies& bodies, double factor) {
+  for (GasState& gas : bodies.gas) gas = {gas.energy * factor};
+}
+
 void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
   const std::size_t first = bodies.size();
   const std::uint64_t unused = first > 0 ? std::ranges::max(bodies.id) + 1 : 0;
@@ -107,6 +113,11 @@ void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
     bodies.softening.resize(first, kNoSoftening);
     extend(bodies.softening, part.softening);
     bodies.softening.resize(bodies.size(), kNoSoftening);
+  }
+  if (!bodies.gas.empty() || !part.gas.empty()) {
+    bodies.gas.resize(first);
+    extend(bodies.gas, part.gas);
+    bodies.gas.resize(bodies.size());
   }
   bodies.id.resize(bodies.size());
   const bool ids_run_out = first > 0 && (unused == 0 || unused + part.size() < unused);
@@ -128,8 +139,9 @@ Bodies select(const Bodies& bodies, std::span<const std::size_t> chosen) {
     for (std::size_t i = 0; i < picked.size(); ++i) picked[i] = values[chosen[i]];
     return picked;
   };
-  Bodies some{bodies.time,           pick(bodies.id),       pick(bodies.type),    pick(bodies.mass),
-              pick(bodies.position), pick(bodies.velocity), pick(bodies.lineage), pick(bodies.softening)};
+  Bodies some{bodies.time,          pick(bodies.id),        pick(bodies.type),
+              pick(bodies.mass),    pick(bodies.position),  pick(bodies.velocity),
+              pick(bodies.lineage), pick(bodies.softening), pick(bodies.gas)};
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     if (bodies.names.contains(chosen[i])) some.names[i] = bodies.names.at(chosen[i]);
     if (bodies.globes.contains(chosen[i])) some.globes[i] = bodies.globes.at(chosen[i]);
@@ -160,6 +172,7 @@ Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed) {
     chosen.push_back(i);
   }
   Bodies sample = select(bodies, chosen);
+  scale_energies(sample, 1);
   for (double& mass : sample.mass) {
     if (is_heavy(mass)) continue;
     mass = light_mass * (sampled_mass > 0 ? mass / sampled_mass : 1 / static_cast<double>(count - heavy));

@@ -44,6 +44,16 @@ struct Globe {
   bool operator==(const Globe&) const = default;
 };
 
+/// Of a body of gas. A negative energy stands for none.
+struct GasState {
+  double energy = -1;    ///< internal, for a unit of mass
+  double smoothing = 0;  ///< the full reach of its kernel; zero until a run has found it
+  double viscosity = 1;  ///< from 0 to 1
+  double density = 0;
+
+  bool operator==(const GasState&) const = default;
+};
+
 /// Up to this many bodies are planets or stars; more are samples of a smooth distribution.
 inline constexpr std::size_t kFewBodies = 32;
 inline constexpr std::size_t kMostNames = 256;
@@ -60,6 +70,7 @@ struct Bodies {
   std::vector<Vec3> velocity;
   std::vector<Lineage> lineage;              ///< or empty, if nothing is known
   std::vector<double> softening;             ///< or empty; until a run fills it in, a negative one stands for the run's
+  std::vector<GasState> gas;                 ///< or empty
   std::map<std::size_t, std::string> names;  ///< by index
   std::map<std::size_t, Globe> globes;       ///< by index
 
@@ -98,6 +109,9 @@ void complete_softenings(Bodies& bodies, double softening);
 
 /// Softenings and radii.
 void scale_own_lengths(Bodies& bodies, double factor);
+
+/// Its densities are then unknown.
+void scale_energies(Bodies& bodies, double factor);
 
 /// Adds `part` at the end, as the component `origin`. Its ids are replaced by unused ones.
 void append(Bodies& bodies, const Bodies& part, std::uint8_t origin);

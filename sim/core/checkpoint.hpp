@@ -25,6 +25,7 @@ struct Checkpoint {
   std::shared_ptr<const Bodies> constants;  ///< all but positions and velocities; shared while the bodies are the same
   std::vector<Vec3> position;
   std::vector<Vec3> velocity;
+  std::vector<GasState> gas;
   double time = 0;
   SavedRun run;
   Progress progress;  ///< a Simulation leaves this to its Run

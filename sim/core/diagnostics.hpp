@@ -13,13 +13,14 @@ struct Diagnostics {
   /// Where all gravity comes from one body or from fixed fields: of the others as unit masses, in its rest frame.
   double tracer_kinetic_energy = 0;
   double tracer_potential_energy = 0;
+  double thermal_energy = 0;
 
   static constexpr Diagnostics of_body(double mass, const Vec3& position, const Vec3& velocity, double potential) {
     return {0.5 * mass * dot(velocity, velocity), 0.5 * mass * potential, mass * velocity,
             mass * cross(position, velocity)};
   }
 
-  [[nodiscard]] constexpr double energy() const { return kinetic_energy + potential_energy; }
+  [[nodiscard]] constexpr double energy() const { return kinetic_energy + potential_energy + thermal_energy; }
 
   /// The energies whose change tells of the integration's error. A lone mass keeps its own whatever the step.
   [[nodiscard]] constexpr Diagnostics telling() const {
@@ -32,7 +33,8 @@ struct Diagnostics {
             a.momentum + b.momentum,
             a.angular_momentum + b.angular_momentum,
             a.tracer_kinetic_energy + b.tracer_kinetic_energy,
-            a.tracer_potential_energy + b.tracer_potential_energy};
+            a.tracer_potential_energy + b.tracer_potential_energy,
+            a.thermal_energy + b.thermal_energy};
   }
 };
 

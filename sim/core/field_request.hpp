@@ -21,6 +21,8 @@ struct FieldRequest {
       nullptr;  ///< a flag for each row, on the device; null for all. The others keep their values.
   double time = 0;
   unsigned active_count = 0;  ///< of the flags that are set, or 0 if that is not known
+  bool runs_backward = false;
+  bool is_midway = false;  ///< in a block step, where velocities are not those of this time
 
   [[nodiscard]] bool pull() const { return quantity == Quantity::acceleration; }
   /// What the field's columns count in.

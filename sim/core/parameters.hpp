@@ -16,11 +16,13 @@ enum class Precision : std::uint8_t { float32, float64 };
 enum class Solver : std::uint8_t { automatic, direct, fmm };
 enum class Accuracy : std::uint8_t { fast, standard, high };
 enum class Integrator : std::uint8_t { leapfrog, yoshida4, adaptive, wisdom_holman, block };
+enum class GasModel : std::uint8_t { off, adiabatic, isothermal };
 
 /// What flags, JSON and the panel call each value, in the enumeration's order.
 constexpr auto names_of(Precision /*tag*/) { return std::array{"single", "double"}; }
 constexpr auto names_of(Solver /*tag*/) { return std::array{"auto", "direct", "fmm"}; }
 constexpr auto names_of(Accuracy /*tag*/) { return std::array{"fast", "default", "high"}; }
+constexpr auto names_of(GasModel /*tag*/) { return std::array{"off", "adiabatic", "isothermal"}; }
 constexpr auto names_of(Integrator /*tag*/) {
   return std::array{"leapfrog", "yoshida4", "adaptive", "wisdom-holman", "block"};
 }
@@ -36,6 +38,7 @@ struct ForceMethod {
   Precision precision = Precision::float32;  ///< of direct summation
   Accuracy accuracy = Accuracy::standard;    ///< of the multipole solver
   bool own_softening = false;                ///< each body's, if the bodies have any, in place of the one for all
+  GasModel gas = GasModel::off;
 
   /// Whether forces are summed in float64.
   [[nodiscard]] bool is_wide() const { return solver != Solver::fmm && precision == Precision::float64; }
@@ -49,9 +52,11 @@ struct Gravity {
   double softening = 0;  ///< Plummer length
   ForceMethod method;
   std::vector<FixedField> fields;
+  double gamma = 5.0 / 3;  ///< the gas's ratio of specific heats
 
   /// The G that forces are counted with.
   [[nodiscard]] double unit() const { return constant > 0 ? constant : 1; }
+  [[nodiscard]] bool has_gas() const { return method.gas != GasModel::off; }
   [[nodiscard]] bool has_fields() const { return std::ranges::any_of(fields, &FixedField::acts); }
 
   bool operator==(const Gravity&) const = default;

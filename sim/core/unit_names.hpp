@@ -19,6 +19,7 @@ struct Dimension {
 inline constexpr Dimension kOfLength{1, 0, 0};
 inline constexpr Dimension kOfTime{0, 1, 0};
 inline constexpr Dimension kOfMass{0, 0, 1};
+inline constexpr Dimension kOfSquaredSpeed{2, -2, 0};
 inline constexpr Dimension kOfSpeed{1, -1, 0};
 inline constexpr Dimension kOfGravity{3, -2, -1};
 

@@ -67,6 +67,12 @@ std::optional<double> Units::gravity() const {
   return std::isnormal(constant) ? std::optional(constant) : std::nullopt;
 }
 
+std::optional<double> Units::energy_per_kelvin() const {
+  constexpr double kInSi = 1.5 * 1.380649e-23 / (0.6 * 1.67262192e-27);
+  const std::optional<double> speed = size_of(kOfSpeed);
+  return speed ? std::optional(kInSi * std::pow(cosmic.speed / *speed, 2)) : std::nullopt;
+}
+
 double Units::convert(const Amount& amount, Dimension dimension) const {
   const std::optional<Measure> given = parse_unit(amount.unit, dimension);
   if (!given) throw UsageError(fmt::format("'{:.60}' is not a unit of {}", amount.unit, describe_units(dimension)));

@@ -41,6 +41,8 @@ struct Units {
   /// G, if it follows from the names.
   [[nodiscard]] std::optional<double> gravity() const;
   [[nodiscard]] std::optional<double> km_per_second() const;
+  /// The internal energy of ionised gas, whose particles weigh 0.6 protons on average.
+  [[nodiscard]] std::optional<double> energy_per_kelvin() const;
 
   /// Throws UsageError if it is of another dimension, or there is nothing to convert it to.
   [[nodiscard]] double convert(const Amount& amount, Dimension dimension) const;

@@ -1,16 +1,10 @@
-// Block steps. A body at level L takes steps of dt / 2^L, and time counts in ticks of the deepest level.
+// Block steps: the choice of levels, the kicks and the drift.
 #pragma once
 
+#include "sim/integrate/ticks.inl"
 #include "sim/state/columns.inl"
 
 BEGIN_SHARED
-
-CONSTANT(kDeepestLevel, 16);
-
-STRUCT(LevelCounts) {
-  uint bodies[kDeepestLevel + 1];
-  uint too_deep;
-};
 
 STRUCT(LevelRule) {
   Wide half_kick;  // of level 0, times the field's unit
@@ -20,12 +14,10 @@ STRUCT(LevelRule) {
   Wide finest;     // of the bodies that are not heavy, whose pace a heavy one must keep
   Wide demand;     // times the acceleration over the softening: the square of dt over the step that a body needs
   uint coarsest;   // of the levels whose steps end now
-  uint closes;     // whether a step lies behind
-  uint opens;      // and whether one lies ahead
+  uint opens;      // whether a step lies ahead
   uint heavy;      // how many are listed
+  uint is_softened;
 };
-
-FUNCTION float share_at(uint level) { return 1.0F / (float)(1U << level); }
 
 FUNCTION float softening_at(GLOBAL const Wide* softenings, uint row, const LevelRule* rule) {
   return to_float(softenings ? wide_mul(softenings[row], rule->per_length) : rule->softening);
@@ -54,31 +46,35 @@ FUNCTION float strongest_heavy(GLOBAL const Body* bodies, GLOBAL const Wide* sof
   return strongest;
 }
 
-// Ends the steps that are due, and begins the next at the level that suits the new acceleration.
+// Ends the steps that are due, and begins the next at the level that suits the new acceleration, or else at its floor
+// if there are any. The field's flags are null at the start, when no step lies behind.
 KERNEL(change_steps, GLOBAL const Body* bodies, GLOBAL Vector* velocities, FIELD_PARAMETERS,
-       GLOBAL const Wide* softenings, GLOBAL const uint* heavy, GLOBAL const uint* row_of_body, LevelRule rule,
-       GLOBAL uint* levels, GLOBAL float* demands2, GLOBAL LevelCounts* counts, GLOBAL uint* failed) {
+       GLOBAL const Wide* softenings, GLOBAL const uint* heavy, GLOBAL const uint* row_of_body,
+       GLOBAL const uint* floors, LevelRule rule, GLOBAL uint* levels, GLOBAL float* demands2,
+       GLOBAL LevelCounts* counts, GLOBAL uint* failed) {
   TAKE_ITEM(row);
-  const uint before = rule.closes ? levels[row] : 0;
-  if (before < rule.coarsest) return;
   const FieldView field = FIELD_VIEW;
+  if (!is_active(field, row)) return;
+  const uint behind = active ? active[row] : 0;
+  const uint before = active ? levels[row] : 0;
   const Vector pull = acceleration_of(field, row, rule.demand);
   const float softening = larger(softening_at(softenings, row, &rule), to_float(rule.finest));
   const float strongest = to_float(rule.demand) * strongest_heavy(bodies, softenings, heavy, row_of_body, row, &rule);
   float demand2 = 0;
   // NOLINTNEXTLINE(modernize-loop-convert)
   for (int axis = 0; axis < 3; ++axis) demand2 += to_float(pull.axis[axis]) * to_float(pull.axis[axis]);
-  demand2 = larger(demand2 / (softening * softening), strongest * strongest);
+  demand2 = rule.is_softened ? larger(demand2 / (softening * softening), strongest * strongest) : 0;
   // A step must suit its end too, or it would be longer going in than coming out, and the energy would drift.
-  const float earlier2 = rule.closes ? demands2[row] : demand2;
+  const float earlier2 = active ? demands2[row] : demand2;
   demands2[row] = demand2;
   if (demand2 > earlier2) demand2 *= demand2 / larger(earlier2, demand2 / 16);
   uint level = 0;
   for (; demand2 > 1 && level < kDeepestLevel; ++level) demand2 /= 16;
-  if (demand2 > 1) raise_atomically(&counts->too_deep, 1);
-  level = greatest(level, rule.coarsest);
+  if (floors) level = greatest(level, floors[row]);
+  if (demand2 > 1 || level > kDeepestLevel) raise_atomically(&counts->too_deep, 1);
+  level = least(greatest(level, rule.coarsest), kDeepestLevel);
 
-  const float share = (rule.closes ? share_at(before) : 0) + (rule.opens ? share_at(level) : 0);
+  const float share = (float)(behind + (rule.opens ? ticks_at(level) : 0)) / kTicks;
   const Vector gain = acceleration_of(field, row, wide_mul(rule.half_kick, to_wide(share)));
   Vector velocity = velocities[row];
   for (int axis = 0; axis < 3; ++axis) {
@@ -101,7 +97,7 @@ KERNEL(drift_and_wake, GLOBAL Body* bodies, GLOBAL const Vector* velocities, Wid
     if (!wide_is_finite(body.position[axis])) raise_atomically(failed, 1);
   }
   bodies[row] = body;
-  active[row] = levels[row] >= coarsest ? 1 : 0;
+  active[row] = levels[row] >= coarsest ? ticks_at(levels[row]) : 0;
 }
 
 END_SHARED

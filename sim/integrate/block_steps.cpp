@@ -6,11 +6,13 @@
 #include <numeric>
 
 #include "sim/integrate/block_kernels.inl"
+#include "sim/integrate/gas_steps.hpp"
 
 namespace virial {
 namespace {
 
 using kernels::kDeepestLevel;
+constexpr unsigned kTicks = kernels::kTicks;
 
 class BlockSteps final : public Stepper {
  public:
@@ -39,7 +41,6 @@ class BlockSteps final : public Stepper {
 
   bool step(const RequestAfter& request_after, double dt, const SubstepWatcher& watcher) override {
     constexpr double kTolerance = 0.008;  // eta in dt = sqrt(2 eta softening / |a|)
-    constexpr unsigned kTicks = 1U << unsigned{kDeepestLevel};
     const FieldRequest start = request_after(0);
     const double per_length = 1 / start.frame.length;
     kernels::LevelRule rule{.half_kick = start.unit() * dt / 2,
@@ -49,16 +50,22 @@ class BlockSteps final : public Stepper {
                             .finest = finest_.value_or(start.gravity.softening) * per_length,
                             .demand = start.unit() * dt * dt * per_length / (2 * kTolerance),
                             .opens = 1,
-                            .heavy = static_cast<unsigned>(heavy_.size())};
+                            .heavy = static_cast<unsigned>(heavy_.size()),
+                            .is_softened = start.gravity.softening > 0 || store_[kSoftening] != nullptr ? 1U : 0U};
     kernels::LevelCounts counts{{store_.size()}, 0};
     context_.upload(counts_.data(), &counts, 1);
     engine_.sort_rows();
     engine_.kick_drift(0, 0);  // from here on the open copy is changed in place
     const Engine::OpenStep open = engine_.open_step();
+    if (start.gravity.has_gas() && !gas_) gas_.emplace(store_);
+    if (gas_) gas_->open(start, dt);
 
     for (unsigned tick = 0;;) {
-      context_.run(kernels::change_steps, store_.size(), open.after, field_arguments(store_), store_[kSoftening],
-                   heavy_, store_.row_of_body(), rule, levels_, demands2_, counts_, open.failed);
+      const unsigned* due = tick > 0 ? active_.data() : nullptr;
+      const unsigned* floors = gas_ ? gas_->find_levels(due) : nullptr;
+      context_.run(kernels::change_steps, store_.size(), open.after, field_arguments(store_, due), store_[kSoftening],
+                   heavy_, store_.row_of_body(), floors, rule, levels_, demands2_, counts_, open.failed);
+      if (gas_) gas_->kick(tick, due, levels_.data(), open.failed);
       counts = context_.download(counts_.data());
       too_deep_ = too_deep_ || counts.too_deep != 0;
       if (tick == kTicks) return true;
@@ -69,13 +76,14 @@ class BlockSteps final : public Stepper {
       if (watcher) watcher(static_cast<double>(tick) / kTicks, static_cast<double>(tick + ticks) / kTicks);
       tick += ticks;
       rule.coarsest = kDeepestLevel - std::countr_zero(tick);
-      rule.closes = 1;
       rule.opens = tick < kTicks ? 1 : 0;
       context_.run(kernels::drift_and_wake, store_.size(), open.after, dt * ticks / kTicks, levels_, rule.coarsest,
                    active_, open.failed);
       engine_.note_moves();
       FieldRequest request = request_after(dt * (static_cast<double>(tick) / kTicks));
       request.active_count = std::reduce(std::begin(counts.bodies) + rule.coarsest, std::end(counts.bodies));
+      if (gas_) request.active_count += gas_->wake(tick, levels_.data(), active_.data());
+      request.is_midway = true;
       if (request.active_count < store_.size()) request.active = active_.data();
       engine_.evaluate(request);
     }
@@ -98,6 +106,7 @@ class BlockSteps final : public Stepper {
   Array<unsigned> heavy_;
   Array<kernels::LevelCounts> counts_;
   std::optional<double> finest_;
+  std::optional<GasSteps> gas_;
   bool too_deep_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "common/errors.hpp"
+#include "sim/forces/gas/sph.hpp"
 #include "sim/integrate/step_kernels.inl"
 
 namespace virial {
@@ -42,6 +43,7 @@ Engine::Engine(std::unique_ptr<Context> context, const Bodies& bodies, const For
     context_->upload(store_[kSoftening], bodies.softening.data(), bodies.size());
     context_->upload(store_[kSofteningClass], classes_of(bodies.softening).data(), bodies.size());
   }
+  if (method.gas != GasModel::off) store_.require(kGas);
   set_state(bodies);
   store_.commit();
   terms();
@@ -105,6 +107,10 @@ void Engine::evaluate(const FieldRequest& request) {
   }
 }
 
+void Engine::settle(const FieldRequest& request) {
+  for (const std::unique_ptr<ForceTerm>& term : terms()) term->settle(request);
+}
+
 void Engine::dissipate(const FieldRequest& request, double dt) {
   for (const std::unique_ptr<ForceTerm>& term : terms()) {
     if (term->acts(request.gravity)) term->dissipate(request, dt);
@@ -135,6 +141,14 @@ void Engine::set_state(const Bodies& bodies) {
   steps_to_sorting_ = 0;
   kernels::Body* positions = store_.open(kPositionAndMass);
   transfer_.write(bodies, 0, positions, store_.open(kVelocity));
+  if (store_[kGas] != nullptr) store_.write(store_.open(kGas), bodies.gas.data());
+}
+
+std::vector<GasState> Engine::read_gas() {
+  static_assert(sizeof(GasState) == sizeof(kernels::Gas));
+  std::vector<GasState> gas(store_.size());
+  store_.read(kGas, gas.data());
+  return gas;
 }
 
 bool Engine::commit() {
@@ -174,7 +188,7 @@ Diagnostics Engine::diagnostics(FieldRequest request) {
   request.quantity = Quantity::potential;
   Diagnostics sum;
   for (const std::unique_ptr<ForceTerm>& term : terms()) {
-    if (!term->acts(request.gravity)) continue;
+    if (!term->acts(request.gravity) || term->energy_share() == 0) continue;
     term->evaluate(request, false);
     const double before = sum.potential_energy;
     sum = sum_bodies(request.unit());

@@ -40,8 +40,10 @@ void validate_for(const Physics& physics, const Device& device, std::size_t mass
                             name_of(physics.integrator), most, massive));
   }
   if (physics.integrator == Integrator::block && physics.gravity.softening == 0 &&
-      !physics.gravity.method.own_softening)
+      !physics.gravity.method.own_softening && !(physics.gravity.has_gas() && physics.gravity.constant == 0))
     throw Error("the block integrator sets its steps by the softening, which must not be zero");
+  if (physics.gravity.has_gas() && physics.integrator != Integrator::block)
+    throw Error(fmt::format("gas needs the block integrator, not {}", name_of(physics.integrator)));
   if (physics.integrator != Integrator::wisdom_holman) return;
   if (!device.has_float64) throw Error(lack_of_float64(device));
   if (massive == 0 || physics.gravity.has_fields() || physics.gravity.method.own_softening)
@@ -56,13 +58,27 @@ std::shared_ptr<const Bodies> constants_of(const Bodies& bodies) {
                                          .mass = bodies.mass,
                                          .lineage = bodies.lineage,
                                          .softening = bodies.softening,
+                                         .gas = bodies.gas,
                                          .names = bodies.names,
                                          .globes = bodies.globes});
 }
 
+void check_gas(const Bodies& bodies) {
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    const double energy = bodies.gas.empty() ? -1 : bodies.gas[i].energy;
+    if (bodies.type[i] != BodyType::gas || bodies.mass[i] == 0 || (energy >= 0 && is_finite(energy))) continue;
+    throw Error(
+        fmt::format("body {} is gas, but its internal energy is missing or negative; a scene's gas.temperature "
+                    "or gas.internal_energy can stand in for it",
+                    i + 1));
+  }
+  if (bodies.gas.empty()) throw Error("there is no gas among these bodies");
+}
+
 /// Of device memory for a body, beyond a plain run's.
 std::size_t further_bytes(const ForceMethod& method, Integrator integrator) {
-  return (method.own_softening ? 56 : 0) + (integrator == Integrator::block ? 18 : 0);
+  return (method.own_softening ? 56 : 0) + (integrator == Integrator::block ? 18 : 0) +
+         (method.gas != GasModel::off ? 190 : 0);
 }
 
 constexpr std::array kLeapfrog{1.0};
@@ -83,7 +99,13 @@ Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Devic
       steps_(saved ? saved->steps : 0) {
   validate_for(physics, device, massive_);
   if (bodies.size() == 0) throw Error("there are no bodies to simulate");
+  if (physics.gravity.has_gas()) check_gas(bodies);
   rebuild(bodies, physics.gravity.method, device, threads);
+  settle_gas();
+}
+
+void Simulation::settle_gas() {
+  if (physics_.gravity.has_gas()) engine().settle(request(Quantity::acceleration, {}));
 }
 
 Simulation::Simulation(Simulation&&) noexcept = default;
@@ -105,7 +127,7 @@ void Simulation::rebuild(const Bodies& bodies, const ForceMethod& method, const 
 void Simulation::leave_device() {
   if (!engine_) return;
   try {
-    read_state(parked_.position, parked_.velocity);
+    read_state(parked_);
   } catch (const DeviceFailure&) {
     return;  // a lost device has nothing to give, and may still be replaced
   }
@@ -127,15 +149,23 @@ void Simulation::set_physics(const Physics& physics) {
   validate_for(physics, device_, massive_);
   if (const ForceMethod wanted = resolve(physics.gravity.method, device_, *constants_, massive_); wanted != method()) {
     accelerations_current_ = false;
-    wanted.own_softening == method().own_softening ? engine().use(wanted)
-                                                   : rebuild(bodies(), wanted, device_, threads_);
+    if (wanted.own_softening == method().own_softening && physics.gravity.has_gas() == physics_.gravity.has_gas()) {
+      engine().use(wanted);
+    } else {
+      const Bodies now = bodies();
+      if (physics.gravity.has_gas()) check_gas(now);
+      rebuild(now, wanted, device_, threads_);
+      if (physics_.gravity.has_gas()) constants_ = constants_of(now);
+    }
   }
   if (physics.integrator != physics_.integrator) {
     earlier_warning_.clear();
     if (engine_) engine_->stepper().reset();
   }
   if (physics.gravity != physics_.gravity) accelerations_current_ = false;
+  const bool had_gas = physics_.gravity.has_gas();
   physics_ = physics;
+  if (!had_gas) settle_gas();
 }
 
 void Simulation::move_to(const Device& device, int threads) {
@@ -154,20 +184,25 @@ void Simulation::add(const Bodies& newcomers) {
   std::shared_ptr<const Bodies> constants = constants_of(all);
   accelerations_current_ = false;
   const ForceMethod wanted = resolve(physics_.gravity.method, device_, all, massive);
-  wanted.own_softening ? rebuild(all, wanted, device_, threads_) : engine().add(newcomers, wanted);
+  if (physics_.gravity.has_gas()) check_gas(all);
+  wanted.own_softening || physics_.gravity.has_gas() ? rebuild(all, wanted, device_, threads_)
+                                                     : engine().add(newcomers, wanted);
   massive_ = massive;
   constants_ = std::move(constants);
   frame_ = fit_frame(all, physics_.gravity);
+  settle_gas();
 }
 
-void Simulation::read_state(std::vector<Vec3>& position, std::vector<Vec3>& velocity) {
-  position = engine_ ? engine_->transfer().read(Vectors::positions) : parked_.position;
-  velocity = engine_ ? engine_->transfer().read(Vectors::velocities) : parked_.velocity;
+template <class State>
+void Simulation::read_state(State& state) {
+  state.position = engine_ ? engine_->transfer().read(Vectors::positions) : parked_.position;
+  state.velocity = engine_ ? engine_->transfer().read(Vectors::velocities) : parked_.velocity;
+  if (physics_.gravity.has_gas()) state.gas = engine_ ? engine_->read_gas() : parked_.gas;
 }
 
 Checkpoint Simulation::checkpoint() {
   Checkpoint checkpoint{.constants = constants_, .time = time_, .run = saved()};
-  read_state(checkpoint.position, checkpoint.velocity);
+  read_state(checkpoint);
   return checkpoint;
 }
 
@@ -175,8 +210,9 @@ void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Devic
   const Bodies state{.mass = checkpoint.constants->mass,
                      .position = checkpoint.position,
                      .velocity = checkpoint.velocity,
-                     .softening = checkpoint.constants->softening};
-  if (checkpoint.constants == constants_ && !elsewhere) {
+                     .softening = checkpoint.constants->softening,
+                     .gas = checkpoint.gas};
+  if (checkpoint.constants == constants_ && !elsewhere && checkpoint.gas.empty() != physics_.gravity.has_gas()) {
     set_physics(checkpoint.run.physics);
     engine().set_state(state);
     static_cast<void>(engine().commit());  // it was finite when it was taken
@@ -231,6 +267,8 @@ bool Simulation::use_stepper(double dt, const std::stop_token& stop, Profile* pr
   if (!stepper)
     stepper = in_blocks ? make_block_steps(engine(), *constants_) : make_planet_steps(engine(), constants_->mass);
   if (in_blocks) {
+    // The last pass of a step has only foreseen the velocities and energies, which a resumed run could not repeat.
+    if (physics_.gravity.has_gas()) accelerations_current_ = false;
     update_accelerations(stop);
   } else {
     accelerations_current_ = false;
@@ -298,12 +336,13 @@ void Simulation::merge_contacts(double dt) {
 }
 
 FieldRequest Simulation::request(Quantity quantity, const std::stop_token& stop) const {
-  return {quantity, physics_.gravity, frame_, stop, nullptr, nullptr, time_};
+  return {quantity, physics_.gravity, frame_, stop, nullptr, nullptr, time_, 0, physics_.dt < 0};
 }
 
 FieldRequest Simulation::request_after(double elapsed, const std::stop_token& stop, Profile* profile) const {
   const double time = time_ + (elapsed + time_remainder_);
-  return {Quantity::acceleration, physics_.gravity, frame_.after(elapsed), stop, profile, nullptr, time};
+  return {Quantity::acceleration, physics_.gravity, frame_.after(elapsed), stop, profile, nullptr, time, 0,
+          physics_.dt < 0};
 }
 
 void Simulation::update_accelerations(const std::stop_token& stop) {
@@ -313,9 +352,14 @@ void Simulation::update_accelerations(const std::stop_token& stop) {
 }
 
 Diagnostics Simulation::diagnostics(const std::stop_token& stop) {
-  if (tracers_keep_energy(*constants_, physics_.gravity) || physics_.steps_on_host())
+  if (!physics_.gravity.has_gas() && (tracers_keep_energy(*constants_, physics_.gravity) || physics_.steps_on_host()))
     return sum_on_host(bodies(), physics_.gravity);
-  return engine().diagnostics(request(Quantity::potential, stop));
+  Diagnostics sums = engine().diagnostics(request(Quantity::potential, stop));
+  if (!physics_.gravity.has_gas()) return sums;
+  const std::vector<GasState> gas = engine().read_gas();
+  for (std::size_t i = 0; i < gas.size(); ++i)
+    sums.thermal_energy += constants_->mass[i] * std::max(gas[i].energy, 0.0);
+  return sums;
 }
 
 Field Simulation::field() {
@@ -349,7 +393,7 @@ std::size_t Simulation::bytes_in_use() const { return engine_ ? engine_->context
 Bodies Simulation::bodies() {
   Bodies bodies = *constants_;
   bodies.time = time_;
-  read_state(bodies.position, bodies.velocity);
+  read_state(bodies);
   return bodies;
 }
 

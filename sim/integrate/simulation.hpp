@@ -80,7 +80,10 @@ class Simulation {
 
  private:
   Engine& engine();
-  void read_state(std::vector<Vec3>& position, std::vector<Vec3>& velocity);
+  /// Its positions, its velocities, and its gas if that is in use.
+  template <class State>
+  void read_state(State& state);
+  void settle_gas();
   void rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads);
   void advance(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
   void merge_contacts(double dt);

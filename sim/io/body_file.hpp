@@ -22,6 +22,7 @@ struct BodyFile {
   std::optional<double> softening;
   std::optional<SavedRun> saved;  ///< in our own snapshots
   bool cosmological = false;
+  bool has_temperatures = false;  ///< in place of energies, if it is given units
   Units units;
   bool units_are_in_header = false;          ///< of a table
   std::vector<std::string> notes;            ///< assumptions that the user should hear of

@@ -26,15 +26,21 @@ void write_csv(const std::filesystem::path& path, std::string_view header, std::
 
 void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
   const bool own = uses_own_softenings(bodies, run.physics.gravity);
-  write_csv(path, own ? "id,type,mass,x,y,z,vx,vy,vz,softening\n" : "id,type,mass,x,y,z,vx,vy,vz\n", bodies.size(),
-            [&](fmt::appender out, std::size_t i) {
-              const Vec3& x = bodies.position[i];
-              const Vec3& v = bodies.velocity[i];
-              fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{}"), bodies.id[i],
-                             static_cast<int>(bodies.type[i]), bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z);
-              if (own) fmt::format_to(out, FMT_COMPILE(",{}"), bodies.softening[i]);
-              *out++ = '\n';
-            });
+  const bool gas = run.physics.gravity.has_gas() && !bodies.gas.empty();
+  write_csv(
+      path,
+      fmt::format("id,type,mass,x,y,z,vx,vy,vz{}{}\n", own ? ",softening" : "", gas ? ",internal_energy,density" : ""),
+      bodies.size(), [&](fmt::appender out, std::size_t i) {
+        const Vec3& x = bodies.position[i];
+        const Vec3& v = bodies.velocity[i];
+        fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{}"), bodies.id[i], static_cast<int>(bodies.type[i]),
+                       bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z);
+        if (own) fmt::format_to(out, FMT_COMPILE(",{}"), bodies.softening[i]);
+        if (gas && bodies.gas[i].energy >= 0)
+          fmt::format_to(out, FMT_COMPILE(",{},{}"), bodies.gas[i].energy, bodies.gas[i].density);
+        if (gas && bodies.gas[i].energy < 0) fmt::format_to(out, ",,");
+        *out++ = '\n';
+      });
 }
 
 void write_field_csv(const std::filesystem::path& path, std::span<const std::uint64_t> ids, const Field& field) {

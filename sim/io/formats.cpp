@@ -70,9 +70,6 @@ BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers) {
             "is a folder, and not that of one snapshot; name a file in it, or film a series with 'virial record'");
   BodyFile file = read_by_content(found.value_or(path), numbers);
   file.parts.insert(file.parts.begin(), found.value_or(path));
-  if (const auto gas = std::ranges::count(file.bodies.type, BodyType::gas); gas > 0) {
-    file.notes.push_back(fmt::format("{} gas particles count as collisionless: there is no pressure", gas));
-  }
   if (file.cosmological) {
     file.notes.emplace_back(
         "this is a cosmological snapshot; it will run as an isolated system, without expansion or a periodic box");

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <optional>
 
+#include "common/errors.hpp"
 #include "sim/core/extent.hpp"
 #include "sim/io/snapshot_parts.hpp"
 
@@ -97,6 +98,7 @@ struct GadgetHeader {
   std::vector<double> masses;  // zero where bodies have their own
   double total = 0;            // in all parts
   int parts = 1;
+  bool has_entropies = false;  // in place of energies
   GadgetCosmos cosmos;
 };
 
@@ -115,6 +117,7 @@ GadgetHeader read_header(Blocks& blocks, const std::filesystem::path& path) {
   }
   const auto real = [&](std::size_t offset) { return bytes.at<double>(offset); };
   header.parts = bytes.at<std::int32_t>(classic ? 124 : 24 * types + 24);
+  header.has_entropies = classic && bytes.at<std::int32_t>(192) == 1;
   header.cosmos = classic ? GadgetCosmos{real(72), real(80), real(128), real(136), real(152)}
                           : GadgetCosmos{real(24 * types), real(24 * types + 8), real(24 * types + 16)};
   return header;
@@ -164,6 +167,17 @@ class MassBlock {
   std::size_t next_ = 0;
 };
 
+/// A file without them still serves for gravity.
+void read_energies(Blocks& blocks, std::size_t first, std::size_t count, Bodies& bodies) {
+  try {
+    const auto [energies, width] = blocks.read_numbers("U   ", count);
+    bodies.gas.resize(bodies.size());
+    for (std::size_t i = 0; i < count; ++i) bodies.gas[first + i].energy = energies.real(i, width);
+  } catch (const Error&) {
+    return;
+  }
+}
+
 /// Appends one file's bodies.
 void read_part(const std::filesystem::path& path, BodyFile& file) {
   Blocks blocks(path);
@@ -195,6 +209,7 @@ void read_part(const std::filesystem::path& path, BodyFile& file) {
       }
     }
   }
+  if (header.counts[0] > 0 && !header.has_entropies) read_energies(blocks, first, header.counts[0], bodies);
 }
 
 /// The critical density is 28 in Mpc/h and 1e10 solar masses/h, and 2.8e-8 in kpc/h.

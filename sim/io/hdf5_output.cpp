@@ -104,7 +104,18 @@ std::size_t write_type(Hdf5File& hdf5, const Bodies& bodies, int type, const Cgs
   if (!bodies.lineage.empty()) write("/VirialLineage", H5T_NATIVE_UINT8, bodies.lineage, {});
   hdf5.write(group + "/VirialIndex", H5T_NATIVE_UINT64, members.data(), members.size(), 1);
   describe_dataset(hdf5, group + "/VirialIndex", {}, units);
-  if (type == 0 && units.known) {  // yt sizes AREPO's gas by it
+  const auto write_gas = [&](const char* name, double GasState::*member, Dimension dimension) {
+    std::vector<double> values(bodies.size());
+    std::ranges::transform(bodies.gas, values.begin(), member);
+    write(name, H5T_NATIVE_DOUBLE, values, dimension);
+  };
+  const bool has_energies = type == 0 && !bodies.gas.empty();
+  if (has_energies) write_gas("/InternalEnergy", &GasState::energy, kOfSquaredSpeed);
+  if (has_energies && std::ranges::any_of(bodies.gas, [](const GasState& gas) { return gas.smoothing > 0; })) {
+    write_gas("/SmoothingLength", &GasState::smoothing, kOfLength);
+    write_gas("/Density", &GasState::density, {-3, 0, 1});
+    write_gas("/VirialViscosity", &GasState::viscosity, {});
+  } else if (type == 0 && units.known) {  // yt sizes AREPO's gas by it
     std::vector<double> density(bodies.size());
     std::vector<std::uint64_t> shuffled = members;
     estimate_density(bodies, shuffled, density);
@@ -156,7 +167,7 @@ void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const S
   constexpr std::size_t kStructure = 120'000;
   const std::size_t gas = std::ranges::count(bodies.type, BodyType::gas);
   OutputFile output(path);
-  output.require_space(kBytesPerBody * bodies.size() + sizeof(double) * (gas + bodies.softening.size()) +
+  output.require_space(kBytesPerBody * bodies.size() + sizeof(double) * ((bodies.gas.empty() ? 1 : 4) * gas + bodies.softening.size()) +
                        run.sequel.size() + kStructure);
   Hdf5File hdf5(output.draft(), Hdf5File::Mode::create, path);
   for (const char* group : {"Header", "Parameters", "Units", "InternalCodeUnits", "PhysicalConstants",

@@ -58,6 +58,12 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
   if (const std::vector<double> factors = hdf5.numbers("Virial", "CosmicFactors"); factors.size() == 3)
     run.units.cosmic = {factors[0], factors[1], factors[2]};
   run.physics.gravity.method.own_softening = hdf5.number("Virial", "OwnSoftening") == 1;
+  if (const std::vector<double> gas = hdf5.numbers("Virial", "Gas"); !gas.empty()) {
+    if (gas.size() != 2 || (gas[0] != 1 && gas[0] != 2) || !(gas[1] > 1 && gas[1] <= 3))
+      fail_in(path, "the setting /Virial/Gas is damaged");
+    run.physics.gravity.method.gas = gas[0] == 1 ? GasModel::adiabatic : GasModel::isothermal;
+    run.physics.gravity.gamma = gas[1];
+  }
   run.physics.merging = hdf5.number("Virial", "Merging") == 1;
   TomlFields::read(hdf5.text("Virial", "Fields"), path.string() + ", /Virial/Fields",
                    [&](TomlFields& table) { describe_fields(table, run.physics.gravity.fields); });
@@ -95,6 +101,8 @@ void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
     }
   });
   if (run.physics.gravity.method.own_softening) hdf5.set("Virial", "OwnSoftening", std::array{1.0}, H5T_NATIVE_INT32);
+  if (const Gravity& gravity = run.physics.gravity; gravity.has_gas())
+    hdf5.set("Virial", "Gas", std::array{static_cast<double>(gravity.method.gas), gravity.gamma}, H5T_NATIVE_DOUBLE);
   if (run.physics.merging) hdf5.set("Virial", "Merging", std::array{1.0}, H5T_NATIVE_INT32);
   hdf5.set("Virial", "Steps", std::array{static_cast<double>(run.steps)}, H5T_NATIVE_UINT64);
   hdf5.set_text("Virial", "LengthUnit", run.units.length);

@@ -40,6 +40,23 @@ struct Extras {
   std::set<std::size_t> massless_types;
 };
 
+/// Other codes' smoothing lengths belong to other kernels.
+void read_gas(const Hdf5File& hdf5, std::size_t first, std::size_t count, Bodies& bodies) {
+  std::vector<double> values(count);
+  const auto read = [&](std::initializer_list<const char*> names, double GasState::*member) {
+    const std::string dataset = dataset_in(hdf5, "PartType0/", names);
+    if (!hdf5.has(dataset) || hdf5.count(dataset) != count) return false;
+    hdf5.read(dataset, H5T_NATIVE_DOUBLE, values.data(), count);
+    bodies.gas.resize(bodies.size());
+    for (std::size_t i = 0; i < count; ++i) bodies.gas[first + i].*member = values[i];
+    return true;
+  };
+  if (!read({"InternalEnergy", "InternalEnergies"}, &GasState::energy) || !read({"VirialViscosity"}, &GasState::viscosity))
+    return;
+  read({"SmoothingLength"}, &GasState::smoothing);
+  read({"Density"}, &GasState::density);
+}
+
 /// Appends one file's bodies.
 void read_part(const Hdf5File& hdf5, const std::filesystem::path& path, Bodies& bodies, Extras& extras) {
   const std::vector<double> table = hdf5.numbers("Header", "MassTable");
@@ -76,6 +93,7 @@ void read_part(const Hdf5File& hdf5, const std::filesystem::path& path, Bodies& 
       bodies.softening.resize(bodies.size(), kNoSoftening);
       hdf5.read(own, H5T_NATIVE_DOUBLE, &bodies.softening[first], count);
     }
+    if (type == 0) read_gas(hdf5, first, count, bodies);
     if (hdf5.has(group + "VirialLineage")) {
       bodies.lineage.resize(bodies.size());
       hdf5.read(group + "VirialLineage", H5T_NATIVE_UINT8, &bodies.lineage[first], 2 * count);
@@ -107,6 +125,7 @@ bool restore_order(Bodies& bodies, const std::vector<std::uint64_t>& places) {
   scatter(bodies.velocity);
   scatter(bodies.lineage);
   scatter(bodies.softening);
+  scatter(bodies.gas);
   return true;
 }
 

@@ -16,7 +16,7 @@ struct Names {
 };
 
 /// As simplify() leaves them, in the order of Role.
-constexpr std::array<Names, 12> kAliases{{
+constexpr std::array<Names, 13> kAliases{{
     {" mass m masses massa masse particlemass ", " gm "},
     {" x posx xpos positionx xposition ", " rx x0 "},
     {" y posy ypos positiony yposition ", " ry y0 "},
@@ -25,6 +25,7 @@ constexpr std::array<Names, 12> kAliases{{
     {" vy vely yvel velocityy yvelocity ydot ", " v vy0 "},
     {" vz velz zvel velocityz zvelocity zdot ", " w vz0 "},
     {" softening softenings soft softeninglength ", " eps epsilon "},
+    {" internalenergy internalenergies ", ""},
     {" time t times ", " step timestep snapshot snap frame iteration date jd "},
     {" id ids particleid particleids pid bodyid iord ", ""},
     {" type parttype ptype particletype ", ""},
@@ -114,8 +115,8 @@ bool is_capital(const Heading& heading) { return std::isupper(static_cast<unsign
 }  // namespace
 
 const char* name_of(Role role) {
-  constexpr std::array kNames{"mass",      "x",    "y",  "z",    "vx",   "vy",   "vz",
-                              "softening", "time", "id", "type", "name", "other"};
+  constexpr std::array kNames{"mass", "x",  "y",    "z",    "vx",   "vy", "vz", "softening", "internal_energy",
+                              "time", "id", "type", "name", "other"};
   return kNames.at(static_cast<std::size_t>(role));
 }
 
@@ -123,6 +124,7 @@ bool Heading::is_gm() const { return role == Role::mass && is_loose; }
 
 Dimension Heading::dimension() const {
   if (role == Role::mass) return is_gm() ? Dimension{3, -2, 0} : kOfMass;
+  if (role == Role::energy) return kOfSquaredSpeed;
   return role <= Role::z || role == Role::softening ? kOfLength : role <= Role::vz ? kOfSpeed : kOfTime;
 }
 
@@ -188,8 +190,8 @@ std::string settle_roles(Header& header) {
   for (Heading& heading : header) {
     const Heading* holder = heading.role == Role::other ? &heading : holders.at(static_cast<std::size_t>(heading.role));
     if (holder == &heading) continue;
-    if (sureness(heading) == sureness(*holder) && heading.role != Role::softening && heading.role != Role::time &&
-        heading.role != Role::name)
+    if (sureness(heading) == sureness(*holder) && heading.role != Role::softening && heading.role != Role::energy &&
+        heading.role != Role::time && heading.role != Role::name)
       return fmt::format("two columns hold {}: '{}' and '{}'", name_of(heading.role), holder->name, heading.name);
     heading.role = Role::other;
   }

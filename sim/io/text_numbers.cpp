@@ -28,7 +28,8 @@ double TableNumbers::read(std::string_view field, std::size_t body, Role role) {
 
 void TableNumbers::take_as_thousands(Bodies& bodies, DecimalMark mark) const {
   for (std::size_t body = 0; body < doubts_.size(); ++body) {
-    for (const Role role : {Role::mass, Role::x, Role::y, Role::z, Role::vx, Role::vy, Role::vz, Role::softening}) {
+    for (const Role role :
+         {Role::mass, Role::x, Role::y, Role::z, Role::vx, Role::vy, Role::vz, Role::softening, Role::energy}) {
       if ((doubts_[body] & bit_of(mark, role)) == 0) continue;
       value_of(bodies, body, role) = std::round(1000 * value_of(bodies, body, role));
     }

@@ -8,9 +8,10 @@
 
 namespace virial {
 
-/// A body's value for one of the roles up to softening.
+/// A body's value for one of the roles up to energy.
 inline double& value_of(Bodies& bodies, std::size_t body, Role role) {
   if (role == Role::mass) return bodies.mass[body];
+  if (role == Role::energy) return bodies.gas[body].energy;
   if (role == Role::softening) return bodies.softening[body];
   return (role <= Role::z ? bodies.position : bodies.velocity)[body][(static_cast<int>(role) + 2) % 3];
 }

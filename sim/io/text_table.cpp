@@ -133,12 +133,12 @@ class TableReader {
       const std::optional<std::uint64_t> id = parse_id(field);
       has_ids_ = has_ids_ && id.has_value();
       file_.bodies.id[body] = id.value_or(0);
-    } else if (role == Role::softening) {
+    } else if (role == Role::softening || role == Role::energy) {
       // A bad one must not stop a run that has no use for it.
       const std::optional<Number> number = parse_number(field);
-      file_.bodies.softening.resize(body + 1, kNoSoftening);
+      role == Role::energy ? file_.bodies.gas.resize(body + 1) : file_.bodies.softening.resize(body + 1, kNoSoftening);
       if (!field.empty())
-        file_.bodies.softening[body] =
+        value_of(file_.bodies, body, role) =
             number && number->value >= 0 && is_finite(number->value) ? numbers_.read(field, body, role) : NAN;
     } else if (role == Role::type) {
       file_.bodies.type[body] = parse_type(field);
@@ -201,9 +201,9 @@ class TableReader {
       }
       values.resize(kept);
     };
-    std::apply(
-        [&](auto&... columns) { (keep(columns), ...); },
-        std::tie(bodies.id, bodies.type, bodies.mass, bodies.position, bodies.velocity, bodies.softening, names_));
+    std::apply([&](auto&... columns) { (keep(columns), ...); },
+               std::tie(bodies.id, bodies.type, bodies.mass, bodies.position, bodies.velocity, bodies.softening,
+                        bodies.gas, names_));
     file_.notes.push_back(
         fmt::format("by {} the table holds several times; only the latest is read ({} rows)", source, bodies.size()));
     const bool is_clock = column == nullptr || (!column->is_loose && dates_.empty());

@@ -42,6 +42,14 @@ class TableUnits {
     scale_own_lengths(file_.bodies, own && own->hubble == length.hubble ? own->si / length.si : NAN);
   }
 
+  /// One without a unit is in the square of the velocities'.
+  void convert_energies(const Measure& speed) {
+    const Heading* heading = find_role(header_, Role::energy);
+    if (heading == nullptr || heading->unit.empty() || numbers_ == Numbers::as_they_stand) return;
+    const std::optional<Measure> own = parse_unit(heading->unit, kOfSquaredSpeed);
+    scale_energies(file_.bodies, own ? own->si / (speed.si * speed.si) : NAN);
+  }
+
   void note_lack(const std::string& cause) {
     if (std::exchange(has_noted_, true) || numbers_ == Numbers::as_they_stand) return;
     file_.notes.push_back(cause + "; so G is 1, unless --gravity sets it");
@@ -79,6 +87,7 @@ void apply_table_units(const Header& header, bool timed, Numbers numbers, BodyFi
   const std::optional<Measure> speed = find_role(header, vx) != nullptr ? table.unify({vx, vy, vz})
                                        : length                         ? usual_speed(*length)
                                                                         : std::nullopt;
+  if (speed) table.convert_energies(*speed);
   std::optional<Measure> load = table.unify({mass});
   if (load && weight.is_gm()) load = load->times({kGravityInSi, kOfGravity}, -1);
   if (!length || !speed) {

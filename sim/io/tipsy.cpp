@@ -68,6 +68,8 @@ BodyFile read_tipsy(BinaryFile& file) {
   std::vector<std::uint32_t> softening_words;
   std::vector<std::uint32_t> potential_words;
   bodies.resize(count);
+  if (count_of(header, 0) > 0) bodies.gas.resize(count);
+  result.has_temperatures = true;
   std::size_t word = 0;
   for (std::size_t family = 0; family < kFamilies.size(); ++family) {
     const BodyType type = kFamilies.at(family).type;
@@ -85,6 +87,7 @@ BodyFile read_tipsy(BinaryFile& file) {
       bodies.mass[body] = records.real(word, 4);
       bodies.position[body] = vector(1, wide_vectors > 0);
       bodies.velocity[body] = vector(wide_vectors > 0 ? 7 : 4, wide_vectors > 1);
+      if (type == BodyType::gas) bodies.gas[body].energy = records.real(word + 8 + extra, 4);
       softening_words.push_back(
           records.at<std::uint32_t>(4 * (word + (type == BodyType::gas ? 9 + extra : words - 2))));
       potential_words.push_back(records.at<std::uint32_t>(4 * (word + words - 1)));
@@ -130,6 +133,10 @@ void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, const 
       const Vec3& x = bodies.position[i];
       const Vec3& v = bodies.velocity[i];
       std::array<double, 12> record{bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z};
+      if (family.type == BodyType::gas && !bodies.gas.empty() && bodies.gas[i].energy >= 0) {
+        record[7] = bodies.gas[i].density;
+        record[8] = bodies.gas[i].energy / run.units.energy_per_kelvin().value_or(1);
+      }
       record.at(family.type == BodyType::gas ? 9 : family.words - 2) =
           uses_own_softenings(bodies, run.physics.gravity) ? bodies.softening[i] : run.physics.gravity.softening;
       for (std::size_t k = 0; k < family.words; ++k) {

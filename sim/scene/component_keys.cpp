@@ -97,6 +97,12 @@ void describe_sphere(TomlFields& fields, Component& part) {
 
 }  // namespace
 
+void describe_warmth(TomlFields& fields, Warmth& warmth) {
+  fields.number("internal_energy", warmth.energy, {0, 1e100});
+  fields.number("temperature", warmth.kelvin, {0, 1e12});
+  fields.require(!warmth.energy || !warmth.kelvin, "temperature", "give a temperature or an internal_energy, not both");
+}
+
 void describe_component(TomlFields& fields, Component& part, const std::filesystem::path& folder) {
   fields.text("name", part.name);
   describe_file_name(fields, part.file, folder);
@@ -119,7 +125,9 @@ void describe_component(TomlFields& fields, Component& part, const std::filesyst
   fields.number("node", part.placement.node);
   if (part.is_belt()) return describe_belt(fields, part);
   if (part.model == Model::galaxy) return describe_galaxy(fields, part.galaxy);
-  if (part.model != Model::file) describe_sphere(fields, part);
+  if (part.model == Model::file) return;
+  part.model == Model::cloud ? fields.number("slope", part.slope, {0, 2.5}) : describe_sphere(fields, part);
+  if (part.model == Model::cloud || part.type == BodyType::gas) describe_warmth(fields, part.warmth);
 }
 
 }  // namespace virial

@@ -7,6 +7,7 @@
 #include "common/errors.hpp"
 #include "sim/core/extent.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/scene/gas.hpp"
 
 namespace virial {
 namespace {
@@ -88,6 +89,7 @@ Bodies make_model(const Component& model, Sampling sampling) {
     mild.softening = std::min(sampling.softening, 0.6 * size_of(model));
     return make_galaxy(galaxy_of(model), mild);
   }
+  if (model.model == Model::cloud) return make_cloud(mass_of(model), size_of(model), model.slope, sampling.count);
   bodies = make_sphere(model, sampling);
   std::ranges::fill(bodies.type, model.type);
   for (Vec3& velocity : bodies.velocity) velocity = std::sqrt(model.virial_ratio) * velocity;
@@ -127,6 +129,7 @@ BodyFile read_component(const Component& part, const Units* units, bool converts
     file.notes.push_back(fmt::format("{} counts in {}, but its numbers are taken as they stand, because {}", part.file,
                                      list_units(file.units), cause));
   }
+  if (file.has_temperatures && units != nullptr) scale_energies(file.bodies, units->energy_per_kelvin().value_or(1));
   if (converts && file.units.cosmic.length != 1) {
     file.notes.push_back(
         fmt::format("its comoving numbers, of scale factor {:g}, are taken as they stand; in a scene with [units] they "
@@ -154,6 +157,7 @@ Bodies take_from_file(const Component& part, BodyFile file, const Sampling& samp
     bodies.velocity[i] = speed * bodies.velocity[i];
   }
   scale_own_lengths(bodies, length);
+  scale_energies(bodies, speed * speed);
   return bodies;
 }
 

@@ -28,12 +28,17 @@ void for_each_choice(const Visit& visit) {
       &PhysicsChoices::own_softening, [](auto& physics) -> auto& { return physics.gravity.method.own_softening; });
   visit(
       &PhysicsChoices::merging, [](auto& physics) -> auto& { return physics.merging; });
+  visit(
+      &PhysicsChoices::gas, [](auto& physics) -> auto& { return physics.gravity.method.gas; });
+  visit(
+      &PhysicsChoices::gamma, [](auto& physics) -> auto& { return physics.gravity.gamma; });
 }
 
 }  // namespace
 
 Physics PhysicsChoices::over(Physics physics) const {
   for_each_choice([&](auto choice, auto setting) { setting(physics) = (this->*choice).value_or(setting(physics)); });
+  if (physics.gravity.has_gas() && gas && !integrator) physics.integrator = Integrator::block;
   return physics;
 }
 

@@ -26,6 +26,8 @@ struct PhysicsChoices {
   std::optional<std::vector<FixedField>> fields;
   std::optional<bool> own_softening;
   std::optional<bool> merging;
+  std::optional<GasModel> gas;
+  std::optional<double> gamma;
 
   [[nodiscard]] Physics over(Physics physics) const;
   [[nodiscard]] PhysicsChoices over(const PhysicsChoices& others) const;
@@ -48,11 +50,19 @@ struct PhysicsAmounts {
   bool operator==(const PhysicsAmounts&) const = default;
 };
 
-enum class Model : std::uint8_t { galaxy, plummer, sphere, body, file, hernquist, nfw, king, belt, ring };
+enum class Model : std::uint8_t { galaxy, plummer, sphere, body, file, hernquist, nfw, king, belt, ring, cloud };
 
 constexpr auto names_of(Model /*tag*/) {
-  return std::array{"galaxy", "plummer", "sphere", "body", "file", "hernquist", "nfw", "king", "belt", "ring"};
+  return std::array{"galaxy", "plummer", "sphere", "body", "file", "hernquist", "nfw", "king", "belt", "ring", "cloud"};
 }
+
+/// How warm gas is, in one of two ways.
+struct Warmth {
+  std::optional<double> energy;
+  std::optional<double> kelvin;
+
+  bool operator==(const Warmth&) const = default;
+};
 
 struct Component {
   Model model = Model::galaxy;
@@ -71,6 +81,8 @@ struct Component {
   Belt belt;
   std::optional<Elements> elements;  ///< of a body
   bool is_planet = false;
+  double slope = 0;  ///< of a cloud, whose density falls as this power of the radius
+  Warmth warmth;
   std::string around;  ///< the name of what it orbits; empty for the heaviest body before it
 
   [[nodiscard]] bool has_softening() const {
@@ -117,6 +129,7 @@ struct Description {
   PhysicsAmounts amounts;                       ///< from flags; making the scene moves them to `physics`
   std::optional<std::size_t> softening_bodies;  ///< the count that the softening suits, if it is to follow the count
   std::optional<std::size_t> share_bodies;      ///< what the shares of added components are of, if not the first count
+  Warmth warmth;                                ///< of gas that has none
   int steps_per_frame = 1;
   std::vector<Component> components;
   std::optional<Orbit> orbit;  ///< of the first two components

@@ -7,6 +7,7 @@
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/components.hpp"
+#include "sim/scene/gas.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial {
@@ -76,6 +77,8 @@ Bodies Run::make_newcomers(const Component& part) {
           : make_model(part, sampling);
   if (!part.orbits()) place(bodies, part.placement);
   give_softening(part, bodies);
+  const Description& scene = info()->description;
+  complete_gas(bodies, part.warmth != Warmth() ? part.warmth : scene.warmth, info()->units);
   return bodies;
 }
 
@@ -105,6 +108,7 @@ void Run::save(const std::filesystem::path& path, Checkpoint state) {
   bodies.time = state.time;
   bodies.position = std::move(state.position);
   bodies.velocity = std::move(state.velocity);
+  if (!state.gas.empty()) bodies.gas = std::move(state.gas);
   state.run.units = state.progress.info->units;
   if (state.progress.next_event < state.progress.info->description.events.size())
     state.run.sequel = sequel_as_text(rest_of_scene(state), path);

@@ -16,6 +16,7 @@
 #include "sim/scene/apportion.hpp"
 #include "sim/scene/components.hpp"
 #include "sim/scene/fit_physics.hpp"
+#include "sim/scene/gas.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial {
@@ -93,6 +94,7 @@ class Assembly {
                                             : fit_physics(scene_.bodies, gravity, first.softening,
                                                           choices.fields.value_or(std::vector<FixedField>())));
     settle_softenings();
+    settle_gas();
     note_blurred_parts();
     if (info.physics.merging && !has_solids()) info.notes.emplace_back("no body has a size, so none can merge");
     Look& look = info.description.look;
@@ -120,6 +122,18 @@ class Assembly {
       info.notes.push_back(
           fmt::format("its bodies have softenings from {:g} to {:g}, which --softening own would use", low, high));
     }
+  }
+
+  void settle_gas() {
+    SceneInfo& info = scene_.info;
+    Bodies& bodies = scene_.bodies;
+    const bool is_typed = std::ranges::count(bodies.type, BodyType::gas) > 0;
+    if (is_typed || info.physics.gravity.has_gas()) complete_gas(bodies, info.description.warmth, info.units);
+    info.has_gas = !bodies.gas.empty() && std::ranges::count(bodies.type, BodyType::gas) > 0;
+    const bool is_read = std::ranges::count(parts_, Model::file, &Component::model) > 0;
+    if (!is_read || (!is_typed && bodies.gas.empty()) || info.physics.gravity.has_gas()) return;
+    info.notes.push_back(fmt::format("its gas counts as collisionless: there is no pressure{}",
+                                     bodies.gas.empty() ? "" : " without --gas adiabatic or isothermal"));
   }
 
   /// One component alone is the user's own business.
@@ -230,6 +244,7 @@ class Assembly {
       place(made[i], parts_[i].placement);
       if (parts_[i].orbits()) made[i] = make_in_orbit(parts_[i], sampling_of(i), scene_.bodies);
       give_softening(parts_[i], made[i]);
+      if (parts_[i].warmth != Warmth()) complete_gas(made[i], parts_[i].warmth, scene_.info.units);
       const bool as_read = parts_[i].model == Model::file && is_untouched(parts_[i]);
       if (!as_read && !is_finite(made[i])) {
         throw Error(fmt::format("{}: component {} has values too extreme to make bodies from", source_, i + 1));

@@ -37,6 +37,7 @@ struct SceneInfo {
   Physics physics;          ///< at the start
   Units units;
   bool units_are_in_header = false;           ///< of a table
+  bool has_gas = false;                       ///< with internal energies
   bool has_softenings = false;                ///< of the bodies' own
   std::optional<std::size_t> most_bodies;     ///< a file's count; models make any number
   std::vector<std::string> notes;             ///< assumptions that the user should hear of

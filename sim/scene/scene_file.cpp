@@ -36,6 +36,14 @@ void describe_chosen_fields(TomlFields& fields, PhysicsChoices& physics) {
   if (!listed.empty()) physics.fields = listed;
 }
 
+void describe_gas(TomlFields& fields, PhysicsChoices& physics, Warmth* warmth) {
+  fields.table("gas", physics.gas || physics.gamma || (warmth != nullptr && *warmth != Warmth()), [&](TomlFields& gas) {
+    gas.choice("model", physics.gas);
+    gas.number("gamma", physics.gamma, {1.001, 3});
+    if (warmth != nullptr) describe_warmth(gas, *warmth);
+  });
+}
+
 void describe_orbit(TomlFields& fields, Orbit& orbit) {
   fields.number("pericentre", orbit.pericentre, kAnyLength);
   fields.number("eccentricity", orbit.eccentricity, {0, 1e6});
@@ -97,6 +105,7 @@ void describe_events(TomlFields& fields, Description& scene, const std::filesyst
     describe_physics(entry, event.physics);
     entry.whole("steps_per_frame", event.steps_per_frame, {1, kMostStepsPerFrame});
     describe_chosen_fields(entry, event.physics);
+    describe_gas(entry, event.physics, nullptr);
     entry.table("add", event.add, [&](TomlFields& f, Component& part) { describe_component(f, part, folder); });
     entry.table("look", event.look.has_value(), [&](TomlFields& f) {
       look = event.look.value_or(look);
@@ -136,6 +145,7 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
   });
   fields.tables("component", scene.components,
                 [&](TomlFields& f, Component& part) { describe_component(f, part, folder); });
+  describe_gas(fields, scene.physics, &scene.warmth);
   describe_chosen_fields(fields, scene.physics);
   fields.table("orbit", scene.orbit, describe_orbit);
   fields.table("look", true, [&](TomlFields& look) { describe_look(look, scene.look); });

@@ -37,6 +37,19 @@ void Store::roll_back() {
   }
 }
 
+void Store::read_words(const unsigned* column, unsigned words, void* values) {
+  const Array<unsigned> by_body(context_, std::size_t{count_} * words);
+  context_.run(kernels::gather_rows, count_, row_of_body_, words, column, by_body);
+  context_.download(static_cast<unsigned*>(values), by_body.data(), by_body.size());
+}
+
+void Store::write_words(unsigned* column, unsigned words, const void* values) {
+  const Array<unsigned> by_body(context_, std::size_t{count_} * words);
+  context_.upload(by_body.data(), static_cast<const unsigned*>(values), by_body.size());
+  context_.run(kernels::gather_rows, count_, (*this)[kBodyOfRow], words, by_body, column);
+  context_.wait();
+}
+
 // Between steps a spare copy is free, and the widest serves the columns that have none.
 void Store::gather(const unsigned* rows, unsigned count) {
   const auto widest = std::ranges::max_element(

@@ -53,6 +53,16 @@ class Store {
 
   // The rest is for between steps. Arrays and flags are on the device.
 
+  /// Both take a value for each body, on the host and in the source's order.
+  template <class T>
+  void read(const Column<T>& column, void* values) {
+    read_words(reinterpret_cast<unsigned*>((*this)[column]), sizeof(T) / sizeof(unsigned), values);
+  }
+  template <class T>
+  void write(T* column, const void* values) {
+    write_words(reinterpret_cast<unsigned*>(column), sizeof(T) / sizeof(unsigned), values);
+  }
+
   /// Row i becomes what row `rows[i]` was.
   void reorder(const unsigned* rows);
   /// New bodies get the next numbers and rows, and hold zeros. If it throws, nothing has changed.
@@ -74,6 +84,8 @@ class Store {
 
   void require(std::string_view name, unsigned bytes);
   unsigned* open(std::string_view name);
+  void read_words(const unsigned* column, unsigned words, void* values);
+  void write_words(unsigned* column, unsigned words, const void* values);
   void gather(const unsigned* rows, unsigned count);
 
   Context& context_;

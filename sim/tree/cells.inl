@@ -48,6 +48,13 @@ FUNCTION GLOBAL Quad* quad_of_moments(const TreeView* tree, uint cell, int k) {
 
 FUNCTION uint bodies_in(const TreeView* tree, uint cell) { return tree->first_body[cell + 1] - tree->first_body[cell]; }
 
+FUNCTION uint leaf_of(const TreeView* tree, uint body) {
+  uint leaf = 0;
+  for (uint step = 1U << (63 - leading_zeros(tree->leaves)); step > 0; step /= 2)
+    leaf += leaf + step < tree->leaves && tree->first_body[leaf + step] <= body ? step : 0;
+  return leaf;
+}
+
 // Not in the kernel that writes it.
 FUNCTION Cell load_cell(const TreeView* tree, uint cell) {
   const Cell loaded = {load_constant(&tree->cells[cell].centre), load_constant(&tree->cells[cell].rest)};

@@ -21,11 +21,17 @@ STRUCT(Search) {
   uint cell;  // the next to look at; beyond the root at the end
   uint leaf;
   uint end_body;
+
+  // Optional, for next_leaf().
+  float spread;                 // of the places that are searched round
+  GLOBAL const float* reaches;  // how far each cell's bodies reach out themselves, or 0 to skip it
+  GLOBAL const uint* listed;    // the only leaves to look at, ending with a number beyond the root
 };
 
 // The radius is in the tree's coordinates.
 FUNCTION Search search_round(const TreeView* tree, uint leaf, uint body, float radius) {
-  const Search search = {0, {0, 0, 0}, tree->cells[leaf], tree->points[body], radius, tree->root, 0, 0};
+  // NOLINTNEXTLINE(modernize-use-nullptr)
+  const Search search = {0, {0, 0, 0}, tree->cells[leaf], tree->points[body], radius, tree->root, 0, 0, 0, 0, 0};
   return search;
 }
 
@@ -36,14 +42,25 @@ FUNCTION void offset_to(float* offset, const Search* search, Cell cell, Quad poi
   offset[2] += point.z - search->point.z;
 }
 
+FUNCTION bool is_near(const TreeView* tree, const Search* search, uint cell) {
+  const Cell seen = load_cell(tree, cell);
+  float offset[3];
+  offset_to(offset, search, seen, quad(0, 0, 0, 0));
+  const float reach = search->reaches ? search->reaches[cell] : search->radius;
+  return (reach > 0 || !search->reaches) &&
+         spheres_touch(search->spread + larger(search->radius, reach) + seen.centre.w, length2_of(offset));
+}
+
 // Depth first. The parents' links stand in for a stack.
 FUNCTION bool next_leaf(const TreeView* tree, Search* search) {
+  if (search->listed) {
+    do search->leaf = *search->listed++;
+    while (search->leaf <= tree->root && !is_near(tree, search, search->leaf));
+    return search->leaf <= tree->root;
+  }
   while (search->cell <= tree->root) {
     const uint cell = search->cell;
-    const Cell seen = tree->cells[cell];
-    float offset[3];
-    offset_to(offset, search, seen, quad(0, 0, 0, 0));
-    const bool near = spheres_touch(search->radius + seen.centre.w, length2_of(offset));
+    const bool near = is_near(tree, search, cell);
     if (near && cell >= tree->leaves) {
       search->cell = tree->first_child[cell];
       continue;
@@ -55,6 +72,20 @@ FUNCTION bool next_leaf(const TreeView* tree, Search* search) {
     if (near) return true;
   }
   return false;
+}
+
+// A bit for each body of the latest leaf that is within `reach`. Costly work on them then needs no branch.
+FUNCTION uint bodies_within(const TreeView* tree, const Search* search, float reach) {
+  float centre[3];
+  offset_to(centre, search, load_cell(tree, search->leaf), quad(0, 0, 0, 0));
+  GLOBAL const Quad* points = tree->points + tree->first_body[search->leaf];
+  const uint count = bodies_in(tree, search->leaf);
+  uint bits = 0;
+  for (uint i = 0; i < count; ++i) {
+    const Quad point = moved_by(load_constant(points + i), centre);
+    bits |= (uint)(point.x * point.x + point.y * point.y + point.z * point.z < reach * reach) << i;
+  }
+  return bits;
 }
 
 FUNCTION bool next_neighbour(const TreeView* tree, Search* search) {

@@ -79,9 +79,11 @@ void Tree::update(const FieldRequest& request) {
 }
 
 void Tree::follow(const FieldRequest& request) {
+  if (has_followed_) return;
   if (current_ || follows_left_ == 0) return update(request);
   --follows_left_;
   summarise_cells(request.profile);
+  has_followed_ = true;
 }
 
 void Tree::find_frame(const FieldRequest& request) {

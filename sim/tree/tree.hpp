@@ -28,11 +28,14 @@ class Tree {
   /// Cheaper: the cells keep their bodies, if it was built a few passes ago and since forget_shape(), and follow them.
   /// The result then depends on where they were at that time too.
   void follow(const FieldRequest& request);
-  void forget_shape() { follows_left_ = 0; }
+  void forget_shape() {
+    follows_left_ = 0;
+    has_followed_ = false;
+  }
   /// Counts the times that bodies were given to cells.
   [[nodiscard]] std::uint64_t shapes() const { return shapes_; }
   /// Once the bodies have moved.
-  void outdate() { current_ = false; }
+  void outdate() { current_ = has_followed_ = false; }
   /// Takes the memory that depends on the count alone.
   void reserve();
   void release();
@@ -98,6 +101,7 @@ class Tree {
   ReferenceFrame frame_;
   Planes planes_;
   bool current_ = false;
+  bool has_followed_ = false;
   int follows_left_ = 0;
   std::uint64_t shapes_ = 0;
   double softening_ = 0;  // the frame is at least as wide

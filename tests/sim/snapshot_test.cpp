@@ -185,7 +185,6 @@ TEST(Tipsy, WritesFloat32ByFamily) {
   const BodyFile file = read_body_file(folder / "a.tipsy");
   EXPECT_LT(largest_difference(file.bodies.velocity, bodies.velocity), 1e-7);
   EXPECT_EQ(file.softening, 0.5);
-  EXPECT_THAT(file.notes, ElementsAre(HasSubstr("collisionless")));
 }
 
 TEST(BinaryFiles, EveryTruncationIsRefusedAndNoDamageCrashes) {

@@ -111,6 +111,7 @@ TEST(TextTable, OfSeveralTimesTheLatestCounts) {
                                        {{}, {}},
                                        {},
                                        {},
+                                       {},
                                        {{0, "A"}, {1, "B"}}}))
         << text;
     EXPECT_THAT(file.notes, testing::Contains(testing::HasSubstr("several times")));

@@ -82,6 +82,12 @@ void draw_physics_tab(UiState& ui, Widgets& widgets) {
           "Integrator", physics.integrator,
           "Second order, fourth order, adaptive for a few masses, Wisdom-Holman for planets, or a step for each body"));
 
+  if (status.info->has_gas) {
+    const std::optional<GasModel> gas =
+        widgets.choice("Gas", wanted.gas, "Whether gas has pressure, and keeps its heat");
+    if (gas && gas != GasModel::off) chosen.integrator = Integrator::block;
+    set(chosen.gas, gas);
+  }
   bool merging = physics.merging;
   if (std::ranges::any_of(status.appearance->markers, [](const Marker& marker) { return marker.globe.radius > 0; }) &&
       widgets.checkbox("Merge on contact", merging, "What touches a body with a size becomes part of it"))

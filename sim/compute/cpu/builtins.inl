@@ -19,6 +19,9 @@ FUNCTION uint leading_zeros(ulong bits) { return std::countl_zero(bits); }
 FUNCTION uint count_ones(uint bits) { return std::popcount(bits); }
 FUNCTION ulong bits_of(double x) { return std::bit_cast<ulong>(x); }
 
+FUNCTION uint bits_of_float(float x) { return std::bit_cast<uint>(x); }
+FUNCTION float float_of_bits(uint bits) { return std::bit_cast<float>(bits); }
+
 FUNCTION uint add_atomically(uint* word, uint amount) { return std::atomic_ref(*word).fetch_add(amount); }
 
 FUNCTION void raise_atomically(uint* word, uint value) {

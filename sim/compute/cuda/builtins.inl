@@ -11,6 +11,8 @@ FUNCTION float square_root(float x) { return sqrtf(x); }
 FUNCTION uint leading_zeros(ulong bits) { return __clzll(static_cast<long long>(bits)); }
 FUNCTION uint count_ones(uint bits) { return __popc(bits); }
 FUNCTION ulong bits_of(double x) { return __double_as_longlong(x); }
+FUNCTION uint bits_of_float(float x) { return __float_as_uint(x); }
+FUNCTION float float_of_bits(uint bits) { return __uint_as_float(bits); }
 
 // One instruction: rsqrtf() adds three for subnormals, which the softening floor rules out.
 FUNCTION float inverse_sqrt(float x) {

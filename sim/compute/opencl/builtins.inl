@@ -15,6 +15,8 @@ typedef float4 Quad;
 #define leading_zeros(bits) ((uint)clz((ulong)(bits)))
 #define count_ones popcount
 #define bits_of as_ulong
+#define bits_of_float as_uint
+#define float_of_bits as_float
 #define add_atomically atomic_add
 #define load_constant(place) (*(place))
 #define fetch_ahead(place)

@@ -22,13 +22,6 @@ KERNEL(adopt_idle_cells, TREE_PARAMETERS, GLOBAL const uint* ranks, uint first, 
   if (cell == 0) cells[leaves] = cells[0];
 }
 
-FUNCTION uint leaf_of(const TreeView* tree, uint body) {
-  uint leaf = 0;
-  for (uint step = 1U << (63 - leading_zeros(tree->leaves)); step > 0; step /= 2)
-    leaf += leaf + step < tree->leaves && tree->first_body[leaf + step] <= body ? step : 0;
-  return leaf;
-}
-
 // In any order. The allowed error follows from the body's last acceleration, and the pulls of the cells that hold it.
 KERNEL(list_loners, TREE_PARAMETERS, WalkSettings settings, GLOBAL const Soft* softs, FIELD_PARAMETERS,
        GLOBAL uint* count, GLOBAL Loner* loners) {

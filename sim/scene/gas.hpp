@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sim/scene/description.hpp"
+
+namespace virial {
+
+/// Gas at rest, on a lattice that is stretched to a density of radius^-slope, so that it starts without noise.
+Bodies make_cloud(double mass, double radius, double slope, std::size_t count);
+
+/// Gives the warmth to the gas that has no energy, and takes the energy of what is not gas with mass. If nothing has
+/// that type, all that has an energy takes it.
+void complete_gas(Bodies& bodies, const Warmth& warmth, const Units& units);
+
+}  // namespace virial

@@ -1,0 +1,181 @@
+// Hydrodynamics against exact solutions.
+
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+#include "common/errors.hpp"
+#include "sim/scene/gas.hpp"
+#include "tests/support/systems.hpp"
+
+namespace virial::test {
+namespace {
+
+Physics flowing(double dt, double gravity = 0, double softening = 0, GasModel model = GasModel::adiabatic) {
+  return {{gravity, softening, {.gas = model}}, dt, Integrator::block};
+}
+
+void add_block(Bodies& bodies, const Vec3& low, const Vec3& high, double spacing, double density, double energy) {
+  const auto cells = [&](int axis) { return static_cast<int>(std::lround((high[axis] - low[axis]) / spacing)); };
+  for (int i = 0; i < cells(0) * cells(1) * cells(2); ++i) {
+    const std::array place{i % cells(0), i / cells(0) % cells(1), i / cells(0) / cells(1)};
+    bodies.add(density * std::pow(spacing, 3), low + spacing * Vec3{place[0] + 0.5, place[1] + 0.5, place[2] + 0.5},
+               {});
+    bodies.type.back() = BodyType::gas;
+    bodies.gas.resize(bodies.size());
+    bodies.gas.back().energy = energy;
+  }
+}
+
+Bodies evrard(std::size_t count) {
+  Bodies bodies = make_cloud(1, 1, 1, count);
+  bodies.gas.assign(count, {0.05});
+  return bodies;
+}
+
+class Gas : public OnEveryDevice {
+ protected:
+  [[nodiscard]] bool is_slow() const { return device().kind == DeviceKind::opencl && !device().is_gpu; }
+};
+
+TEST_P(Gas, HasTheDensityOfItsLatticeAmongStars) {
+  Bodies bodies;
+  add_block(bodies, {-1, -1, -1}, {1, 1, 1}, 0.125, 3, 1);
+  append(bodies, random_cloud(2000), 1);
+  const Bodies found = Simulation(bodies, flowing(1), device()).bodies();
+  for (std::size_t i = 0; i < 4096; ++i) {
+    if (norm(found.position[i]) > 0.7) continue;
+    ASSERT_NEAR(found.gas[i].density, 3, 0.01);
+    ASSERT_NEAR(found.gas[i].smoothing, 2.4 * 0.125, 1e-3);
+  }
+  EXPECT_EQ(found.gas.back(), GasState());
+}
+
+// With gamma = 5/3, Riemann's problem gives a speed of 0.8412 and a pressure of 0.2939 between the rarefaction and the
+// shock, densities of 0.4797 and 0.2298 on the contact's sides, and a shock that moves at 1.8445.
+TEST_P(Gas, FlowsAsInSodsTube) {
+  if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
+  constexpr double kTime = 0.1;
+  const double spacing = device().is_gpu ? 1.0 / 400 : 1.0 / 100;
+  Bodies bodies;
+  add_block(bodies, {-0.26, -0.2, -0.2}, {0, 0.2, 0.2}, spacing, 1, 1.5);
+  add_block(bodies, {0, -0.2, -0.2}, {0.36, 0.2, 0.2}, 2 * spacing, 0.125, 1.2);
+  Simulation simulation(bodies, flowing(kTime), device());
+  simulation.step();
+  const Bodies end = simulation.bodies();
+  const auto mean_at = [&](double speed) {
+    Vec3 sum;
+    double count = 0;
+    for (std::size_t i = 0; i < end.size(); ++i) {
+      const Vec3& place = end.position[i];
+      if (std::abs(place.x - speed * kTime) > 0.01 || std::hypot(place.y, place.z) > 0.04) continue;
+      sum += Vec3{end.gas[i].density, end.velocity[i].x, 2.0 / 3 * end.gas[i].density * end.gas[i].energy};
+      ++count;
+    }
+    return sum / count;
+  };
+  const double tolerance = device().is_gpu ? 0.03 : 0.1;
+  for (const auto& [speed, exact] : {std::pair(0.3, Vec3{0.4797, 0.8412, 0.2939}), {1.3, {0.2298, 0.8412, 0.2939}}}) {
+    for (int k = 0; k < 3; ++k) EXPECT_NEAR(mean_at(speed)[k] / exact[k], 1, tolerance) << speed << " " << k;
+  }
+  EXPECT_NEAR(mean_at(1.8445).y / 0.8412, 0.5, 0.2);
+}
+
+// Sedov's shock is at 1.1517 (E t^2 / density)^(1/5), and 71.7% of the energy is heat.
+TEST_P(Gas, CarriesABlastThroughColdGasWithFewForces) {
+  constexpr double kTime = 0.05;
+  const double spacing = device().is_gpu ? 1.0 / 101 : is_slow() ? 1.0 / 21 : 1.0 / 31;
+  Bodies bodies;
+  add_block(bodies, {-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}, spacing, 1, 0);
+  for (std::size_t i = 0; i < bodies.size(); ++i)
+    bodies.gas[i].energy = norm(bodies.position[i]) < 1.8 * spacing ? 1 / (27 * bodies.mass[i]) : 0;
+  Simulation simulation(bodies, flowing(kTime), device());
+  double substeps = 0;
+  simulation.step({}, nullptr, [&](double, double) { ++substeps; });
+  const Diagnostics sums = simulation.diagnostics();
+  EXPECT_NEAR(sums.energy(), 1, 0.02);
+  EXPECT_NEAR(sums.thermal_energy / sums.energy(), 0.717, 0.04);
+  EXPECT_LT(static_cast<double>(simulation.force_evaluations()), 0.3 * substeps * static_cast<double>(bodies.size()));
+
+  const Bodies end = simulation.bodies();
+  std::vector<std::size_t> order(end.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater(), [&](std::size_t i) { return end.gas[i].density; });
+  order.resize(end.size() / 50);
+  double radius = 0;
+  for (const std::size_t i : order) radius += norm(end.position[i]) / static_cast<double>(order.size());
+  EXPECT_NEAR(radius, 1.1517 * std::pow(kTime, 0.4), spacing);
+}
+
+// A solution with 2,000 shells has these energies at t = 0.8.
+TEST_P(Gas, ConvergesOnEvrardsCollapse) {
+  double earlier_miss = HUGE_VAL;
+  for (const std::size_t count : {500, device().is_gpu ? 100'000 : is_slow() ? 2000 : 5000}) {
+    Simulation simulation(evrard(count), flowing(0.1, 1, 0.1 / std::cbrt(count)), device());
+    const Diagnostics start = simulation.diagnostics();
+    for (int step = 0; step < 8; ++step) simulation.step();
+    const Diagnostics end = simulation.diagnostics();
+    EXPECT_LT(std::abs(energy_error(start, end)), 5e-3) << count;
+    const double miss =
+        norm(Vec3{end.kinetic_energy, end.thermal_energy, end.potential_energy} - Vec3{0.412, 0.467, -1.495});
+    EXPECT_LT(miss, 0.7 * std::exchange(earlier_miss, miss)) << count;
+  }
+}
+
+TEST_P(Gas, KeepsItsTemperatureIfIsothermalAndHeatsWhicheverWayTimeRuns) {
+  Bodies bodies = evrard(600);
+  for (std::size_t i = 0; i < bodies.size(); ++i) bodies.velocity[i] = -1.0 * bodies.position[i];
+  const auto after = [&](double dt, GasModel model) {
+    Simulation simulation(bodies, flowing(dt, 1, 0.02, model), device());
+    simulation.step();
+    return simulation.bodies();
+  };
+  EXPECT_THAT(after(0.5, GasModel::isothermal).gas, testing::Each(testing::Field(&GasState::energy, 0.05)));
+  const Bodies forward = after(0.5, GasModel::adiabatic);
+  for (Vec3& velocity : bodies.velocity) velocity = -1.0 * velocity;
+  const Bodies backward = after(-0.5, GasModel::adiabatic);
+  EXPECT_EQ(backward.position, forward.position);
+  EXPECT_EQ(backward.gas, forward.gas);
+}
+
+TEST_P(Gas, ResumesRewindsAndSurvivesAFailureExactly) {
+  Bodies bodies = evrard(500);
+  append(bodies, random_cloud(300), 1);
+  Physics physics = flowing(0.3, 1, 0.02);
+  physics.gravity.method.solver = Solver::fmm;
+  Simulation whole(bodies, physics, device());
+  whole.step();
+  const Checkpoint checkpoint = whole.checkpoint();
+  Simulation resumed(whole.bodies(), physics, device(), 0, whole.saved());
+  EXPECT_THROW(resumed.step({}, nullptr,
+                            [](double done, double) {
+                              if (done > 0.4) throw Error("a fault");
+                            }),
+               Error);
+  EXPECT_TRUE(resumed.bodies() == whole.bodies());
+  resumed.field();
+  resumed.step();
+  whole.step();
+  EXPECT_TRUE(resumed.bodies() == whole.bodies());
+  whole.restore(checkpoint);
+  whole.leave_device();
+  whole.step();
+  EXPECT_TRUE(resumed.bodies() == whole.bodies());
+}
+
+TEST_P(Gas, StaysFiniteAloneAndInOnePlace) {
+  for (const std::size_t count : {1, 2, 200}) {
+    Bodies bodies = evrard(count);
+    std::ranges::fill(std::span(bodies.position).first(count * 3 / 4), Vec3{0.1, 0, 0});
+    if (count == 2) bodies.position[1] = bodies.position[0];
+    Simulation simulation(bodies, flowing(1e-3, 1, 0.1), device());
+    simulation.step();
+    EXPECT_TRUE(is_finite(simulation.diagnostics().energy())) << count;
+    for (const GasState& gas : simulation.bodies().gas) ASSERT_TRUE(is_finite(gas.density) && gas.density > 0) << count;
+  }
+}
+
+VIRIAL_ON_EVERY_DEVICE(Gas);
+
+}  // namespace
+}  // namespace virial::test
