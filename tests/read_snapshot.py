@@ -1,7 +1,7 @@
-"""Prints what a library, given no hints, reads in a snapshot: read_snapshot.py LIBRARY FILE...
+"""Prints what a library, given no hints, reads in a snapshot: read_snapshot.py LIBRARY [--gas] FILE...
 
 A line of JSON for each file has the count, the total mass in solar masses, the sums of x² in kpc² and of vy² in (km/s)²,
-and the time in Myr.
+and the time in Myr. With --gas it has the gas's mean density in solar masses a cubic kpc, and its mean temperature.
 """
 
 import json
@@ -39,6 +39,30 @@ def with_swiftsimio(path):
     return mass, position[:, 0], velocity[:, 1], snapshot.metadata.time.to_value("Myr")
 
 
+def gas_with_yt(path):
+    import yt
+
+    data = yt.load(path).all_data()
+    return data["gas", "density"].to_value("Msun/kpc**3"), data["gas", "temperature"].to_value("K")
+
+
+def gas_with_pynbody(path):
+    import pynbody
+
+    snapshot = pynbody.load(path)
+    return snapshot.gas["rho"].in_units("Msol kpc^-3"), snapshot.gas["temp"].in_units("K")
+
+
+def gas_with_swiftsimio(path):
+    import swiftsimio
+
+    gas = swiftsimio.load(path).gas
+    return gas.density.to_value("Msun/kpc**3"), gas.temperatures.to_value("K")
+
+
+if sys.argv[2] == "--gas":
+    print(json.dumps([float(values.mean()) for values in globals()[f"gas_with_{sys.argv[1]}"](sys.argv[3])]))
+    sys.exit()
 for file in sys.argv[2:]:
     mass, x, vy, time = globals()[f"with_{sys.argv[1]}"](file)
     print(json.dumps([len(mass), float(mass.sum()), float((x**2).sum()), float((vy**2).sum()), float(time)]))

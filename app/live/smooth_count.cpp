@@ -43,7 +43,8 @@ RunSpec with_smooth_count(RunSpec spec) {
   const Description scene = describe(spec);
   if (!scene.has_model()) return spec;
   constexpr double kSecondsForSteps = 0.009;  // of a frame, which they share with drawing and measuring
-  spec.bodies = find_smooth_count(spec, kSecondsForSteps / scene.steps_per_frame);
+  constexpr double kCostOfGas = 12;
+  spec.bodies = find_smooth_count(spec, kSecondsForSteps / scene.steps_per_frame / (scene.has_gas() ? kCostOfGas : 1));
   return spec;
 }
 

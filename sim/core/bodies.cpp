@@ -98,7 +98,7 @@ void scale_own_lengths(Bodies& bodies, double factor) {
 }
 
 void scale_energies(Bodies& bodies, double factor) {
-  for (GasState& gas : bodies.gas) gas = {gas.energy * factor};
+  for (GasState& gas : bodies.gas) gas = {gas.energy < 0 ? gas.energy : gas.energy * factor};
 }
 
 void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {

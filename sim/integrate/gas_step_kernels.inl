@@ -8,10 +8,12 @@ BEGIN_SHARED
 
 STRUCT(GasClock) {
   GasScales scales;
-  Wide speed2;  // the unit of energy
-  Wide kick;    // of a tick, times the field's unit
-  Wide drift;   // a tick
-  float tick;   // its length in the frame's unit
+  Wide speed2;    // the unit of energy
+  Wide kick;      // of a tick, times the field's unit
+  Wide drift;     // a tick
+  Wide per_mass;  // zero without gravity
+  Wide softening;
+  float tick;  // its length in the frame's unit
   uint now;
 };
 
@@ -22,8 +24,10 @@ FUNCTION void heat(GLOBAL Gas* gas, float gain, GasClock clock) {
   gas->energy = bits_of(energy) >> 63 && wide_is_finite(energy) ? 0 : energy;
 }
 
-// The shallowest level that each body that is due may take.
-KERNEL(find_gas_levels, GAS_STEP_PARAMETERS, FIELD_PARAMETERS, GLOBAL uint* floors) {
+// The shallowest level that each body that is due may take. Pressure does not part a close pair, so the step must
+// suit their swing within the softening.
+KERNEL(find_gas_levels, GAS_STEP_PARAMETERS, GLOBAL const Body* bodies, GLOBAL const Wide* softenings, FIELD_PARAMETERS,
+       GLOBAL uint* floors) {
   TAKE_ITEM(row);
   const FieldView field = FIELD_VIEW;
   if (!is_active(field, row)) return;
@@ -35,8 +39,13 @@ KERNEL(find_gas_levels, GAS_STEP_PARAMETERS, FIELD_PARAMETERS, GLOBAL uint* floo
       fmax(fmax(fabs(to_float(pull.axis[0])), fabs(to_float(pull.axis[1]))), fabs(to_float(pull.axis[2])));
   const float pace = fmax(fmax(pace_for(own.signal, own.smoothing), float_of_bits(own.asked_pace)),
                           fmax(7 * square_root(size / own.smoothing), 4 * fabs(own.divergence)));
+  const float softening = to_float(wide_mul(softenings ? softenings[row] : clock.softening, clock.scales.per_length));
+  const float swing =
+      softening > 0 ? 4 * square_root(to_float(wide_mul(bodies[row].mass, clock.per_mass)) / softening) / softening : 0;
   uint level = 0;
-  for (float demand = 0.999F * pace * clock.tick * kTicks; demand > 1 && level <= kDeepestLevel; demand /= 2) ++level;
+  for (float demand = 0.999F * fmax(pace, swing) * clock.tick * kTicks; demand > 1 && level <= kDeepestLevel;
+       demand /= 2)
+    ++level;
   floors[row] = level;
 }
 

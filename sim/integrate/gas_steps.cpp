@@ -15,6 +15,8 @@ auto GasSteps::arguments(unsigned now) const {
                                 speed * speed,
                                 start_.unit() * tick,
                                 tick,
+                                start_.gravity.constant > 0 ? 1 / start_.frame.mass : 0,
+                                start_.gravity.softening,
                                 static_cast<float>(std::abs(tick) * speed / start_.frame.length),
                                 now};
   return std::tuple(clock, store_[kGas], store_[kGasRates]);
@@ -28,7 +30,8 @@ void GasSteps::open(const FieldRequest& start, double dt) {
 }
 
 const unsigned* GasSteps::find_levels(const unsigned* due) {
-  context_.run(kernels::find_gas_levels, store_.size(), arguments(0), field_arguments(store_, due), floors_);
+  context_.run(kernels::find_gas_levels, store_.size(), arguments(0), store_[kPositionAndMass], store_[kSoftening],
+               field_arguments(store_, due), floors_);
   return floors_.data();
 }
 

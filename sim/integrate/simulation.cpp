@@ -78,7 +78,7 @@ void check_gas(const Bodies& bodies) {
 /// Of device memory for a body, beyond a plain run's.
 std::size_t further_bytes(const ForceMethod& method, Integrator integrator) {
   return (method.own_softening ? 56 : 0) + (integrator == Integrator::block ? 18 : 0) +
-         (method.gas != GasModel::off ? 190 : 0);
+         (method.gas != GasModel::off ? 250 : 0);
 }
 
 constexpr std::array kLeapfrog{1.0};

@@ -20,6 +20,7 @@ struct CgsUnits {
     if (!known) return;
     length = 100 * units.size_of(kOfLength).value_or(0);
     time = units.size_of(kOfTime).value_or(0);
+    energy_per_kelvin = units.energy_per_kelvin().value_or(1);
     mass = 1000 * units.size_of(kOfMass).value_or(0);
   }
 
@@ -31,17 +32,19 @@ struct CgsUnits {
   double length = 1;
   double time = 1;
   double mass = 1;
+  double energy_per_kelvin = 1;  // in the run's units
 };
 
 void set_scalar(Hdf5File& hdf5, const std::string& place, const char* name, double value) {
   hdf5.set(place, name, std::array{value}, H5T_NATIVE_DOUBLE);
 }
 
-void describe_dataset(Hdf5File& hdf5, const std::string& dataset, Dimension dimension, const CgsUnits& units) {
+void describe_dataset(Hdf5File& hdf5, const std::string& dataset, Dimension dimension, const CgsUnits& units,
+                      int kelvins = 0) {
   for (const auto& [symbol, power] : {std::pair("U_L", dimension.length),
                                       {"U_t", dimension.time},
                                       {"U_M", dimension.mass},
-                                      {"U_T", 0},
+                                      {"U_T", kelvins},
                                       {"U_I", 0},
                                       {"a-scale", 0},
                                       {"h-scale", 0}}) {
@@ -80,6 +83,19 @@ void estimate_density(const Bodies& bodies, std::span<std::uint64_t> members, st
   estimate_density(bodies, members.subspan(members.size() / 2), density);
 }
 
+/// Under both names, for yt and for the others. yt would take the energies to be in (km/s)^2 whatever the units.
+void write_temperatures(Hdf5File& hdf5, const Bodies& bodies, std::span<const std::uint64_t> members,
+                        const CgsUnits& units) {
+  std::vector<double> kelvins(members.size());
+  std::ranges::transform(members, kelvins.begin(), [&](std::uint64_t i) {
+    return std::max(bodies.gas[i].energy, 0.0) / units.energy_per_kelvin;
+  });
+  for (const char* name : {"PartType0/Temperature", "PartType0/Temperatures"}) {
+    hdf5.write(name, H5T_NATIVE_DOUBLE, kelvins.data(), kelvins.size(), 1);
+    describe_dataset(hdf5, name, {}, units, 1);
+  }
+}
+
 /// Returns how many there are.
 std::size_t write_type(Hdf5File& hdf5, const Bodies& bodies, int type, const CgsUnits& units) {
   std::vector<std::uint64_t> members;
@@ -111,9 +127,10 @@ std::size_t write_type(Hdf5File& hdf5, const Bodies& bodies, int type, const Cgs
   };
   const bool has_energies = type == 0 && !bodies.gas.empty();
   if (has_energies) write_gas("/InternalEnergy", &GasState::energy, kOfSquaredSpeed);
+  if (has_energies && units.known) write_temperatures(hdf5, bodies, members, units);
   if (has_energies && std::ranges::any_of(bodies.gas, [](const GasState& gas) { return gas.smoothing > 0; })) {
     write_gas("/SmoothingLength", &GasState::smoothing, kOfLength);
-    write_gas("/Density", &GasState::density, {-3, 0, 1});
+    for (const char* name : {"/Density", "/Densities"}) write_gas(name, &GasState::density, {-3, 0, 1});
     write_gas("/VirialViscosity", &GasState::viscosity, {});
   } else if (type == 0 && units.known) {  // yt sizes AREPO's gas by it
     std::vector<double> density(bodies.size());
@@ -167,7 +184,8 @@ void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const S
   constexpr std::size_t kStructure = 120'000;
   const std::size_t gas = std::ranges::count(bodies.type, BodyType::gas);
   OutputFile output(path);
-  output.require_space(kBytesPerBody * bodies.size() + sizeof(double) * ((bodies.gas.empty() ? 1 : 4) * gas + bodies.softening.size()) +
+  output.require_space(kBytesPerBody * bodies.size() +
+                       sizeof(double) * ((bodies.gas.empty() ? 1 : 7) * gas + bodies.softening.size()) +
                        run.sequel.size() + kStructure);
   Hdf5File hdf5(output.draft(), Hdf5File::Mode::create, path);
   for (const char* group : {"Header", "Parameters", "Units", "InternalCodeUnits", "PhysicalConstants",

@@ -89,7 +89,7 @@ Bodies make_model(const Component& model, Sampling sampling) {
     mild.softening = std::min(sampling.softening, 0.6 * size_of(model));
     return make_galaxy(galaxy_of(model), mild);
   }
-  if (model.model == Model::cloud) return make_cloud(mass_of(model), size_of(model), model.slope, sampling.count);
+  if (model.model == Model::cloud) return make_cloud(mass_of(model), size_of(model), model.slope, sampling);
   bodies = make_sphere(model, sampling);
   std::ranges::fill(bodies.type, model.type);
   for (Vec3& velocity : bodies.velocity) velocity = std::sqrt(model.virial_ratio) * velocity;

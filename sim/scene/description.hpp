@@ -143,6 +143,7 @@ struct Description {
   void choose(const PhysicsChoices& choices);
   /// Whether files are brought to its units.
   [[nodiscard]] bool converts() const { return convert.value_or(!physics.gravity); }
+  [[nodiscard]] bool has_gas() const { return physics.gas.value_or(GasModel::off) != GasModel::off; }
   /// Whether it makes any number of bodies.
   [[nodiscard]] bool has_model() const;
 

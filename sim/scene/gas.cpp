@@ -7,19 +7,22 @@
 #include <numbers>
 
 #include "common/errors.hpp"
+#include "sim/core/random.hpp"
 
 namespace virial {
 
-Bodies make_cloud(double mass, double radius, double slope, std::size_t count) {
+Bodies make_cloud(double mass, double radius, double slope, const Sampling& sampling) {
+  const std::size_t count = sampling.count;
   // Off the lattice's axes, so that few points are equally far, and its shells do not show.
-  constexpr Vec3 kShift{0.31, 0.43, 0.17};
+  Random random(sampling.seed);
+  const Vec3 shift{random.uniform(0.1, 0.4), random.uniform(0.1, 0.4), random.uniform(0.1, 0.4)};
   const double reach = std::cbrt(0.75 * static_cast<double>(count) / std::numbers::pi) + 2;
   const int side = static_cast<int>(reach) + 1;
   std::vector<Vec3> points;
   for (int x = -side; x <= side; ++x) {
     for (int y = -side; y <= side; ++y) {
       for (int z = -side; z <= side; ++z) {
-        if (const Vec3 point = Vec3{1.0 * x, 1.0 * y, 1.0 * z} + kShift; norm(point) < reach) points.push_back(point);
+        if (const Vec3 point = Vec3{1.0 * x, 1.0 * y, 1.0 * z} + shift; norm(point) < reach) points.push_back(point);
       }
     }
   }

@@ -5,7 +5,7 @@
 namespace virial {
 
 /// Gas at rest, on a lattice that is stretched to a density of radius^-slope, so that it starts without noise.
-Bodies make_cloud(double mass, double radius, double slope, std::size_t count);
+Bodies make_cloud(double mass, double radius, double slope, const Sampling& sampling);
 
 /// Gives the warmth to the gas that has no energy, and takes the energy of what is not gas with mass. If nothing has
 /// that type, all that has an energy takes it.

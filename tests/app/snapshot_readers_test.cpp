@@ -56,6 +56,20 @@ TEST_P(SnapshotReaders, FindTheRightMassesLengthsSpeedsAndTime) {
     lines >> found;
     for (std::size_t i = 0; i < totals.size(); ++i) EXPECT_NEAR(found[i].get<double>() / totals[i], 1, 1e-4) << found;
   }
+
+  const std::string cloud = folder.write("cloud.toml", R"(
+bodies = 500
+units = {length = "kpc", time = "Myr", mass = "Msun"}
+gas = {model = "isothermal", temperature = 2e4}
+component = [{model = "cloud", mass = 1e9}])");
+  report_of({"run", cloud, "--steps", "0", "--device", "cpu", "-o", folder / "cloud.hdf5"});
+  double density = 0;
+  for (const GasState& gas : read_body_file(folder / "cloud.hdf5").bodies.gas) density += gas.density / 500;
+  const Outcome gas = run_python({VIRIAL_ROOT "/tests/read_snapshot.py", library, "--gas", folder / "cloud.hdf5"});
+  ASSERT_EQ(gas.status, 0) << gas.err;
+  const auto means = nlohmann::json::parse(gas.out).get<std::array<double, 2>>();
+  EXPECT_NEAR(means[0] / density, 1, 1e-4);
+  EXPECT_NEAR(means[1], 2e4, 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(With, SnapshotReaders, testing::Values("yt", "pynbody", "swiftsimio"),

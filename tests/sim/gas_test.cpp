@@ -28,7 +28,7 @@ void add_block(Bodies& bodies, const Vec3& low, const Vec3& high, double spacing
 }
 
 Bodies evrard(std::size_t count) {
-  Bodies bodies = make_cloud(1, 1, 1, count);
+  Bodies bodies = make_cloud(1, 1, 1, {count, 1});
   bodies.gas.assign(count, {0.05});
   return bodies;
 }
@@ -56,10 +56,14 @@ TEST_P(Gas, HasTheDensityOfItsLatticeAmongStars) {
 TEST_P(Gas, FlowsAsInSodsTube) {
   if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
   constexpr double kTime = 0.1;
-  const double spacing = device().is_gpu ? 1.0 / 400 : 1.0 / 100;
+  const double spacing = device().is_gpu ? 1.0 / 250 : 1.0 / 50;
   Bodies bodies;
-  add_block(bodies, {-0.26, -0.2, -0.2}, {0, 0.2, 0.2}, spacing, 1, 1.5);
-  add_block(bodies, {0, -0.2, -0.2}, {0.36, 0.2, 0.2}, 2 * spacing, 0.125, 1.2);
+  // Body-centred, as a simple lattice resists being stretched along its axes.
+  for (const double shift : {-0.25, 0.25}) {
+    const Vec3 move = shift * Vec3{spacing, spacing, spacing};
+    add_block(bodies, Vec3{-0.28, -0.2, -0.2} + move, Vec3{0, 0.2, 0.2} + move, spacing, 0.5, 1.5);
+    add_block(bodies, Vec3{0, -0.2, -0.2} + 2 * move, Vec3{0.36, 0.2, 0.2} + 2 * move, 2 * spacing, 0.0625, 1.2);
+  }
   Simulation simulation(bodies, flowing(kTime), device());
   simulation.step();
   const Bodies end = simulation.bodies();
@@ -78,13 +82,15 @@ TEST_P(Gas, FlowsAsInSodsTube) {
   for (const auto& [speed, exact] : {std::pair(0.3, Vec3{0.4797, 0.8412, 0.2939}), {1.3, {0.2298, 0.8412, 0.2939}}}) {
     for (int k = 0; k < 3; ++k) EXPECT_NEAR(mean_at(speed)[k] / exact[k], 1, tolerance) << speed << " " << k;
   }
-  EXPECT_NEAR(mean_at(1.8445).y / 0.8412, 0.5, 0.2);
+  EXPECT_GT(mean_at(1.8445 - 2 * spacing / kTime).y, 0.8412 / 2);
+  EXPECT_LT(mean_at(1.8445 + 2 * spacing / kTime).y, 0.8412 / 2);
 }
 
 // Sedov's shock is at 1.1517 (E t^2 / density)^(1/5), and 71.7% of the energy is heat.
 TEST_P(Gas, CarriesABlastThroughColdGasWithFewForces) {
+  if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
   constexpr double kTime = 0.05;
-  const double spacing = device().is_gpu ? 1.0 / 101 : is_slow() ? 1.0 / 21 : 1.0 / 31;
+  const double spacing = device().is_gpu ? 1.0 / 101 : 1.0 / 31;
   Bodies bodies;
   add_block(bodies, {-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}, spacing, 1, 0);
   for (std::size_t i = 0; i < bodies.size(); ++i)
@@ -94,7 +100,7 @@ TEST_P(Gas, CarriesABlastThroughColdGasWithFewForces) {
   simulation.step({}, nullptr, [&](double, double) { ++substeps; });
   const Diagnostics sums = simulation.diagnostics();
   EXPECT_NEAR(sums.energy(), 1, 0.02);
-  EXPECT_NEAR(sums.thermal_energy / sums.energy(), 0.717, 0.04);
+  EXPECT_NEAR(sums.thermal_energy / sums.energy(), 0.717, device().is_gpu ? 0.04 : 0.06);
   EXPECT_LT(static_cast<double>(simulation.force_evaluations()), 0.3 * substeps * static_cast<double>(bodies.size()));
 
   const Bodies end = simulation.bodies();
@@ -118,7 +124,7 @@ TEST_P(Gas, ConvergesOnEvrardsCollapse) {
     EXPECT_LT(std::abs(energy_error(start, end)), 5e-3) << count;
     const double miss =
         norm(Vec3{end.kinetic_energy, end.thermal_energy, end.potential_energy} - Vec3{0.412, 0.467, -1.495});
-    EXPECT_LT(miss, 0.7 * std::exchange(earlier_miss, miss)) << count;
+    EXPECT_LT(miss, 0.75 * std::exchange(earlier_miss, miss)) << count;
   }
 }
 

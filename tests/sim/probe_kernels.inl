@@ -26,9 +26,10 @@ KERNEL(count_neighbours, TREE_PARAMETERS, float radius, GLOBAL uint* counts) {
   TAKE_ITEM(leaf);
   const TreeView tree = TREE_VIEW;
   for (uint body = first_body[leaf]; body < first_body[leaf + 1]; ++body) {
+    uint room[kSearchRoom];
     Search search = search_round(&tree, leaf, body, radius);
     uint count = 0;
-    while (next_neighbour(&tree, &search)) ++count;
+    while (next_neighbour(&tree, &search, room)) ++count;
     counts[rows[body]] = count;
   }
 }

@@ -48,8 +48,8 @@ TEST_F(SceneFile, EveryBuiltInSceneReadsBackEqual) {
     names.push_back(scene.name);
   }
   EXPECT_THAT(names, ElementsAre("collision", "antennae", "milky-way-andromeda", "spiral", "ring", "plummer",
-                                 "cold-collapse", "stream", "solar-system", "asteroid-belt", "trojans", "shepherd-moon",
-                                 "figure-eight", "pythagorean"));
+                                 "cold-collapse", "evrard", "stream", "solar-system", "asteroid-belt", "trojans",
+                                 "shepherd-moon", "figure-eight", "pythagorean"));
 }
 
 TEST_F(SceneFile, AnyNumbersAndTextReadBackExactly) {

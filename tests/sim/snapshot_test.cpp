@@ -152,6 +152,7 @@ TEST(Tipsy, ReadsPositionsAndVelocitiesInDoublePrecision) {
   };
   Bodies expected{2, {0}, {BodyType::gas}, {5}, {{0.1, 2, 3}}, {{4, 5, 6}}};
   expected.softening = {0.25};
+  expected.gas = {{1e4}};
   for (const BodyFile& file : {read(5.F, 0.1, 2.0, 3.0, 4.F, 5.F, 6.F), read(5.F, 0.1, 2.0, 3.0, 4.0, 5.0, 6.0)}) {
     EXPECT_TRUE(file.bodies == expected);
     EXPECT_EQ(file.softening, 0.25);

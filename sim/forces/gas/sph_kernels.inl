@@ -92,7 +92,9 @@ KERNEL(list_gas_leaves, SPH_PARAMETERS, GLOBAL const uint* active) {
   search.reaches = reaches;
   GLOBAL uint* list = lists + (ulong)kListedLeaves * leaf;
   uint count = 0;
-  while (count < kListedLeaves && next_leaf(&tree, &search)) list[count++] = search.leaf;
+  while (count < kListedLeaves && search.cell <= root) {
+    if (visit_cell(&tree, &search)) list[count++] = search.leaf;
+  }
   list[count % kListedLeaves] = count < kListedLeaves ? root + 1 : kNoList;
 }
 
@@ -116,29 +118,26 @@ FUNCTION DensitySums sum_density(const TreeView* tree, GLOBAL const Fluid* fluid
                                  const float* velocity) {
   DensitySums sums = {0, 0, 0, {0, 0, 0}};
   const float per_reach = 1 / search.radius;
-  while (next_leaf(tree, &search)) {
-    const Cell cell = load_cell(tree, search.leaf);
-    for (uint bits = bodies_within(tree, &search, search.radius); bits != 0; bits &= bits - 1) {
-      const uint other = tree->first_body[search.leaf] + trailing_zeros(bits);
-      const Quad point = load_constant(tree->points + other);
-      float offset[3];
-      offset_to(offset, &search, cell, point);
-      const float distance2 = length2_of(offset);
-      if (fluids[other].smoothing == 0) continue;
-      const float inverse = distance2 > 0 ? inverse_sqrt(distance2) : 0;
-      const float q = distance2 * inverse * per_reach;
-      const float slope = point.w * spline_slope(q);
-      sums.mass += point.w * spline(q);
-      sums.slope -= q * slope;
-      float motion[3];
-      for (int axis = 0; axis < 3; ++axis)
-        motion[axis] = slope * inverse * (fluids[other].velocity[axis] - velocity[axis]);
-      for (int axis = 0; axis < 3; ++axis) {
-        const int next = (axis + 1) % 3;
-        const int last = (axis + 2) % 3;
-        sums.along += motion[axis] * offset[axis];
-        sums.across[axis] += motion[next] * offset[last] - motion[last] * offset[next];
-      }
+  uint room[kSearchRoom];
+  while (next_neighbour(tree, &search, room)) {
+    const uint other = search.body;
+    const Quad point = search.found;
+    const float offset[3] = {point.x, point.y, point.z};
+    const float distance2 = length2_of(offset);
+    if (fluids[other].smoothing == 0) continue;
+    const float inverse = distance2 > 0 ? inverse_sqrt(distance2) : 0;
+    const float q = distance2 * inverse * per_reach;
+    const float slope = point.w * spline_slope(q);
+    sums.mass += point.w * spline(q);
+    sums.slope -= q * slope;
+    float motion[3];
+    for (int axis = 0; axis < 3; ++axis)
+      motion[axis] = slope * inverse * (fluids[other].velocity[axis] - velocity[axis]);
+    for (int axis = 0; axis < 3; ++axis) {
+      const int next = (axis + 1) % 3;
+      const int last = (axis + 2) % 3;
+      sums.along += motion[axis] * offset[axis];
+      sums.across[axis] += motion[next] * offset[last] - motion[last] * offset[next];
     }
   }
   return sums;
@@ -225,39 +224,36 @@ KERNEL(push_gas, SPH_PARAMETERS, FIELD_PARAMETERS) {
   float heating = 0;
   float signal = own_sound;
   Search search = search_gas(&tree, reaches, lists, leaf_of(&tree, body), body, own.smoothing / pass.to_frame);
-  for (search.reaches = reaches; next_leaf(&tree, &search);) {
-    const Cell cell = load_cell(&tree, search.leaf);
-    for (uint bits = bodies_within(&tree, &search, larger(search.radius, reaches[search.leaf])); bits != 0;
-         bits &= bits - 1) {
-      const uint j = first_body[search.leaf] + trailing_zeros(bits);
-      const Quad point = load_constant(points + j);
-      float offset[3];
-      offset_to(offset, &search, cell, point);
-      const float distance2 = length2_of(offset);
-      if (distance2 == 0) continue;
-      const Fluid other = fluids[j];
-      const float inverse = inverse_sqrt(distance2);
-      const float distance = distance2 * inverse * pass.to_frame;
-      if (other.smoothing == 0 || distance >= larger(own.smoothing, other.smoothing)) continue;
+  search.reaches = reaches;
+  uint room[kSearchRoom];
+  while (next_neighbour(&tree, &search, room)) {
+    const uint j = search.body;
+    const Quad point = search.found;
+    const float offset[3] = {point.x, point.y, point.z};
+    const float distance2 = length2_of(offset);
+    if (distance2 == 0) continue;
+    const Fluid other = fluids[j];
+    const float inverse = inverse_sqrt(distance2);
+    const float distance = distance2 * inverse * pass.to_frame;
+    if (other.smoothing == 0 || distance >= larger(own.smoothing, other.smoothing)) continue;
 
-      float receding = 0;
-      for (int axis = 0; axis < 3; ++axis)
-        receding += (other.velocity[axis] - own.velocity[axis]) * offset[axis] * inverse;
-      const float closing = larger(0, -receding);
-      const float sound = sound_speed(other.energy, pass.scales);
-      const PairSide here = side_of(&own, distance, closing, own_sound, pass.scales.gamma);
-      const PairSide there = side_of(&other, distance, closing, sound, pass.scales.gamma);
-      const float force = point.w * (here.stress * here.slope + there.stress * there.slope) * inverse;
-      for (int axis = 0; axis < 3; ++axis) push[axis] += force * offset[axis];
-      heating += point.w * (here.stress * here.slope * receding + conduction_speed(&own, &other, receding, pass) *
-                                                                      (own.energy - other.energy) * 0.5F *
-                                                                      (here.slope + there.slope));
-      const float between = larger(own_sound, sound) + 2 * closing;
-      signal = larger(signal, between);
-      if (pass.predicts)
-        raise_atomically(&rates[rows[j]].asked_pace,
-                         bits_of_float(larger(least_pace, pace_for(between, other.smoothing) / 2)));
-    }
+    float receding = 0;
+    for (int axis = 0; axis < 3; ++axis)
+      receding += (other.velocity[axis] - own.velocity[axis]) * offset[axis] * inverse;
+    const float closing = larger(0, -receding);
+    const float sound = sound_speed(other.energy, pass.scales);
+    const PairSide here = side_of(&own, distance, closing, own_sound, pass.scales.gamma);
+    const PairSide there = side_of(&other, distance, closing, sound, pass.scales.gamma);
+    const float force = point.w * (here.stress * here.slope + there.stress * there.slope) * inverse;
+    for (int axis = 0; axis < 3; ++axis) push[axis] += force * offset[axis];
+    heating += point.w * (here.stress * here.slope * receding + conduction_speed(&own, &other, receding, pass) *
+                                                                    (own.energy - other.energy) * 0.5F *
+                                                                    (here.slope + there.slope));
+    const float between = larger(own_sound, sound) + 2 * closing;
+    signal = larger(signal, between);
+    if (pass.predicts)
+      raise_atomically(&rates[rows[j]].asked_pace,
+                       bits_of_float(larger(least_pace, pace_for(between, other.smoothing) / 2)));
   }
   rates[rows[body]].heating = pass.scales.isothermal ? 0 : heating;
   rates[rows[body]].signal = signal;
