@@ -51,7 +51,8 @@ void read_gas(const Hdf5File& hdf5, std::size_t first, std::size_t count, Bodies
     for (std::size_t i = 0; i < count; ++i) bodies.gas[first + i].*member = values[i];
     return true;
   };
-  if (!read({"InternalEnergy", "InternalEnergies"}, &GasState::energy) || !read({"VirialViscosity"}, &GasState::viscosity))
+  if (!read({"InternalEnergy", "InternalEnergies"}, &GasState::energy) ||
+      !read({"VirialViscosity"}, &GasState::viscosity))
     return;
   read({"SmoothingLength"}, &GasState::smoothing);
   read({"Density"}, &GasState::density);

@@ -128,6 +128,11 @@ class Assembly {
     SceneInfo& info = scene_.info;
     Bodies& bodies = scene_.bodies;
     const bool is_typed = std::ranges::count(bodies.type, BodyType::gas) > 0;
+    for (std::size_t i = 0; i < bodies.gas.size() && is_typed && info.physics.gravity.has_gas(); ++i) {
+      if (bodies.type[i] == BodyType::gas || !(bodies.gas[i].energy > 0)) continue;
+      info.notes.push_back(fmt::format("body {} has an internal energy, but is not of the type gas", i + 1));
+      break;
+    }
     if (is_typed || info.physics.gravity.has_gas()) complete_gas(bodies, info.description.warmth, info.units);
     info.has_gas = !bodies.gas.empty() && std::ranges::count(bodies.type, BodyType::gas) > 0;
     const bool is_read = std::ranges::count(parts_, Model::file, &Component::model) > 0;

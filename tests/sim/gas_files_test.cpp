@@ -59,6 +59,8 @@ TEST(GasFiles, CountAsCollisionlessWithANote) {
   const TemporaryFolder folder;
   EXPECT_THAT(run_virial({"info", folder.write("a.csv", "type,mass,x,y,z\ngas,1,0,0,0\n")}).err,
               HasSubstr("collisionless"));
+  const std::string table = folder.write("b.csv", "type,mass,x,y,z,internal_energy\ngas,1,0,0,0,1\nsph,1,1,0,0,1\n");
+  EXPECT_THAT(run_virial({"info", table, "--gas", "adiabatic"}).err, HasSubstr("body 2 has an internal energy"));
 }
 
 TEST(GasFiles, ThatCannotWorkAreRefusedByName) {
