@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <numeric>
+#include <optional>
 
 #include "sim/integrate/block_kernels.inl"
 #include "sim/integrate/gas_steps.hpp"

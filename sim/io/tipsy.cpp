@@ -34,6 +34,13 @@ std::optional<Bytes> find_header(BinaryFile& file) {
   return std::nullopt;
 }
 
+Vec3 vector_at(const Bytes& records, std::size_t word, bool wide) {
+  const auto item = [&](std::size_t k) {
+    return wide ? records.at<double>(4 * word + 8 * k) : records.real(word + k, 4);
+  };
+  return {item(0), item(1), item(2)};
+}
+
 bool looks_like_softening(std::uint32_t word) {
   const auto value = std::bit_cast<float>(word);
   return word == 0 || (value > 1e-15F && value < 1e25F);
@@ -76,17 +83,11 @@ BodyFile read_tipsy(BinaryFile& file) {
     const std::size_t extra = 3 * wide_vectors;
     const std::size_t words = kFamilies.at(family).words + extra;
     for (std::uint64_t i = 0; i < count_of(header, family); ++i, word += words) {
-      const auto vector = [&](std::size_t start, bool wide) {
-        const auto item = [&](std::size_t k) {
-          return wide ? records.at<double>(4 * (word + start) + 8 * k) : records.real(word + start + k, 4);
-        };
-        return Vec3{item(0), item(1), item(2)};
-      };
       const std::size_t body = softening_words.size();
       bodies.type[body] = type;
       bodies.mass[body] = records.real(word, 4);
-      bodies.position[body] = vector(1, wide_vectors > 0);
-      bodies.velocity[body] = vector(wide_vectors > 0 ? 7 : 4, wide_vectors > 1);
+      bodies.position[body] = vector_at(records, word + 1, wide_vectors > 0);
+      bodies.velocity[body] = vector_at(records, word + (wide_vectors > 0 ? 7 : 4), wide_vectors > 1);
       if (type == BodyType::gas) bodies.gas[body].energy = records.real(word + 8 + extra, 4);
       softening_words.push_back(
           records.at<std::uint32_t>(4 * (word + (type == BodyType::gas ? 9 + extra : words - 2))));

@@ -71,7 +71,7 @@ TEST_P(Merging, JoinsChains) {
   EXPECT_LT(norm(simulation.bodies().velocity[0] - centre_of_mass_velocity(bodies)), 1e-13);
 }
 
-constexpr const char* kScene = R"(
+constexpr const char* kFallingPlanet = R"(
 physics = {dt = 0.1, integrator = "adaptive", merging = true}
 component = [{model = "body", size = 0.1},
              {model = "body", type = "planet", mass = 0.01, size = 0.01, position = [1, 0, 0]},
@@ -80,7 +80,7 @@ component = [{model = "body", size = 0.1},
 
 TEST_P(Merging, ComesFromScenesAndResumesExactly) {
   const TemporaryFolder folder;
-  const std::string scene = folder.write("scene.toml", kScene);
+  const std::string scene = folder.write("scene.toml", kFallingPlanet);
   const auto run = [&](const std::string& source, const char* steps, const char* output) {
     const Outcome outcome =
         run_virial({"run", source, "--steps", steps, "--device", device().id, "-o", folder / output});

@@ -59,6 +59,18 @@ FUNCTION void meet_staged(bool pull, uint per_lane, Targets* targets, LOCAL cons
   }
 }
 
+FUNCTION void meet_all_targets(bool pull, uint count, Targets* targets, LOCAL const Quad* sources,
+                               LOCAL const float* staged_softs, Staged staged, WalkSettings settings) {
+  const uint per_lane = (count + kTargetGroups - 1) / kTargetGroups;
+#define MEET(constant) \
+  meet_staged(pull, constant, targets, sources, staged_softs, staged.count, staged.own_start, settings)
+  if (per_lane <= 4) {
+    per_lane <= 2 ? (per_lane == 1 ? MEET(1) : MEET(2)) : (per_lane == 3 ? MEET(3) : MEET(4));
+  } else {
+    per_lane <= 6 ? (per_lane == 5 ? MEET(5) : MEET(6)) : (per_lane == 7 ? MEET(7) : MEET(8));
+  }
+}
+
 // Leaves the box that holds the targets in the scratch, once the team has met again.
 FUNCTION void bound_targets(const Targets* targets, float allowed_error, Soft soft, LOCAL NearScratch* scratch) {
   const uint lane = lane_index();
@@ -118,14 +130,7 @@ FUNCTION void finish_leaf(Team team, bool pull, const Walk* walk, Clumps clumps,
     sync_team();
     next += kLeavesAtOnce;
     if (staged.count <= kStagedBodies - kLeavesAtOnce * kLeafBodies && has_more(&list, next)) continue;
-    const uint per_lane = (count + kTargetGroups - 1) / kTargetGroups;
-#define MEET(constant) \
-  meet_staged(pull, constant, &targets, scratch->staged, staged_softs, staged.count, staged.own_start, walk->settings)
-    if (per_lane <= 4) {
-      per_lane <= 2 ? (per_lane == 1 ? MEET(1) : MEET(2)) : (per_lane == 3 ? MEET(3) : MEET(4));
-    } else {
-      per_lane <= 6 ? (per_lane == 5 ? MEET(5) : MEET(6)) : (per_lane == 7 ? MEET(7) : MEET(8));
-    }
+    meet_all_targets(pull, count, &targets, scratch->staged, staged_softs, staged, walk->settings);
     met += staged.count;
     staged.count = 0;
     staged.own_start = kStagedBodies;
