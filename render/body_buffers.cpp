@@ -30,7 +30,8 @@ class MappedRoute final : public VertexRoute {
 
 }  // namespace
 
-BodyStyles::BodyStyles(std::vector<BodyStyle> styles) : each(std::move(styles)) {
+BodyStyles::BodyStyles(std::vector<BodyStyle> styles, bool with_traits)
+    : each(std::move(styles)), has_traits(with_traits) {
   std::array<double, 256> weights{};
   for (std::size_t code = 0; code < weights.size(); ++code) {
     weights.at(code) = BodyStyle{.weight_code = static_cast<std::uint8_t>(code)}.weight();
@@ -48,6 +49,7 @@ BodyStyles::BodyStyles(std::vector<BodyStyle> styles) : each(std::move(styles)) 
 BodyBuffers::BodyBuffers(const BodyStyles& styles, const VertexWriter& writer, bool with_velocities)
     : count_(styles.each.size()),
       has_velocities_(with_velocities),
+      has_traits_(styles.has_traits),
       totals_(styles.totals),
       styles_(make_buffer(count_ * sizeof(BodyStyle), GL_STATIC_DRAW, styles.each.data())),
       vertices_{make_buffer(bytes(), GL_DYNAMIC_DRAW), make_buffer(bytes(), GL_DYNAMIC_DRAW)} {

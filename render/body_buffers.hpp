@@ -20,10 +20,11 @@ struct GroupTotals {
 
 /// The styles of all bodies, with their sums by group. Making it takes a while, and needs no GL.
 struct BodyStyles {
-  explicit BodyStyles(std::vector<BodyStyle> styles);
+  explicit BodyStyles(std::vector<BodyStyle> styles, bool with_traits = false);
 
   std::vector<BodyStyle> each;
   std::array<GroupTotals, kGroups> totals;
+  bool has_traits;  ///< which change as the bodies run. The gas is then the group 0.
 };
 
 enum class VertexPath : unsigned char { interop, pinned_host, mapped_host };
@@ -40,7 +41,8 @@ class BodyBuffers {
   BodyBuffers(const BodyStyles& styles, const VertexWriter& writer, bool with_velocities = false);
 
   /// Where the writer is to put x, y, z of every position, and then of every velocity if there are any.
-  /// Any thread may write there until take_back().
+  /// Two traits of each body may follow: the reach of gas and its warmth, or -1 and a new star's age in millions of
+  /// years, or zeros. Any thread may write there until take_back().
   float* lend();
   /// From now on the lent buffer is the one that is drawn.
   void take_back();
@@ -49,6 +51,8 @@ class BodyBuffers {
   [[nodiscard]] bool filled() const { return filled_; }
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] bool has_velocities() const { return has_velocities_; }
+  /// Among the floats; zero if there are no traits.
+  [[nodiscard]] std::size_t first_trait() const { return has_traits_ ? floats() - 2 * count_ : 0; }
   /// Over the groups whose bits are set.
   [[nodiscard]] GroupTotals totals(unsigned groups) const;
   [[nodiscard]] const Buffer& vertices() const { return vertices_.at(drawn_); }
@@ -63,10 +67,12 @@ class BodyBuffers {
 
  private:
   void choose_route(const VertexWriter& writer);
-  [[nodiscard]] std::size_t bytes() const { return count_ * sizeof(glm::vec3) * (has_velocities_ ? 2 : 1); }
+  [[nodiscard]] std::size_t floats() const { return count_ * ((has_velocities_ ? 6 : 3) + (has_traits_ ? 2 : 0)); }
+  [[nodiscard]] std::size_t bytes() const { return sizeof(float) * floats(); }
 
   std::size_t count_;
   bool has_velocities_;
+  bool has_traits_;
   std::array<GroupTotals, kGroups> totals_;
   Buffer styles_;
   BufferPair vertices_;

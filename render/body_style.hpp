@@ -44,6 +44,7 @@ struct Palette {
   ColourRow tints;
   ColourRow origins;
   ColourRow ramp;
+  ColourRow ages;  ///< of new stars, evenly in the logarithm from a million years to ten thousand million
 };
 
 }  // namespace virial::render

@@ -44,11 +44,15 @@ glm::ivec2 Pyramid::size_of(std::size_t plane) const { return padded_ >> (static
 
 void Pyramid::deposit(const Program& splat, std::size_t invocations, const Deposit& deposit) {
   // Nearness multiplies a body's counts by 4 at most, the lens and dust by 3, so all on one texel cannot overflow.
-  const auto counts_per_amount = static_cast<float>(0x1p32 / 13 / deposit.amount);
+  // Gas needs more digits for its depths, and is never all on one texel and near at once.
+  const float room = deposit.has_own_widths ? 2 : 13;
+  const auto counts_per_amount = static_cast<float>(0x1p32 / room / deposit.amount);
   constexpr double kMostBodiesInPixel = 64;  // on average over the unit disc
   const float unit = deposit.focal_length / deposit.focus;
   const float body_width = 0.1F * unit / std::sqrt(static_cast<float>(deposit.bodies));
-  const float focus_level = std::clamp(std::log2(body_width), 0.0F, static_cast<float>(levels_ - 2));
+  const float focus_level = deposit.has_own_widths
+                                ? static_cast<float>(levels_ - 1)
+                                : std::clamp(std::log2(body_width), 0.0F, static_cast<float>(levels_ - 2));
   splat.set("padded", padded_);
   splat.set("levels", levels_);
   splat.set("centre", 0.5F * glm::vec2(size_));
@@ -63,7 +67,7 @@ void Pyramid::deposit(const Program& splat, std::size_t invocations, const Depos
   for (std::size_t first_cell = 0; first_cell < cells_; first_cell += cells_held_) {
     splat.set("first_cell", static_cast<unsigned>(first_cell));
     splat.run({invocations, 1});
-    resolve(first_cell, deposit, std::numbers::pi_v<float> * unit * unit * 13 / 0x1p32F, focus_level);
+    resolve(first_cell, deposit, std::numbers::pi_v<float> * unit * unit * room / 0x1p32F, focus_level);
   }
 }
 

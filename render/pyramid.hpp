@@ -14,6 +14,7 @@ struct Deposit {
   double amount = 1;       ///< their sum; spread over the unit disc at the focus, it has the value 1
   float exposure = 1;      ///< this deposit's share of the picture
   bool accumulate = false;
+  bool has_own_widths = false;  ///< each body chooses its level
 };
 
 /// An image at full, half, quarter... resolution that bodies are summed into, and that is smoothed as far as their

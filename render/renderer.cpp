@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 namespace virial::render {
 namespace {
@@ -16,6 +17,8 @@ std::size_t aim(const Program& program, const BodyBuffers& bodies, const Exposur
   const std::size_t count = bodies.filled() && shown_groups != 0 ? bodies.count() : 0;
   program.set("count", static_cast<unsigned>(count));
   program.set("shown_groups", shown_groups);
+  program.set("first_trait", static_cast<unsigned>(bodies.first_trait()));
+  program.set("new_star_group", kNewStarGroup);
   program.set("view", exposure.viewpoint.view);
   program.set("fisheye", exposure.viewpoint.fisheye);
   program.set("drift", bodies.has_velocities() ? exposure.drift : 0);
@@ -25,7 +28,7 @@ std::size_t aim(const Program& program, const BodyBuffers& bodies, const Exposur
 }  // namespace
 
 Renderer::Renderer()
-    : palette_(make_texture({kTints, 3}, GL_RGBA32F)),
+    : palette_(make_texture({kTints, 4}, GL_RGBA32F)),
       metered_stops_(make_buffer(sizeof(float), GL_DYNAMIC_COPY, std::array{0.0F}.data())) {}
 
 void Renderer::begin(glm::ivec2 size, const Shading& shading, int supersampling) {
@@ -37,19 +40,46 @@ void Renderer::begin(glm::ivec2 size, const Shading& shading, int supersampling)
     light_.emplace(passes_, size, gl_is_software() && size.x * size.y < 1 << 22 ? GL_RGBA32F : GL_RGBA16F, true);
   }
   bind_sampled(0, palette_);
-  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, kTints, 3, GL_RGBA, GL_FLOAT, shading.palette);
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, kTints, 4, GL_RGBA, GL_FLOAT, shading.palette);
   shading_ = shading;
   supersampling_ = supersampling;
   exposed_ = false;
 }
 
-void Renderer::gather_dust(const BodyBuffers& bodies, const Exposure& exposure, const GroupTotals& totals) {
-  constexpr float kSurroundings = 0.09F;  // of the unit radius
-  const glm::ivec2 size = (light_->size() + 1) / 2;
-  if (!dust_) {
+void Renderer::fit_dust(int coarseness) {
+  const glm::ivec2 size = (light_->size() + coarseness - 1) / coarseness;
+  if (!dust_ || dust_->size() != size) {
+    dust_.reset();
     dust_.emplace(passes_, size, GL_RGBA32F, false);  // depths need the digits
     dust_column_ = make_texture(dust_->padded(), GL_RGBA32F);
   }
+  dust_scale_ = glm::vec2(size) / glm::vec2(light_->size()) / glm::vec2(dust_->padded());
+}
+
+double Renderer::deposit_gas(Pyramid& pyramid, const BodyBuffers& bodies, const Exposure& exposure, Deposit deposit) {
+  const GroupTotals gas = bodies.totals(1);
+  deposit.focus = exposure.viewpoint.focus;
+  deposit.focal_length = exposure.viewpoint.focal_length(pyramid.size());
+  deposit.bodies = std::max(1.0, gas.count);
+  deposit.amount = std::max(1e-9, std::reduce(gas.weight.begin(), gas.weight.end()));
+  deposit.has_own_widths = true;
+  splat_gas_.set("for_dust", shading_.colouring == Colouring::tint);
+  pyramid.deposit(splat_gas_, aim(splat_gas_, bodies, exposure, 1), deposit);
+  return deposit.amount;
+}
+
+void Renderer::gather_gas_dust(const BodyBuffers& bodies, const Exposure& exposure) {
+  fit_dust(light_->size().x * light_->size().y > 1 << 22 ? 2 : 1);
+  const double weight = deposit_gas(*dust_, bodies, exposure, {});
+  dust_->smooth_for(finish_gas_, 1);
+  bind_written(0, dust_column_);
+  finish_gas_.set("opacity", static_cast<float>(weight) * shading_.gas_opacity * shading_.dust);
+  finish_gas_.run(dust_->padded());
+}
+
+void Renderer::gather_dust(const BodyBuffers& bodies, const Exposure& exposure, const GroupTotals& totals) {
+  constexpr float kSurroundings = 0.09F;  // of the unit radius
+  fit_dust(2);
   const Viewpoint& viewpoint = exposure.viewpoint;
   const float focal_length = viewpoint.focal_length(light_->size()) / 2;
   dust_->deposit(splat_dust_, aim(splat_dust_, bodies, exposure, shading_.shown_groups),
@@ -64,15 +94,22 @@ void Renderer::gather_dust(const BodyBuffers& bodies, const Exposure& exposure, 
   finish_dust_.set("wider_share", level - std::floor(level));
   finish_dust_.set("opacity", 0.5F * shading_.dust);
   finish_dust_.run(dust_->padded());
-  splat_light_.set("dust_scale", glm::vec2(size) / glm::vec2(light_->size()) / glm::vec2(dust_->padded()));
-  bind_sampled(1, dust_column_);
 }
 
 void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
+  fisheye_ = exposure.viewpoint.fisheye;
+  const bool accumulate = std::exchange(exposed_, true);
+  if (shading_.colouring >= Colouring::gas_density) {
+    deposit_gas(*light_, bodies, exposure, {.exposure = exposure.share, .accumulate = accumulate});
+    return;
+  }
   const GroupTotals totals = bodies.totals(shading_.shown_groups);
   const bool by_tint = shading_.colouring == Colouring::tint;
-  const bool has_dust = by_tint && shading_.dust > 0 && totals.dust_count > 0;
-  if (has_dust) gather_dust(bodies, exposure, totals);
+  const bool has_painted_dust = by_tint && shading_.dust > 0 && totals.dust_count > 0;
+  has_gas_dust_ = by_tint && shading_.gas_opacity > 0 && (shading_.shown_groups & 1U) != 0;
+  if (has_painted_dust) gather_dust(bodies, exposure, totals);
+  if (has_gas_dust_) gather_gas_dust(bodies, exposure);
+  if (has_painted_dust || has_gas_dust_) bind_sampled(1, dust_column_);
   double amount = 0;
   for (int tint = 0; tint < kTints; ++tint)
     amount += totals.weight.at(tint) * (by_tint ? shading_.palette->tints.at(tint).a : 1);
@@ -84,15 +121,19 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
       std::numbers::pi_v<float> * std::pow(viewpoint.focal_length(size) / viewpoint.focus, 2.0F);
   constexpr float kFaintestStar = 2.5e-7F;  // its light, over that of a square picture filled at brightness 1
   splat_light_.set("colouring", static_cast<int>(shading_.colouring));
-  splat_light_.set("has_dust", has_dust);
+  splat_light_.set("has_painted_dust", has_painted_dust);
+  splat_light_.set("has_gas_dust", has_gas_dust_);
+  splat_light_.set("dust_scale", dust_scale_);
+  splat_light_.set("share_per_weight", static_cast<float>(1 / std::max(1e-9, amount)));
+  splat_light_.set("nebula_radius", 1.5F * viewpoint.focal_length(size) / viewpoint.focus /
+                                        std::cbrt(static_cast<float>(totals.count) + 1));
   splat_light_.set("star_width", std::max(0.68F, 6e-4F * side));
   splat_light_.set("star_counts_per_sparkle", Pyramid::kCountsPerStarLight * unit_disc_pixels);
   splat_light_.set("faintest_star", kFaintestStar * side * side / unit_disc_pixels);
   bind_sampled(0, palette_);
   light_->deposit(splat_light_, aim(splat_light_, bodies, exposure, shading_.shown_groups),
                   {viewpoint.focus, viewpoint.focal_length(size), std::max(1.0, totals.count), std::max(1e-9, amount),
-                   exposure.share, std::exchange(exposed_, true)});
-  fisheye_ = viewpoint.fisheye;
+                   exposure.share, accumulate});
 }
 
 void Renderer::develop(const Picture& picture, float adaptation) {
@@ -110,11 +151,14 @@ void Renderer::develop(const Picture& picture, float adaptation) {
   const PictureFormat& format = picture.format();
   bind_sampled(3, light_->stars());
   bind_sampled(4, palette_);
+  if (has_gas_dust_ && !measures) bind_sampled(5, dust_column_);
+  tone.set("has_gas_dust", has_gas_dust_);
+  tone.set("dust_scale", dust_scale_);
   bind_written(0, picture.texture());
   tone.set("pixels_in_coarsest", std::exp2(2.0F * static_cast<float>(light_->levels() - 1)));
   tone.set("size", format.size);
   tone.set("supersampling", supersampling_);
-  tone.set("by_density", shading_.colouring == Colouring::density);
+  tone.set("by_density", shading_.colouring == Colouring::density || shading_.colouring == Colouring::gas_density);
   tone.set("filmic", shading_.filmic);
   tone.set("metered", shading_.metered);
   tone.set("stops", shading_.stops);

@@ -9,20 +9,25 @@
 
 namespace virial::render {
 
-/// The last three take their colours from the ramp. Speeds of 0 to 1, and of -1 to 1 away from the eye, span it.
-enum class Colouring : std::uint8_t { tint, origin, speed, density, line_of_sight };
+/// All but two take their colours from the ramp. Speeds of 0 to 1, and of -1 to 1 away from the eye, span it, as do
+/// warmths of 0.001 to 1. The last two show gas alone, and need traits.
+enum class Colouring : std::uint8_t { tint, origin, speed, density, line_of_sight, gas_density, temperature };
 
 struct Shading {
   const Palette* palette = nullptr;
   Colouring colouring = Colouring::tint;
   unsigned shown_groups = ~0U;  ///< a bit for each
   float dust = 1;
+  float gas_opacity = 0;  ///< the optical depth of a unit of weight on the unit disc; zero if gas shines instead
   float bloom = 0.4F;
   bool filmic = false;
   bool metered = true;
   float stops = 0;
   glm::vec2 density_decades{-2, 2};  ///< at the ramp's ends, of all shown weight spread over the unit disc
 };
+
+/// The group that gas joins when it becomes a star.
+inline constexpr unsigned kNewStarGroup = 4;
 
 /// One instant of a picture.
 struct Exposure {
@@ -50,13 +55,19 @@ class Renderer {
 
  private:
   void gather_dust(const BodyBuffers& bodies, const Exposure& exposure, const GroupTotals& totals);
+  void gather_gas_dust(const BodyBuffers& bodies, const Exposure& exposure);
+  void fit_dust(int coarseness);
+  /// Returns its weight.
+  double deposit_gas(Pyramid& pyramid, const BodyBuffers& bodies, const Exposure& exposure, Deposit deposit);
 
   Pyramid::Passes passes_;
   Program splat_dust_{"bodies.glsl", "deposit.glsl", "splat_dust.comp"};
   Program finish_dust_{"detail.glsl", "finish_dust.comp"};
-  Program splat_light_{"bodies.glsl", "deposit.glsl", "splat_light.comp"};
+  Program splat_light_{"bodies.glsl", "deposit.glsl", "gas.glsl", "stars.glsl", "new_stars.glsl", "splat_light.comp"};
+  Program splat_gas_{"bodies.glsl", "deposit.glsl", "gas.glsl", "splat_gas.comp"};
+  Program finish_gas_{"detail.glsl", "finish_gas.comp"};
   Program meter_{"meter.comp"};
-  Program tone_light_{"detail.glsl", "curves.glsl", "develop_light.glsl", "tone.comp"};
+  Program tone_light_{"detail.glsl", "curves.glsl", "gas.glsl", "develop_light.glsl", "tone.comp"};
   Program tone_measure_{"detail.glsl", "curves.glsl", "develop_measure.glsl", "tone.comp"};
   Program pick_{"bodies.glsl", "pick.comp"};
   Texture palette_;
@@ -64,6 +75,8 @@ class Renderer {
   std::optional<Pyramid> light_;
   std::optional<Pyramid> dust_;
   Texture dust_column_;
+  glm::vec2 dust_scale_{};  // from the light's texels to that texture
+  bool has_gas_dust_ = false;
 
   Shading shading_;
   int supersampling_ = 1;

@@ -1,11 +1,15 @@
 // The bodies, and where they fall in the picture. It mirrors BodyStyle and Viewpoint.
 layout(local_size_x = 256) in;
 
-layout(std430, binding = 1) readonly buffer Vertices { float vertices[]; };  // positions, then perhaps velocities
+layout(std430, binding = 1) readonly buffer Vertices {
+  float vertices[];
+};  // positions, then perhaps velocities and traits
 layout(std430, binding = 2) readonly buffer Styles { uint styles[]; };
 
 uniform uint count;
 uniform uint shown_groups;
+uniform uint first_trait;  // zero without any
+uniform uint new_star_group;
 uniform mat4 view;
 uniform float drift;  // how far along their velocities the bodies are drawn
 uniform vec2 centre;
@@ -24,6 +28,14 @@ bool is_dust(uint style) { return (style & (1u << 30u)) != 0u; }
 bool is_young(uint style) { return (style & (1u << 31u)) != 0u; }
 
 vec3 vector_at(uint index) { return vec3(vertices[3u * index], vertices[3u * index + 1u], vertices[3u * index + 2u]); }
+
+// As BodyBuffers::lend() describes them.
+vec2 traits_of(uint body) {
+  return first_trait == 0u ? vec2(0.0)
+                           : vec2(vertices[first_trait + 2u * body], vertices[first_trait + 2u * body + 1u]);
+}
+bool is_gas(vec2 traits) { return traits.x > 0.0; }
+bool is_new_star(vec2 traits) { return traits.x < 0.0; }
 
 struct Sight {
   vec3 direction;  // from the eye, in its own axes
@@ -49,6 +61,7 @@ void visit(uint body, uint style);
 void main() {
   for (uint body = gl_GlobalInvocationID.x; body < count; body += gl_NumWorkGroups.x * gl_WorkGroupSize.x) {
     uint style = styles[body];
+    if (is_new_star(traits_of(body))) style = (style & 0x3800ffffu) | new_star_group << 24u;
     if (is_shown(style)) visit(body, style);
   }
 }

@@ -70,8 +70,7 @@ float stands_for(uint body, float depth) {
   return clamp(2.0 - 2.0 * noise(~body) / kept, 0.0, 1.0) / mean;
 }
 
-void deposit(uint body, Sight sight, vec3 amounts, float bodies) {
-  float level = level_at(sight.depth);
+void deposit_at(float level, uint body, Sight sight, vec3 amounts, float bodies) {
   float top = float(levels - 1);
   float gain = focus * focus / (sight.depth * sight.depth) * sight.stretch * exp2(-4.0 * max(0.0, level - top));
   vec4 counts = vec4(amounts * (counts_per_amount * gain), counts_per_body * bodies);
@@ -80,6 +79,10 @@ void deposit(uint body, Sight sight, vec3 amounts, float bodies) {
   float rounding = noise(body);
   add_to_level(int(level), sight.point, (1.0 - coarser) * counts, rounding);
   if (coarser > 0.0) add_to_level(int(level) + 1, sight.point, coarser * counts, rounding);
+}
+
+void deposit(uint body, Sight sight, vec3 amounts, float bodies) {
+  deposit_at(level_at(sight.depth), body, sight, amounts, bodies);
 }
 
 // From 0 to 1, so that a pyramid can average it.

@@ -1,10 +1,14 @@
 // The last step down the pyramid, and the stars, to linear colour.
 layout(binding = 3) uniform sampler2D stars;
+layout(binding = 5) uniform sampler2D dust;
 
 uniform float pixels_in_coarsest;
+uniform bool has_gas_dust;
+uniform vec2 dust_scale;
 
 vec3 develop(ivec2 texel, float gain) {
   vec4 glow = finest_at(texel);
+  if (has_gas_dust) glow.rgb *= veil_of(textureLod(dust, (vec2(texel) + 0.5) * dust_scale, 0.0).r);
   // A body that is all alone shows as a star, not as a blot.
   float company = glow.a * pixels_in_coarsest;
   vec3 light = gain * (glow.rgb * (company / (company + 0.7)) + texelFetch(stars, texel, 0).rgb);

@@ -24,6 +24,7 @@ add_library(virial_sim STATIC
   forces/direct/tiled_sums.cpp
   forces/fields/field_values.cpp
   forces/fields/fields.cpp
+  forces/gas/gas_columns.cpp
   forces/gas/sph.cpp
   forces/multipole/cpu_walk.cpp
   forces/multipole/multipole.cpp
@@ -90,7 +91,7 @@ file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels_float64.inl)
 virial_kernels(virial_sim kernels_float64 ${kernels})
 
 # In the order that they are listed in.
-set(scenes collision antennae milky-way-andromeda spiral ring plummer cold-collapse evrard stream solar-system
+set(scenes collision gas-merger antennae milky-way-andromeda spiral gas-spiral ring plummer cold-collapse evrard stream solar-system
   asteroid-belt trojans shepherd-moon figure-eight pythagorean)
 list(TRANSFORM scenes REPLACE ".+" "${PROJECT_SOURCE_DIR}/assets/scenes/\\0.toml")
 virial_embed(virial_sim scenes ${scenes})

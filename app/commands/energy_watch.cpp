@@ -30,7 +30,7 @@ void EnergyWatch::apply_due_events(Run& run, const std::stop_token& stop) {
 void EnergyWatch::judge(Simulation& simulation, const Diagnostics& end) const {
   if (const std::string warning = simulation.warning(); !warning.empty()) tell_user("warning: " + warning);
   if (std::ranges::any_of(simulation.physics().gravity.fields, &FixedField::does_work)) return;
-  if (simulation.method().gas == GasModel::isothermal) return;  // it radiates
+  if (simulation.method().gas > GasModel::adiabatic) return;  // it radiates
   constexpr double kTolerated = 0.01;
   // The total may be near zero, as on a parabolic orbit.
   const Diagnostics start = baseline_.value_or(end).telling();

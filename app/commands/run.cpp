@@ -83,6 +83,8 @@ void run(const RunSpec& spec, const CommandOptions& options) {
                 {"potential_end", last.potential_energy},
                 {"thermal_start", first.thermal_energy},
                 {"thermal_end", last.thermal_energy},
+                {"new_star_mass", last.new_star_mass},
+                {"star_formation_rate", last.star_formation_rate},
                 {"momentum_start", to_report(first.momentum)},
                 {"momentum_end", to_report(last.momentum)},
                 {"angular_momentum_start", to_report(first.angular_momentum)},

@@ -75,6 +75,11 @@ Interpolation::Interpolation(const Bodies& from, const Bodies& to, double durati
   }
 }
 
+double Interpolation::birth_of(std::size_t body) const {
+  const bool is_known = from_->gas[body].is_new_star() || successor_[body] == kGone || to_->gas.empty();
+  return (is_known ? from_->gas[body] : to_->gas[successor_[body]]).birth;
+}
+
 std::pair<Vec3, Vec3> Interpolation::at(std::size_t body, double share) const {
   const Vec3& start = from_->position[body];
   const Vec3& first_velocity = from_->velocity[body];

@@ -25,6 +25,8 @@ class Interpolation {
 
   /// Position and velocity at a share of the way. A body that the next snapshot lacks coasts.
   [[nodiscard]] std::pair<Vec3, Vec3> at(std::size_t body, double share) const;
+  /// As either snapshot knows it. The first must have gas.
+  [[nodiscard]] double birth_of(std::size_t body) const;
 
  private:
   static constexpr std::uint32_t kGone = ~0U;

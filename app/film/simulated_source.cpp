@@ -13,7 +13,7 @@ class SimulatedSource final : public FilmSource {
  public:
   SimulatedSource(const Start& start, bool allow_interop)
       : run_(start.run()),
-        appearance_(std::make_shared<Appearance>(start.scene.bodies, fit_scales(start.scene.bodies, start.scene.info))),
+        appearance_(appearance_of(run_.simulation(), fit_scales(start.scene.bodies, start.scene.info))),
         writer_(writer_for(start.device, allow_interop)),
         framing_(frame_bodies(start.scene.bodies, start.scene.info.description.look)),
         first_origin_(run_.simulation().frame().origin) {}
@@ -88,8 +88,7 @@ class SimulatedSource final : public FilmSource {
   }
 
   void follow_count() {
-    if (appearance_->count() != run_.simulation().size())
-      appearance_ = std::make_shared<Appearance>(*run_.simulation().constants(), appearance_->scales);
+    if (!appearance_->suits(run_.simulation())) appearance_ = appearance_of(run_.simulation(), appearance_->scales);
   }
 
   /// Takes every whole step before `seconds`, and returns how much of another one is missing.

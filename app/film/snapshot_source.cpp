@@ -59,6 +59,7 @@ class SnapshotSource final : public FilmSource {
     });
     Instant instant{
         .time = first_time_ + done * duration_, .seconds = seconds, .frame = frame_, .footprints = {{seconds}}};
+    if (appearance_->has_live_gas()) write_traits(vertices + view.buffers()->first_trait(), instant.time);
     for (const Marker& marker : appearance_->markers) {
       const auto [position, velocity] = interpolation_->at(marker.body, share);
       instant.markers.push_back({position, velocity});
@@ -85,6 +86,18 @@ class SnapshotSource final : public FilmSource {
     return read_body_file(file, info_.description.converts() ? Numbers::in_units : Numbers::as_they_stand);
   }
 
+  /// A star is born at its own time, between two snapshots.
+  void write_traits(float* traits, double time) const {
+    parallel_for(earlier_.size(), kLightWork, [&](std::size_t i) {
+      const GasState& gas = earlier_.gas[i];
+      const double birth = interpolation_ ? interpolation_->birth_of(i) : kNoBirth;
+      const bool is_star = gas.is_new_star() || (birth != kNoBirth && (time - birth) * duration_ >= 0);
+      traits[2 * i] = is_star ? -1 : static_cast<float>(gas.smoothing / frame_.length);
+      traits[2 * i + 1] = static_cast<float>(is_star ? std::abs(time - birth) / scales_.megayear
+                                                     : gas.energy / scales_.speed / scales_.speed);
+    });
+  }
+
   void read_next() {
     const std::filesystem::path& file = files_[next_file_];
     Bodies bodies = read(file).bodies;
@@ -99,7 +112,10 @@ class SnapshotSource final : public FilmSource {
     earlier_ = std::exchange(later_, std::move(bodies));
     interpolation_.emplace(earlier_, later_, curved_ ? later_.time - earlier_.time : 0);
     frame_ = fit_frame(earlier_);
-    if (!same_bodies) appearance_ = std::make_shared<Appearance>(earlier_, scales_);
+    const bool live_gas =
+        std::ranges::any_of(earlier_.gas, [](const GasState& gas) { return gas.smoothing > 0 || gas.is_new_star(); });
+    if (!same_bodies || live_gas != appearance_->has_live_gas())
+      appearance_ = std::make_shared<Appearance>(earlier_, scales_, live_gas);
   }
 
   std::vector<std::filesystem::path> files_;

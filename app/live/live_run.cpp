@@ -51,7 +51,8 @@ LiveRun::Loaded LiveRun::load(const Start& start, RunSpec spec) {
   return {start.run(),
           {.spec = spec,
            .scene_physics = scene.info.physics,
-           .appearance = std::make_shared<Appearance>(scene.bodies, fit_scales(scene.bodies, scene.info)),
+           .appearance = std::make_shared<Appearance>(scene.bodies, fit_scales(scene.bodies, scene.info),
+                                                      scene.info.physics.gravity.has_gas()),
            .first_view = first_view_of(scene),
            .first_time = scene.bodies.time,
            .history = std::make_shared<std::vector<Reading>>()}};
@@ -72,8 +73,8 @@ void LiveRun::update_shown_bodies() {
 }
 
 void LiveRun::follow_count() {
-  if (live_.appearance->count() == run_.simulation().size()) return;
-  live_.appearance = std::make_shared<Appearance>(*run_.simulation().constants(), live_.appearance->scales);
+  if (live_.appearance->suits(run_.simulation())) return;
+  live_.appearance = appearance_of(run_.simulation(), live_.appearance->scales);
   live_.baseline.reset();
   update_shown_bodies();
 }
@@ -262,10 +263,13 @@ void LiveRun::measure(const std::stop_token& stop) {
     if (!live_.baseline) live_.baseline = now;
     const double mass = live_.appearance->total_mass;
     const double inner_motion = 2 * now.kinetic_energy - (mass > 0 ? dot(now.momentum, now.momentum / mass) : 0);
-    live_.history = std::make_shared<std::vector<Reading>>(
-        with_reading(*live_.history,
-                     {simulation.time(), energy_error(*live_.baseline, now),
-                      now.potential_energy < 0 ? inner_motion / -now.potential_energy : 0, survey_->lagrangian_radii}));
+    live_.history = std::make_shared<std::vector<Reading>>(with_reading(
+        *live_.history,
+        {simulation.time(), energy_error(*live_.baseline, now),
+         now.potential_energy < 0 ? (inner_motion + 3 * (simulation.physics().gravity.gamma - 1) * now.thermal_energy) /
+                                        -now.potential_energy
+                                  : 0,
+         survey_->lagrangian_radii, now.star_formation_rate}));
   } catch (const Cancelled&) {
     measured_ = false;
     throw;

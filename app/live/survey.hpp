@@ -40,8 +40,9 @@ struct Survey {
 struct Reading {
   double time = 0;
   double energy_error = 0;
-  double virial_ratio = 0;  ///< 2K / |W|, with K about the centre of mass
+  double virial_ratio = 0;  ///< 2K / |W|, with K about the centre of mass, and with the gas's pressure
   std::array<double, Survey::kMassShares.size()> lagrangian_radii{};
+  double star_formation_rate = 0;
 };
 
 /// Appends, and thins the earlier points so that there are a few hundred at most.

@@ -11,6 +11,7 @@
 #include "sim/core/numbers.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/random.hpp"
+#include "sim/integrate/simulation.hpp"
 #include "sim/scene/fit_physics.hpp"
 
 namespace virial::app {
@@ -31,16 +32,25 @@ std::vector<std::size_t> sample_shown(const Bodies& bodies, const Look& look) {
   return sample;
 }
 
+bool has_dusty_gas(const Bodies& bodies, bool live_gas) {
+  const auto count_of = [&](BodyType type) { return static_cast<std::size_t>(std::ranges::count(bodies.type, type)); };
+  return (live_gas && count_of(BodyType::disc) > 0) ||
+         2 * count_of(BodyType::gas) < bodies.size() - count_of(BodyType::halo);
+}
+
 /// Styles follow from ids, so a body looks the same in every snapshot of a run.
 class Stylist {
  public:
-  Stylist(const Bodies& bodies, const Scales& scales)
-      : bodies_(bodies), usual_mass_(scales.mass), small_(small_body_limit(bodies)) {
+  Stylist(const Bodies& bodies, const Appearance& appearance, bool live_gas)
+      : bodies_(bodies),
+        usual_mass_(appearance.scales.mass),
+        small_(small_body_limit(bodies)),
+        gas_is_dusty_(appearance.gas_is_dusty),
+        live_gas_(live_gas) {
     grains_ = static_cast<double>(std::ranges::count_if(bodies.mass, [&](double mass) { return mass <= small_; }));
     const auto count_of = [&](BodyType type) { return static_cast<double>(std::ranges::count(bodies.type, type)); };
     const double dark = count_of(BodyType::halo);
     luminous_ = std::max(1.0, static_cast<double>(bodies.size()) - dark);
-    gas_is_dusty_ = count_of(BodyType::gas) < luminous_ / 2;
     is_cluster_ = count_of(BodyType::star) > 0.9 * luminous_;
     has_origins_ = bodies.lineage_of(bodies.size() - 1).origin > 0;
   }
@@ -62,7 +72,7 @@ class Stylist {
       prominence = style_disc(style, bodies_.lineage_of(body).age, random);
     } else if (type == BodyType::gas) {
       style.tint = random.uniform() < 0.04 ? kNebulaTint : kGasTint;
-      style.dust = style.young = gas_is_dusty_ ? 1 : 0;
+      style.dust = style.young = gas_is_dusty_ && !live_gas_ ? 1 : 0;
     } else if (type == BodyType::bulge) {
       style.tint = tint_between(kBulgeTints, kGasTint, random.uniform());
       prominence = 0.1;
@@ -90,10 +100,11 @@ class Stylist {
     return style;
   }
 
-  static double style_disc(render::BodyStyle& style, int age, Random& random) {
+  double style_disc(render::BodyStyle& style, int age, Random& random) const {
     constexpr int kYoung = Lineage::kOldestYoung;
     const bool is_modelled = age > 0;
     if (!is_modelled) age = 1 + static_cast<int>(255 * random.uniform());
+    if (live_gas_) age = std::max(age, is_modelled ? 3 * kYoung / 4 : kYoung + 1);
     if (age > kYoung) {
       style.tint = tint_between(kDiscTints, kStarTints, (age - kYoung - 1.0) / (255 - kYoung));
       return 0.25;
@@ -113,16 +124,16 @@ class Stylist {
   double grains_;
   double luminous_;
   bool gas_is_dusty_;
+  bool live_gas_;  // takes the place of painted dust and nebulae
   bool is_cluster_;
   bool has_origins_;
 };
 
-std::vector<render::BodyStyle> choose_styles(const Bodies& bodies, const Scales& scales,
-                                             const std::vector<Marker>& markers) {
-  const Stylist stylist(bodies, scales);
+std::vector<render::BodyStyle> choose_styles(const Bodies& bodies, const Appearance& appearance, bool live_gas) {
+  const Stylist stylist(bodies, appearance, live_gas);
   std::vector<render::BodyStyle> styles(bodies.size());
   parallel_for(bodies.size(), kLightWork, [&](std::size_t i) { styles[i] = stylist.style_of(i); });
-  for (const Marker& marker : markers) styles[marker.body].group = kMarkedGroup;
+  for (const Marker& marker : appearance.markers) styles[marker.body].group = kMarkedGroup;
   return styles;
 }
 
@@ -171,15 +182,27 @@ Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
   const double speed = moving > 0.4 * fall ? moving : 3 * fall;
   const double shown_unit = info.units.km_per_second().value_or(1);
   std::ranges::sort(masses);
+  constexpr double kDustyInSi = 0.033;  // 16 solar masses on a square parsec
+  const double mean_column = virial::total_mass(bodies) / (radius * radius);
   return {radius, std::isnormal(speed) ? round_to_two_digits(speed * shown_unit) / shown_unit : 1,
-          masses.empty() ? 1 : masses[masses.size() / 2]};
+          masses.empty() ? 1 : masses[masses.size() / 2], info.units.are_known() ? info.units.for_gas().megayear : 1,
+          info.units.are_known() ? kDustyInSi / info.units.size_of({-2, 0, 1}).value_or(1) : 0.01 * mean_column};
 }
 
-Appearance::Appearance(const Bodies& bodies, const Scales& fitted)
+Appearance::Appearance(const Bodies& bodies, const Scales& fitted, bool live_gas)
     : scales(fitted),
       total_mass(virial::total_mass(bodies)),
+      gas_is_dusty(has_dusty_gas(bodies, live_gas)),
       markers(choose_markers(bodies)),
-      styles(choose_styles(bodies, scales, markers)) {}
+      styles(choose_styles(bodies, *this, live_gas), live_gas) {}
+
+bool Appearance::suits(const Simulation& simulation) const {
+  return count() == simulation.size() && has_live_gas() == simulation.physics().gravity.has_gas();
+}
+
+std::shared_ptr<const Appearance> appearance_of(const Simulation& simulation, const Scales& scales) {
+  return std::make_shared<Appearance>(*simulation.constants(), scales, simulation.physics().gravity.has_gas());
+}
 
 bool Appearance::has(BodyType type) const {
   return styles.totals.at(static_cast<std::size_t>(type)).count > 0 ||

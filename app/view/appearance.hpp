@@ -8,6 +8,10 @@
 #include "sim/core/device.hpp"
 #include "sim/scene/scene.hpp"
 
+namespace virial {
+class Simulation;
+}
+
 namespace virial::app {
 
 /// What is usual for a system, in its source's units. Bodies that are added later leave it alone.
@@ -15,6 +19,8 @@ struct Scales {
   double radius = 1;  ///< about the visible size of all its parts put together
   double speed = 1;   ///< few bodies are faster
   double mass = 1;    ///< of a usual visible body
+  double megayear = 1;
+  double dusty_column = 1;  ///< the mass of gas on a unit of area that has an optical depth of one
 };
 
 Scales fit_scales(const Bodies& bodies, const SceneInfo& info);
@@ -32,18 +38,25 @@ std::vector<Marker> choose_markers(const Bodies& bodies);
 
 /// How a set of bodies is shown. It does not change while they run.
 struct Appearance {
-  /// It needs no positions or velocities.
-  Appearance(const Bodies& bodies, const Scales& fitted);
+  /// It needs no positions or velocities. Live gas comes with traits at each instant.
+  Appearance(const Bodies& bodies, const Scales& fitted, bool live_gas = false);
 
   [[nodiscard]] std::size_t count() const { return styles.each.size(); }
   [[nodiscard]] bool all_marked() const { return markers.size() == count(); }
   [[nodiscard]] bool has(BodyType type) const;
+  [[nodiscard]] bool has_live_gas() const { return styles.has_traits; }
+  /// Whether it was made for such a run.
+  [[nodiscard]] bool suits(const Simulation& simulation) const;
 
   Scales scales;
   double total_mass;
+  bool gas_is_dusty;            ///< among enough stars; otherwise it shines
   std::vector<Marker> markers;  ///< all of a small system; in a large one, planets, black holes and named bodies
   render::BodyStyles styles;    ///< grouped by type, with the marked ones in a group that is never shown
 };
+
+/// For a run whose bodies or gas have changed.
+std::shared_ptr<const Appearance> appearance_of(const Simulation& simulation, const Scales& scales);
 
 unsigned shown_groups(const Look& look);
 

@@ -44,6 +44,19 @@ render::Palette make_palette(const std::vector<glm::vec3>& ramp) {
   palette.tints[kNebulaTint] = {1, 0.16, 0.34, 9};
   palette.tints[kDarkTint] = {0.42, 0.3, 1, 0.5};
 
+  // Light for a mass falls a hundredfold as a population ages (Bruzual and Charlot 2003); this is a little gentler.
+  fill(palette.ages,
+       std::vector<glm::vec4>{{0.3, 0.5, 1, 40},
+                              {0.22, 0.46, 1, 60},
+                              {0.25, 0.5, 1, 38},
+                              {0.27, 0.52, 1, 19},
+                              {0.34, 0.58, 1, 9.5},
+                              {0.52, 0.7, 1, 4.6},
+                              {0.9, 0.85, 0.8, 2.2},
+                              {1, 0.74, 0.46, 1.4},
+                              {1, 0.62, 0.3, 1.2}},
+       [](glm::vec4 colour) { return colour; });
+
   constexpr std::array<float, render::kOrigins> kHues{245, 55, 150, 340, 100, 295, 195, 20};
   for (std::size_t i = 0; i < kHues.size(); ++i) {
     const glm::vec3 colour = from_oklch({0.72, 0.16, kHues.at(i)});
@@ -62,6 +75,9 @@ const render::Palette& palette_for(Colouring colouring) {
       make_palette({{0.42, 0.17, 305}, {0.55, 0.13, 255}, {0.68, 0.11, 200}, {0.81, 0.17, 145}, {0.94, 0.18, 105}});
   // Negative chroma gives the opposite hue, so this one passes through white.
   static const render::Palette kDoppler = make_palette({{0.55, 0.2, 255}, {0.93, 0, 255}, {0.55, -0.2, 210}});
+  static const render::Palette kIceToFire = make_palette(
+      {{0.5, 0.14, 262}, {0.62, 0.13, 250}, {0.58, 0.18, 325}, {0.7, 0.19, 400}, {0.86, 0.15, 445}, {0.98, 0.03, 460}});
+  if (colouring == Colouring::temperature) return kIceToFire;
   if (colouring == Colouring::line_of_sight) return kDoppler;
   return colouring == Colouring::speed ? kSea : kEmbers;
 }

@@ -38,12 +38,17 @@ Instant Observer::capture(Run& run, const Appearance& appearance, float* vertice
                   simulation.frame(),
                   motion_of_markers(simulation, appearance),
                   std::exchange(footprints_, {})};
+  if (appearance.has_live_gas()) {
+    const Scales& scales = appearance.scales;
+    simulation.write_traits(vertices + (with_velocities ? 6 : 3) * simulation.size(), scales.speed * scales.speed,
+                            instant.time, scales.megayear);
+  }
   if (tracked && *tracked < simulation.size()) {
     const std::uint32_t body = *tracked;
     const Bodies& bodies = *simulation.constants();
     instant.tracked = {body,
                        bodies.id[body],
-                       bodies.type[body],
+                       simulation.type_of(body),
                        bodies.mass[body],
                        bodies.names.contains(body) ? bodies.names.at(body) : "",
                        simulation.motion_of({&body, 1})[0]};

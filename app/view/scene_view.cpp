@@ -29,20 +29,33 @@ void SceneView::arrive(Instant instant) {
   markers_.follow(instant_);
 }
 
-void SceneView::begin(glm::ivec2 size, const Look& look, int supersampling) {
-  constexpr std::array kColourings{render::Colouring::tint, render::Colouring::origin, render::Colouring::speed,
-                                   render::Colouring::density, render::Colouring::line_of_sight};
-  renderer_.begin(size,
-                  {.palette = &palette_for(look.colour),
-                   .colouring = kColourings.at(static_cast<std::size_t>(look.colour)),
-                   .shown_groups = shown_groups(look),
-                   .dust = static_cast<float>(look.dust),
-                   .bloom = static_cast<float>(look.bloom),
-                   .filmic = look.tone == Tone::filmic,
-                   .metered = look.auto_exposure,
-                   .stops = static_cast<float>(look.exposure),
-                   .density_decades = density_decades(look)},
-                  supersampling);
+Look SceneView::possible(Look look) const {
+  if (look.shows_gas_alone() && !appearance_->has_live_gas()) look.colour = Colouring::density;
+  return look;
+}
+
+void SceneView::begin(glm::ivec2 size, const Look& wanted, int supersampling) {
+  static_assert(render::kNewStarGroup == static_cast<unsigned>(BodyType::star));
+  const Look look = possible(wanted);
+  const Scales& scales = appearance_->scales;
+  const double opacity = scales.mass / (std::numbers::pi * scales.radius * scales.radius) / scales.dusty_column;
+  constexpr std::array kColourings{render::Colouring::tint,          render::Colouring::origin,
+                                   render::Colouring::speed,         render::Colouring::density,
+                                   render::Colouring::line_of_sight, render::Colouring::gas_density,
+                                   render::Colouring::temperature};
+  renderer_.begin(
+      size,
+      {.palette = &palette_for(look.colour),
+       .colouring = kColourings.at(static_cast<std::size_t>(look.colour)),
+       .shown_groups = shown_groups(look),
+       .dust = static_cast<float>(look.dust),
+       .gas_opacity = appearance_->has_live_gas() && appearance_->gas_is_dusty ? static_cast<float>(opacity) : 0,
+       .bloom = static_cast<float>(look.bloom),
+       .filmic = look.tone == Tone::filmic,
+       .metered = look.auto_exposure,
+       .stops = static_cast<float>(look.exposure),
+       .density_decades = density_decades(look)},
+      supersampling);
 }
 
 void SceneView::expose(const Lens& lens, float share) {
@@ -61,18 +74,25 @@ std::optional<Legend> SceneView::legend(const Look& look, const Units& units) co
   if (look.colour == Colouring::speed) return Legend{titled("Speed", speed_unit(units)), 0, speed};
   if (look.colour == Colouring::line_of_sight)
     return Legend{titled("Velocity away from us", speed_unit(units)), -speed, speed};
+  if (look.colour == Colouring::temperature) {
+    const double hottest = std::log10(scales.speed * scales.speed / units.energy_per_kelvin().value_or(1));
+    return Legend{units.energy_per_kelvin() ? "Temperature (K)" : "Internal energy", hottest - 3, hottest, true};
+  }
 
-  const render::GroupTotals totals = buffers_->totals(shown_groups(look));
+  const bool of_gas = look.colour == Colouring::gas_density;
+  const render::GroupTotals totals = buffers_->totals(of_gas ? 1 : shown_groups(look));
   const double mean =
       std::log10(std::reduce(totals.weight.begin(), totals.weight.end()) * scales.mass / std::numbers::pi) -
       2 * std::log10(scales.radius);
-  if (look.colour != Colouring::density || !is_finite(mean)) return std::nullopt;
+  if ((look.colour != Colouring::density && !of_gas) || !is_finite(mean)) return std::nullopt;
   const std::string unit =
       units.mass.empty() || units.length.empty() ? "" : fmt::format("{}/{}²", units.mass, units.length);
-  return Legend{titled("Surface density", unit), mean + density_decades(look).x, mean + density_decades(look).y, true};
+  return Legend{titled(of_gas ? "Gas surface density" : "Surface density", unit), mean + density_decades(look).x,
+                mean + density_decades(look).y, true};
 }
 
-void SceneView::annotate(const Lens& lens, const Look& look, const SceneInfo& info, glm::vec2 covered) {
+void SceneView::annotate(const Lens& lens, const Look& wanted, const SceneInfo& info, glm::vec2 covered) {
+  const Look look = possible(wanted);
   markers_.draw(canvas_, lens, look, *appearance_, instant_, lead_);
   Overlays{info, look, time(), legend(look, info.units), covered}.draw(canvas_, lens);
 }

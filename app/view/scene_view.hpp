@@ -24,12 +24,12 @@ class SceneView {
   void set_lead(double lead) { lead_ = lead; }
 
   /// As Renderer's.
-  void begin(glm::ivec2 size, const Look& look, int supersampling = 1);
+  void begin(glm::ivec2 size, const Look& wanted, int supersampling = 1);
   void expose(const Lens& lens, float share = 1);
   void develop(const render::Picture& picture, float adaptation = 1) { renderer_.develop(picture, adaptation); }
 
   /// Puts markers and overlays on the canvas, for the caller to draw.
-  void annotate(const Lens& lens, const Look& look, const SceneInfo& info, glm::vec2 covered = {});
+  void annotate(const Lens& lens, const Look& wanted, const SceneInfo& info, glm::vec2 covered = {});
   render::Canvas& canvas() { return canvas_; }
 
   /// The shown body nearest to a pixel.
@@ -42,6 +42,8 @@ class SceneView {
   [[nodiscard]] double time() const { return instant_.time + lead_; }
 
  private:
+  /// Without live gas, its views show the density of all.
+  [[nodiscard]] Look possible(Look look) const;
   [[nodiscard]] std::optional<Legend> legend(const Look& look, const Units& units) const;
 
   render::Renderer renderer_;

@@ -21,7 +21,9 @@ void back_out(UiState& ui) {
 
 void next_colouring(UiState& ui) {
   ui.look.colour =
-      static_cast<Colouring>((static_cast<std::size_t>(ui.look.colour) + 1) % names_of(Colouring{}).size());
+      static_cast<Colouring>((static_cast<std::size_t>(ui.look.colour) + 1) %
+                             (ui.status.appearance->has_live_gas() ? names_of(Colouring{}).size()
+                                                                   : static_cast<std::size_t>(Colouring::gas_density)));
 }
 
 }  // namespace

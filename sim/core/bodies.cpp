@@ -97,8 +97,20 @@ void scale_own_lengths(Bodies& bodies, double factor) {
   for (auto& [body, globe] : bodies.globes) globe.radius *= factor;
 }
 
+void forget_densities(Bodies& bodies) {
+  for (GasState& gas : bodies.gas) gas = {.energy = gas.energy, .birth = gas.birth};
+}
+
 void scale_energies(Bodies& bodies, double factor) {
-  for (GasState& gas : bodies.gas) gas = {gas.energy < 0 ? gas.energy : gas.energy * factor};
+  for (GasState& gas : bodies.gas) gas.energy *= gas.energy < 0 ? 1 : factor;
+  forget_densities(bodies);
+}
+
+void update_gas(Bodies& bodies, std::vector<GasState> gas) {
+  bodies.gas = std::move(gas);
+  for (std::size_t i = 0; i < bodies.gas.size(); ++i) {
+    if (bodies.gas[i].is_new_star()) bodies.type[i] = BodyType::star;
+  }
 }
 
 void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
@@ -172,7 +184,7 @@ Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed) {
     chosen.push_back(i);
   }
   Bodies sample = select(bodies, chosen);
-  scale_energies(sample, 1);
+  forget_densities(sample);
   for (double& mass : sample.mass) {
     if (is_heavy(mass)) continue;
     mass = light_mass * (sampled_mass > 0 ? mass / sampled_mass : 1 / static_cast<double>(count - heavy));

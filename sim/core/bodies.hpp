@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -44,12 +45,17 @@ struct Globe {
   bool operator==(const Globe&) const = default;
 };
 
-/// Of a body of gas. A negative energy stands for none.
+inline constexpr double kNoBirth = -HUGE_VAL;
+
+/// Of a body that is gas, or was. A negative energy stands for none.
 struct GasState {
   double energy = -1;    ///< internal, for a unit of mass
   double smoothing = 0;  ///< the full reach of its kernel; zero until a run has found it
-  double viscosity = 1;  ///< from 0 to 1
   double density = 0;
+  double birth = kNoBirth;         ///< the time at which it became a star
+  std::array<float, 8> memory{1};  ///< a kernels::GasMemory, in the units of its run's frame
+
+  [[nodiscard]] bool is_new_star() const { return birth != kNoBirth; }
 
   bool operator==(const GasState&) const = default;
 };
@@ -110,8 +116,12 @@ void complete_softenings(Bodies& bodies, double softening);
 /// Softenings and radii.
 void scale_own_lengths(Bodies& bodies, double factor);
 
-/// Its densities are then unknown.
+/// What a run has found of the gas no longer holds once masses, lengths or energies change.
+void forget_densities(Bodies& bodies);
 void scale_energies(Bodies& bodies, double factor);
+
+/// Replaces the gas's state by a later one, in which some of it may have become stars.
+void update_gas(Bodies& bodies, std::vector<GasState> gas);
 
 /// Adds `part` at the end, as the component `origin`. Its ids are replaced by unused ones.
 void append(Bodies& bodies, const Bodies& part, std::uint8_t origin);

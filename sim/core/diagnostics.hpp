@@ -14,6 +14,8 @@ struct Diagnostics {
   double tracer_kinetic_energy = 0;
   double tracer_potential_energy = 0;
   double thermal_energy = 0;
+  double new_star_mass = 0;        ///< of all that gas has made
+  double star_formation_rate = 0;  ///< that the gas's present densities call for
 
   static constexpr Diagnostics of_body(double mass, const Vec3& position, const Vec3& velocity, double potential) {
     return {0.5 * mass * dot(velocity, velocity), 0.5 * mass * potential, mass * velocity,
@@ -34,7 +36,9 @@ struct Diagnostics {
             a.angular_momentum + b.angular_momentum,
             a.tracer_kinetic_energy + b.tracer_kinetic_energy,
             a.tracer_potential_energy + b.tracer_potential_energy,
-            a.thermal_energy + b.thermal_energy};
+            a.thermal_energy + b.thermal_energy,
+            a.new_star_mass + b.new_star_mass,
+            a.star_formation_rate + b.star_formation_rate};
   }
 };
 

@@ -21,14 +21,16 @@ struct FieldRequest {
       nullptr;  ///< a flag for each row, on the device; null for all. The others keep their values.
   double time = 0;
   unsigned active_count = 0;  ///< of the flags that are set, or 0 if that is not known
-  bool runs_backward = false;
-  bool is_midway = false;  ///< in a block step, where velocities are not those of this time
+  double dt = 0;              ///< the longest step, which is negative where time runs backward
+  bool is_midway = false;     ///< in a block step, where velocities are not those of this time
 
   [[nodiscard]] bool pull() const { return quantity == Quantity::acceleration; }
   /// What the field's columns count in.
   [[nodiscard]] double unit() const {
     return pull() ? frame.acceleration_unit(gravity.unit()) : frame.potential_unit(gravity.unit());
   }
+
+  [[nodiscard]] double speed_unit() const { return std::sqrt(frame.potential_unit(gravity.unit())); }
 
   /// What takes the bodies' own pull or well, summed with G = 1 where lengths count in `length`, to that unit.
   [[nodiscard]] double scale_from(double length) const {

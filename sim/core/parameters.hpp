@@ -16,13 +16,13 @@ enum class Precision : std::uint8_t { float32, float64 };
 enum class Solver : std::uint8_t { automatic, direct, fmm };
 enum class Accuracy : std::uint8_t { fast, standard, high };
 enum class Integrator : std::uint8_t { leapfrog, yoshida4, adaptive, wisdom_holman, block };
-enum class GasModel : std::uint8_t { off, adiabatic, isothermal };
+enum class GasModel : std::uint8_t { off, adiabatic, isothermal, star_forming };
 
 /// What flags, JSON and the panel call each value, in the enumeration's order.
 constexpr auto names_of(Precision /*tag*/) { return std::array{"single", "double"}; }
 constexpr auto names_of(Solver /*tag*/) { return std::array{"auto", "direct", "fmm"}; }
 constexpr auto names_of(Accuracy /*tag*/) { return std::array{"fast", "default", "high"}; }
-constexpr auto names_of(GasModel /*tag*/) { return std::array{"off", "adiabatic", "isothermal"}; }
+constexpr auto names_of(GasModel /*tag*/) { return std::array{"off", "adiabatic", "isothermal", "star-forming"}; }
 constexpr auto names_of(Integrator /*tag*/) {
   return std::array{"leapfrog", "yoshida4", "adaptive", "wisdom-holman", "block"};
 }
@@ -46,6 +46,25 @@ struct ForceMethod {
   bool operator==(const ForceMethod&) const = default;
 };
 
+/// How gas makes stars, in an astronomer's units whatever the run's are.
+struct StarFormation {
+  double efficiency = 0.02;  ///< the share of the gas that becomes stars in a free-fall time
+  double threshold = 0.1;    ///< hydrogen atoms in a cubic centimetre, below which none does
+  double feedback = 0.02;    ///< the share of the supernovae's energy that heats gas
+  double temperature = 1e4;  ///< kelvins, to which gas cools
+
+  bool operator==(const StarFormation&) const = default;
+};
+
+/// Those units in the run's own; zeros if they are not known.
+struct GasUnits {
+  double kelvin = 0;  ///< as an internal energy
+  double atom_density = 0;
+  double megayear = 0;
+
+  bool operator==(const GasUnits&) const = default;
+};
+
 /// All that accelerations depend on besides the bodies.
 struct Gravity {
   double constant = 1;
@@ -53,10 +72,13 @@ struct Gravity {
   ForceMethod method;
   std::vector<FixedField> fields;
   double gamma = 5.0 / 3;  ///< the gas's ratio of specific heats
+  StarFormation stars;
+  GasUnits gas_units;
 
   /// The G that forces are counted with.
   [[nodiscard]] double unit() const { return constant > 0 ? constant : 1; }
   [[nodiscard]] bool has_gas() const { return method.gas != GasModel::off; }
+  [[nodiscard]] bool forms_stars() const { return method.gas == GasModel::star_forming; }
   [[nodiscard]] bool has_fields() const { return std::ranges::any_of(fields, &FixedField::acts); }
 
   bool operator==(const Gravity&) const = default;

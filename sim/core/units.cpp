@@ -73,6 +73,14 @@ std::optional<double> Units::energy_per_kelvin() const {
   return speed ? std::optional(kInSi * std::pow(cosmic.speed / *speed, 2)) : std::nullopt;
 }
 
+GasUnits Units::for_gas() const {
+  constexpr double kAtomsInSi = 1.4 * 1.67262192e-27 * 1e6;  // with their share of helium
+  constexpr double kMegayear = 3.15576e13;
+  if (!are_known()) return {};
+  return {energy_per_kelvin().value_or(0), kAtomsInSi / size_of({-3, 0, 1}).value_or(1),
+          kMegayear / size_of(kOfTime).value_or(1)};
+}
+
 double Units::convert(const Amount& amount, Dimension dimension) const {
   const std::optional<Measure> given = parse_unit(amount.unit, dimension);
   if (!given) throw UsageError(fmt::format("'{:.60}' is not a unit of {}", amount.unit, describe_units(dimension)));

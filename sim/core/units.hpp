@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "sim/core/parameters.hpp"
 #include "sim/core/unit_names.hpp"
 
 namespace virial {
@@ -43,6 +44,7 @@ struct Units {
   [[nodiscard]] std::optional<double> km_per_second() const;
   /// The internal energy of ionised gas, whose particles weigh 0.6 protons on average.
   [[nodiscard]] std::optional<double> energy_per_kelvin() const;
+  [[nodiscard]] GasUnits for_gas() const;
 
   /// Throws UsageError if it is of another dimension, or there is nothing to convert it to.
   [[nodiscard]] double convert(const Amount& amount, Dimension dimension) const;

@@ -21,7 +21,7 @@ class ForceTerm {
   /// Queues a pass that gives the active bodies their field, in the request's unit: added to what is there if `adds`.
   virtual void evaluate(const FieldRequest& request, bool adds) = 0;
 
-  /// Fills in what new bodies lack of its own columns.
+  /// Opens its own columns, and finds afresh what they keep from pass to pass.
   virtual void settle(const FieldRequest& /*request*/) {}
 
   /// Queues what it does to velocities in `dt` besides accelerating them, at the end of an open step.

@@ -6,6 +6,6 @@
 
 namespace virial {
 
-std::vector<MakeTerm> all_terms() { return {make_direct_term, make_multipole_term, make_fields_term, make_gas_term}; }
+std::vector<MakeTerm> all_terms() { return {make_gas_term, make_direct_term, make_multipole_term, make_fields_term}; }
 
 }  // namespace virial

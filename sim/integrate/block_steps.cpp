@@ -63,7 +63,7 @@ class BlockSteps final : public Stepper {
 
     for (unsigned tick = 0;;) {
       const unsigned* due = tick > 0 ? active_.data() : nullptr;
-      const unsigned* floors = gas_ ? gas_->find_levels(due) : nullptr;
+      const unsigned* floors = gas_ ? gas_->find_levels(tick, due) : nullptr;
       context_.run(kernels::change_steps, store_.size(), open.after, field_arguments(store_, due), store_[kSoftening],
                    heavy_, store_.row_of_body(), floors, rule, levels_, demands2_, counts_, open.failed);
       if (gas_) gas_->kick(tick, due, levels_.data(), open.failed);

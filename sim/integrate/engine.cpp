@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "common/errors.hpp"
-#include "sim/forces/gas/sph.hpp"
+#include "sim/forces/gas/gas_columns.hpp"
 #include "sim/integrate/step_kernels.inl"
 
 namespace virial {
@@ -102,13 +102,22 @@ void Engine::evaluate(const FieldRequest& request) {
   throw_if_stopped(request.stop);
   (request.pull() ? acceleration_unit_ : potential_unit_) = request.unit();
   if (request.pull()) evaluations_ += request.active != nullptr ? request.active_count : store_.size();
+  bool adds = false;
   for (const std::unique_ptr<ForceTerm>& term : terms()) {
-    if (term->acts(request.gravity)) term->evaluate(request, term != terms_.front());
+    if (term->acts(request.gravity) && (request.pull() || term->energy_share() != 0))
+      term->evaluate(request, std::exchange(adds, true));
   }
 }
 
 void Engine::settle(const FieldRequest& request) {
-  for (const std::unique_ptr<ForceTerm>& term : terms()) term->settle(request);
+  try {
+    for (const std::unique_ptr<ForceTerm>& term : terms()) term->settle(request);
+    context_->wait();
+  } catch (...) {
+    store_.roll_back();
+    throw;
+  }
+  store_.commit();
 }
 
 void Engine::dissipate(const FieldRequest& request, double dt) {
@@ -141,14 +150,6 @@ void Engine::set_state(const Bodies& bodies) {
   steps_to_sorting_ = 0;
   kernels::Body* positions = store_.open(kPositionAndMass);
   transfer_.write(bodies, 0, positions, store_.open(kVelocity));
-  if (store_[kGas] != nullptr) store_.write(store_.open(kGas), bodies.gas.data());
-}
-
-std::vector<GasState> Engine::read_gas() {
-  static_assert(sizeof(GasState) == sizeof(kernels::Gas));
-  std::vector<GasState> gas(store_.size());
-  store_.read(kGas, gas.data());
-  return gas;
 }
 
 bool Engine::commit() {

@@ -16,8 +16,8 @@ namespace virial {
 /// bit for bit.
 class Engine {
  public:
-  /// The method's solver must not be `automatic`. With own softenings or gas each body must have its entry, none can be
-  /// added, and no later method may differ in having them.
+  /// The method's solver must not be `automatic`. With own softenings each body must have its entry. With them or with
+  /// gas, which is yet to be written, none can be added, and no later method may differ in having them.
   Engine(std::unique_ptr<Context> context, const Bodies& bodies, const ForceMethod& method,
          std::vector<MakeTerm> makers = all_terms());
 
@@ -27,7 +27,7 @@ class Engine {
   /// As Store::keep.
   void keep(const unsigned* flags);
 
-  /// As ForceTerm::settle.
+  /// As ForceTerm::settle, in a transaction of its own.
   void settle(const FieldRequest& request);
   /// The sum of all terms.
   void evaluate(const FieldRequest& request);
@@ -59,8 +59,6 @@ class Engine {
   Diagnostics diagnostics(FieldRequest request);
   /// Needs the accelerations evaluated, and then the potential.
   Field read_field();
-  /// Of a run with gas.
-  std::vector<GasState> read_gas();
   /// Of a few chosen bodies. Accelerations must have been evaluated if they are asked for.
   std::vector<Motion> read_motion(std::span<const std::uint32_t> bodies, bool accelerations);
 

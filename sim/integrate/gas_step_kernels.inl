@@ -1,23 +1,25 @@
 // What block steps do for gas besides moving it.
 #pragma once
 
-#include "sim/forces/gas/gas.inl"
+#include "sim/forces/gas/stars.inl"
 #include "sim/integrate/ticks.inl"
 
 BEGIN_SHARED
 
 STRUCT(GasClock) {
   GasScales scales;
-  Wide speed2;    // the unit of energy
-  Wide kick;      // of a tick, times the field's unit
-  Wide drift;     // a tick
-  Wide per_mass;  // zero without gravity
+  StarRule stars;
+  Wide speed2;  // the unit of energy
+  Wide kick;    // of a tick, times the field's unit
+  Wide drift;   // a tick
+  Wide time;
   Wide softening;
   float tick;  // its length in the frame's unit
   uint now;
 };
 
-#define GAS_STEP_PARAMETERS GasClock clock, GLOBAL Gas *gases, GLOBAL GasRates *rates
+#define GAS_STEP_PARAMETERS \
+  GasClock clock, GLOBAL Gas *gases, MAYBE_UNUSED GLOBAL GasTiming *timings, MAYBE_UNUSED GLOBAL Body *bodies
 
 FUNCTION void heat(GLOBAL Gas* gas, float gain, GasClock clock) {
   const Wide energy = wide_add(gas->energy, wide_mul(clock.speed2, to_wide(gain)));
@@ -26,22 +28,22 @@ FUNCTION void heat(GLOBAL Gas* gas, float gain, GasClock clock) {
 
 // The shallowest level that each body that is due may take. Pressure does not part a close pair, so the step must
 // suit their swing within the softening.
-KERNEL(find_gas_levels, GAS_STEP_PARAMETERS, GLOBAL const Body* bodies, GLOBAL const Wide* softenings, FIELD_PARAMETERS,
-       GLOBAL uint* floors) {
+KERNEL(find_gas_levels, GAS_STEP_PARAMETERS, GLOBAL const Wide* softenings, FIELD_PARAMETERS, GLOBAL uint* floors) {
   TAKE_ITEM(row);
   const FieldView field = FIELD_VIEW;
   if (!is_active(field, row)) return;
   floors[row] = 0;
-  if (!is_gas(gases[row])) return;
-  const GasRates own = rates[row];
+  GLOBAL Gas* gas = gases + row;
+  if (gas->phase != kIsGas) return;
+  if (active) gas->memory.pace = fmax(gas->memory.pace, float_of_bits(timings[row].asked_pace));
+  timings[row].asked_pace = 0;
   const Vector pull = acceleration_of(field, row, to_wide(1));
   const float size =
       fmax(fmax(fabs(to_float(pull.axis[0])), fabs(to_float(pull.axis[1]))), fabs(to_float(pull.axis[2])));
-  const float pace = fmax(fmax(pace_for(own.signal, own.smoothing), float_of_bits(own.asked_pace)),
-                          fmax(7 * square_root(size / own.smoothing), 4 * fabs(own.divergence)));
+  const float pace = fmax(gas->memory.pace, 7 * square_root(size / gas->smoothing));
   const float softening = to_float(wide_mul(softenings ? softenings[row] : clock.softening, clock.scales.per_length));
-  const float swing =
-      softening > 0 ? 4 * square_root(to_float(wide_mul(bodies[row].mass, clock.per_mass)) / softening) / softening : 0;
+  const float mass = clock.scales.has_gravity ? to_float(wide_mul(bodies[row].mass, clock.scales.per_mass)) : 0;
+  const float swing = softening > 0 ? 4 * square_root(mass / softening) / softening : 0;
   uint level = 0;
   for (float demand = 0.999F * fmax(pace, swing) * clock.tick * kTicks; demand > 1 && level <= kDeepestLevel;
        demand /= 2)
@@ -49,46 +51,28 @@ KERNEL(find_gas_levels, GAS_STEP_PARAMETERS, GLOBAL const Body* bodies, GLOBAL c
   floors[row] = level;
 }
 
-// The energy's kicks, once the levels are chosen. The viscosity rises where convergence steepens, and else decays
-// (Cullen and Dehnen 2010).
-KERNEL(kick_gas, GAS_STEP_PARAMETERS, GLOBAL const uint* active, GLOBAL const uint* levels, GLOBAL uint* failed) {
+// The energy's kicks, once the levels are chosen.
+KERNEL(kick_gas, GAS_STEP_PARAMETERS, GLOBAL const uint* due, GLOBAL const uint* levels, GLOBAL uint* failed) {
   TAKE_ITEM(row);
-  const uint behind = active ? active[row] : 0;
-  if ((active && behind == 0) || !is_gas(gases[row])) return;
-  GLOBAL GasRates* own = rates + row;
+  const uint behind = due ? due[row] : 0;
   GLOBAL Gas* gas = gases + row;
+  if ((due && behind == 0) || gas->phase != kIsGas) return;
   const uint ahead = clock.now < kTicks ? ticks_at(levels[row]) : 0;
-  if (behind > 0) {
-    const float span = clock.tick * (float)behind;
-    heat(gas, 0.5F * span * own->heating, clock);
-    const float half_reach = 0.5F * own->smoothing;
-    const float sound = sound_speed(scaled_energy(*gas, clock.scales), clock.scales);
-    const float steepening =
-        10 * half_reach * half_reach * own->compression * (own->earlier_divergence - own->divergence) / span;
-    const float wanted = steepening <= 0 ? 0 : steepening < sound * sound ? steepening / (sound * sound) : 1;
-    const float decay = 0.1F * span * sound / half_reach;
-    gas->viscosity = to_wide(fmax(wanted, (to_float(gas->viscosity) + decay * wanted) / (1 + decay)));
-    gas->smoothing = wide_mul(to_wide(own->smoothing), clock.scales.length);
-    gas->density = wide_mul(to_wide(own->density), clock.scales.density);
-  }
-  heat(gas, 0.5F * clock.tick * (float)ahead * own->heating, clock);
+  heat(gas, 0.5F * clock.tick * (float)behind * gas->memory.heating, clock);
+  heat(gas, 0.5F * clock.tick * (float)ahead * gas->memory.heating, clock);
   if (!wide_is_finite(gas->energy)) raise_atomically(failed, 1);
-  own->earlier_divergence = own->divergence;
-  own->pace = 1 / (clock.tick * (float)ticks_at(levels[row]));
-  own->asked_pace = 0;
 }
 
-// After a drift. A step that a neighbour finds too long ends now, as if it had been opened for that. Then each body
-// notes how far its motion and energy, which are those of its step's middle, are from those of now.
-KERNEL(wake_gas, GAS_STEP_PARAMETERS, GLOBAL Body* bodies, GLOBAL Vector* velocities, GLOBAL Quad* narrow,
-       GLOBAL Wide* wide, GLOBAL const uint* levels, GLOBAL uint* due, GLOBAL uint* woken) {
+// After a drift. A step that a neighbour finds too long ends now, as if it had been opened for that.
+KERNEL(wake_gas, GAS_STEP_PARAMETERS, GLOBAL Vector* velocities, GLOBAL Quad* narrow, GLOBAL Wide* wide,
+       GLOBAL const uint* levels, GLOBAL uint* due, GLOBAL uint* woken) {
   TAKE_ITEM(row);
-  if (!is_gas(gases[row])) return;
+  if (gases[row].phase != kIsGas) return;
   const FieldView field = {narrow, wide, due, 0};
-  GLOBAL GasRates* own = rates + row;
+  GLOBAL GasTiming* timing = timings + row;
   uint span = ticks_at(levels[row]);
   const uint age = (clock.now - 1) % span + 1;
-  if (age < span && float_of_bits(own->asked_pace) > 1.001F * own->pace) {
+  if (age < span && float_of_bits(timing->asked_pace) * clock.tick * (float)span > 1.001F) {
     const float excess = 0.5F * (float)(span - age);
     const Vector loss = acceleration_of(field, row, wide_mul(clock.kick, to_wide(excess)));
     const Wide flight = wide_mul(clock.drift, to_wide((float)age));
@@ -96,14 +80,49 @@ KERNEL(wake_gas, GAS_STEP_PARAMETERS, GLOBAL Body* bodies, GLOBAL Vector* veloci
       velocities[row].axis[axis] = wide_sub(velocities[row].axis[axis], loss.axis[axis]);
       bodies[row].position[axis] = wide_sub(bodies[row].position[axis], wide_mul(flight, loss.axis[axis]));
     }
-    heat(gases + row, -excess * clock.tick * own->heating, clock);
+    heat(gases + row, -excess * clock.tick * gases[row].memory.heating, clock);
     due[row] = span = age;
     add_atomically(woken, 1);
   }
-  const float lag = clock.tick * ((float)age - 0.5F * (float)span);
-  const Vector gain = acceleration_of(field, row, to_wide(lag));
-  own->ahead = quad(to_float(gain.axis[0]), to_float(gain.axis[1]), to_float(gain.axis[2]), lag * own->heating);
-  own->age = clock.tick * (float)age;
+  timing->lag = clock.tick * ((float)age - 0.5F * (float)span);
+  timing->age = clock.tick * (float)age;
+}
+
+// Whether something that is `expected` so many times happens, by the body's number and the time alone. SplitMix64.
+FUNCTION bool happens(float expected, uint body, uint draw, Wide time) {
+  ulong bits = bits_of(time);
+  for (int round = 0; round < 2; ++round) {
+    bits += 0x9e3779b97f4a7c15UL * (2 * (ulong)body + draw + 1);
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9UL;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebUL;
+    bits ^= bits >> 31;
+  }
+  return (float)(uint)(bits >> 32) * 0x1p-32F < -expm1(-expected);
+}
+
+// Before the pass that ends their steps, so that their neighbours already miss them. A whole body turns, with its mass.
+KERNEL(form_stars, GAS_STEP_PARAMETERS, GLOBAL const uint* due, GLOBAL const uint* numbers) {
+  TAKE_ITEM(row);
+  if (due[row] == 0 || gases[row].phase != kIsGas) return;
+  const float rate = forming_rate(gases[row], bodies[row].mass, clock.scales, clock.stars);
+  const Gas star = {clock.time, kNewStar, 0, {0, {0, 0, 0}, 0, 0, 0, 0}};
+  if (happens(rate * timings[row].age, numbers[row], 0, clock.time)) gases[row] = star;
+}
+
+// After that pass. Shocks radiate their heat at once, and that of feedback fades with time and with expansion.
+KERNEL(cool_and_feed_back, GAS_STEP_PARAMETERS, GLOBAL const uint* due, GLOBAL const uint* numbers) {
+  TAKE_ITEM(row);
+  GLOBAL Gas* gas = gases + row;
+  if (due[row] == 0 || gas->phase != kIsGas) return;
+  const StarRule rule = clock.stars;
+  const float span = timings[row].age;
+  const float rate = forming_rate(*gas, bodies[row].mass, clock.scales, rule);
+  const float fading = rule.cooling + (clock.scales.gamma - 1) * larger(gas->memory.divergence, 0);
+  heat(gas, (scaled_energy(gas->energy, clock.scales) - rule.cold) * expm1(-fading * span), clock);
+  if (!happens(rule.heatings * rate * span, numbers[row], 1, clock.time)) return;
+  heat(gas, rule.heated, clock);
+  gas->memory.viscosity = 1;
+  gas->memory.pace = fmax(gas->memory.pace, pace_for(sound_speed(rule.heated, clock.scales), 1 / gas->smoothing));
 }
 
 END_SHARED

@@ -11,7 +11,7 @@ class GasSteps {
 
   void open(const FieldRequest& start, double dt);
   /// For each body that is due, the shallowest level that it may take.
-  const unsigned* find_levels(const unsigned* due);
+  const unsigned* find_levels(unsigned now, const unsigned* due);
   void kick(unsigned now, const unsigned* due, const unsigned* levels, unsigned* failed);
   /// Returns how many more bodies it has made due.
   unsigned wake(unsigned now, const unsigned* levels, unsigned* due);

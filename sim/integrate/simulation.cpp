@@ -8,6 +8,7 @@
 #include "common/errors.hpp"
 #include "sim/devices.hpp"
 #include "sim/forces/fields/field_values.hpp"
+#include "sim/forces/gas/gas_columns.hpp"
 #include "sim/integrate/block_steps.hpp"
 #include "sim/integrate/engine.hpp"
 #include "sim/integrate/extrapolation.hpp"
@@ -44,6 +45,8 @@ void validate_for(const Physics& physics, const Device& device, std::size_t mass
     throw Error("the block integrator sets its steps by the softening, which must not be zero");
   if (physics.gravity.has_gas() && physics.integrator != Integrator::block)
     throw Error(fmt::format("gas needs the block integrator, not {}", name_of(physics.integrator)));
+  if (physics.gravity.forms_stars() && physics.gravity.gas_units == GasUnits())
+    throw Error("star-forming gas needs known units of length, time and mass; name them in a scene's [units]");
   if (physics.integrator != Integrator::wisdom_holman) return;
   if (!device.has_float64) throw Error(lack_of_float64(device));
   if (massive == 0 || physics.gravity.has_fields() || physics.gravity.method.own_softening)
@@ -75,10 +78,13 @@ void check_gas(const Bodies& bodies) {
   if (bodies.gas.empty()) throw Error("there is no gas among these bodies");
 }
 
+/// Whether what gas remembers from a pass under one holds under the other.
+bool same_gas(const Physics& a, const Physics& b) { return a.gravity == b.gravity && (a.dt < 0) == (b.dt < 0); }
+
 /// Of device memory for a body, beyond a plain run's.
 std::size_t further_bytes(const ForceMethod& method, Integrator integrator) {
   return (method.own_softening ? 56 : 0) + (integrator == Integrator::block ? 18 : 0) +
-         (method.gas != GasModel::off ? 250 : 0);
+         (method.gas != GasModel::off ? 190 : 0);
 }
 
 constexpr std::array kLeapfrog{1.0};
@@ -100,23 +106,30 @@ Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Devic
   validate_for(physics, device, massive_);
   if (bodies.size() == 0) throw Error("there are no bodies to simulate");
   if (physics.gravity.has_gas()) check_gas(bodies);
-  rebuild(bodies, physics.gravity.method, device, threads);
-  settle_gas();
+  rebuild(bodies, physics.gravity.method, device, threads, frame_);
+  if (physics.gravity.has_gas() && !(saved && same_gas(saved->physics, physics) && is_settled(bodies.gas, frame_)))
+    settle_gas();
 }
 
 void Simulation::settle_gas() {
-  if (physics_.gravity.has_gas()) engine().settle(request(Quantity::acceleration, {}));
+  accelerations_current_ = false;
+  engine().settle(request(Quantity::acceleration, {}));
 }
 
 Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 Simulation::~Simulation() = default;
 
-void Simulation::rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads) {
+void Simulation::rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads,
+                         const ReferenceFrame& frame) {
   if (device.id == device_.id) leave_device();
   const ForceMethod resolved = resolve(method, device, bodies, count_massive(bodies));
   require_room(device, bodies.size(), further_bytes(resolved, physics_.integrator));
   auto engine = std::make_unique<Engine>(make_context(device, threads), bodies, resolved);
+  if (method.gas != GasModel::off) {
+    write_gas(engine->store(), bodies.gas, frame);
+    engine->store().commit();
+  }
   device_ = device;
   threads_ = threads;
   engine_ = std::move(engine);
@@ -138,7 +151,7 @@ Engine& Simulation::engine() {
   if (!engine_) {
     parked_.mass = constants_->mass;
     parked_.softening = constants_->softening;
-    rebuild(parked_, physics_.gravity.method, device_, threads_);
+    rebuild(parked_, physics_.gravity.method, device_, threads_, frame_);
   }
   return *engine_;
 }
@@ -154,7 +167,7 @@ void Simulation::set_physics(const Physics& physics) {
     } else {
       const Bodies now = bodies();
       if (physics.gravity.has_gas()) check_gas(now);
-      rebuild(now, wanted, device_, threads_);
+      rebuild(now, wanted, device_, threads_, frame_);
       if (physics_.gravity.has_gas()) constants_ = constants_of(now);
     }
   }
@@ -163,15 +176,15 @@ void Simulation::set_physics(const Physics& physics) {
     if (engine_) engine_->stepper().reset();
   }
   if (physics.gravity != physics_.gravity) accelerations_current_ = false;
-  const bool had_gas = physics_.gravity.has_gas();
+  const bool unsettles = physics.gravity.has_gas() && !same_gas(physics, physics_);
   physics_ = physics;
-  if (!had_gas) settle_gas();
+  if (unsettles) settle_gas();
 }
 
 void Simulation::move_to(const Device& device, int threads) {
   validate_for(physics_, device, massive_);
   require_room(device, size());
-  rebuild(bodies(), physics_.gravity.method, device, threads);
+  rebuild(bodies(), physics_.gravity.method, device, threads, frame_);
 }
 
 void Simulation::add(const Bodies& newcomers) {
@@ -185,19 +198,21 @@ void Simulation::add(const Bodies& newcomers) {
   accelerations_current_ = false;
   const ForceMethod wanted = resolve(physics_.gravity.method, device_, all, massive);
   if (physics_.gravity.has_gas()) check_gas(all);
-  wanted.own_softening || physics_.gravity.has_gas() ? rebuild(all, wanted, device_, threads_)
+  const ReferenceFrame frame = fit_frame(all, physics_.gravity);
+  wanted.own_softening || physics_.gravity.has_gas() ? rebuild(all, wanted, device_, threads_, frame)
                                                      : engine().add(newcomers, wanted);
   massive_ = massive;
   constants_ = std::move(constants);
-  frame_ = fit_frame(all, physics_.gravity);
-  settle_gas();
+  frame_ = frame;
+  if (physics_.gravity.has_gas()) settle_gas();
 }
 
 template <class State>
 void Simulation::read_state(State& state) {
   state.position = engine_ ? engine_->transfer().read(Vectors::positions) : parked_.position;
   state.velocity = engine_ ? engine_->transfer().read(Vectors::velocities) : parked_.velocity;
-  if (physics_.gravity.has_gas()) state.gas = engine_ ? engine_->read_gas() : parked_.gas;
+  if (physics_.gravity.has_gas())
+    state.gas = engine_ ? read_gas(engine_->store(), constants_->mass, frame_) : parked_.gas;
 }
 
 Checkpoint Simulation::checkpoint() {
@@ -215,10 +230,11 @@ void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Devic
   if (checkpoint.constants == constants_ && !elsewhere && checkpoint.gas.empty() != physics_.gravity.has_gas()) {
     set_physics(checkpoint.run.physics);
     engine().set_state(state);
+    if (physics_.gravity.has_gas()) write_gas(engine().store(), state.gas, checkpoint.run.frame);
     static_cast<void>(engine().commit());  // it was finite when it was taken
     accelerations_current_ = false;
   } else {
-    rebuild(state, checkpoint.run.physics.gravity.method, elsewhere.value_or(device_), threads_);
+    rebuild(state, checkpoint.run.physics.gravity.method, elsewhere.value_or(device_), threads_, checkpoint.run.frame);
     constants_ = checkpoint.constants;
     massive_ = count_massive(state);
     physics_ = checkpoint.run.physics;
@@ -267,8 +283,6 @@ bool Simulation::use_stepper(double dt, const std::stop_token& stop, Profile* pr
   if (!stepper)
     stepper = in_blocks ? make_block_steps(engine(), *constants_) : make_planet_steps(engine(), constants_->mass);
   if (in_blocks) {
-    // The last pass of a step has only foreseen the velocities and energies, which a resumed run could not repeat.
-    if (physics_.gravity.has_gas()) accelerations_current_ = false;
     update_accelerations(stop);
   } else {
     accelerations_current_ = false;
@@ -330,19 +344,20 @@ void Simulation::merge_contacts(double dt) {
   const Bodies left = merged(bodies(), contacts);
   std::shared_ptr<const Bodies> constants = constants_of(left);
   earlier_warning_ = warning();
-  rebuild(left, physics_.gravity.method, device_, threads_);
+  rebuild(left, physics_.gravity.method, device_, threads_, frame_);
   constants_ = std::move(constants);
   massive_ = count_massive(left);
+  if (physics_.gravity.has_gas()) settle_gas();
 }
 
 FieldRequest Simulation::request(Quantity quantity, const std::stop_token& stop) const {
-  return {quantity, physics_.gravity, frame_, stop, nullptr, nullptr, time_, 0, physics_.dt < 0};
+  return {quantity, physics_.gravity, frame_, stop, nullptr, nullptr, time_, 0, physics_.dt};
 }
 
 FieldRequest Simulation::request_after(double elapsed, const std::stop_token& stop, Profile* profile) const {
   const double time = time_ + (elapsed + time_remainder_);
-  return {Quantity::acceleration, physics_.gravity, frame_.after(elapsed), stop, profile, nullptr, time, 0,
-          physics_.dt < 0};
+  return {
+      Quantity::acceleration, physics_.gravity, frame_.after(elapsed), stop, profile, nullptr, time, 0, physics_.dt};
 }
 
 void Simulation::update_accelerations(const std::stop_token& stop) {
@@ -354,12 +369,8 @@ void Simulation::update_accelerations(const std::stop_token& stop) {
 Diagnostics Simulation::diagnostics(const std::stop_token& stop) {
   if (!physics_.gravity.has_gas() && (tracers_keep_energy(*constants_, physics_.gravity) || physics_.steps_on_host()))
     return sum_on_host(bodies(), physics_.gravity);
-  Diagnostics sums = engine().diagnostics(request(Quantity::potential, stop));
-  if (!physics_.gravity.has_gas()) return sums;
-  const std::vector<GasState> gas = engine().read_gas();
-  for (std::size_t i = 0; i < gas.size(); ++i)
-    sums.thermal_energy += constants_->mass[i] * std::max(gas[i].energy, 0.0);
-  return sums;
+  const FieldRequest now = request(Quantity::potential, stop);
+  return engine().diagnostics(now) + (physics_.gravity.has_gas() ? sum_gas(engine().store(), now) : Diagnostics());
 }
 
 Field Simulation::field() {
@@ -378,12 +389,23 @@ std::vector<Motion> Simulation::motion_of(std::span<const std::uint32_t> bodies)
   return engine().read_motion(bodies, false);
 }
 
+BodyType Simulation::type_of(std::uint32_t body) {
+  if (!physics_.gravity.has_gas()) return constants_->type[body];
+  const Store& store = engine().store();
+  const kernels::Gas gas = context().download(store[kGas], context().download(store.row_of_body(), body));
+  return gas.phase == kernels::kNewStar ? BodyType::star : constants_->type[body];
+}
+
 void Simulation::write_vertices(float* vertices) {
   engine().transfer().write_floats(vertices, Vectors::positions, frame_.origin, frame_.length);
 }
 
 void Simulation::write_velocities(float* vectors, double unit) {
   engine().transfer().write_floats(vectors, Vectors::velocities, frame_.velocity, unit);
+}
+
+void Simulation::write_traits(float* traits, double energy_unit, double time, double time_unit) {
+  write_gas_traits(engine().store(), traits, energy_unit, time, time_unit);
 }
 
 Context& Simulation::context() { return engine().context(); }
@@ -394,6 +416,7 @@ Bodies Simulation::bodies() {
   Bodies bodies = *constants_;
   bodies.time = time_;
   read_state(bodies);
+  update_gas(bodies, std::move(bodies.gas));
   return bodies;
 }
 

@@ -55,6 +55,8 @@ class Simulation {
   Bodies bodies();
   Checkpoint checkpoint();
   std::vector<Motion> motion_of(std::span<const std::uint32_t> bodies);
+  /// Gas may have become a star.
+  BodyType type_of(std::uint32_t body);
   /// May cost a pass of the solver, which the next step then saves.
   std::vector<Motion> accelerated_motion_of(std::span<const std::uint32_t> bodies, const std::stop_token& stop);
   [[nodiscard]] SavedRun saved() const { return {physics_, frame_, time_remainder_, steps_}; }
@@ -62,9 +64,11 @@ class Simulation {
   /// Each writes x, y, z for every body, relative to frame(), to memory that the device can address.
   void write_vertices(float* vertices);
   void write_velocities(float* vectors, double unit);
+  /// As write_gas_traits(), in a run with gas.
+  void write_traits(float* traits, double energy_unit, double time, double time_unit);
 
   [[nodiscard]] std::size_t size() const { return constants_->size(); }
-  /// The bodies without their positions and velocities.
+  /// The bodies without their positions and velocities, and with their gas as it came.
   [[nodiscard]] const std::shared_ptr<const Bodies>& constants() const { return constants_; }
   [[nodiscard]] double time() const { return time_; }
   /// Counts on from a saved run.
@@ -84,7 +88,8 @@ class Simulation {
   template <class State>
   void read_state(State& state);
   void settle_gas();
-  void rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads);
+  void rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads,
+               const ReferenceFrame& frame);
   void advance(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
   void merge_contacts(double dt);
   void compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop, Profile* profile);

@@ -91,6 +91,7 @@ void convert_units(BodyFile& file, const Units& units) {
       file.units.cosmic.length != 1 ? units.gravity().value_or(1) : file.gravity * length * speed * speed / mass;
   scale_own_lengths(bodies, length);
   scale_energies(bodies, std::pow(speed / file.units.cosmic.speed, 2));
+  for (GasState& gas : bodies.gas) gas.birth *= length / speed;
   if (file.saved) file.softening = file.saved->physics.gravity.softening;
   if (file.softening) *file.softening *= length;
   file.saved.reset();

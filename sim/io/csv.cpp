@@ -27,20 +27,24 @@ void write_csv(const std::filesystem::path& path, std::string_view header, std::
 void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
   const bool own = uses_own_softenings(bodies, run.physics.gravity);
   const bool gas = run.physics.gravity.has_gas() && !bodies.gas.empty();
-  write_csv(
-      path,
-      fmt::format("id,type,mass,x,y,z,vx,vy,vz{}{}\n", own ? ",softening" : "", gas ? ",internal_energy,density" : ""),
-      bodies.size(), [&](fmt::appender out, std::size_t i) {
-        const Vec3& x = bodies.position[i];
-        const Vec3& v = bodies.velocity[i];
-        fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{}"), bodies.id[i], static_cast<int>(bodies.type[i]),
-                       bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z);
-        if (own) fmt::format_to(out, FMT_COMPILE(",{}"), bodies.softening[i]);
-        if (gas && bodies.gas[i].energy >= 0)
-          fmt::format_to(out, FMT_COMPILE(",{},{}"), bodies.gas[i].energy, bodies.gas[i].density);
-        if (gas && bodies.gas[i].energy < 0) fmt::format_to(out, ",,");
-        *out++ = '\n';
-      });
+  const bool births =
+      gas && (run.physics.gravity.forms_stars() || std::ranges::any_of(bodies.gas, &GasState::is_new_star));
+  write_csv(path,
+            fmt::format("id,type,mass,x,y,z,vx,vy,vz{}{}{}\n", own ? ",softening" : "",
+                        gas ? ",internal_energy,density" : "", births ? ",birth_time" : ""),
+            bodies.size(), [&](fmt::appender out, std::size_t i) {
+              const Vec3& x = bodies.position[i];
+              const Vec3& v = bodies.velocity[i];
+              fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{}"), bodies.id[i],
+                             static_cast<int>(bodies.type[i]), bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z);
+              if (own) fmt::format_to(out, FMT_COMPILE(",{}"), bodies.softening[i]);
+              if (gas && bodies.gas[i].energy >= 0)
+                fmt::format_to(out, FMT_COMPILE(",{},{}"), bodies.gas[i].energy, bodies.gas[i].density);
+              if (gas && bodies.gas[i].energy < 0) fmt::format_to(out, ",,");
+              if (births) *out++ = ',';
+              if (births && bodies.gas[i].is_new_star()) fmt::format_to(out, FMT_COMPILE("{}"), bodies.gas[i].birth);
+              *out++ = '\n';
+            });
 }
 
 void write_field_csv(const std::filesystem::path& path, std::span<const std::uint64_t> ids, const Field& field) {

@@ -120,18 +120,20 @@ std::size_t write_type(Hdf5File& hdf5, const Bodies& bodies, int type, const Cgs
   if (!bodies.lineage.empty()) write("/VirialLineage", H5T_NATIVE_UINT8, bodies.lineage, {});
   hdf5.write(group + "/VirialIndex", H5T_NATIVE_UINT64, members.data(), members.size(), 1);
   describe_dataset(hdf5, group + "/VirialIndex", {}, units);
-  const auto write_gas = [&](const char* name, double GasState::*member, Dimension dimension) {
-    std::vector<double> values(bodies.size());
+  const auto write_gas = [&]<class T>(const char* name, T GasState::*member, Dimension dimension) {
+    std::vector<T> values(bodies.size());
     std::ranges::transform(bodies.gas, values.begin(), member);
-    write(name, H5T_NATIVE_DOUBLE, values, dimension);
+    write(name, std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT, values, dimension);
   };
+  if (type == static_cast<int>(BodyType::star) && std::ranges::any_of(bodies.gas, &GasState::is_new_star))
+    write_gas("/StellarFormationTime", &GasState::birth, kOfTime);
   const bool has_energies = type == 0 && !bodies.gas.empty();
   if (has_energies) write_gas("/InternalEnergy", &GasState::energy, kOfSquaredSpeed);
   if (has_energies && units.known) write_temperatures(hdf5, bodies, members, units);
   if (has_energies && std::ranges::any_of(bodies.gas, [](const GasState& gas) { return gas.smoothing > 0; })) {
     write_gas("/SmoothingLength", &GasState::smoothing, kOfLength);
     for (const char* name : {"/Density", "/Densities"}) write_gas(name, &GasState::density, {-3, 0, 1});
-    write_gas("/VirialViscosity", &GasState::viscosity, {});
+    write_gas("/VirialGasMemory", &GasState::memory, {});
   } else if (type == 0 && units.known) {  // yt sizes AREPO's gas by it
     std::vector<double> density(bodies.size());
     std::vector<std::uint64_t> shuffled = members;
@@ -185,7 +187,8 @@ void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const S
   const std::size_t gas = std::ranges::count(bodies.type, BodyType::gas);
   OutputFile output(path);
   output.require_space(kBytesPerBody * bodies.size() +
-                       sizeof(double) * ((bodies.gas.empty() ? 1 : 7) * gas + bodies.softening.size()) +
+                       sizeof(double) *
+                           ((bodies.gas.empty() ? 1 : 10) * gas + bodies.gas.size() + bodies.softening.size()) +
                        run.sequel.size() + kStructure);
   Hdf5File hdf5(output.draft(), Hdf5File::Mode::create, path);
   for (const char* group : {"Header", "Parameters", "Units", "InternalCodeUnits", "PhysicalConstants",

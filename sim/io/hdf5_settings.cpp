@@ -28,6 +28,19 @@ void for_each_setting(Run& run, const Visit& visit) {
   visit("FrameMass", run.frame.mass);
 }
 
+void read_gas_settings(const Hdf5File& hdf5, const std::filesystem::path& path, SavedRun& run) {
+  const std::vector<double> gas = hdf5.numbers("Virial", "Gas");
+  if (gas.empty()) return;
+  const auto is_sane = [](double value) { return value >= 0 && value <= 1e12; };
+  if (gas.size() != 6 || !std::ranges::all_of(gas, is_sane) || gas[0] < 1 || gas[0] > 3 || gas[1] <= 1 || gas[1] > 3)
+    fail_in(path, "the setting /Virial/Gas is damaged");
+  Gravity& gravity = run.physics.gravity;
+  gravity.method.gas = static_cast<GasModel>(static_cast<int>(gas[0]));
+  gravity.gamma = gas[1];
+  gravity.stars = {gas[2], gas[3], gas[4], gas[5]};
+  gravity.gas_units = run.units.for_gas();
+}
+
 }  // namespace
 
 SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) {
@@ -58,12 +71,7 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
   if (const std::vector<double> factors = hdf5.numbers("Virial", "CosmicFactors"); factors.size() == 3)
     run.units.cosmic = {factors[0], factors[1], factors[2]};
   run.physics.gravity.method.own_softening = hdf5.number("Virial", "OwnSoftening") == 1;
-  if (const std::vector<double> gas = hdf5.numbers("Virial", "Gas"); !gas.empty()) {
-    if (gas.size() != 2 || (gas[0] != 1 && gas[0] != 2) || !(gas[1] > 1 && gas[1] <= 3))
-      fail_in(path, "the setting /Virial/Gas is damaged");
-    run.physics.gravity.method.gas = gas[0] == 1 ? GasModel::adiabatic : GasModel::isothermal;
-    run.physics.gravity.gamma = gas[1];
-  }
+  read_gas_settings(hdf5, path, run);
   run.physics.merging = hdf5.number("Virial", "Merging") == 1;
   TomlFields::read(hdf5.text("Virial", "Fields"), path.string() + ", /Virial/Fields",
                    [&](TomlFields& table) { describe_fields(table, run.physics.gravity.fields); });
@@ -101,8 +109,13 @@ void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
     }
   });
   if (run.physics.gravity.method.own_softening) hdf5.set("Virial", "OwnSoftening", std::array{1.0}, H5T_NATIVE_INT32);
-  if (const Gravity& gravity = run.physics.gravity; gravity.has_gas())
-    hdf5.set("Virial", "Gas", std::array{static_cast<double>(gravity.method.gas), gravity.gamma}, H5T_NATIVE_DOUBLE);
+  if (const Gravity& gravity = run.physics.gravity; gravity.has_gas()) {
+    const StarFormation& stars = gravity.stars;
+    hdf5.set("Virial", "Gas",
+             std::array{static_cast<double>(gravity.method.gas), gravity.gamma, stars.efficiency, stars.threshold,
+                        stars.feedback, stars.temperature},
+             H5T_NATIVE_DOUBLE);
+  }
   if (run.physics.merging) hdf5.set("Virial", "Merging", std::array{1.0}, H5T_NATIVE_INT32);
   hdf5.set("Virial", "Steps", std::array{static_cast<double>(run.steps)}, H5T_NATIVE_UINT64);
   hdf5.set_text("Virial", "LengthUnit", run.units.length);

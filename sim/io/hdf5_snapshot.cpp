@@ -40,19 +40,22 @@ struct Extras {
   std::set<std::size_t> massless_types;
 };
 
-/// Other codes' smoothing lengths belong to other kernels.
-void read_gas(const Hdf5File& hdf5, std::size_t first, std::size_t count, Bodies& bodies) {
-  std::vector<double> values(count);
-  const auto read = [&](std::initializer_list<const char*> names, double GasState::*member) {
-    const std::string dataset = dataset_in(hdf5, "PartType0/", names);
-    if (!hdf5.has(dataset) || hdf5.count(dataset) != count) return false;
-    hdf5.read(dataset, H5T_NATIVE_DOUBLE, values.data(), count);
+/// Of one type's bodies. Other codes' smoothing lengths belong to other kernels, and their birth times to other clocks.
+void read_gas(const Hdf5File& hdf5, const std::string& group, std::size_t first, std::size_t count, Bodies& bodies) {
+  const auto read = [&]<class T>(std::initializer_list<const char*> names, T GasState::*member) {
+    const hid_t number_type = std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
+    const std::size_t numbers = count * sizeof(T) / H5Tget_size(number_type);
+    const std::string dataset = dataset_in(hdf5, group, names);
+    if (!hdf5.has(dataset) || hdf5.count(dataset) != numbers) return false;
+    std::vector<T> values(count);
+    hdf5.read(dataset, number_type, values.data(), numbers);
     bodies.gas.resize(bodies.size());
     for (std::size_t i = 0; i < count; ++i) bodies.gas[first + i].*member = values[i];
     return true;
   };
-  if (!read({"InternalEnergy", "InternalEnergies"}, &GasState::energy) ||
-      !read({"VirialViscosity"}, &GasState::viscosity))
+  if (bodies.type[first] == BodyType::star && hdf5.has("Virial")) read({"StellarFormationTime"}, &GasState::birth);
+  if (bodies.type[first] != BodyType::gas || !read({"InternalEnergy", "InternalEnergies"}, &GasState::energy) ||
+      !read({"VirialGasMemory"}, &GasState::memory))
     return;
   read({"SmoothingLength"}, &GasState::smoothing);
   read({"Density"}, &GasState::density);
@@ -94,7 +97,7 @@ void read_part(const Hdf5File& hdf5, const std::filesystem::path& path, Bodies& 
       bodies.softening.resize(bodies.size(), kNoSoftening);
       hdf5.read(own, H5T_NATIVE_DOUBLE, &bodies.softening[first], count);
     }
-    if (type == 0) read_gas(hdf5, first, count, bodies);
+    read_gas(hdf5, group, first, count, bodies);
     if (hdf5.has(group + "VirialLineage")) {
       bodies.lineage.resize(bodies.size());
       hdf5.read(group + "VirialLineage", H5T_NATIVE_UINT8, &bodies.lineage[first], 2 * count);

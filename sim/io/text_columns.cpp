@@ -16,7 +16,7 @@ struct Names {
 };
 
 /// As simplify() leaves them, in the order of Role.
-constexpr std::array<Names, 13> kAliases{{
+constexpr std::array<Names, 14> kAliases{{
     {" mass m masses massa masse particlemass ", " gm "},
     {" x posx xpos positionx xposition ", " rx x0 "},
     {" y posy ypos positiony yposition ", " ry y0 "},
@@ -26,6 +26,7 @@ constexpr std::array<Names, 13> kAliases{{
     {" vz velz zvel velocityz zvelocity zdot ", " w vz0 "},
     {" softening softenings soft softeninglength ", " eps epsilon "},
     {" internalenergy internalenergies ", ""},
+    {" birthtime ", ""},
     {" time t times ", " step timestep snapshot snap frame iteration date jd "},
     {" id ids particleid particleids pid bodyid iord ", ""},
     {" type parttype ptype particletype ", ""},
@@ -115,8 +116,8 @@ bool is_capital(const Heading& heading) { return std::isupper(static_cast<unsign
 }  // namespace
 
 const char* name_of(Role role) {
-  constexpr std::array kNames{"mass", "x",  "y",    "z",    "vx",   "vy", "vz", "softening", "internal_energy",
-                              "time", "id", "type", "name", "other"};
+  constexpr std::array kNames{"mass",       "x",    "y",  "z",    "vx",   "vy",   "vz", "softening", "internal_energy",
+                              "birth_time", "time", "id", "type", "name", "other"};
   return kNames.at(static_cast<std::size_t>(role));
 }
 
@@ -190,8 +191,8 @@ std::string settle_roles(Header& header) {
   for (Heading& heading : header) {
     const Heading* holder = heading.role == Role::other ? &heading : holders.at(static_cast<std::size_t>(heading.role));
     if (holder == &heading) continue;
-    if (sureness(heading) == sureness(*holder) && heading.role != Role::softening && heading.role != Role::energy &&
-        heading.role != Role::time && heading.role != Role::name)
+    if (sureness(heading) == sureness(*holder) &&
+        (heading.role <= Role::vz || heading.role == Role::id || heading.role == Role::type))
       return fmt::format("two columns hold {}: '{}' and '{}'", name_of(heading.role), holder->name, heading.name);
     heading.role = Role::other;
   }

@@ -6,7 +6,7 @@ namespace virial {
 namespace {
 
 unsigned bit_of(DecimalMark mark, Role role) {
-  return (mark == DecimalMark::comma_or_thousands ? 256U : 1U) << static_cast<unsigned>(role);
+  return (mark == DecimalMark::comma_or_thousands ? 0x10000U : 1U) << static_cast<unsigned>(role);
 }
 
 }  // namespace
@@ -28,8 +28,8 @@ double TableNumbers::read(std::string_view field, std::size_t body, Role role) {
 
 void TableNumbers::take_as_thousands(Bodies& bodies, DecimalMark mark) const {
   for (std::size_t body = 0; body < doubts_.size(); ++body) {
-    for (const Role role :
-         {Role::mass, Role::x, Role::y, Role::z, Role::vx, Role::vy, Role::vz, Role::softening, Role::energy}) {
+    for (const Role role : {Role::mass, Role::x, Role::y, Role::z, Role::vx, Role::vy, Role::vz, Role::softening,
+                            Role::energy, Role::birth}) {
       if ((doubts_[body] & bit_of(mark, role)) == 0) continue;
       value_of(bodies, body, role) = std::round(1000 * value_of(bodies, body, role));
     }

@@ -8,10 +8,11 @@
 
 namespace virial {
 
-/// A body's value for one of the roles up to energy.
+/// A body's value for one of the roles up to birth.
 inline double& value_of(Bodies& bodies, std::size_t body, Role role) {
   if (role == Role::mass) return bodies.mass[body];
   if (role == Role::energy) return bodies.gas[body].energy;
+  if (role == Role::birth) return bodies.gas[body].birth;
   if (role == Role::softening) return bodies.softening[body];
   return (role <= Role::z ? bodies.position : bodies.velocity)[body][(static_cast<int>(role) + 2) % 3];
 }
@@ -36,7 +37,7 @@ class TableNumbers {
   const Lines& lines_;
   std::array<Example, 5> examples_;  // the first number with each DecimalMark
   bool has_groups_ = false;
-  std::vector<std::uint16_t> doubts_;  // for each body, a bit for each role and each of the two doubtful marks
+  std::vector<std::uint32_t> doubts_;  // for each body, a bit for each role and each of the two doubtful marks
 };
 
 }  // namespace virial

@@ -140,6 +140,10 @@ class TableReader {
       if (!field.empty())
         value_of(file_.bodies, body, role) =
             number && number->value >= 0 && is_finite(number->value) ? numbers_.read(field, body, role) : NAN;
+    } else if (const auto birth = role == Role::birth ? parse_number(field) : std::nullopt;
+               birth && is_finite(birth->value)) {
+      file_.bodies.gas.resize(body + 1);
+      value_of(file_.bodies, body, role) = numbers_.read(field, body, role);
     } else if (role == Role::type) {
       file_.bodies.type[body] = parse_type(field);
     } else if (role == Role::time) {

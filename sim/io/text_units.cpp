@@ -50,6 +50,12 @@ class TableUnits {
     scale_energies(file_.bodies, own ? own->si / (speed.si * speed.si) : NAN);
   }
 
+  void convert_births(double seconds) {
+    const Heading* heading = find_role(header_, Role::birth);
+    const std::optional<Measure> own = heading != nullptr ? parse_unit(heading->unit, kOfTime) : std::nullopt;
+    if (own && numbers_ == Numbers::in_units && !file_.bodies.gas.empty()) scale(Role::birth, own->si / seconds);
+  }
+
   void note_lack(const std::string& cause) {
     if (std::exchange(has_noted_, true) || numbers_ == Numbers::as_they_stand) return;
     file_.notes.push_back(cause + "; so G is 1, unless --gravity sets it");
@@ -99,6 +105,7 @@ void apply_table_units(const Header& header, bool timed, Numbers numbers, BodyFi
   const Heading* clock = find_role(header, time);
   if (const auto own = timed ? parse_unit(clock->unit, kOfTime) : std::nullopt; own && numbers == Numbers::in_units)
     file.bodies.time *= own->si * speed->si / length->si;
+  table.convert_births(length->si / speed->si);
   if (!load) return;
   const Measure gravity = Measure{kGravityInSi}.times(*load).times(*length, -1).times(*speed, -2);
   if (gravity.hubble != 0 || !std::isnormal(gravity.si)) return table.note_lack("G does not follow from these units");

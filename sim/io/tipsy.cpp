@@ -138,6 +138,7 @@ void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, const 
         record[7] = bodies.gas[i].density;
         record[8] = bodies.gas[i].energy / run.units.energy_per_kelvin().value_or(1);
       }
+      if (!bodies.gas.empty() && bodies.gas[i].is_new_star()) record[8] = bodies.gas[i].birth;
       record.at(family.type == BodyType::gas ? 9 : family.words - 2) =
           uses_own_softenings(bodies, run.physics.gravity) ? bodies.softening[i] : run.physics.gravity.softening;
       for (std::size_t k = 0; k < family.words; ++k) {

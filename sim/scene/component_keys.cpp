@@ -8,12 +8,12 @@ constexpr Range kAngle{-1e9, 1e9};
 constexpr Range kSoftening{0, 1e50, kOfLength};
 constexpr Range kPartShare{1e-9, 1};
 
-void describe_disc(TomlFields& fields, Disc& disc) {
+void describe_disc(TomlFields& fields, Disc& disc, bool of_stars = true) {
   fields.number("mass", disc.mass, kMass);
   fields.number("radius", disc.scale_radius, kAnyLength);
-  if (fields.reading()) disc.scale_height = disc.scale_radius / 10;
-  fields.number("height", disc.scale_height, kAnyLength);
-  fields.number("toomre_q", disc.toomre_q, {0, 100});
+  if (fields.reading()) disc.scale_height = disc.scale_radius / (of_stars ? 10 : 30);
+  if (of_stars) fields.number("height", disc.scale_height, kAnyLength);
+  if (of_stars) fields.number("toomre_q", disc.toomre_q, {0, 100});
   fields.number("share", disc.share, kPartShare);
   fields.number("softening", disc.softening, kSoftening);
   fields.require(disc.mass > 0, "mass", "a disc needs a mass");
@@ -43,6 +43,7 @@ void describe_file_name(TomlFields& fields, std::string& file, const std::filesy
 void describe_galaxy(TomlFields& fields, Galaxy& galaxy) {
   fields.table("disc", galaxy.disc.mass > 0, [&](TomlFields& f) { describe_disc(f, galaxy.disc); });
   fields.table("young_disc", galaxy.young_disc.mass > 0, [&](TomlFields& f) { describe_disc(f, galaxy.young_disc); });
+  fields.table("gas_disc", galaxy.gas_disc.mass > 0, [&](TomlFields& f) { describe_disc(f, galaxy.gas_disc, false); });
   fields.table("bulge", galaxy.bulge.mass > 0, [&](TomlFields& f) { describe_spheroid(f, galaxy.bulge); });
   fields.table("halo", galaxy.halo.mass > 0, [&](TomlFields& f) { describe_spheroid(f, galaxy.halo); });
 }
@@ -124,10 +125,14 @@ void describe_component(TomlFields& fields, Component& part, const std::filesyst
   fields.number("inclination", part.placement.inclination);
   fields.number("node", part.placement.node);
   if (part.is_belt()) return describe_belt(fields, part);
-  if (part.model == Model::galaxy) return describe_galaxy(fields, part.galaxy);
   if (part.model == Model::file) return;
-  part.model == Model::cloud ? fields.number("slope", part.slope, {0, 2.5}) : describe_sphere(fields, part);
-  if (part.model == Model::cloud || part.type == BodyType::gas) describe_warmth(fields, part.warmth);
+  if (part.model == Model::galaxy) {
+    describe_galaxy(fields, part.galaxy);
+  } else {
+    part.model == Model::cloud ? fields.number("slope", part.slope, {0, 2.5}) : describe_sphere(fields, part);
+  }
+  if (part.model == Model::cloud || part.type == BodyType::gas || part.has_gas_disc())
+    describe_warmth(fields, part.warmth);
 }
 
 }  // namespace virial

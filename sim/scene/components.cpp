@@ -24,7 +24,7 @@ Galaxy galaxy_of(const Component& model) {
   Galaxy galaxy = shape_of(model);
   const double mass = mass_of(model) / galaxy.mass();
   const double length = size_of(model) / galaxy.size();
-  for (Disc* disc : {&galaxy.disc, &galaxy.young_disc}) {
+  for (Disc* disc : {&galaxy.disc, &galaxy.young_disc, &galaxy.gas_disc}) {
     disc->mass *= mass;
     disc->scale_radius *= length;
     disc->scale_height *= length;
@@ -158,6 +158,7 @@ Bodies take_from_file(const Component& part, BodyFile file, const Sampling& samp
   }
   scale_own_lengths(bodies, length);
   scale_energies(bodies, speed * speed);
+  for (GasState& gas : bodies.gas) gas.birth *= length / speed;
   return bodies;
 }
 

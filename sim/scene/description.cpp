@@ -32,6 +32,14 @@ void for_each_choice(const Visit& visit) {
       &PhysicsChoices::gas, [](auto& physics) -> auto& { return physics.gravity.method.gas; });
   visit(
       &PhysicsChoices::gamma, [](auto& physics) -> auto& { return physics.gravity.gamma; });
+  visit(
+      &PhysicsChoices::efficiency, [](auto& physics) -> auto& { return physics.gravity.stars.efficiency; });
+  visit(
+      &PhysicsChoices::threshold, [](auto& physics) -> auto& { return physics.gravity.stars.threshold; });
+  visit(
+      &PhysicsChoices::feedback, [](auto& physics) -> auto& { return physics.gravity.stars.feedback; });
+  visit(
+      &PhysicsChoices::cold_temperature, [](auto& physics) -> auto& { return physics.gravity.stars.temperature; });
 }
 
 }  // namespace

@@ -28,6 +28,10 @@ struct PhysicsChoices {
   std::optional<bool> merging;
   std::optional<GasModel> gas;
   std::optional<double> gamma;
+  std::optional<double> efficiency;
+  std::optional<double> threshold;
+  std::optional<double> feedback;
+  std::optional<double> cold_temperature;
 
   [[nodiscard]] Physics over(Physics physics) const;
   [[nodiscard]] PhysicsChoices over(const PhysicsChoices& others) const;
@@ -86,9 +90,10 @@ struct Component {
   std::string around;  ///< the name of what it orbits; empty for the heaviest body before it
 
   [[nodiscard]] bool has_softening() const {
-    return softening || galaxy.disc.softening || galaxy.young_disc.softening || galaxy.bulge.softening ||
-           galaxy.halo.softening;
+    return softening || galaxy.disc.softening || galaxy.young_disc.softening || galaxy.gas_disc.softening ||
+           galaxy.bulge.softening || galaxy.halo.softening;
   }
+  [[nodiscard]] bool has_gas_disc() const { return galaxy.gas_disc.mass > 0; }
   [[nodiscard]] bool is_belt() const { return model == Model::belt || model == Model::ring; }
   [[nodiscard]] bool orbits() const { return is_belt() || elements; }
 

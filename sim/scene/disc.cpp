@@ -1,6 +1,7 @@
 #include "sim/scene/disc.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <numbers>
 
@@ -70,30 +71,71 @@ double log_slope(const std::vector<double>& radius, const std::vector<double>& v
   return std::log(values[outer] / values[inner]) / std::log(radius[outer] / radius[inner]);
 }
 
+DiscField field_on(const Disc& disc, const Galaxy& galaxy, const SphericalWell& well, const std::vector<double>& radius,
+                   double gravity, double softening) {
+  DiscField field;
+  for (const Disc& source : galaxy.discs()) {
+    if (source.mass > 0) add_gravity_of(source, disc, radius, gravity, softening, field);
+  }
+  const std::vector<double> heights = layer_heights(disc, 256);
+  for (std::size_t ring = 0; ring < kRings; ++ring) {
+    for (const double z : heights) {
+      const double share = interpolate(well.radius, well.spheroids_frequency2, std::hypot(radius[ring], z)) /
+                           static_cast<double>(heights.size());
+      field.frequency2[ring] += share;
+      field.vertical_virial[ring] += share * z * z;
+    }
+  }
+  return field;
+}
+
 }  // namespace
+
+DiscSampler::DiscSampler(const Disc& disc)
+    : radius_(log_spaced(3e-3 * disc.scale_radius, 10 * disc.scale_radius, kRings)) {
+  for (const double radius : radius_) {
+    const double x = radius / disc.scale_radius;
+    enclosed_share_.push_back(1 - (1 + x) * std::exp(-x));
+  }
+}
+
+DiscSampler DiscSampler::of_gas(const Galaxy& galaxy, const SphericalWell& well, const Sampling& sampling) {
+  Galaxy trial = galaxy;
+  Disc& gas = trial.gas_disc;
+  DiscSampler sampler(gas);
+  const std::vector<double>& radius = sampler.radius_;
+  // For each ring and each trial height, in logarithms. The height at which <z dPhi/dz> is the support is in balance.
+  std::vector<double> heights;
+  std::vector<std::vector<double>> virials(kRings);
+  std::vector<std::vector<double>> frequencies2(kRings);
+  for (const double height : log_spaced(0.004 * gas.scale_radius, 0.4 * gas.scale_radius, 4)) {
+    gas.scale_height = height;
+    const DiscField field = field_on(gas, trial, well, radius, sampling.gravity, sampling.softening);
+    heights.push_back(std::log(height));
+    for (std::size_t ring = 0; ring < kRings; ++ring) {
+      virials[ring].push_back(std::log(std::max(field.vertical_virial[ring], DBL_MIN)));
+      frequencies2[ring].push_back(field.frequency2[ring]);
+    }
+  }
+  const double support = std::log(sampling.gas_support);
+  for (std::size_t ring = 0; ring < kRings; ++ring)
+    sampler.scale_height_.push_back(std::exp(interpolate(virials[ring], heights, support)));
+  for (std::size_t ring = 0; ring < kRings; ++ring) {
+    const double circular2 = interpolate(virials[ring], frequencies2[ring], support) * std::pow(radius[ring], 2);
+    const double relief = sampling.gas_support * radius[ring] / gas.scale_radius;
+    sampler.rotation_.push_back(std::sqrt(std::max(0.0, circular2 - relief)));
+  }
+  sampler.radial_dispersion_ = sampler.azimuthal_dispersion_ = sampler.vertical_dispersion_ =
+      std::vector<double>(kRings);
+  return sampler;
+}
 
 DiscSampler::DiscSampler(const Disc& disc, const Galaxy& galaxy, const SphericalWell& well, double gravity,
                          double softening)
-    : scale_height_(disc.scale_height), radius_(log_spaced(3e-3 * disc.scale_radius, 10 * disc.scale_radius, kRings)) {
-  DiscField discs;
-  for (const Disc& source : {galaxy.disc, galaxy.young_disc}) {
-    if (source.mass > 0) add_gravity_of(source, disc, radius_, gravity, softening, discs);
-  }
-  const std::vector<double> heights = layer_heights(disc, 256);
-  std::vector<double> frequency2(kRings);
-  for (std::size_t ring = 0; ring < kRings; ++ring) {
-    const double x = radius_[ring] / disc.scale_radius;
-    enclosed_share_.push_back(1 - (1 + x) * std::exp(-x));
-    frequency2[ring] = discs.frequency2[ring];
-    double vertical2 = discs.vertical_virial[ring];
-    for (const double z : heights) {
-      const double share = interpolate(well.radius, well.spheroids_frequency2, std::hypot(radius_[ring], z)) /
-                           static_cast<double>(heights.size());
-      frequency2[ring] += share;
-      vertical2 += share * z * z;
-    }
-    vertical_dispersion_.push_back(std::sqrt(std::max(0.0, vertical2)));
-  }
+    : DiscSampler(disc) {
+  scale_height_.assign(kRings, disc.scale_height);
+  const auto [frequency2, vertical_virial] = field_on(disc, galaxy, well, radius_, gravity, softening);
+  for (const double virial : vertical_virial) vertical_dispersion_.push_back(std::sqrt(std::max(0.0, virial)));
 
   std::vector<double> axis_ratio2(kRings);  // (kappa / 2 Omega)^2
   std::vector<double> pressure(kRings);
@@ -120,10 +162,10 @@ DiscSampler::DiscSampler(const Disc& disc, const Galaxy& galaxy, const Spherical
 std::pair<Vec3, Vec3> DiscSampler::draw(Random& random) const {
   const double radius = interpolate(enclosed_share_, radius_, random.uniform() * enclosed_share_.back());
   const double azimuth = random.angle();
-  const double height = scale_height_ * std::atanh(random.uniform(-1, 1));
+  const auto here = [&](const std::vector<double>& table) { return interpolate(radius_, table, radius); };
+  const double height = here(scale_height_) * std::atanh(random.uniform(-1, 1));
   const Vec3 outward{std::cos(azimuth), std::sin(azimuth), 0};
   const Vec3 up{0, 0, 1};
-  const auto here = [&](const std::vector<double>& table) { return interpolate(radius_, table, radius); };
   const double radial = here(radial_dispersion_) * random.normal();
   const double azimuthal = here(rotation_) + here(azimuthal_dispersion_) * random.normal();
   const double vertical = here(vertical_dispersion_) * random.normal();

@@ -13,14 +13,18 @@ class DiscSampler {
  public:
   /// `disc` is one of the galaxy's.
   DiscSampler(const Disc& disc, const Galaxy& galaxy, const SphericalWell& well, double gravity, double softening);
+  /// The galaxy's isothermal gas, without random motion. At each radius it is as high as its pressure can hold it.
+  static DiscSampler of_gas(const Galaxy& galaxy, const SphericalWell& well, const Sampling& sampling);
 
   /// A position and a velocity.
   [[nodiscard]] std::pair<Vec3, Vec3> draw(Random& random) const;
 
  private:
-  double scale_height_;
+  explicit DiscSampler(const Disc& disc);
+
   std::vector<double> radius_;
   std::vector<double> enclosed_share_;
+  std::vector<double> scale_height_;
   std::vector<double> rotation_;
   std::vector<double> radial_dispersion_;
   std::vector<double> azimuthal_dispersion_;

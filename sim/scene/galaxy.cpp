@@ -79,12 +79,14 @@ void give_ages(Bodies& bodies, const Part& part, const Disc& disc, int youngest,
 }
 
 /// What the stated shares leave over goes to the other parts, and most of that to the visible ones.
-std::array<double, 4> weights_of(const Galaxy& galaxy) {
+std::array<double, 5> weights_of(const Galaxy& galaxy) {
   constexpr double kYoungBoost = 5;  // in bodies for a given mass, since the eye follows the arms
   const double stars = galaxy.mass() - galaxy.halo.mass;
   std::array weights{galaxy.disc.mass, kYoungBoost * galaxy.young_disc.mass, galaxy.bulge.mass,
-                     std::min(galaxy.halo.mass, stars > 0 ? 0.8 * stars : HUGE_VAL)};
-  const std::array shares{galaxy.disc.share, galaxy.young_disc.share, galaxy.bulge.share, galaxy.halo.share};
+                     std::min(galaxy.halo.mass, stars > 0 ? 0.8 * stars : HUGE_VAL),
+                     kYoungBoost * galaxy.gas_disc.mass};
+  const std::array shares{galaxy.disc.share, galaxy.young_disc.share, galaxy.bulge.share, galaxy.halo.share,
+                          galaxy.gas_disc.share};
   double left = 1;
   double others = 0;
   for (std::size_t i = 0; i < shares.size(); ++i) {
@@ -130,6 +132,10 @@ Bodies make_galaxy(const Galaxy& galaxy, const Sampling& sampling) {
   draw_disc(galaxy.young_disc, counts[1], 1, Lineage::kOldestYoung);
   draw_spheroid(galaxy.bulge, counts[2], BodyType::bulge);
   draw_spheroid(galaxy.halo, counts[3], BodyType::halo);
+  if (counts[4] > 0) {
+    draw_part(bodies, DiscSampler::of_gas(galaxy, well, sampling),
+              next_part(counts[4], galaxy.gas_disc.mass, BodyType::gas, galaxy.gas_disc.softening));
+  }
   move_to_rest_frame(bodies);
   return bodies;
 }

@@ -10,6 +10,16 @@
 #include "sim/core/random.hpp"
 
 namespace virial {
+namespace {
+
+std::optional<double> energy_of(const Warmth& warmth, const Units& units) {
+  if (!warmth.kelvin) return warmth.energy;
+  if (!units.energy_per_kelvin())
+    throw Error("a temperature needs known units of length and time; give an internal_energy");
+  return *warmth.kelvin * units.energy_per_kelvin().value_or(0);
+}
+
+}  // namespace
 
 Bodies make_cloud(double mass, double radius, double slope, const Sampling& sampling) {
   const std::size_t count = sampling.count;
@@ -40,20 +50,24 @@ Bodies make_cloud(double mass, double radius, double slope, const Sampling& samp
   return bodies;
 }
 
+Warmth warmth_of(const Component& part, const Description& scene) {
+  if (part.warmth != Warmth()) return part.warmth;
+  return scene.warmth == Warmth() && part.has_gas_disc() ? Warmth{.kelvin = StarFormation().temperature} : scene.warmth;
+}
+
+double gas_support(const Component& part, const Description& scene, const Units& units, double gamma) {
+  return part.has_gas_disc() ? (gamma - 1) * energy_of(warmth_of(part, scene), units).value_or(0) : 0;
+}
+
 void complete_gas(Bodies& bodies, const Warmth& warmth, const Units& units) {
-  std::optional<double> energy = warmth.energy;
-  if (warmth.kelvin) {
-    if (!units.energy_per_kelvin())
-      throw Error("a temperature needs known units of length and time; give an internal_energy");
-    energy = *warmth.kelvin * units.energy_per_kelvin().value_or(0);
-  }
+  const std::optional<double> energy = energy_of(warmth, units);
   const bool is_typed = std::ranges::count(bodies.type, BodyType::gas) > 0;
   if (energy && is_typed) bodies.gas.resize(bodies.size());
   for (std::size_t i = 0; i < bodies.gas.size(); ++i) {
     GasState& gas = bodies.gas[i];
     if (!is_typed && gas.energy != GasState().energy) bodies.type[i] = BodyType::gas;
     if (bodies.type[i] != BodyType::gas || bodies.mass[i] == 0) {
-      gas = {};
+      gas = {.birth = bodies.type[i] == BodyType::star && is_finite(gas.birth) ? gas.birth : kNoBirth};
     } else if (!(gas.energy >= 0 && is_finite(gas.energy))) {
       gas = {energy.value_or(GasState().energy)};
     }

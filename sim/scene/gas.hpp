@@ -7,6 +7,12 @@ namespace virial {
 /// Gas at rest, on a lattice that is stretched to a density of radius^-slope, so that it starts without noise.
 Bodies make_cloud(double mass, double radius, double slope, const Sampling& sampling);
 
+/// A component's own, or else the scene's. A gas disc that has neither is at 10,000 K.
+Warmth warmth_of(const Component& part, const Description& scene);
+
+/// For Sampling::gas_support.
+double gas_support(const Component& part, const Description& scene, const Units& units, double gamma);
+
 /// Gives the warmth to the gas that has no energy, and takes the energy of what is not gas with mass. If nothing has
 /// that type, all that has an energy takes it.
 void complete_gas(Bodies& bodies, const Warmth& warmth, const Units& units);

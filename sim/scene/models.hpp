@@ -12,7 +12,8 @@ struct Sampling {
   std::size_t count = 0;
   std::uint64_t seed = 0;
   double gravity = 1;
-  double softening = 0;  ///< galaxies are in equilibrium under the softened force
+  double softening = 0;    ///< galaxies are in equilibrium under the softened force
+  double gas_support = 0;  ///< a gas disc's pressure over its density
 };
 
 /// A Plummer sphere cut at 99.9% of its mass (Aarseth, Hénon and Wielen 1974).
@@ -54,11 +55,15 @@ struct Galaxy {
   Disc young_disc;  ///< light and cold, so it gathers into the thin arms where young stars and dust are drawn
   Spheroid bulge;
   Spheroid halo;
+  Disc gas_disc;  ///< as high as its pressure makes it, whatever its scale height says
 
-  [[nodiscard]] double mass() const { return disc.mass + young_disc.mass + bulge.mass + halo.mass; }
+  [[nodiscard]] std::array<Disc, 3> discs() const { return {disc, young_disc, gas_disc}; }
+  [[nodiscard]] double mass() const { return disc.mass + young_disc.mass + bulge.mass + halo.mass + gas_disc.mass; }
   /// The scale radius of the first part that it has.
   [[nodiscard]] double size() const {
-    if (disc.mass > 0 || young_disc.mass > 0) return (disc.mass > 0 ? disc : young_disc).scale_radius;
+    for (const Disc& one : discs()) {
+      if (one.mass > 0) return one.scale_radius;
+    }
     return (bulge.mass > 0 ? bulge : halo).scale_radius;
   }
 

@@ -67,18 +67,18 @@ Bodies Run::make_newcomers(const Component& part) {
   constexpr double kUsualShare = 0.25;
   const double wanted = std::round(part.share.value_or(kUsualShare) * static_cast<double>(progress_.first_count));
   const Gravity& gravity = simulation_.physics().gravity;
+  const Description& scene = info()->description;
   const Sampling sampling{static_cast<std::size_t>(std::clamp<double>(wanted, 1, kMaxBodies)),
-                          info()->description.seed + simulation_.size(), gravity.unit(), gravity.softening};
+                          scene.seed + simulation_.size(), gravity.unit(), gravity.softening,
+                          gas_support(part, scene, info()->units, gravity.gamma)};
   if (part.model != Model::body) require_room(simulation_.device(), simulation_.size() + sampling.count);
-  Bodies bodies =
-      part.orbits() ? make_in_orbit(part, sampling, simulation_.bodies())
-      : part.model == Model::file
-          ? take_from_file(part, read_component(part, &info()->units, info()->description.converts()), sampling)
-          : make_model(part, sampling);
+  Bodies bodies = part.orbits() ? make_in_orbit(part, sampling, simulation_.bodies())
+                  : part.model == Model::file
+                      ? take_from_file(part, read_component(part, &info()->units, scene.converts()), sampling)
+                      : make_model(part, sampling);
   if (!part.orbits()) place(bodies, part.placement);
   give_softening(part, bodies);
-  const Description& scene = info()->description;
-  complete_gas(bodies, part.warmth != Warmth() ? part.warmth : scene.warmth, info()->units);
+  complete_gas(bodies, warmth_of(part, scene), info()->units);
   return bodies;
 }
 
@@ -108,7 +108,7 @@ void Run::save(const std::filesystem::path& path, Checkpoint state) {
   bodies.time = state.time;
   bodies.position = std::move(state.position);
   bodies.velocity = std::move(state.velocity);
-  if (!state.gas.empty()) bodies.gas = std::move(state.gas);
+  if (!state.gas.empty()) update_gas(bodies, std::move(state.gas));
   state.run.units = state.progress.info->units;
   if (state.progress.next_event < state.progress.info->description.events.size())
     state.run.sequel = sequel_as_text(rest_of_scene(state), path);

@@ -85,6 +85,10 @@ class Assembly {
                                               std::cbrt(static_cast<double>(*description.softening_bodies) / count));
     }
 
+    if (!choices.gas && std::ranges::any_of(parts_, &Component::has_gas_disc)) choices.gas = GasModel::isothermal;
+    if (!choices.cold_temperature && description.warmth.kelvin > 0)
+      choices.cold_temperature = description.warmth.kelvin;
+
     const double own_gravity = description.units.gravity().value_or(first.gravity);
     const double gravity = choices.gravity.value_or(own_gravity);
     // Without gravity there is no equilibrium, so the models then move as they would have with it.
@@ -134,6 +138,7 @@ class Assembly {
       break;
     }
     if (is_typed || info.physics.gravity.has_gas()) complete_gas(bodies, info.description.warmth, info.units);
+    info.physics.gravity.gas_units = info.units.for_gas();
     info.has_gas = !bodies.gas.empty() && std::ranges::count(bodies.type, BodyType::gas) > 0;
     const bool is_read = std::ranges::count(parts_, Model::file, &Component::model) > 0;
     if (!is_read || (!is_typed && bodies.gas.empty()) || info.physics.gravity.has_gas()) return;
@@ -233,7 +238,9 @@ class Assembly {
     const Description& description = scene_.info.description;
     std::vector<Bodies> made(parts_.size());
     const auto sampling_of = [&](std::size_t i) {
-      return Sampling{counts[i], description.seed * parts_.size() + i, gravity, softening};
+      return Sampling{
+          counts[i], description.seed * parts_.size() + i, gravity, softening,
+          gas_support(parts_[i], description, scene_.info.units, description.physics.gamma.value_or(Gravity().gamma))};
     };
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (counts[i] == 0 || parts_[i].orbits()) continue;
@@ -249,7 +256,8 @@ class Assembly {
       place(made[i], parts_[i].placement);
       if (parts_[i].orbits()) made[i] = make_in_orbit(parts_[i], sampling_of(i), scene_.bodies);
       give_softening(parts_[i], made[i]);
-      if (parts_[i].warmth != Warmth()) complete_gas(made[i], parts_[i].warmth, scene_.info.units);
+      if (parts_[i].warmth != Warmth() || parts_[i].has_gas_disc())
+        complete_gas(made[i], warmth_of(parts_[i], description), scene_.info.units);
       const bool as_read = parts_[i].model == Model::file && is_untouched(parts_[i]);
       if (!as_read && !is_finite(made[i])) {
         throw Error(fmt::format("{}: component {} has values too extreme to make bodies from", source_, i + 1));

@@ -31,7 +31,7 @@ std::vector<double> enclosed_shares(const Spheroid& spheroid, const std::vector<
 std::vector<double> grid_for(const Galaxy& galaxy) {
   double inner = HUGE_VAL;
   double outer = 0;
-  for (const Disc& disc : {galaxy.disc, galaxy.young_disc}) {
+  for (const Disc& disc : galaxy.discs()) {
     if (disc.mass == 0) continue;
     inner = std::min(inner, disc.scale_radius);
     outer = std::max(outer, 15 * disc.scale_radius);
@@ -56,7 +56,7 @@ SphericalWell::SphericalWell(const Galaxy& galaxy, double gravity, double soften
   }
   const auto disc_mass_beyond = [&](double r) {
     double mass = 0;
-    for (const Disc& disc : {galaxy.disc, galaxy.young_disc}) {
+    for (const Disc& disc : galaxy.discs()) {
       mass += disc.mass * (1 + r / disc.scale_radius) * std::exp(-r / disc.scale_radius);
     }
     return mass;

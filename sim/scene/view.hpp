@@ -8,11 +8,11 @@
 
 namespace virial {
 
-enum class Colouring : std::uint8_t { population, origin, speed, density, line_of_sight };
+enum class Colouring : std::uint8_t { population, origin, speed, density, line_of_sight, gas_density, temperature };
 enum class Tone : std::uint8_t { asinh, filmic };
 
 constexpr auto names_of(Colouring /*tag*/) {
-  return std::array{"population", "origin", "speed", "density", "line-of-sight"};
+  return std::array{"population", "origin", "speed", "density", "line-of-sight", "gas-density", "temperature"};
 }
 constexpr auto names_of(Tone /*tag*/) { return std::array{"asinh", "filmic"}; }
 
@@ -34,6 +34,7 @@ struct Look {
   bool title = false;
 
   [[nodiscard]] bool shows(BodyType type) const { return !hidden.at(static_cast<std::size_t>(type)); }
+  [[nodiscard]] bool shows_gas_alone() const { return colour >= Colouring::gas_density; }
   [[nodiscard]] bool shows_motion() const { return colour == Colouring::speed || colour == Colouring::line_of_sight; }
 
   bool operator==(const Look&) const = default;

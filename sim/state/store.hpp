@@ -48,6 +48,12 @@ class Store {
   T* open(const Column<T>& column) {
     return reinterpret_cast<T*>(open(column.name));
   }
+  /// The same, for a caller that changes only some of it.
+  template <class T>
+  void open_copy(const Column<T>& column) {
+    const T* before = (*this)[column];
+    context_.copy_bytes(open(column), before, sizeof(T) * count_);
+  }
   void commit();
   void roll_back();
 

@@ -78,7 +78,8 @@ void Tree::update(const FieldRequest& request) {
   ++shapes_;
 }
 
-void Tree::follow(const FieldRequest& request) {
+void Tree::keep_up(const FieldRequest& request) {
+  if (!are_few(request)) return update(request);
   if (has_followed_) return;
   if (current_ || follows_left_ == 0) return update(request);
   --follows_left_;

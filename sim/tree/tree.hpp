@@ -25,9 +25,16 @@ class Tree {
 
   /// Does nothing if it is up to date. The host waits twice: for the bounds, and for the number of cells.
   void update(const FieldRequest& request);
-  /// Cheaper: the cells keep their bodies, if it was built a few passes ago and since forget_shape(), and follow them.
-  /// The result then depends on where they were at that time too.
-  void follow(const FieldRequest& request);
+  /// The same, unless few bodies are due. Then the cells keep their bodies, if it was built a few passes ago and since
+  /// forget_shape(), and follow them. The result depends on where they were at that time too.
+  void keep_up(const FieldRequest& request);
+  /// Whether so few are due that each had best walk alone.
+  [[nodiscard]] bool are_few(const FieldRequest& request) const {
+    return request.active != nullptr && request.pull() && request.active_count > 0 &&
+           request.active_count <= most_few();
+  }
+  /// A walk for one body costs what some sixty do in the dual walk, and a new tree costs a GPU many launches.
+  [[nodiscard]] unsigned most_few() const { return store_.size() / 64 + (context_.device().is_gpu ? 2000 : 8); }
   void forget_shape() {
     follows_left_ = 0;
     has_followed_ = false;

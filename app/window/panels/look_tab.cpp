@@ -6,7 +6,8 @@ namespace {
 void draw_types(UiState& ui, Widgets& widgets) {
   constexpr std::array<const char*, kBodyTypes> kLabels{"Gas", "Dark matter", "Disc", "Bulge", "Stars", "Black holes"};
   for (std::size_t type = 0; type < kLabels.size(); ++type) {
-    if (!ui.status.appearance->has(static_cast<BodyType>(type))) continue;
+    const bool may_form = static_cast<BodyType>(type) == BodyType::star && ui.status.physics.gravity.forms_stars();
+    if (!may_form && !ui.status.appearance->has(static_cast<BodyType>(type))) continue;
     ImGui::TableNextColumn();
     bool shown = !ui.look.hidden.at(type);
     widgets.checkbox(kLabels.at(type), shown, "Hidden bodies still pull");
@@ -45,7 +46,8 @@ void draw_look_tab(UiState& ui, Widgets& widgets) {
     widgets.bounded("Exposure", "stops", look.exposure, {-10, 10}, "Each stop doubles the light");
     widgets.checkbox("Automatic exposure", look.auto_exposure, "Follows the brightness of what is in view");
     widgets.bounded("Bloom", "", look.bloom, {0, 1}, "How far light bleeds round bright places");
-    widgets.bounded("Dust", "", look.dust, {0, 4}, "How much the young disc darkens what lies behind it");
+    widgets.bounded("Dust", "", look.dust, {0, 4},
+                    "How much the gas, or else the young disc, darkens what lies behind it");
   }
   if (!ui.status.appearance->markers.empty())
     widgets.bounded("Trails", "seconds", look.trails, {0, Look::kLongestTrail}, "How long a trail lasts");

@@ -23,6 +23,34 @@ bool draw_fields(std::vector<FixedField>& fields, Widgets& widgets) {
   return changed;
 }
 
+/// Returns whether something was chosen.
+bool draw_gas(const Gravity& gravity, PhysicsChoices& chosen, Widgets& widgets) {
+  const PhysicsChoices before = chosen;
+  if (const auto gas =
+          widgets.choice("Gas", gravity.method.gas, "Whether gas has pressure, keeps its heat, or makes stars")) {
+    chosen.gas = gas;
+    if (gas != GasModel::off) chosen.integrator = Integrator::block;
+  }
+  const auto setting = [&](const char* label, const char* unit, std::optional<double>& choice, double value,
+                           const Widgets::Span& span, const char* tip) {
+    if (widgets.bounded(label, unit, value, span, tip)) choice = value;
+  };
+  if (gravity.method.gas == GasModel::adiabatic)
+    setting("Gamma", "", chosen.gamma, gravity.gamma, {1.001, 3}, "The ratio of specific heats");
+  if (gravity.forms_stars()) {
+    const StarFormation& stars = gravity.stars;
+    setting("Efficiency", "", chosen.efficiency, stars.efficiency, {1e-4, 1, true},
+            "The share of the gas that becomes stars in a free-fall time");
+    setting("Threshold", "atoms/cm³", chosen.threshold, stars.threshold, {1e-3, 1e3, true},
+            "Thinner gas makes no stars");
+    setting("Feedback", "", chosen.feedback, stars.feedback, {0, 1},
+            "The share of the supernovae's energy that heats the gas");
+    setting("Cold temperature", "K", chosen.cold_temperature, stars.temperature, {100, 1e6, true},
+            "What the gas cools to");
+  }
+  return chosen != before;
+}
+
 }  // namespace
 
 void draw_physics_tab(UiState& ui, Widgets& widgets) {
@@ -82,12 +110,7 @@ void draw_physics_tab(UiState& ui, Widgets& widgets) {
           "Integrator", physics.integrator,
           "Second order, fourth order, adaptive for a few masses, Wisdom-Holman for planets, or a step for each body"));
 
-  if (status.info->has_gas) {
-    const std::optional<GasModel> gas =
-        widgets.choice("Gas", wanted.gas, "Whether gas has pressure, and keeps its heat");
-    if (gas && gas != GasModel::off) chosen.integrator = Integrator::block;
-    set(chosen.gas, gas);
-  }
+  if (status.info->has_gas && draw_gas(physics.gravity, chosen, widgets)) ui.submit();
   bool merging = physics.merging;
   if (std::ranges::any_of(status.appearance->markers, [](const Marker& marker) { return marker.globe.radius > 0; }) &&
       widgets.checkbox("Merge on contact", merging, "What touches a body with a size becomes part of it"))

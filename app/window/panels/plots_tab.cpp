@@ -90,7 +90,15 @@ void draw_plots_tab(UiState& ui, Widgets& /*widgets*/) {
       curve.points.emplace_back(clock.factor * reading.time, std::invoke(value_of, reading));
     return curve;
   };
-  draw_plot("Energy error", time,
+  if (const Gravity& gravity = ui.status.physics.gravity; gravity.forms_stars()) {
+    const double suns = units.convert({1, "Msun"}, kOfMass);
+    const auto yearly = [&](const Reading& reading) {
+      return 1e-6 * reading.star_formation_rate * gravity.gas_units.megayear / suns;
+    };
+    draw_plot("Star formation (Msun/year)", time, {over_time(fmt::format("{:.3g}", yearly(history.back())), yearly)},
+              0);
+  }
+  draw_plot(ui.status.method.gas > GasModel::adiabatic ? "Energy change, with radiation" : "Energy error", time,
             {over_time(fmt::format("{:+.1e}", history.back().energy_error), &Reading::energy_error)}, 0);
   tooltip("The relative change since the start, or since the forces or bodies were changed");
   draw_plot("Virial ratio 2K/|W|", time,

@@ -23,7 +23,7 @@ class FieldsTerm final : public ForceTerm {
   }
 
   void dissipate(const FieldRequest& request, double dt) override {
-    const double speed = std::sqrt(request.frame.potential_unit(request.gravity.unit()));
+    const double speed = request.speed_unit();
     const double length = request.frame.length;
     for (const FixedField& field : request.gravity.fields) {
       if (!field.acts() || field.friction == 0) continue;

@@ -1,56 +1,63 @@
-// What a run with gas holds for each body. Rates are in the frame's units, where speeds count in sqrt(G mass / length).
+// What a run with gas holds for each body, in the frame's units, where speeds count in sqrt(G mass / length). A
+// smoothing length is the kernel's full reach, and a pace is one over a step's length.
 #pragma once
 
 #include "sim/state/columns.inl"
 
 BEGIN_SHARED
 
-// As the host's GasState.
-STRUCT(Gas) {
-  Wide energy;
-  Wide smoothing;
-  Wide viscosity;
-  Wide density;
+// What the last pass found. It only foresaw the velocities and energies, so no later one could find the same.
+STRUCT(GasMemory) {
+  float viscosity;  // from 0 to 1
+  float push[3];
+  float heating;
+  float pace;        // that it needs
+  float divergence;  // in the direction that time runs
+  float omega;       // the correction for the gradient of the smoothing length
 };
 
-FUNCTION bool is_gas(Gas gas) { return bits_of(gas.energy) >> 63 == 0; }
+enum { kNoGas, kIsGas, kNewStar };
 
-// What a pass finds, and what it is told of a body whose step is under way. A pace is one over a step's length.
-STRUCT(GasRates) {
-  Quad ahead;  // what the velocity and the energy lack to be those of now
-  float age;   // since the body's last pass
-  float pace;  // of its present step
+STRUCT(Gas) {
+  Wide energy;  // in the source's units. A new star holds the time of its birth here, and nothing else.
+  uint phase;
   float smoothing;
-  float density;
-  float omega;       // the correction for the gradient of the smoothing length
-  float divergence;  // in the direction that time runs
-  float earlier_divergence;
-  float compression;  // its share of the velocity's gradient, beside the curl
-  float heating;
-  float signal;     // the fastest between it and a neighbour
+  GasMemory memory;
+}
+ALIGNED(16);
+
+// Of a body whose step is under way.
+STRUCT(GasTiming) {
+  float age;        // since its last pass
+  float lag;        // of its velocity and energy, which are those of the step's middle
   uint asked_pace;  // the bits of a float: the greatest that a neighbour wants of it
-  uint unused;
 };
 
 STRUCT(GasScales) {
   Vector rest;     // the frame's velocity
   Wide per_speed;  // negative where time runs backward, so that viscosity still heats
-  Wide length;
   Wide per_length;
-  Wide density;
+  Wide per_mass;
   float gamma;
-  uint isothermal;
+  float stiffness;  // the square of the speed of sound, over the pressure for a unit of density
+  uint is_adiabatic;
+  uint has_gravity;
 };
 
-FUNCTION float sound_speed(float energy, GasScales scales) {
-  return square_root((scales.isothermal ? 1 : scales.gamma) * (scales.gamma - 1) * energy);
+// The smoothing length is 2.4 spacings, which holds 58 neighbours.
+INDEX_FUNCTION float density_of(float mass, float smoothing) {
+  return mass * (2.4F / smoothing) * (2.4F / smoothing) * (2.4F / smoothing);
 }
 
-// Courant's condition, for a kernel of this full reach.
-FUNCTION float pace_for(float signal, float smoothing) { return signal / (0.15F * smoothing); }
+FUNCTION float sound_speed(float energy, GasScales scales) {
+  return square_root(scales.stiffness * (scales.gamma - 1) * energy);
+}
 
-FUNCTION float scaled_energy(Gas gas, GasScales scales) {
-  return to_float(wide_mul(gas.energy, wide_mul(scales.per_speed, scales.per_speed)));
+// Courant's condition.
+FUNCTION float pace_for(float signal, float per_smoothing) { return signal * per_smoothing * (1 / 0.15F); }
+
+FUNCTION float scaled_energy(Wide energy, GasScales scales) {
+  return to_float(wide_mul(energy, wide_mul(scales.per_speed, scales.per_speed)));
 }
 
 END_SHARED

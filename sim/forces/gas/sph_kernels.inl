@@ -1,109 +1,21 @@
-// Smoothed particle hydrodynamics as in Phantom (Price et al. 2018), with the cubic spline. Bodies are in the tree's
-// order, and a smoothing length is the kernel's full reach.
+// Smoothed particle hydrodynamics as in Phantom (Price et al. 2018), with the cubic spline.
 #pragma once
 
-#include "sim/forces/gas/gas.inl"
-#include "sim/tree/neighbours.inl"
+#include "sim/forces/gas/fluids.inl"
 
 BEGIN_SHARED
 
-// As its neighbours see a body now.
-STRUCT(Fluid) {
-  float velocity[3];
-  float energy;
-  float smoothing;  // zero if it is no gas
-  float density;
-  float omega;
-  float viscosity;
-}
-ALIGNED(16);
-
-STRUCT(SphPass) {
-  GasScales scales;
-  float to_frame;  // from the tree's lengths
-  uint predicts;   // whether a step is under way
-  uint has_gravity;
-  uint first;
-};
-
-// Each leaf has this room for the leaves near it. A first word of kNoList sends its bodies through the whole tree.
-CONSTANT(kListedLeaves, 128);
-CONSTANT(kNoList, 0x7fffffff);
-
-#define SPH_PARAMETERS                                                                                                \
-  TREE_PARAMETERS, MAYBE_UNUSED SphPass pass, MAYBE_UNUSED GLOBAL Fluid *fluids, MAYBE_UNUSED GLOBAL GasRates *rates, \
-      MAYBE_UNUSED GLOBAL float *reaches, MAYBE_UNUSED GLOBAL uint *lists
-
 // Of q = r / smoothing. The kernel is 8 / (pi smoothing^3) times the spline.
-FUNCTION float spline(float q) { return q < 0.5F ? 1 - 6 * q * q * (1 - q) : 2 * (1 - q) * (1 - q) * (1 - q); }
-FUNCTION float spline_slope(float q) { return q < 0.5F ? q * (18 * q - 12) : q < 1 ? -6 * (1 - q) * (1 - q) : 0; }
-FUNCTION float kernel_norm(float smoothing) { return 2.54647909F / (smoothing * smoothing * smoothing); }
-
-KERNEL(gather_fluids, SPH_PARAMETERS, GLOBAL const Vector* velocities, GLOBAL const Gas* gases) {
-  TAKE_ITEM(body);
-  const TreeView tree = TREE_VIEW;
-  const uint row = rows[body];
-  const Gas gas = gases[row];
-  Fluid fluid = {{0, 0, 0}, 0, 0, 1, 1, to_float(gas.viscosity)};
-  if (is_gas(gas)) {
-    GLOBAL GasRates* own = rates + row;
-    const Quad ahead = pass.predicts ? own->ahead : quad(0, 0, 0, 0);
-    const float gain[3] = {ahead.x, ahead.y, ahead.z};
-    for (int axis = 0; axis < 3; ++axis) {
-      fluid.velocity[axis] =
-          to_float(scaled(velocities[row].axis[axis], pass.scales.rest.axis[axis], pass.scales.per_speed)) + gain[axis];
-    }
-    fluid.energy = larger(0, scaled_energy(gas, pass.scales) + ahead.w);
-    if (pass.predicts) {
-      const float growth = exp(fmin(fmax(own->divergence * own->age / 3, -0.2F), 0.2F));
-      fluid.smoothing = own->smoothing * growth;
-      fluid.density = own->density / (growth * growth * growth);
-      fluid.omega = own->omega;
-    } else {
-      fluid.smoothing = to_float(wide_mul(gas.smoothing, pass.scales.per_length));
-      if (!(fluid.smoothing > 0)) fluid.smoothing = 1e-6F + pass.to_frame * cells[leaf_of(&tree, body)].centre.w;
-      own->asked_pace = 0;
-    }
-  }
-  fluids[body] = fluid;
+FUNCTION float spline(float q) {
+  const float outer = larger(1 - q, 0);
+  const float inner = larger(0.5F - q, 0);
+  return 2 * outer * outer * outer - 8 * inner * inner * inner;
 }
 
-// The greatest smoothing length in each cell of a plane, in the tree's unit and times `room`. Needs the plane below.
-KERNEL(find_reaches, SPH_PARAMETERS, float room) {
-  TAKE_ITEM(i);
-  const TreeView tree = TREE_VIEW;
-  const uint cell = pass.first + i;
-  GLOBAL const uint* starts = cell < leaves ? tree.first_body : tree.first_child;
-  float reach = 0;
-  for (uint part = starts[cell]; part < starts[cell + 1]; ++part)
-    reach = larger(reach, cell < leaves ? room * fluids[part].smoothing / pass.to_frame : reaches[part]);
-  reaches[cell] = reach;
-}
-
-KERNEL(list_gas_leaves, SPH_PARAMETERS, GLOBAL const uint* active) {
-  TAKE_ITEM(leaf);
-  const TreeView tree = TREE_VIEW;
-  bool is_due = !active;
-  for (uint body = first_body[leaf]; body < first_body[leaf + 1] && !is_due; ++body) is_due = active[rows[body]] != 0;
-  if (!is_due || reaches[leaf] == 0) return;
-  Search search = search_round(&tree, leaf, first_body[leaf], reaches[leaf]);
-  search.point = quad(0, 0, 0, 0);
-  search.spread = search.middle.centre.w;
-  search.reaches = reaches;
-  GLOBAL uint* list = lists + (ulong)kListedLeaves * leaf;
-  uint count = 0;
-  while (count < kListedLeaves && search.cell <= root) {
-    if (visit_cell(&tree, &search)) list[count++] = search.leaf;
-  }
-  list[count % kListedLeaves] = count < kListedLeaves ? root + 1 : kNoList;
-}
-
-FUNCTION Search search_gas(const TreeView* tree, GLOBAL const float* reaches, GLOBAL const uint* lists, uint leaf,
-                           uint body, float reach) {
-  Search search = search_round(tree, leaf, body, reach);
-  GLOBAL const uint* list = lists + (ulong)kListedLeaves * leaf;
-  if (reach <= reaches[leaf] && list[0] != kNoList) search.listed = list;
-  return search;
+FUNCTION float spline_slope(float q) {
+  const float outer = larger(1 - q, 0);
+  const float inner = larger(0.5F - q, 0);
+  return 24 * inner * inner - 6 * outer * outer;
 }
 
 // Over a body's neighbours: m w, -m q w', and m w' times the parts of their velocities along and across the line to it.
@@ -114,25 +26,25 @@ STRUCT(DensitySums) {
   float across[3];
 };
 
-FUNCTION DensitySums sum_density(const TreeView* tree, GLOBAL const Fluid* fluids, Search search,
-                                 const float* velocity) {
+FUNCTION DensitySums sum_density(const TreeView* tree, const Members* members, GLOBAL const Fluid* fluids,
+                                 Search search, const float* velocity) {
   DensitySums sums = {0, 0, 0, {0, 0, 0}};
   const float per_reach = 1 / search.radius;
   uint room[kSearchRoom];
-  while (next_neighbour(tree, &search, room)) {
-    const uint other = search.body;
+  while (next_neighbour(tree, members, &search, room)) {
     const Quad point = search.found;
+    if (point.w == 0) continue;
     const float offset[3] = {point.x, point.y, point.z};
     const float distance2 = length2_of(offset);
-    if (fluids[other].smoothing == 0) continue;
-    const float inverse = distance2 > 0 ? inverse_sqrt(distance2) : 0;
+    const float inverse = distance2 > 1e-30F ? inverse_sqrt(distance2) : 0;
     const float q = distance2 * inverse * per_reach;
     const float slope = point.w * spline_slope(q);
     sums.mass += point.w * spline(q);
     sums.slope -= q * slope;
-    float motion[3];
-    for (int axis = 0; axis < 3; ++axis)
-      motion[axis] = slope * inverse * (fluids[other].velocity[axis] - velocity[axis]);
+    const Quad other = load_constant((GLOBAL const Quad*)fluids[search.member].velocity);
+    const float motion[3] = {slope * inverse * (other.x - velocity[0]), slope * inverse * (other.y - velocity[1]),
+                             slope * inverse * (other.z - velocity[2])};
+    UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const int next = (axis + 1) % 3;
       const int last = (axis + 2) % 3;
@@ -143,49 +55,60 @@ FUNCTION DensitySums sum_density(const TreeView* tree, GLOBAL const Fluid* fluid
   return sums;
 }
 
-// Finds the smoothing length of 2.4 spacings, which holds 58 neighbours, by Newton's method within a bracket. A lone
-// body and a pile of coincident ones end at its limits.
-KERNEL(find_densities, SPH_PARAMETERS, GLOBAL const uint* active) {
-  TAKE_ITEM(i);
-  const uint body = pass.first + i;
-  const Fluid fluid = fluids[body];
-  if (fluid.smoothing == 0 || (active && active[rows[body]] == 0)) return;
+// It rises where convergence steepens, and else decays (Cullen and Dehnen 2010).
+FUNCTION float switch_viscosity(GasMemory before, float divergence, const DensitySums* sums, float smoothing,
+                                float sound, float span) {
+  const float shrinking2 = sums->along > 0 ? sums->along / sums->mass * (sums->along / sums->mass) : 0;
+  const float turning[3] = {sums->across[0] / sums->mass, sums->across[1] / sums->mass, sums->across[2] / sums->mass};
+  const float compression = shrinking2 > 0 ? shrinking2 / (shrinking2 + length2_of(turning)) : 0;
+  const float steepening = 2.5F * smoothing * smoothing * compression * (before.divergence - divergence) / span;
+  const float wanted = steepening <= 0 ? 0 : steepening < sound * sound ? steepening / (sound * sound) : 1;
+  const float decay = 0.2F * span * sound / smoothing;
+  return fmax(wanted, (before.viscosity + decay * wanted) / (1 + decay));
+}
+
+// Finds the smoothing length whose sum gives the density that it stands for, by Newton's method within a bracket. A
+// lone body and a pile of coincident ones end at its limits.
+KERNEL(find_densities, SPH_PARAMETERS) {
+  TAKE_ITEM(item_index);
+  const uint i = pass.first + item_index;
+  const Fluid fluid = fluids[i];
+  const uint row = rows[fluid.body];
+  if (fluid.per_smoothing == 0 || (due && due[row] == 0)) return;
   const TreeView tree = TREE_VIEW;
-  const uint leaf = leaf_of(&tree, body);
-  const float wanted = 2.4F * 2.4F * 2.4F / kernel_norm(1) * points[body].w;
+  const Members members = FLUID_MEMBERS;
+  const uint leaf = leaf_holding(&tree, first_fluid, i);
+  const float mass = fluid_points[i].w;
+  const float wanted = mass / spline_norm();
   float low = 1e-6F;
   float high = 16;
-  float smoothing = fmin(fmax(fluid.smoothing, low), high);
+  float smoothing = fmin(fmax(1 / fluid.per_smoothing, low), high);
   DensitySums sums;
-  for (int turn = 0;; ++turn) {
-    sums = sum_density(&tree, fluids, search_gas(&tree, reaches, lists, leaf, body, smoothing / pass.to_frame),
-                       fluid.velocity);
+  bool is_found = false;
+  for (int turn = 0; turn < 64 && !is_found && high > 1.0001F * low; ++turn) {
+    sums = sum_density(&tree, &members, fluids,
+                       search_gas(&tree, &members, lists, pool, leaf, i, smoothing / pass.to_frame), fluid.velocity);
     const float excess = sums.mass - wanted;
     low = excess < 0 ? smoothing : low;
     high = excess > 0 ? smoothing : high;
-    if (fabs(excess) < 1e-3F * wanted || high < 1.0001F * low || turn == 64) break;
+    is_found = fabs(excess) < 0.01F * sums.slope;  // the last move then leaves an error of about its square
     const float factor = sums.slope > 0 ? fmin(fmax(1 - excess / sums.slope, 0.25F), 1.6F) : excess > 0 ? 0.25F : 1.6F;
     const float next = factor * smoothing;
-    smoothing = next > low && next < high ? next : square_root(low * high);
+    smoothing = is_found || (next > low && next < high) ? next : square_root(low * high);
   }
-  GLOBAL GasRates* own = rates + rows[body];
-  own->smoothing = smoothing;
-  own->density = kernel_norm(smoothing) * sums.mass;
-  own->omega = fabs(sums.mass - wanted) < 0.1F * wanted ? fmax(sums.slope / (3 * sums.mass), 0.1F) : 1;
-  own->divergence = -sums.along / (sums.mass * smoothing * own->omega);
-  const float shrinking2 = sums.along > 0 ? sums.along / sums.mass * (sums.along / sums.mass) : 0;
-  const float turning[3] = {sums.across[0] / sums.mass, sums.across[1] / sums.mass, sums.across[2] / sums.mass};
-  own->compression = shrinking2 > 0 ? shrinking2 / (shrinking2 + length2_of(turning)) : 0;
-}
-
-KERNEL(share_densities, SPH_PARAMETERS, GLOBAL const uint* active) {
-  TAKE_ITEM(body);
-  const TreeView tree = TREE_VIEW;
-  const uint row = tree.rows[body];
-  if (fluids[body].smoothing == 0 || (active && active[row] == 0)) return;
-  fluids[body].smoothing = rates[row].smoothing;
-  fluids[body].density = rates[row].density;
-  fluids[body].omega = rates[row].omega;
+  Gas gas = gases[row];
+  const float omega = is_found ? fmax(sums.slope / (3 * sums.mass), 0.1F) : 1;
+  const float divergence = -sums.along / (sums.mass * smoothing * omega);
+  give_length(fluids + i, energy_now(&gas, pass.predicts ? timings[row].lag : 0, pass.scales), mass, smoothing, omega,
+              pass);
+  if (pass.predicts)
+    gas.memory.viscosity =
+        switch_viscosity(gas.memory, divergence, &sums, smoothing, fluids[i].sound, timings[row].age);
+  fluids[i].viscosity = gas.memory.viscosity;
+  gas.smoothing = smoothing;
+  gas.memory.omega = omega;
+  gas.memory.divergence = divergence;
+  gases[row] = gas;
 }
 
 // One side of a pair: the kernel's slope over density and omega, and the pressure over the density with the shock's.
@@ -194,79 +117,87 @@ STRUCT(PairSide) {
   float stress;
 };
 
-FUNCTION PairSide side_of(const Fluid* fluid, float distance, float closing, float sound, float gamma) {
-  const float slope = kernel_norm(fluid->smoothing) / fluid->density * spline_slope(distance / fluid->smoothing) /
-                      (fluid->smoothing * fluid->omega);
-  const PairSide side = {slope,
-                         (gamma - 1) * fluid->energy + 0.5F * (fluid->viscosity * sound + 2 * closing) * closing};
+FUNCTION PairSide side_of(const Fluid* fluid, float distance, float closing, float per_stiffness) {
+  const PairSide side = {
+      fluid->weight * spline_slope(distance * fluid->per_smoothing),
+      per_stiffness * fluid->sound * fluid->sound + (0.5F * fluid->viscosity * fluid->sound + closing) * closing};
   return side;
 }
 
 // Without gravity a difference of pressure drives conduction. With it, that would drain a layered cloud's core.
-FUNCTION float conduction_speed(const Fluid* a, const Fluid* b, float receding, SphPass pass) {
-  if (pass.has_gravity) return fabs(receding);
-  const float jump = (pass.scales.gamma - 1) * fabs(a->density * a->energy - b->density * b->energy);
-  return square_root(2 * jump / (a->density + b->density));
+FUNCTION float conduction_speed(const Fluid* a, float a_mass, const Fluid* b, float b_mass, float receding,
+                                GasScales scales) {
+  if (scales.has_gravity) return fabs(receding);
+  const float ratio = b->per_smoothing / a->per_smoothing;
+  const float b_density = b_mass * ratio * ratio * ratio;  // where a's is its mass
+  const float jump = fabs(a_mass * a->sound * a->sound - b_density * b->sound * b->sound) / scales.stiffness;
+  return square_root(2 * jump / (a_mass + b_density));
 }
 
-// Each body also asks its neighbours for steps at most four times its own (Saitoh and Makino 2009), and short enough
+// Each body also asks its neighbours for a quarter of its own pace (Saitoh and Makino 2009), and for steps short enough
 // for the signal between them, so that cold gas does not sleep through a shock.
-KERNEL(push_gas, SPH_PARAMETERS, FIELD_PARAMETERS) {
-  TAKE_ITEM(i);
-  const uint body = pass.first + i;
-  const FieldView field = FIELD_VIEW;
-  const Fluid own = fluids[body];
-  if (own.smoothing == 0 || !is_active(field, rows[body])) return;
+KERNEL(push_gas, SPH_PARAMETERS) {
+  TAKE_ITEM(item_index);
+  const uint i = pass.first + item_index;
+  const Fluid own = fluids[i];
+  const uint row = rows[own.body];
+  if (own.per_smoothing == 0 || (due && due[row] == 0)) return;
   const TreeView tree = TREE_VIEW;
-  const float own_sound = sound_speed(own.energy, pass.scales);
-  const float least_pace = pass.predicts ? rates[rows[body]].pace / 4 : 0;
+  const Members members = FLUID_MEMBERS;
+  GLOBAL GasMemory* memory = &gases[row].memory;
+  const float least_pace = memory->pace / 4;
+  const float per_stiffness = 1 / pass.scales.stiffness;
+  const float energy_per_sound2 = per_stiffness / (pass.scales.gamma - 1);
   float push[3] = {0, 0, 0};
   float heating = 0;
-  float signal = own_sound;
-  Search search = search_gas(&tree, reaches, lists, leaf_of(&tree, body), body, own.smoothing / pass.to_frame);
-  search.reaches = reaches;
+  float signal = own.sound;
+  Search search = search_gas(&tree, &members, lists, pool, leaf_holding(&tree, first_fluid, i), i,
+                             reach_of(own.per_smoothing, pass));
+  search.is_mutual = true;
   uint room[kSearchRoom];
-  while (next_neighbour(&tree, &search, room)) {
-    const uint j = search.body;
+  while (next_neighbour(&tree, &members, &search, room)) {
     const Quad point = search.found;
     const float offset[3] = {point.x, point.y, point.z};
     const float distance2 = length2_of(offset);
-    if (distance2 == 0) continue;
-    const Fluid other = fluids[j];
+    if (distance2 <= 1e-30F || point.w == 0) continue;
+    const Fluid other = fluids[search.member];
     const float inverse = inverse_sqrt(distance2);
     const float distance = distance2 * inverse * pass.to_frame;
-    if (other.smoothing == 0 || distance >= larger(own.smoothing, other.smoothing)) continue;
+    if (distance * own.per_smoothing >= 1 && distance * other.per_smoothing >= 1) continue;
 
     float receding = 0;
-    for (int axis = 0; axis < 3; ++axis)
-      receding += (other.velocity[axis] - own.velocity[axis]) * offset[axis] * inverse;
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis) receding += (other.velocity[axis] - own.velocity[axis]) * offset[axis];
+    receding *= inverse;
     const float closing = larger(0, -receding);
-    const float sound = sound_speed(other.energy, pass.scales);
-    const PairSide here = side_of(&own, distance, closing, own_sound, pass.scales.gamma);
-    const PairSide there = side_of(&other, distance, closing, sound, pass.scales.gamma);
+    const PairSide here = side_of(&own, distance, closing, per_stiffness);
+    const PairSide there = side_of(&other, distance, closing, per_stiffness);
     const float force = point.w * (here.stress * here.slope + there.stress * there.slope) * inverse;
+    UNROLL
     for (int axis = 0; axis < 3; ++axis) push[axis] += force * offset[axis];
-    heating += point.w * (here.stress * here.slope * receding + conduction_speed(&own, &other, receding, pass) *
-                                                                    (own.energy - other.energy) * 0.5F *
-                                                                    (here.slope + there.slope));
-    const float between = larger(own_sound, sound) + 2 * closing;
+    if (pass.scales.is_adiabatic) {
+      const float warmer = energy_per_sound2 * (own.sound - other.sound) * (own.sound + other.sound);
+      const float conduction = conduction_speed(&own, search.point.w, &other, point.w, receding, pass.scales);
+      heating += point.w * (here.stress * here.slope * receding + conduction * warmer * (here.slope + there.slope) / 2);
+    }
+    const float between = larger(own.sound, other.sound) + 2 * closing;
     signal = larger(signal, between);
-    if (pass.predicts)
-      raise_atomically(&rates[rows[j]].asked_pace,
-                       bits_of_float(larger(least_pace, pace_for(between, other.smoothing) / 2)));
+    const float asked = larger(least_pace, pace_for(between, other.per_smoothing) / 2);
+    if (pass.predicts && asked > pass.slow_pace)
+      raise_atomically(&timings[rows[other.body]].asked_pace, bits_of_float(asked));
   }
-  rates[rows[body]].heating = pass.scales.isothermal ? 0 : heating;
-  rates[rows[body]].signal = signal;
-  const Wide values[4] = {to_wide(push[0]), to_wide(push[1]), to_wide(push[2]), 0};
-  give_wide_field(field, rows[body], true, values);
+  for (int axis = 0; axis < 3; ++axis) memory->push[axis] = push[axis];
+  memory->heating = heating;
+  memory->pace = fmax(pace_for(signal, own.per_smoothing), 4 * fabs(memory->divergence));
 }
 
-// For bodies that came without them.
-KERNEL(keep_first_densities, GLOBAL const GasRates* rates, GasScales scales, GLOBAL Gas* gases) {
+KERNEL(give_pushes, GLOBAL const Gas* gases, FIELD_PARAMETERS) {
   TAKE_ITEM(row);
-  if (!is_gas(gases[row]) || bits_of(gases[row].smoothing) != 0) return;
-  gases[row].smoothing = wide_mul(to_wide(rates[row].smoothing), scales.length);
-  gases[row].density = wide_mul(to_wide(rates[row].density), scales.density);
+  const FieldView field = FIELD_VIEW;
+  if (!is_active(field, row)) return;
+  GLOBAL const float* push = gases[row].memory.push;
+  const Wide values[4] = {to_wide(push[0]), to_wide(push[1]), to_wide(push[2]), 0};
+  give_wide_field(field, row, true, values);
 }
 
 END_SHARED

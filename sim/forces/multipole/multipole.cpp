@@ -36,13 +36,11 @@ class MultipoleTerm final : public ForceTerm {
   }
 
   void evaluate(const FieldRequest& request, bool adds) override {
-    const bool few = request.active != nullptr && request.pull() && request.active_count > 0 &&
-                     request.active_count <= most_loners();
-    few ? tree_.follow(request) : tree_.update(request);
+    tree_.keep_up(request);
     kernels::WalkSettings settings = settings_for(request, tree_.frame());
     settings.own_softs = store_[kSoftening] != nullptr ? 1 : 0;
     if (settings.own_softs != 0 && shape_of_softs_ != tree_.shapes()) find_softs(settings.floor2);
-    if (few) return walk_alone(settings, request, adds);
+    if (tree_.are_few(request)) return walk_alone(settings, request, adds);
     const WorkCounts work = pass_->run(settings, tree_for(request.active), softs_.data(), request, adds);
     if (request.profile == nullptr) return;
     request.profile->count("pairs", static_cast<double>(work.pairs));
@@ -53,14 +51,9 @@ class MultipoleTerm final : public ForceTerm {
   [[nodiscard]] double energy_share() const override { return 0.5; }
 
  private:
-  /// A walk for one body costs what some sixty do in the dual walk, and a new tree costs a GPU many launches.
-  [[nodiscard]] unsigned most_loners() const {
-    return store_.size() / 64 + (store_.context().device().is_gpu ? 2000 : 8);
-  }
-
   void walk_alone(const kernels::WalkSettings& settings, const FieldRequest& request, bool adds) {
     Context& context = store_.context();
-    loners_.fit(context, most_loners());
+    loners_.fit(context, tree_.most_few());
     loner_count_.fit(context, 1);
     context.zero_words(loner_count_.data(), 1);
     context.run(kernels::list_loners, store_.size(), tree_.arguments(), settings, softs_,

@@ -1,0 +1,40 @@
+// Stars that the gas has made, and the gas's dust as stars see it.
+layout(binding = 0) uniform sampler2D palette;  // rows: tints, origins, the ramp, ages
+layout(binding = 1) uniform sampler2D dust;
+
+uniform vec2 dust_scale;  // from pixels to its texture
+uniform float share_per_weight;
+uniform float nebula_radius;  // in pixels at the focus
+
+vec3 column_at(vec2 point) { return textureLod(dust, point * dust_scale, 0.0).rgb; }
+
+// The column's depths count as a bell, no thinner than a disc's stars could tell.
+vec3 light_through(vec3 column, float depth) {
+  float ahead = (gas_depth_code(depth - focus) - column.g + 0.006) / length(vec2(column.b, 0.005));
+  return exp(-column.r * extinction / (1.0 + exp(-ahead * (1.6 + 0.07 * ahead * ahead))));
+}
+
+// The row runs from a million years to ten thousand million. Alpha is the light of a unit of weight.
+vec4 colour_at_age(float megayears) {
+  return sample_at(palette, vec2(0.5 + 255.0 * clamp(log2(megayears + 1e-3) / log2(1e4), 0.0, 1.0), 3.5));
+}
+
+// The hottest stars make the gas round them glow, where there is any.
+void draw_nebula(Sight sight, float sparkle, float size, float rounding) {
+  const vec3 hydrogen = vec3(1.0, 0.13, 0.24);
+  float radius = max(size * nebula_radius * focus / sight.depth, 2.0 * star_width);
+  float counts = sparkle * star_counts_per_sparkle * 5.0 / (pi * radius * radius);
+  radius = min(radius, 24.0 * star_width);
+  ivec2 low = ivec2(ceil(sight.point - 0.5 - radius));
+  ivec2 high = ivec2(floor(sight.point - 0.5 + radius));
+  for (ivec2 texel = low; texel.y <= high.y;
+       texel = texel.x < high.x ? texel + ivec2(1, 0) : ivec2(low.x, texel.y + 1)) {
+    float near = 1.0 - distance(vec2(texel) + 0.5, sight.point) / radius;
+    if (near <= 0.0) continue;
+    vec3 column = column_at(vec2(texel) + 0.5);
+    float lit = near * near * column.r / (column.r + 1.0);
+    column.r = sqrt(column.r);
+    vec3 light = hydrogen * light_through(column, sight.depth) * (counts * lit);
+    add_to_cell(first_cell_of(levels), padded, texel, uvec4(min(light, 1e7) + rounding, 0.0));
+  }
+}
