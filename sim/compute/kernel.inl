@@ -2,6 +2,7 @@
 //
 //   KERNEL(name, parameters) { TAKE_ITEM(i); ... }   runs for each i below `items`, on every device
 //   GROUP_KERNEL(name, size, resident, parameters)   runs `items` groups of `size` lanes, on GPUs and OpenCL alone
+//   CREW_KERNEL(name, parameters)                    runs `items` crews, on every device; see crew.inl
 //
 // Host code includes the same file, and launches `kernels::name` through a Context. A file of kernels is named
 // *_kernels.inl, and no other .inl file includes it. Host code may stand in it under `#ifdef KERNEL_HOST`.
@@ -21,7 +22,7 @@
 #define GLOBAL __global
 #define LOCAL __local
 #define SHARED __local
-// OpenCL C has no variadic macros, so the build spells out KERNEL and GROUP_KERNEL.
+// OpenCL C has no variadic macros, so the build spells out the three kinds of KERNEL.
 #define TAKE_ITEM(i) const uint i = get_global_id(0); if (i >= items) return
 #define local local_terms  // a reserved word, and the name of an expansion
 #ifndef Real
@@ -52,6 +53,7 @@
   __global__ void bounds name##_on_cuda([[maybe_unused]] uint items, __VA_ARGS__)
 #define KERNEL(name, ...) DEFINE_KERNEL(name, 0, __launch_bounds__(kItemGroup), __VA_ARGS__)
 #define GROUP_KERNEL(name, size, resident, ...) DEFINE_KERNEL(name, size, __launch_bounds__(size, resident), __VA_ARGS__)
+#define CREW_KERNEL(name, ...) GROUP_KERNEL(name, 32, 16, __VA_ARGS__)
 #else
 #define FUNCTION inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 64")
@@ -70,6 +72,7 @@
   FUNCTION void name##_item([[maybe_unused]] uint item, [[maybe_unused]] uint items, __VA_ARGS__)
 #define KERNEL(name, ...) DEFINE_KERNEL(name, 0, name##_item, __VA_ARGS__)
 #define GROUP_KERNEL(name, size, resident, ...) DEFINE_KERNEL(name, size, nullptr, __VA_ARGS__)
+#define CREW_KERNEL(name, ...) DEFINE_KERNEL(name, 32, name##_item, __VA_ARGS__)
 #endif
 
 #endif

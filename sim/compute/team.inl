@@ -69,6 +69,11 @@ FUNCTION float team_sum(Team, float value, uint lanes) {
   return value;
 }
 
+FUNCTION float team_max(Team, float value, uint lanes) {
+  for (uint gap = lanes / 2; gap > 0; gap /= 2) value = fmaxf(value, __shfl_xor_sync(~0U, value, gap));
+  return value;
+}
+
 // Lane i gets the sum of values[i], in 31 shuffles rather than 160. It spoils the values, and needs a team of 33 rows.
 FUNCTION float transposed_sum(Team, float* values) {
   UNROLL
@@ -141,6 +146,12 @@ FUNCTION float team_sum(Team team, float value, uint lanes) {
   float sum = 0;
   for (uint i = 0; i < lanes; ++i) sum += as_float(team[(lane_index() & ~(lanes - 1)) + i]);
   return sum;
+}
+
+FUNCTION float team_max(Team team, float value, uint lanes) {
+  show_team(team, as_uint(value));
+  for (uint i = 0; i < lanes; ++i) value = fmax(value, as_float(team[(lane_index() & ~(lanes - 1)) + i]));
+  return value;
 }
 
 FUNCTION float transposed_sum(Team team, float* values) {

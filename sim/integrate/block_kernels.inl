@@ -17,6 +17,7 @@ STRUCT(LevelRule) {
   uint opens;      // whether a step lies ahead
   uint heavy;      // how many are listed
   uint is_softened;
+  uint stripe_mask;  // the counts are kept in several stripes, or the atomics would queue up
 };
 
 FUNCTION float softening_at(GLOBAL const Wide* softenings, uint row, const LevelRule* rule) {
@@ -84,6 +85,7 @@ KERNEL(change_steps, GLOBAL const Body* bodies, GLOBAL Vector* velocities, FIELD
   velocities[row] = velocity;
   levels[row] = level;
   if (level == before || !rule.opens) return;
+  counts += row & rule.stripe_mask;
   add_atomically(counts->bodies + before, ~0U);
   add_atomically(counts->bodies + level, 1);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <numeric>
 #include <optional>
@@ -24,7 +25,7 @@ class BlockSteps final : public Stepper {
         levels_(context_, store_.size()),
         demands2_(context_, store_.size()),
         active_(context_, store_.size()),
-        counts_(context_, 1) {
+        counts_(context_, std::bit_floor(std::clamp(store_.size() / 16384, 1U, 256U))) {
     constexpr std::size_t kMostHeavy = 64;
     const double heavy_mass = 30 * total_mass(constants) / static_cast<double>(constants.size());
     std::vector<unsigned> heavy;
@@ -52,9 +53,9 @@ class BlockSteps final : public Stepper {
                             .demand = start.unit() * dt * dt * per_length / (2 * kTolerance),
                             .opens = 1,
                             .heavy = static_cast<unsigned>(heavy_.size()),
-                            .is_softened = start.gravity.softening > 0 || store_[kSoftening] != nullptr ? 1U : 0U};
-    kernels::LevelCounts counts{{store_.size()}, 0};
-    context_.upload(counts_.data(), &counts, 1);
+                            .is_softened = start.gravity.softening > 0 || store_[kSoftening] != nullptr ? 1U : 0U,
+                            .stripe_mask = static_cast<unsigned>(counts_.size() - 1)};
+    context_.zero_words(counts_.data(), counts_.size() * sizeof(kernels::LevelCounts) / sizeof(unsigned));
     engine_.sort_rows();
     engine_.kick_drift(0, 0);  // from here on the open copy is changed in place
     const Engine::OpenStep open = engine_.open_step();
@@ -67,7 +68,7 @@ class BlockSteps final : public Stepper {
       context_.run(kernels::change_steps, store_.size(), open.after, field_arguments(store_, due), store_[kSoftening],
                    heavy_, store_.row_of_body(), floors, rule, levels_, demands2_, counts_, open.failed);
       if (gas_) gas_->kick(tick, due, levels_.data(), open.failed);
-      counts = context_.download(counts_.data());
+      const kernels::LevelCounts counts = read_counts();
       too_deep_ = too_deep_ || counts.too_deep != 0;
       if (tick == kTicks) return true;
 
@@ -86,6 +87,7 @@ class BlockSteps final : public Stepper {
       if (gas_) request.active_count += gas_->wake(tick, levels_.data(), active_.data());
       request.is_midway = true;
       if (request.active_count < store_.size()) request.active = active_.data();
+      if (request.profile != nullptr) request.profile->count("forces", request.active_count);
       engine_.evaluate(request);
     }
   }
@@ -98,6 +100,16 @@ class BlockSteps final : public Stepper {
   }
 
  private:
+  /// The stripes hold the changes since all were at level 0.
+  kernels::LevelCounts read_counts() {
+    std::vector<kernels::LevelCounts> stripes(counts_.size());
+    context_.download(stripes.data(), counts_.data(), stripes.size());
+    kernels::LevelCounts sum{{store_.size()}, stripes[0].too_deep};
+    for (const kernels::LevelCounts& stripe : stripes)
+      std::ranges::transform(sum.bodies, stripe.bodies, std::begin(sum.bodies), std::plus());
+    return sum;
+  }
+
   Engine& engine_;
   Context& context_;
   Store& store_;

@@ -48,15 +48,12 @@ FUNCTION GLOBAL Quad* quad_of_moments(const TreeView* tree, uint cell, int k) {
 
 FUNCTION uint bodies_in(const TreeView* tree, uint cell) { return tree->first_body[cell + 1] - tree->first_body[cell]; }
 
-// `first` has each leaf's first body, or its first of some other kind.
-FUNCTION uint leaf_holding(const TreeView* tree, GLOBAL const uint* first, uint body) {
+FUNCTION uint leaf_of(const TreeView* tree, uint body) {
   uint leaf = 0;
   for (uint step = 1U << (63 - leading_zeros(tree->leaves)); step > 0; step /= 2)
-    leaf += leaf + step < tree->leaves && first[leaf + step] <= body ? step : 0;
+    leaf += leaf + step < tree->leaves && tree->first_body[leaf + step] <= body ? step : 0;
   return leaf;
 }
-
-FUNCTION uint leaf_of(const TreeView* tree, uint body) { return leaf_holding(tree, tree->first_body, body); }
 
 // Not in the kernel that writes it.
 FUNCTION Cell load_cell(const TreeView* tree, uint cell) {

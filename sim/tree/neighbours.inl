@@ -1,21 +1,34 @@
-// The members of a set of bodies, such as the gas, that lie near one of them, from the gravity tree and in the order of
-// their keys. Members are numbered in that order.
+// The members of a set of bodies, such as the gas, that lie near some of them, from the gravity tree. Members are
+// numbered in the order of their keys.
 //
-//   uint room[kSearchRoom];
-//   Search search = search_round(&tree, leaf, point, radius);
-//   while (next_neighbour(&tree, &members, &search, room)) { ... search.member, search.found ... }
+// A crew serves up to 32 sinks that are close together. It gathers what lies near their box, a load at a time. Then
+// each sink's lanes test the whole load, and only afterwards take the hits, so that all have work in the costly loop.
+//
+//   Search search = search_round(&tree, leaf, sinks, chosen, is_mutual, &nearby);
+//   do {
+//     gather_nearby(team, &tree, &members, &search, &nearby);
+//     FOR_SEATS(k, search) {
+//       uint words[kHeldWords];
+//       Hits hits = find_hits(&search, &nearby, sinks[sink_at(&search, k)], words);
+//       while (next_hit(&hits, &search, &nearby, words)) { ... hits.member, hits.offset ... }
+//     }
+//   } while (search.depth >= 0);
 #pragma once
 
+#include "sim/compute/crew.inl"
 #include "sim/tree/cells.inl"
 
 #if defined(__SSE2__) && !defined(__CUDACC__) && !defined(__OPENCL_VERSION__)
+#define HAS_SSE
 #include <xmmintrin.h>
 #endif
 
 BEGIN_SHARED
 
-// For pairs of a leaf and a bit for each of its members that was found.
-CONSTANT(kSearchRoom, 64);
+CONSTANT(kSinks, 32);
+CONSTANT(kSeatsInLane, kSinks / kCrew);
+CONSTANT(kHeldWords, 14);
+CONSTANT(kHeld, 32 * kHeldWords);
 
 // What holds a cell's members, from its centre.
 STRUCT(Box) {
@@ -25,139 +38,238 @@ STRUCT(Box) {
 
 STRUCT(Members) {
   GLOBAL const uint* first;  // of each leaf
-  GLOBAL Quad* points;       // as the tree's
+  GLOBAL Quad* points;       // as the tree's, but w is the reach; zero for one that has left
   GLOBAL Box* boxes;
+  uint planes;
+};
+
+// A crew's common memory. At each depth of the walk a lane has a span: of the children of a cell that is near, and at
+// the last depth of a leaf's members.
+STRUCT(Nearby) {
+  Quad points[kHeld];  // from the search's leaf; w is the square of the reach that counts
+  Quad leaf_offsets[kCrew];
+  uint members[kHeld];
+  uint ends[kMostPlanes + 2][kCrew];    // of the spans, put end to end
+  uint shifts[kMostPlanes + 2][kCrew];  // from a place among those to the cell or member
+  uint taken[kMostPlanes + 2];
 };
 
 STRUCT(Search) {
-  uint member;  // the latest that was found; the one at the middle is found too
-  Quad found;   // its offset and mass
-
-  // Optional.
-  float spread[3];            // half the sides of the box that is searched round, for next_leaf()
-  bool is_mutual;             // what lies within its cell's reach is found too
-  GLOBAL const uint* listed;  // the only leaves to look at, ending with a number beyond the root
-
-  Cell middle;
-  Quad point;  // of the middle, from its leaf's centre
-  float radius;
-  uint cell;  // the next to look at; beyond the root at the end
-  uint leaf;
-  float centre[3];  // of the leaf that is being handed out
-  uint first;
-  uint bits;
-  uint taken;  // of the room
-  uint filled;
+  Cell anchor;
+  Box box;
+  bool is_mutual;  // a member is also found where its own reach gets to the sink
+  int depth;       // negative at the end
+  uint held;
+  uint gathered;  // in all loads
+  uint chosen;    // a bit for each sink
+  uint share;     // the lanes that each has
 };
 
-// The point is from the leaf's centre, and the radius in the tree's coordinates.
-FUNCTION Search search_round(const TreeView* tree, uint leaf, Quad point, float radius) {
-  Search search = {0};
-  search.middle = load_cell(tree, leaf);
-  search.point = point;
-  search.radius = radius;
-  search.cell = tree->root;
+// A lane serves one sink, and the CPU all.
+#define FOR_SEATS(k, search) \
+  for (uint k = 0; (k) < kSeatsInLane && (kCrew > 1 || (k) < count_ones((search).chosen)); ++(k))
+
+FUNCTION bool is_seated(const Search* search, uint seat) {
+  return crew_lane() / search->share + seat < count_ones(search->chosen);
+}
+
+// Whether it speaks for its sink.
+FUNCTION bool leads(const Search* search, uint seat) {
+  return is_seated(search, seat) && crew_lane() % search->share == 0;
+}
+
+// A lane without a seat gets the last.
+FUNCTION uint sink_at(const Search* search, uint seat) {
+  uint rank = least(crew_lane() / search->share + seat, count_ones(search->chosen) - 1);
+  uint sink = 0;
+  UNROLL
+  for (uint width = kSinks / 2; width > 0; width /= 2) {
+    const uint below = count_ones(search->chosen >> sink & ((1U << width) - 1));
+    sink += rank >= below ? width : 0;
+    rank -= rank >= below ? below : 0;
+  }
+  return sink;
+}
+
+FUNCTION Box empty_box() {
+  const Box box = {quad(1e9F, 1e9F, 1e9F, 0), quad(-1e9F, -1e9F, -1e9F, 0)};
+  return box;
+}
+
+FUNCTION float smaller(float a, float b) { return a < b ? a : b; }
+
+FUNCTION void widen(Box* box, Quad low, Quad high) {
+  box->low = quad(smaller(box->low.x, low.x), smaller(box->low.y, low.y), smaller(box->low.z, low.z),
+                  larger(box->low.w, low.w));
+  box->high = quad(larger(box->high.x, high.x), larger(box->high.y, high.y), larger(box->high.z, high.z), 0);
+}
+
+// The sinks are from the leaf's centre, and w is the radius. The crew must have met since they were written.
+FUNCTION Search search_round(const TreeView* tree, uint leaf, LOCAL const Quad* sinks, uint chosen, bool is_mutual,
+                             LOCAL Nearby* nearby) {
+  Search search = {load_cell(tree, leaf), empty_box(), is_mutual, 0, 0, 0, chosen, 1};
+  for (uint rest = chosen; rest != 0; rest &= rest - 1) {
+    const Quad sink = sinks[lowest_bit(rest)];
+    widen(&search.box, sink, sink);
+  }
+  while (2 * search.share * count_ones(chosen) <= kCrew) search.share *= 2;
+  nearby->ends[0][crew_lane()] = 1;
+  nearby->shifts[0][crew_lane()] = tree->root;
+  if (crew_lane() == 0) nearby->taken[0] = 0;
   return search;
 }
 
-FUNCTION void offset_to(float* offset, const Search* search, Cell cell) {
-  offset_between(offset, search->middle, cell);
-  offset[0] -= search->point.x;
-  offset[1] -= search->point.y;
-  offset[2] -= search->point.z;
+FUNCTION bool is_near(const Search* search, Quad low, Quad high) {
+  const Box own = search->box;
+  const float reach = search->is_mutual ? larger(own.low.w, low.w) : own.low.w;
+  const float gap[3] = {larger(larger(low.x - own.high.x, own.low.x - high.x), 0),
+                        larger(larger(low.y - own.high.y, own.low.y - high.y), 0),
+                        larger(larger(low.z - own.high.z, own.low.z - high.z), 0)};
+  return (low.w > 0) & (length2_of(gap) <= 1.01F * reach * reach);
 }
 
-FUNCTION float gap_to(float low, float high, float spread) { return larger(larger(low, -high) - spread, 0); }
-
-// Returns how far its members may be, or less than zero if none can be that near. `offset` gets its centre.
-FUNCTION float reach_into(float* offset, const TreeView* tree, const Members* members, const Search* search,
-                          uint cell) {
-  offset_to(offset, search, load_cell(tree, cell));
-  const Quad low = moved_by(load_constant(&members->boxes[cell].low), offset);
-  const Quad high = moved_by(load_constant(&members->boxes[cell].high), offset);
-  const float reach = search->is_mutual ? larger(search->radius, low.w) : search->radius;
-  const float gap[3] = {gap_to(low.x, high.x, search->spread[0]), gap_to(low.y, high.y, search->spread[1]),
-                        gap_to(low.z, high.z, search->spread[2])};
-  return low.w > 0 && length2_of(gap) <= 1.01F * reach * reach ? reach : -1;
+FUNCTION uint span_holding(LOCAL const uint* ends, uint place) {
+  uint span = 0;
+  UNROLL
+  for (uint step = kCrew / 2; step > 0; step /= 2) span += ends[span + step - 1] <= place ? step : 0;
+  return span;
 }
 
-// One move, depth first, with the parents' links for a stack. Returns whether it has met a leaf that is near.
-FUNCTION bool visit_cell(const TreeView* tree, const Members* members, Search* search) {
-  const uint cell = search->cell;
+// Takes members from `place` on while there is room for a whole crew's, and returns the next place.
+FUNCTION uint gather_members(Team team, const Members* members, Search* search, LOCAL Nearby* nearby, uint place,
+                             uint total) {
+  for (; place < total && search->held + kCrew <= kHeld; place += kCrew) {
+    const uint own = least(place + crew_lane(), total - 1);
+    const uint span = span_holding(nearby->ends[members->planes], own);
+    const uint member = nearby->shifts[members->planes][span] + own;
+    const Quad from = nearby->leaf_offsets[span];
+    const float offset[3] = {from.x, from.y, from.z};
+    const Quad point = moved_by(members->points[member], offset);
+    const bool near = is_near(search, point, point) & (place + crew_lane() < total);
+    const uint lanes = crew_vote(team, near);
+    const uint at = search->held + count_ones(lanes & ((1U << crew_lane()) - 1));
+    if (near || kCrew == 1) {
+      nearby->points[at] = quad(point.x, point.y, point.z, search->is_mutual ? point.w * point.w : 0);
+      nearby->members[at] = member;
+    }
+    search->held += count_ones(lanes);
+  }
+  return place;
+}
+
+// A crew's worth of cells from `place` on give the spans of the next depth.
+FUNCTION void open_cells(Team team, const TreeView* tree, const Members* members, const Search* search,
+                         LOCAL Nearby* nearby, uint place, uint total) {
+  const uint lane = crew_lane();
+  const uint own = least(place + lane, total - 1);
+  const uint cell = nearby->shifts[search->depth][span_holding(nearby->ends[search->depth], own)] + own;
+  GLOBAL const uint* starts = (cell < tree->leaves ? members->first : tree->first_child) + cell;
+  const uint first = starts[0];
+  const uint size = starts[1] - first;
   float offset[3];
-  const bool near = reach_into(offset, tree, members, search, cell) >= 0;
-  const bool opens = near && cell >= tree->leaves;
-  uint done = cell;
-  while (!opens && done != tree->root && done + 1 == tree->first_child[tree->parents[done] + 1])
-    done = tree->parents[done];
-  search->cell = opens ? tree->first_child[cell] : done + 1;
-  search->leaf = cell;
-  return near && !opens;
+  offset_between(offset, search->anchor, load_cell(tree, cell));
+  const Box box = members->boxes[cell];
+  const uint count =
+      is_near(search, moved_by(box.low, offset), moved_by(box.high, offset)) & (place + lane < total) ? size : 0;
+  const uint end = crew_running_sum(team, count);
+  nearby->ends[search->depth + 1][lane] = end;
+  nearby->shifts[search->depth + 1][lane] = first - (end - count);
+  nearby->leaf_offsets[lane] = quad(offset[0], offset[1], offset[2], 0);
 }
 
-FUNCTION bool next_leaf(const TreeView* tree, const Members* members, Search* search) {
-  bool found = false;
-  while (!found && search->cell <= tree->root) found = visit_cell(tree, members, search);
-  return found;
+FUNCTION void gather_nearby(Team team, const TreeView* tree, const Members* members, Search* search,
+                            LOCAL Nearby* nearby) {
+  search->held = 0;
+  sync_crew();
+  while (search->depth >= 0 && search->held + kCrew <= kHeld) {
+    const int depth = search->depth;
+    const uint total = nearby->ends[depth][kCrew - 1];
+    uint place = nearby->taken[depth];
+    sync_crew();
+    if (depth == (int)members->planes) {
+      place = gather_members(team, members, search, nearby, place, total);
+      search->depth -= place >= total ? 1 : 0;
+    } else if (place < total) {
+      open_cells(team, tree, members, search, nearby, place, total);
+      place += kCrew;
+      ++search->depth;
+    } else {
+      --search->depth;
+    }
+    if (crew_lane() == 0) {
+      nearby->taken[depth] = place;
+      nearby->taken[depth + 1] = 0;
+    }
+    sync_crew();
+  }
+  search->gathered += search->held;
 }
 
-// A bit for each of up to 32 points that lies within `reach` once it is moved by `centre`. It reads up to three more.
-FUNCTION uint points_within(GLOBAL const Quad* points, uint count, const float* centre, float reach) {
+STRUCT(Hits) {
+  uint member;
+  float offset[3];
+
+  Quad sink;
+  uint word;
+  uint words;
+  uint bits;
+};
+
+FUNCTION uint is_hit(Quad point, Quad sink) {
+  const float offset[3] = {point.x - sink.x, point.y - sink.y, point.z - sink.z};
+  return length2_of(offset) <= larger(sink.w * sink.w, point.w) ? 1 : 0;
+}
+
+FUNCTION uint hits_among_32(LOCAL const Quad* points, Quad sink) {
   uint bits = 0;
-  for (uint i = 0; i < count; i += 4) {
-#if defined(__SSE2__) && !defined(__CUDACC__) && !defined(__OPENCL_VERSION__)
+#ifdef HAS_SSE
+  for (uint i = 0; i < 32; i += 4) {
     __m128 x = _mm_loadu_ps(&points[i].x);
     __m128 y = _mm_loadu_ps(&points[i + 1].x);
     __m128 z = _mm_loadu_ps(&points[i + 2].x);
     __m128 w = _mm_loadu_ps(&points[i + 3].x);
     _MM_TRANSPOSE4_PS(x, y, z, w);
-    x += centre[0], y += centre[1], z += centre[2];
-    const uint four = _mm_movemask_ps(_mm_cmple_ps(x * x + y * y + z * z, _mm_set1_ps(reach * reach)));
+    x -= sink.x, y -= sink.y, z -= sink.z;
+    bits |= _mm_movemask_ps(_mm_cmple_ps(x * x + y * y + z * z, _mm_max_ps(w, _mm_set1_ps(sink.w * sink.w)))) << i;
+  }
 #else
-    uint four = 0;
-    UNROLL
-    for (uint k = 0; k < 4; ++k) {
-      const Quad point = moved_by(load_constant(points + i + k), centre);
-      four |= (uint)(point.x * point.x + point.y * point.y + point.z * point.z <= reach * reach) << k;
-    }
+  UNROLL
+  for (uint i = 0; i < 32; ++i) bits |= is_hit(points[i], sink) << i;
 #endif
-    bits |= four << i;
-  }
-  return bits & (uint)(((ulong)1 << count) - 1);
+  return bits;
 }
 
-// Finding is kept apart from handing out. Neighbouring lanes then read the same leaves together, and afterwards all
-// have a body at each turn of the caller's costly loop.
-FUNCTION void fill_room(const TreeView* tree, const Members* members, Search* search, uint* room) {
-  search->taken = search->filled = 0;
-  while (search->filled < kSearchRoom) {
-    if (search->listed) search->leaf = *search->listed;
-    if (search->listed ? search->leaf > tree->root : !next_leaf(tree, members, search)) return;
-    if (search->listed) ++search->listed;
-    float centre[3];
-    const float reach = reach_into(centre, tree, members, search, search->leaf);
-    if (reach < 0) continue;
-    const uint first = members->first[search->leaf];
-    const uint bits = points_within(members->points + first, members->first[search->leaf + 1] - first, centre, reach);
-    room[search->filled] = search->leaf;
-    room[search->filled + 1] = bits;
-    search->filled += bits != 0 ? 2 : 0;
+// Of this lane's share of the load. The sink finds itself too.
+FUNCTION Hits find_hits(const Search* search, LOCAL const Nearby* nearby, Quad sink, uint* words) {
+  const uint first = crew_lane() % search->share;
+  const uint count = (search->held + search->share - 1 - first) / search->share;
+  const Hits hits = {0, {0, 0, 0}, sink, 0, (count + 31) / 32, 0};
+  for (uint word = 0; word < hits.words; ++word) {
+    const uint some = least(count - 32 * word, 32);
+    uint bits = 0;
+    if (search->share == 1 && some == 32) {
+      bits = hits_among_32(nearby->points + 32 * word, sink);
+    } else {
+      UNROLL_BY(4)
+      for (uint i = 0; i < some; ++i)
+        bits |= is_hit(nearby->points[first + (32 * word + i) * search->share], sink) << i;
+    }
+    words[word] = bits;
   }
+  return hits;
 }
 
-FUNCTION bool next_neighbour(const TreeView* tree, const Members* members, Search* search, uint* room) {
-  if (search->bits == 0) {
-    if (search->taken == search->filled) fill_room(tree, members, search, room);
-    if (search->filled == 0) return false;
-    const uint leaf = room[search->taken];
-    search->bits = room[search->taken + 1];
-    search->taken += 2;
-    search->first = members->first[leaf];
-    offset_to(search->centre, search, load_cell(tree, leaf));
-  }
-  search->member = search->first + trailing_zeros(search->bits);
-  search->bits &= search->bits - 1;
-  search->found = moved_by(load_constant(members->points + search->member), search->centre);
+FUNCTION bool next_hit(Hits* hits, const Search* search, LOCAL const Nearby* nearby, const uint* words) {
+  while (hits->bits == 0 && hits->word < hits->words) hits->bits = words[hits->word++];
+  if (hits->bits == 0) return false;
+  const uint at =
+      (crew_lane() & (search->share - 1)) + (32 * (hits->word - 1) + lowest_bit(hits->bits)) * search->share;
+  hits->bits &= hits->bits - 1;
+  const Quad point = nearby->points[at];
+  hits->member = nearby->members[at];
+  hits->offset[0] = point.x - hits->sink.x;
+  hits->offset[1] = point.y - hits->sink.y;
+  hits->offset[2] = point.z - hits->sink.z;
   return true;
 }
 

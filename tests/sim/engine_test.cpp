@@ -152,8 +152,13 @@ TEST_P(Engines, FindNeighboursOnTheGravityTree) {
     tree.update(request_for(bodies, 0, kTree));
     constexpr double kRadius = 0.3;
     const Array<unsigned> counts(engine.context(), bodies.size());
-    engine.context().run(kernels::count_neighbours, tree.planes().size(0), tree.arguments(),
-                         kRadius / tree.frame().length, counts);
+    const Array<kernels::Quad> points(engine.context(), bodies.size());
+    const Array<kernels::Box> boxes(engine.context(), tree.planes().cells());
+    engine.context().zero_words(counts.data(), counts.size());
+    engine.context().run(kernels::box_cells, tree.planes().root() + 1, tree.arguments(), kRadius / tree.frame().length,
+                         points, boxes);
+    engine.context().run(kernels::count_neighbours, tree.planes().size(0), tree.arguments(), tree.planes().count,
+                         points, boxes, counts);
     const std::vector<unsigned> found = values_of(engine.context(), counts.data(), bodies.size());
     for (std::size_t i = 0; i < bodies.size(); ++i) {
       const auto within = [&](double radius) {

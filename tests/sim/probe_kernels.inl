@@ -22,16 +22,36 @@ KERNEL(pull_springs, GLOBAL const Body* bodies, GLOBAL const float* stiffness, F
   give_wide_field(field, row, pull != 0, values);
 }
 
-KERNEL(count_neighbours, TREE_PARAMETERS, float radius, GLOBAL uint* counts) {
-  TAKE_ITEM(leaf);
+KERNEL(box_cells, TREE_PARAMETERS, float radius, GLOBAL Quad* reaching, GLOBAL Box* boxes) {
+  TAKE_ITEM(cell);
   const TreeView tree = TREE_VIEW;
-  for (uint body = first_body[leaf]; body < first_body[leaf + 1]; ++body) {
-    uint room[kSearchRoom];
-    Search search = search_round(&tree, leaf, body, radius);
-    uint count = 0;
-    while (next_neighbour(&tree, &search, room)) ++count;
-    counts[rows[body]] = count;
-  }
+  const float half_side = 1.001F * tree.cells[cell].centre.w;
+  const Box box = {quad(-half_side, -half_side, -half_side, radius), quad(half_side, half_side, half_side, 0)};
+  boxes[cell] = box;
+  for (uint body = first_body[cell]; cell < leaves && body < first_body[cell + 1]; ++body)
+    reaching[body] = quad(points[body].x, points[body].y, points[body].z, radius);
+}
+
+CREW_KERNEL(count_neighbours, TREE_PARAMETERS, uint planes, GLOBAL Quad* reaching, GLOBAL Box* boxes,
+            GLOBAL uint* counts) {
+  FORM_TEAM(team, 1);
+  SHARED Nearby nearby;
+  SHARED Quad sinks[kSinks];
+  const TreeView tree = TREE_VIEW;
+  const Members members = {first_body, reaching, boxes, planes};
+  const uint leaf = CREW_INDEX;
+  for (uint i = crew_lane(); i < bodies_in(&tree, leaf); i += kCrew) sinks[i] = reaching[first_body[leaf] + i];
+  sync_crew();
+  Search search = search_round(&tree, leaf, sinks, ~0U >> (kSinks - bodies_in(&tree, leaf)), false, &nearby);
+  do {
+    gather_nearby(team, &tree, &members, &search, &nearby);
+    FOR_SEATS(k, search) {
+      uint words[kHeldWords];
+      Hits hits = find_hits(&search, &nearby, sinks[sink_at(&search, k)], words);
+      while (is_seated(&search, k) && next_hit(&hits, &search, &nearby, words))
+        add_atomically(counts + rows[first_body[leaf] + sink_at(&search, k)], 1);
+    }
+  } while (search.depth >= 0);
 }
 
 END_SHARED

@@ -47,9 +47,9 @@ TEST_F(SceneFile, EveryBuiltInSceneReadsBackEqual) {
     EXPECT_GE(scene.description.path.size(), 2) << scene.name;
     names.push_back(scene.name);
   }
-  EXPECT_THAT(names, ElementsAre("collision", "antennae", "milky-way-andromeda", "spiral", "ring", "plummer",
-                                 "cold-collapse", "evrard", "stream", "solar-system", "asteroid-belt", "trojans",
-                                 "shepherd-moon", "figure-eight", "pythagorean"));
+  EXPECT_THAT(names, ElementsAre("collision", "gas-merger", "antennae", "milky-way-andromeda", "spiral", "gas-spiral",
+                                 "ring", "plummer", "cold-collapse", "evrard", "stream", "solar-system",
+                                 "asteroid-belt", "trojans", "shepherd-moon", "figure-eight", "pythagorean"));
 }
 
 TEST_F(SceneFile, AnyNumbersAndTextReadBackExactly) {

@@ -16,6 +16,7 @@ REAL_FUNCTION Real if_greater(Real a, Real b, Real x) { return a > b ? x : 0; }
 FUNCTION float times(float x, float factor) { return x * factor; }
 FUNCTION float square_root(float x) { return std::sqrt(x); }
 FUNCTION uint leading_zeros(ulong bits) { return std::countl_zero(bits); }
+FUNCTION uint lowest_bit(uint bits) { return std::countr_zero(bits); }
 FUNCTION uint count_ones(uint bits) { return std::popcount(bits); }
 FUNCTION ulong bits_of(double x) { return std::bit_cast<ulong>(x); }
 

@@ -9,6 +9,7 @@ REAL_FUNCTION Real if_greater(Real a, Real b, Real x) { return a > b ? x : 0; }
 FUNCTION float times(float x, float factor) { return x * factor; }
 FUNCTION float square_root(float x) { return sqrtf(x); }
 FUNCTION uint leading_zeros(ulong bits) { return __clzll(static_cast<long long>(bits)); }
+FUNCTION uint lowest_bit(uint bits) { return __clz(static_cast<int>(__brev(bits))); }
 FUNCTION uint count_ones(uint bits) { return __popc(bits); }
 FUNCTION ulong bits_of(double x) { return __double_as_longlong(x); }
 FUNCTION uint bits_of_float(float x) { return __float_as_uint(x); }

@@ -13,6 +13,7 @@ typedef float4 Quad;
 #define times(x, factor) ((x) * (factor))
 #define square_root sqrt
 #define leading_zeros(bits) ((uint)clz((ulong)(bits)))
+#define lowest_bit(bits) (31 - clz((bits) & -(bits)))
 #define count_ones popcount
 #define bits_of as_ulong
 #define bits_of_float as_uint

@@ -19,7 +19,7 @@ KERNEL(number_fluids, SPH_PARAMETERS) {
   TAKE_ITEM(leaf);
   const TreeView tree = TREE_VIEW;
   for (uint body = tree.first_body[leaf], next = first_fluid[leaf]; next < first_fluid[leaf + 1]; ++body) {
-    if (gases[rows[body]].phase == kIsGas) fluids[next++].body = body;
+    if (gases[rows[body]].phase == kIsGas) fluid_bodies[next++] = body;
   }
 }
 
@@ -27,85 +27,75 @@ KERNEL(gather_fluids, SPH_PARAMETERS, GLOBAL const Vector* velocities, GLOBAL Qu
   TAKE_ITEM(i);
   const TreeView tree = TREE_VIEW;
   const FieldView field = {narrow, wide, 0, 0};
-  GLOBAL Fluid* fluid = fluids + i;
-  const uint row = rows[fluid->body];
+  const uint row = rows[fluid_bodies[i]];
   const Gas gas = gases[row];
-  Quad point = points[fluid->body];
-  if (gas.phase != kIsGas) point.w = fluid->per_smoothing = 0;
-  fluid_points[i] = point;
-  if (gas.phase != kIsGas) return;
-
-  const float lag = pass.predicts ? timings[row].lag : 0;
+  const Quad point = points[fluid_bodies[i]];
+  const GasTiming timing = timings[row];
+  const float lag = pass.predicts ? timing.lag : 0;
   const Vector gain = acceleration_of(field, row, to_wide(lag));
+  float velocity[3];
   for (int axis = 0; axis < 3; ++axis) {
-    fluid->velocity[axis] =
-        to_float(scaled(velocities[row].axis[axis], pass.scales.rest.axis[axis], pass.scales.per_speed)) +
-        (pass.predicts ? to_float(gain.axis[axis]) : 0);
+    velocity[axis] = to_float(scaled(velocities[row].axis[axis], pass.scales.rest.axis[axis], pass.scales.per_speed)) +
+                     (pass.predicts ? to_float(gain.axis[axis]) : 0);
   }
   float smoothing = gas.smoothing;
-  if (pass.predicts) smoothing *= exp(fmin(fmax(gas.memory.divergence * timings[row].age / 3, -0.2F), 0.2F));
-  if (!(smoothing > 0)) smoothing = 1e-6F + pass.to_frame * cells[leaf_of(&tree, fluid->body)].centre.w;
-  give_length(fluid, energy_now(&gas, lag, pass.scales), point.w, smoothing, pass.predicts ? gas.memory.omega : 1,
-              pass);
-  fluid->viscosity = gas.memory.viscosity;
+  if (pass.predicts) smoothing *= exp(smaller(larger(gas.memory.divergence * timing.age / 3, -0.2F), 0.2F));
+  if (!(smoothing > 0) && gas.phase == kIsGas)
+    smoothing = pass.to_frame * cells[leaf_of(&tree, fluid_bodies[i])].centre.w;
+  smoothing = smaller(larger(smoothing, 1e-6F), 16);
+  Fluid fluid = {quad(velocity[0], velocity[1], velocity[2], point.w), 0, 0, 0, gas.memory.viscosity};
+  if (gas.phase == kIsGas) give_length(&fluid, &gas, lag, smoothing, pass.predicts ? gas.memory.omega : 1, pass);
+  fluids[i] = fluid;
+  fluid_points[i] = quad(point.x, point.y, point.z, gas.phase == kIsGas ? smoothing / pass.to_frame : 0);
 }
 
-FUNCTION void widen(Box* box, Quad low, Quad high) {
-  if (low.w == 0) return;
-  box->low = quad(fmin(box->low.x, low.x), fmin(box->low.y, low.y), fmin(box->low.z, low.z), larger(box->low.w, low.w));
-  box->high = quad(fmax(box->high.x, high.x), fmax(box->high.y, high.y), fmax(box->high.z, high.z), 0);
-}
-
-// For a plane, after the one below. Reaches are in the tree's unit, and times `room`.
-KERNEL(find_boxes, SPH_PARAMETERS, float room) {
+// For a plane, after the one below.
+KERNEL(find_boxes, SPH_PARAMETERS) {
   TAKE_ITEM(i);
   const TreeView tree = TREE_VIEW;
   const uint cell = pass.first + i;
-  Box box = {quad(1e9F, 1e9F, 1e9F, 0), quad(-1e9F, -1e9F, -1e9F, 0)};
+  Box box = empty_box();
   if (cell < leaves) {
-    for (uint fluid = first_fluid[cell]; fluid < first_fluid[cell + 1]; ++fluid) {
-      Quad point = fluid_points[fluid];
-      point.w = fluids[fluid].per_smoothing > 0 ? room * reach_of(fluids[fluid].per_smoothing, pass) : 0;
-      widen(&box, point, point);
-    }
+    UNROLL_BY(4)
+    for (uint fluid = first_fluid[cell]; fluid < first_fluid[cell + 1]; ++fluid)
+      widen(&box, fluid_points[fluid], fluid_points[fluid]);
   } else {
+    UNROLL_BY(4)
     for (uint child = tree.first_child[cell]; child < tree.first_child[cell + 1]; ++child) {
       float offset[3];
       offset_between(offset, cells[cell], cells[child]);
       widen(&box, moved_by(boxes[child].low, offset), moved_by(boxes[child].high, offset));
     }
-    // For the rounding of offsets across a wide cell.
-    const float out[3] = {1e-6F * cells[cell].centre.w, 1e-6F * cells[cell].centre.w, 1e-6F * cells[cell].centre.w};
-    const float in[3] = {-out[0], -out[0], -out[0]};
-    box.low = moved_by(box.low, in);
-    box.high = moved_by(box.high, out);
+    const float slack = 1e-6F * cells[cell].centre.w;  // for the rounding of offsets across a wide cell
+    box.low = quad(box.low.x - slack, box.low.y - slack, box.low.z - slack, box.low.w);
+    box.high = quad(box.high.x + slack, box.high.y + slack, box.high.z + slack, 0);
   }
   boxes[cell] = box;
 }
 
-KERNEL(list_gas_leaves, SPH_PARAMETERS, uint is_mutual, uint pool_size, GLOBAL uint* pool_used) {
-  TAKE_ITEM(leaf);
+// For each parent of leaves. Among stars a leaf holds little gas, so siblings within each other's reach share a task.
+// Which task comes first does not matter.
+KERNEL(list_gas_tasks, SPH_PARAMETERS, GLOBAL const uint* due, GLOBAL GasTask* tasks, GLOBAL uint* count) {
+  TAKE_ITEM(i);
   const TreeView tree = TREE_VIEW;
-  const Members members = FLUID_MEMBERS;
-  bool is_due = !due;
-  for (uint i = first_fluid[leaf]; i < first_fluid[leaf + 1] && !is_due; ++i) is_due = due[rows[fluids[i].body]] != 0;
-  const Quad low = boxes[leaf].low;
-  const Quad high = boxes[leaf].high;
-  if (!is_due || low.w == 0) return;
-  Search search =
-      search_round(&tree, leaf, quad((low.x + high.x) / 2, (low.y + high.y) / 2, (low.z + high.z) / 2, 0), low.w);
-  search.spread[0] = 0.5001F * (high.x - low.x);
-  search.spread[1] = 0.5001F * (high.y - low.y);
-  search.spread[2] = 0.5001F * (high.z - low.z);
-  search.is_mutual = is_mutual != 0;
-  uint list[kListedLeaves];
-  uint count = 0;
-  while (count < kListedLeaves && search.cell <= root) {
-    if (visit_cell(&tree, &members, &search)) list[count++] = search.leaf;
+  const uint end = root == 0 ? 1 : tree.first_child[leaves + 2 + i];
+  GasTask task = {0, 0};
+  for (uint leaf = root == 0 ? 0 : tree.first_child[leaves + 1 + i]; leaf < end; ++leaf) {
+    uint bits = 0;
+    UNROLL_BY(4)
+    for (uint fluid = first_fluid[leaf]; fluid < first_fluid[leaf + 1]; ++fluid)
+      bits |= (uint)(fluid_points[fluid].w > 0 && (!due || due[rows[fluid_bodies[fluid]]] != 0))
+              << (fluid - first_fluid[leaf]);
+    if (bits == 0) continue;
+    float offset[3];
+    offset_between(offset, cells[task.leaf], cells[leaf]);
+    const float reach = 1.5F * smaller(boxes[task.leaf].low.w, boxes[leaf].low.w);
+    const bool joins = first_fluid[leaf + 1] - first_fluid[task.leaf] <= kSinks && length2_of(offset) < reach * reach;
+    if (task.due != 0 && !joins) tasks[add_atomically(count, 1)] = task;
+    if (task.due == 0 || !joins) task.leaf = leaf, task.due = 0;
+    task.due |= bits << (first_fluid[leaf] - first_fluid[task.leaf]);
   }
-  const uint start = count < kListedLeaves && *pool_used < pool_size ? add_atomically(pool_used, count + 1) : pool_size;
-  lists[leaf] = start + count < pool_size ? start : kNoList;
-  for (uint i = 0; i <= count && start + count < pool_size; ++i) pool[start + i] = i < count ? list[i] : root + 1;
+  if (task.due != 0) tasks[add_atomically(count, 1)] = task;
 }
 
 END_SHARED

@@ -1,4 +1,4 @@
-// The gas alone, in the tree's order, and the ways to each body's neighbours.
+// The gas alone, in the tree's order, and its division among crews.
 #pragma once
 
 #include "sim/forces/gas/stars.inl"
@@ -8,14 +8,12 @@ BEGIN_SHARED
 
 // As its neighbours see a body now.
 STRUCT(Fluid) {
-  float velocity[3];
-  uint body;  // in the tree
+  Quad motion;  // w is the mass
   float sound;
-  float per_smoothing;  // zero if it has become a star
-  float weight;         // takes the spline's slope to the kernel's, over the density and omega
+  float per_smoothing;
+  float weight;  // takes the spline's slope to the kernel's, over the density and omega
   float viscosity;
-}
-ALIGNED(16);
+};
 
 STRUCT(SphPass) {
   GasScales scales;
@@ -23,42 +21,74 @@ STRUCT(SphPass) {
   float to_frame;   // from the tree's lengths
   float slow_pace;  // of the longest step
   uint predicts;    // whether a step is under way
+  uint planes;
   uint first;
 };
 
-// A leaf's list of those near it lies in a pool. Without one, its bodies go through the whole tree to the same end.
-CONSTANT(kListedLeaves, 192);
-CONSTANT(kListedForFluid, 4);
-CONSTANT(kNoList, 0x7fffffff);
+// Sinks from one leaf on, or from a few siblings.
+STRUCT(GasTask) {
+  uint leaf;
+  uint due;  // a bit for each fluid, from that leaf's first
+};
 
 #define SPH_PARAMETERS                                                                                           \
   TREE_PARAMETERS, MAYBE_UNUSED SphPass pass, MAYBE_UNUSED GLOBAL uint *first_fluid,                             \
       MAYBE_UNUSED GLOBAL Quad *fluid_points, MAYBE_UNUSED GLOBAL Box *boxes, MAYBE_UNUSED GLOBAL Fluid *fluids, \
-      MAYBE_UNUSED GLOBAL Gas *gases, MAYBE_UNUSED GLOBAL GasTiming *timings, MAYBE_UNUSED GLOBAL uint *lists,   \
-      MAYBE_UNUSED GLOBAL uint *pool, MAYBE_UNUSED GLOBAL const uint *due
+      MAYBE_UNUSED GLOBAL uint *fluid_bodies, MAYBE_UNUSED GLOBAL Gas *gases, MAYBE_UNUSED GLOBAL GasTiming *timings
 #define FLUID_MEMBERS \
-  { first_fluid, fluid_points, boxes }
+  { first_fluid, fluid_points, boxes, pass.planes }
+// Where sinks go that had best have a crew each.
+#define GAS_TASK_PARAMETERS GLOBAL const GasTask *tasks, GLOBAL GasTask *loners, GLOBAL uint *loner_count
 
-// Takes a sum of masses times the spline to the density, over that of the body's own mass at its smoothing length.
+// Of q = r / smoothing. The kernel is 8 / (pi smoothing^3) times the spline.
+FUNCTION float spline(float q) {
+  const float outer = larger(1 - q, 0);
+  const float inner = larger(0.5F - q, 0);
+  return 2 * outer * outer * outer - 8 * inner * inner * inner;
+}
+
+FUNCTION float spline_slope(float q) {
+  const float outer = larger(1 - q, 0);
+  const float inner = larger(0.5F - q, 0);
+  return 24 * inner * inner - 6 * outer * outer;
+}
+
+// Takes a sum of masses times the spline to the density, over that of a unit mass at the same smoothing length.
 INDEX_FUNCTION float spline_norm() { return 2.54647909F / density_of(1, 1); }
 
-FUNCTION void give_length(GLOBAL Fluid* fluid, float energy, float mass, float smoothing, float omega, SphPass pass) {
-  fluid->sound = sound_speed(larger(energy, least_energy(mass, smoothing, pass.scales, pass.stars)), pass.scales);
+FUNCTION void give_length(Fluid* fluid, const Gas* gas, float lag, float smoothing, float omega, SphPass pass) {
+  const float energy = larger(scaled_energy(gas->energy, pass.scales) + lag * gas->memory.heating,
+                              least_energy(fluid->motion.w, smoothing, pass.scales, pass.stars));
+  fluid->sound = sound_speed(energy, pass.scales);
   fluid->per_smoothing = 1 / smoothing;
-  fluid->weight = spline_norm() / (mass * smoothing * omega);
+  fluid->weight = spline_norm() / (fluid->motion.w * smoothing * omega);
 }
 
-FUNCTION float reach_of(float per_smoothing, SphPass pass) { return 1 / (per_smoothing * pass.to_frame); }
-
-FUNCTION float energy_now(const Gas* gas, float lag, GasScales scales) {
-  return larger(0, scaled_energy(gas->energy, scales) + lag * gas->memory.heating);
+FUNCTION uint leaf_of_fluid(GLOBAL const uint* first_fluid, uint leaf, uint fluid) {
+  while (first_fluid[leaf + 1] <= fluid) ++leaf;
+  return leaf;
 }
 
-FUNCTION Search search_gas(const TreeView* tree, const Members* members, GLOBAL const uint* lists,
-                           GLOBAL const uint* pool, uint leaf, uint fluid, float reach) {
-  Search search = search_round(tree, leaf, members->points[fluid], reach);
-  if (reach <= members->boxes[leaf].low.w && lists[leaf] != kNoList) search.listed = pool + lists[leaf];
-  return search;
+FUNCTION void place_sinks(const TreeView* tree, const Members* members, GasTask task, LOCAL Quad* sinks) {
+  for (uint sink = crew_lane(); sink < kSinks; sink += kCrew) {
+    if ((task.due >> sink & 1) == 0) continue;
+    const uint fluid = members->first[task.leaf] + sink;
+    float offset[3];
+    offset_between(offset, load_cell(tree, task.leaf),
+                   load_cell(tree, leaf_of_fluid(members->first, task.leaf, fluid)));
+    sinks[sink] = moved_by(members->points[fluid], offset);
+  }
+  sync_crew();
+}
+
+// Thin gas beside dense gas has a box that holds far more than any of its kernels does.
+FUNCTION bool is_crowded(const Search* search) {
+  return search->gathered > 4 * kHeld && count_ones(search->chosen) > 1;
+}
+
+FUNCTION void send_alone(GasTask task, uint sink, GLOBAL GasTask* loners, GLOBAL uint* loner_count) {
+  task.due = 1U << sink;
+  loners[add_atomically(loner_count, 1)] = task;
 }
 
 END_SHARED
