@@ -61,6 +61,7 @@ class CommandLine {
                                    app_.get_option("SOURCE")->results().front()));
     }
     if (!options_.film.sources.empty()) source_ = options_.film.sources.front();
+    options_.is_scene_free = !source_ && spec_ == RunSpec{.device = spec_.device, .threads = spec_.threads};
     spec_.source = source_.value_or(command_ == bench ? "plummer" : spec_.source);
     validate(spec_.physics.over(Physics()));
     command_(spec_, options_);

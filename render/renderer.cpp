@@ -103,7 +103,8 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
     deposit_gas(*light_, bodies, exposure, {.exposure = exposure.share, .accumulate = accumulate});
     return;
   }
-  const GroupTotals totals = bodies.totals(shading_.shown_groups);
+  const bool shows_new_stars = bodies.first_trait() > 0 && (shading_.shown_groups >> kNewStarGroup & 1U) != 0;
+  const GroupTotals totals = bodies.totals(shading_.shown_groups | (shows_new_stars ? 1U : 0U));
   const bool by_tint = shading_.colouring == Colouring::tint;
   const bool has_painted_dust = by_tint && shading_.dust > 0 && totals.dust_count > 0;
   has_gas_dust_ = by_tint && shading_.gas_opacity > 0 && (shading_.shown_groups & 1U) != 0;

@@ -10,7 +10,7 @@
 namespace virial::render {
 
 /// All but two take their colours from the ramp. Speeds of 0 to 1, and of -1 to 1 away from the eye, span it, as do
-/// warmths of 0.001 to 1. The last two show gas alone, and need traits.
+/// warmths of 0.0001 to 1. The last two show gas alone, and need traits.
 enum class Colouring : std::uint8_t { tint, origin, speed, density, line_of_sight, gas_density, temperature };
 
 struct Shading {

@@ -1,6 +1,6 @@
 // Dust that follows simulated gas. A column of it has an optical depth, and the mean and spread of its depth codes.
 
-const vec3 extinction = vec3(0.74, 1.0, 1.32);
+const vec3 extinction = vec3(0.7, 1.0, 1.33);
 
 // From 0 to 1, and finest near the focus.
 float gas_depth_code(float beyond_focus) { return 0.5 + 0.5 * beyond_focus / (1.5 + abs(beyond_focus)); }

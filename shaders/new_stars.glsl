@@ -6,6 +6,8 @@ uniform vec2 dust_scale;  // from pixels to its texture
 uniform float share_per_weight;
 uniform float nebula_radius;  // in pixels at the focus
 
+const float cleared_depth = 0.027;  // new stars have blown away the dust that was nearest
+
 vec3 column_at(vec2 point) { return textureLod(dust, point * dust_scale, 0.0).rgb; }
 
 // The column's depths count as a bell, no thinner than a disc's stars could tell.
@@ -21,9 +23,9 @@ vec4 colour_at_age(float megayears) {
 
 // The hottest stars make the gas round them glow, where there is any.
 void draw_nebula(Sight sight, float sparkle, float size, float rounding) {
-  const vec3 hydrogen = vec3(1.0, 0.13, 0.24);
+  const vec3 hydrogen = vec3(1.0, 0.16, 0.42);
   float radius = max(size * nebula_radius * focus / sight.depth, 2.0 * star_width);
-  float counts = sparkle * star_counts_per_sparkle * 5.0 / (pi * radius * radius);
+  float counts = sparkle * star_counts_per_sparkle * 9.0 / (pi * radius * radius);
   radius = min(radius, 24.0 * star_width);
   ivec2 low = ivec2(ceil(sight.point - 0.5 - radius));
   ivec2 high = ivec2(floor(sight.point - 0.5 + radius));
@@ -32,9 +34,9 @@ void draw_nebula(Sight sight, float sparkle, float size, float rounding) {
     float near = 1.0 - distance(vec2(texel) + 0.5, sight.point) / radius;
     if (near <= 0.0) continue;
     vec3 column = column_at(vec2(texel) + 0.5);
-    float lit = near * near * column.r / (column.r + 1.0);
-    column.r = sqrt(column.r);
-    vec3 light = hydrogen * light_through(column, sight.depth) * (counts * lit);
+    float thickness = column.r / 3.5;  // where there is more, dust takes the ultraviolet light first
+    float lit = near * near * near * 3.0 * pow(thickness, 1.5) / (1.0 + thickness * thickness * thickness);
+    vec3 light = hydrogen * light_through(column, sight.depth - cleared_depth) * (counts * lit);
     add_to_cell(first_cell_of(levels), padded, texel, uvec4(min(light, 1e7) + rounding, 0.0));
   }
 }

@@ -34,14 +34,15 @@ void visit(uint body, uint style) {
   if (colouring == by_tint && is_new_star(traits)) {
     colour = colour_at_age(traits.y);
     // Stars are born in clusters, a few of them great, which dissolve.
-    float richness = pow(noise(body + 77u) + 0.004, -0.7) / 3.0;
+    float richness = pow(noise(body + 77u) + 0.004, -0.9) / 4.2;
     float light = colour.a * weight_of(style) * share_per_weight * nearness;
-    float clustered = 0.5 / (1.0 + traits.y / 60.0);
+    float clustered = 0.6 / (1.0 + traits.y / 80.0);
     sparkle = min(clustered * richness * light, 3e-4 * nearness);
     colour.a *= 1.0 - clustered;
     float ionising = smoothstep(0.0, 1.0, traits.y) * (1.0 - smoothstep(3.0, 9.0, traits.y));
-    if (has_gas_dust && ionising > 0.0)
-      draw_nebula(sight, 6.0 * ionising * richness * light, pow(richness, 0.33), noise(body));
+    if (has_gas_dust && ionising > 0.0 && richness > 1.0)
+      draw_nebula(sight, ionising * min(3.5 * min(richness, 14.0) * light, 2e-3 * nearness), 0.8 * pow(richness, 0.2),
+                  noise(body));
   }
   bool is_point = is_grain(style) && colouring <= by_origin;
   bool is_star = is_point || (sparkle > faintest_star && colouring <= by_origin);
@@ -52,11 +53,11 @@ void visit(uint body, uint style) {
   if (has_gas_dust) {
     vec3 column = column_at(sight.point);
     veil = veil_of(column.r);
-    if (is_new_star(traits)) column.r = min(column.r, sqrt(column.r));  // they have cleared their way
-    colour.rgb *= light_through(column, sight.depth);
+    colour.rgb *= light_through(column, sight.depth - (is_new_star(traits) ? cleared_depth : 0.0));
   }
   if (bodies > 0.0 && !is_point)
-    deposit(body, sight, colour.rgb / veil * (colour.a * weight_of(style) * bodies), bodies);
+    deposit(body, sight, colour.rgb / veil * (colour.a * weight_of(style) * bodies),
+            has_gas_dust ? 0.3 * bodies : bodies);
   if (!is_star) return;
   float prominence = is_point ? 2.0 : sparkle / faintest_star;
   draw_star(sight.point, colour.rgb * (sparkle * star_counts_per_sparkle * smoothstep(1.0, 2.0, prominence)),

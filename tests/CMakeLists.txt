@@ -38,6 +38,7 @@ add_executable(virial_tests
   sim/scene_file_test.cpp
   sim/scene_test.cpp
   sim/snapshot_test.cpp
+  sim/star_formation_test.cpp
   sim/text_table_test.cpp
   sim/units_test.cpp
   support/display.cpp

@@ -56,6 +56,7 @@ struct CommandOptions {
   bool overwrite = false;
   bool no_interop = false;
   bool paused = false;
+  bool is_scene_free = false;  ///< nothing was said that concerns the scene
 
   std::size_t samples = 2048;
   bool unequal_masses = false;

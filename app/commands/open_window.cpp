@@ -4,6 +4,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/interrupt.hpp"
+#include "app/live/smooth_count.hpp"
 #include "app/start_run.hpp"
 #include "app/window/window.hpp"
 #include "common/errors.hpp"
@@ -21,7 +22,8 @@ std::string quoted_for_shell(const std::string& word) {
 void open_window(const RunSpec& spec, const CommandOptions& options) {
   const Interrupt interrupt;
   try {
-    Window window(spec, {options.size, !options.no_interop, options.paused, settings_path()});
+    Window window(options.is_scene_free ? with_finest_scene(spec) : spec,
+                  {options.size, !options.no_interop, options.paused, settings_path()});
     print_notes(*window.status().info);
     while (!interrupt.token().stop_requested() && window.frame()) {
     }

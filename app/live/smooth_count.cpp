@@ -5,6 +5,7 @@
 
 #include "app/start_run.hpp"
 #include "sim/core/numbers.hpp"
+#include "sim/devices.hpp"
 #include "sim/room.hpp"
 #include "sim/scene/scene_file.hpp"
 
@@ -43,9 +44,18 @@ RunSpec with_smooth_count(RunSpec spec) {
   const Description scene = describe(spec);
   if (!scene.has_model()) return spec;
   constexpr double kSecondsForSteps = 0.009;  // of a frame, which they share with drawing and measuring
-  constexpr double kCostOfGas = 12;
+  constexpr double kCostOfGas = 5;
   spec.bodies = find_smooth_count(spec, kSecondsForSteps / scene.steps_per_frame / (scene.has_gas() ? kCostOfGas : 1));
   return spec;
+}
+
+RunSpec with_finest_scene(const RunSpec& spec) {
+  constexpr std::size_t kEnough = 500'000;
+  if (!find_device(spec.device).is_gpu) return spec;
+  RunSpec finest = spec;
+  finest.source = "gas-spiral";
+  finest = with_smooth_count(finest);
+  return finest.bodies >= kEnough ? finest : spec;
 }
 
 }  // namespace virial::app

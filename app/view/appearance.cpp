@@ -104,7 +104,11 @@ class Stylist {
     constexpr int kYoung = Lineage::kOldestYoung;
     const bool is_modelled = age > 0;
     if (!is_modelled) age = 1 + static_cast<int>(255 * random.uniform());
-    if (live_gas_) age = std::max(age, is_modelled ? 3 * kYoung / 4 : kYoung + 1);
+    // Real dust reddens a disc by itself, and no young stars need be painted on.
+    if (live_gas_)
+      age = age > kYoung  ? kYoung + 1 + (age - kYoung) * 2 / 3
+            : is_modelled ? std::max(age, 3 * kYoung / 4)
+                          : kYoung + 1;
     if (age > kYoung) {
       style.tint = tint_between(kDiscTints, kStarTints, (age - kYoung - 1.0) / (255 - kYoung));
       return 0.25;

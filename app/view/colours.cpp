@@ -44,15 +44,15 @@ render::Palette make_palette(const std::vector<glm::vec3>& ramp) {
   palette.tints[kNebulaTint] = {1, 0.16, 0.34, 9};
   palette.tints[kDarkTint] = {0.42, 0.3, 1, 0.5};
 
-  // Light for a mass falls a hundredfold as a population ages (Bruzual and Charlot 2003); this is a little gentler.
+  // Light for a mass falls a hundredfold as a population ages (Bruzual and Charlot 2003).
   fill(palette.ages,
-       std::vector<glm::vec4>{{0.3, 0.5, 1, 40},
-                              {0.22, 0.46, 1, 60},
-                              {0.25, 0.5, 1, 38},
-                              {0.27, 0.52, 1, 19},
-                              {0.34, 0.58, 1, 9.5},
-                              {0.52, 0.7, 1, 4.6},
-                              {0.9, 0.85, 0.8, 2.2},
+       std::vector<glm::vec4>{{0.25, 0.5, 1, 60},
+                              {0.2, 0.46, 1, 110},
+                              {0.18, 0.45, 1, 85},
+                              {0.18, 0.45, 1, 45},
+                              {0.22, 0.48, 1, 21},
+                              {0.36, 0.6, 1, 8},
+                              {0.85, 0.85, 0.85, 2.6},
                               {1, 0.74, 0.46, 1.4},
                               {1, 0.62, 0.3, 1.2}},
        [](glm::vec4 colour) { return colour; });

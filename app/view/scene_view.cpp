@@ -11,7 +11,10 @@ namespace virial::app {
 namespace {
 
 /// At the ramp's ends. Exposure slides them.
-glm::vec2 density_decades(const Look& look) { return glm::dvec2(-2.2, 2.3) - look.exposure * std::log10(2.0); }
+glm::vec2 density_decades(const Look& look) {
+  return (look.colour == Colouring::gas_density ? glm::dvec2(-0.9, 2) : glm::dvec2(-2.2, 2.3)) -
+         look.exposure * std::log10(2.0);
+}
 
 }  // namespace
 
@@ -76,7 +79,7 @@ std::optional<Legend> SceneView::legend(const Look& look, const Units& units) co
     return Legend{titled("Velocity away from us", speed_unit(units)), -speed, speed};
   if (look.colour == Colouring::temperature) {
     const double hottest = std::log10(scales.speed * scales.speed / units.energy_per_kelvin().value_or(1));
-    return Legend{units.energy_per_kelvin() ? "Temperature (K)" : "Internal energy", hottest - 3, hottest, true};
+    return Legend{units.energy_per_kelvin() ? "Temperature (K)" : "Internal energy", hottest - 4, hottest, true};
   }
 
   const bool of_gas = look.colour == Colouring::gas_density;

@@ -84,7 +84,7 @@ bool same_gas(const Physics& a, const Physics& b) { return a.gravity == b.gravit
 /// Of device memory for a body, beyond a plain run's.
 std::size_t further_bytes(const ForceMethod& method, Integrator integrator) {
   return (method.own_softening ? 56 : 0) + (integrator == Integrator::block ? 18 : 0) +
-         (method.gas != GasModel::off ? 190 : 0);
+         (method.gas != GasModel::off ? 200 : 0);
 }
 
 constexpr std::array kLeapfrog{1.0};

@@ -108,7 +108,7 @@ DiscSampler DiscSampler::of_gas(const Galaxy& galaxy, const SphericalWell& well,
   std::vector<double> heights;
   std::vector<std::vector<double>> virials(kRings);
   std::vector<std::vector<double>> frequencies2(kRings);
-  for (const double height : log_spaced(0.004 * gas.scale_radius, 0.4 * gas.scale_radius, 4)) {
+  for (const double height : log_spaced(0.004 * gas.scale_radius, gas.scale_radius, 5)) {
     gas.scale_height = height;
     const DiscField field = field_on(gas, trial, well, radius, sampling.gravity, sampling.softening);
     heights.push_back(std::log(height));

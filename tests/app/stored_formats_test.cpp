@@ -77,5 +77,19 @@ TEST(FormatVersion2, ASnapshotKeepsItsFieldsSofteningsAndGlobes) {
   EXPECT_EQ(physics.gravity.fields[0].size, 3);
 }
 
+TEST(FormatVersion2, ASnapshotKeepsItsGasAndNewStars) {
+  const BodyFile file = read_body_file(stored("2/gas.hdf5"));
+  const Gravity gravity = file.saved.value_or(SavedRun()).physics.gravity;
+  EXPECT_TRUE(gravity.forms_stars() && gravity.gamma == 1.5 && gravity.stars == (StarFormation{1, 2, 0.001, 3000}));
+  ASSERT_EQ(file.bodies.gas.size(), 30);
+  EXPECT_GT(std::ranges::count(file.bodies.type, BodyType::star), 0);
+  for (std::size_t i = 0; i < 30; ++i) {
+    const GasState& gas = file.bodies.gas[i];
+    EXPECT_TRUE(file.bodies.type[i] == BodyType::star ? gas.birth > 0 && gas.birth <= 2
+                                                      : gas.energy > 0 && gas.smoothing > 0 && gas.memory.back() > 0)
+        << i;
+  }
+}
+
 }  // namespace
 }  // namespace virial::test

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <glm/gtc/matrix_transform.hpp>
+#include <numbers>
 
 #include "render/egl_context.hpp"
 #include "tests/support/pixels.hpp"
@@ -28,13 +29,18 @@ class Drawing : public testing::Test {
   Drawing() {
     palette_.tints.fill({1, 1, 1, 1});
     palette_.tints[1].a = 0;
+    for (int i = 0; i < render::kTints; ++i)
+      palette_.ramp.at(i) = palette_.ages.at(i) = {i / 255.0, 0.5, 1 - i / 255.0, 1};
   }
 
   /// Styles that are not given are plain.
-  void load(const Points& positions, std::vector<BodyStyle> styles = {}) {
+  void load(const Points& positions, std::vector<BodyStyle> styles = {}, const std::vector<glm::vec2>& traits = {}) {
     styles.resize(positions.size());
-    buffers_ = std::make_unique<render::BodyBuffers>(render::BodyStyles(styles), render::VertexWriter());
-    std::memcpy(buffers_->lend(), positions.data(), positions.size() * sizeof(glm::vec3));
+    buffers_ =
+        std::make_unique<render::BodyBuffers>(render::BodyStyles(styles, !traits.empty()), render::VertexWriter());
+    float* vertices = buffers_->lend();
+    std::memcpy(vertices, positions.data(), positions.size() * sizeof(glm::vec3));
+    std::ranges::copy(traits, reinterpret_cast<glm::vec2*>(vertices + buffers_->first_trait()));
     buffers_->take_back();
   }
 
@@ -65,6 +71,76 @@ Points cloud(std::size_t count, float scale = 0.5F, float z = 0) {
   for (const Vec3& p : random_cloud(count).position)
     positions.push_back(scale * glm::vec3(p.x, p.y, p.z) + glm::vec3(0, 0, z));
   return positions;
+}
+
+/// Square sheets, a unit wide, of 40,000 bodies each.
+struct Sheets {
+  void add(glm::vec3 centre, BodyStyle style, glm::vec2 trait) {
+    for (int i = 0; i < 40'000; ++i) {
+      positions.push_back(centre + (glm::vec3(i % 200, i / 200, 99.5) - 99.5F) / 200.0F);
+      styles.push_back(style);
+      traits.push_back(trait);
+    }
+  }
+
+  Points positions;
+  std::vector<BodyStyle> styles;
+  std::vector<glm::vec2> traits;
+};
+
+TEST_F(Drawing, GasDimsAndReddensWhatIsBehindItByItsColumn) {
+  shading.bloom = 0;
+  const auto middle = [&](float gas_height, float optical_depth, float stops) {
+    Sheets sheets;
+    sheets.add({0, 0, 0}, {.group = 2}, {});
+    sheets.add({0, 0, gas_height}, {}, {0.02, 1});
+    load(sheets.positions, sheets.styles, sheets.traits);
+    shading.gas_opacity = optical_depth / 40'000 / std::numbers::pi_v<float>;
+    shading.stops = stops;
+    return glm::ivec3(draw({200, 200}).at(100, 100));
+  };
+  const glm::ivec3 clear = middle(0.3F, 1e-6F, 0);
+  EXPECT_GT(clear.g, 60);
+  EXPECT_NEAR(middle(-0.3F, 1, 0).g, clear.g, 2);
+  const glm::ivec3 dimmed = middle(0.3F, 1, std::numbers::log2e_v<float>);  // the exposure makes up for it
+  EXPECT_NEAR(dimmed.g, clear.g, 4);
+  EXPECT_GT(dimmed.r, dimmed.b + 25);
+}
+
+TEST_F(Drawing, NewStarsHaveTheColourOfTheirAgeAndGasThatOfItsWarmth) {
+  Sheets sheets;
+  sheets.add({-0.6, 0.5, 0}, {}, {-1, 15});
+  sheets.add({0.6, 0.5, 0}, {}, {-1, 5000});
+  sheets.add({-0.6, -0.5, 0}, {}, {0.02, 0.0005});
+  sheets.add({0.6, -0.5, 0}, {}, {0.02, 0.5});
+  load(sheets.positions, sheets.styles, sheets.traits);
+  const auto expect_blue_then_red = [&](int lit_row, int dark_row) {
+    const Image image = draw({300, 200});
+    EXPECT_GT(image.at(90, lit_row).b, image.at(90, lit_row).r + 20);
+    EXPECT_GT(image.at(210, lit_row).r, image.at(210, lit_row).b + 20);
+    EXPECT_LT(image.at(90, dark_row).g, image.at(90, lit_row).g / 3);
+  };
+  shading.bloom = 0;
+  shading.shown_groups = 1U << render::kNewStarGroup;
+  expect_blue_then_red(50, 170);
+  shading.colouring = render::Colouring::temperature;
+  shading.stops = 3;
+  expect_blue_then_red(150, 30);
+}
+
+TEST_F(Drawing, TheYoungestStarsLightTheGasRoundThem) {
+  shading.gas_opacity = 2.0F / 40'000 / std::numbers::pi_v<float>;
+  const auto redness = [&](float megayears, float gas_offset) {
+    Sheets sheets;
+    sheets.add({0, 0, 0.1}, {}, {-1, megayears});
+    sheets.add({gas_offset, 0, 0}, {}, {0.02, 1});
+    load(sheets.positions, sheets.styles, sheets.traits);
+    const glm::ivec3 pixel(draw({200, 200}).at(90, 100));
+    return pixel.r - pixel.g;
+  };
+  EXPECT_GT(redness(2, 0), 0);
+  EXPECT_LT(redness(12, 0), 0);
+  EXPECT_LT(redness(2, 1), 0);
 }
 
 TEST_F(Drawing, ABodyLandsOnItsPixel) {

@@ -55,6 +55,19 @@ TEST(GasFiles, AreOfferedButUsedOnlyWhenAskedFor) {
             5.5);
 }
 
+TEST(GasFiles, KeepEachColumnsOwnMarksAndUnits) {
+  const TemporaryFolder folder;
+  const Bodies bodies =
+      read_body_file(folder.write("a.csv",
+                                  "type;mass [Msun];x [kpc];y [kpc];z [kpc];internal_energy;Birth Time [Myr]\n"
+                                  "gas;1.250;0.5;0;0;2,500;\nstar;1;1;0;0;;-977.79\n"))
+          .bodies;
+  EXPECT_EQ(bodies.mass[0], 1.25);
+  EXPECT_EQ(bodies.gas[0].energy, 2500);
+  EXPECT_FALSE(bodies.gas[0].is_new_star());
+  EXPECT_NEAR(bodies.gas[1].birth, -1, 1e-5);  // in kpc s/km
+}
+
 TEST(GasFiles, CountAsCollisionlessWithANote) {
   const TemporaryFolder folder;
   EXPECT_THAT(run_virial({"info", folder.write("a.csv", "type,mass,x,y,z\ngas,1,0,0,0\n")}).err,
@@ -74,6 +87,7 @@ TEST(GasFiles, ThatCannotWorkAreRefusedByName) {
     refuse("a.csv", header + "gas,1,1,0,0,0,0,0," + energy + "\n", "body 2 is gas, but its internal energy is missing");
   refuse("a.toml", "component = [{model = 'body'}]", "there is no gas");
   refuse("a.toml", "bodies = 99\ncomponent = [{model = 'cloud', temperature = 10}]", "needs known units");
+  expect_failure({"run", "evrard", "--bodies", "99", "--steps", "1", "--gas", "star-forming"}, 1, "needs known units");
   expect_failure({"run", "evrard", "--bodies", "99", "--steps", "1", "--integrator", "leapfrog"}, 1, "needs the block");
 }
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <numbers>
 #include <numeric>
 
 #include "common/errors.hpp"
@@ -33,10 +34,7 @@ Bodies evrard(std::size_t count) {
   return bodies;
 }
 
-class Gas : public OnEveryDevice {
- protected:
-  [[nodiscard]] bool is_slow() const { return device().kind == DeviceKind::opencl && !device().is_gpu; }
-};
+class Gas : public OnEveryDevice {};
 
 TEST_P(Gas, HasTheDensityOfItsLatticeAmongStars) {
   Bodies bodies;
@@ -49,6 +47,40 @@ TEST_P(Gas, HasTheDensityOfItsLatticeAmongStars) {
     ASSERT_NEAR(found.gas[i].smoothing, 2.4 * 0.125, 1e-3);
   }
   EXPECT_EQ(found.gas.back(), GasState());
+}
+
+// Each thin body's kernel then holds thousands of dense ones, and its leaf's box nearly all.
+TEST_P(Gas, HasTheSumsOfAllPairsWhereThinGasLiesOnDense) {
+  Bodies bodies = random_cloud(6000);
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (i % 60 != 0)
+      bodies.position[i] = {0.1 * bodies.position[i].x, 0.1 * bodies.position[i].y, 0.01 * bodies.position[i].z};
+    bodies.velocity[i] = {};
+  }
+  bodies.type.assign(bodies.size(), BodyType::gas);
+  bodies.gas.assign(bodies.size(), {1.5});
+  Simulation simulation(bodies, flowing(1), device());
+  const std::vector<GasState> gas = simulation.bodies().gas;
+  const std::vector<Vec3> found = simulation.field().acceleration;
+  const auto kernel = [](double distance, double reach) {
+    const double q = distance / reach;
+    return 8 / std::numbers::pi / std::pow(reach, 3) *
+           (q < 0.5 ? 1 - 6 * q * q * (1 - q)
+            : q < 1 ? 2 * std::pow(1 - q, 3)
+                    : 0);
+  };
+  Vec3 momentum;
+  double size = 0;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    momentum += bodies.mass[i] * found[i];
+    size += bodies.mass[i] * norm(found[i]);
+    if (i % 20 != 0) continue;
+    double density = 0;
+    for (std::size_t j = 0; j < bodies.size(); ++j)
+      density += bodies.mass[j] * kernel(norm(bodies.position[j] - bodies.position[i]), gas[i].smoothing);
+    ASSERT_NEAR(gas[i].density / density, 1, 0.01) << i;
+  }
+  EXPECT_LT(norm(momentum), 1e-6 * size);  // which a pair that only one side had found would spoil
 }
 
 // With gamma = 5/3, Riemann's problem gives a speed of 0.8412 and a pressure of 0.2939 between the rarefaction and the

@@ -40,6 +40,8 @@ class OnEveryDevice : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override;
   [[nodiscard]] const Device& device() const { return device_; }
+  /// OpenCL on a CPU.
+  [[nodiscard]] bool is_slow() const { return device().kind == DeviceKind::opencl && !device().is_gpu; }
 
  private:
   Device device_;

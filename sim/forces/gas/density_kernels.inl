@@ -68,7 +68,7 @@ STRUCT(Bracket) {
 
 // The last move of Newton's method then leaves an error of about its square.
 FUNCTION bool is_found(const DensitySums* sums, float mass) {
-  return fabs(sums->mass - mass / spline_norm()) < 0.01F * sums->slope;
+  return fabs(sums->mass - mass / spline_norm()) < smaller(0.01F * sums->slope, 0.02F * sums->mass);
 }
 
 // Toward the length whose sum gives the density that it stands for.
@@ -122,7 +122,7 @@ CREW_KERNEL(find_densities, SPH_PARAMETERS, GAS_TASK_PARAMETERS) {
   const Members members = FLUID_MEMBERS;
   const GasTask task = tasks[pass.first + CREW_INDEX];
   const uint first = first_fluid[task.leaf];
-  const Bracket widest = {1e-6F, 16};
+  const Bracket widest = {1e-6F, 1024};
   for (uint sink = crew_lane(); sink < kSinks; sink += kCrew) brackets[sink] = widest;
   place_sinks(&tree, &members, task, sinks);
   for (uint pending = task.due, turn = 0; pending != 0; ++turn) {

@@ -42,23 +42,28 @@ KERNEL(gather_fluids, SPH_PARAMETERS, GLOBAL const Vector* velocities, GLOBAL Qu
   if (pass.predicts) smoothing *= exp(smaller(larger(gas.memory.divergence * timing.age / 3, -0.2F), 0.2F));
   if (!(smoothing > 0) && gas.phase == kIsGas)
     smoothing = pass.to_frame * cells[leaf_of(&tree, fluid_bodies[i])].centre.w;
-  smoothing = smaller(larger(smoothing, 1e-6F), 16);
+  smoothing = smaller(larger(smoothing, 1e-6F), 1024);
   Fluid fluid = {quad(velocity[0], velocity[1], velocity[2], point.w), 0, 0, 0, gas.memory.viscosity};
   if (gas.phase == kIsGas) give_length(&fluid, &gas, lag, smoothing, pass.predicts ? gas.memory.omega : 1, pass);
   fluids[i] = fluid;
   fluid_points[i] = quad(point.x, point.y, point.z, gas.phase == kIsGas ? smoothing / pass.to_frame : 0);
 }
 
-// For a plane, after the one below.
-KERNEL(find_boxes, SPH_PARAMETERS) {
+// For a plane, after the one below. A leaf's high.w gets the bits of its fluids that are due.
+KERNEL(find_boxes, SPH_PARAMETERS, GLOBAL const uint* due) {
   TAKE_ITEM(i);
   const TreeView tree = TREE_VIEW;
   const uint cell = pass.first + i;
   Box box = empty_box();
   if (cell < leaves) {
+    const uint first = first_fluid[cell];
+    uint bits = 0;
     UNROLL_BY(4)
-    for (uint fluid = first_fluid[cell]; fluid < first_fluid[cell + 1]; ++fluid)
+    for (uint fluid = first; fluid < first_fluid[cell + 1]; ++fluid) {
       widen(&box, fluid_points[fluid], fluid_points[fluid]);
+      bits |= (uint)((fluid_points[fluid].w > 0) & (!due || due[rows[fluid_bodies[fluid]]] != 0)) << (fluid - first);
+    }
+    box.high.w = float_of_bits(bits);
   } else {
     UNROLL_BY(4)
     for (uint child = tree.first_child[cell]; child < tree.first_child[cell + 1]; ++child) {
@@ -75,17 +80,13 @@ KERNEL(find_boxes, SPH_PARAMETERS) {
 
 // For each parent of leaves. Among stars a leaf holds little gas, so siblings within each other's reach share a task.
 // Which task comes first does not matter.
-KERNEL(list_gas_tasks, SPH_PARAMETERS, GLOBAL const uint* due, GLOBAL GasTask* tasks, GLOBAL uint* count) {
+KERNEL(list_gas_tasks, SPH_PARAMETERS, GLOBAL GasTask* tasks, GLOBAL uint* count) {
   TAKE_ITEM(i);
   const TreeView tree = TREE_VIEW;
   const uint end = root == 0 ? 1 : tree.first_child[leaves + 2 + i];
   GasTask task = {0, 0};
   for (uint leaf = root == 0 ? 0 : tree.first_child[leaves + 1 + i]; leaf < end; ++leaf) {
-    uint bits = 0;
-    UNROLL_BY(4)
-    for (uint fluid = first_fluid[leaf]; fluid < first_fluid[leaf + 1]; ++fluid)
-      bits |= (uint)(fluid_points[fluid].w > 0 && (!due || due[rows[fluid_bodies[fluid]]] != 0))
-              << (fluid - first_fluid[leaf]);
+    const uint bits = bits_of_float(boxes[leaf].high.w);
     if (bits == 0) continue;
     float offset[3];
     offset_between(offset, cells[task.leaf], cells[leaf]);

@@ -57,10 +57,10 @@ class GasTerm final : public ForceTerm {
     context_.run(kernels::gather_fluids, count_, arguments(0), store_[kVelocity], store_[kNarrowField],
                  reinterpret_cast<double*>(store_[kWideField]));
     for (unsigned plane = 0; plane < planes.count; ++plane)
-      context_.run(kernels::find_boxes, {planes.size(plane), 512}, arguments(planes.first.at(plane)));
+      context_.run(kernels::find_boxes, {planes.size(plane), 512}, arguments(planes.first.at(plane)), request.active);
     context_.zero_words(listed_.data(), 1);
-    context_.run(kernels::list_gas_tasks, {planes.count > 1 ? planes.size(1) : 1, kGrain}, arguments(0), request.active,
-                 tasks_, listed_);
+    context_.run(kernels::list_gas_tasks, {planes.count > 1 ? planes.size(1) : 1, kGrain}, arguments(0), tasks_,
+                 listed_);
     const unsigned tasks = context_.download(listed_.data());
     context_.end_phase(request.profile, "gas tasks");
     run_tasks(kernels::find_densities, tasks, request);

@@ -24,10 +24,13 @@ FUNCTION float least_energy(float mass, float smoothing, GasScales scales, StarR
   return rule.has_floor ? length * length * density_of(mass, smoothing) / (3.14159265F * (scales.gamma - 1)) : 0;
 }
 
-// Schmidt's law: the efficiency over the free-fall time, sqrt(3 pi / (32 G density)). Heated gas forms none.
+// Schmidt's law: the efficiency over the free-fall time, sqrt(3 pi / (32 G density)). Heated gas forms none. Gas that
+// the floor holds up would have passed the threshold, had there been more bodies.
 FUNCTION float forming_rate(Gas gas, Wide mass, GasScales scales, StarRule rule) {
-  const float density = density_of(to_float(wide_mul(mass, scales.per_mass)), gas.smoothing);
-  const bool can = density >= rule.threshold && scaled_energy(gas.energy, scales) < rule.cold + 0.1F * rule.heated;
+  const float own = to_float(wide_mul(mass, scales.per_mass));
+  const float density = density_of(own, gas.smoothing);
+  const bool is_dense = density >= rule.threshold || least_energy(own, gas.smoothing, scales, rule) > rule.cold;
+  const bool can = is_dense && scaled_energy(gas.energy, scales) < rule.cold + 0.1F * rule.heated;
   return can ? rule.efficiency * square_root(3.39530545F * density) : 0;
 }
 

@@ -77,6 +77,20 @@ TEST_P(WindowPanel, ControlsActWhileItRuns) {
   wait_until([](auto& now) { return now.steps > 2; });
 }
 
+TEST_P(WindowPanel, GasIsSetAndSwitchedLive) {
+  open({.source = "gas-spiral", .bodies = 600});
+  click("Physics");
+  type_into("Efficiency", "0.5");
+  wait_until([](auto& now) { return now.physics.gravity.stars.efficiency == 0.5; });
+  step_once();
+  wait_until([](auto& now) { return !now.history->empty() && now.history->back().star_formation_rate > 0; });
+  EXPECT_GT(buffers().first_trait(), 0);
+  click("Gas");
+  click("off");
+  wait_until([&](auto&) { return !ui().status.physics.gravity.has_gas() && shown_step(); });
+  EXPECT_EQ(buffers().first_trait(), 0);
+}
+
 TEST_P(WindowPanel, ChangingDeviceCarriesTheBodiesOver) {
   std::vector<Device> tour = by_preference(list_devices());
   if (tour.size() < 2) GTEST_SKIP() << "needs a second device";
