@@ -12,6 +12,7 @@ dependencies:
   - ninja
   - pkg-config
   - cli11
+  - eigen
   - fmt
   - nlohmann_json
   - libhwy

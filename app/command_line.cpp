@@ -119,6 +119,10 @@ class CommandLine {
              add_choice(command, "--accuracy", "Of the multipole solver", physics.accuracy),
              add_choice(command, "--integrator", "How time advances", physics.integrator),
              add_choice(command, "--gas", "Gives gas its pressure, under block steps", physics.gas),
+             add_choice(command, "--boundary", "Of space; a cosmological box also expands if it is periodic",
+                        physics.boundary),
+             add(command, "--box", "L", "The side of a periodic box, where the source has none",
+                 amount_into(physics.box, spec_.amounts.box, kOfLength)),
              add_choice(command, "--precision", "Of direct summation", physics.precision),
              command.add_flag_callback(
                  "--merging", [this] { spec_.physics.merging = true; },
@@ -231,9 +235,17 @@ class CommandLine {
                                     "  virial run table.txt --steps 0 -o table.csv    (converts)");
     CLI::Option* steps = add(command, "--steps", "N", "How many steps (default: a saved take's)",
                              whole_into<std::uint64_t>(options_.steps, 0, kAnyCount));
-    add(command, "--until", "T", "The time to end at, exactly, like 10 or 100Myr",
-        amount_into(options_.until, options_.until_amount, kOfTime))
-        ->excludes(steps);
+    CLI::Option* until = add(command, "--until", "T", "The time to end at, exactly, like 10 or 100Myr",
+                             amount_into(options_.until, options_.until_amount, kOfTime))
+                             ->excludes(steps);
+    add(command, "--until-redshift", "Z", "The same for an expanding box, whose time is 1 / (1 + Z)",
+        real_into(options_.until_redshift))
+        ->excludes(steps)
+        ->excludes(until);
+    add(command, "--spectrum", "FILE.csv", "Save a periodic box's power spectrum at the end",
+        [this](const std::string& text) { options_.spectrum = text; });
+    add(command, "--haloes", "FILE.csv", "Save its friends-of-friends haloes at the end",
+        [this](const std::string& text) { options_.haloes = text; });
     CLI::Option* output = add_output(command, "FILE", "Save the end state (.hdf5, .tipsy or .csv)");
     add(command, "--every", "K", "Also save every K steps, as FILE_000100.csv",
         whole_into<std::uint64_t>(options_.every, 1, kAnyCount))

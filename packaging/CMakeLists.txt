@@ -29,7 +29,7 @@ install(DIRECTORY ../docs DESTINATION ${docs})
 install(FILES ../LICENSE RENAME copyright DESTINATION ${docs} COMPONENT notices EXCLUDE_FROM_ALL)
 foreach(package fonts-inter libcli11-dev libfmt-dev libglm-dev libhwy-dev libimgui-dev libtbb-dev libtomlplusplus-dev
     nlohmann-json3-dev libhdf5-dev libaec-dev libdeflate-dev libglew-dev libglfw3-dev libstb-dev ocl-icd-opencl-dev
-    opencl-clhpp-headers)
+    opencl-clhpp-headers libeigen3-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   install(FILES ${notice} RENAME ${package} DESTINATION ${docs}/notices COMPONENT notices EXCLUDE_FROM_ALL)
 endforeach()

@@ -21,6 +21,9 @@ std::size_t aim(const Program& program, const BodyBuffers& bodies, const Exposur
   program.set("new_star_group", kNewStarGroup);
   program.set("view", exposure.viewpoint.view);
   program.set("fisheye", exposure.viewpoint.fisheye);
+  program.set("box", exposure.viewpoint.box);
+  program.set("slab", exposure.viewpoint.slab);
+  program.set("fades", exposure.viewpoint.fades);
   program.set("drift", bodies.has_velocities() ? exposure.drift : 0);
   return std::clamp<std::size_t>(count, 1, kMostInvocations);
 }

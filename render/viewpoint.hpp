@@ -16,6 +16,11 @@ struct Viewpoint {
   float focus = 3;       ///< the distance to what is looked at
   bool fisheye = false;  ///< 180 degrees across the shorter side, with equal angles at equal distances
 
+  /// Each body of a periodic run is shown in one cube, whose middle and side are the vertices'.
+  glm::vec4 box{0};
+  float slab = 1;
+  bool fades = false;
+
   [[nodiscard]] float focal_length(glm::ivec2 size) const {
     return static_cast<float>(glm::min(size.x, size.y)) * (fisheye ? glm::one_over_pi<float>() : kFocalLength);
   }

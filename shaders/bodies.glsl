@@ -15,6 +15,9 @@ uniform float drift;  // how far along their velocities the bodies are drawn
 uniform vec2 centre;
 uniform float focal_length;  // pixels
 uniform bool fisheye;
+uniform vec4 box;    // the middle of the periodic cube that is shown, and its side; zero without one
+uniform float slab;  // the share of it, along z
+uniform bool fades;  // toward a ball's surface, so that nothing pops in as the middle moves
 
 uint tint_of(uint style) { return style & 255u; }
 float weight_of(uint style) { return exp2((float((style >> 8u) & 255u) - 128.0) / 8.0); }
@@ -41,19 +44,28 @@ struct Sight {
   vec3 direction;  // from the eye, in its own axes
   vec2 point;      // pixels from the lower left corner
   float depth;     // not positive, or NaN, where it cannot be seen
-  float stretch;   // of areas, by the lens
+  float stretch;   // of areas, by the lens; and less where it fades
 };
 
 Sight sight_of(uint body) {
   vec3 position = vector_at(body);
   if (drift != 0.0) position += drift * vector_at(count + body);
+  float presence = 1.0;
+  if (box.w > 0.0) {
+    vec3 place = (position - box.xyz) / box.w;
+    place -= round(place);
+    position = box.xyz + box.w * place;
+    if (slab < 1.0) presence = 1.0 - smoothstep(0.35, 0.65, abs(place.z) / slab);
+    if (fades) presence *= 1.0 - smoothstep(0.35, 0.5, length(place));
+    if (presence == 0.0) return Sight(vec3(0.0), vec2(0.0), -1.0, 0.0);
+  }
   vec3 seen = (view * vec4(position, 1.0)).xyz;
   float range = length(seen);
-  if (!fisheye) return Sight(seen / range, centre + seen.xy * (focal_length / -seen.z), -seen.z, 1.0);
+  if (!fisheye) return Sight(seen / range, centre + seen.xy * (focal_length / -seen.z), -seen.z, presence);
   float aside = max(length(seen.xy), 1e-9 * range);
   float angle = atan(aside, -seen.z);
   return Sight(seen / range, centre + seen.xy * (focal_length * angle / aside), angle < 1.7 ? range : -1.0,
-               max(1.0, angle * range / aside));
+               presence * max(1.0, angle * range / aside));
 }
 
 void visit(uint body, uint style);

@@ -1,3 +1,4 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(OpenCL REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -5,12 +6,17 @@ pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5)
 
 add_library(virial_sim STATIC
+  analysis/haloes.cpp
+  analysis/power_spectrum.cpp
   compute/context.cpp
   compute/cpu/cpu_context.cpp
   compute/opencl/device_list.cpp
   compute/opencl/opencl_context.cpp
   core/bodies.cpp
+  core/cosmos.cpp
+  core/ewald.cpp
   core/extent.cpp
+  core/fourier.cpp
   core/reference_frame.cpp
   core/host_memory.cpp
   core/parameters.cpp
@@ -29,8 +35,10 @@ add_library(virial_sim STATIC
   forces/multipole/cpu_walk.cpp
   forces/multipole/multipole.cpp
   forces/multipole/team_pass.cpp
+  forces/periodic/mesh.cpp
   forces/terms.cpp
   integrate/block_steps.cpp
+  integrate/box.cpp
   integrate/engine.cpp
   integrate/extrapolation.cpp
   integrate/gas_steps.cpp
@@ -72,18 +80,21 @@ add_library(virial_sim STATIC
   scene/galaxy.cpp
   scene/gas.cpp
   scene/king.cpp
+  scene/linear_spectrum.cpp
   scene/orbits.cpp
+  scene/periodic.cpp
   scene/placement.cpp
   scene/run.cpp
   scene/scene.cpp
   scene/scene_file.cpp
   scene/spheres.cpp
   scene/spheroid.cpp
+  scene/universe.cpp
   state/store.cpp
   state/transfer.cpp
   tree/tree.cpp)
 target_link_libraries(virial_sim PUBLIC virial_common TBB::tbb PkgConfig::hdf5 PkgConfig::highway
-  PRIVATE OpenCL::OpenCL tomlplusplus::tomlplusplus)
+  PRIVATE Eigen3::Eigen OpenCL::OpenCL tomlplusplus::tomlplusplus)
 virial_precompile(virial_sim <oneapi/tbb/parallel_for.h>)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels.inl)
 virial_kernels(virial_sim kernels ${kernels})
@@ -91,7 +102,7 @@ file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels_float64.inl)
 virial_kernels(virial_sim kernels_float64 ${kernels})
 
 # In the order that they are listed in.
-set(scenes collision gas-merger antennae milky-way-andromeda spiral gas-spiral ring plummer cold-collapse evrard stream solar-system
+set(scenes collision gas-merger antennae milky-way-andromeda spiral gas-spiral cosmic-web ring plummer cold-collapse evrard stream solar-system
   asteroid-belt trojans shepherd-moon figure-eight pythagorean)
 list(TRANSFORM scenes REPLACE ".+" "${PROJECT_SOURCE_DIR}/assets/scenes/\\0.toml")
 virial_embed(virial_sim scenes ${scenes})

@@ -20,6 +20,7 @@ add_executable(virial_tests
   render/body_buffers_test.cpp
   render/renderer_test.cpp
   sim/block_steps_test.cpp
+  sim/cosmology_test.cpp
   sim/direct_test.cpp
   sim/core_test.cpp
   sim/devices_test.cpp
@@ -34,6 +35,7 @@ add_executable(virial_tests
   sim/merging_test.cpp
   sim/models_test.cpp
   sim/own_softening_test.cpp
+  sim/periodic_test.cpp
   sim/planets_test.cpp
   sim/scene_file_test.cpp
   sim/scene_test.cpp

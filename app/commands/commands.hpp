@@ -56,6 +56,9 @@ struct CommandOptions {
   bool overwrite = false;
   bool no_interop = false;
   bool paused = false;
+  std::optional<double> until_redshift;
+  std::filesystem::path spectrum;
+  std::filesystem::path haloes;
   bool is_scene_free = false;  ///< nothing was said that concerns the scene
 
   std::size_t samples = 2048;

@@ -31,6 +31,13 @@ void EnergyWatch::judge(Simulation& simulation, const Diagnostics& end) const {
   if (const std::string warning = simulation.warning(); !warning.empty()) tell_user("warning: " + warning);
   if (std::ranges::any_of(simulation.physics().gravity.fields, &FixedField::does_work)) return;
   if (simulation.method().gas > GasModel::adiabatic) return;  // it radiates
+  if (end.scale_factor > 0) {
+    if (const double error = energy_error(baseline_.value_or(end), end); std::abs(error) > 0.05)
+      tell_user(fmt::format(
+          "warning: the cosmic energy equation is off by {:.3g}%; try a smaller --dt, or --integrator block",
+          100 * error));
+    return;
+  }
   constexpr double kTolerated = 0.01;
   // The total may be near zero, as on a parabolic orbit.
   const Diagnostics start = baseline_.value_or(end).telling();

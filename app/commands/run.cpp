@@ -9,7 +9,10 @@
 #include "app/start_run.hpp"
 #include "app/tell_user.hpp"
 #include "common/errors.hpp"
+#include "common/output_file.hpp"
+#include "sim/io/csv.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/scene/periodic.hpp"
 
 namespace virial::app {
 namespace {
@@ -22,6 +25,35 @@ void aim_at(Simulation& simulation, double end) {
         fmt::format("steps of {:g} are too small to go from time {:g} to {:g}", physics.dt, simulation.time(), end));
   }
   simulation.set_physics(physics);
+}
+
+void fit_to_box(CommandOptions& plan, const Gravity& gravity) {
+  if (!gravity.is_periodic() && !(plan.spectrum.empty() && plan.haloes.empty()))
+    throw UsageError("--spectrum and --haloes need a periodic box; give --boundary periodic");
+  if (plan.until_redshift && !gravity.expands())
+    throw UsageError("--until-redshift needs an expanding box: a cosmological source, with --boundary periodic");
+  if (!gravity.expands()) return;
+  if (plan.until_amount) throw UsageError("in an expanding box --until is a scale factor, and takes no unit");
+  if (plan.until_redshift) plan.until = 1 / (1 + *plan.until_redshift);
+  if (plan.until && !(*plan.until > 0 && is_finite(*plan.until)))
+    throw UsageError("the scale factor must be positive, and the redshift above -1");
+  if (plan.until && !gravity.cosmos.reaches(*plan.until))
+    throw UsageError(fmt::format("this universe recollapses before the scale factor {:g}", *plan.until));
+}
+
+void save_web(Run& run, const CommandOptions& plan) {
+  if (plan.spectrum.empty() && plan.haloes.empty()) return;
+  const Bodies bodies = run.simulation().bodies();
+  const double box = run.simulation().physics().gravity.box;
+  if (!plan.spectrum.empty()) {
+    keep_inputs(plan.spectrum, run.info()->inputs);
+    const int side = std::clamp(2 * cube_side(bodies.size()), 16, 512);
+    write_spectrum_csv(plan.spectrum, power_spectrum(bodies, box, side),
+                       linear_power(run.info()->description, bodies.time));
+  }
+  if (plan.haloes.empty()) return;
+  keep_inputs(plan.haloes, run.info()->inputs);
+  write_haloes_csv(plan.haloes, find_haloes(bodies, box), bodies);
 }
 
 Diagnostics measure_end(Simulation& simulation, const CommandOptions& plan, const std::stop_token& stop) {
@@ -44,13 +76,17 @@ void note_lost_units(Run& run, const std::filesystem::path& output) {
 
 void run(const RunSpec& spec, const CommandOptions& options) {
   CommandOptions plan = options;
-  const bool timed = plan.until || plan.until_amount;
+  const bool timed = plan.until || plan.until_amount || plan.until_redshift;
   if (!plan.steps && !timed) plan.steps = describe(spec).film.steps;
   if (!plan.steps && !timed) throw UsageError("run needs --steps N or --until T");
   if (!plan.output.empty()) check_snapshot_path(plan.output);
+  for (const std::filesystem::path& path : {plan.spectrum, plan.haloes}) {
+    if (!path.empty()) require_writable(path);
+  }
   const Interrupt interrupt;
   Run run = start_run(spec);
   Simulation& simulation = run.simulation();
+  fit_to_box(plan, simulation.physics().gravity);
   if (plan.until_amount) plan.until = run.info()->units.convert(*plan.until_amount, kOfTime);
   if (plan.until) aim_at(simulation, *plan.until);
 
@@ -62,6 +98,7 @@ void run(const RunSpec& spec, const CommandOptions& options) {
     run.save(plan.output);
     note_lost_units(run, plan.output);
   }
+  save_web(run, plan);
   const Diagnostics& first = watch.first();
   const Diagnostics last = run.steps() > 0 ? measure_end(simulation, plan, interrupt.token()) : first;
   if (run.steps() > 0) watch.judge(simulation, last);

@@ -9,6 +9,7 @@
 #include <regex>
 
 #include "common/errors.hpp"
+#include "sim/integrate/box.hpp"
 #include "sim/io/snapshot_parts.hpp"
 
 namespace virial::app {
@@ -65,8 +66,8 @@ std::vector<std::filesystem::path> list_snapshots(const std::vector<std::string>
   return files;
 }
 
-Interpolation::Interpolation(const Bodies& from, const Bodies& to, double duration)
-    : from_(&from), to_(&to), duration_(duration), successor_(from.size(), kGone) {
+Interpolation::Interpolation(const Bodies& from, const Bodies& to, double duration, double box)
+    : from_(&from), to_(&to), duration_(duration), box_(box), successor_(from.size(), kGone) {
   const std::vector<std::uint32_t> later = order_by_id(to);
   auto candidate = later.begin();
   for (const std::uint32_t body : order_by_id(from)) {
@@ -87,7 +88,7 @@ std::pair<Vec3, Vec3> Interpolation::at(std::size_t body, double share) const {
   if (next == kGone) return {start + share * duration_ * first_velocity, first_velocity};
 
   const Vec3& last_velocity = to_->velocity[next];
-  const Vec3 chord = to_->position[next] - start;
+  const Vec3 chord = box_ > 0 ? nearest_image(to_->position[next] - start, box_) : to_->position[next] - start;
   const Vec3 velocity = first_velocity + share * (last_velocity - first_velocity);
   if (duration_ == 0) return {start + share * chord, velocity};
   // A body that circles many times between snapshots would be flung far out by its tangents, so they are capped.

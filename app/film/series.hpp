@@ -20,8 +20,9 @@ bool is_series_folder(const std::filesystem::path& source);
 /// The motion of one snapshot's bodies toward those with the same ids in the next.
 class Interpolation {
  public:
-  /// With a `duration`, velocities bend the paths as cubics. Both snapshots must outlive this.
-  Interpolation(const Bodies& from, const Bodies& to, double duration);
+  /// With a `duration`, velocities bend the paths as cubics. With a `box`, bodies take the short way through its faces.
+  /// Both snapshots must outlive this.
+  Interpolation(const Bodies& from, const Bodies& to, double duration, double box = 0);
 
   /// Position and velocity at a share of the way. A body that the next snapshot lacks coasts.
   [[nodiscard]] std::pair<Vec3, Vec3> at(std::size_t body, double share) const;
@@ -34,6 +35,7 @@ class Interpolation {
   const Bodies* from_;
   const Bodies* to_;
   double duration_;
+  double box_;
   std::vector<std::uint32_t> successor_;
 };
 

@@ -30,7 +30,7 @@ class SimulatedSource final : public FilmSource {
     if (!view.buffers()->filled() || view.instant().step != run_.steps() || part != shown_part_)
       capture(view, part, stop);
     lead_ = (share_of_step - shown_share_) * run_.simulation().physics().dt;
-    view.set_lead(lead_);
+    view.set_lead(lead_, run_.simulation().physics().gravity);
   }
 
   void save(const std::filesystem::path& path) override { run_.save(path); }
@@ -131,7 +131,8 @@ std::unique_ptr<FilmSource> make_simulated_source(RunSpec spec, bool allow_inter
   constexpr std::size_t kGpuBoost = 20;
   const BuiltInScene* built_in = find_built_in_scene(spec.source);
   if (!spec.bodies && built_in != nullptr && built_in->description.bodies && find_device(spec.device).is_gpu) {
-    spec.bodies = kGpuBoost * built_in->description.bodies.value_or(0);
+    spec.bodies =
+        built_in->description.is_universe() ? 256 * 256 * 256 : kGpuBoost * built_in->description.bodies.value_or(0);
   }
   const Start start = prepare_run(spec);
   print_notes(start.scene.info);

@@ -8,6 +8,7 @@
 #include "app/view/camera_path.hpp"
 #include "common/errors.hpp"
 #include "sim/core/parallel.hpp"
+#include "sim/integrate/box.hpp"
 #include "sim/io/formats.hpp"
 
 namespace virial::app {
@@ -28,11 +29,12 @@ class SnapshotSource final : public FilmSource {
 
     const BodyFile last = read(files_.back());
     framing_ = {{0, frame_bodies(later_, look())}, {seconds, frame_bodies(last.bodies, look())}};
+    box_ = last.cosmological ? last.box : info_.physics.gravity.box;
     timed_ = last.bodies.time != later_.time;
     curved_ = timed_ && !last.cosmological;
     first_time_ = later_.time = timed_ ? later_.time : 0;
     duration_ = timed_ ? last.bodies.time - first_time_ : static_cast<double>(files_.size() - 1);
-    if (!timed_ || last.cosmological) info_.units.time.clear();
+    if (!timed_ || (last.cosmological && !info_.physics.gravity.expands())) info_.units.time.clear();
     info_.physics.dt = duration_ / (seconds * kFramesPerSecond);
     info_.description.steps_per_frame = 1;
   }
@@ -51,7 +53,8 @@ class SnapshotSource final : public FilmSource {
     float* vertices = view.buffers()->lend();
     const std::size_t count = earlier_.size();
     parallel_for(count, kLightWork, [&, &interpolation = *interpolation_](std::size_t i) {
-      const auto [position, velocity] = interpolation.at(i, share);
+      auto [position, velocity] = interpolation.at(i, share);
+      if (box_ > 0) position = wrapped(position, box_);
       for (int axis = 0; axis < 3; ++axis) {
         vertices[3 * i + axis] = static_cast<float>(frame_.to_local(position)[axis]);
         vertices[3 * (count + i) + axis] = static_cast<float>((velocity - frame_.velocity)[axis] / scales_.speed);
@@ -110,7 +113,7 @@ class SnapshotSource final : public FilmSource {
     }
     const bool same_bodies = appearance_ && later_.id == earlier_.id && later_.type == earlier_.type;
     earlier_ = std::exchange(later_, std::move(bodies));
-    interpolation_.emplace(earlier_, later_, curved_ ? later_.time - earlier_.time : 0);
+    interpolation_.emplace(earlier_, later_, curved_ ? later_.time - earlier_.time : 0, box_);
     frame_ = fit_frame(earlier_);
     const bool live_gas =
         std::ranges::any_of(earlier_.gas, [](const GasState& gas) { return gas.smoothing > 0 || gas.is_new_star(); });
@@ -123,6 +126,7 @@ class SnapshotSource final : public FilmSource {
   SceneInfo info_;
   Scales scales_;
   std::vector<Keyframe> framing_;
+  double box_;
   bool timed_;
   bool curved_;
   double first_time_;

@@ -29,7 +29,8 @@ Pose first_view_of(const Scene& scene) {
 }  // namespace
 
 bool needs_new_bodies(const RunSpec& a, const RunSpec& b) {
-  return a.source != b.source || a.bodies != b.bodies || a.seed != b.seed || a.encounter != b.encounter;
+  return a.source != b.source || a.bodies != b.bodies || a.seed != b.seed || a.encounter != b.encounter ||
+         a.cosmology != b.cosmology || a.physics.boundary != b.physics.boundary;
 }
 
 LiveRun::LiveRun(const RunSpec& spec, std::size_t timeline_budget)
@@ -47,6 +48,7 @@ LiveRun::LiveRun(Loaded loaded, std::size_t timeline_budget)
 LiveRun::Loaded LiveRun::load(const Start& start, RunSpec spec) {
   const Scene& scene = start.scene;
   spec.physics = std::exchange(spec.amounts, {}).in(scene.info.units).over(spec.physics);
+  if (!scene.info.physics.gravity.is_periodic()) spec.physics.box.reset();
   spec.convert = scene.info.description.converts();  // or moving G in the panel would change the next start's bodies
   return {start.run(),
           {.spec = spec,
@@ -97,6 +99,7 @@ void LiveRun::replace_run(Loaded loaded) {
   live_ = std::move(loaded.live);
   observer_ = {};
   survey_.reset();
+  web_.reset();
   measured_ = checkpointed_ = last_mark_is_now_ = false;
   open_journal(std::make_shared<Journal>(), std::nullopt);
   update_shown_bodies();
@@ -260,6 +263,8 @@ void LiveRun::measure(const std::stop_token& stop) {
   try {
     const Diagnostics now = simulation.diagnostics(stop);
     survey_ = std::make_shared<Survey>(simulation, live_.appearance->markers, stop);
+    if (simulation.physics().gravity.is_periodic())
+      web_ = std::make_shared<WebSurvey>(simulation, run_.info()->description);
     if (!live_.baseline) live_.baseline = now;
     const double mass = live_.appearance->total_mass;
     const double inner_motion = 2 * now.kinetic_energy - (mass > 0 ? dot(now.momentum, now.momentum / mass) : 0);
@@ -286,6 +291,7 @@ RunStatus LiveRun::state(RunStatus status) const {
   status.info = run_.info();
   status.shown_bodies = shown_bodies_;
   status.survey = survey_;
+  status.web = web_;
   status.physics = simulation.physics();
   status.method = simulation.method();
   status.progress = run_.progress();

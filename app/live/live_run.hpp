@@ -19,6 +19,7 @@ struct ShownBodies {
 struct RunStatus : LiveState {
   std::shared_ptr<const SceneInfo> info;  ///< a new one for each start
   std::shared_ptr<const ShownBodies> shown_bodies;
+  std::shared_ptr<const WebSurvey> web;
   std::shared_ptr<const Survey> survey;  ///< null at first
   Physics physics;
   ForceMethod method;
@@ -65,6 +66,7 @@ class LiveRun {
   Instant capture(float* vertices, bool with_velocities, std::optional<std::uint32_t> tracked, double done = 0);
 
   Simulation& simulation() { return run_.simulation(); }
+  [[nodiscard]] double time() const { return run_.simulation().time(); }
   [[nodiscard]] bool measured() const { return measured_; }
   [[nodiscard]] bool has_baseline() const { return live_.baseline.has_value(); }
   [[nodiscard]] bool checkpointed() const { return checkpointed_; }
@@ -99,6 +101,7 @@ class LiveRun {
   Timeline timeline_;
   Observer observer_;
   std::shared_ptr<const ShownBodies> shown_bodies_;
+  std::shared_ptr<const WebSurvey> web_;
   std::shared_ptr<const Survey> survey_;
   std::shared_ptr<const std::vector<TimelineMark>> marks_;
   std::optional<std::uint64_t> rewound_to_;

@@ -5,6 +5,11 @@
 #include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
+namespace {
+
+constexpr double kToday = 1 - 1e-9;  // as a scale factor, at which an expanding box pauses
+
+}  // namespace
 
 SimulationThread::SimulationThread(const RunSpec& spec, bool paused, std::size_t timeline_bytes)
     : run_(spec, timeline_bytes) {
@@ -242,6 +247,7 @@ void SimulationThread::perform(Task task, Lock& lock) {
     lock.lock();
     shows_open_step_ = false;
     ++steps_since_frame_;
+    if (status_.physics.gravity.expands() && status_.time < kToday && run_.time() >= kToday) status_.paused = true;
     single_steps_ = std::max(0, single_steps_ - 1);
   } else {
     lock.unlock();

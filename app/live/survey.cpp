@@ -6,7 +6,9 @@
 
 #include "sim/core/extent.hpp"
 #include "sim/core/numbers.hpp"
+#include "sim/core/random.hpp"
 #include "sim/scene/fit_physics.hpp"
+#include "sim/scene/periodic.hpp"
 
 namespace virial::app {
 namespace {
@@ -87,7 +89,9 @@ void measure_rotation(std::vector<Motion> members, Survey& survey) {
 std::optional<double> suggest_dt(const Simulation& simulation, const Bodies& sample, const std::vector<Motion>& motion,
                                  const std::vector<Marker>& markers) {
   const Physics& physics = simulation.physics();
-  if (physics.integrator == Integrator::adaptive || physics.integrator == Integrator::block) return std::nullopt;
+  if (physics.integrator == Integrator::adaptive || physics.integrator == Integrator::block ||
+      physics.gravity.expands())
+    return std::nullopt;
   double limit = 0;
   if (physics.integrator == Integrator::wisdom_holman) {
     limit = orbital_time(sample, physics.gravity.constant);
@@ -138,6 +142,38 @@ Survey::Survey(Simulation& simulation, const std::vector<Marker>& markers, const
   measure_rotation(first_galaxy(sample, motion), *this);
   suggested_dt = suggest_dt(simulation, sample, motion, markers);
   warning = simulation.warning();
+}
+
+WebSurvey::WebSurvey(Simulation& simulation, const Description& scene) {
+  constexpr std::size_t kSide = 64;
+  const std::size_t count = simulation.size();
+  const auto side = static_cast<std::size_t>(cube_side(count));
+  // A coarser lattice has no shot noise, which would drown the early ripples.
+  std::size_t stride = (side + kSide - 1) / kSide;
+  while (side % stride != 0) ++stride;
+  const bool is_lattice = scene.is_universe() && side * side * side == count && (stride == 1 || side / stride >= 16);
+  std::vector<std::uint32_t> chosen;
+  const double share = is_lattice ? 1 : std::min(1.0, kSide * kSide * kSide / static_cast<double>(count));
+  for (std::size_t i = 0; i < count; i += is_lattice ? stride : 1) {
+    if (is_lattice ? i / side % stride == 0 && i / side / side % stride == 0 : Random(i).uniform() < share)
+      chosen.push_back(i);
+  }
+  const std::vector<Motion> motion = simulation.motion_of(chosen);
+  Bodies sample;
+  for (std::size_t i = 0; i < chosen.size(); ++i)
+    sample.add(
+        simulation.constants()->mass[chosen[i]] * static_cast<double>(count) / static_cast<double>(chosen.size()),
+        motion[i].position, motion[i].velocity);
+
+  const double box = simulation.physics().gravity.box;
+  spectrum = power_spectrum(sample, box, std::max(16, cube_side(sample.size())));
+  const auto theory = linear_power(scene, simulation.time());
+  for (PowerBand& band : spectrum) {
+    band.power -= (1 - share) * std::pow(box, 3) / static_cast<double>(chosen.size());
+    if (theory) linear.push_back(theory(band.k));
+  }
+  haloes = find_haloes(sample, box);
+  for (Halo& halo : haloes) halo.central_body = chosen[halo.central_body];
 }
 
 std::vector<Reading> with_reading(std::vector<Reading> history, const Reading& reading) {

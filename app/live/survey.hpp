@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "app/view/appearance.hpp"
+#include "sim/analysis/web.hpp"
 #include "sim/integrate/simulation.hpp"
 
 namespace virial::app {
@@ -34,6 +35,15 @@ struct Survey {
   /// Set if the step in use is too large to trust.
   std::optional<double> suggested_dt;
   std::string warning;  ///< the simulation's
+};
+
+/// Of a periodic box, from up to 64^3 of its bodies. A halo's central body is numbered among all.
+struct WebSurvey {
+  WebSurvey(Simulation& simulation, const Description& scene);
+
+  std::vector<PowerBand> spectrum;
+  std::vector<double> linear;  ///< for each band, if the scene made its own universe
+  std::vector<Halo> haloes;
 };
 
 /// One point of the plots.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numbers>
 
 #include "app/tell_user.hpp"
 #include "app/view/colours.hpp"
@@ -177,6 +178,8 @@ Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
   for (const auto& [origin, part] : parts) {
     if (part.size() > kFewBodies) radius = std::hypot(radius, 3.5 * Extent(part).radius(0.5));
   }
+  const double box = info.physics.gravity.box;
+  if (box > 0) radius = box * std::numbers::inv_sqrtpi;  // so that the unit disc has its face's area
   if (radius == 0) radius = Extent(positions).radius(0.9);
 
   // A cold start says nothing of the speeds to come, so those of a fall stand in.
@@ -188,8 +191,11 @@ Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
   std::ranges::sort(masses);
   constexpr double kDustyInSi = 0.033;  // 16 solar masses on a square parsec
   const double mean_column = virial::total_mass(bodies) / (radius * radius);
-  return {radius, std::isnormal(speed) ? round_to_two_digits(speed * shown_unit) / shown_unit : 1,
-          masses.empty() ? 1 : masses[masses.size() / 2], info.units.are_known() ? info.units.for_gas().megayear : 1,
+  return {radius,
+          std::isnormal(speed) ? round_to_two_digits(speed * shown_unit) / shown_unit : 1,
+          masses.empty() ? 1 : masses[masses.size() / 2],
+          box,
+          info.units.are_known() ? info.units.for_gas().megayear : 1,
           info.units.are_known() ? kDustyInSi / info.units.size_of({-2, 0, 1}).value_or(1) : 0.01 * mean_column};
 }
 

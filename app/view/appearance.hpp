@@ -19,6 +19,7 @@ struct Scales {
   double radius = 1;  ///< about the visible size of all its parts put together
   double speed = 1;   ///< few bodies are faster
   double mass = 1;    ///< of a usual visible body
+  double box = 0;     ///< of a periodic run
   double megayear = 1;
   double dusty_column = 1;  ///< the mass of gas on a unit of area that has an optical depth of one
 };

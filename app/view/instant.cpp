@@ -33,7 +33,7 @@ Instant Observer::capture(Run& run, const Appearance& appearance, float* vertice
   simulation.write_vertices(vertices);
   if (with_velocities) simulation.write_velocities(vertices + 3 * simulation.size(), appearance.scales.speed);
   Instant instant{run.steps(),
-                  simulation.time() + done * simulation.physics().dt,
+                  simulation.physics().gravity.time_after(simulation.time(), done * simulation.physics().dt),
                   run.progress().seconds + done / (kFramesPerSecond * run.progress().steps_per_frame),
                   simulation.frame(),
                   motion_of_markers(simulation, appearance),

@@ -15,6 +15,7 @@ EyeAxes::EyeAxes(const Pose& pose) {
 Lens::Lens(const Pose& pose, glm::ivec2 size, bool dome)
     : axes_(pose),
       distance_((dome ? 1.2 : kEyeDistance) * pose.radius),
+      target_(pose.target),
       eye_(pose.target + distance_ * axes_.back),
       size_(size),
       dome_(dome) {

@@ -41,6 +41,7 @@ class Lens {
   [[nodiscard]] Vec3 toward(const Vec3& point) const { return (point - eye_) / norm(point - eye_); }
   [[nodiscard]] const EyeAxes& axes() const { return axes_; }
   [[nodiscard]] glm::ivec2 size() const { return size_; }
+  [[nodiscard]] const Vec3& target() const { return target_; }
   [[nodiscard]] bool dome() const { return dome_; }
 
  private:
@@ -48,6 +49,7 @@ class Lens {
 
   EyeAxes axes_;
   double distance_;
+  Vec3 target_;
   Vec3 eye_;
   glm::ivec2 size_;
   bool dome_;

@@ -67,9 +67,13 @@ void Overlays::draw(render::Canvas& canvas, const Lens& lens) const {
   if (look.title && !scene.title.empty()) canvas.text(low, {0, 0.2}, 1.35F * em, kInk, scene.title);
   if (look.clock) {
     canvas.text({high.x, low.y}, {1, 0.15}, 1.1F * em, kInk,
-                format_time(time, std::abs(info.physics.dt) * scene.steps_per_frame, info.units));
+                info.physics.gravity.expands()
+                    ? format_epoch(time, info.physics.gravity.cosmos, info.units)
+                    : format_time(time, std::abs(info.physics.dt) * scene.steps_per_frame, info.units));
   }
-  if (look.scale_bar) draw_scale_bar(canvas, lens, high, em, info.units);
+  Units comoving = info.units;
+  if (info.physics.gravity.expands()) comoving.cosmic = {info.units.cosmic.hubble};
+  if (look.scale_bar) draw_scale_bar(canvas, lens, high, em, comoving);
   if (look.axes) draw_axes(canvas, lens, glm::vec2(low.x, high.y) + glm::vec2(1.8F, -1.8F) * em, em);
   if (legend) draw_legend(canvas, *legend, palette_for(look.colour).ramp, {(low.x + high.x) / 2, high.y - em}, em);
 }

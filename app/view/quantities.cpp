@@ -54,4 +54,13 @@ std::string format_time(double time, double resolution, const Units& units) {
   return with_unit(fmt::format("{:.{}f}", time * unit.factor, static_cast<int>(std::max(0.0, decimals))), unit.name);
 }
 
+std::string format_epoch(double scale_factor, const Cosmos& cosmos, Units units) {
+  const double redshift = std::round(100 / scale_factor - 100) / 100 + 0.0;
+  const std::string text = fmt::format("z = {:.{}f}", redshift, redshift < 10 ? 2 : 1);
+  units.cosmic = {units.cosmic.hubble};
+  if (!units.are_known()) return text;
+  return fmt::format("{}   {:.2f} Gyr", text,
+                     1e-3 * cosmos.age(scale_factor) / cosmos.hubble / units.for_gas().megayear);
+}
+
 }  // namespace virial::app

@@ -36,4 +36,7 @@ ShownUnit readable_unit(double typical, Dimension dimension, const Units& units)
 /// With the decimals that changes of `resolution` need, so that a clock keeps its width.
 std::string format_time(double time, double resolution, const Units& units);
 
+/// The redshift, and the age if the units are known.
+std::string format_epoch(double scale_factor, const Cosmos& cosmos, Units units);
+
 }  // namespace virial::app

@@ -11,7 +11,10 @@ namespace virial::app {
 namespace {
 
 /// At the ramp's ends. Exposure slides them.
-glm::vec2 density_decades(const Look& look) {
+glm::vec2 density_decades(const Look& look, const Scales& scales) {
+  if (scales.box > 0)
+    return glm::dvec2(look.slab < 1 ? -0.75 : -0.45, look.slab < 1 ? 1.75 : 1.3) +
+           std::log10(look.slab < 1 || !look.endless ? look.slab : 0.7) - look.exposure * std::log10(2.0);
   return (look.colour == Colouring::gas_density ? glm::dvec2(-0.9, 2) : glm::dvec2(-2.2, 2.3)) -
          look.exposure * std::log10(2.0);
 }
@@ -40,6 +43,7 @@ Look SceneView::possible(Look look) const {
 void SceneView::begin(glm::ivec2 size, const Look& wanted, int supersampling) {
   static_assert(render::kNewStarGroup == static_cast<unsigned>(BodyType::star));
   const Look look = possible(wanted);
+  look_ = look;
   const Scales& scales = appearance_->scales;
   const double opacity = scales.mass / (std::numbers::pi * scales.radius * scales.radius) / scales.dusty_column;
   constexpr std::array kColourings{render::Colouring::tint,          render::Colouring::origin,
@@ -57,14 +61,24 @@ void SceneView::begin(glm::ivec2 size, const Look& wanted, int supersampling) {
        .filmic = look.tone == Tone::filmic,
        .metered = look.auto_exposure,
        .stops = static_cast<float>(look.exposure),
-       .density_decades = density_decades(look)},
+       .density_decades = density_decades(look, scales)},
       supersampling);
+}
+
+render::Viewpoint SceneView::viewpoint_of(const Lens& lens, const Look& look, const ReferenceFrame& frame) const {
+  const double box = appearance_->scales.box;
+  render::Viewpoint viewpoint = lens.viewpoint(frame, appearance_->scales.radius);
+  const Vec3 middle = frame.to_local(look.endless ? lens.target() : Vec3{box, box, box} / 2);
+  viewpoint.box = glm::dvec4(middle.x, middle.y, middle.z, box / frame.length);
+  viewpoint.slab = static_cast<float>(look.slab);
+  viewpoint.fades = look.endless && look.slab == 1;
+  return viewpoint;
 }
 
 void SceneView::expose(const Lens& lens, float share) {
   const Scales& scales = appearance_->scales;
   const ReferenceFrame& frame = instant_.frame;
-  renderer_.expose(*buffers_, {lens.viewpoint(frame.after(lead_), scales.radius),
+  renderer_.expose(*buffers_, {viewpoint_of(lens, look_, frame.after(lead_)),
                                static_cast<float>(lead_ * scales.speed / frame.length), share});
 }
 
@@ -90,8 +104,8 @@ std::optional<Legend> SceneView::legend(const Look& look, const Units& units) co
   if ((look.colour != Colouring::density && !of_gas) || !is_finite(mean)) return std::nullopt;
   const std::string unit =
       units.mass.empty() || units.length.empty() ? "" : fmt::format("{}/{}²", units.mass, units.length);
-  return Legend{titled(of_gas ? "Gas surface density" : "Surface density", unit), mean + density_decades(look).x,
-                mean + density_decades(look).y, true};
+  return Legend{titled(of_gas ? "Gas surface density" : "Surface density", unit),
+                mean + density_decades(look, scales).x, mean + density_decades(look, scales).y, true};
 }
 
 void SceneView::annotate(const Lens& lens, const Look& wanted, const SceneInfo& info, glm::vec2 covered) {
@@ -111,8 +125,8 @@ std::optional<std::uint32_t> SceneView::pick(const Lens& lens, const Look& look,
     nearest = appearance_->markers[i].body;
   }
   if (nearest) return nearest;
-  return renderer_.pick(*buffers_, lens.viewpoint(instant_.frame, appearance_->scales.radius), shown_groups(look),
-                        lens.size(), pixel, reach);
+  return renderer_.pick(*buffers_, viewpoint_of(lens, look, instant_.frame), shown_groups(look), lens.size(), pixel,
+                        reach);
 }
 
 }  // namespace virial::app

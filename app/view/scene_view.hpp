@@ -20,8 +20,11 @@ class SceneView {
                   bool with_velocities);
   /// Takes back the lent buffer, which now holds `instant`.
   void arrive(Instant instant);
-  /// Bodies are drawn where their velocities take them in this time, which fills in between steps.
-  void set_lead(double lead) { lead_ = lead; }
+  /// Bodies are drawn where their velocities take them in this much of a step, which fills in between steps.
+  void set_lead(double step, const Gravity& gravity) {
+    lead_ = step * gravity.expansion(instant_.time, instant_.time).drift();
+    time_ahead_ = gravity.expands() ? gravity.time_after(instant_.time, step) - instant_.time : step;
+  }
 
   /// As Renderer's.
   void begin(glm::ivec2 size, const Look& wanted, int supersampling = 1);
@@ -39,9 +42,10 @@ class SceneView {
   [[nodiscard]] render::BodyBuffers* buffers() const { return buffers_.get(); }
   [[nodiscard]] const std::shared_ptr<const Appearance>& appearance() const { return appearance_; }
   [[nodiscard]] const Instant& instant() const { return instant_; }
-  [[nodiscard]] double time() const { return instant_.time + lead_; }
+  [[nodiscard]] double time() const { return instant_.time + time_ahead_; }
 
  private:
+  [[nodiscard]] render::Viewpoint viewpoint_of(const Lens& lens, const Look& look, const ReferenceFrame& frame) const;
   /// Without live gas, its views show the density of all.
   [[nodiscard]] Look possible(Look look) const;
   [[nodiscard]] std::optional<Legend> legend(const Look& look, const Units& units) const;
@@ -52,7 +56,9 @@ class SceneView {
   std::unique_ptr<render::BodyBuffers> buffers_;
   Markers markers_;
   Instant instant_;
+  Look look_;  // of the picture that has begun
   double lead_ = 0;
+  double time_ahead_ = 0;
 };
 
 }  // namespace virial::app

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/view/camera_path.hpp"
+#include "sim/integrate/box.hpp"
 
 namespace virial::app {
 
@@ -43,7 +44,7 @@ void Director::add_keyframe(double seconds) {
 // A scene's own path is made for where its bodies will be, so it keeps up with them at any pace and in reverse.
 double Director::seconds_on_path(const RunStatus& status, const Instant& shown) const {
   const Description& scene = status.info->description;
-  const double seconds = (shown.time - status.first_time) / time_in_second_;
+  const double seconds = status.physics.gravity.step_between(status.first_time, shown.time) / time_in_second_;
   return path == scene.path && scene.events.empty() && is_finite(seconds) ? seconds : shown.seconds;
 }
 
@@ -56,6 +57,8 @@ void Director::update(const RunStatus& status, const Instant& shown, double seco
   std::optional<Vec3> anchor;
   if (follow_ == Follow::centre_of_mass) anchor = shown.frame.origin;  // which travels with it
   if (follow_ == Follow::body && shown.tracked) anchor = shown.tracked->motion.position;
+  const double box = status.physics.gravity.box;
+  if (anchor && anchor_ && box > 0) anchor = *anchor_ + nearest_image(*anchor - *anchor_, box);
   if (anchor && anchor_) rig_.carry(*anchor - *anchor_);
   anchor_ = anchor;
   if (anchor && centre_next_ && status.survey) {

@@ -65,11 +65,14 @@ void UiState::open(const std::string& source) {
   sheet = Sheet::none;
   armed.reset();
   if (source == status.spec.source) return simulation.reset();
-  // A count that suits this machine carries over between built-in scenes without gas; all physics belongs to the scene.
+  // A count that suits this machine carries over between built-in scenes of plain gravity; all physics belongs to the
+  // scene.
   RunSpec next{
       .source = source, .seed = spec.seed, .device = spec.device, .threads = spec.threads, .drawing = spec.drawing};
   const BuiltInScene* built_in = find_built_in_scene(source);
-  const auto shares_count = [](const Description& scene) { return scene.has_model() && !scene.has_gas(); };
+  const auto shares_count = [](const Description& scene) {
+    return scene.has_model() && !scene.has_gas() && !scene.is_universe();
+  };
   if (shares_count(status.info->description) && spec.bodies) model_count = spec.bodies;
   if (built_in != nullptr && shares_count(built_in->description)) next.bodies = model_count;
   spec = next;

@@ -50,6 +50,7 @@ struct UiState {
   Look look;
   Director director;
 
+  std::optional<Cosmology> dragged_cosmology;
   std::optional<std::uint32_t> selected;
   std::optional<Missile> armed;
   double missile_share = 0.1;  ///< of the system's mass

@@ -28,6 +28,7 @@ struct Checkpoint {
   std::vector<GasState> gas;
   double time = 0;
   SavedRun run;
+  double expansion_loss = 0;
   Progress progress;  ///< a Simulation leaves this to its Run
 };
 

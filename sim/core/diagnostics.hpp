@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "sim/core/vec3.hpp"
 
 namespace virial {
@@ -16,6 +18,10 @@ struct Diagnostics {
   double thermal_energy = 0;
   double new_star_mass = 0;        ///< of all that gas has made
   double star_formation_rate = 0;  ///< that the gas's present densities call for
+  /// In an expanding box, where the energies are the peculiar ones. By Layzer and Irvine's equation, the energy times
+  /// the scale factor and what expansion has taken add up to a constant.
+  double scale_factor = 0;
+  double expansion_loss = 0;
 
   static constexpr Diagnostics of_body(double mass, const Vec3& position, const Vec3& velocity, double potential) {
     return {0.5 * mass * dot(velocity, velocity), 0.5 * mass * potential, mass * velocity,
@@ -42,8 +48,14 @@ struct Diagnostics {
   }
 };
 
-/// The change of energy relative to its start, or to the kinetic energy where the start is zero.
+/// The change of energy relative to its start, or to the kinetic energy where the start is zero. In an expanding box it
+/// is relative to the greater of the present energies.
 inline double energy_error(Diagnostics start, Diagnostics now) {
+  if (now.scale_factor > 0) {
+    const auto kept = [](const Diagnostics& sums) { return sums.scale_factor * sums.energy() + sums.expansion_loss; };
+    const double scale = now.scale_factor * std::max(std::abs(now.potential_energy), now.kinetic_energy);
+    return scale > 0 ? (kept(now) - kept(start)) / scale : 0;
+  }
   start = start.telling();
   now = now.telling();
   const double scale = start.energy() != 0 ? std::abs(start.energy()) : start.kinetic_energy;

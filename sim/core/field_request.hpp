@@ -23,6 +23,7 @@ struct FieldRequest {
   unsigned active_count = 0;  ///< of the flags that are set, or 0 if that is not known
   double dt = 0;              ///< the longest step, which is negative where time runs backward
   bool is_midway = false;     ///< in a block step, where velocities are not those of this time
+  Expansion expansion;
 
   [[nodiscard]] bool pull() const { return quantity == Quantity::acceleration; }
   /// What the field's columns count in.

@@ -19,4 +19,13 @@ inline double round_to_two_digits(double value) {
   return exponent < 0 ? std::round(value * scale) / scale : std::round(value / scale) * scale;
 }
 
+/// By Simpson's rule, over an even number of intervals.
+template <class Function>
+double integrate(double from, double to, int intervals, const Function& function) {
+  const double width = (to - from) / intervals;
+  double sum = function(from) + function(to);
+  for (int i = 1; i < intervals; ++i) sum += (i % 2 == 1 ? 4 : 2) * function(from + i * width);
+  return sum * width / 3;
+}
+
 }  // namespace virial

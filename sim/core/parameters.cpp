@@ -18,6 +18,8 @@ void validate(const Physics& physics) {
   if (!is_finite(gravity.softening) || gravity.softening < 0) {
     throw UsageError(fmt::format("the softening must be finite and not negative (got {})", gravity.softening));
   }
+  if (!is_finite(gravity.box) || gravity.box < 0)
+    throw UsageError(fmt::format("the box must be positive (got {})", gravity.box));
   if (!is_finite(gravity.constant) || gravity.constant < 0) {
     throw UsageError(fmt::format("G must be finite and not negative (got {})", gravity.constant));
   }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/core/cosmos.hpp"
 #include "sim/core/fixed_field.hpp"
 
 namespace virial {
@@ -17,12 +18,14 @@ enum class Solver : std::uint8_t { automatic, direct, fmm };
 enum class Accuracy : std::uint8_t { fast, standard, high };
 enum class Integrator : std::uint8_t { leapfrog, yoshida4, adaptive, wisdom_holman, block };
 enum class GasModel : std::uint8_t { off, adiabatic, isothermal, star_forming };
+enum class Boundary : std::uint8_t { open, periodic };
 
 /// What flags, JSON and the panel call each value, in the enumeration's order.
 constexpr auto names_of(Precision /*tag*/) { return std::array{"single", "double"}; }
 constexpr auto names_of(Solver /*tag*/) { return std::array{"auto", "direct", "fmm"}; }
 constexpr auto names_of(Accuracy /*tag*/) { return std::array{"fast", "default", "high"}; }
 constexpr auto names_of(GasModel /*tag*/) { return std::array{"off", "adiabatic", "isothermal", "star-forming"}; }
+constexpr auto names_of(Boundary /*tag*/) { return std::array{"open", "periodic"}; }
 constexpr auto names_of(Integrator /*tag*/) {
   return std::array{"leapfrog", "yoshida4", "adaptive", "wisdom-holman", "block"};
 }
@@ -39,6 +42,7 @@ struct ForceMethod {
   Accuracy accuracy = Accuracy::standard;    ///< of the multipole solver
   bool own_softening = false;                ///< each body's, if the bodies have any, in place of the one for all
   GasModel gas = GasModel::off;
+  Boundary boundary = Boundary::open;
 
   /// Whether forces are summed in float64.
   [[nodiscard]] bool is_wide() const { return solver != Solver::fmm && precision == Precision::float64; }
@@ -74,10 +78,24 @@ struct Gravity {
   double gamma = 5.0 / 3;  ///< the gas's ratio of specific heats
   StarFormation stars;
   GasUnits gas_units;
+  double box = 0;  ///< the side of a periodic run's cube, which starts at the origin
+  Cosmos
+      cosmos;  ///< of a periodic run. If it expands, time is its scale factor, and steps are in the logarithm of that.
 
   /// The G that forces are counted with.
   [[nodiscard]] double unit() const { return constant > 0 ? constant : 1; }
   [[nodiscard]] bool has_gas() const { return method.gas != GasModel::off; }
+  [[nodiscard]] bool is_periodic() const { return method.boundary == Boundary::periodic; }
+  [[nodiscard]] bool expands() const { return cosmos.hubble > 0; }
+  [[nodiscard]] double time_after(double time, double step) const {
+    return expands() ? time * std::exp(step) : time + step;
+  }
+  [[nodiscard]] double step_between(double from, double to) const {
+    return expands() ? std::log(to / from) : to - from;
+  }
+  [[nodiscard]] Expansion expansion(double start, double now) const {
+    return expands() ? Expansion{cosmos, start, now} : Expansion();
+  }
   [[nodiscard]] bool forms_stars() const { return method.gas == GasModel::star_forming; }
   [[nodiscard]] bool has_fields() const { return std::ranges::any_of(fields, &FixedField::acts); }
 

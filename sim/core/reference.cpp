@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <vector>
 
+#include "sim/core/ewald.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/point.hpp"
 #include "sim/core/profile.hpp"
@@ -44,11 +46,13 @@ ForceErrors measure_errors(const Bodies& bodies, const Gravity& gravity, std::sp
                            std::size_t samples) {
   const std::vector<Point<double>> points = points_of(bodies);
   std::vector<double> errors(std::min(samples, bodies.size()));
+  const std::optional<EwaldSum> ewald = gravity.is_periodic() ? std::optional(EwaldSum(bodies, gravity)) : std::nullopt;
   parallel_for(errors.size(), 1, [&](std::size_t sample) {
     const std::size_t i = sample * bodies.size() / errors.size();
-    const Vec3 exact = gravity.constant * pull_on<double>(bodies.position[i], points, [&](std::size_t j) {
-                         return softening2_between(bodies, gravity, i, j);
-                       });
+    const Vec3 exact =
+        ewald ? ewald->pull_on(i) : gravity.constant * pull_on<double>(bodies.position[i], points, [&](std::size_t j) {
+                                      return softening2_between(bodies, gravity, i, j);
+                                    });
     const double miss = norm(accelerations[i] - exact);
     errors[sample] = miss > 0 ? miss / norm(exact) : miss;
   });

@@ -45,12 +45,10 @@ class BlockSteps final : public Stepper {
     constexpr double kTolerance = 0.008;  // eta in dt = sqrt(2 eta softening / |a|)
     const FieldRequest start = request_after(0);
     const double per_length = 1 / start.frame.length;
-    kernels::LevelRule rule{.half_kick = start.unit() * dt / 2,
-                            .per_length = per_length,
+    kernels::LevelRule rule{.per_length = per_length,
                             .per_mass = 1 / start.frame.mass,
                             .softening = start.gravity.softening * per_length,
                             .finest = finest_.value_or(start.gravity.softening) * per_length,
-                            .demand = start.unit() * dt * dt * per_length / (2 * kTolerance),
                             .opens = 1,
                             .heavy = static_cast<unsigned>(heavy_.size()),
                             .is_softened = start.gravity.softening > 0 || store_[kSoftening] != nullptr ? 1U : 0U,
@@ -62,7 +60,10 @@ class BlockSteps final : public Stepper {
     if (start.gravity.has_gas() && !gas_) gas_.emplace(store_);
     if (gas_) gas_->open(start, dt);
 
+    Expansion expansion = start.expansion;
     for (unsigned tick = 0;;) {
+      rule.half_kick = start.unit() * dt / 2 * expansion.kick();
+      rule.demand = start.unit() * dt * dt * per_length / (2 * kTolerance) * expansion.kick() * expansion.drift();
       const unsigned* due = tick > 0 ? active_.data() : nullptr;
       const unsigned* floors = gas_ ? gas_->find_levels(tick, due) : nullptr;
       context_.run(kernels::change_steps, store_.size(), open.after, field_arguments(store_, due), store_[kSoftening],
@@ -79,13 +80,16 @@ class BlockSteps final : public Stepper {
       tick += ticks;
       rule.coarsest = kDeepestLevel - std::countr_zero(tick);
       rule.opens = tick < kTicks ? 1 : 0;
-      context_.run(kernels::drift_and_wake, store_.size(), open.after, dt * ticks / kTicks, levels_, rule.coarsest,
-                   active_, open.failed);
-      engine_.note_moves();
       FieldRequest request = request_after(dt * (static_cast<double>(tick) / kTicks));
+      context_.run(kernels::drift_and_wake, store_.size(), open.after,
+                   dt * ticks / kTicks * expansion.drift_until(request.expansion), levels_, rule.coarsest, active_,
+                   open.failed);
+      engine_.note_moves();
+      expansion = request.expansion;
       request.active_count = std::reduce(std::begin(counts.bodies) + rule.coarsest, std::end(counts.bodies));
-      if (gas_) request.active_count += gas_->wake(tick, levels_.data(), active_.data());
+      if (gas_) request.active_count += gas_->wake(tick, expansion, levels_.data(), active_.data());
       request.is_midway = true;
+      if (tick == kTicks) engine_.wrap(start.gravity);
       if (request.active_count < store_.size()) request.active = active_.data();
       if (request.profile != nullptr) request.profile->count("forces", request.active_count);
       engine_.evaluate(request);

@@ -4,6 +4,7 @@
 
 #include "common/errors.hpp"
 #include "sim/forces/gas/gas_columns.hpp"
+#include "sim/integrate/box_kernels.inl"
 #include "sim/integrate/step_kernels.inl"
 
 namespace virial {
@@ -143,6 +144,21 @@ void Engine::kick_drift(double kick, double drift) {
 void Engine::kick(double dt) {
   context_->run(kernels::kick_alone, store_.size(), store_[kVelocity], field_arguments(store_), acceleration_unit_ * dt,
                 failed_);
+}
+
+void Engine::wrap(const Gravity& gravity) {
+  if (gravity.is_periodic())
+    context_->run(kernels::wrap_positions, store_.size(), store_[kPositionAndMass], gravity.box, 1 / gravity.box);
+}
+
+double Engine::scale_velocities(double factor) {
+  const unsigned sharers =
+      std::bit_floor(std::clamp(store_.size() / 64, 1U, context_->device().is_gpu ? 1U << 18U : 64U));
+  totals_.fit(*context_, sharers);
+  context_->run(kernels::scale_velocities, {sharers, 1}, store_.size(), store_[kPositionAndMass], store_[kVelocity],
+                factor, totals_);
+  for (unsigned half = sharers / 2; half > 0; half /= 2) context_->run(kernels::fold_totals, half, totals_);
+  return context_->download(totals_.data()) / 2;
 }
 
 void Engine::set_state(const Bodies& bodies) {

@@ -47,6 +47,11 @@ class Engine {
   void kick_drift(double kick, double drift);
   /// v += dt * a, within an open step.
   void kick(double dt);
+  /// Brings the bodies of an open step back into the box, if there is one.
+  void wrap(const Gravity& gravity);
+  /// Within an open step, unless the factor is 1. Returns the kinetic energy, whose last digits depend on the rows'
+  /// order.
+  double scale_velocities(double factor);
   /// Friction over the whole of an open step.
   void dissipate(const FieldRequest& request, double dt);
   /// Opens a step that was computed elsewhere. The caller checks that it is finite.

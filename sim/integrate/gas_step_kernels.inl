@@ -40,10 +40,10 @@ KERNEL(find_gas_levels, GAS_STEP_PARAMETERS, GLOBAL const Wide* softenings, FIEL
   const Vector pull = acceleration_of(field, row, to_wide(1));
   const float size =
       fmax(fmax(fabs(to_float(pull.axis[0])), fabs(to_float(pull.axis[1]))), fabs(to_float(pull.axis[2])));
-  const float pace = fmax(gas->memory.pace, 7 * square_root(size / gas->smoothing));
+  const float pace = fmax(gas->memory.pace, 7 * square_root(size / (gas->smoothing * clock.scales.scale_factor)));
   const float softening = to_float(wide_mul(softenings ? softenings[row] : clock.softening, clock.scales.per_length));
   const float mass = clock.scales.has_gravity ? to_float(wide_mul(bodies[row].mass, clock.scales.per_mass)) : 0;
-  const float swing = softening > 0 ? 4 * square_root(mass / softening) / softening : 0;
+  const float swing = softening > 0 ? 4 * square_root(mass / (softening * clock.scales.scale_factor)) / softening : 0;
   uint level = 0;
   for (float demand = 0.999F * fmax(pace, swing) * clock.tick * kTicks; demand > 1 && level <= kDeepestLevel;
        demand /= 2)

@@ -11,15 +11,16 @@ GasSteps::GasSteps(Store& store)
 auto GasSteps::arguments(unsigned now) const {
   const double speed = start_.speed_unit();
   const double tick = dt_ / kernels::kTicks;
-  const kernels::GasClock clock{gas_scales(start_),
-                                star_rule(start_),
-                                speed * speed,
-                                start_.unit() * tick,
-                                tick,
-                                start_.time + tick * now,
-                                start_.gravity.softening,
-                                static_cast<float>(std::abs(tick) * speed / start_.frame.length),
-                                now};
+  const kernels::GasClock clock{
+      gas_scales(start_),
+      star_rule(start_),
+      speed * speed,
+      start_.unit() * tick * start_.expansion.kick(),
+      tick * start_.expansion.drift(),
+      start_.time + tick * now,
+      start_.gravity.softening,
+      static_cast<float>(std::abs(tick) * start_.expansion.conformal() * speed / start_.frame.length),
+      now};
   return std::tuple(clock, store_[kGas], store_[kGasTiming], store_[kPositionAndMass]);
 }
 
@@ -42,7 +43,8 @@ void GasSteps::kick(unsigned now, const unsigned* due, const unsigned* levels, u
     context_.run(kernels::kick_gas, store_.size(), arguments(now), due, levels, failed);
 }
 
-unsigned GasSteps::wake(unsigned now, const unsigned* levels, unsigned* due) {
+unsigned GasSteps::wake(unsigned now, const Expansion& expansion, const unsigned* levels, unsigned* due) {
+  start_.expansion = expansion;
   context_.zero_words(woken_.data(), 1);
   context_.run(kernels::wake_gas, store_.size(), arguments(now), store_[kVelocity], store_[kNarrowField],
                reinterpret_cast<double*>(store_[kWideField]), levels, due, woken_);

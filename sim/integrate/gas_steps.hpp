@@ -14,7 +14,7 @@ class GasSteps {
   const unsigned* find_levels(unsigned now, const unsigned* due);
   void kick(unsigned now, const unsigned* due, const unsigned* levels, unsigned* failed);
   /// Returns how many more bodies it has made due.
-  unsigned wake(unsigned now, const unsigned* levels, unsigned* due);
+  unsigned wake(unsigned now, const Expansion& expansion, const unsigned* levels, unsigned* due);
 
  private:
   [[nodiscard]] auto arguments(unsigned now) const;
@@ -23,7 +23,7 @@ class GasSteps {
   Context& context_;
   Array<unsigned> floors_;
   Array<unsigned> woken_;
-  FieldRequest start_;
+  FieldRequest start_;  // but with the expansion of now
   double dt_ = 0;
 };
 

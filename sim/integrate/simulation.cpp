@@ -10,6 +10,7 @@
 #include "sim/forces/fields/field_values.hpp"
 #include "sim/forces/gas/gas_columns.hpp"
 #include "sim/integrate/block_steps.hpp"
+#include "sim/integrate/box.hpp"
 #include "sim/integrate/engine.hpp"
 #include "sim/integrate/extrapolation.hpp"
 #include "sim/integrate/host_diagnostics.hpp"
@@ -24,6 +25,7 @@ namespace {
 /// than a truncated series gives.
 ForceMethod resolve(ForceMethod method, const Device& device, const Bodies& bodies, std::size_t massive) {
   method.own_softening = method.own_softening && !bodies.softening.empty();
+  if (method.boundary == Boundary::periodic) method.solver = Solver::fmm;
   if (method.solver != Solver::automatic) return method;
   std::array crossovers{2'800U, 3'500U, 9'000U};
   if (device.is_gpu) crossovers = {35'000, 39'000, 53'000};
@@ -35,6 +37,7 @@ ForceMethod resolve(ForceMethod method, const Device& device, const Bodies& bodi
 
 void validate_for(const Physics& physics, const Device& device, std::size_t massive) {
   validate(physics);
+  check_box(physics);
   const std::size_t most = physics.integrator == Integrator::adaptive ? kMostAdaptiveBodies : kMostPlanets;
   if (physics.steps_on_host() && massive > most) {
     throw Error(fmt::format("the {} integrator takes at most {} bodies with mass, not {}; use leapfrog or yoshida4",
@@ -53,6 +56,10 @@ void validate_for(const Physics& physics, const Device& device, std::size_t mass
     throw Error(
         "the wisdom-holman integrator needs a body with mass at the centre, and takes no fixed field and no own "
         "softenings");
+}
+
+ReferenceFrame frame_for(const Bodies& bodies, const Gravity& gravity) {
+  return gravity.is_periodic() ? box_frame(bodies, gravity.box) : fit_frame(bodies, gravity);
 }
 
 std::shared_ptr<const Bodies> constants_of(const Bodies& bodies) {
@@ -79,12 +86,16 @@ void check_gas(const Bodies& bodies) {
 }
 
 /// Whether what gas remembers from a pass under one holds under the other.
-bool same_gas(const Physics& a, const Physics& b) { return a.gravity == b.gravity && (a.dt < 0) == (b.dt < 0); }
+bool same_gas(const Physics& a, const Physics& b) {
+  Gravity gravity = a.gravity;
+  if (!gravity.forms_stars()) gravity.gas_units = b.gravity.gas_units;
+  return gravity == b.gravity && (a.dt < 0) == (b.dt < 0);
+}
 
 /// Of device memory for a body, beyond a plain run's.
 std::size_t further_bytes(const ForceMethod& method, Integrator integrator) {
   return (method.own_softening ? 56 : 0) + (integrator == Integrator::block ? 18 : 0) +
-         (method.gas != GasModel::off ? 200 : 0);
+         (method.gas != GasModel::off ? 200 : 0) + (method.boundary == Boundary::periodic ? 50 : 0);
 }
 
 constexpr std::array kLeapfrog{1.0};
@@ -99,12 +110,16 @@ Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Devic
       massive_(count_massive(bodies)),
       physics_(physics),
       threads_(threads),
-      frame_(saved ? saved->frame : fit_frame(bodies, physics.gravity)),
+      frame_(saved ? saved->frame : frame_for(bodies, physics.gravity)),
       time_(bodies.time),
       time_remainder_(saved ? saved->time_remainder : 0),
       steps_(saved ? saved->steps : 0) {
   validate_for(physics, device, massive_);
   if (bodies.size() == 0) throw Error("there are no bodies to simulate");
+  if (physics.gravity.is_periodic() && !are_in_box(bodies, physics.gravity.box))
+    throw Error("some bodies are outside the box");
+  if (physics.gravity.expands() && !(time_ > 0 && physics.gravity.cosmos.reaches(std::max(time_, 1.0))))
+    throw Error("this universe does not expand from a big bang to its scale factor and to today");
   if (physics.gravity.has_gas()) check_gas(bodies);
   rebuild(bodies, physics.gravity.method, device, threads, frame_);
   if (physics.gravity.has_gas() && !(saved && same_gas(saved->physics, physics) && is_settled(bodies.gas, frame_)))
@@ -193,17 +208,20 @@ void Simulation::add(const Bodies& newcomers) {
   require_room(device_, size() + newcomers.size());
   Bodies all = bodies();
   append(all, newcomers, all.lineage_of(size() - 1).origin + 1);
+  if (physics_.gravity.is_periodic()) wrap_into_box(all, physics_.gravity.box);
   complete_softenings(all, physics_.gravity.softening);
   std::shared_ptr<const Bodies> constants = constants_of(all);
   accelerations_current_ = false;
   const ForceMethod wanted = resolve(physics_.gravity.method, device_, all, massive);
   if (physics_.gravity.has_gas()) check_gas(all);
-  const ReferenceFrame frame = fit_frame(all, physics_.gravity);
-  wanted.own_softening || physics_.gravity.has_gas() ? rebuild(all, wanted, device_, threads_, frame)
-                                                     : engine().add(newcomers, wanted);
+  const ReferenceFrame frame = frame_for(all, physics_.gravity);
+  wanted.own_softening || physics_.gravity.has_gas() || physics_.gravity.is_periodic()
+      ? rebuild(all, wanted, device_, threads_, frame)
+      : engine().add(newcomers, wanted);
   massive_ = massive;
   constants_ = std::move(constants);
   frame_ = frame;
+  loss_rate_.reset();
   if (physics_.gravity.has_gas()) settle_gas();
 }
 
@@ -216,7 +234,7 @@ void Simulation::read_state(State& state) {
 }
 
 Checkpoint Simulation::checkpoint() {
-  Checkpoint checkpoint{.constants = constants_, .time = time_, .run = saved()};
+  Checkpoint checkpoint{.constants = constants_, .time = time_, .run = saved(), .expansion_loss = expansion_loss_};
   read_state(checkpoint);
   return checkpoint;
 }
@@ -243,6 +261,8 @@ void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Devic
   time_ = checkpoint.time;
   time_remainder_ = checkpoint.run.time_remainder;
   steps_ = checkpoint.run.steps;
+  expansion_loss_ = checkpoint.expansion_loss;
+  loss_rate_.reset();
 }
 
 void Simulation::step(const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher) {
@@ -250,7 +270,7 @@ void Simulation::step(const std::stop_token& stop, Profile* profile, const Subst
 }
 
 void Simulation::step_toward(double end, const std::stop_token& stop) {
-  const double remaining = end - time_;
+  const double remaining = physics_.gravity.step_between(time_, end);
   const double steps_left = remaining / physics_.dt;
   constexpr double kRounding = 1e-9;  // a step this close to whole is taken whole, and leaves no sliver
   advance(steps_left < 1 - kRounding ? remaining : physics_.dt, stop, nullptr, {});
@@ -268,13 +288,18 @@ void Simulation::compose_leapfrogs(std::span<const double> shares, double dt, co
   engine().sort_rows();
   double before = 0;
   double elapsed = 0;
+  Expansion expansion = physics_.gravity.expansion(time_, time_);
   for (const double& share : shares) {
-    engine().kick_drift((before + share) * dt / 2, share * dt);
-    before = share;
     elapsed = &share == &shares.back() ? dt : elapsed + share * dt;
-    engine().evaluate(request_after(elapsed, stop, profile));
+    const FieldRequest next = request_after(elapsed, stop, profile);
+    engine().kick_drift((before + share) * dt / 2 * expansion.kick(),
+                        share * dt * expansion.drift_until(next.expansion));
+    engine().wrap(physics_.gravity);
+    engine().evaluate(next);
+    before = share;
+    expansion = next.expansion;
   }
-  engine().kick(before * dt / 2);
+  engine().kick(before * dt / 2 * expansion.kick());
 }
 
 bool Simulation::use_stepper(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher) {
@@ -304,8 +329,15 @@ bool Simulation::extrapolate(double dt, const std::stop_token& stop) {
 }
 
 void Simulation::advance(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher) {
+  const Gravity& gravity = physics_.gravity;
+  const double end = gravity.time_after(time_, dt);
+  if (gravity.expands() && !gravity.cosmos.reaches(end * std::exp(std::abs(dt))))
+    throw Error(
+        fmt::format("this universe stops expanding soon after the scale factor {:g}, so the run ends here", time_));
+  double end_loss_rate = 0;
   try {
-    bool finite = is_finite(time_ + dt);
+    if (gravity.expands() && !loss_rate_) loss_rate_ = loss_rate(time_, 1);
+    bool finite = is_finite(end);
     if (physics_.integrator == Integrator::adaptive) {
       finite = extrapolate(dt, stop) && finite;
     } else if (physics_.integrator == Integrator::wisdom_holman || physics_.integrator == Integrator::block) {
@@ -315,6 +347,7 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
                         dt, stop, profile);
     }
     if (finite) engine().dissipate(request_after(dt, stop, profile), dt);
+    if (finite && gravity.expands()) end_loss_rate = loss_rate(end, std::exp(-1.5 * dt));
     if (!finite || !engine().commit()) {
       throw Error(
           fmt::format("the step from time {:g} gave a position or velocity that is not finite; try a smaller step or "
@@ -329,13 +362,27 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
   if (profile != nullptr) profile->end_phase("kick and drift");
 
   frame_ = frame_.after(dt);
-  const double increment = dt + time_remainder_;  // Kahan's sum: ten steps of 0.1 make 1
-  const double next_time = time_ + increment;
-  time_remainder_ = increment - (next_time - time_);
-  time_ = next_time;
+  if (gravity.expands()) {
+    expansion_loss_ += dt * (loss_rate_.value_or(0) + end_loss_rate) / 2;
+    loss_rate_ = end_loss_rate;
+    time_ = end;
+  } else {
+    const double increment = dt + time_remainder_;  // Kahan's sum: ten steps of 0.1 make 1
+    const double next_time = time_ + increment;
+    time_remainder_ = increment - (next_time - time_);
+    time_ = next_time;
+  }
   ++steps_;
   force_evaluations_ += engine().take_evaluations();
   if (physics_.merging) merge_contacts(dt);
+}
+
+double Simulation::loss_rate(double scale_factor, double velocity_factor) {
+  const Gravity& gravity = physics_.gravity;
+  const double kinetic = scale_factor * engine().scale_velocities(velocity_factor);
+  const double heat =
+      gravity.has_gas() ? sum_gas(engine().store(), request(Quantity::potential, {})).thermal_energy : 0;
+  return scale_factor * (kinetic + (3 * gravity.gamma - 4) * heat);
 }
 
 void Simulation::merge_contacts(double dt) {
@@ -351,13 +398,32 @@ void Simulation::merge_contacts(double dt) {
 }
 
 FieldRequest Simulation::request(Quantity quantity, const std::stop_token& stop) const {
-  return {quantity, physics_.gravity, frame_, stop, nullptr, nullptr, time_, 0, physics_.dt};
+  return {quantity,
+          physics_.gravity,
+          frame_,
+          stop,
+          nullptr,
+          nullptr,
+          time_,
+          0,
+          physics_.dt,
+          false,
+          physics_.gravity.expansion(time_, time_)};
 }
 
 FieldRequest Simulation::request_after(double elapsed, const std::stop_token& stop, Profile* profile) const {
-  const double time = time_ + (elapsed + time_remainder_);
-  return {
-      Quantity::acceleration, physics_.gravity, frame_.after(elapsed), stop, profile, nullptr, time, 0, physics_.dt};
+  const double time = physics_.gravity.time_after(time_, elapsed + time_remainder_);
+  return {Quantity::acceleration,
+          physics_.gravity,
+          frame_.after(elapsed),
+          stop,
+          profile,
+          nullptr,
+          time,
+          0,
+          physics_.dt,
+          false,
+          physics_.gravity.expansion(time_, time)};
 }
 
 void Simulation::update_accelerations(const std::stop_token& stop) {
@@ -367,10 +433,18 @@ void Simulation::update_accelerations(const std::stop_token& stop) {
 }
 
 Diagnostics Simulation::diagnostics(const std::stop_token& stop) {
-  if (!physics_.gravity.has_gas() && (tracers_keep_energy(*constants_, physics_.gravity) || physics_.steps_on_host()))
+  if (!physics_.gravity.has_gas() && !physics_.gravity.is_periodic() &&
+      (tracers_keep_energy(*constants_, physics_.gravity) || physics_.steps_on_host()))
     return sum_on_host(bodies(), physics_.gravity);
   const FieldRequest now = request(Quantity::potential, stop);
-  return engine().diagnostics(now) + (physics_.gravity.has_gas() ? sum_gas(engine().store(), now) : Diagnostics());
+  Diagnostics sums =
+      engine().diagnostics(now) + (physics_.gravity.has_gas() ? sum_gas(engine().store(), now) : Diagnostics());
+  if (!physics_.gravity.expands()) return sums;
+  sums.kinetic_energy *= time_;
+  sums.potential_energy /= time_;
+  sums.scale_factor = time_;
+  sums.expansion_loss = expansion_loss_;
+  return sums;
 }
 
 Field Simulation::field() {

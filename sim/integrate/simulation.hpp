@@ -91,6 +91,8 @@ class Simulation {
   void rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads,
                const ReferenceFrame& frame);
   void advance(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
+  /// Scales the velocities, and returns d(Diagnostics::expansion_loss) / d ln(a).
+  double loss_rate(double scale_factor, double velocity_factor);
   void merge_contacts(double dt);
   void compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop, Profile* profile);
   bool use_stepper(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
@@ -110,6 +112,8 @@ class Simulation {
   Bodies parked_;  // while there is no engine
   double time_;
   double time_remainder_ = 0;  // what rounding took from time_
+  double expansion_loss_ = 0;
+  std::optional<double> loss_rate_;
   std::uint64_t steps_ = 0;
   std::uint64_t force_evaluations_ = 0;
   std::string earlier_warning_;  // of steppers that mergers have replaced

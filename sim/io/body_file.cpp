@@ -95,6 +95,8 @@ void convert_units(BodyFile& file, const Units& units) {
   if (file.saved) file.softening = file.saved->physics.gravity.softening;
   if (file.softening) *file.softening *= length;
   file.saved.reset();
+  file.box *= length;
+  file.scale_factor = 0;
   file.units = units;
 }
 

@@ -22,6 +22,12 @@ struct BodyFile {
   std::optional<double> softening;
   std::optional<SavedRun> saved;  ///< in our own snapshots
   bool cosmological = false;
+  // What a periodic run needs, where the file has it.
+  double box = 0;
+  double scale_factor = 0;
+  Cosmos cosmos{0, 0, 0};                ///< its omegas
+  bool has_peculiar_velocities = false;  ///< in place of Gadget's
+  std::vector<std::string> notes_if_open;
   bool has_temperatures = false;  ///< in place of energies, if it is given units
   Units units;
   bool units_are_in_header = false;          ///< of a table

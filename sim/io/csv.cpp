@@ -47,6 +47,23 @@ void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies, c
             });
 }
 
+void write_spectrum_csv(const std::filesystem::path& path, std::span<const PowerBand> bands,
+                        const std::function<double(double)>& linear) {
+  write_csv(path, linear ? "k,power,waves,linear\n" : "k,power,waves\n", bands.size(),
+            [&](fmt::appender out, std::size_t i) {
+              fmt::format_to(out, "{},{},{}{}\n", bands[i].k, bands[i].power, bands[i].waves,
+                             linear ? fmt::format(",{}", linear(bands[i].k)) : "");
+            });
+}
+
+void write_haloes_csv(const std::filesystem::path& path, std::span<const Halo> haloes, const Bodies& bodies) {
+  write_csv(path, "id,mass,x,y,z,vx,vy,vz,members\n", haloes.size(), [&](fmt::appender out, std::size_t i) {
+    const auto& [mass, members, x, v, central] = haloes[i];
+    fmt::format_to(out, "{},{},{},{},{},{},{},{},{}\n", bodies.id[central], mass, x.x, x.y, x.z, v.x, v.y, v.z,
+                   members);
+  });
+}
+
 void write_field_csv(const std::filesystem::path& path, std::span<const std::uint64_t> ids, const Field& field) {
   write_csv(path, "id,ax,ay,az,potential\n", ids.size(), [&](fmt::appender out, std::size_t i) {
     const Vec3& a = field.acceleration[i];

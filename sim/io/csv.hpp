@@ -2,8 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 
+#include "sim/analysis/web.hpp"
 #include "sim/core/field.hpp"
 #include "sim/core/saved_run.hpp"
 
@@ -11,5 +13,9 @@ namespace virial {
 
 void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& /*run*/ = {});
 void write_field_csv(const std::filesystem::path& path, std::span<const std::uint64_t> ids, const Field& field);
+
+void write_spectrum_csv(const std::filesystem::path& path, std::span<const PowerBand> bands,
+                        const std::function<double(double)>& linear);
+void write_haloes_csv(const std::filesystem::path& path, std::span<const Halo> haloes, const Bodies& bodies);
 
 }  // namespace virial

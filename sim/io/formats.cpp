@@ -71,8 +71,9 @@ BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers) {
   BodyFile file = read_by_content(found.value_or(path), numbers);
   file.parts.insert(file.parts.begin(), found.value_or(path));
   if (file.cosmological) {
-    file.notes.emplace_back(
-        "this is a cosmological snapshot; it will run as an isolated system, without expansion or a periodic box");
+    file.notes_if_open.emplace_back(
+        "this is a cosmological snapshot; it will run as an isolated system, without expansion or a periodic box, "
+        "unless --boundary periodic is given");
   }
   return file;
 }

@@ -118,7 +118,7 @@ GadgetHeader read_header(Blocks& blocks, const std::filesystem::path& path) {
   const auto real = [&](std::size_t offset) { return bytes.at<double>(offset); };
   header.parts = bytes.at<std::int32_t>(classic ? 124 : 24 * types + 24);
   header.has_entropies = classic && bytes.at<std::int32_t>(192) == 1;
-  header.cosmos = classic ? GadgetCosmos{real(72), real(80), real(128), real(136), real(152)}
+  header.cosmos = classic ? GadgetCosmos{real(72), real(80), real(128), real(136), real(152), real(144)}
                           : GadgetCosmos{real(24 * types), real(24 * types + 8), real(24 * types + 16)};
   return header;
 }
@@ -235,6 +235,7 @@ BodyFile read_gadget(const std::filesystem::path& path) {
     read_part(header.parts > 1 ? part_of_snapshot(path, part, header.parts) : path, file);
   check_bodies(path, file);
   compare_with_total(header.total, file);
+  header.cosmos.describe_box(file);
   guess_gadget_units(header.cosmos, file);
   return file;
 }
@@ -242,6 +243,12 @@ BodyFile read_gadget(const std::filesystem::path& path) {
 CosmicFactors GadgetCosmos::factors() const {
   const double scale = redshift > 0 && std::abs(time * (1 + redshift) - 1) > 1e-3 ? 1 / (1 + redshift) : time;
   return {hubble > 0 && hubble < 10 ? hubble : 0, scale, std::sqrt(scale)};
+}
+
+void GadgetCosmos::describe_box(BodyFile& file) const {
+  file.box = box > 0 && is_finite(box) ? box : 0;
+  file.scale_factor = file.cosmological ? factors().length : 0;
+  file.cosmos = {0, matter, lambda};
 }
 
 void guess_gadget_units(const GadgetCosmos& cosmos, BodyFile& file) {

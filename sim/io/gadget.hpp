@@ -21,6 +21,7 @@ struct GadgetCosmos {
   double box = 0;
   double matter = 0;  ///< its share of the critical density
   double hubble = 0;
+  double lambda = 0;
 
   /// Whether the time is a scale factor.
   [[nodiscard]] bool expands() const {
@@ -28,6 +29,8 @@ struct GadgetCosmos {
   }
   /// Lengths are comoving, and velocities are peculiar ones over the root of the scale factor.
   [[nodiscard]] CosmicFactors factors() const;
+  /// Once it is known whether the file is cosmological.
+  void describe_box(BodyFile& file) const;
 };
 
 /// Gadget files usually count in kpc, 1e10 solar masses and km/s, or in Mpc if they are cosmological, or else have

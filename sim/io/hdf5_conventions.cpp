@@ -36,8 +36,12 @@ class Conventions {
       : hdf5_(hdf5),
         file_(file),
         is_swift_(hdf5.number("Units", kSwiftLength).has_value()),
-        cosmos_{file.bodies.time, find_number(hdf5, "Redshift").value_or(0), find_positive(hdf5, {"BoxSize"}),
-                find_positive(hdf5, {"Omega0", "Omega_Matter"}), find_positive(hdf5, {"HubbleParam", "h"})} {}
+        cosmos_{file.bodies.time,
+                find_number(hdf5, "Redshift").value_or(0),
+                find_positive(hdf5, {"BoxSize"}),
+                find_positive(hdf5, {"Omega0", "Omega_Matter"}),
+                find_positive(hdf5, {"HubbleParam", "h"}),
+                find_positive(hdf5, {"OmegaLambda", "Omega_Lambda", "Omega_lambda"})} {}
 
   void read() {
     file_.cosmological = cosmos_.expands();
@@ -51,11 +55,24 @@ class Conventions {
     } else if (file_.cosmological) {
       factors_ = cosmos_.factors();
     }
+    describe_box();
     if (!read_units()) guess_gadget_units(cosmos_, file_);
     read_softenings();
   }
 
  private:
+  void describe_box() {
+    cosmos_.describe_box(file_);
+    if (!is_swift_) return;
+    const std::vector<double> sides = hdf5_.numbers("Header", "BoxSize");
+    file_.box = !sides.empty() && std::ranges::count(sides, sides[0]) == std::ssize(sides) && is_finite(sides[0])
+                    ? sides[0]
+                    : 0;
+    file_.cosmos.matter = find_positive(hdf5_, {"Omega_m"});
+    file_.scale_factor = file_.cosmological ? factors_.length : 0;
+    file_.has_peculiar_velocities = true;
+  }
+
   [[nodiscard]] int commonest_type() const {
     std::array<std::size_t, kBodyTypes> counts{};
     for (const BodyType type : file_.bodies.type) ++counts.at(static_cast<std::size_t>(type));

@@ -1,5 +1,6 @@
 // Each library finds units in another code's places, so a snapshot has them in all: SWIFT's for swiftsimio and pynbody,
-// and AREPO's for yt, whose SWIFT reader needs the bodies inside a box.
+// and AREPO's for yt, whose SWIFT reader needs the bodies inside a box. An expanding box has only AREPO's, as the two
+// codes mean different things by a velocity.
 
 #include <fmt/format.h>
 
@@ -14,13 +15,16 @@ namespace {
 
 /// In centimetres, seconds and grams. A run without units has ones, as in SWIFT.
 struct CgsUnits {
-  explicit CgsUnits(Units units) {
+  CgsUnits(Units units, bool expands) : is_comoving(expands) {
+    energy_per_kelvin = units.energy_per_kelvin().value_or(1);
+    if (expands && units.cosmic.hubble > 0) hubble = units.cosmic.hubble;
+    if (expands) units.cosmic = {};
     if (units.cosmic.hubble == 0) units.cosmic.hubble = 1;
     known = units.are_known();
     if (!known) return;
     length = 100 * units.size_of(kOfLength).value_or(0);
     time = units.size_of(kOfTime).value_or(0);
-    energy_per_kelvin = units.energy_per_kelvin().value_or(1);
+    if (!expands) energy_per_kelvin = units.energy_per_kelvin().value_or(1);
     mass = 1000 * units.size_of(kOfMass).value_or(0);
   }
 
@@ -28,6 +32,8 @@ struct CgsUnits {
     return std::pow(length, dimension.length) * std::pow(time, dimension.time) * std::pow(mass, dimension.mass);
   }
 
+  bool is_comoving;  // then the sizes leave out h and the scale factor
+  double hubble = 1;
   bool known = false;
   double length = 1;
   double time = 1;
@@ -39,8 +45,7 @@ void set_scalar(Hdf5File& hdf5, const std::string& place, const char* name, doub
   hdf5.set(place, name, std::array{value}, H5T_NATIVE_DOUBLE);
 }
 
-void describe_dataset(Hdf5File& hdf5, const std::string& dataset, Dimension dimension, const CgsUnits& units,
-                      int kelvins = 0) {
+void describe_for_swift(Hdf5File& hdf5, const std::string& dataset, Dimension dimension, int kelvins) {
   for (const auto& [symbol, power] : {std::pair("U_L", dimension.length),
                                       {"U_t", dimension.time},
                                       {"U_M", dimension.mass},
@@ -50,14 +55,23 @@ void describe_dataset(Hdf5File& hdf5, const std::string& dataset, Dimension dime
                                       {"h-scale", 0}}) {
     hdf5.set_listed(dataset, fmt::format("{} exponent", symbol).c_str(), power);
   }
+}
+
+void describe_dataset(Hdf5File& hdf5, const std::string& dataset, Dimension dimension, const CgsUnits& units,
+                      int kelvins = 0) {
+  if (!units.is_comoving) describe_for_swift(hdf5, dataset, dimension, kelvins);
   set_scalar(hdf5, dataset, "to_cgs", units.of(dimension));
-  for (const auto& [name, power] : {std::pair("length", dimension.length + dimension.time),
-                                    {"velocity", -dimension.time},
-                                    {"mass", dimension.mass},
-                                    {"a", 0},
-                                    {"h", 0}}) {
+  for (const auto& [name, power] :
+       {std::pair("length", dimension.length + dimension.time),
+        {"velocity", -dimension.time},
+        {"mass", dimension.mass},
+        {"h", units.is_comoving ? -dimension.length - dimension.time - dimension.mass : 0}}) {
     set_scalar(hdf5, dataset, fmt::format("{}_scaling", name).c_str(), power);
   }
+  set_scalar(hdf5, dataset, "a_scaling",
+             !units.is_comoving      ? 0
+             : dimension == kOfSpeed ? 0.5
+                                     : dimension.length + dimension.time);
 }
 
 /// Gives each body the mean density of its cell in a k-d tree.
@@ -141,19 +155,35 @@ std::size_t write_type(Hdf5File& hdf5, const Bodies& bodies, int type, const Cgs
     write("/Density", H5T_NATIVE_DOUBLE, density, {-3, 0, 1});
   }
   const std::uint64_t count = members.size();
-  hdf5.write("Cells/Counts/" + group, H5T_NATIVE_UINT64, &count, 1, 1);
+  if (!units.is_comoving) hdf5.write("Cells/Counts/" + group, H5T_NATIVE_UINT64, &count, 1, 1);
   return count;
 }
 
-void write_header(Hdf5File& hdf5, std::span<const double> counts, double time) {
+void write_header(Hdf5File& hdf5, std::span<const double> counts) {
   constexpr std::array<double, kBodyTypes> kZeros{};
   hdf5.set("Header", "NumPart_ThisFile", counts, H5T_NATIVE_UINT32);
   hdf5.set("Header", "NumPart_Total", counts, H5T_NATIVE_UINT32);
   hdf5.set("Header", "NumPart_Total_HighWord", kZeros, H5T_NATIVE_UINT32);
   hdf5.set("Header", "MassTable", kZeros, H5T_NATIVE_DOUBLE);
   hdf5.set("Header", "NumFilesPerSnapshot", std::array{1.0}, H5T_NATIVE_INT32);
-  set_scalar(hdf5, "Header", "HubbleParam", 1);
-  for (const char* name : {"BoxSize", "Omega0", "OmegaLambda"}) set_scalar(hdf5, "Header", name, 0);
+}
+
+void write_cosmic_header(Hdf5File& hdf5, const Gravity& gravity, double scale_factor, double hubble) {
+  for (const char* group : {"Header", "Parameters"}) {
+    for (const auto& [name, value] : {std::pair("Time", scale_factor),
+                                      {"Redshift", 1 / scale_factor - 1},
+                                      {"BoxSize", gravity.box},
+                                      {"HubbleParam", hubble},
+                                      {"Omega0", gravity.cosmos.matter},
+                                      {"OmegaLambda", gravity.cosmos.lambda},
+                                      {"ComovingIntegrationOn", 1}})
+      set_scalar(hdf5, group, name, value);
+  }
+}
+
+void write_static_header(Hdf5File& hdf5, double time, double box) {
+  for (const auto& [name, value] : {std::pair("HubbleParam", 1.0), {"BoxSize", box}, {"Omega0", 0}, {"OmegaLambda", 0}})
+    set_scalar(hdf5, "Header", name, value);
   // swiftsimio needs arrays here. yt needs scalars, and prefers the parameters to the header.
   for (const auto& [name, value] : {std::pair("Time", time), {"Redshift", 0}, {"Dimension", 3}}) {
     hdf5.set_listed("Header", name, value);
@@ -161,7 +191,7 @@ void write_header(Hdf5File& hdf5, std::span<const double> counts, double time) {
   }
 }
 
-void write_units(Hdf5File& hdf5, const CgsUnits& units, double gravity) {
+void write_swift_units(Hdf5File& hdf5, const CgsUnits& units, double gravity) {
   for (const char* group : {"Units", "InternalCodeUnits"}) {
     hdf5.set_listed(group, "Unit length in cgs (U_L)", units.length);
     hdf5.set_listed(group, "Unit mass in cgs (U_M)", units.mass);
@@ -171,7 +201,9 @@ void write_units(Hdf5File& hdf5, const CgsUnits& units, double gravity) {
   }
   hdf5.set_listed("PhysicalConstants/InternalUnits", "newton_G", gravity);
   hdf5.set_listed("Cosmology", "Cosmological run", 0);
-  if (!units.known) return;
+}
+
+void write_arepo_units(Hdf5File& hdf5, const CgsUnits& units) {
   hdf5.add_group("Config");
   hdf5.set_text("Config", "VORONOI", "");
   set_scalar(hdf5, "Header", "UnitLength_in_cm", units.length);
@@ -191,16 +223,24 @@ void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const S
                            ((bodies.gas.empty() ? 1 : 10) * gas + bodies.gas.size() + bodies.softening.size()) +
                        run.sequel.size() + kStructure);
   Hdf5File hdf5(output.draft(), Hdf5File::Mode::create, path);
-  for (const char* group : {"Header", "Parameters", "Units", "InternalCodeUnits", "PhysicalConstants",
-                            "PhysicalConstants/InternalUnits", "Cosmology", "Policy", "Cells", "Cells/Counts"}) {
-    hdf5.add_group(group);
+  const Gravity& gravity = run.physics.gravity;
+  const CgsUnits units(run.units, gravity.expands());
+  for (const char* group : {"Header", "Parameters"}) hdf5.add_group(group);
+  for (const char* group : {"Units", "InternalCodeUnits", "PhysicalConstants", "PhysicalConstants/InternalUnits",
+                            "Cosmology", "Policy", "Cells", "Cells/Counts"}) {
+    if (!units.is_comoving) hdf5.add_group(group);
   }
-  const CgsUnits units(run.units);
   std::array<double, kBodyTypes> counts{};
   for (int type = 0; type < kBodyTypes; ++type)
     counts.at(type) = static_cast<double>(write_type(hdf5, bodies, type, units));
-  write_header(hdf5, counts, bodies.time);
-  write_units(hdf5, units, run.physics.gravity.constant);
+  write_header(hdf5, counts);
+  if (units.is_comoving) {
+    write_cosmic_header(hdf5, gravity, bodies.time, units.hubble);
+  } else {
+    write_static_header(hdf5, bodies.time, gravity.box);
+    write_swift_units(hdf5, units, gravity.constant);
+  }
+  if (units.known) write_arepo_units(hdf5, units);
   write_settings(hdf5, bodies, run);
   hdf5.flush();
   output.commit();

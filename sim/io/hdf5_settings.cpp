@@ -72,6 +72,13 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
     run.units.cosmic = {factors[0], factors[1], factors[2]};
   run.physics.gravity.method.own_softening = hdf5.number("Virial", "OwnSoftening") == 1;
   read_gas_settings(hdf5, path, run);
+  if (const std::vector<double> box = hdf5.numbers("Virial", "Box"); !box.empty()) {
+    if (box.size() != 4 || !(box[0] > 0 && box[1] >= 0 && is_finite(box[0] + box[1] + box[2] + box[3])))
+      fail_in(path, "the setting /Virial/Box is damaged");
+    run.physics.gravity.method.boundary = Boundary::periodic;
+    run.physics.gravity.box = box[0];
+    run.physics.gravity.cosmos = {box[1], box[2], box[3]};
+  }
   run.physics.merging = hdf5.number("Virial", "Merging") == 1;
   TomlFields::read(hdf5.text("Virial", "Fields"), path.string() + ", /Virial/Fields",
                    [&](TomlFields& table) { describe_fields(table, run.physics.gravity.fields); });
@@ -116,6 +123,10 @@ void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
                         stars.feedback, stars.temperature},
              H5T_NATIVE_DOUBLE);
   }
+  if (const Gravity& gravity = run.physics.gravity; gravity.is_periodic())
+    hdf5.set("Virial", "Box",
+             std::array{gravity.box, gravity.cosmos.hubble, gravity.cosmos.matter, gravity.cosmos.lambda},
+             H5T_NATIVE_DOUBLE);
   if (run.physics.merging) hdf5.set("Virial", "Merging", std::array{1.0}, H5T_NATIVE_INT32);
   hdf5.set("Virial", "Steps", std::array{static_cast<double>(run.steps)}, H5T_NATIVE_UINT64);
   hdf5.set_text("Virial", "LengthUnit", run.units.length);

@@ -158,7 +158,12 @@ BodyFile read_hdf5(const std::filesystem::path& path) {
   }
   if (file.saved) {
     file.units = file.saved->units;
-    file.gravity = file.saved->physics.gravity.constant;
+    const Gravity& gravity = file.saved->physics.gravity;
+    file.gravity = gravity.constant;
+    file.box = gravity.box;
+    file.cosmos = gravity.cosmos;
+    file.cosmological = gravity.expands();
+    file.scale_factor = gravity.expands() ? file.bodies.time : 0;
   } else {
     read_conventions(hdf5, file);
   }

@@ -42,6 +42,8 @@ REAL_FUNCTION void add_child_to_multipole(Real* multipole, const Real* child, co
 //   D1 = -s^2 u    D2 = s^3 (3 uu - I)    D3 = s^4 (3 Iu - 15 uuu)    D4 = s^5 (3 II - 15 Iuu + 105 uuuu)
 // Contracting the moments with u first takes fewer operations than forming the derivatives.
 #define FOR_AXES UNROLL for (int i = 0; i < 3; ++i)
+// With a cut, a product of n factors u or I keeps only the nth share. `shares` is null, as a constant, without one.
+#define CUT(n, x) (shares ? shares[n] * (x) : (x))
 #define NEXT_AXES const int j = (i + 1) % 3, k = (i + 2) % 3
 
 REAL_FUNCTION Real dot3(const Real* a, const Real* b) { return mul_add(a[2], b[2], mul_add(a[1], b[1], a[0] * b[0])); }
@@ -63,19 +65,19 @@ REAL_FUNCTION void contract_moments(Real* quadrupole, Real* octupole, Real* trac
 }
 
 // Orders 3 and 4, which feel the mass alone. `third` and `fourth` are the mass times s^4 and s^5.
-REAL_FUNCTION void add_highest_orders(Real* local, const Real* u, Real third, Real fourth) {
-  local[term3(0, 1, 2)] = mul_add(times(third, -15.0F) * u[0], u[1] * u[2], local[term3(0, 1, 2)]);
+REAL_FUNCTION void add_highest_orders(Real* local, const Real* u, Real third, Real fourth, const Real* shares) {
+  local[term3(0, 1, 2)] = mul_add(CUT(3, times(third, -15.0F)) * u[0], u[1] * u[2], local[term3(0, 1, 2)]);
   FOR_AXES {
     NEXT_AXES;
     const Real square = u[i] * u[i];
-    const Real odd = mul_add(times(third, -15.0F), square, times(third, 3.0F));
+    const Real odd = mul_add(CUT(3, times(third, -15.0F)), square, CUT(2, times(third, 3.0F)));
     local[term3(i, i, j)] = mul_add(odd, u[j], local[term3(i, i, j)]);
     local[term3(i, i, k)] = mul_add(odd, u[k], local[term3(i, i, k)]);
-    local[term3(i, i, i)] = mul_add(odd + times(third, 6.0F), u[i], local[term3(i, i, i)]);
+    local[term3(i, i, i)] = mul_add(odd + CUT(2, times(third, 6.0F)), u[i], local[term3(i, i, i)]);
 
-    const Real twice = mul_add(times(fourth, 105.0F), square, times(fourth, -15.0F));
-    const Real thrice = twice + times(fourth, -30.0F);
-    const Real even = mul_add(times(fourth, -15.0F), square, times(fourth, 3.0F));
+    const Real twice = mul_add(CUT(4, times(fourth, 105.0F)), square, CUT(3, times(fourth, -15.0F)));
+    const Real thrice = twice + CUT(3, times(fourth, -30.0F));
+    const Real even = mul_add(CUT(3, times(fourth, -15.0F)), square, CUT(2, times(fourth, 3.0F)));
     local[term4(i, i, j, k)] = mul_add(twice, u[j] * u[k], local[term4(i, i, j, k)]);
     local[term4(i, i, j, j)] = mul_add(twice, u[j] * u[j], local[term4(i, i, j, j)] + even);
     local[term4(i, i, i, j)] = mul_add(thrice, u[i] * u[j], local[term4(i, i, i, j)]);
@@ -86,7 +88,7 @@ REAL_FUNCTION void add_highest_orders(Real* local, const Real* u, Real third, Re
 
 // Adds to the first `count` terms: 4 or all. `offset` is the sink's centre minus the source's.
 REAL_FUNCTION void add_multipole_to_local(Real* local, int count, const Real* m, const Real* offset, Real softening2,
-                                          Real floor2) {
+                                          Real floor2, const Real* shares) {
   const Real distance2 = softened_distance2(offset[0], offset[1], offset[2], softening2);
   const Real s = if_greater(distance2, floor2, inverse_sqrt(distance2));
   const Real s2 = s * s;
@@ -103,29 +105,33 @@ REAL_FUNCTION void add_multipole_to_local(Real* local, int count, const Real* m,
   const Real trace2 = m[term2(0, 0)] + m[term2(1, 1)] + m[term2(2, 2)];
   const Real trace3 = dot3(trace, u);
 
-  const Real shape = mul_add(s, times(along3, -5.0F) + times(trace3, 3.0F), times(along2, 1.5F) - trace2);
-  local[0] = mul_add(s3, shape, mul_add(m[0], s, local[0]));
+  const Real shape = mul_add(s, CUT(3, times(along3, -5.0F)) + CUT(2, times(trace3, 3.0F)),
+                             CUT(2, times(along2, 1.5F)) - CUT(1, trace2));
+  local[0] = mul_add(s3, shape, mul_add(CUT(0, m[0]), s, local[0]));
 
-  const Real isotropic = times(along2, -7.5F) + times(trace2, 3.0F);
-  const Real radial = s4 * mul_add(s, times(along3, 35.0F) + times(trace3, -15.0F), isotropic) - m[0] * s2;
+  const Real isotropic = CUT(3, times(along2, -7.5F)) + CUT(2, times(trace2, 3.0F));
+  const Real radial =
+      s4 * mul_add(s, CUT(4, times(along3, 35.0F)) + CUT(3, times(trace3, -15.0F)), isotropic) - CUT(1, m[0]) * s2;
   FOR_AXES {
-    const Real aside = mul_add(s, times(octupole[i], -5.0F) + trace[i], quadrupole[i]);
+    const Real aside = mul_add(s, CUT(3, times(octupole[i], -5.0F)) + CUT(2, trace[i]), CUT(2, quadrupole[i]));
     local[1 + i] = mul_add(radial, u[i], mul_add(times(s4, 3.0F), aside, local[1 + i]));
   }
   if (count <= kFirstQuadrupole) return;
 
   const Real tide = m[0] * s3;
-  const Real stretch = mul_add(s5, times(along2, 26.25F) + times(trace2, -7.5F), times(tide, 1.5F));
+  const Real stretch =
+      mul_add(s5, CUT(4, times(along2, 26.25F)) + CUT(3, times(trace2, -7.5F)), CUT(2, times(tide, 1.5F)));
   Real half_tide[3];
-  FOR_AXES half_tide[i] = mul_add(stretch, u[i], times(s5, -15.0F) * quadrupole[i]);
+  FOR_AXES half_tide[i] = mul_add(stretch, u[i], CUT(3, times(s5, -15.0F)) * quadrupole[i]);
   FOR_AXES {
     NEXT_AXES;
-    const Real mixed = mul_add(times(s5, 3.0F), m[term2(j, k)], local[term2(j, k)]);
+    const Real mixed = mul_add(CUT(2, times(s5, 3.0F)), m[term2(j, k)], local[term2(j, k)]);
     local[term2(j, k)] = mul_add(half_tide[j], u[k], mul_add(half_tide[k], u[j], mixed));
-    const Real own = mul_add(times(s5, 6.0F), m[term2(i, i)], local[term2(i, i)] + (s5 * isotropic - tide));
+    const Real own =
+        mul_add(CUT(2, times(s5, 6.0F)), m[term2(i, i)], local[term2(i, i)] + (s5 * isotropic - CUT(1, tide)));
     local[term2(i, i)] = mul_add(times(half_tide[i], 2.0F), u[i], own);
   }
-  add_highest_orders(local, u, m[0] * s4, m[0] * s5);
+  add_highest_orders(local, u, m[0] * s4, m[0] * s5, shares);
 }
 
 // The first `count` terms of `local` about a point at `offset` from its centre. Four terms are the field there.

@@ -9,6 +9,8 @@ BEGIN_SHARED
 
 #include "sim/physics/pair.inl"
 
+#include "sim/physics/cut.inl"
+
 #include "sim/physics/expansion.inl"
 
 #include "sim/physics/walk_rules.inl"

@@ -29,14 +29,14 @@ void describe_spheroid(TomlFields& fields, Spheroid& spheroid) {
   fields.require(spheroid.mass > 0, "mass", "a bulge or halo needs a mass");
 }
 
-void describe_file_name(TomlFields& fields, std::string& file, const std::filesystem::path& folder) {
+void describe_file_name(TomlFields& fields, const char* key, std::string& file, const std::filesystem::path& folder) {
   std::string written;
   if (!file.empty()) {
     const std::filesystem::path whole = std::filesystem::absolute(file).lexically_normal();
     written = whole.lexically_relative(folder);
     if (written.starts_with("..")) written = whole;
   }
-  fields.text("file", written);
+  fields.text(key, written);
   if (fields.reading() && !written.empty()) file = (folder / written).lexically_normal();
 }
 
@@ -104,12 +104,28 @@ void describe_warmth(TomlFields& fields, Warmth& warmth) {
   fields.require(!warmth.energy || !warmth.kelvin, "temperature", "give a temperature or an internal_energy, not both");
 }
 
+void describe_cosmology(TomlFields& fields, Cosmology& cosmology, const std::filesystem::path& folder) {
+  fields.number("box", cosmology.box, {1e-3, 1e5, kOfLength});
+  fields.number("omega_matter", cosmology.matter, {0.01, 10});
+  if (fields.reading()) cosmology.lambda = 1 - cosmology.matter;
+  fields.number("omega_lambda", cosmology.lambda, {-10, 10});
+  fields.require(cosmology.cosmos().reaches(1), "omega_lambda", "with these omegas the universe had no big bang");
+  fields.number("omega_baryon", cosmology.baryons, {0, 10});
+  fields.number("h", cosmology.hubble, {0.1, 2});
+  fields.number("ns", cosmology.tilt, {0, 2});
+  fields.number("sigma8", cosmology.sigma8, {1e-6, 10});
+  fields.number("redshift", cosmology.redshift, {0, 1e4});
+  fields.number("warm_mass", cosmology.warm_mass, {0, 1e6});
+  describe_file_name(fields, "spectrum", cosmology.spectrum, folder);
+}
+
 void describe_component(TomlFields& fields, Component& part, const std::filesystem::path& folder) {
   fields.text("name", part.name);
-  describe_file_name(fields, part.file, folder);
+  describe_file_name(fields, "file", part.file, folder);
   if (!part.file.empty()) part.model = Model::file;
   fields.choice("model", part.model);
   fields.require((part.model == Model::file) != part.file.empty(), "model", "a component has either a model or a file");
+  if (part.model == Model::universe) return;
   fields.number("mass", part.mass, kMass);
   fields.require(part.model == Model::body || part.is_belt() || part.mass != 0, "mass",
                  "only a single body, a belt or a ring may be massless");

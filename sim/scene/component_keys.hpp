@@ -8,6 +8,7 @@ namespace virial {
 /// A table headed [[component]]. Its file is named from `folder`.
 void describe_component(TomlFields& fields, Component& part, const std::filesystem::path& folder);
 
+void describe_cosmology(TomlFields& fields, Cosmology& cosmology, const std::filesystem::path& folder);
 void describe_warmth(TomlFields& fields, Warmth& warmth);
 
 }  // namespace virial

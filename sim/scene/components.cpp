@@ -89,6 +89,7 @@ Bodies make_model(const Component& model, Sampling sampling) {
     mild.softening = std::min(sampling.softening, 0.6 * size_of(model));
     return make_galaxy(galaxy_of(model), mild);
   }
+  if (model.model == Model::universe) throw Error("a universe cannot be added to a run");
   if (model.model == Model::cloud) return make_cloud(mass_of(model), size_of(model), model.slope, sampling);
   bodies = make_sphere(model, sampling);
   std::ranges::fill(bodies.type, model.type);
@@ -131,7 +132,7 @@ BodyFile read_component(const Component& part, const Units* units, bool converts
   }
   if (file.has_temperatures && units != nullptr) scale_energies(file.bodies, units->energy_per_kelvin().value_or(1));
   if (converts && file.units.cosmic.length != 1) {
-    file.notes.push_back(
+    file.notes_if_open.push_back(
         fmt::format("its comoving numbers, of scale factor {:g}, are taken as they stand; in a scene with [units] they "
                     "become physical",
                     file.units.cosmic.length));

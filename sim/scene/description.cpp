@@ -40,6 +40,10 @@ void for_each_choice(const Visit& visit) {
       &PhysicsChoices::feedback, [](auto& physics) -> auto& { return physics.gravity.stars.feedback; });
   visit(
       &PhysicsChoices::cold_temperature, [](auto& physics) -> auto& { return physics.gravity.stars.temperature; });
+  visit(
+      &PhysicsChoices::boundary, [](auto& physics) -> auto& { return physics.gravity.method.boundary; });
+  visit(
+      &PhysicsChoices::box, [](auto& physics) -> auto& { return physics.gravity.box; });
 }
 
 }  // namespace
@@ -74,6 +78,7 @@ PhysicsChoices PhysicsAmounts::in(const Units& units) const {
   PhysicsChoices choices;
   if (dt) choices.dt = units.convert(*dt, kOfTime);
   if (softening) choices.softening = units.convert(*softening, kOfLength);
+  if (box) choices.box = units.convert(*box, kOfLength);
   validate(choices.over(Physics()));
   return choices;
 }

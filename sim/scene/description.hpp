@@ -7,6 +7,7 @@
 
 #include "sim/core/parameters.hpp"
 #include "sim/core/units.hpp"
+#include "sim/scene/cosmology.hpp"
 #include "sim/scene/models.hpp"
 #include "sim/scene/orbits.hpp"
 #include "sim/scene/placement.hpp"
@@ -32,6 +33,8 @@ struct PhysicsChoices {
   std::optional<double> threshold;
   std::optional<double> feedback;
   std::optional<double> cold_temperature;
+  std::optional<Boundary> boundary;
+  std::optional<double> box;
 
   [[nodiscard]] Physics over(Physics physics) const;
   [[nodiscard]] PhysicsChoices over(const PhysicsChoices& others) const;
@@ -47,6 +50,7 @@ struct PhysicsChoices {
 struct PhysicsAmounts {
   std::optional<Amount> dt;
   std::optional<Amount> softening;
+  std::optional<Amount> box;
 
   /// Throws UsageError.
   [[nodiscard]] PhysicsChoices in(const Units& units) const;
@@ -54,10 +58,24 @@ struct PhysicsAmounts {
   bool operator==(const PhysicsAmounts&) const = default;
 };
 
-enum class Model : std::uint8_t { galaxy, plummer, sphere, body, file, hernquist, nfw, king, belt, ring, cloud };
+enum class Model : std::uint8_t {
+  galaxy,
+  plummer,
+  sphere,
+  body,
+  file,
+  hernquist,
+  nfw,
+  king,
+  belt,
+  ring,
+  cloud,
+  universe
+};
 
 constexpr auto names_of(Model /*tag*/) {
-  return std::array{"galaxy", "plummer", "sphere", "body", "file", "hernquist", "nfw", "king", "belt", "ring", "cloud"};
+  return std::array{"galaxy", "plummer", "sphere", "body", "file",  "hernquist",
+                    "nfw",    "king",    "belt",   "ring", "cloud", "universe"};
 }
 
 /// How warm gas is, in one of two ways.
@@ -137,6 +155,7 @@ struct Description {
   Warmth warmth;                                ///< of gas that has none
   int steps_per_frame = 1;
   std::vector<Component> components;
+  std::optional<Cosmology> cosmology;
   std::optional<Orbit> orbit;  ///< of the first two components
   Look look;
   std::optional<Pose> camera;
@@ -149,6 +168,7 @@ struct Description {
   /// Whether files are brought to its units.
   [[nodiscard]] bool converts() const { return convert.value_or(!physics.gravity); }
   [[nodiscard]] bool has_gas() const { return physics.gas.value_or(GasModel::off) != GasModel::off; }
+  [[nodiscard]] bool is_universe() const { return !components.empty() && components[0].model == Model::universe; }
   /// Whether it makes any number of bodies.
   [[nodiscard]] bool has_model() const;
 

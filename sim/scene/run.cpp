@@ -110,6 +110,8 @@ void Run::save(const std::filesystem::path& path, Checkpoint state) {
   bodies.velocity = std::move(state.velocity);
   if (!state.gas.empty()) update_gas(bodies, std::move(state.gas));
   state.run.units = state.progress.info->units;
+  if (state.run.physics.gravity.expands())
+    state.run.units.cosmic = {state.run.units.cosmic.hubble, state.time, std::sqrt(state.time)};
   if (state.progress.next_event < state.progress.info->description.events.size())
     state.run.sequel = sequel_as_text(rest_of_scene(state), path);
   write_snapshot(path, bodies, state.run);

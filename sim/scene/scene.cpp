@@ -17,6 +17,7 @@
 #include "sim/scene/components.hpp"
 #include "sim/scene/fit_physics.hpp"
 #include "sim/scene/gas.hpp"
+#include "sim/scene/periodic.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial {
@@ -57,6 +58,7 @@ class Assembly {
       files_[i] = read_component(parts_[i], sets_units ? nullptr : &scene_.info.units, description.converts());
       if (sets_units) scene_.info.units = files_[i].units;
       std::ranges::copy(files_[i].notes, std::back_inserter(scene_.info.notes));
+      std::ranges::copy(files_[i].notes_if_open, std::back_inserter(notes_if_open_));
       std::ranges::copy(files_[i].parts, std::back_inserter(scene_.info.inputs));
     }
     if (auto& fields = scene_.info.description.physics.fields) complete_fields(*fields, scene_.info.units);
@@ -64,17 +66,21 @@ class Assembly {
       if (event.physics.fields) complete_fields(*event.physics.fields, scene_.info.units);
       if (event.add && event.add->model == Model::file) scene_.info.inputs.emplace_back(event.add->file);
     }
+    if (description.cosmology && !description.cosmology->spectrum.empty())
+      scene_.info.inputs.emplace_back(description.cosmology->spectrum);
     scene_.info.units_are_in_header = files_[0].units_are_in_header;
-    scene_.info.description.choose(std::exchange(scene_.info.description.amounts, {}).in(scene_.info.units));
+    if (description.amounts.dt && is_periodic() && (description.is_universe() || files_[0].scale_factor > 0))
+      throw UsageError("in an expanding box --dt is a step in ln(a), and takes no unit");
+    Description& own = scene_.info.description;
+    own.choose(std::exchange(own.amounts, {}).in(scene_.info.units));
+    if (own.is_universe() && own.cosmology && own.physics.box)
+      own.cosmology->box = *std::exchange(own.physics.box, std::nullopt);
   }
 
   Scene finish() && {
     const Description& description = scene_.info.description;
     SceneInfo& info = scene_.info;
-    const BodyFile first{.format = files_[0].format,
-                         .gravity = files_[0].gravity,
-                         .softening = files_[0].softening,
-                         .saved = parts_.size() == 1 && is_untouched(parts_[0]) ? files_[0].saved : std::nullopt};
+    const BodyFile first = first_without_bodies();
     info.format = first.format;
     const std::vector<std::size_t> counts = share_out();
     PhysicsChoices choices = description.physics;
@@ -94,9 +100,18 @@ class Assembly {
     // Without gravity there is no equilibrium, so the models then move as they would have with it.
     make_bodies(counts, gravity > 0 ? gravity : own_gravity, choices.softening.value_or(0));
     scene_.saved = first.saved;
-    info.physics = choices.over(first.saved ? first.saved->physics
-                                            : fit_physics(scene_.bodies, gravity, first.softening,
-                                                          choices.fields.value_or(std::vector<FixedField>())));
+    info.could_expand = first.scale_factor > 0 && first.box > 0;
+    const bool periodic = is_periodic();
+    if (!periodic) {
+      if (description.is_universe()) throw Error("a cosmology needs a periodic boundary");
+      if (first.saved && first.saved->physics.gravity.is_periodic()) scene_.saved.reset();
+      choices.box.reset();
+      std::ranges::copy(notes_if_open_, std::back_inserter(info.notes));
+    }
+    info.physics = choices.over(periodic       ? fit_box(scene_, first, gravity)
+                                : scene_.saved ? scene_.saved->physics
+                                               : fit_physics(scene_.bodies, gravity, first.softening,
+                                                             choices.fields.value_or(std::vector<FixedField>())));
     settle_softenings();
     settle_gas();
     note_blurred_parts();
@@ -107,6 +122,26 @@ class Assembly {
   }
 
  private:
+  [[nodiscard]] bool is_periodic() const {
+    const Description& scene = scene_.info.description;
+    if (scene.physics.boundary) return scene.physics.boundary == Boundary::periodic;
+    return scene.cosmology || scene.physics.box || scene.amounts.box ||
+           (files_[0].saved && parts_.size() == 1 && files_[0].saved->physics.gravity.is_periodic());
+  }
+
+  /// What is saved holds only for a file that is alone and as it was.
+  BodyFile first_without_bodies() {
+    Bodies bodies = std::exchange(files_[0].bodies, {});
+    BodyFile first = files_[0];
+    files_[0].bodies = std::move(bodies);
+    if (parts_.size() > 1 || !is_untouched(parts_[0])) first.saved.reset();
+    if (const Description& scene = scene_.info.description; scene.is_universe() && scene.cosmology) {
+      first.box = scene.cosmology->box;
+      first.scale_factor = 1 / (1 + scene.cosmology->redshift);
+    }
+    return first;
+  }
+
   /// A softening in the scene's text is used unasked, and a file's only when asked for.
   void settle_softenings() {
     SceneInfo& info = scene_.info;
@@ -224,6 +259,13 @@ class Assembly {
     const Description& description = scene_.info.description;
     const std::size_t total =
         description.bodies.value_or(singles + in_files + (description.has_model() ? kDefaultModelBodies : 0));
+    if (description.is_universe()) {
+      const auto side = static_cast<std::size_t>(cube_side(total));
+      if (description.bodies && side * side * side != total)
+        scene_.info.notes.push_back(
+            fmt::format("a universe starts as a cube, so it has {}³ = {} bodies", side, side * side * side));
+      return side * side * side;
+    }
     if (singles == parts_.size()) {
       if (total != singles) scene_.info.notes.push_back(fmt::format("{} always has {} bodies", source_, singles));
     } else if (total > scene_.info.most_bodies.value_or(total)) {
@@ -243,7 +285,9 @@ class Assembly {
           gas_support(parts_[i], description, scene_.info.units, description.physics.gamma.value_or(Gravity().gamma))};
     };
     for (std::size_t i = 0; i < parts_.size(); ++i) {
-      if (counts[i] == 0 || parts_[i].orbits()) continue;
+      if (description.is_universe() && description.cosmology)
+        made[i] = make_universe(*description.cosmology, sampling_of(i));
+      if (counts[i] == 0 || parts_[i].orbits() || description.is_universe()) continue;
       made[i] = parts_[i].model == Model::file ? take_from_file(parts_[i], std::move(files_[i]), sampling_of(i))
                                                : make_model(parts_[i], sampling_of(i));
     }
@@ -277,6 +321,7 @@ class Assembly {
 
   std::string source_;
   std::vector<Component> parts_;
+  std::vector<std::string> notes_if_open_;
   std::vector<BodyFile> files_;  // empty for models
   Scene scene_;
 };
@@ -302,6 +347,8 @@ Description describe(const RunSpec& spec) {
   description.choose(spec.physics);
   description.amounts = spec.amounts;
   if (spec.convert && *spec.convert != description.converts()) description.convert = spec.convert;
+  if (spec.cosmology && description.cosmology) description.cosmology = spec.cosmology;
+  if (spec.physics.box == 0.0) throw UsageError("the box must be positive (got 0)");
   if (spec.encounter) set_encounter(description, *spec.encounter);
   return description;
 }

@@ -23,6 +23,7 @@ struct RunSpec {
   std::optional<bool> convert;  ///< as in a Description
   std::optional<int> steps_per_frame;
   std::optional<Encounter> encounter;
+  std::optional<Cosmology> cosmology;
   std::string device = "auto";
   int threads = 0;  ///< 0 is all
   DrawingMemory drawing;
@@ -37,6 +38,7 @@ struct SceneInfo {
   Physics physics;          ///< at the start
   Units units;
   bool units_are_in_header = false;           ///< of a table
+  bool could_expand = false;                  ///< its file is a cosmological box
   bool has_gas = false;                       ///< with internal energies
   bool has_softenings = false;                ///< of the bodies' own
   std::optional<std::size_t> most_bodies;     ///< a file's count; models make any number

@@ -66,6 +66,8 @@ void describe_look(TomlFields& fields, Look& look) {
   fields.number("dust", look.dust, {0, 10});
   fields.subset("hide", look.hidden, names_of(BodyType{}));
   fields.number("trails", look.trails, {0, Look::kLongestTrail});
+  fields.number("slab", look.slab, {1e-3, 1});
+  fields.flag("endless", look.endless);
   fields.flag("names", look.names);
   fields.flag("clock", look.clock);
   fields.flag("scale_bar", look.scale_bar);
@@ -131,6 +133,26 @@ void describe_sequel(TomlFields& fields, Description& scene, const std::filesyst
   describe_events(fields, scene, folder);
 }
 
+/// A cosmology alone stands for a component too, and brings its units.
+void describe_universe(TomlFields& fields, Description& scene, const std::filesystem::path& folder) {
+  fields.table("cosmology", scene.cosmology, [&](TomlFields& table, Cosmology& cosmology) {
+    describe_cosmology(table, cosmology, folder);
+    if (table.reading()) table.whole("seed", scene.seed, {});
+  });
+  if (scene.cosmology && scene.components.empty()) scene.components = {{.model = Model::universe}};
+  const auto universes = std::ranges::count(scene.components, Model::universe, &Component::model);
+  fields.require(universes == 0 || (scene.components.size() == 1 && scene.cosmology), "component",
+                 "a universe needs a [cosmology], and no other component");
+  fields.require(
+      !scene.cosmology || (scene.components.size() == 1 && (universes > 0 || scene.components[0].model == Model::file)),
+      "cosmology", "a cosmology takes no component, or else one file");
+  if (universes == 0 || !scene.cosmology) return;
+  const Units units{"Mpc/h", "Mpc/h s/km", "1e10 Msun/h", {scene.cosmology->hubble}};
+  fields.require(scene.units == Units() || list_units(scene.units) == list_units(units), "units",
+                 "a cosmology counts in " + list_units(units));
+  scene.units = units;
+}
+
 void describe_scene(TomlFields& fields, Description& scene, const std::filesystem::path& folder) {
   fields.version(kFormatVersion);
   fields.text("title", scene.title);
@@ -146,11 +168,14 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
   });
   fields.table("physics", true, [&](TomlFields& physics) {
     describe_physics(physics, scene.physics);
+    physics.choice("boundary", scene.physics.boundary);
+    physics.number("box", scene.physics.box, kAnyLength);
     physics.count("softening_bodies", scene.softening_bodies);
     physics.whole("steps_per_frame", scene.steps_per_frame, {1, kMostStepsPerFrame});
   });
   fields.tables("component", scene.components,
                 [&](TomlFields& f, Component& part) { describe_component(f, part, folder); });
+  describe_universe(fields, scene, folder);
   describe_gas(fields, scene.physics, &scene.warmth);
   describe_chosen_fields(fields, scene.physics);
   fields.table("orbit", scene.orbit, describe_orbit);

@@ -32,6 +32,8 @@ struct Look {
   bool scale_bar = false;
   bool axes = false;
   bool title = false;
+  double slab = 1;       ///< the share of a periodic box that is shown, along z
+  bool endless = false;  ///< that box is cut out round wherever the camera looks
 
   [[nodiscard]] bool shows(BodyType type) const { return !hidden.at(static_cast<std::size_t>(type)); }
   [[nodiscard]] bool shows_gas_alone() const { return colour >= Colouring::gas_density; }

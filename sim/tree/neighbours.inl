@@ -41,6 +41,7 @@ STRUCT(Members) {
   GLOBAL Quad* points;       // as the tree's, but w is the reach; zero for one that has left
   GLOBAL Box* boxes;
   uint planes;
+  float period;  // zero without one. Reaches must be under a quarter of it.
 };
 
 // A crew's common memory. At each depth of the walk a lane has a span: of the children of a cell that is near, and at
@@ -157,6 +158,13 @@ FUNCTION uint gather_members(Team team, const Members* members, Search* search, 
   return place;
 }
 
+FUNCTION void take_nearest_image(float* offset, Box box, Box own, float period) {
+  const float apart[3] = {box.low.x + box.high.x - own.low.x - own.high.x,
+                          box.low.y + box.high.y - own.low.y - own.high.y,
+                          box.low.z + box.high.z - own.low.z - own.high.z};
+  for (int axis = 0; axis < 3; ++axis) offset[axis] -= period * rint((offset[axis] + apart[axis] / 2) / period);
+}
+
 // A crew's worth of cells from `place` on give the spans of the next depth.
 FUNCTION void open_cells(Team team, const TreeView* tree, const Members* members, const Search* search,
                          LOCAL Nearby* nearby, uint place, uint total) {
@@ -169,6 +177,7 @@ FUNCTION void open_cells(Team team, const TreeView* tree, const Members* members
   float offset[3];
   offset_between(offset, search->anchor, load_cell(tree, cell));
   const Box box = members->boxes[cell];
+  if (members->period > 0) take_nearest_image(offset, box, search->box, members->period);
   const uint count =
       is_near(search, moved_by(box.low, offset), moved_by(box.high, offset)) & (place + lane < total) ? size : 0;
   const uint end = crew_running_sum(team, count);

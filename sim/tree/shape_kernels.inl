@@ -8,10 +8,14 @@ BEGIN_SHARED
 CONSTANT(kChunkBodies, 64);
 
 // All planes start a cell at the first body, and their sentinel after the last. Items go on to the end of that chunk.
-KERNEL(mark_cell_starts, GLOBAL const ulong* words, uint count, uint has_fine, uint planes, GLOBAL uchar* starts) {
+// A leaf's keys share at least `leaf_prefix` bits.
+KERNEL(mark_cell_starts, GLOBAL const ulong* words, uint count, uint has_fine, uint planes, uint leaf_prefix,
+       GLOBAL uchar* starts) {
   TAKE_ITEM(i);
   const SortedKeys keys = {words, count, has_fine};
-  starts[i] = (uchar)(i > count ? 0 : i == 0 || i == count ? planes : planes_starting_at(keys, i));
+  const bool is_inner = i > 0 && i < count;
+  const uint least_planes = is_inner && leaf_prefix > 0 && common_prefix(keys, i - 1, i) < leaf_prefix ? 1 : 0;
+  starts[i] = (uchar)(is_inner ? greatest(least_planes, planes_starting_at(keys, i)) : i > count ? 0 : planes);
 }
 
 // `ranks` has a row for each plane and a column for each chunk of bodies. First its cells are counted there. After a

@@ -36,7 +36,6 @@ void Tree::reserve() {
   const std::size_t count = store_.size();
   if (arrays_.rows.size() == count) return;
   release();
-  planes_.count = planes_for(store_.size());
   // Ranking the samples costs the square of their number.
   const std::size_t wanted = std::min(count / 512, 256 + count / 8192);
   const std::size_t samples = std::min<std::size_t>(std::bit_floor(wanted + 2) - 1, kernels::kMostSamples);
@@ -46,7 +45,7 @@ void Tree::reserve() {
              .rows = {context_, count},
              .points = {context_, count + kernels::kLeafBodies},  // the CPU reads whole vectors
              .starts = {context_, chunks() * kernels::kChunkBodies / sizeof(std::uint64_t)},
-             .ranks = {context_, planes_.count * chunks() + 1}};
+             .ranks = {context_, std::max(planes_for(store_.size()), 2U) * chunks() + 1}};
 }
 
 void Tree::release() {
@@ -63,6 +62,7 @@ void Tree::update(const FieldRequest& request) {
   reserve();
   find_frame(request);
   if (store_[kSofteningClass] != nullptr) part_classes();
+  limit_leaves(request.gravity);
   sort_quickly();
   context_.end_phase(request.profile, "sort");
   if (!cut_planes(false)) {
@@ -112,6 +112,16 @@ void Tree::find_frame(const FieldRequest& request) {
   frame_.length = std::ldexp(power_of_two_above(side + 2 * margin), -kernels::kSpanBits);
 }
 
+// In a periodic box two leaves and the cutoff must span less than half of it, or one image would not do for all pairs.
+void Tree::limit_leaves(const Gravity& gravity) {
+  constexpr double kWidest = 0.16;
+  planes_.count = std::max(planes_for(store_.size()), gravity.is_periodic() ? 2U : 1U);
+  leaf_prefix_ = 0;
+  for (double side = std::ldexp(frame_.length, kernels::kSpanBits);
+       gravity.is_periodic() && side > kWidest * gravity.box; side /= 2)
+    leaf_prefix_ = std::max(leaf_prefix_, 1U) + 3;
+}
+
 kernels::Vector Tree::grid() const {
   const double zero = std::ldexp(0x1.8p52 * frame_.length, kernels::kSpanBits - 2 * kAxisBits);
   return to_kernel(Vec3{zero, zero, zero} - frame_.origin);
@@ -150,9 +160,9 @@ void Tree::sort_thoroughly(const std::stop_token& stop) {
 
 bool Tree::cut_planes(bool has_fine) {
   context_.run(kernels::mark_cell_starts, chunks() * kernels::kChunkBodies, keys(), store_.size(), has_fine,
-               planes_.count, reinterpret_cast<std::uint8_t*>(arrays_.starts.data()));
+               planes_.count, leaf_prefix_, reinterpret_cast<std::uint8_t*>(arrays_.starts.data()));
   context_.run(kernels::count_cells, {chunks(), kCellGrain}, arrays_.starts, planes_.count, arrays_.ranks);
-  context_.scan(arrays_.ranks.data(), static_cast<unsigned>(arrays_.ranks.size()));
+  context_.scan(arrays_.ranks.data(), planes_.count * chunks() + 1);
   context_.run(kernels::report_planes, planes_.count + 1, arrays_.ranks, chunks(), arrays_.summary);
   const TreeSummary summary = context_.download(arrays_.summary.data());
   planes_.first = std::to_array(summary.first_cell);

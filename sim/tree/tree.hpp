@@ -91,6 +91,7 @@ class Tree {
   void find_frame(const FieldRequest& request);
   [[nodiscard]] kernels::Vector grid() const;
   void part_classes();
+  void limit_leaves(const Gravity& gravity);
   /// What the keys are of.
   [[nodiscard]] const kernels::Body* places() const;
   void sort_quickly();
@@ -109,6 +110,7 @@ class Tree {
   Planes planes_;
   bool current_ = false;
   bool has_followed_ = false;
+  unsigned leaf_prefix_ = 0;
   int follows_left_ = 0;
   std::uint64_t shapes_ = 0;
   double softening_ = 0;  // the frame is at least as wide

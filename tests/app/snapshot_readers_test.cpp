@@ -44,11 +44,19 @@ TEST_P(SnapshotReaders, FindTheRightMassesLengthsSpeedsAndTime) {
     clump.type.back() = static_cast<BodyType>(i % 3 == 0 ? i / 3 % kBodyTypes : 0);
   }
   write_snapshot(folder / "box.hdf5", clump, {.units = {"Mpc/h", "Mpc/h s/km", "1e10 Msun/h", {0.5, 0.25, 0.5}}});
-  const std::array expected{totals_of(read_body_file(folder / "spiral.hdf5").bodies, 1, 1, 977.79222, 1),
-                            totals_of(clump, 2e10, 500, 0.5, 977792.22)};
+  std::vector expected{totals_of(read_body_file(folder / "spiral.hdf5").bodies, 1, 1, 977.79222, 1),
+                       totals_of(clump, 2e10, 500, 0.5, 977792.22)};
 
-  const Outcome outcome =
-      run_python({VIRIAL_ROOT "/tests/read_snapshot.py", library, folder / "spiral.hdf5", folder / "box.hdf5"});
+  std::vector<std::string> reading{VIRIAL_ROOT "/tests/read_snapshot.py", library, folder / "spiral.hdf5",
+                                   folder / "box.hdf5"};
+  if (library != "swiftsimio") {
+    report_of({"run", "cosmic-web", "--bodies", "512", "--dt", "0.2", "--until", "0.25", "-o",
+               reading.emplace_back(folder / "web.hdf5")});
+    // Planck's universe is 2,147 million years old at a quarter of its size.
+    expected.push_back(
+        totals_of(read_body_file(folder / "web.hdf5").bodies, 1e10 / 0.6766, 250 / 0.6766, 0.5, 4 * 2147.2));
+  }
+  const Outcome outcome = run_python(reading);
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   std::istringstream lines(outcome.out);
   for (const std::vector<double>& totals : expected) {

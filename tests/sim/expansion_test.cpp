@@ -32,7 +32,7 @@ double chain_error(double size, double softening) {
   kernels::Local child{};
   std::array<float, 4> field{};
   kernels::add_multipole_to_local(local.terms, kLocalTerms, multipole.data(), floats(sink).data(),
-                                  static_cast<float>(softening * softening), 0.0F);
+                                  static_cast<float>(softening * softening), 0.0F, static_cast<const float*>(nullptr));
   kernels::shift_local(child.terms, kLocalTerms, local.terms, 1.0F, floats(to_child).data());
   kernels::shift_local(field.data(), 4, child.terms, 1.0F, floats(to_body).data());
 

@@ -38,7 +38,7 @@ CREW_KERNEL(count_neighbours, TREE_PARAMETERS, uint planes, GLOBAL Quad* reachin
   SHARED Nearby nearby;
   SHARED Quad sinks[kSinks];
   const TreeView tree = TREE_VIEW;
-  const Members members = {first_body, reaching, boxes, planes};
+  const Members members = {first_body, reaching, boxes, planes, 0};
   const uint leaf = CREW_INDEX;
   for (uint i = crew_lane(); i < bodies_in(&tree, leaf); i += kCrew) sinks[i] = reaching[first_body[leaf] + i];
   sync_crew();

@@ -48,7 +48,7 @@ TEST_F(SceneFile, EveryBuiltInSceneReadsBackEqual) {
     names.push_back(scene.name);
   }
   EXPECT_THAT(names, ElementsAre("collision", "gas-merger", "antennae", "milky-way-andromeda", "spiral", "gas-spiral",
-                                 "ring", "plummer", "cold-collapse", "evrard", "stream", "solar-system",
+                                 "cosmic-web", "ring", "plummer", "cold-collapse", "evrard", "stream", "solar-system",
                                  "asteroid-belt", "trojans", "shepherd-moon", "figure-eight", "pythagorean"));
 }
 

@@ -31,7 +31,7 @@ std::vector<double> sorted_radii(const Bodies& bodies, BodyType type) {
 
 TEST(Scenes, MakeExactlyNFiniteBodiesWhateverTheThreads) {
   for (const BuiltInScene& built_in : built_in_scenes()) {
-    if (!built_in.description.has_model()) continue;
+    if (!built_in.description.has_model() || built_in.description.is_universe()) continue;
     for (const std::size_t drawn : {1, 2, 7, 30'001}) {
       const std::size_t count =
           drawn + std::ranges::count(built_in.description.components, Model::body, &Component::model);

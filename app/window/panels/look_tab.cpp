@@ -49,6 +49,10 @@ void draw_look_tab(UiState& ui, Widgets& widgets) {
     widgets.bounded("Dust", "", look.dust, {0, 4},
                     "How much the gas, or else the young disc, darkens what lies behind it");
   }
+  if (ui.status.physics.gravity.is_periodic()) {
+    widgets.bounded("Slab", "of the box", look.slab, {0.01, 1, true}, "How thick a slice is shown");
+    widgets.checkbox("Endless", look.endless, "The box goes along with the camera, so that you can fly on for ever");
+  }
   if (!ui.status.appearance->markers.empty())
     widgets.bounded("Trails", "seconds", look.trails, {0, Look::kLongestTrail}, "How long a trail lasts");
   if (ImGui::BeginTable("look 2", 2)) {

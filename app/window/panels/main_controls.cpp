@@ -36,11 +36,13 @@ void draw_transport(UiState& ui, Widgets& widgets) {
 
 void draw_step_size(UiState& ui, Widgets& widgets) {
   const RunStatus& status = ui.status;
-  caption("Step size", status.info->units.time);
+  const bool expands = status.physics.gravity.expands();
+  caption("Step size", expands ? "ln a" : status.info->units.time);
   const double usual = std::abs(status.info->physics.dt);
-  std::optional<double> dt = widgets.number("Step size", ui.spec.physics.dt.value_or(status.physics.dt),
-                                            {usual / 100, usual * 30, true, &status.info->units, kOfTime},
-                                            "Larger steps go faster and are less accurate");
+  std::optional<double> dt =
+      widgets.number("Step size", ui.spec.physics.dt.value_or(status.physics.dt),
+                     {usual / 100, usual * 30, true, expands ? nullptr : &status.info->units, kOfTime},
+                     "Larger steps go faster and are less accurate");
   const std::optional<double> suggested = status.survey ? status.survey->suggested_dt : std::nullopt;
   if (suggested && std::abs(*suggested) < std::abs(status.physics.dt)) {
     ImGui::AlignTextToFramePadding();

@@ -51,6 +51,27 @@ bool draw_gas(const Gravity& gravity, PhysicsChoices& chosen, Widgets& widgets) 
   return chosen != before;
 }
 
+/// Each change makes the universe anew, so a slider acts when it is let go.
+void draw_cosmology(UiState& ui, Widgets& widgets, const Cosmology& running) {
+  Cosmology chosen = ui.dragged_cosmology.value_or(ui.spec.cosmology.value_or(running));
+  bool held = false;
+  const auto setting = [&](const char* label, const char* unit, double& value, const Widgets::Span& span,
+                           const char* tip) {
+    widgets.bounded(label, unit, value, span, tip);
+    held = held || widgets.slider_held;
+  };
+  setting("Omega matter", "", chosen.matter, {0.05, 1.5},
+          "Its share of the critical density. The same ripples start again.");
+  setting("Omega lambda", "", chosen.lambda, {0, 1}, "That of dark energy");
+  setting("Sigma 8", "", chosen.sigma8, {0.2, 2}, "The ripples' size today, in spheres of 8 Mpc/h");
+  setting("Warm dark matter", "keV", chosen.warm_mass, {0, 1},
+          "The lighter it is, the more it wipes out small ripples; 0 is cold");
+  ui.dragged_cosmology = held ? std::optional(chosen) : std::nullopt;
+  if (held || chosen == ui.spec.cosmology.value_or(running)) return;
+  ui.spec.cosmology = chosen;
+  ui.submit();
+}
+
 }  // namespace
 
 void draw_physics_tab(UiState& ui, Widgets& widgets) {
@@ -63,6 +84,14 @@ void draw_physics_tab(UiState& ui, Widgets& widgets) {
     choice = value;
     ui.submit();
   };
+
+  if (const Description& scene = status.info->description; scene.is_universe() && scene.cosmology)
+    draw_cosmology(ui, widgets, *scene.cosmology);
+  if (status.info->could_expand && !first.is_periodic() &&
+      widgets.button("Run as an expanding box", "Starts again, with periodic gravity", -FLT_MIN)) {
+    chosen = {.boundary = Boundary::periodic};
+    ui.submit();
+  }
 
   caption("Steps per frame");
   const std::optional<double> steps =

@@ -26,11 +26,11 @@ void for_each_tick(double low, double high, const Draw& draw) {
 }
 
 void draw_plot(const std::string& title, const std::string& x_label, const std::vector<Curve>& curves,
-               double always_shown) {
+               std::optional<double> always_shown) {
   const std::array<ImVec4, 3> colours{kAccent, ImVec4(1, 0.78F, 0.42F, 1), ImVec4(0.55F, 0.88F, 0.62F, 1)};
   ImGui::TextUnformatted(title.c_str());
-  glm::dvec2 low(HUGE_VAL, always_shown);
-  glm::dvec2 high(-HUGE_VAL, always_shown);
+  glm::dvec2 low(HUGE_VAL, always_shown.value_or(HUGE_VAL));
+  glm::dvec2 high(-HUGE_VAL, always_shown.value_or(-HUGE_VAL));
   for (std::size_t i = 0; i < curves.size(); ++i) {
     ImGui::SameLine();
     ImGui::TextColored(colours.at(i), "%s", curves[i].name.c_str());
@@ -75,14 +75,46 @@ void draw_plot(const std::string& title, const std::string& x_label, const std::
   }
 }
 
+void draw_web(UiState& ui, Widgets& widgets, const WebSurvey& web) {
+  const Units& units = ui.status.info->units;
+  std::vector<Curve> power{{"measured"}, {web.linear.empty() ? "" : "linear"}};
+  for (std::size_t i = 0; i < web.spectrum.size(); ++i) {
+    const PowerBand& band = web.spectrum[i];
+    if (band.power > 0) power[0].points.emplace_back(std::log10(band.k), std::log10(band.power));
+    if (!web.linear.empty()) power[1].points.emplace_back(std::log10(band.k), std::log10(web.linear[i] + 1e-9));
+  }
+  draw_plot("log Power", "log k", power, std::nullopt);
+  tooltip(fmt::format("The spectrum of the density, with lengths in {}",
+                      units.length.empty() ? "the scene's unit" : units.length));
+
+  if (web.haloes.empty()) return aside("No haloes yet");
+  Curve masses{std::to_string(web.haloes.size())};
+  for (std::size_t i = 0; i < web.haloes.size(); ++i)
+    masses.points.emplace_back(std::log10(web.haloes[i].mass), std::log10(static_cast<double>(i + 1)));
+  draw_plot("log Haloes above a mass", "log M", {masses}, 0);
+  tooltip(with_unit("Friends of friends, with 20 members or more of a sample. Masses:", units.mass));
+  for (std::size_t i = 0; i < std::min<std::size_t>(web.haloes.size(), 4); ++i) {
+    if (i > 0) ImGui::SameLine();
+    if (!widgets.button(fmt::format("Halo {}", i + 1),
+                        fmt::format("Follow this halo, of mass {}", format_amount(web.haloes[i].mass, units.mass, 3)),
+                        width_in_row(4)))
+      continue;
+    ui.select(web.haloes[i].central_body);
+    ui.director.follow(Director::Follow::body);
+    ui.look.endless = true;
+  }
+}
+
 }  // namespace
 
-void draw_plots_tab(UiState& ui, Widgets& /*widgets*/) {
+void draw_plots_tab(UiState& ui, Widgets& widgets) {
   const std::vector<Reading>& history = *ui.status.history;
   if (history.empty()) return aside("Measuring...");
   const Units& units = ui.status.info->units;
+  const bool expands = ui.status.physics.gravity.expands();
   const ShownUnit clock =
-      readable_unit(std::max(std::abs(history.front().time), std::abs(history.back().time)), kOfTime, units);
+      expands ? ShownUnit{1, "a"}
+              : readable_unit(std::max(std::abs(history.front().time), std::abs(history.back().time)), kOfTime, units);
   const std::string time = clock.name.empty() ? "time" : clock.name;
   const auto over_time = [&](std::string name, const auto& value_of) {
     Curve curve{std::move(name)};
@@ -98,9 +130,12 @@ void draw_plots_tab(UiState& ui, Widgets& /*widgets*/) {
     draw_plot("Star formation (Msun/year)", time, {over_time(fmt::format("{:.3g}", yearly(history.back())), yearly)},
               0);
   }
-  draw_plot(ui.status.method.gas > GasModel::adiabatic ? "Energy change, with radiation" : "Energy error", time,
-            {over_time(fmt::format("{:+.1e}", history.back().energy_error), &Reading::energy_error)}, 0);
+  draw_plot(ui.status.method.gas > GasModel::adiabatic ? "Energy change, with radiation"
+            : expands                                  ? "Layzer-Irvine error"
+                                                       : "Energy error",
+            time, {over_time(fmt::format("{:+.1e}", history.back().energy_error), &Reading::energy_error)}, 0);
   tooltip("The relative change since the start, or since the forces or bodies were changed");
+  if (ui.status.web) return draw_web(ui, widgets, *ui.status.web);
   draw_plot("Virial ratio 2K/|W|", time,
             {over_time(fmt::format("{:.2f}", history.back().virial_ratio), &Reading::virial_ratio)}, 1);
   tooltip("It settles at 1 in equilibrium");

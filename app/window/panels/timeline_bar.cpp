@@ -38,7 +38,10 @@ void draw_track(UiState& ui, Widgets& widgets) {
     return tooltip("These bodies do not fit the timeline's memory; timeline_megabytes in the settings raises it");
   const float share = std::clamp((ImGui::GetIO().MousePos.x - left) / length, 0.0F, 1.0F);
   const TimelineMark& pointed = marks[std::min<std::size_t>(std::lround(share * gaps), marks.size() - 1)];
-  tooltip(fmt::format("Back to {}{}", format_time(pointed.time, std::abs(status.physics.dt), status.info->units),
+  tooltip(fmt::format("Back to {}{}",
+                      status.physics.gravity.expands()
+                          ? format_epoch(pointed.time, status.physics.gravity.cosmos, status.info->units)
+                          : format_time(pointed.time, std::abs(status.physics.dt), status.info->units),
                       pointed.before.empty() ? "" : ", before the " + pointed.before));
   const bool dragged = ImGui::IsItemActivated() || (ImGui::IsItemActive() && ImGui::GetIO().MouseDelta.x != 0);
   if (dragged && pointed.id != status.rewound_to) ui.simulation.rewind(pointed.id);

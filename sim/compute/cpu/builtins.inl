@@ -8,7 +8,7 @@
 
 namespace virial::kernels {
 
-using std::exp, std::expm1, std::fabs, std::fmax, std::fmin, std::log1p, std::pow, std::sqrt;
+using std::exp, std::floor, std::expm1, std::fabs, std::fmax, std::fmin, std::log1p, std::pow, std::rint, std::sqrt;
 
 REAL_FUNCTION Real mul_add(Real a, Real b, Real c) { return a * b + c; }
 REAL_FUNCTION Real inverse_sqrt(Real x) { return 1 / std::sqrt(x); }
@@ -24,6 +24,10 @@ FUNCTION uint bits_of_float(float x) { return std::bit_cast<uint>(x); }
 FUNCTION float float_of_bits(uint bits) { return std::bit_cast<float>(bits); }
 
 FUNCTION uint add_atomically(uint* word, uint amount) { return std::atomic_ref(*word).fetch_add(amount); }
+
+FUNCTION void add_long_atomically(ulong* sum, ulong amount) {
+  std::atomic_ref(*sum).fetch_add(amount, std::memory_order_relaxed);
+}
 
 FUNCTION void raise_atomically(uint* word, uint value) {
   const std::atomic_ref shared(*word);

@@ -32,6 +32,10 @@ FUNCTION double inverse_sqrt(double x) {
 
 FUNCTION uint add_atomically(uint* word, uint amount) { return atomicAdd(word, amount); }
 
+FUNCTION void add_long_atomically(ulong* sum, ulong amount) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(sum), amount);
+}
+
 FUNCTION void raise_atomically(uint* word, uint value) {
   if (*word < value) atomicMax(word, value);
 }

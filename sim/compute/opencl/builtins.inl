@@ -13,7 +13,7 @@ typedef float4 Quad;
 #define times(x, factor) ((x) * (factor))
 #define square_root sqrt
 #define leading_zeros(bits) ((uint)clz((ulong)(bits)))
-#define lowest_bit(bits) (31 - clz((bits) & -(bits)))
+#define lowest_bit(bits) (31 - clz((uint)(bits) & -(uint)(bits)))
 #define count_ones popcount
 #define bits_of as_ulong
 #define bits_of_float as_uint
@@ -31,6 +31,11 @@ typedef float4 Quad;
 #else
 #define inverse_sqrt rsqrt
 #endif
+
+FUNCTION void add_long_atomically(GLOBAL ulong* sum, ulong amount) {
+  const uint carry = atomic_add((GLOBAL uint*)sum, (uint)amount) + (uint)amount < (uint)amount ? 1 : 0;
+  if ((uint)(amount >> 32) + carry != 0) atomic_add((GLOBAL uint*)sum + 1, (uint)(amount >> 32) + carry);
+}
 
 FUNCTION void raise_atomically(GLOBAL uint* word, uint value) {
   if (*word < value) atomic_max(word, value);

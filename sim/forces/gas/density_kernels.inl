@@ -122,7 +122,7 @@ CREW_KERNEL(find_densities, SPH_PARAMETERS, GAS_TASK_PARAMETERS) {
   const Members members = FLUID_MEMBERS;
   const GasTask task = tasks[pass.first + CREW_INDEX];
   const uint first = first_fluid[task.leaf];
-  const Bracket widest = {1e-6F, 1024};
+  const Bracket widest = {1e-6F, pass.longest};
   for (uint sink = crew_lane(); sink < kSinks; sink += kCrew) brackets[sink] = widest;
   place_sinks(&tree, &members, task, sinks);
   for (uint pending = task.due, turn = 0; pending != 0; ++turn) {

@@ -32,17 +32,18 @@ KERNEL(gather_fluids, SPH_PARAMETERS, GLOBAL const Vector* velocities, GLOBAL Qu
   const Quad point = points[fluid_bodies[i]];
   const GasTiming timing = timings[row];
   const float lag = pass.predicts ? timing.lag : 0;
-  const Vector gain = acceleration_of(field, row, to_wide(lag));
+  const Vector gain = acceleration_of(field, row, to_wide(lag / pass.scales.scale_factor));
   float velocity[3];
   for (int axis = 0; axis < 3; ++axis) {
-    velocity[axis] = to_float(scaled(velocities[row].axis[axis], pass.scales.rest.axis[axis], pass.scales.per_speed)) +
+    velocity[axis] = pass.scales.flow * to_float(scaled(velocities[row].axis[axis], pass.scales.rest.axis[axis],
+                                                        pass.scales.per_speed)) +
                      (pass.predicts ? to_float(gain.axis[axis]) : 0);
   }
   float smoothing = gas.smoothing;
   if (pass.predicts) smoothing *= exp(smaller(larger(gas.memory.divergence * timing.age / 3, -0.2F), 0.2F));
   if (!(smoothing > 0) && gas.phase == kIsGas)
     smoothing = pass.to_frame * cells[leaf_of(&tree, fluid_bodies[i])].centre.w;
-  smoothing = smaller(larger(smoothing, 1e-6F), 1024);
+  smoothing = smaller(larger(smoothing, 1e-6F), pass.longest);
   Fluid fluid = {quad(velocity[0], velocity[1], velocity[2], point.w), 0, 0, 0, gas.memory.viscosity};
   if (gas.phase == kIsGas) give_length(&fluid, &gas, lag, smoothing, pass.predicts ? gas.memory.omega : 1, pass);
   fluids[i] = fluid;

@@ -22,6 +22,8 @@ STRUCT(SphPass) {
   float slow_pace;  // of the longest step
   uint predicts;    // whether a step is under way
   uint planes;
+  float period;   // in the tree's lengths
+  float longest;  // smoothing length
   uint first;
 };
 
@@ -36,7 +38,7 @@ STRUCT(GasTask) {
       MAYBE_UNUSED GLOBAL Quad *fluid_points, MAYBE_UNUSED GLOBAL Box *boxes, MAYBE_UNUSED GLOBAL Fluid *fluids, \
       MAYBE_UNUSED GLOBAL uint *fluid_bodies, MAYBE_UNUSED GLOBAL Gas *gases, MAYBE_UNUSED GLOBAL GasTiming *timings
 #define FLUID_MEMBERS \
-  { first_fluid, fluid_points, boxes, pass.planes }
+  { first_fluid, fluid_points, boxes, pass.planes, pass.period }
 // Where sinks go that had best have a crew each.
 #define GAS_TASK_PARAMETERS GLOBAL const GasTask *tasks, GLOBAL GasTask *loners, GLOBAL uint *loner_count
 

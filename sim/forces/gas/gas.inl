@@ -42,6 +42,11 @@ STRUCT(GasScales) {
   float stiffness;  // the square of the speed of sound, over the pressure for a unit of density
   uint is_adiabatic;
   uint has_gravity;
+  // In an expanding box lengths are comoving, velocities peculiar, energies physical and time conformal.
+  float scale_factor;
+  float flow;    // from the stored velocities
+  float hubble;  // in the direction that time runs
+  float unused;
 };
 
 // The smoothing length is 2.4 spacings, which holds 58 neighbours.

@@ -33,16 +33,24 @@ GasState on_host(const kernels::Gas& gas, double mass, const ReferenceFrame& fra
 
 kernels::GasScales gas_scales(const FieldRequest& request) {
   const ReferenceFrame& frame = request.frame;
+  const Expansion& expansion = request.expansion;
   const bool is_adiabatic = request.gravity.method.gas == GasModel::adiabatic;
   const auto gamma = static_cast<float>(request.gravity.gamma);
-  return {to_kernel(frame.velocity),
-          (request.dt < 0 ? -1 : 1) / request.speed_unit(),
-          1 / frame.length,
-          1 / frame.mass,
-          gamma,
-          is_adiabatic ? gamma : 1,
-          is_adiabatic ? 1U : 0U,
-          request.gravity.constant > 0 ? 1U : 0U};
+  return {
+      to_kernel(frame.velocity),
+      (request.dt < 0 ? -1 : 1) / request.speed_unit(),
+      1 / frame.length,
+      1 / frame.mass,
+      gamma,
+      is_adiabatic ? gamma : 1,
+      is_adiabatic ? 1U : 0U,
+      request.gravity.constant > 0 ? 1U : 0U,
+      static_cast<float>(expansion.now),
+      static_cast<float>(expansion.flow()),
+      static_cast<float>(expansion.expands()
+                             ? std::copysign(frame.length / request.speed_unit() / expansion.conformal(), request.dt)
+                             : 0),
+      0};
 }
 
 kernels::StarRule star_rule(const FieldRequest& request) {

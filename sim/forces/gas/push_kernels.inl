@@ -59,9 +59,10 @@ FUNCTION void add_pushes(PushSums* sums, const Search* search, LOCAL const Nearb
     const Fluid other = {load_constant(&fluids[hits.member].motion), rest.x, rest.y, rest.z, rest.w};
     const float inverse = inverse_sqrt(distance2);
     const float distance = distance2 * inverse * pass.to_frame;
-    const float receding =
+    const float peculiar =
         inverse * ((other.motion.x - own.motion.x) * hits.offset[0] + (other.motion.y - own.motion.y) * hits.offset[1] +
                    (other.motion.z - own.motion.z) * hits.offset[2]);
+    const float receding = peculiar + pass.scales.hubble * distance;
     const float closing = larger(0, -receding);
     const PairSide here = side_of(&own, distance, closing, per_stiffness);
     const PairSide there = side_of(&other, distance, closing, per_stiffness);
@@ -70,7 +71,7 @@ FUNCTION void add_pushes(PushSums* sums, const Search* search, LOCAL const Nearb
     for (int axis = 0; axis < 3; ++axis) sums->push[axis] += force * hits.offset[axis];
     if (pass.scales.is_adiabatic) {
       const float warmer = energy_per_sound2 * (own.sound - other.sound) * (own.sound + other.sound);
-      const float conduction = conduction_speed(&own, &other, receding, pass.scales);
+      const float conduction = conduction_speed(&own, &other, peculiar, pass.scales);
       sums->heating +=
           other.motion.w * (here.stress * here.slope * receding + conduction * warmer * (here.slope + there.slope) / 2);
     }
@@ -114,7 +115,7 @@ CREW_KERNEL(push_gas, SPH_PARAMETERS, GAS_TASK_PARAMETERS) {
     if (leads(&search, k) && search.depth >= 0) send_alone(task, sink, loners, loner_count);
     if (!leads(&search, k) || search.depth >= 0) continue;
     GLOBAL GasMemory* memory = &gases[rows[fluid_bodies[first + sink]]].memory;
-    for (int axis = 0; axis < 3; ++axis) memory->push[axis] = push[axis];
+    for (int axis = 0; axis < 3; ++axis) memory->push[axis] = pass.scales.scale_factor * push[axis];
     memory->heating = heating;
     memory->pace = larger(pace, 4 * fabs(memory->divergence));
   }

@@ -46,13 +46,17 @@ class GasTerm final : public ForceTerm {
   void find_pushes(const FieldRequest& request) {
     tree_.keep_up(request);
     const Planes& planes = tree_.planes();
-    pass_ = {gas_scales(request),
-             star_rule(request),
-             static_cast<float>(tree_.frame().length / request.frame.length),
-             static_cast<float>(request.frame.length / request.speed_unit() / std::abs(request.dt)),
-             request.is_midway ? 1U : 0U,
-             planes.count,
-             0};
+    pass_ = {
+        gas_scales(request),
+        star_rule(request),
+        static_cast<float>(tree_.frame().length / request.frame.length),
+        static_cast<float>(request.frame.length / request.speed_unit() /
+                           std::abs(request.dt * request.expansion.conformal())),
+        request.is_midway ? 1U : 0U,
+        planes.count,
+        static_cast<float>(request.gravity.box / tree_.frame().length),
+        static_cast<float>(request.gravity.is_periodic() ? 0.2 * request.gravity.box / request.frame.length : 1024),
+        0};
     if (shape_ != tree_.shapes()) number_fluids();
     context_.run(kernels::gather_fluids, count_, arguments(0), store_[kVelocity], store_[kNarrowField],
                  reinterpret_cast<double*>(store_[kWideField]));

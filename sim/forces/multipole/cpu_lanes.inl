@@ -87,15 +87,17 @@ HWY_INLINE void load_fields(V* fields, const Records& records, int quad) {
 
 #endif
 
-/// A cell in each lane, as a sink sees it.
+/// A cell in each lane, as a sink sees it, in a periodic box or with a `box` of zero.
 struct CellLanes {
-  HWY_INLINE CellLanes(const Records& cells, const Cell& sink) {
+  HWY_INLINE CellLanes(const Records& cells, const Cell& sink, float box) {
     V fields[8];
     load_fields(fields, cells, 0);
     load_fields(fields + 4, cells, 1);
     to_sink[0] = (all(sink.centre.x) - fields[0]) + (all(sink.rest.x) - fields[4]);
     to_sink[1] = (all(sink.centre.y) - fields[1]) + (all(sink.rest.y) - fields[5]);
     to_sink[2] = (all(sink.centre.z) - fields[2]) + (all(sink.rest.z) - fields[6]);
+    for (int axis = 0; box > 0 && axis < 3; ++axis)
+      to_sink[axis] = hn::NegMulAdd(all(box), hn::Round(times(to_sink[axis], 1 / box)), to_sink[axis]);
     radius = fields[3];
     mass = fields[7];
   }
@@ -110,7 +112,8 @@ struct CellLanes {
 struct SourceBatch {
   static constexpr std::size_t kMost = 64;
 
-  HWY_INLINE SourceBatch(const TreeView& tree, const Soft* softs, const Cell& sink, CellSpan sources)
+  HWY_INLINE SourceBatch(const TreeView& tree, const Soft* softs, const Cell& sink, CellSpan sources,
+                         const WalkSettings& settings)
       : count(std::min(kMost, sources.size())) {
     for (std::size_t first = 0; first < count; first += kLanes) {
       Records records;
@@ -121,7 +124,7 @@ struct SourceBatch {
         cell[first + lane] = source;
         std::memcpy(bodies[first + lane], tree.first_body + source, sizeof(bodies[0]));
       }
-      const CellLanes seen(records, sink);
+      const CellLanes seen(records, sink, settings.box);
       for (int axis = 0; axis < 3; ++axis) hn::StoreU(seen.to_sink[axis], Tag(), &to_sink[axis][first]);
       hn::StoreU(seen.radius, Tag(), &radius[first]);
       hn::StoreU(seen.mass, Tag(), &mass[first]);
@@ -151,7 +154,8 @@ struct SourceBatch {
 class NearBodies {
  public:
   /// Returns how many there are.
-  std::size_t gather(const TreeView& tree, const Soft* softs, const Sink& sink, CellSpan leaves) {
+  std::size_t gather(const TreeView& tree, const Soft* softs, const Sink& sink, CellSpan leaves,
+                     const WalkSettings& settings) {
     for (Column& column : columns_) {
       column.resize(std::max(column.size(), leaves.size() * kLeafBodies + kLanes));
     }
@@ -161,7 +165,7 @@ class NearBodies {
     for (const unsigned leaf : leaves) {
       if (tree.first_body[leaf] == sink.first_body) own_start_ = count;
       float offset[3];
-      offset_between(offset, sink.cell, tree.cells[leaf]);
+      offset_to_source(offset, sink.cell, tree.cells[leaf], settings);
       const Quad* points = tree.points + tree.first_body[leaf];
       const unsigned size = bodies_in(&tree, leaf);
       // Whole vectors overrun the leaf, and the next leaf overwrites the excess.
@@ -187,8 +191,8 @@ class NearBodies {
 
   /// Unless `Refine` is set, 1/r is the processor's 12-bit estimate, whose error is lost in the far field's. With
   /// `Own`, `softening2` is only the target's part.
-  template <bool Refine, bool Own>
-  void add_pulls(const Quad target, float softening2, float* acceleration) const {
+  template <bool Refine, bool Own, bool IsCut = false>
+  void add_pulls(const Quad target, float softening2, float* acceleration, float per_cutoff = 0) const {
     V pull[3] = {all(0), all(0), all(0)};
 #pragma GCC unroll 2
     for (std::size_t i = 0; i < count_; i += kLanes) {
@@ -198,7 +202,10 @@ class NearBodies {
       const V dz = all(target.z) - load(2, i);
       const V distance2 = softened_distance2(dx, dy, dz, Own ? all(softening2) + load(4, i) : all(softening2));
       const V inverse = Refine ? inverse_sqrt(distance2) : estimate_inverse_sqrt(distance2);
-      add_scaled(pull, (load(3, i) * inverse) * (inverse * inverse), dx, dy, dz);
+      add_scaled(pull,
+                 IsCut ? load(3, i) * cut_inverse_cube(distance2, inverse, all(per_cutoff), all(1))
+                       : (load(3, i) * inverse) * (inverse * inverse),
+                 dx, dy, dz);
     }
     for (int axis = 0; axis < 3; ++axis) acceleration[axis] -= sum_of(pull[axis]);
   }
@@ -210,9 +217,12 @@ class NearBodies {
     const float mass = std::exchange(own_mass, 0.0F);
     V depth = all(0);
     for (std::size_t i = 0; i < count_; i += kLanes) {
-      depth = depth + well_depth(load(0, i) - all(target.x), load(1, i) - all(target.y), load(2, i) - all(target.z),
-                                 load(3, i), all(softening2) + (settings.own_softs != 0 ? load(4, i) : all(0)),
-                                 all(settings.floor2));
+      const V offset[3] = {load(0, i) - all(target.x), load(1, i) - all(target.y), load(2, i) - all(target.z)};
+      const V soft = all(softening2) + (settings.own_softs != 0 ? load(4, i) : all(0));
+      depth = depth + (settings.is_periodic != 0
+                           ? load(3, i) * cut_inverse(dot3(offset, offset) + soft, all(settings.floor2),
+                                                      all(settings.per_cutoff), all(1))
+                           : well_depth(offset[0], offset[1], offset[2], load(3, i), soft, all(settings.floor2)));
     }
     own_mass = mass;
     return sum_of(depth);

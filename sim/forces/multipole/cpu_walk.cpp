@@ -32,6 +32,8 @@ using kernels::kAbsorb, kernels::kDefer, kernels::kLeafBodies, kernels::kOpen, k
 
 #include "sim/physics/terms.inl"
 
+#include "sim/physics/cut.inl"
+
 #include "sim/physics/expansion.inl"
 
 #include "sim/forces/multipole/cpu_lanes.inl"
@@ -40,21 +42,21 @@ constexpr Cell kMasslessCell{};
 constexpr Moments kNoMoments{};
 constexpr int kFieldTerms = 4;
 
-/// With the choice as a constant, so that the common loop has no trace of the other.
+/// With the choices as constants, so that the common loop has no trace of the others.
 template <class Loop>
-HWY_INLINE void for_either_softening(WalkSettings settings, const Loop& loop) {
-  if (std::exchange(settings.own_softs, 0) == 0) return loop(settings);
-  settings.own_softs = 1;
-  loop(settings);
+HWY_INLINE void for_each_version(const WalkSettings& settings, const Loop& loop) {
+  if (settings.is_periodic != 0)
+    return settings.own_softs != 0 ? loop(fixed_as(settings, 1, 1)) : loop(fixed_as(settings, 0, 1));
+  settings.own_softs != 0 ? loop(fixed_as(settings, 1, 0)) : loop(fixed_as(settings, 0, 0));
 }
 
 std::array<float, 4> guess_acceleration(const TreeView& tree, const Soft* softs, const Sink sink, CellSpan sources,
                                         const WalkSettings settings) {
   V sums[4] = {all(0), all(0), all(0), all(0)};
   for (std::size_t first = 0; first < sources.size(); first += SourceBatch::kMost) {
-    const SourceBatch batch(tree, softs, sink.cell, sources.subspan(first));
+    const SourceBatch batch(tree, softs, sink.cell, sources.subspan(first), settings);
     float parts[4][SourceBatch::kMost];
-    for_either_softening(
+    for_each_version(
         settings, [&](const WalkSettings fixed) HWY_ATTR __attribute__((always_inline)) {
           for (std::size_t i = 0; i < whole_vectors(batch.count); ++i) {
             const float offset[3] = {-batch.to_sink[0][i], -batch.to_sink[1][i], -batch.to_sink[2][i]};
@@ -91,7 +93,7 @@ class SinkWorker {
         children_.add_range(tree_.first_child[opened], tree_.first_child[opened + 1] - tree_.first_child[opened]);
       judged_[kOpen].clear();
     }
-    absorb<Terms>(sink, local);
+    settings_.is_periodic != 0 ? absorb<Terms, true>(sink, local) : absorb<Terms, false>(sink, local);
     counts.expansions += judged_[kAbsorb].cells().size();
     return {judged_[kDefer].cells().begin(), judged_[kDefer].cells().end()};
   }
@@ -99,13 +101,16 @@ class SinkWorker {
   /// Adds the near leaves' pull or wells to the field terms of each of the sink's bodies.
   void sum_pairs(const Sink& sink, const Quad* targets, std::array<float, kFieldTerms>* fields) {
     const unsigned count = sink.end_body - sink.first_body;
-    counts.pairs += count * near_.gather(tree_, softs_, sink, judged_[kSumPairs].cells());
+    counts.pairs += count * near_.gather(tree_, softs_, sink, judged_[kSumPairs].cells(), settings_);
     for (unsigned i = 0; i < count; ++i) {
       const float softening2 =
           softs_ != nullptr ? softs_[first_body_soft(&tree_) + sink.first_body + i].middle : settings_.softening2;
       float* pull = &fields[i][1];
       if (quantity_ == Quantity::potential) {
         fields[i][0] += near_.sum_depths(targets[i], i, softening2, settings_);
+      } else if (settings_.is_periodic != 0) {
+        softs_ != nullptr ? near_.add_pulls<true, true, true>(targets[i], softening2, pull, settings_.per_cutoff)
+                          : near_.add_pulls<true, false, true>(targets[i], softening2, pull, settings_.per_cutoff);
       } else if (softs_ != nullptr) {
         refine_ ? near_.add_pulls<true, true>(targets[i], softening2, pull)
                 : near_.add_pulls<false, true>(targets[i], softening2, pull);
@@ -124,9 +129,9 @@ class SinkWorker {
     const WalkSettings settings = settings_;
     const unsigned leaves = tree_.leaves;
     for (std::size_t first = 0; first < sources.size(); first += SourceBatch::kMost) {
-      const SourceBatch batch(tree_, softs_, sink.cell, sources.subspan(first));
+      const SourceBatch batch(tree_, softs_, sink.cell, sources.subspan(first), settings);
       unsigned verdicts[SourceBatch::kMost];
-      for_either_softening(
+      for_each_version(
           settings, [&](const WalkSettings fixed) HWY_ATTR __attribute__((always_inline)) {
             for (std::size_t i = 0; i < whole_vectors(batch.count); ++i) {
               const float offset[3] = {batch.to_sink[0][i], batch.to_sink[1][i], batch.to_sink[2][i]};
@@ -140,7 +145,7 @@ class SinkWorker {
     }
   }
 
-  template <int Terms>
+  template <int Terms, bool IsCut>
   void absorb(const Sink sink, float* local) {
     const CellSpan absorbed = judged_[kAbsorb].cells();
     V sums[Terms];
@@ -155,7 +160,7 @@ class SinkWorker {
         moments[lane] = (real ? tree_.moments[absorbed[first + lane]] : kNoMoments).quads;
         kernels::fetch_ahead(tree_.moments + absorbed[std::min(first + lane + kLanes, absorbed.size() - 1)]);
       }
-      const CellLanes seen(cells, sink.cell);
+      const CellLanes seen(cells, sink.cell, IsCut ? settings_.box : 0);
       V softening2 = all(settings_.softening2);
       if (softs_ != nullptr) {
         float middles[kLanes];
@@ -167,7 +172,11 @@ class SinkWorker {
       multipole[0] = seen.mass;
       UNROLL
       for (int k = kFirstQuadrupole; k < kMultipoleTerms; k += 4) load_fields(multipole + k, moments, k / 4 - 1);
-      add_multipole_to_local(sums, Terms, multipole, seen.to_sink, softening2, all(settings_.floor2));
+      V shares[kOrder + 1];
+      if constexpr (IsCut)
+        find_shares(shares, dot3(seen.to_sink, seen.to_sink) + softening2, all(settings_.per_cutoff), all(1));
+      add_multipole_to_local(sums, Terms, multipole, seen.to_sink, softening2, all(settings_.floor2),
+                             IsCut ? shares : nullptr);
     }
     for (int n = 0; n < Terms; ++n) local[n] += sum_of(sums[n]);
   }

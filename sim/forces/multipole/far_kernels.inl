@@ -14,7 +14,7 @@ CONSTANT(kResidentWalkers, kResidentTeams);
 // The root's parent defers the root and has no field. The sentinel of the leaves defers nothing.
 KERNEL(start_walk, WALK_PARAMETERS) {
   TAKE_ITEM(i);
-  const Walk walk = WALK_VIEW(0);
+  const Walk walk = WALK_VIEW(0, 0);
   const WalkCounters none = {2, 0, {0, 0}, {0, 0}, {0, 0}};
   const Local empty = {{0}, 0};
   counters[i] = none;
@@ -43,7 +43,7 @@ FUNCTION void inherit_cells(Team team, const Walk* walk, uint first, uint count,
       const Cell seen = load_cell(&walk->tree, source);
       const uint bodies[2] = {walk->tree.first_body[source], walk->tree.first_body[source + 1]};
       float offset[3];
-      offset_between(offset, sink.cell, seen);
+      offset_to_source(offset, sink.cell, seen, walk->settings);
       add_source_to_guess(guess, &sink, offset, seen.centre.w, seen.rest.w, bodies, soft_at(walk, source),
                           walk->settings);
     }
@@ -140,26 +140,32 @@ FUNCTION void walk_cell(Team team, const Walk* walk, int kind, uint cell, uint f
   walk->crowded[add_atomically(&walk->counters->crowded_leaves, 1)] = crowded;
 }
 
-#define INHERIT_KERNEL(name, own_softs)                                               \
+#define INHERIT_KERNEL(name, own_softs, is_periodic)                                  \
   GROUP_KERNEL(name, kTeam, 1, WALK_PARAMETERS, uint first, uint count, uint lanes) { \
     FORM_TEAM(team, 1);                                                               \
-    const Walk walk = WALK_VIEW(own_softs);                                           \
+    const Walk walk = WALK_VIEW(own_softs, is_periodic);                              \
     inherit_cells(team, &walk, first, count, lanes);                                  \
   }
 
-#define WALK_KERNEL(name, kind, own_softs)                                                                         \
+#define WALK_KERNEL(name, kind, own_softs, is_periodic)                                                            \
   GROUP_KERNEL(name, kTeam, kResidentWalkers, WALK_PARAMETERS, TASK_PARAMETERS, uint first, uint first_openable) { \
     FORM_TEAM(team, kTeam + 1);                                                                                    \
     SHARED SinkScratch scratch;                                                                                    \
-    const Walk walk = WALK_VIEW(own_softs);                                                                        \
+    const Walk walk = WALK_VIEW(own_softs, is_periodic);                                                           \
     walk_cell(team, &walk, kind, first + TAKE_TASK, first_openable, &scratch);                                     \
   }
 
-INHERIT_KERNEL(inherit, 0)
-INHERIT_KERNEL(inherit_own, 1)
-WALK_KERNEL(walk_branches, kBranchSink, 0)
-WALK_KERNEL(walk_own_branches, kBranchSink, 1)
-WALK_KERNEL(walk_leaves, kLeafSink, 0)
-WALK_KERNEL(walk_own_leaves, kLeafSink, 1)
+INHERIT_KERNEL(inherit_plane, 0, 0)
+INHERIT_KERNEL(inherit_own_plane, 1, 0)
+INHERIT_KERNEL(inherit_periodic_plane, 0, 1)
+INHERIT_KERNEL(inherit_own_periodic_plane, 1, 1)
+WALK_KERNEL(walk_branches, kBranchSink, 0, 0)
+WALK_KERNEL(walk_own_branches, kBranchSink, 1, 0)
+WALK_KERNEL(walk_periodic_branches, kBranchSink, 0, 1)
+WALK_KERNEL(walk_own_periodic_branches, kBranchSink, 1, 1)
+WALK_KERNEL(walk_leaves, kLeafSink, 0, 0)
+WALK_KERNEL(walk_own_leaves, kLeafSink, 1, 0)
+WALK_KERNEL(walk_periodic_leaves, kLeafSink, 0, 1)
+WALK_KERNEL(walk_own_periodic_leaves, kLeafSink, 1, 1)
 
 END_SHARED

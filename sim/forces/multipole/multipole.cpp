@@ -1,9 +1,12 @@
 #include "sim/forces/multipole/multipole.hpp"
 
+#include <optional>
+
 #include "sim/core/point.hpp"
 #include "sim/forces/multipole/downward_pass.hpp"
 #include "sim/forces/multipole/prune_kernels.inl"
 #include "sim/forces/multipole/softening_kernels.inl"
+#include "sim/forces/periodic/mesh.hpp"
 
 namespace virial {
 namespace {
@@ -27,12 +30,13 @@ kernels::WalkSettings settings_for(const FieldRequest& request, const ReferenceF
 
 class MultipoleTerm final : public ForceTerm {
  public:
-  MultipoleTerm(Store& store, Tree& tree)
+  MultipoleTerm(Store& store, Tree& tree, const ForceMethod& method)
       : store_(store),
         tree_(tree),
         pass_(store.context().device().kind == DeviceKind::cpu ? cpu::make_lane_pass(store)
                                                                : make_team_pass(store, tree)) {
     tree.reserve();
+    if (method.boundary == Boundary::periodic) mesh_.emplace(store, method.accuracy);
   }
 
   void evaluate(const FieldRequest& request, bool adds) override {
@@ -40,6 +44,7 @@ class MultipoleTerm final : public ForceTerm {
     kernels::WalkSettings settings = settings_for(request, tree_.frame());
     settings.own_softs = store_[kSoftening] != nullptr ? 1 : 0;
     if (settings.own_softs != 0 && shape_of_softs_ != tree_.shapes()) find_softs(settings.floor2);
+    if (mesh_) add_long_range(settings, request, std::exchange(adds, true));
     if (tree_.are_few(request)) return walk_alone(settings, request, adds);
     const WorkCounts work = pass_->run(settings, tree_for(request.active), softs_.data(), request, adds);
     if (request.profile == nullptr) return;
@@ -51,6 +56,18 @@ class MultipoleTerm final : public ForceTerm {
   [[nodiscard]] double energy_share() const override { return 0.5; }
 
  private:
+  /// And leaves the walk the rest. Few bodies make do with the mesh of an earlier substep.
+  void add_long_range(kernels::WalkSettings& settings, const FieldRequest& request, bool adds) {
+    if (!tree_.are_few(request)) mesh_->solve(request);
+    mesh_->give(request, adds);
+    const double box = request.gravity.box / tree_.frame().length;
+    settings.is_periodic = 1;
+    settings.box = static_cast<float>(box);
+    settings.per_box = static_cast<float>(1 / box);
+    settings.per_cutoff = static_cast<float>(1 / (box * mesh_->cutoff()));
+    settings.least_error = static_cast<float>(0.2 * settings.tolerance * mesh_->usual_pull() / (box * box));
+  }
+
   void walk_alone(const kernels::WalkSettings& settings, const FieldRequest& request, bool adds) {
     Context& context = store_.context();
     loners_.fit(context, tree_.most_few());
@@ -101,12 +118,13 @@ class MultipoleTerm final : public ForceTerm {
   Array<unsigned> ranks_;
   Array<unsigned> pruned_parents_;
   std::unique_ptr<DownwardPass> pass_;
+  std::optional<Mesh> mesh_;
 };
 
 }  // namespace
 
 std::unique_ptr<ForceTerm> make_multipole_term(Store& store, Tree& tree, const ForceMethod& method) {
-  return method.solver == Solver::fmm ? std::make_unique<MultipoleTerm>(store, tree) : nullptr;
+  return method.solver == Solver::fmm ? std::make_unique<MultipoleTerm>(store, tree, method) : nullptr;
 }
 
 }  // namespace virial

@@ -8,7 +8,7 @@ BEGIN_SHARED
 // One whose bodies differ in their softening is too wide for any sink.
 KERNEL(make_clumps, WALK_PARAMETERS, GLOBAL Quad* centres, GLOBAL float* radii) {
   TAKE_ITEM(i);
-  const Walk walk = WALK_VIEW(settings.own_softs);
+  const Walk walk = WALK_VIEW(settings.own_softs, 0);
   const uint leaf = i / kClumpsInLeaf;
   const uint first = first_body[leaf] + i % kClumpsInLeaf * kClump;
   const uint end = first_body[leaf + 1];
@@ -54,7 +54,7 @@ FUNCTION void meet_staged(bool pull, uint per_lane, Targets* targets, LOCAL cons
       const float* target = targets->position[k];
       add_pair(pull, targets->sums[k], source.x - target[0], source.y - target[1], source.z - target[2], source.w,
                j + slice == own_start + k * kTargetGroups + lane_index() % kTargetGroups,
-               softening2_of(target[3], soft, settings), settings.floor2);
+               softening2_of(target[3], soft, settings), settings);
     }
   }
 }
@@ -164,22 +164,26 @@ FUNCTION void finish_leaf(Team team, bool pull, const Walk* walk, Clumps clumps,
   count_work(walk, walk->counters->pairs, met * count);
 }
 
-#define NEAR_KERNEL(name, pull, own_softs)                                                      \
+#define NEAR_KERNEL(name, pull, own_softs, is_periodic)                                         \
   GROUP_KERNEL(name, kTeam, kResidentTeams, WALK_PARAMETERS, TASK_PARAMETERS, FIELD_PARAMETERS, \
                GLOBAL const Quad* centres, GLOBAL const float* radii, uint first) {             \
     const Clumps clumps = {centres, radii};                                                     \
     FORM_TEAM(team, 1);                                                                         \
     SHARED NearScratch scratch;                                                                 \
     SHARED float staged_softs[(own_softs) ? kStagedBodies + kSourceSlices : 1];                 \
-    const Walk walk = WALK_VIEW(own_softs);                                                     \
+    const Walk walk = WALK_VIEW(own_softs, is_periodic);                                        \
     const FieldView field = FIELD_VIEW;                                                         \
     for (uint i = TAKE_TASK; i < tasks; i = tickets ? TAKE_TASK : i + items)                    \
       finish_leaf(team, pull, &walk, clumps, first + i, field, &scratch, staged_softs);         \
   }
 
-NEAR_KERNEL(sum_near_pulls, true, 0)
-NEAR_KERNEL(sum_near_depths, false, 0)
-NEAR_KERNEL(sum_own_near_pulls, true, 1)
-NEAR_KERNEL(sum_own_near_depths, false, 1)
+NEAR_KERNEL(sum_near_pulls, true, 0, 0)
+NEAR_KERNEL(sum_own_near_pulls, true, 1, 0)
+NEAR_KERNEL(sum_periodic_near_pulls, true, 0, 1)
+NEAR_KERNEL(sum_own_periodic_near_pulls, true, 1, 1)
+NEAR_KERNEL(sum_near_depths, false, 0, 0)
+NEAR_KERNEL(sum_own_near_depths, false, 1, 0)
+NEAR_KERNEL(sum_periodic_near_depths, false, 0, 1)
+NEAR_KERNEL(sum_own_periodic_near_depths, false, 1, 1)
 
 END_SHARED

@@ -52,17 +52,16 @@ FUNCTION void list_near_leaves(const Walk* walk, uint leaf, const ListReader* li
     bodies.first = walk->tree.first_body[source];
     bodies.count = bodies_in(&walk->tree, source);
     near.first_clump = first_clump_of(source, bodies.first);
-    offset_between(near.offset, load_cell(&walk->tree, leaf), load_cell(&walk->tree, source));
+    offset_to_source(near.offset, load_cell(&walk->tree, leaf), load_cell(&walk->tree, source), walk->settings);
   }
   scratch->bodies[lane_index()] = bodies;
   scratch->leaves[lane_index()] = near;
 }
 
-FUNCTION bool may_merge(Quad centre, float radius, Quad box_middle, Quad box_reach, float softening2) {
-  const float gap[3] = {fmax(fabs(centre.x - box_middle.x) - box_reach.x, 0.0F),
-                        fmax(fabs(centre.y - box_middle.y) - box_reach.y, 0.0F),
-                        fmax(fabs(centre.z - box_middle.z) - box_reach.z, 0.0F)};
-  return monopole_suffices(box_middle.w, radius, centre.w, softened_distance2(gap[0], gap[1], gap[2], softening2));
+FUNCTION float gap2_from(Quad centre, Quad box_middle, Quad box_reach, float softening2) {
+  return softened_distance2(fmax(fabs(centre.x - box_middle.x) - box_reach.x, 0.0F),
+                            fmax(fabs(centre.y - box_middle.y) - box_reach.y, 0.0F),
+                            fmax(fabs(centre.z - box_middle.z) - box_reach.z, 0.0F), softening2);
 }
 
 // Adds the next few of the listed leaves, with a lane for each clump, and then a slice of massless bodies. The sink's
@@ -88,10 +87,15 @@ FUNCTION void stage_leaves(Team team, bool pull, const Walk* walk, Clumps clumps
 
   const Quad reach = scratch->box_reach;
   const bool is_own = !pull && leaf.first == own_first;  // no body may fall into its own well
-  const bool merges = !is_own & may_merge(centre, radius, scratch->box_middle, reach,
-                                          softening2_of(fmax(reach.w, 0.0F), softs[0], walk->settings));
+  const Quad middle = scratch->box_middle;
+  const float softening2 = softening2_of(fmax(reach.w, 0.0F), softs[0], walk->settings);
+  const bool merges =
+      !is_own & monopole_suffices(middle.w, radius, centre.w, gap2_from(centre, middle, reach, softening2));
+  const bool is_lost =
+      walk->settings.is_periodic && is_cut_off(square_root(gap2_from(centre, middle, reach, 0)) - radius, centre.w,
+                                               0.5F * middle.w, walk->settings.per_cutoff);
   if (merges) points[0] = centre;
-  const uint given = least(size, merges ? 1 : kClump);
+  const uint given = is_lost ? 0 : least(size, merges ? 1 : kClump);
   const uint end = staged->count + running_sum(team, given);
   UNROLL
   for (uint k = 0; k < kClump; ++k) {

@@ -33,6 +33,7 @@ KERNEL(list_loners, TREE_PARAMETERS, WalkSettings settings, GLOBAL const Soft* s
   const Soft soft = soft_of(softs, first_body_soft(&tree) + body, settings);
   float guess[4] = {0, 0, 0, 0};
   for (uint cell = leaf; cell <= root; cell = parents[cell]) {
+    if (cells[cell].centre.w * settings.per_cutoff > 1) break;
     const float none[3] = {0, 0, 0};
     add_to_guess(guess, none, larger(0, cells[cell].rest.w - points[body].w), 2 * cells[cell].centre.w,
                  softening2_of(soft.middle, soft_of(softs, cell, settings).middle, settings), settings.floor2);
@@ -42,7 +43,9 @@ KERNEL(list_loners, TREE_PARAMETERS, WalkSettings settings, GLOBAL const Soft* s
   const float terms[4] = {0, per_scale * last.x, per_scale * last.y, per_scale * last.z};
   // On a black hole at a galaxy's centre the pulls cancel at every step.
   const Loner loner = {
-      leaf, body, larger(allowed_error_of(guess, terms, settings.tolerance), 0.3F * settings.tolerance * guess[3])};
+      leaf, body,
+      larger(allowed_error_of(guess, terms, settings.tolerance), 0.3F * settings.tolerance * guess[3]) +
+          settings.least_error};
   loners[add_atomically(count, 1)] = loner;
 }
 

@@ -22,9 +22,12 @@ class TeamPass final : public DownwardPass {
                  const FieldRequest& request, bool adds) override {
     cells_ = cells;
     softs_ = softs;
-    const auto& plain_near = request.pull() ? kernels::sum_near_pulls : kernels::sum_near_depths;
-    const auto& own_near = request.pull() ? kernels::sum_own_near_pulls : kernels::sum_own_near_depths;
     settings_ = settings;
+    const auto& near = request.pull()
+                           ? version_of(kernels::sum_near_pulls, kernels::sum_own_near_pulls,
+                                        kernels::sum_periodic_near_pulls, kernels::sum_own_periodic_near_pulls)
+                           : version_of(kernels::sum_near_depths, kernels::sum_own_near_depths,
+                                        kernels::sum_periodic_near_depths, kernels::sum_own_periodic_near_depths);
     counting_ = request.profile != nullptr;
     const unsigned crowded_leaves = walk_planes(request.stop).crowded_leaves;
     context_.end_phase(request.profile, "far field");
@@ -35,13 +38,14 @@ class TeamPass final : public DownwardPass {
           const unsigned teams = has_queues(count)   ? kernels::kResidentTeams * context_.units()
                                  : are_plenty(count) ? count / 4
                                                      : count;
-          context_.run(softs != nullptr ? own_near : plain_near, teams, arguments(), offer_tasks(count),
-                       field_arguments(store_, request.active, adds), clump_centres_, clump_radii_, first);
+          context_.run(near, teams, arguments(), offer_tasks(count), field_arguments(store_, request.active, adds),
+                       clump_centres_, clump_radii_, first);
         });
     context_.end_phase(request.profile, "near field");
     context_.in_slices(crowded_leaves, teams_in_slice() / kernels::kLeafBodies, request.stop,
                        [&](std::uint64_t first, unsigned count) {
-                         context_.run(kernels::walk_crowds, count * kernels::kLeafBodies, arguments(),
+                         context_.run(settings.is_periodic != 0 ? kernels::walk_periodic_crowds : kernels::walk_crowds,
+                                      count * kernels::kLeafBodies, arguments(),
                                       field_arguments(store_, request.active, true), first, request.pull());
                        });
     context_.end_phase(request.profile, "lone walks");
@@ -56,11 +60,11 @@ class TeamPass final : public DownwardPass {
     settings_ = settings;
     cells_ = cells;
     softs_ = softs;
-    context_.in_slices(request.active_count, teams_in_slice() / 8, request.stop,
-                       [&](std::uint64_t first, unsigned count) {
-                         context_.run(kernels::walk_from_root, count, arguments(),
-                                      field_arguments(store_, nullptr, adds), loners, first);
-                       });
+    context_.in_slices(
+        request.active_count, teams_in_slice() / 8, request.stop, [&](std::uint64_t first, unsigned count) {
+          context_.run(settings.is_periodic != 0 ? kernels::walk_periodic_from_root : kernels::walk_from_root, count,
+                       arguments(), field_arguments(store_, nullptr, adds), loners, first);
+        });
   }
 
  private:
@@ -72,6 +76,11 @@ class TeamPass final : public DownwardPass {
   [[nodiscard]] Arguments arguments() const {
     return std::tuple_cat(cells_, std::tuple(settings_, locals_.data(), lists_.data(), pool_.data(), pool_.size() / 4,
                                              crowded_.data(), counters_.data(), counting_, softs_));
+  }
+
+  template <class Version>
+  [[nodiscard]] Version version_of(Version plain, Version own, Version periodic, Version both) const {
+    return std::array{plain, own, periodic, both}.at(settings_.own_softs + 2 * settings_.is_periodic);
   }
 
   [[nodiscard]] bool are_plenty(unsigned tasks) const { return tasks > 600 * context_.units(); }
@@ -94,15 +103,17 @@ class TeamPass final : public DownwardPass {
     const unsigned cells = planes.size(plane);
     const unsigned cells_in_unit = cells / context_.units();
     const unsigned lanes = cells_in_unit < 150 ? kernels::kTeam : cells_in_unit < 1500 ? 4 : 2;
-    context_.run(softs_ != nullptr ? kernels::inherit_own : kernels::inherit, divide_up(cells * lanes, kernels::kTeam),
-                 arguments(), planes.first.at(plane), cells, lanes);
+    context_.run(version_of(kernels::inherit_plane, kernels::inherit_own_plane, kernels::inherit_periodic_plane,
+                            kernels::inherit_own_periodic_plane),
+                 divide_up(cells * lanes, kernels::kTeam), arguments(), planes.first.at(plane), cells, lanes);
     // A small plane takes as long as its slowest team, so it leaves finer sources to the planes below.
     const unsigned first_openable = planes.first.at(cells < 512 ? plane + 1 : 1);
-    const auto& plain = plane > 0 ? kernels::walk_branches : kernels::walk_leaves;
-    const auto& own = plane > 0 ? kernels::walk_own_branches : kernels::walk_own_leaves;
+    const auto& walk = plane > 0 ? version_of(kernels::walk_branches, kernels::walk_own_branches,
+                                              kernels::walk_periodic_branches, kernels::walk_own_periodic_branches)
+                                 : version_of(kernels::walk_leaves, kernels::walk_own_leaves,
+                                              kernels::walk_periodic_leaves, kernels::walk_own_periodic_leaves);
     context_.in_slices(cells, teams_in_slice(), stop, [&](std::uint64_t first, unsigned count) {
-      context_.run(softs_ != nullptr ? own : plain, count, arguments(), offer_tasks(count),
-                   planes.first.at(plane) + first, first_openable);
+      context_.run(walk, count, arguments(), offer_tasks(count), planes.first.at(plane) + first, first_openable);
     });
   }
 

@@ -38,16 +38,11 @@ STRUCT(Walk) {
   TREE_PARAMETERS, WalkSettings settings, GLOBAL Local *locals, GLOBAL uint *lists, GLOBAL uint *pool, \
       uint pool_fours, GLOBAL CrowdedLeaf *crowded, GLOBAL WalkCounters *counters, uint counting,      \
       GLOBAL const Soft *softs
-#define WALK_VIEW(own_softs)                                                                                      \
-  {                                                                                                               \
-    TREE_VIEW, with_own_softs(settings, own_softs), locals, lists, pool, pool_fours, crowded, counters, counting, \
-        softs                                                                                                     \
+#define WALK_VIEW(own_softs, is_periodic)                                                                      \
+  {                                                                                                            \
+    TREE_VIEW, fixed_as(settings, own_softs, is_periodic), locals, lists, pool, pool_fours, crowded, counters, \
+        counting, softs                                                                                        \
   }
-
-FUNCTION WalkSettings with_own_softs(WalkSettings settings, uint own_softs) {
-  settings.own_softs = own_softs;
-  return settings;
-}
 
 FUNCTION Soft soft_at(const Walk* walk, uint index) { return soft_of(walk->softs, index, walk->settings); }
 
@@ -179,7 +174,7 @@ FUNCTION int judge_batch(Team team, const Walk* walk, int kind, const Sink* sink
   load_pair_early(children, walk->tree.first_child + cell);
   const Cell seen = load_cell(&walk->tree, cell);
   float offset[3];
-  offset_between(offset, sink->cell, seen);
+  offset_to_source(offset, sink->cell, seen, walk->settings);
   const int judged = judge(kind, sink, length2_of(offset), seen.centre.w, seen.rest.w, bodies, cell >= first_openable,
                            soft_at(walk, cell), walk->settings);
   const int verdict = real ? judged : kIgnore;
@@ -193,21 +188,28 @@ FUNCTION int judge_batch(Team team, const Walk* walk, int kind, const Sink* sink
 FUNCTION void absorb_cell(float* terms, int count, const Walk* walk, const Sink* sink, uint source) {
   const Cell cell = load_cell(&walk->tree, source);
   float offset[3];
-  offset_between(offset, cell, sink->cell);
+  offset_to_source(offset, cell, sink->cell, walk->settings);
   float multipole[kMultipoleTerms];
   load_multipole(multipole, &walk->tree, source, cell.rest.w);
-  add_multipole_to_local(terms, count, multipole, offset,
-                         softening2_of(sink->soft.middle, soft_at(walk, source).middle, walk->settings),
-                         walk->settings.floor2);
+  const float softening2 = softening2_of(sink->soft.middle, soft_at(walk, source).middle, walk->settings);
+  float shares[kOrder + 1];
+  find_shares(shares, length2_of(offset) + softening2, walk->settings.per_cutoff, 1.0F);
+  add_multipole_to_local(terms, count, multipole, offset, softening2, walk->settings.floor2,
+                         walk->settings.is_periodic ? shares : 0);
 }
 
 // Adds the pull of a source to sums[1..3], or its well to sums[0].
 FUNCTION void add_pair(bool pull, float* sums, float dx, float dy, float dz, float mass, bool itself, float softening2,
-                       float floor2) {
-  if (pull) {
+                       WalkSettings settings) {
+  const float distance2 = softened_distance2(dx, dy, dz, softening2);
+  if (pull && settings.is_periodic) {
+    add_scaled(sums + 1, mass * cut_inverse_cube(distance2, inverse_sqrt(distance2), settings.per_cutoff, 1.0F), dx, dy,
+               dz);
+  } else if (pull) {
     add_pull(sums + 1, dx, dy, dz, mass, softening2);
   } else if (!itself) {
-    sums[0] += well_depth(dx, dy, dz, mass, softening2, floor2);
+    sums[0] += settings.is_periodic ? mass * cut_inverse(distance2, settings.floor2, settings.per_cutoff, 1.0F)
+                                    : well_depth(dx, dy, dz, mass, softening2, settings.floor2);
   }
 }
 

@@ -23,7 +23,26 @@ STRUCT(WalkSettings) {
   float scale;          // from the tree's units to the field's
   float clump_share;    // of the allowed error, for a clump that is taken whole
   uint own_softs;       // whether each body has its own softening; a constant in each kernel
+  uint is_periodic;     // such a constant too. The rest is for a periodic box.
+  float box;
+  float per_box;
+  float per_cutoff;
+  float least_error;  // that is allowed, as the mesh's pull is there anyway
 };
+
+FUNCTION WalkSettings fixed_as(WalkSettings settings, uint own_softs, uint is_periodic) {
+  settings.own_softs = own_softs;
+  settings.is_periodic = is_periodic;
+  return settings;
+}
+
+// To the nearest image. Leaves are small enough that no other is within the cutoff.
+FUNCTION void offset_to_source(float* offset, Cell sink, Cell source, WalkSettings settings) {
+  offset_between(offset, sink, source);
+  if (!settings.is_periodic) return;
+  UNROLL
+  for (int axis = 0; axis < 3; ++axis) offset[axis] -= settings.box * rint(offset[axis] * settings.per_box);
+}
 
 // Of the half_square() of own softenings: the middle of their span, and how far they lie from it. One array holds those
 // of the cells and then of the bodies. Where it is not used, all are zero.
@@ -78,7 +97,8 @@ FUNCTION void add_source_to_guess(float* guess, const Sink* sink, const float* o
                                   const uint* bodies, Soft soft, WalkSettings settings) {
   // A sun that outweighs its cell does not feel its own mass, and deserves accurate forces all the same.
   const float felt = shares_bodies(sink, bodies[0], bodies[1]) ? larger(0, mass - sink->cell.rest.w) : mass;
-  add_to_guess(guess, offset, felt, sink->cell.centre.w + radius,
+  const float t = larger(0, 1 - length2_of(offset) * (settings.per_cutoff * settings.per_cutoff));
+  add_to_guess(guess, offset, settings.is_periodic ? felt * t * t : felt, sink->cell.centre.w + radius,
                softening2_of(sink->soft.middle, soft.middle, settings), settings.floor2);
 }
 
@@ -88,6 +108,7 @@ FUNCTION Local inherited_by(Cell cell, Cell parent, const Local* parents, const 
   Local own;
   shift_local(own.terms, kLocalTerms, parents->terms, 1.0F, offset);
   own.allowed_error = allowed_error_of(guess, own.terms, settings.tolerance);
+  if (settings.is_periodic) own.allowed_error += settings.least_error;
   return own;
 }
 
@@ -100,10 +121,13 @@ FUNCTION int judge(int kind, const Sink* sink, float distance2, float radius, fl
                                            settings.widest_angle2);
   const bool alike = (settings.own_softs == 0) | softenings_agree(sink->soft.range + soft.range, sink->allowed_error,
                                                                   mass, softened2, settings.tolerance);
+  const bool is_short = (settings.is_periodic == 0) | ((own_radius + radius) * settings.per_cutoff < 1.5F);
+  const bool is_lost = (settings.is_periodic != 0) & is_cut_off(square_root(distance2) - own_radius - radius, mass,
+                                                                sink->allowed_error, settings.per_cutoff);
   // Within the softening even cells that overlap will do, but no body may fall into its own well.
-  const bool absorb = accurate & alike & !shares_bodies(sink, bodies[0], bodies[1]);
+  const bool absorb = accurate & alike & is_short & !shares_bodies(sink, bodies[0], bodies[1]);
   const bool is_crowd = (kind == kLeafSink) & may_be_crowd(own_radius, radius) & (bodies[1] - bodies[0] > kLeafBodies);
-  return verdict_for(kind, own_radius, radius, mass, absorb, openable, is_crowd);
+  return verdict_for(kind, own_radius, radius, is_lost ? 0 : mass, absorb, openable, is_crowd);
 }
 
 // The first four terms of an expansion are a depth and a pull.

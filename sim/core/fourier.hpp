@@ -1,0 +1,19 @@
+#pragma once
+
+#include <complex>
+#include <vector>
+
+namespace virial {
+
+/// Values on a periodic grid, with x running fastest, or their waves.
+using Cube = std::vector<std::complex<float>>;
+
+enum class Toward : bool { waves, places };
+
+/// In place, for any side, and without scaling.
+void transform_cube(Cube& cube, int side, Toward toward);
+
+/// The number of the wave that an index along an axis holds.
+constexpr int wave_at(int index, int side) { return 2 * index > side ? index - side : index; }
+
+}  // namespace virial

@@ -1,0 +1,124 @@
+#include "sim/forces/periodic/mesh.hpp"
+
+#include <bit>
+#include <numbers>
+
+#include "sim/core/numbers.hpp"
+#include "sim/core/parallel.hpp"
+#include "sim/forces/periodic/fourier_kernels.inl"
+#include "sim/forces/periodic/mesh_kernels.inl"
+#include "sim/physics/physics.inl"
+
+namespace virial {
+namespace {
+
+using std::numbers::pi;
+
+constexpr unsigned kSamples = 512;
+constexpr double kCountsInCell = 0x1p24;  // if the frame's mass were spread evenly
+
+/// A finer mesh leaves the tree fewer pairs, until its own transforms cost more.
+unsigned side_for(unsigned bodies, bool is_gpu) {
+  const double across = std::cbrt(static_cast<double>(bodies)) * (is_gpu && bodies < 3'000'000 ? 1.3
+                                                                  : is_gpu                     ? 0.8
+                                                                                               : 1.05);
+  return std::clamp(std::bit_ceil(static_cast<unsigned>(across)), 32U, unsigned{kernels::kLineRoom});
+}
+
+double smooth_well(double distance2, double cutoff) {
+  const double t = 1 - distance2 / (cutoff * cutoff);
+  double polynomial = 0;
+  for (int k = 5; k >= 0; --k) polynomial = polynomial * t + kernels::taylor_factor(0, k);
+  return t > 0 ? polynomial / cutoff : 1 / std::sqrt(distance2);
+}
+
+/// Of weight(r) r times the short-range well.
+double short_integral(double softening, double cutoff, const auto& weight) {
+  return integrate(0, cutoff, 400, [&](double r) {
+    const double distance2 = r * r + softening * softening;
+    return r > 0 ? weight(r) * r * (1 / std::sqrt(distance2) - smooth_well(distance2, cutoff)) : 0;
+  });
+}
+
+}  // namespace
+
+Mesh::Mesh(Store& store, Accuracy accuracy)
+    : store_(store),
+      context_(store.context()),
+      side_(side_for(store.size(), context_.device().is_gpu)),
+      cutoff_(std::array{4.0, 4.5, 6.0}.at(static_cast<std::size_t>(accuracy))),
+      masses_(context_, cells()),
+      values_(context_, cells()),
+      waves_(context_, side_),
+      greens_(context_, 3 * side_ * side_ / 4 + 1),
+      samples_(context_, kSamples) {
+  std::vector<kernels::Quad> waves(side_);
+  for (unsigned i = 0; i < side_; ++i) {
+    unsigned reversed = 0;
+    for (unsigned bit = 1; bit < side_; bit *= 2) reversed = 2 * reversed + ((i & bit) != 0 ? 1 : 0);
+    const double wave = 2 * reversed < side_ ? reversed : static_cast<double>(reversed) - side_;
+    const double half = pi * wave / side_;
+    waves[i] = {static_cast<float>(std::cos(2 * pi * i / side_)), static_cast<float>(std::sin(2 * pi * i / side_)),
+                static_cast<float>(wave), static_cast<float>(i > 0 ? std::pow(half / std::sin(half), 8) : 1)};
+  }
+  context_.upload(waves_.data(), waves.data(), side_);
+}
+
+// The transform of Plummer's well, less that of the short-range part.
+void Mesh::tabulate(double softening) {
+  constexpr std::size_t kSteps = 2048;
+  const double step = 1.001 * std::numbers::sqrt3 * pi / kSteps;
+  std::vector<double> kept(kSteps + 1, 1);
+  parallel_for(kSteps, 64, [&](std::size_t i) {
+    const double k = step * static_cast<double>(i + 1);
+    const double x = k * softening;
+    kept[i + 1] = (x < 1e-6  ? 1
+                   : x < 500 ? x * std::cyl_bessel_k(1, x)
+                             : 0) -
+                  k * short_integral(softening, cutoff_, [&](double r) { return std::sin(k * r); });
+  });
+  const double norm = 4 * pi / cells() / kCountsInCell;
+  std::vector<float> greens(greens_.size());
+  greens[0] = static_cast<float>(-norm * short_integral(softening, cutoff_, [](double r) { return r; }));
+  for (std::size_t wave2 = 1; wave2 < greens.size(); ++wave2) {
+    const double k = 2 * pi * std::sqrt(static_cast<double>(wave2)) / side_;
+    const auto below = static_cast<std::size_t>(k / step);
+    greens[wave2] = static_cast<float>(
+        norm * std::lerp(kept[below], kept[below + 1], k / step - static_cast<double>(below)) / (k * k));
+  }
+  context_.upload(greens_.data(), greens.data(), greens.size());
+  softening_ = softening;
+}
+
+void Mesh::solve(const FieldRequest& request) {
+  const double per_cell = side_ / request.gravity.box;
+  const double softening = store_[kSoftening] != nullptr ? 0 : request.gravity.softening * per_cell;
+  if (softening != softening_) tabulate(softening);
+  context_.zero_words(masses_.data(), 2 * masses_.size());
+  context_.run(kernels::spread_masses, {store_.size(), 512}, store_[kPositionAndMass], per_cell, side_,
+               kCountsInCell * cells() / request.frame.mass, masses_);
+  context_.end_phase(request.profile, "mesh masses");
+  for (unsigned pass = 0; pass < 5; ++pass)
+    context_.run(kernels::transform_lines, {cells() / kernels::kLineRoom, 8}, side_, pass, waves_, greens_, masses_,
+                 values_);
+
+  std::array<kernels::Quad, kSamples> samples{};
+  context_.run(kernels::sample_mesh, kSamples, values_, cells(), samples_);
+  context_.download(samples.data(), samples_.data(), kSamples);
+  double sum = 0;
+  for (const kernels::Quad& value : samples)
+    sum += dot(Vec3{value.x, value.y, value.z}, Vec3{value.x, value.y, value.z});
+  usual_pull_ = std::sqrt(sum / kSamples) / side_;
+  context_.end_phase(request.profile, "mesh transforms");
+}
+
+void Mesh::give(const FieldRequest& request, bool adds) {
+  const double scale = request.scale_from(request.gravity.box / side_);
+  const double own_well = smooth_well(std::pow(softening_.value_or(0), 2), cutoff_);
+  context_.run(kernels::give_mesh_field, {store_.size(), 512}, store_[kPositionAndMass], side_ / request.gravity.box,
+               side_, values_, scale / cells(), scale * own_well / request.frame.mass, request.pull(),
+               field_arguments(store_, request.active, adds));
+  context_.end_phase(request.profile, "mesh field");
+}
+
+}  // namespace virial

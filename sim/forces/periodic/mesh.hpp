@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/core/field_request.hpp"
+#include "sim/state/columns.hpp"
+
+namespace virial {
+
+/// The long-range gravity of a periodic box, less that of its mean density. sim/physics/cut.inl defines the split.
+class Mesh {
+ public:
+  Mesh(Store& store, Accuracy accuracy);
+
+  void solve(const FieldRequest& request);
+  /// To the active bodies, where they are now.
+  void give(const FieldRequest& request, bool adds);
+
+  /// As a share of the box.
+  [[nodiscard]] double cutoff() const { return cutoff_ / side_; }
+  /// A root mean square, where G, the box and the frame's mass are 1.
+  [[nodiscard]] double usual_pull() const { return usual_pull_; }
+
+ private:
+  void tabulate(double softening);
+  [[nodiscard]] unsigned cells() const { return side_ * side_ * side_; }
+
+  // Lengths are in cells.
+  Store& store_;
+  Context& context_;
+  unsigned side_;
+  double cutoff_;
+  std::optional<double> softening_;  // that the table is for
+  double usual_pull_ = 0;
+  Array<std::uint64_t> masses_;
+  Array<kernels::Quad> values_;
+  Array<kernels::Quad> waves_;
+  Array<float> greens_;
+  Array<kernels::Quad> samples_;
+};
+
+}  // namespace virial

@@ -1,0 +1,31 @@
+// The rules of a periodic run.
+#pragma once
+
+#include "sim/core/parameters.hpp"
+#include "sim/core/reference_frame.hpp"
+
+namespace virial {
+
+/// Throws if the physics is periodic, and has something that cannot be.
+void check_box(const Physics& physics);
+
+inline Vec3 nearest_image(Vec3 offset, double box) {
+  for (int axis = 0; axis < 3; ++axis)
+    offset[axis] -= std::abs(offset[axis]) > box / 2 ? box * std::round(offset[axis] / box) : 0;
+  return offset;
+}
+
+inline Vec3 wrapped(Vec3 place, double box) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (place[axis] > box || place[axis] < 0) place[axis] = std::fmod(place[axis], box) + (place[axis] < 0 ? box : 0);
+  }
+  return place;
+}
+
+bool are_in_box(const Bodies& bodies, double box);
+void wrap_into_box(Bodies& bodies, double box);
+
+/// At rest in its middle.
+ReferenceFrame box_frame(const Bodies& bodies, double box);
+
+}  // namespace virial

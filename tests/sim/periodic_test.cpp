@@ -1,0 +1,190 @@
+// Periodic gravity against Ewald's sums, and comoving integration against exact solutions.
+
+#include <gmock/gmock.h>
+
+#include <numbers>
+
+#include "sim/core/ewald.hpp"
+#include "sim/core/reference.hpp"
+#include "sim/integrate/box.hpp"
+#include "sim/scene/scene.hpp"
+#include "tests/support/distributions.hpp"
+#include "tests/support/systems.hpp"
+
+namespace virial::test {
+namespace {
+
+using std::numbers::pi;
+
+Physics in_box(double box, double softening, double dt = 0.01) {
+  return {{.softening = softening, .method = {.boundary = Boundary::periodic}, .box = box}, dt};
+}
+
+/// A unit box of unit mass, and nothing else in the universe.
+Physics expanding(double softening, double dt, Integrator integrator) {
+  Physics physics = in_box(1, softening, dt);
+  physics.integrator = integrator;
+  physics.gravity.cosmos = {std::sqrt(8 * pi / 3), 1, 0};
+  return physics;
+}
+
+Bodies lattice(int side) {
+  Bodies bodies;
+  for (int i = 0; i < side * side * side; ++i) {
+    const std::array place{i % side, i / side % side, i / side / side};
+    bodies.add(std::pow(side, -3), Vec3{place[0] + 0.3, place[1] + 0.3, place[2] + 0.3} / side, {});
+  }
+  return bodies;
+}
+
+/// On a face, an edge and a corner, over a thin background.
+Bodies clumps(std::size_t count, double box) {
+  Bodies bodies = uniform_cube(count / 4);
+  Random random(3);
+  for (Vec3& position : bodies.position) position = box * Vec3{random.uniform(), random.uniform(), random.uniform()};
+  for (const Vec3& centre : {Vec3{0, 0.4, 0.6}, {1, 0.01, 0.3}, {0.99, 1, 0}}) {
+    Bodies clump = make_plummer(1, (0.01 + 0.05 * centre.z) * box, {count / 4, bodies.size()});
+    place(clump, {box * centre});
+    append(bodies, clump, 1);
+  }
+  wrap_into_box(bodies, box);
+  return bodies;
+}
+
+class Periodic : public OnEveryDevice {};
+
+// Close by, the images and the mean density's absence leave 1 / r^2 - 4 pi r / 3. Half a box away all pulls cancel.
+TEST(EwaldSums, HaveTheKnownLimits) {
+  const Gravity gravity = in_box(1, 0).gravity;
+  const auto pull_at = [&](double x) {
+    Bodies pair;
+    pair.add(1, {0.9, 0.2, 0.3}, {});
+    pair.add(1, {x - 0.1, 0.2, 0.3}, {});
+    wrap_into_box(pair, 1);
+    return EwaldSum(pair, gravity).pull_on(0).x;
+  };
+  EXPECT_NEAR(pull_at(0.01), 1e4 - 0.04 * pi / 3, 5e-5);
+  EXPECT_NEAR(pull_at(0.5), 0, 5e-5);
+}
+
+TEST_P(Periodic, ForcesMatchEwaldsSumsAcrossFacesAndCorners) {
+  for (const std::size_t count : {12, 400, device().is_gpu ? 400'000 : is_slow() ? 4000 : 40'000}) {
+    for (const bool own : {false, true}) {
+      if (own && (count < 1000 || is_slow())) continue;
+      Bodies bodies = clumps(count, 70);
+      for (std::size_t i = 0; own && i < count; ++i) bodies.softening.push_back(i % 3 == 0 ? 0.02 : 0.05);
+      Physics physics = in_box(70, 0.05);
+      physics.gravity.method.own_softening = own;
+      const ForceErrors errors =
+          measure_errors(bodies, physics.gravity, Simulation(bodies, physics, device()).field().acceleration, 400);
+      EXPECT_LT(errors.median, 1e-3) << count << " " << own;
+      EXPECT_LT(errors.p99, 1e-2) << count << " " << own;
+    }
+  }
+}
+
+// Madelung's constant of a cubic lattice in a uniform background is 2.837297.
+TEST_P(Periodic, APerfectLatticeStaysStillInItsKnownWell) {
+  for (const int side : {1, 12, 16}) {
+    const Field field = Simulation(lattice(side), in_box(1, 0), device()).field();
+    const double of_neighbour = 1.0 / side;
+    for (std::size_t i = 0; i < field.potential.size(); i += 7) {
+      ASSERT_LT(norm(field.acceleration[i]), 0.01 * of_neighbour) << side;
+      ASSERT_NEAR(field.potential[i] * side * side, 2.837297, 0.03) << side;
+    }
+  }
+}
+
+// Zel'dovich's plane wave is exact until it breaks, here at a = 1.
+Bodies pancake(int side, double a) {
+  Bodies bodies = lattice(side);
+  bodies.time = a;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    const double shift = -a * std::sin(2 * pi * bodies.position[i].x) / (2 * pi);
+    bodies.position[i].x += shift;
+    bodies.velocity[i].x = std::sqrt(8 * pi / 3) * shift / a;
+  }
+  wrap_into_box(bodies, 1);
+  return bodies;
+}
+
+void expect_pancake(Simulation& simulation, int side, double tolerance) {
+  while (simulation.time() != 0.4) simulation.step_toward(0.4);
+  const Bodies exact = pancake(side, 0.4);
+  const Bodies found = simulation.bodies();
+  for (std::size_t i = 0; i < exact.size(); i += 5) {
+    ASSERT_LT(norm(nearest_image(found.position[i] - exact.position[i], 1)), tolerance * 0.4 / (2 * pi)) << i;
+    ASSERT_LT(norm(found.velocity[i] - exact.velocity[i]), 2 * tolerance * std::sqrt(8 * pi / 3) / (2 * pi)) << i;
+  }
+}
+
+TEST_P(Periodic, APancakeFollowsZeldovichUnderEachIntegrator) {
+  const int side = device().is_gpu ? 64 : is_slow() ? 16 : 24;
+  for (const Integrator integrator : {Integrator::leapfrog, Integrator::block, Integrator::yoshida4}) {
+    if (is_slow() && integrator != Integrator::block) continue;
+    Simulation simulation(pancake(side, 0.1),
+                          expanding(0.3 / side, integrator == Integrator::leapfrog ? 0.05 : 0.15, integrator),
+                          device());
+    const Diagnostics start = simulation.diagnostics();
+    expect_pancake(simulation, side, 0.04);
+    EXPECT_LT(std::abs(energy_error(start, simulation.diagnostics())), 0.02) << name_of(integrator);
+  }
+}
+
+// Adiabatic gas has an energy that goes as its physical density to the power 2/3.
+TEST_P(Periodic, ColdGasFollowsThePancakeAndCoolsAsItExpands) {
+  const int side = device().is_gpu ? 48 : 16;
+  Bodies bodies = pancake(side, 0.1);
+  bodies.type.assign(bodies.size(), BodyType::gas);
+  bodies.gas.assign(bodies.size(), {1e-6});
+  Physics physics = expanding(0.3 / side, 0.05, Integrator::block);
+  physics.gravity.method.gas = GasModel::adiabatic;
+  Simulation simulation(bodies, physics, device());
+  expect_pancake(simulation, side, 0.04);
+  const std::vector<GasState> gas = simulation.bodies().gas;
+  for (int i = 0; i < side; ++i) {
+    const double squeeze = std::cos(2 * pi * (i + 0.3) / side);
+    EXPECT_NEAR(gas[i].density * (1 - 0.4 * squeeze), 1, 0.07) << i;
+    EXPECT_NEAR(gas[i].energy / 1e-6 * 16 / std::pow((1 - 0.1 * squeeze) / (1 - 0.4 * squeeze), 2.0 / 3), 1, 0.06) << i;
+  }
+}
+
+TEST_P(Periodic, PressurePushesAGrowingWaveBackAsJeansFound) {
+  // Isothermal gas with c^2 k^2 = 4 pi G density / a has no net force at that a.
+  const int side = device().is_gpu ? 48 : 20;
+  Bodies bodies = pancake(side, 0.02);
+  bodies.time = 0.25;
+  bodies.type.assign(bodies.size(), BodyType::gas);
+  std::ranges::fill(bodies.velocity, Vec3());
+  bodies.gas.assign(bodies.size(), {1.5 / (pi * 0.25)});
+  Physics physics = expanding(0.01, 0.01, Integrator::block);
+  const double alone = Simulation(bodies, physics, device()).field().acceleration[side / 4].x;
+  physics.gravity.method.gas = GasModel::isothermal;
+  EXPECT_NEAR(alone, -0.04, 0.002);
+  EXPECT_NEAR(Simulation(bodies, physics, device()).field().acceleration[side / 4].x, 0, 0.01);
+}
+
+TEST_P(Periodic, ResumesAndRewindsExactlyAndKeepsTheEnergyEquation) {
+  if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
+  const Scene scene = load_scene({.source = "cosmic-web",
+                                  .bodies = device().is_gpu ? 64 * 64 * 64 : 16 * 16 * 16,
+                                  .physics = {.dt = 0.04, .integrator = Integrator::block, .box = 30}});
+  Simulation whole(scene.bodies, scene.info.physics, device());
+  const Diagnostics start = whole.diagnostics();
+  while (whole.time() < 0.9) whole.step();
+  EXPECT_LT(std::abs(energy_error(start, whole.diagnostics())), 0.01);
+  const Checkpoint checkpoint = whole.checkpoint();
+  Simulation resumed(whole.bodies(), scene.info.physics, device(), 0, whole.saved());
+  resumed.step();
+  whole.step();
+  EXPECT_TRUE(resumed.bodies() == whole.bodies());
+  whole.restore(checkpoint);
+  whole.step();
+  EXPECT_TRUE(resumed.bodies() == whole.bodies());
+  EXPECT_LT(std::abs(energy_error(start, whole.diagnostics())), 0.01);
+}
+
+VIRIAL_ON_EVERY_DEVICE(Periodic);
+
+}  // namespace
+}  // namespace virial::test
