@@ -126,6 +126,7 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
   constexpr float kFaintestStar = 2.5e-7F;  // its light, over that of a square picture filled at brightness 1
   splat_light_.set("colouring", static_cast<int>(shading_.colouring));
   splat_light_.set("has_painted_dust", has_painted_dust);
+  splat_light_.set("evenness", has_gas_dust_ ? 0.3F : shading_.evenness);  // gas draws the detail then
   splat_light_.set("has_gas_dust", has_gas_dust_);
   splat_light_.set("dust_scale", dust_scale_);
   splat_light_.set("share_per_weight", static_cast<float>(1 / std::max(1e-9, amount)));

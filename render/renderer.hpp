@@ -19,6 +19,7 @@ struct Shading {
   unsigned shown_groups = ~0U;  ///< a bit for each
   float dust = 1;
   float gas_opacity = 0;  ///< the optical depth of a unit of weight on the unit disc; zero if gas shines instead
+  float evenness = 1;     ///< bodies from a lattice are less noisy than so many random ones, and need less smoothing
   float bloom = 0.4F;
   bool filmic = false;
   bool metered = true;

@@ -2,6 +2,7 @@
 uniform int colouring;  // as Colouring
 uniform bool has_painted_dust;
 uniform bool has_gas_dust;
+uniform float evenness;
 
 const int by_tint = 0, by_origin = 1, by_speed = 2, by_line_of_sight = 4;
 
@@ -56,8 +57,7 @@ void visit(uint body, uint style) {
     colour.rgb *= light_through(column, sight.depth - (is_new_star(traits) ? cleared_depth : 0.0));
   }
   if (bodies > 0.0 && !is_point)
-    deposit(body, sight, colour.rgb / veil * (colour.a * weight_of(style) * bodies),
-            has_gas_dust ? 0.3 * bodies : bodies);
+    deposit(body, sight, colour.rgb / veil * (colour.a * weight_of(style) * bodies), evenness * bodies);
   if (!is_star) return;
   float prominence = is_point ? 2.0 : sparkle / faintest_star;
   draw_star(sight.point, colour.rgb * (sparkle * star_counts_per_sparkle * smoothstep(1.0, 2.0, prominence)),

@@ -57,6 +57,7 @@ void SceneView::begin(glm::ivec2 size, const Look& wanted, int supersampling) {
        .shown_groups = shown_groups(look),
        .dust = static_cast<float>(look.dust),
        .gas_opacity = appearance_->has_live_gas() && appearance_->gas_is_dusty ? static_cast<float>(opacity) : 0,
+       .evenness = scales.box > 0 ? 2.5F : 1,
        .bloom = static_cast<float>(look.bloom),
        .filmic = look.tone == Tone::filmic,
        .metered = look.auto_exposure,
@@ -78,8 +79,16 @@ render::Viewpoint SceneView::viewpoint_of(const Lens& lens, const Look& look, co
 void SceneView::expose(const Lens& lens, float share) {
   const Scales& scales = appearance_->scales;
   const ReferenceFrame& frame = instant_.frame;
-  renderer_.expose(*buffers_, {viewpoint_of(lens, look_, frame.after(lead_)),
-                               static_cast<float>(lead_ * scales.speed / frame.length), share});
+  const render::Exposure exposure{viewpoint_of(lens, look_, frame.after(lead_)),
+                                  static_cast<float>(lead_ * scales.speed / frame.length), share};
+  const double width = glm::length(glm::dvec2(lens.size())) / lens.pixels_per_length();
+  if (scales.box == 0 || !look_.endless || look_.slab == 1 || width < scales.box)
+    return renderer_.expose(*buffers_, exposure);
+  for (const glm::vec2 corner : {glm::vec2(-0.5, -0.5), {0.5, -0.5}, {-0.5, 0.5}, {0.5, 0.5}}) {
+    render::Exposure copy = exposure;
+    copy.viewpoint.box += glm::vec4(corner * exposure.viewpoint.box.w, 0, 0);
+    renderer_.expose(*buffers_, copy);
+  }
 }
 
 std::optional<Legend> SceneView::legend(const Look& look, const Units& units) const {
@@ -103,7 +112,9 @@ std::optional<Legend> SceneView::legend(const Look& look, const Units& units) co
       2 * std::log10(scales.radius);
   if ((look.colour != Colouring::density && !of_gas) || !is_finite(mean)) return std::nullopt;
   const std::string unit =
-      units.mass.empty() || units.length.empty() ? "" : fmt::format("{}/{}²", units.mass, units.length);
+      units.mass.empty() || units.length.empty()
+          ? ""
+          : fmt::format(fmt::runtime(units.length.ends_with("/h") ? "{} / ({})²" : "{}/{}²"), units.mass, units.length);
   return Legend{titled(of_gas ? "Gas surface density" : "Surface density", unit),
                 mean + density_decades(look, scales).x, mean + density_decades(look, scales).y, true};
 }

@@ -1,28 +1,24 @@
-#include <array>
+#include <bit>
 #include <numbers>
 
 #include "sim/analysis/web.hpp"
 #include "sim/core/fourier.hpp"
+#include "sim/forces/periodic/stencil.inl"
 
 namespace virial {
 namespace {
 
-/// Shares of the mass, by quadratic splines.
+/// Shares of the mass, by cubic splines.
 Cube spread(const Bodies& bodies, double box, int side) {
   std::vector<double> shares(std::size_t{1} * side * side * side);
   const double total = total_mass(bodies);
   for (std::size_t i = 0; i < bodies.size() && total > 0; ++i) {
-    std::array<std::array<double, 3>, 3> weights{};
-    std::array<std::array<std::size_t, 3>, 3> cells{};
-    for (int axis = 0; axis < 3; ++axis) {
-      const double place = bodies.position[i][axis] / box * side;
-      const double off = place - std::round(place);
-      weights.at(axis) = {std::pow(0.5 - off, 2) / 2, 0.75 - off * off, std::pow(0.5 + off, 2) / 2};
-      for (int k = 0; k < 3; ++k) cells.at(axis).at(k) = (std::lround(place) + k - 1 + side) % side;
-    }
-    for (int k = 0; k < 27; ++k) {
-      shares[cells[0][k % 3] + side * (cells[1][k / 3 % 3] + side * cells[2][k / 9])] +=
-          bodies.mass[i] / total * weights[0][k % 3] * weights[1][k / 3 % 3] * weights[2][k / 9];
+    const kernels::Stencil stencil =
+        kernels::stencil_of({{bodies.position[i].x, bodies.position[i].y, bodies.position[i].z}}, side / box, side);
+    for (int k = 0; k < 64; ++k) {
+      shares[stencil.places[0][k % 4] + stencil.places[1][k / 4 % 4] + stencil.places[2][k / 16]] +=
+          bodies.mass[i] / total * stencil.weights[0][k % 4] * stencil.weights[1][k / 4 % 4] *
+          stencil.weights[2][k / 16];
     }
   }
   Cube cube(shares.size());
@@ -32,11 +28,12 @@ Cube spread(const Bodies& bodies, double box, int side) {
 
 }  // namespace
 
-std::vector<PowerBand> power_spectrum(const Bodies& bodies, double box, int side) {
+std::vector<PowerBand> power_spectrum(const Bodies& bodies, double box, int least_side) {
   using std::numbers::pi;
+  const auto side = static_cast<int>(std::bit_ceil(static_cast<unsigned>(least_side)));
   Cube cube = spread(bodies, box, side);
   transform_cube(cube, side, Toward::waves);
-  const int most = side / 4;
+  const int most = least_side / 4;
   std::vector<PowerBand> bands(most);
   const auto blur = [&](int wave) { return wave == 0 ? 1 : std::sin(pi * wave / side) / (pi * wave / side); };
   for (int z = -most; z <= most; ++z) {
@@ -48,7 +45,7 @@ std::vector<PowerBand> power_spectrum(const Bodies& bodies, double box, int side
         const std::size_t cell =
             (x + side) % side + side * ((y + side) % side + std::size_t{1} * side * ((z + side) % side));
         PowerBand& band = bands[shell - 1];
-        band = {band.k + size, band.power + std::norm(cube[cell]) / std::pow(blur(x) * blur(y) * blur(z), 6),
+        band = {band.k + size, band.power + std::norm(cube[cell]) / std::pow(blur(x) * blur(y) * blur(z), 8),
                 band.waves + 1};
       }
     }

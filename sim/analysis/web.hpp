@@ -15,7 +15,7 @@ struct PowerBand {
 
 /// In shells a fundamental wide, up to half of what a grid of this side resolves. Shot noise is left in, as a displaced
 /// lattice has none.
-std::vector<PowerBand> power_spectrum(const Bodies& bodies, double box, int side);
+std::vector<PowerBand> power_spectrum(const Bodies& bodies, double box, int least_side);
 
 struct Halo {
   double mass = 0;

@@ -12,6 +12,7 @@ CONSTANT(kCrew, kTeam);
 #define crew_lane lane_index
 #define sync_crew sync_team
 #define crew_vote team_vote
+#define crew_add add_atomically  // in its common memory
 #define crew_or team_or
 #define crew_running_sum running_sum
 #define crew_sum team_sum
@@ -24,6 +25,7 @@ CONSTANT(kCrew, 1);
 FUNCTION uint crew_lane() { return 0; }
 FUNCTION void sync_crew() {}
 FUNCTION uint crew_vote(Team /*team*/, bool holds) { return holds ? 1 : 0; }
+FUNCTION void crew_add(uint* sum, uint amount) { *sum += amount; }
 FUNCTION uint crew_or(Team /*team*/, uint bits) { return bits; }
 FUNCTION uint crew_running_sum(Team /*team*/, uint value) { return value; }
 FUNCTION float crew_sum(Team /*team*/, float value, uint /*lanes*/) { return value; }

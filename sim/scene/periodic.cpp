@@ -1,5 +1,7 @@
 #include "sim/scene/periodic.hpp"
 
+#include <fmt/format.h>
+
 #include <numbers>
 
 #include "common/errors.hpp"
@@ -10,14 +12,38 @@
 namespace virial {
 namespace {
 
+/// Gadget's initial conditions often leave it to a file of parameters. Zero unless the bodies fill a cube of a round
+/// side.
+double guess_box(Scene& scene) {
+  Vec3 far;
+  for (const Vec3& place : scene.bodies.position)
+    far = {std::max(far.x, place.x), std::max(far.y, place.y), std::max(far.z, place.z)};
+  const auto [least, most] = std::minmax({far.x, far.y, far.z});
+  const double box = most > 0 ? round_to_two_digits(most) : 0;
+  if (most > 1.001 * box || least < 0.99 * box) return 0;
+  scene.info.notes.push_back(
+      fmt::format("the file gives no box; its bodies fill one of {:g} (--box sets another)", box));
+  return box;
+}
+
 /// Hubble's constant follows from the mean density, so the two agree whatever the units are.
-Cosmos cosmos_of(const Scene& scene, const BodyFile& source, double box, double gravity) {
+Cosmos cosmos_of(Scene& scene, const BodyFile& source, double box, double gravity) {
   const std::optional<Cosmology>& stated = scene.info.description.cosmology;
+  const double matter_rate2 = 8 * std::numbers::pi / 3 * gravity * total_mass(scene.bodies) / std::pow(box, 3);
   Cosmos cosmos = stated ? stated->cosmos() : source.cosmos;
-  if (!(cosmos.matter > 0))
-    throw Error("the file does not give omega_matter; open it from a scene that has a [cosmology]");
-  cosmos.hubble =
-      std::sqrt(8 * std::numbers::pi / 3 * gravity * total_mass(scene.bodies) / std::pow(box, 3) / cosmos.matter);
+  if (!(cosmos.matter > 0)) {
+    Units units = scene.info.units;
+    units.cosmic = {1};
+    if (!units.length.ends_with("/h"))
+      throw Error("the file gives no omega_matter; open it from a scene that has a [cosmology]");
+    cosmos.matter =
+        matter_rate2 / std::pow(units.convert({100, "km/s"}, kOfSpeed) / units.convert({1, "Mpc/h"}, kOfLength), 2);
+    cosmos.lambda = 1 - cosmos.matter;
+    scene.info.notes.push_back(
+        fmt::format("the file gives no omegas; its density is {:.3f} of the critical, and space is taken to be flat",
+                    cosmos.matter));
+  }
+  cosmos.hubble = std::sqrt(matter_rate2 / cosmos.matter);
   if (!std::isnormal(cosmos.hubble)) throw Error("an expanding box needs mass and gravity");
   if (!cosmos.reaches(1)) throw Error("with these omegas the universe had no big bang");
   return cosmos;
@@ -25,7 +51,7 @@ Cosmos cosmos_of(const Scene& scene, const BodyFile& source, double box, double 
 
 }  // namespace
 
-double usual_cosmic_step(double side) { return round_down(std::min(0.02, 0.8 / side)); }
+double usual_cosmic_step(double side) { return round_down(std::min(0.02, 1.6 / side)); }
 
 std::function<double(double)> linear_power(const Description& scene, double scale_factor) {
   if (!scene.is_universe() || !scene.cosmology) return {};
@@ -36,7 +62,8 @@ std::function<double(double)> linear_power(const Description& scene, double scal
 Physics fit_box(Scene& scene, const BodyFile& source, double gravity) {
   SceneInfo& info = scene.info;
   Bodies& bodies = scene.bodies;
-  const double box = info.description.physics.box.value_or(source.box);
+  double box = info.description.physics.box.value_or(source.box);
+  if (box == 0 && source.scale_factor > 0) box = guess_box(scene);
   if (!(box > 0 && is_finite(box))) throw Error("the source has no box of a positive size; give one with --box");
   wrap_into_box(bodies, box);
   if (scene.saved && scene.saved->physics.gravity.box == box) return scene.saved->physics;

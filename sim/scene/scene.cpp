@@ -100,7 +100,7 @@ class Assembly {
     // Without gravity there is no equilibrium, so the models then move as they would have with it.
     make_bodies(counts, gravity > 0 ? gravity : own_gravity, choices.softening.value_or(0));
     scene_.saved = first.saved;
-    info.could_expand = first.scale_factor > 0 && first.box > 0;
+    info.could_expand = first.scale_factor > 0;
     const bool periodic = is_periodic();
     if (!periodic) {
       if (description.is_universe()) throw Error("a cosmology needs a periodic boundary");

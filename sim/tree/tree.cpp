@@ -114,7 +114,7 @@ void Tree::find_frame(const FieldRequest& request) {
 
 // In a periodic box two leaves and the cutoff must span less than half of it, or one image would not do for all pairs.
 void Tree::limit_leaves(const Gravity& gravity) {
-  constexpr double kWidest = 0.16;
+  constexpr double kWidest = 0.155;
   planes_.count = std::max(planes_for(store_.size()), gravity.is_periodic() ? 2U : 1U);
   leaf_prefix_ = 0;
   for (double side = std::ldexp(frame_.length, kernels::kSpanBits);

@@ -52,9 +52,9 @@ TEST_P(SnapshotReaders, FindTheRightMassesLengthsSpeedsAndTime) {
   if (library != "swiftsimio") {
     report_of({"run", "cosmic-web", "--bodies", "512", "--dt", "0.2", "--until", "0.25", "-o",
                reading.emplace_back(folder / "web.hdf5")});
-    // Planck's universe is 2,147 million years old at a quarter of its size.
+    const double age = 977'792.22 / 67.66 * 2 / (3 * std::sqrt(0.6889)) * std::asinh(std::sqrt(0.6889 / 0.3111) / 8);
     expected.push_back(
-        totals_of(read_body_file(folder / "web.hdf5").bodies, 1e10 / 0.6766, 250 / 0.6766, 0.5, 4 * 2147.2));
+        totals_of(read_body_file(folder / "web.hdf5").bodies, 1e10 / 0.6766, 250 / 0.6766, 0.5, age / 0.25));
   }
   const Outcome outcome = run_python(reading);
   ASSERT_EQ(outcome.status, 0) << outcome.err;

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "sim/analysis/web.hpp"
+#include "sim/core/extent.hpp"
 #include "sim/core/random.hpp"
 #include "sim/devices.hpp"
 #include "sim/integrate/box.hpp"
@@ -47,21 +48,22 @@ TEST(Cosmology, TheRipplesHaveTheSpectrumAndSigma8) {
     const auto waves = static_cast<double>(band.waves);
     variance += waves * band.power / growth2 / std::pow(400, 3) *
                 std::pow(3 * (std::sin(x) - x * std::cos(x)) / (x * x * x), 2);
-    if (band.k < 0.5)
-      EXPECT_NEAR(band.power / growth2 / linear(band.k), 1, 0.01 + 3.5 * std::sqrt(2 / waves)) << band.k;
+    if (band.k > 0.5) continue;
+    EXPECT_NEAR(band.power / growth2 / linear(band.k), 1, 0.01 + 3.5 * std::sqrt(2 / waves)) << band.k;
   }
   EXPECT_NEAR(std::sqrt(variance), 0.8102, 0.02);
 }
 
 TEST(Cosmology, ASeedGivesTheSameStructuresAtAnyCount) {
-  const Cosmology smooth{.warm_mass = 0.005};
+  const Cosmology smooth{.box = 400, .warm_mass = 0.001};
   const Bodies few = universe(smooth, 15);
   const Bodies many = universe(smooth, 30);
+  const double usual = Extent(few.velocity).radius(0.5);
   for (std::size_t i = 0; i < few.size(); i += 11) {
     const std::size_t same = 2 * (i % 15 + 30 * (i / 15 % 15 + 30 * (i / 225)));
-    ASSERT_LT(norm(few.velocity[i] - many.velocity[same]), 10) << i;  // of some hundred km/s
+    ASSERT_LT(norm(few.velocity[i] - many.velocity[same]), 0.02 * usual) << i;
   }
-  EXPECT_GT(norm(few.velocity[0] - universe(smooth, 15, 2).velocity[0]), 50);
+  EXPECT_GT(norm(few.velocity[0] - universe(smooth, 15, 2).velocity[0]), 0.3 * usual);
 }
 
 // Its start is wrong by the square of the ripples without the second order, and by their cube with it.
@@ -70,7 +72,7 @@ TEST(Cosmology, ALateStartMatchesARunFromAnEarlyOne) {
     return load_scene({.source = "cosmic-web",
                        .bodies = 24 * 24 * 24,
                        .physics = {.dt = 0.05, .softening = 1},
-                       .cosmology = Cosmology{.box = 200, .sigma8 = 2, .redshift = redshift, .warm_mass = 0.002}});
+                       .cosmology = Cosmology{.box = 200, .sigma8 = 3, .redshift = redshift, .warm_mass = 0.012}});
   };
   const Scene early = scene_from(19);
   Simulation simulation(early.bodies, early.info.physics, find_device("cpu"));
@@ -144,8 +146,9 @@ TEST(Cosmology, WhatCannotBeGetsANoteOrAnError) {
   expect_failure({"info", scene("box = 0")}, 1, "box");
   expect_failure({"info", scene("omega_lambda = 3")}, 1, "no big bang");
   EXPECT_THAT(run_virial({"info", scene("omega_matter = 3\nomega_lambda = 0")}).err, HasSubstr("recollapses"));
-  expect_failure({"run", folder / "a.toml", "--until", "2"}, 2, "recollapses");
-  expect_failure({"run", folder / "a.toml", "--steps", "500", "--dt", "0.1"}, 1, "stops expanding");
+  EXPECT_THAT(run_virial({"run", folder / "a.toml", "--until", "2"}).err, HasSubstr("recollapses before"));
+  EXPECT_THAT(run_virial({"run", folder / "a.toml", "--steps", "500", "--dt", "0.1"}).err,
+              HasSubstr("stops expanding"));
   expect_failure({"run", scene(""), "--until-redshift", "-1"}, 2, "above -1");
   expect_failure({"run", folder / "a.toml", "--steps", "1", "--solver", "direct"}, 1, "direct solver");
   expect_failure({"info", "plummer", "--bodies", "9", "--box", "-1"}, 2, "must be positive");
@@ -220,8 +223,6 @@ TEST(Cosmology, GadgetsBoxGrowsAsInGadget4) {
         sum += std::pow(norm(nearest_image(all.position[i] - scene.bodies.position[i], 50'000)), 2);
       }
       const std::vector<PowerBand> bands = power_spectrum(dark, 50, 64);
-      fmt::print("{} {} {} {} {}\n", a, std::sqrt(sum / static_cast<double>(dark.size())) / moved,
-                 bands[0].power / powers[0], bands[1].power / powers[1], bands[2].power / powers[2]);
       EXPECT_NEAR(std::sqrt(sum / static_cast<double>(dark.size())) / moved, 1, 0.04) << a;
       for (int k = 0; k < 3; ++k) EXPECT_NEAR(bands[k].power / powers[k], 1, 0.06) << a << " " << k;
     }

@@ -58,14 +58,14 @@ class MultipoleTerm final : public ForceTerm {
  private:
   /// And leaves the walk the rest. Few bodies make do with the mesh of an earlier substep.
   void add_long_range(kernels::WalkSettings& settings, const FieldRequest& request, bool adds) {
-    if (!tree_.are_few(request)) mesh_->solve(request);
+    if (!tree_.are_few(request)) mesh_->solve(request, tree_);
     mesh_->give(request, adds);
     const double box = request.gravity.box / tree_.frame().length;
     settings.is_periodic = 1;
     settings.box = static_cast<float>(box);
     settings.per_box = static_cast<float>(1 / box);
     settings.per_cutoff = static_cast<float>(1 / (box * mesh_->cutoff()));
-    settings.least_error = static_cast<float>(0.2 * settings.tolerance * mesh_->usual_pull() / (box * box));
+    settings.least_error = static_cast<float>(0.6 * settings.tolerance * mesh_->usual_pull() / (box * box));
   }
 
   void walk_alone(const kernels::WalkSettings& settings, const FieldRequest& request, bool adds) {

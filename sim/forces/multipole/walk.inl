@@ -126,7 +126,8 @@ FUNCTION int judge(int kind, const Sink* sink, float distance2, float radius, fl
                                                                 sink->allowed_error, settings.per_cutoff);
   // Within the softening even cells that overlap will do, but no body may fall into its own well.
   const bool absorb = accurate & alike & is_short & !shares_bodies(sink, bodies[0], bodies[1]);
-  const bool is_crowd = (kind == kLeafSink) & may_be_crowd(own_radius, radius) & (bodies[1] - bodies[0] > kLeafBodies);
+  const bool is_crowd = (kind == kLeafSink) & may_be_crowd(own_radius, radius) &
+                        (bodies[1] - bodies[0] > (settings.is_periodic ? 8U : 1U) * kLeafBodies);
   return verdict_for(kind, own_radius, radius, is_lost ? 0 : mass, absorb, openable, is_crowd);
 }
 

@@ -15,7 +15,7 @@ namespace {
 using std::numbers::pi;
 
 constexpr unsigned kSamples = 512;
-constexpr double kCountsInCell = 0x1p24;  // if the frame's mass were spread evenly
+constexpr double kCountsOfBody = 0x1p24;  // if the frame's mass were shared evenly
 
 /// A finer mesh leaves the tree fewer pairs, until its own transforms cost more.
 unsigned side_for(unsigned bodies, bool is_gpu) {
@@ -23,6 +23,13 @@ unsigned side_for(unsigned bodies, bool is_gpu) {
                                                                   : is_gpu                     ? 0.8
                                                                                                : 1.05);
   return std::clamp(std::bit_ceil(static_cast<unsigned>(across)), 32U, unsigned{kernels::kLineRoom});
+}
+
+/// A lattice that is nearly as fine as the mesh, but out of step with it, beats against it unless the cutoff is wide.
+double cutoff_for(unsigned bodies, unsigned side, Accuracy accuracy) {
+  const auto across = static_cast<unsigned>(std::lround(std::cbrt(bodies)));
+  const bool beats = across * across * across == bodies && 2 * across > side && across != side;
+  return std::array{4.0, beats ? 6.0 : 4.5, 6.0}.at(static_cast<std::size_t>(accuracy));
 }
 
 double smooth_well(double distance2, double cutoff) {
@@ -46,7 +53,7 @@ Mesh::Mesh(Store& store, Accuracy accuracy)
     : store_(store),
       context_(store.context()),
       side_(side_for(store.size(), context_.device().is_gpu)),
-      cutoff_(std::array{4.0, 4.5, 6.0}.at(static_cast<std::size_t>(accuracy))),
+      cutoff_(cutoff_for(store.size(), side_, accuracy)),
       masses_(context_, cells()),
       values_(context_, cells()),
       waves_(context_, side_),
@@ -77,7 +84,7 @@ void Mesh::tabulate(double softening) {
                              : 0) -
                   k * short_integral(softening, cutoff_, [&](double r) { return std::sin(k * r); });
   });
-  const double norm = 4 * pi / cells() / kCountsInCell;
+  const double norm = 4 * pi / (kCountsOfBody * store_.size());
   std::vector<float> greens(greens_.size());
   greens[0] = static_cast<float>(-norm * short_integral(softening, cutoff_, [](double r) { return r; }));
   for (std::size_t wave2 = 1; wave2 < greens.size(); ++wave2) {
@@ -90,13 +97,14 @@ void Mesh::tabulate(double softening) {
   softening_ = softening;
 }
 
-void Mesh::solve(const FieldRequest& request) {
+void Mesh::solve(const FieldRequest& request, const Tree& tree) {
   const double per_cell = side_ / request.gravity.box;
   const double softening = store_[kSoftening] != nullptr ? 0 : request.gravity.softening * per_cell;
   if (softening != softening_) tabulate(softening);
   context_.zero_words(masses_.data(), 2 * masses_.size());
-  context_.run(kernels::spread_masses, {store_.size(), 512}, store_[kPositionAndMass], per_cell, side_,
-               kCountsInCell * cells() / request.frame.mass, masses_);
+  context_.run(kernels::spread_masses, {tree.planes().size(1), 4}, tree.arguments(), to_kernel(tree.frame().origin),
+               tree.frame().length * per_cell, store_[kPositionAndMass], per_cell, side_,
+               kCountsOfBody * store_.size() / request.frame.mass, masses_);
   context_.end_phase(request.profile, "mesh masses");
   for (unsigned pass = 0; pass < 5; ++pass)
     context_.run(kernels::transform_lines, {cells() / kernels::kLineRoom, 8}, side_, pass, waves_, greens_, masses_,

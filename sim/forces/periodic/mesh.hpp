@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "sim/core/field_request.hpp"
-#include "sim/state/columns.hpp"
+#include "sim/tree/tree.hpp"
 
 namespace virial {
 
@@ -12,7 +12,8 @@ class Mesh {
  public:
   Mesh(Store& store, Accuracy accuracy);
 
-  void solve(const FieldRequest& request);
+  /// The tree must be up to date.
+  void solve(const FieldRequest& request, const Tree& tree);
   /// To the active bodies, where they are now.
   void give(const FieldRequest& request, bool adds);
 

@@ -1,52 +1,71 @@
-// Between bodies and the mesh, by cubic splines. A quadratic one would bias the growth of a lattice's small ripples.
+// Between bodies and the mesh.
 #pragma once
 
-#include "sim/state/columns.inl"
+#include "sim/compute/crew.inl"
+#include "sim/forces/periodic/stencil.inl"
+#include "sim/tree/cells.inl"
 
 BEGIN_SHARED
 
-CONSTANT(kSupport, 4);
+CONSTANT(kPatchSide, 13);
+CONSTANT(kPatchCells, kPatchSide* kPatchSide* kPatchSide);
 
-// For each axis, the cells that a body touches, as parts of an index, and its weights there.
-STRUCT(Stencil) {
-  uint places[3][kSupport];
-  float weights[3][kSupport];
-};
-
-FUNCTION Stencil stencil_of(Body body, Wide per_cell, uint side) {
-  Stencil stencil;
-  UNROLL
-  for (uint axis = 0, stride = 1; axis < 3; ++axis, stride *= side) {
-    const Wide place = wide_mul(body.position[axis], per_cell);
-    const float whole = floor(fmin(fmax(to_float(place), -1e9F), 1e9F));
-    const float up = to_float(wide_sub(place, to_wide(whole)));
-    const float down = 1 - up;
-    stencil.weights[axis][0] = down * down * down * (1.0F / 6);
-    stencil.weights[axis][1] = 2.0F / 3 + up * up * (0.5F * up - 1);
-    stencil.weights[axis][2] = 2.0F / 3 + down * down * (0.5F * down - 1);
-    stencil.weights[axis][3] = up * up * up * (1.0F / 6);
-    UNROLL
-    for (uint i = 0; i < kSupport; ++i) stencil.places[axis][i] = (((uint)(int)whole + i - 1) & (side - 1)) * stride;
-  }
-  return stencil;
-}
-
-// In whole numbers, whose sum does not depend on the order.
-KERNEL(spread_masses, GLOBAL const Body* bodies, Wide per_cell, uint side, Wide counts_per_mass, GLOBAL ulong* masses) {
-  TAKE_ITEM(row);
-  const Body body = bodies[row];
-  const Stencil stencil = stencil_of(body, per_cell, side);
-  const float counts = to_float(wide_mul(body.mass, counts_per_mass));
+// To the patch if `corner` is a place in that, and else to the mesh.
+FUNCTION void spread_body(const Stencil* stencil, float counts, uint corner, LOCAL uint* patch, GLOBAL ulong* masses) {
   UNROLL
   for (uint z = 0; z < kSupport; ++z) {
     UNROLL
     for (uint y = 0; y < kSupport; ++y) {
-      const float share = counts * stencil.weights[2][z] * stencil.weights[1][y];
+      const float share = counts * stencil->weights[2][z] * stencil->weights[1][y];
       UNROLL
-      for (uint x = 0; x < kSupport; ++x)
-        add_long_atomically(masses + (stencil.places[2][z] + stencil.places[1][y] + stencil.places[0][x]),
-                            (long)(share * stencil.weights[0][x] + 0.5F));
+      for (uint x = 0; x < kSupport; ++x) {
+        const float amount = mul_add(share, stencil->weights[0][x], 0.5F);
+        if (corner < kPatchCells) {
+          crew_add(patch + corner + (x + kPatchSide * (y + kPatchSide * z)), (uint)amount);
+        } else {
+          add_long_atomically(masses + (stencil->places[2][z] + stencil->places[1][y] + stencil->places[0][x]),
+                              (long)amount);
+        }
+      }
     }
+  }
+}
+
+// In whole numbers, whose sum does not depend on the order. A crew first sums the bodies of one parent of leaves, 256
+// at most, in a patch of the mesh round it, which spares most of the mesh's atomics.
+CREW_KERNEL(spread_masses, TREE_PARAMETERS, Vector origin, float cells_per_length, GLOBAL const Body* bodies,
+            Wide per_cell, uint side, Wide counts_per_mass, GLOBAL ulong* masses) {
+  SHARED uint patch[kPatchCells];
+  const TreeView tree = TREE_VIEW;
+  const uint cell = leaves + 1 + CREW_INDEX;
+  const float middle[3] = {tree.cells[cell].centre.x, tree.cells[cell].centre.y, tree.cells[cell].centre.z};
+  uint low[3];
+  for (int axis = 0; axis < 3; ++axis)
+    low[axis] = (uint)(int)floor(to_float(wide_mul(origin.axis[axis], per_cell)) + middle[axis] * cells_per_length -
+                                 0.5F * (kPatchSide - 2));
+  for (uint i = crew_lane(); i < kPatchCells; i += kCrew) patch[i] = 0;
+  sync_crew();
+  for (uint i = first_body[cell] + crew_lane(); i < first_body[cell + 1]; i += kCrew) {
+    const Body body = bodies[rows[i]];
+    const Stencil stencil = stencil_of(body, per_cell, side);
+    const float counts = to_float(wide_mul(body.mass, counts_per_mass));
+    const uint x = (stencil.places[0][0] - low[0]) & (side - 1);
+    const uint y = ((stencil.places[1][0] >> lowest_bit(side)) - low[1]) & (side - 1);
+    const uint z = ((stencil.places[2][0] >> 2 * lowest_bit(side)) - low[2]) & (side - 1);
+    const bool fits = greatest(x, greatest(y, z)) <= kPatchSide - kSupport && counts < 0x1p25F;
+    if (fits) {
+      spread_body(&stencil, counts, least(x + kPatchSide * (y + kPatchSide * z), kPatchCells - 1), patch, masses);
+    } else {
+      spread_body(&stencil, counts, kPatchCells, patch, masses);
+    }
+  }
+  sync_crew();
+  for (uint i = crew_lane(); i < kPatchCells; i += kCrew) {
+    if (patch[i] == 0) continue;
+    const uint x = (low[0] + i % kPatchSide) & (side - 1);
+    const uint y = (low[1] + i / kPatchSide % kPatchSide) & (side - 1);
+    const uint z = (low[2] + i / kPatchSide / kPatchSide) & (side - 1);
+    add_long_atomically(masses + (x + side * (y + side * z)), patch[i]);
   }
 }
 
