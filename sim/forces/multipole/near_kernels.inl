@@ -64,7 +64,9 @@ FUNCTION void meet_all_targets(bool pull, uint count, Targets* targets, LOCAL co
   const uint per_lane = (count + kTargetGroups - 1) / kTargetGroups;
 #define MEET(constant) \
   meet_staged(pull, constant, targets, sources, staged_softs, staged.count, staged.own_start, settings)
-  if (per_lane <= 4) {
+  if (!MAY_SKIP_BARRIERS && settings.is_periodic) {
+    MEET(kMostPerLane);  // a driver for CPUs takes minutes to compile all eight
+  } else if (per_lane <= 4) {
     per_lane <= 2 ? (per_lane == 1 ? MEET(1) : MEET(2)) : (per_lane == 3 ? MEET(3) : MEET(4));
   } else {
     per_lane <= 6 ? (per_lane == 5 ? MEET(5) : MEET(6)) : (per_lane == 7 ? MEET(7) : MEET(8));

@@ -92,10 +92,10 @@ FUNCTION void stage_leaves(Team team, bool pull, const Walk* walk, Clumps clumps
   const bool merges =
       !is_own & monopole_suffices(middle.w, radius, centre.w, gap2_from(centre, middle, reach, softening2));
   const bool is_lost =
-      walk->settings.is_periodic && is_cut_off(square_root(gap2_from(centre, middle, reach, 0)) - radius, centre.w,
-                                               0.5F * middle.w, walk->settings.per_cutoff);
+      (walk->settings.is_periodic != 0) & is_cut_off(square_root(gap2_from(centre, middle, reach, 0)) - radius,
+                                                     centre.w, 0.5F * middle.w, walk->settings.per_cutoff);
   if (merges) points[0] = centre;
-  const uint given = is_lost ? 0 : least(size, merges ? 1 : kClump);
+  const uint given = least(size, merges ? 1 : kClump) * (uint)!is_lost;
   const uint end = staged->count + running_sum(team, given);
   UNROLL
   for (uint k = 0; k < kClump; ++k) {

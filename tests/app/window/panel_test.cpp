@@ -91,6 +91,19 @@ TEST_P(WindowPanel, GasIsSetAndSwitchedLive) {
   EXPECT_EQ(buffers().first_trait(), 0);
 }
 
+TEST_P(WindowPanel, AUniverseStartsAgainWithItsSlidersAndPausesToday) {
+  open({.source = "cosmic-web", .bodies = 1728, .physics = {.dt = std::log(50.0) / 40, .box = 20}});
+  click("Physics");
+  type_into("Sigma 8", "1.5");
+  wait_until([](auto& now) { return now.info->description.cosmology.value_or(Cosmology()).sigma8 == 1.5; });
+  click("Play");
+  EXPECT_NEAR(wait_until([](auto& now) { return now.steps > 0 && now.paused; }).time, 1, 1e-9);
+  const RunStatus today = wait_until([](auto& now) { return now.history->back().time == now.time; });
+  click("Plots");
+  click("Halo 1");
+  wait_until([&](auto&) { return ui().selected == today.web->haloes.at(0).central_body; });
+}
+
 TEST_P(WindowPanel, ChangingDeviceCarriesTheBodiesOver) {
   std::vector<Device> tour = by_preference(list_devices());
   if (tour.size() < 2) GTEST_SKIP() << "needs a second device";
