@@ -130,6 +130,7 @@ TEST(Series, BodiesAreMatchedByIdAndFollowTheirOrbits) {
   EXPECT_EQ(quarter_turn.at(1, 0.5).first, (Vec3{9, 9, 9}));
   EXPECT_EQ(quarter_turn.at(2, 1).first, (Vec3{0, 0, std::numbers::pi}));
   EXPECT_EQ(Interpolation(from, to, 0).at(0, 0.5).first, (Vec3{0.5, 0.5, 0}));
+  EXPECT_EQ(Interpolation(from, to, 0, 1.5).at(0, 0.5).first, (Vec3{1.25, -0.25, 0}));  // through a box's faces
 }
 
 TEST(Series, AFolderGivesItsNumberedFilesInOrder) {

@@ -75,7 +75,22 @@ void draw_plot(const std::string& title, const std::string& x_label, const std::
   }
 }
 
-void draw_web(UiState& ui, Widgets& widgets, const WebSurvey& web) {
+void draw_halo_buttons(UiState& ui, Widgets& widgets, const WebSurvey& web) {
+  const Units& units = ui.status.info->units;
+  const float width = width_in_row(4);
+  for (std::size_t i = 0; i < std::min<std::size_t>(web.haloes.size(), 4); ++i) {
+    if (i > 0) ImGui::SameLine();
+    if (!widgets.button(fmt::format("Halo {}", i + 1),
+                        fmt::format("Follow this halo, of mass {}", format_amount(web.haloes[i].mass, units.mass, 3)),
+                        width))
+      continue;
+    ui.select(web.haloes[i].central_body);
+    ui.director.follow(Director::Follow::body);
+    ui.look.endless = true;
+  }
+}
+
+void draw_web(const UiState& ui, const WebSurvey& web) {
   const Units& units = ui.status.info->units;
   std::vector<Curve> power{{"measured"}, {web.linear.empty() ? "" : "linear"}};
   for (std::size_t i = 0; i < web.spectrum.size(); ++i) {
@@ -93,16 +108,6 @@ void draw_web(UiState& ui, Widgets& widgets, const WebSurvey& web) {
     masses.points.emplace_back(std::log10(web.haloes[i].mass), std::log10(static_cast<double>(i + 1)));
   draw_plot("log Haloes above a mass", "log M", {masses}, 0);
   tooltip(with_unit("Friends of friends, with 20 members or more of a sample. Masses:", units.mass));
-  for (std::size_t i = 0; i < std::min<std::size_t>(web.haloes.size(), 4); ++i) {
-    if (i > 0) ImGui::SameLine();
-    if (!widgets.button(fmt::format("Halo {}", i + 1),
-                        fmt::format("Follow this halo, of mass {}", format_amount(web.haloes[i].mass, units.mass, 3)),
-                        width_in_row(4)))
-      continue;
-    ui.select(web.haloes[i].central_body);
-    ui.director.follow(Director::Follow::body);
-    ui.look.endless = true;
-  }
 }
 
 }  // namespace
@@ -122,6 +127,7 @@ void draw_plots_tab(UiState& ui, Widgets& widgets) {
       curve.points.emplace_back(clock.factor * reading.time, std::invoke(value_of, reading));
     return curve;
   };
+  if (ui.status.web) draw_halo_buttons(ui, widgets, *ui.status.web);
   if (const Gravity& gravity = ui.status.physics.gravity; gravity.forms_stars()) {
     const double suns = units.convert({1, "Msun"}, kOfMass);
     const auto yearly = [&](const Reading& reading) {
@@ -135,7 +141,7 @@ void draw_plots_tab(UiState& ui, Widgets& widgets) {
                                                        : "Energy error",
             time, {over_time(fmt::format("{:+.1e}", history.back().energy_error), &Reading::energy_error)}, 0);
   tooltip("The relative change since the start, or since the forces or bodies were changed");
-  if (ui.status.web) return draw_web(ui, widgets, *ui.status.web);
+  if (ui.status.web) return draw_web(ui, *ui.status.web);
   draw_plot("Virial ratio 2K/|W|", time,
             {over_time(fmt::format("{:.2f}", history.back().virial_ratio), &Reading::virial_ratio)}, 1);
   tooltip("It settles at 1 in equilibrium");
