@@ -56,7 +56,7 @@ std::string format_time(double time, double resolution, const Units& units) {
 
 std::string format_epoch(double scale_factor, const Cosmos& cosmos, Units units) {
   const double redshift = std::round(100 / scale_factor - 100) / 100 + 0.0;
-  const std::string text = fmt::format("z = {:.{}f}", redshift, redshift < 10 ? 2 : 1);
+  std::string text = fmt::format("z = {:.{}f}", redshift, redshift < 10 ? 2 : 1);
   units.cosmic = {units.cosmic.hubble};
   if (!units.are_known()) return text;
   return fmt::format("{}   {:.2f} Gyr", text,

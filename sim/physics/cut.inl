@@ -16,13 +16,13 @@ REAL_FUNCTION Real smooth_part(int n, Real t, Real one) {
 // What is left of 1 / r^3, and of 1 / r.
 REAL_FUNCTION Real cut_inverse_cube(Real distance2, Real inverse, Real per_cutoff, Real one) {
   const Real t = one - distance2 * (per_cutoff * per_cutoff);
-  return if_greater(t, one - one,
+  return if_greater(t, times(one, 0.0F),
                     inverse * inverse * inverse - smooth_part(1, t, one) * (per_cutoff * per_cutoff * per_cutoff));
 }
 
 REAL_FUNCTION Real cut_inverse(Real distance2, Real floor2, Real per_cutoff, Real one) {
   const Real t = one - distance2 * (per_cutoff * per_cutoff);
-  return if_greater(t, one - one,
+  return if_greater(t, times(one, 0.0F),
                     if_greater(distance2, floor2, inverse_sqrt(distance2) - smooth_part(0, t, one) * per_cutoff));
 }
 

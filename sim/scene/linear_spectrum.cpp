@@ -58,17 +58,20 @@ double transfer(const Cosmology& cosmology, double k) {
   return baryon_share * baryonic + cold_share * cold;
 }
 
-/// Empty unless it starts with a number.
-std::vector<double> numbers_in(std::string_view line, const Lines& lines) {
+/// Empty for a comment, and for a title or header before the rows.
+std::vector<double> numbers_in(std::string_view line, bool is_among_rows, const Lines& lines) {
   const bool has_blanks =
       trim(line).find_first_of(" \t") != std::string_view::npos && line.find(", ") == std::string_view::npos;
   const char separator = line.find(';') != std::string_view::npos ? ';' : has_blanks ? ' ' : ',';
   Fields fields;
   split_fields(line, separator, fields);
+  std::erase_if(fields, [](std::string_view field) { return trim(field).empty(); });
+  if (is_spreadsheet_error(trim(line.substr(0, line.find(separator, 1))))) lines.fail("k is a spreadsheet's error");
+  const bool is_row = is_among_rows || (separator != ' ' && fields.size() == 2 && parse_number(trim(fields[1])));
   std::vector<double> numbers;
   for (const std::string_view field : fields) {
     const std::optional<Number> number = parse_number(trim(field));
-    if (!number && numbers.empty()) break;
+    if (!number && numbers.empty() && !is_row) break;
     if (!number) lines.fail(fmt::format("'{:.40}' is not a number", field));
     numbers.push_back(number->value);
   }
@@ -81,7 +84,7 @@ void read_table(const std::string& path, std::vector<double>& log_k, std::vector
   if (!file) throw Error(fmt::format("{}: cannot open the spectrum", path));
   Lines lines(file, path);
   while (const std::optional<std::string_view> line = lines.next()) {
-    const std::vector<double> row = numbers_in(*line, lines);
+    const std::vector<double> row = numbers_in(*line, !log_k.empty(), lines);
     if (row.empty()) continue;
     if (row.size() != 2)
       lines.fail("expected k in h/Mpc and P(k), as in a matter power file; transfer functions will not do");

@@ -131,6 +131,8 @@ TEST(Cosmology, ATableStandsInForTheFormulaHoweverItWasSaved) {
   for (const auto& [text, message] : {std::pair("1 2 3\n2 3 4\n", "transfer functions"),
                                       {"2 1\n1 1\n", "p.dat:2: k must rise"},
                                       {"1 -1\n", "positive"},
+                                      {"k,P\nn/a,1\n", "p.dat:2: 'n/a'"},
+                                      {"1 1\nx 2\n", "p.dat:2: 'x'"},
                                       {"", "two rows"}}) {
     static_cast<void>(folder.write("p.dat", text));
     expect_failure({"info", scene}, 1, message);

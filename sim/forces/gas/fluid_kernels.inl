@@ -26,7 +26,7 @@ KERNEL(number_fluids, SPH_PARAMETERS) {
 KERNEL(gather_fluids, SPH_PARAMETERS, GLOBAL const Vector* velocities, GLOBAL Quad* narrow, GLOBAL Wide* wide) {
   TAKE_ITEM(i);
   const TreeView tree = TREE_VIEW;
-  const FieldView field = {narrow, wide, 0, 0};
+  const FieldView field = {narrow, wide, 0, 0};  // NOLINT(modernize-use-nullptr)
   const uint row = rows[fluid_bodies[i]];
   const Gas gas = gases[row];
   const Quad point = points[fluid_bodies[i]];

@@ -195,7 +195,7 @@ FUNCTION void absorb_cell(float* terms, int count, const Walk* walk, const Sink*
   float shares[kOrder + 1];
   find_shares(shares, length2_of(offset) + softening2, walk->settings.per_cutoff, 1.0F);
   add_multipole_to_local(terms, count, multipole, offset, softening2, walk->settings.floor2,
-                         walk->settings.is_periodic ? shares : 0);
+                         walk->settings.is_periodic ? shares : 0);  // NOLINT(modernize-use-nullptr)
 }
 
 // Adds the pull of a source to sums[1..3], or its well to sums[0].
