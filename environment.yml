@@ -34,6 +34,8 @@ dependencies:
   - zlib
   - libdeflate
   - freetype
+  - fontconfig
+  - expat
   - font-inter
   - ffmpeg
   # For the tests

@@ -26,35 +26,47 @@ add_library(virial_app STATIC
   film/snapshot_source.cpp
   live/journal.cpp
   live/live_run.cpp
+  live/measures.cpp
+  live/plots.cpp
   live/simulation_thread.cpp
   live/smooth_count.cpp
   live/survey.cpp
   live/timeline.cpp
   start_run.cpp
+  twin.cpp
   view/appearance.cpp
+  view/body_frame.cpp
   view/camera_path.cpp
   view/colours.cpp
+  view/composer.cpp
   view/instant.cpp
+  view/layout.cpp
   view/lens.cpp
   view/markers.cpp
   view/overlays.cpp
+  view/plot.cpp
   view/quantities.cpp
   view/scene_view.cpp
+  view/styles.cpp
+  window/body_handles.cpp
   window/camera_rig.cpp
   window/ui_state.cpp
   window/director.cpp
   window/gestures.cpp
   window/imgui_layer.cpp
   window/input_events.cpp
+  window/missiles.cpp
   window/panels/camera_tab.cpp
   window/panels/file_picker.cpp
   window/panels/film_tab.cpp
   window/panels/gallery.cpp
   window/panels/inspector.cpp
   window/panels/interface.cpp
+  window/panels/lesson.cpp
   window/panels/look_tab.cpp
   window/panels/main_controls.cpp
   window/panels/messages.cpp
+  window/panels/parts_tab.cpp
   window/panels/physics_tab.cpp
   window/panels/plots_tab.cpp
   window/panels/sheets.cpp

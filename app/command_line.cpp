@@ -37,6 +37,7 @@ class CommandLine {
     app_.get_formatter()->column_width(34);
     app_.set_version_flag("--version", "virial " VIRIAL_VERSION, "Print the version");
     add_window();
+    add_present();
     add_record();
     add_run();
     add_forces_and_info();
@@ -56,11 +57,12 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       throw UsageError(error.what());
     }
-    if (command_ != open_window && app_.count("SOURCE") > 0) {
+    if (!app_.get_subcommands().empty() && app_.count("SOURCE") > 0) {
       throw UsageError(fmt::format("unexpected '{}': the command comes first, then one source",
                                    app_.get_option("SOURCE")->results().front()));
     }
     if (!options_.film.sources.empty()) source_ = options_.film.sources.front();
+    if (!options_.playlist.empty()) source_ = options_.playlist.front();
     options_.is_scene_free = !source_ && spec_ == RunSpec{.device = spec_.device, .threads = spec_.threads};
     spec_.source = source_.value_or(command_ == bench ? "plummer" : spec_.source);
     validate(spec_.physics.over(Physics()));
@@ -130,6 +132,8 @@ class CommandLine {
              command.add_flag_callback(
                  "--no-merging", [this] { spec_.physics.merging = false; },
                  "They pass through, whatever the source says"),
+             add_many(command, "--set", "KEY=VALUE", "Any key of the scene, like orbit.pericentre=20; may be repeated",
+                      [this](const std::string& text) { spec_.overrides.push_back(parse_override(text)); }),
              add(command, "--threads", "N", "CPU threads for the simulation (default all)",
                  whole_into(spec_.threads, 1, 4096)),
          }) {
@@ -145,6 +149,13 @@ class CommandLine {
 
   void add_picture(CLI::App& command, const char* size_help) {
     add(command, "--size", "WxH", size_help, size_into(options_.size));
+    add(command, "--compare", "KEY=VALUE", "Show a second run beside the first, with this key of the scene changed",
+        [this](const std::string& text) {
+          const Override change = parse_override(text);
+          spec_.overrides.insert(
+              spec_.overrides.end(),
+              {{"comparison", "{}"}, {"comparison.key", change.key}, {"comparison.value", change.value}});
+        });
     command.add_flag("--no-interop", options_.no_interop, "Send CUDA positions through pinned host memory");
   }
 
@@ -157,6 +168,16 @@ class CommandLine {
     app_.footer(
         "Without a command, Virial opens its window. 'virial COMMAND --help' explains a command.\n\n"
         "Examples:\n  virial\n  virial plummer --bodies 64k\n  virial cluster.csv --softening 0.01");
+  }
+
+  void add_present() {
+    CLI::App& command = add_command("present", open_window, "Play scenes one after another, without the panels",
+                                    "virial present dark-matter prograde-retrograde mine.toml");
+    add_picture(command, "Of the window (default: the full screen)");
+    add_simulation(command);
+    command.add_option("SOURCE", options_.playlist, "Scenes or data files; Page Down and Page Up move between them")
+        ->type_name("")
+        ->required();
   }
 
   void add_record() {
@@ -216,6 +237,12 @@ class CommandLine {
                  }),
              command.add_flag("--transparent", film.transparent, "No sky; for PNG frames, .webm and .mov"),
              command.add_flag("--dome", film.dome, "A 180-degree fisheye dome master (default size 2048x2048)"),
+             command.add_flag("--equirectangular,--360", film.equirectangular,
+                              "The whole sky, for 360-degree players (default size 4096x2048)"),
+             add_choice(command, "--stereo", "Both eyes, the left first; the default size has room for both",
+                        film.stereo),
+             add_many(command, "--plot", choices_of<PlotKind>(), "Lay a plot over the picture; may be repeated",
+                      [&film](const std::string& text) { film.plots.push_back(choice_named<PlotKind>(text)); }),
          }) {
       option->group("Picture");
     }

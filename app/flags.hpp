@@ -77,28 +77,45 @@ inline Reader size_into(std::optional<glm::ivec2>& target) {
   };
 }
 
-inline CLI::Option* add(CLI::App& command, const std::string& flag, const std::string& value, const std::string& help,
-                        Reader read) {
-  const auto read_or_name_flag = [flag, read = std::move(read)](const std::string& text) {
+inline Reader naming(const std::string& flag, Reader read) {
+  return [flag, read = std::move(read)](const std::string& text) {
     try {
       read(text);
     } catch (const UsageError& error) {
       throw UsageError(fmt::format("{}: {}", flag, error.what()));
     }
   };
-  return command.add_option_function<std::string>(flag, read_or_name_flag, help)->type_name(value);
+}
+
+inline CLI::Option* add(CLI::App& command, const std::string& flag, const std::string& value, const std::string& help,
+                        Reader read) {
+  return command.add_option_function<std::string>(flag, naming(flag, std::move(read)), help)->type_name(value);
+}
+
+/// For a flag that may be repeated.
+inline CLI::Option* add_many(CLI::App& command, const std::string& flag, const std::string& value,
+                             const std::string& help, Reader read) {
+  return add(command, flag, value, help, std::move(read))->trigger_on_parse();
+}
+
+template <class Choice>
+std::string choices_of() {
+  return fmt::format("{}", fmt::join(names_of(Choice{}), "|"));
+}
+
+template <class Choice>
+Choice choice_named(const std::string& text) {
+  constexpr auto kNames = names_of(Choice{});
+  const auto* found = std::ranges::find(kNames, text);
+  if (found == kNames.end()) throw UsageError(fmt::format("'{}' is not one of {}", text, choices_of<Choice>()));
+  return static_cast<Choice>(found - kNames.begin());
 }
 
 template <class Choice>
 CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::string& help,
                         std::optional<Choice>& target) {
-  constexpr auto kNames = names_of(Choice{});
-  const std::string choices = fmt::format("{}", fmt::join(kNames, "|"));
-  return add(command, flag, choices, help, [=, &target](const std::string& text) {
-    const auto* found = std::ranges::find(kNames, text);
-    if (found == kNames.end()) throw UsageError(fmt::format("'{}' is not one of {}", text, choices));
-    target = static_cast<Choice>(found - kNames.begin());
-  });
+  return add(command, flag, choices_of<Choice>(), help,
+             [&target](const std::string& text) { target = choice_named<Choice>(text); });
 }
 
 }  // namespace virial::app::flags

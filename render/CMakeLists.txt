@@ -5,6 +5,7 @@ find_package(glfw3 3.3 REQUIRED)
 find_package(glm REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Freetype REQUIRED)
+pkg_check_modules(fontconfig REQUIRED IMPORTED_TARGET fontconfig)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 find_file(VIRIAL_FONT Inter-Regular.otf PATHS /usr/share/fonts $ENV{CONDA_PREFIX}/fonts PATH_SUFFIXES opentype/inter inter
   DOC "The font to build in" REQUIRED)
@@ -16,19 +17,23 @@ add_library(virial_render STATIC
   embedded.cpp
   film/ffmpeg.cpp
   film/frame_sink.cpp
+  film/immersion.cpp
   film/png.cpp
   film/png_sequence.cpp
   film/readback.cpp
   film/recorder.cpp
   film/video.cpp
+  fonts.cpp
   gl.cpp
   glfw_context.cpp
+  joiner.cpp
   lettering.cpp
   picture.cpp
   pyramid.cpp
   renderer.cpp)
 target_link_libraries(virial_render PUBLIC virial_common
-  Freetype::Freetype GLEW::GLEW glfw glm::glm OpenGL::EGL OpenGL::OpenGL PkgConfig::deflate PNG::PNG Threads::Threads)
+  Freetype::Freetype GLEW::GLEW glfw glm::glm OpenGL::EGL OpenGL::OpenGL PkgConfig::deflate
+  PkgConfig::fontconfig PNG::PNG Threads::Threads)
 target_compile_definitions(virial_render PUBLIC GLEW_NO_GLU GLFW_INCLUDE_NONE EGL_NO_X11)
 virial_precompile(virial_render <glm/glm.hpp> <GL/glew.h>)
 

@@ -56,6 +56,11 @@ BodyBuffers::BodyBuffers(const BodyStyles& styles, const VertexWriter& writer, b
   choose_route(writer);
 }
 
+void BodyBuffers::restyle(const BodyStyles& styles) {
+  styles_ = make_buffer(count_ * sizeof(BodyStyle), GL_STATIC_DRAW, styles.each.data());
+  totals_ = styles.totals;
+}
+
 GroupTotals BodyBuffers::totals(unsigned groups) const {
   GroupTotals sum;
   for (unsigned group = 0; group < kGroups; ++group) {

@@ -47,6 +47,9 @@ class BodyBuffers {
   /// From now on the lent buffer is the one that is drawn.
   void take_back();
 
+  /// For the same bodies.
+  void restyle(const BodyStyles& styles);
+
   [[nodiscard]] bool lent() const { return lent_; }
   [[nodiscard]] bool filled() const { return filled_; }
   [[nodiscard]] std::size_t count() const { return count_; }

@@ -30,6 +30,11 @@ struct BodyStyle {
   /// The share of all light with which it shows as a star, besides its part in the glow.
   void set_sparkle(double share) { sparkle_code = code_of(share, 255); }
 
+  void brighten(double stops) {
+    for (std::uint8_t* code : {&weight_code, &sparkle_code})
+      *code = *code == 0 ? 0 : static_cast<std::uint8_t>(std::clamp(*code + std::round(8 * stops), 1.0, 255.0));
+  }
+
  private:
   static std::uint8_t code_of(double value, double of_one) {
     return static_cast<std::uint8_t>(std::clamp(std::round(of_one + 8 * std::log2(value)), 0.0, 255.0));

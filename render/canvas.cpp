@@ -31,6 +31,10 @@ void Canvas::line(glm::vec2 from, glm::vec2 to, float width, glm::vec4 colour) {
   add(Kind::line, from, to, std::max(width, 1.0F) / 2, colour);
 }
 
+void Canvas::fill(glm::vec2 low, glm::vec2 high, glm::vec4 colour) {
+  line({low.x, (low.y + high.y) / 2}, {high.x, (low.y + high.y) / 2}, high.y - low.y, colour);
+}
+
 void Canvas::arrow(glm::vec2 from, glm::vec2 to, float width, glm::vec4 colour) {
   if (from == to) return;
   const glm::vec2 back = std::min(6 * width, glm::distance(from, to)) * glm::normalize(from - to);
@@ -51,7 +55,11 @@ void Canvas::planet(glm::vec2 centre, float radius, glm::vec4 colour, glm::vec2 
 }
 
 float Canvas::text_width(float height, const std::string& words) {
-  return static_cast<float>(lettering_.line(words, whole_height(height)).size.x);
+  return static_cast<float>(lettering_.width(words, whole_height(height)));
+}
+
+std::vector<std::string> Canvas::wrap(float height, const std::string& words, float width) {
+  return lettering_.wrap(words, whole_height(height), static_cast<int>(width));
 }
 
 void Canvas::text(glm::vec2 point, glm::vec2 anchor, float height, glm::vec4 colour, const std::string& words) {
@@ -64,8 +72,14 @@ void Canvas::text(glm::vec2 point, glm::vec2 anchor, float height, glm::vec4 col
   add(Kind::text, left, left + glm::vec2(size.x, 0), size.y / 2, colour);
 }
 
-void Canvas::draw(GLuint framebuffer, glm::ivec2 size) {
+void Canvas::draw(GLuint framebuffer, glm::ivec2 size, const std::optional<Area>& clip, Filter filter) {
   if (!shapes_.empty()) {
+    const Area area = clip.value_or(Area{{}, size});
+    glEnable(GL_SCISSOR_TEST);
+    glScissor(area.corner.x, size.y - area.corner.y - area.size.y, area.size.x, area.size.y);
+    const GLboolean cyan = filter == Filter::red ? GL_FALSE : GL_TRUE;
+    glColorMask(filter == Filter::cyan ? GL_FALSE : GL_TRUE, cyan, cyan, GL_TRUE);
+    program_.set("grey", filter == Filter::red);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
     glViewport(0, 0, size.x, size.y);
     glEnable(GL_BLEND);
@@ -86,6 +100,8 @@ void Canvas::draw(GLuint framebuffer, glm::ivec2 size) {
     }
     glBindVertexArray(0);
     glDisable(GL_BLEND);
+    glDisable(GL_SCISSOR_TEST);
+    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
   }
   shapes_.clear();

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "render/lettering.hpp"
+#include "render/picture.hpp"
 
 namespace virial::render {
 
@@ -13,6 +15,7 @@ class Canvas {
   Canvas();
 
   void line(glm::vec2 from, glm::vec2 to, float width, glm::vec4 colour);
+  void fill(glm::vec2 low, glm::vec2 high, glm::vec4 colour);
   void arrow(glm::vec2 from, glm::vec2 to, float width, glm::vec4 colour);
   void ring(glm::vec2 centre, float radius, float width, glm::vec4 colour);
   void glow(glm::vec2 centre, float radius, glm::vec4 colour);
@@ -22,9 +25,13 @@ class Canvas {
   /// `anchor` is the place in the text's box that goes to `point`, from (0, 0) to (1, 1).
   void text(glm::vec2 point, glm::vec2 anchor, float height, glm::vec4 colour, const std::string& words);
   float text_width(float height, const std::string& words);
+  std::vector<std::string> wrap(float height, const std::string& words, float width);
+  std::string take_missing_letters() { return lettering_.take_missing(); }
 
+  /// The channels of an anaglyph.
+  enum class Filter : std::uint8_t { none, red, cyan };
   /// Onto a picture's framebuffer, or 0 for the window.
-  void draw(GLuint framebuffer, glm::ivec2 size);
+  void draw(GLuint framebuffer, glm::ivec2 size, const std::optional<Area>& clip = {}, Filter filter = Filter::none);
 
  private:
   enum class Kind : std::uint8_t { line, text, glow, star, planet, ring };

@@ -27,6 +27,13 @@ Picture::Picture(const PictureFormat& format)
       texture_(make_texture(format.size, format.deep ? GL_RGBA16 : GL_RGBA8)),
       framebuffer_(make_framebuffer(texture_)) {}
 
+void Picture::clear() const {
+  const glm::vec4 sky = format_.transparent ? glm::vec4(0) : glm::vec4(2, 3, 6, 255) / 255.0F;  // as in tone.comp
+  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer());
+  glClearBufferfv(GL_COLOR, 0, &sky.r);
+  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+}
+
 void Picture::present(glm::ivec2 window_size) const { copy_to_fit(framebuffer(), format_.size, 0, window_size); }
 
 void Picture::capture_window(glm::ivec2 window_size) const { copy_to_fit(0, window_size, framebuffer(), format_.size); }

@@ -17,6 +17,12 @@ struct PictureFormat {
   bool operator==(const PictureFormat&) const = default;
 };
 
+/// Pixels from a picture's upper left corner.
+struct Area {
+  glm::ivec2 corner{0};
+  glm::ivec2 size{0};
+};
+
 /// sRGB pixels on the GPU, with premultiplied alpha.
 class Picture {
  public:
@@ -26,6 +32,7 @@ class Picture {
   [[nodiscard]] const Texture& texture() const { return texture_; }
   [[nodiscard]] GLuint framebuffer() const { return framebuffer_.name(); }
 
+  void clear() const;
   /// To the middle of the window, as large as fits.
   void present(glm::ivec2 window_size) const;
   /// The other way: takes what has been drawn in the window.

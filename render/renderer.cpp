@@ -21,6 +21,8 @@ std::size_t aim(const Program& program, const BodyBuffers& bodies, const Exposur
   program.set("new_star_group", kNewStarGroup);
   program.set("view", exposure.viewpoint.view);
   program.set("fisheye", exposure.viewpoint.fisheye);
+  program.set("widest_angle", exposure.viewpoint.widest_angle());
+  program.set("eye", exposure.viewpoint.eye * glm::vec2(1, 1 / exposure.viewpoint.focus));
   program.set("box", exposure.viewpoint.box);
   program.set("slab", exposure.viewpoint.slab);
   program.set("fades", exposure.viewpoint.fades);
@@ -141,17 +143,17 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
                    exposure.share, accumulate});
 }
 
-void Renderer::develop(const Picture& picture, float adaptation) {
+void Renderer::develop(const Picture& picture, float adaptation, const Renderer* leader) {
   const bool measures = shading_.colouring > Colouring::origin;
   const Program& tone = measures ? tone_measure_ : tone_light_;
   light_->smooth_for(tone, measures ? 1 : 1 - 0.14F * shading_.bloom);
 
-  bind_storage(3, metered_stops_);
+  bind_storage(3, leader != nullptr ? leader->metered_stops_ : metered_stops_);
   bind_sampled(5, light_->smoothed(std::max(1, light_->levels() - 3)));
   meter_.set("extent", glm::vec2(light_->size()) / glm::vec2(light_->padded()));
   meter_.set("adaptation", adaptation);
   meter_.set("measures", measures);
-  meter_.run({1, 1});
+  if (leader == nullptr) meter_.run({1, 1});
 
   const PictureFormat& format = picture.format();
   bind_sampled(3, light_->stars());

@@ -47,8 +47,9 @@ class Renderer {
 
   void begin(glm::ivec2 size, const Shading& shading, int supersampling = 1);
   void expose(const BodyBuffers& bodies, const Exposure& exposure);
-  /// `adaptation` is how far the automatic exposure moves toward this picture's, from 0 to 1.
-  void develop(const Picture& picture, float adaptation = 1);
+  /// `adaptation` is how far the automatic exposure moves toward this picture's, from 0 to 1. With a `leader`, the
+  /// exposure is that one's.
+  void develop(const Picture& picture, float adaptation = 1, const Renderer* leader = nullptr);
 
   /// The shown body nearest to a point given in pixels from the upper left, if there is one within `reach`.
   std::optional<std::uint32_t> pick(const BodyBuffers& bodies, const Viewpoint& viewpoint, unsigned shown_groups,

@@ -10,10 +10,11 @@ build_packages=(
   libcli11-dev libfmt-dev nlohmann-json3-dev libhwy-dev libtbb-dev libhdf5-dev libtomlplusplus-dev ocl-icd-opencl-dev
   opencl-clhpp-headers libeigen3-dev
   libglfw3-dev libglew-dev libglm-dev libegl-dev libpng-dev libdeflate-dev libimgui-dev libstb-dev libfreetype-dev
-  libegl-mesa0 libglx-mesa0 libgl1-mesa-dri fonts-inter ffmpeg
+  libfontconfig-dev libegl-mesa0 libglx-mesa0 libgl1-mesa-dri fonts-inter ffmpeg
 )
 # shellcheck disable=SC2034  # used by the scripts that source this
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev xvfb xauth xdotool python3-h5py python3-yt pocl-opencl-icd)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev xvfb xauth xdotool python3-h5py python3-yt pocl-opencl-icd
+  fonts-dejavu-core fonts-droid-fallback)
 
 # Installs whichever of the named Debian packages are missing.
 install_packages() {

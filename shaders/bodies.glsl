@@ -15,6 +15,8 @@ uniform float drift;  // how far along their velocities the bodies are drawn
 uniform vec2 centre;
 uniform float focal_length;  // pixels
 uniform bool fisheye;
+uniform float widest_angle;
+uniform vec2 eye;    // its step aside, and that over the focus
 uniform vec4 box;    // the middle of the periodic cube that is shown, and its side; zero without one
 uniform float slab;  // the share of it, along z
 uniform bool fades;  // toward a ball's surface, so that nothing pops in as the middle moves
@@ -60,12 +62,14 @@ Sight sight_of(uint body) {
     if (presence == 0.0) return Sight(vec3(0.0), vec2(0.0), -1.0, 0.0);
   }
   vec3 seen = (view * vec4(position, 1.0)).xyz;
+  if (eye.x != 0.0)
+    seen -= fisheye ? eye.x * cross(normalize(seen), vec3(0.0, 1.0, 0.0)) : vec3(eye.x + eye.y * seen.z, 0.0, 0.0);
   float range = length(seen);
   if (!fisheye) return Sight(seen / range, centre + seen.xy * (focal_length / -seen.z), -seen.z, presence);
   float aside = max(length(seen.xy), 1e-9 * range);
   float angle = atan(aside, -seen.z);
-  return Sight(seen / range, centre + seen.xy * (focal_length * angle / aside), angle < 1.7 ? range : -1.0,
-               presence * max(1.0, angle * range / aside));
+  return Sight(seen / range, centre + seen.xy * (focal_length * angle / aside),
+               angle < widest_angle + 0.13 ? range : -1.0, presence * max(1.0, angle * range / aside));
 }
 
 void visit(uint body, uint style);

@@ -1,6 +1,8 @@
 // The canvas's shapes, with smooth edges and premultiplied alpha.
 layout(binding = 0) uniform sampler2D lettering;
 
+uniform bool grey;
+
 in vec2 local;
 flat in vec2 half_size;
 flat in vec4 shape_colour;
@@ -28,5 +30,5 @@ void main() {
   } else if (kind == ring) {
     cover *= clamp(length(local) - half_size.y + shape_form.z + 0.5, 0.0, 1.0);
   }
-  result = vec4(colour, 1.0) * (shape_colour.a * cover);
+  result = vec4(grey ? vec3(luminance(colour)) : colour, 1.0) * (shape_colour.a * cover);
 }

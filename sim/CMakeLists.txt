@@ -8,6 +8,7 @@ pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5)
 add_library(virial_sim STATIC
   analysis/haloes.cpp
   analysis/power_spectrum.cpp
+  analysis/structure.cpp
   compute/context.cpp
   compute/cpu/cpu_context.cpp
   compute/opencl/device_list.cpp
@@ -20,6 +21,7 @@ add_library(virial_sim STATIC
   core/reference_frame.cpp
   core/host_memory.cpp
   core/parameters.cpp
+  core/part.cpp
   core/reference.cpp
   core/unit_names.cpp
   core/units.cpp
@@ -47,6 +49,7 @@ add_library(virial_sim STATIC
   integrate/planets/planet_steps.cpp
   integrate/planets/wisdom_holman.cpp
   integrate/simulation.cpp
+  integrate/suitability.cpp
   io/binary_file.cpp
   io/body_file.cpp
   io/csv.cpp
@@ -69,6 +72,7 @@ add_library(virial_sim STATIC
   io/text_units.cpp
   io/tipsy.cpp
   io/toml_fields.cpp
+  io/toml_overrides.cpp
   pci.cpp
   room.cpp
   scene/component_keys.cpp
@@ -84,12 +88,14 @@ add_library(virial_sim STATIC
   scene/orbits.cpp
   scene/periodic.cpp
   scene/placement.cpp
+  scene/resample.cpp
   scene/run.cpp
   scene/scene.cpp
   scene/scene_file.cpp
   scene/spheres.cpp
   scene/spheroid.cpp
   scene/universe.cpp
+  scene/view_keys.cpp
   state/store.cpp
   state/transfer.cpp
   tree/tree.cpp)
@@ -103,7 +109,8 @@ virial_kernels(virial_sim kernels_float64 ${kernels})
 
 # In the order that they are listed in.
 set(scenes collision gas-merger antennae milky-way-andromeda spiral gas-spiral cosmic-web ring plummer cold-collapse evrard stream solar-system
-  asteroid-belt trojans shepherd-moon figure-eight pythagorean)
+  asteroid-belt trojans shepherd-moon figure-eight pythagorean
+  dark-matter prograde-retrograde lagrange-points tidal-streams growing-web)
 list(TRANSFORM scenes REPLACE ".+" "${PROJECT_SOURCE_DIR}/assets/scenes/\\0.toml")
 virial_embed(virial_sim scenes ${scenes})
 

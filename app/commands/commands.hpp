@@ -6,6 +6,7 @@
 #include <glm/glm.hpp>
 #include <optional>
 
+#include "render/film/immersion.hpp"
 #include "sim/scene/scene.hpp"
 
 namespace virial::app {
@@ -28,6 +29,8 @@ struct FilmOptions {
   bool deep = false;
   bool transparent = false;
   bool dome = false;
+  bool equirectangular = false;
+  std::optional<render::Stereo> stereo;
   bool timed = false;
   std::filesystem::path snapshot;
 
@@ -38,7 +41,9 @@ struct FilmOptions {
   std::optional<bool> scale_bar;
   std::optional<bool> axes;
   std::optional<std::string> title;
+  std::vector<PlotKind> plots;
 
+  [[nodiscard]] render::Immersion immersion() const { return {stereo.value_or(render::Stereo::none), equirectangular}; }
   [[nodiscard]] Look look_over(Look look) const;
 };
 
@@ -56,6 +61,7 @@ struct CommandOptions {
   bool overwrite = false;
   bool no_interop = false;
   bool paused = false;
+  std::vector<std::string> playlist;
   std::optional<double> until_redshift;
   std::filesystem::path spectrum;
   std::filesystem::path haloes;

@@ -23,8 +23,10 @@ void EnergyWatch::apply_due_events(Run& run, const std::stop_token& stop) {
     first_ = baseline_.value_or(first_);
   }
   const Physics physics = simulation.physics();
+  const std::shared_ptr<const Bodies> bodies = simulation.constants();
   run.apply_due_events();
-  if (count_ != simulation.size() || !same_energy(physics, simulation.physics())) restart(simulation, stop);
+  if (bodies != simulation.constants() || count_ != simulation.size() || !same_energy(physics, simulation.physics()))
+    restart(simulation, stop);
 }
 
 void EnergyWatch::judge(Simulation& simulation, const Diagnostics& end) const {

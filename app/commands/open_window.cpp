@@ -21,10 +21,13 @@ std::string quoted_for_shell(const std::string& word) {
 
 void open_window(const RunSpec& spec, const CommandOptions& options) {
   const Interrupt interrupt;
+  for (const std::string& source : options.playlist)
+    describe({.source = source});  // not found out halfway through a talk
   try {
     Window window(options.is_scene_free ? with_finest_scene(spec) : spec,
                   {options.size, !options.no_interop, options.paused, settings_path()});
     print_notes(*window.status().info);
+    if (!options.playlist.empty()) window.ui().present(options.playlist, !options.size);
     while (!interrupt.token().stop_requested() && window.frame()) {
     }
   } catch (const render::NoDisplay& failure) {

@@ -11,7 +11,9 @@
 #include "app/commands/report.hpp"
 #include "app/film/film_source.hpp"
 #include "app/film/series.hpp"
+#include "app/tell_user.hpp"
 #include "app/view/camera_path.hpp"
+#include "app/view/composer.hpp"
 #include "common/errors.hpp"
 #include "render/egl_context.hpp"
 #include "render/film/recorder.hpp"
@@ -35,23 +37,40 @@ FilmKind kind_of(const std::filesystem::path& output) {
                                output.string(), output.stem().string()));
 }
 
+glm::ivec2 usual_size(const FilmOptions& film, FilmKind kind) {
+  const glm::ivec2 eyes(film.stereo == render::Stereo::side_by_side ? 2 : 1,
+                        film.stereo == render::Stereo::top_bottom ? 2 : 1);
+  return eyes * (film.dome               ? glm::ivec2(2048)
+                 : film.equirectangular  ? glm::ivec2(4096, 2048)
+                 : kind == FilmKind::gif ? glm::ivec2(640, 360)
+                                         : glm::ivec2(1920, 1080));
+}
+
+void check_immersion(const FilmOptions& film, glm::ivec2 size) {
+  const render::Immersion immersion = film.immersion();
+  if (film.dome && (immersion.equirectangular || immersion.stereo != render::Stereo::none))
+    throw UsageError("a dome master is neither stereo nor equirectangular");
+  if (immersion.equirectangular && immersion.stereo == render::Stereo::anaglyph)
+    throw UsageError("360-degree stereo is top-bottom or side-by-side");
+  if (immersion.has_two_areas() && (immersion.stereo == render::Stereo::side_by_side ? size.x : size.y) % 2 != 0)
+    throw UsageError("the two eyes need halves of one size, so the side that they share must be even");
+}
+
 render::FilmSettings settings_for(const CommandOptions& options) {
   const FilmOptions& film = options.film;
   const FilmKind kind = kind_of(options.output);
-  const glm::ivec2 usual = film.dome               ? glm::ivec2(2048)
-                           : kind == FilmKind::gif ? glm::ivec2(640, 360)
-                                                   : glm::ivec2(1920, 1080);
-  const render::PictureFormat format{options.size.value_or(usual), film.deep || kind == FilmKind::prores,
-                                     film.transparent};
+  const render::PictureFormat format{options.size.value_or(usual_size(film, kind)),
+                                     film.deep || kind == FilmKind::prores, film.transparent};
   const double fps = film.fps.value_or(kind == FilmKind::gif ? 25 : 30);
   if (const std::string fault = render::film_fault(kind, format, fps); !fault.empty()) throw UsageError(fault);
   if (film.deep && kind != FilmKind::png && kind != FilmKind::prores) throw UsageError("--depth 16 is for PNG frames");
+  check_immersion(film, format.size);
   if (film.dome && format.size.x != format.size.y) throw UsageError("a dome master is square, like --size 4096x4096");
   if (std::max(format.size.x, format.size.y) * film.supersampling > render::Renderer::kMostSupersampledSide) {
     throw UsageError(fmt::format("--supersample times the size must stay within {} pixels",
                                  render::Renderer::kMostSupersampledSide));
   }
-  return {options.output, kind, format, fps, options.overwrite};
+  return {options.output, kind, format, fps, options.overwrite, false, film.immersion()};
 }
 
 std::optional<std::uint64_t> wanted_frames(const FilmOptions& film, double fps) {
@@ -74,15 +93,14 @@ Timing timing_for(const FilmSource& source, const FilmOptions& film, double fps)
     const double gaps = std::min(std::ceil(*end / interval - 1e-6), 1e15);
     return {static_cast<std::uint64_t>(gaps) + 1, gaps > 0 ? *end / gaps : interval};
   }
-  const double last_keyframe = scene.path.empty() ? 0 : scene.path.back().seconds;
-  const double seconds = scene.film.seconds.value_or(std::max(kUsualSeconds, last_keyframe));
-  return {static_cast<std::uint64_t>(std::clamp(std::round(seconds / interval), 1.0, 1e15)), interval};
+  return {static_cast<std::uint64_t>(std::clamp(std::round(scene.length() / interval), 1.0, 1e15)), interval};
 }
 
 Pose pose_at(const FilmSource& source, CameraMove move, double seconds, double length) {
   const Description& scene = source.info().description;
   if (move == CameraMove::path && !scene.path.empty()) return pose_on_path(scene.path, seconds);
-  const Pose pose = scene.camera.value_or(scene.path.empty() ? source.framing(seconds) : scene.path.front().pose);
+  const Pose pose =
+      scene.camera || scene.path.empty() ? fixed_view(scene, source.framing(seconds)) : scene.path.front().pose;
   if (move == CameraMove::still || length == 0) return pose;
   return pose_on_path(move == CameraMove::orbit ? orbit_path(pose, length, 360) : orbit_path(pose, kUsualSeconds, 40),
                       seconds);
@@ -101,23 +119,26 @@ class FrameMaker {
   }
 
   void take_frame(const std::stop_token& stop) {
-    const glm::ivec2 size = picture_.format().size;
     const auto frame = static_cast<double>(recorder_.frames());
     const int samples = film_.shutter > 0 ? kBlurSamples : 1;
-    Look look;
-    Pose pose;
+    Shot shot{.size = picture_.format().size, .dome = film_.dome, .immersion = film_.immersion()};
+    double seconds = 0;
     for (int sample = 0; sample < samples; ++sample) {
-      const double seconds = timing_.interval * (frame - film_.shutter * (samples - 1 - sample) / samples);
+      seconds = timing_.interval * (frame - film_.shutter * (samples - 1 - sample) / samples);
       source_.show(seconds, view_, stop);
       profile_.end_phase("simulate");
-      if (sample == 0) view_.begin(size, look = film_.look_over(source_.look()), film_.supersampling);
-      pose = pose_at(source_, film_.camera.value_or(CameraMove::path), seconds,
-                     timing_.interval * static_cast<double>(timing_.frames));
-      view_.expose({pose, size, film_.dome}, 1 / static_cast<float>(samples));
+      if (sample == 0) {
+        shot.look = film_.look_over(source_.look());
+        composer_.begin(view_, shot, film_.supersampling);
+      }
+      shot.pose = pose_at(source_, film_.camera.value_or(CameraMove::path), seconds,
+                          timing_.interval * static_cast<double>(timing_.frames));
+      shot.pose.target += view_.followed(shot.look).value_or(Vec3());
+      composer_.expose(view_, shot, 1 / static_cast<float>(samples));
     }
-    view_.develop(picture_, frame == 0 ? 1 : exposure_adaptation(1 / recorder_.settings().fps));
-    view_.annotate({pose, size, film_.dome}, look, info_);
-    view_.canvas().draw(picture_.framebuffer(), size);
+    composer_.finish(view_, shot, {info_, info_.description.captions, seconds, source_.plots()}, picture_,
+                     frame == 0 ? 1 : exposure_adaptation(1 / recorder_.settings().fps));
+    if (const std::string warning = composer_.take_warning(); !warning.empty()) tell_user("warning: " + warning);
     if (film_.timed) glFinish();
     profile_.end_phase("draw");
     recorder_.add(picture_);
@@ -134,6 +155,7 @@ class FrameMaker {
   Timing timing_;
   SceneInfo info_;
   SceneView view_;
+  Composer composer_;
   render::Picture picture_;
   Profile profile_;
 };
@@ -182,6 +204,8 @@ Look FilmOptions::look_over(Look look) const {
   look.scale_bar = scale_bar.value_or(look.scale_bar);
   look.axes = axes.value_or(look.axes);
   if (title) look.title = true;
+  for (const PlotKind kind : plots) look.plots.at(static_cast<std::size_t>(kind)) = true;
+  if (stereo || dome || equirectangular) look.anaglyph = false;
   return look;
 }
 
@@ -195,6 +219,7 @@ void record(const RunSpec& spec, const CommandOptions& options) {
 
   std::unique_ptr<FilmSource> source;
   if (film.sources.size() > 1 || (find_built_in_scene(spec.source) == nullptr && is_series_folder(spec.source))) {
+    if (!film.plots.empty()) throw UsageError("--plot needs a run, not a series of snapshots");
     if (film.speed || film.steps_per_frame) throw UsageError("a series is paced by --seconds or --frames alone");
     film.frames = wanted_frames(film, settings.fps).value_or(std::max(1LL, std::llround(kUsualSeconds * settings.fps)));
     source = make_snapshot_source(film.sources, spec,
@@ -203,8 +228,10 @@ void record(const RunSpec& spec, const CommandOptions& options) {
     RunSpec drawn = spec;
     drawn.drawing = drawing_memory(settings.format.size * film.supersampling,
                                    (2 + std::thread::hardware_concurrency()) * 3 * settings.format.bytes());
-    source = make_simulated_source(drawn, !options.no_interop);
+    source = make_simulated_source(drawn, !options.no_interop, !film.plots.empty());
   }
+  if (source->info().description.comparison && (film.dome || film.equirectangular))
+    tell_user("note: only the first run of the comparison is shown, for this picture has no halves");
   const Timing timing = timing_for(*source, film, settings.fps);
   FrameMaker maker(*source, recorder, film, timing);
   const Stopwatch stopwatch;

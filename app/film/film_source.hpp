@@ -25,12 +25,14 @@ class FilmSource {
   [[nodiscard]] virtual std::string device() const = 0;
   /// Where the clock ends, if it does.
   [[nodiscard]] virtual std::optional<double> end() const = 0;
+  /// Null unless the scene shows plots.
+  [[nodiscard]] virtual std::shared_ptr<const Plots> plots() const { return nullptr; }
   /// For a scene that has no camera of its own.
   [[nodiscard]] virtual Pose framing(double seconds) const = 0;
 };
 
 /// Simulates. Without a count, a built-in scene gets more bodies on a GPU.
-std::unique_ptr<FilmSource> make_simulated_source(RunSpec spec, bool allow_interop);
+std::unique_ptr<FilmSource> make_simulated_source(RunSpec spec, bool allow_interop, bool measures);
 
 /// Interpolates between snapshots, which are spread over `seconds`. A folder stands for the files in it.
 std::unique_ptr<FilmSource> make_snapshot_source(const std::vector<std::string>& sources, const RunSpec& spec,

@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <cmath>
 
 #include "app/film/film_source.hpp"
+#include "app/live/measures.hpp"
 #include "app/start_run.hpp"
+#include "app/twin.hpp"
 #include "common/errors.hpp"
 #include "sim/devices.hpp"
 #include "sim/scene/scene_file.hpp"
@@ -9,17 +12,34 @@
 namespace virial::app {
 namespace {
 
+bool shows_plots(const Description& scene) {
+  return scene.look.has_plots() ||
+         std::ranges::any_of(scene.cues, [](const Cue& cue) { return cue.look.has_plots(); }) ||
+         std::ranges::any_of(scene.events, [](const Event& event) { return event.look && event.look->has_plots(); });
+}
+
 class SimulatedSource final : public FilmSource {
  public:
-  SimulatedSource(const Start& start, bool allow_interop)
+  SimulatedSource(const Start& start, const std::string& source, bool allow_interop, bool measures)
       : run_(start.run()),
+        twin_(Twin::of(start, source)),
         appearance_(appearance_of(run_.simulation(), fit_scales(start.scene.bodies, start.scene.info))),
         writer_(writer_for(start.device, allow_interop)),
         framing_(frame_bodies(start.scene.bodies, start.scene.info.description.look)),
-        first_origin_(run_.simulation().frame().origin) {}
+        first_origin_(run_.simulation().frame().origin) {
+    if (measures || shows_plots(info().description)) measures_.emplace();
+  }
 
   void show(double seconds, SceneView& view, const std::stop_token& stop) override {
     const double share_of_step = advance_to(seconds, stop);
+    run_.pass_cues(seconds);
+    if (measures_ && (!measures_->baseline || run_.progress().seconds >= measured_at_ + kSecondsBetweenMeasures)) {
+      measures_->take(run_, *appearance_, stop);
+      measured_at_ = run_.progress().seconds;
+    }
+    if (twin_ && !view.twin) view.twin = std::make_unique<SceneView>();
+    if (twin_ && view.twin->appearance() != twin_->appearance())
+      view.twin->set_bodies(twin_->appearance(), writer_, true);
     if (view.appearance() != appearance_) {
       const bool first = view.buffers() == nullptr;
       view.set_bodies(appearance_, writer_, true);
@@ -30,7 +50,11 @@ class SimulatedSource final : public FilmSource {
     if (!view.buffers()->filled() || view.instant().step != run_.steps() || part != shown_part_)
       capture(view, part, stop);
     lead_ = (share_of_step - shown_share_) * run_.simulation().physics().dt;
-    view.set_lead(lead_, run_.simulation().physics().gravity);
+    const Gravity& gravity = run_.simulation().physics().gravity;
+    view.set_lead(lead_, gravity);
+    if (!twin_) return;
+    view.twin->arrive(*twin_->capture(view.twin->buffers()->lend(), true));
+    view.twin->set_lead(gravity.step_between(view.twin->instant().time, view.time()), gravity);
   }
 
   void save(const std::filesystem::path& path) override { run_.save(path); }
@@ -38,6 +62,8 @@ class SimulatedSource final : public FilmSource {
   [[nodiscard]] const SceneInfo& info() const override { return *run_.info(); }
   [[nodiscard]] const Look& look() const override { return *run_.progress().look; }
   [[nodiscard]] std::string device() const override { return run_.simulation().device().id; }
+
+  [[nodiscard]] std::shared_ptr<const Plots> plots() const override { return measures_ ? measures_->plots : nullptr; }
 
   [[nodiscard]] std::optional<double> end() const override {
     const Description& scene = info().description;
@@ -68,6 +94,7 @@ class SimulatedSource final : public FilmSource {
  private:
   /// Straight lines will not do across a block step, so it is taken as far as each of this many parts, and given up.
   static constexpr double kPartsOfStep = 8;
+  static constexpr double kSecondsBetweenMeasures = 0.06;
 
   void capture(SceneView& view, double part, const std::stop_token& stop) {
     shown_part_ = part;
@@ -87,8 +114,18 @@ class SimulatedSource final : public FilmSource {
     }
   }
 
-  void follow_count() {
-    if (!appearance_->suits(run_.simulation())) appearance_ = appearance_of(run_.simulation(), appearance_->scales);
+  void follow_bodies(bool changed) {
+    if (!changed && appearance_->suits(run_.simulation())) return;
+    appearance_ = appearance_of(run_.simulation(), appearance_->scales);
+    if (measures_) measures_->baseline.reset();
+  }
+
+  void apply_due(const Event& event) {
+    const Physics before = run_.simulation().physics();
+    run_.apply_due_event();
+    follow_bodies(event.changes_bodies());
+    if (measures_ && !same_energy(before, run_.simulation().physics())) measures_->baseline.reset();
+    if (twin_) twin_->apply(event, run_);
   }
 
   /// Takes every whole step before `seconds`, and returns how much of another one is missing.
@@ -101,13 +138,13 @@ class SimulatedSource final : public FilmSource {
         if (event->hold > 0 &&
             steps_left + kRounding < event->hold * kFramesPerSecond * run_.progress().steps_per_frame)
           return 0;
-        run_.apply_due_event();
-        follow_count();
+        apply_due(*event);
       } else if (steps_left + kRounding >= 1) {
         throw_if_stopped(stop);
         run_.step(stop);
-        follow_count();
+        follow_bodies(false);
         observer_.after_step(run_, *appearance_);
+        if (twin_) twin_->catch_up(run_, stop);
       } else {
         return std::abs(steps_left) > kRounding ? steps_left : 0;
       }
@@ -115,6 +152,9 @@ class SimulatedSource final : public FilmSource {
   }
 
   Run run_;
+  std::optional<Twin> twin_;
+  std::optional<Measures> measures_;
+  double measured_at_ = 0;
   std::shared_ptr<const Appearance> appearance_;
   render::VertexWriter writer_;
   Observer observer_;
@@ -127,7 +167,7 @@ class SimulatedSource final : public FilmSource {
 
 }  // namespace
 
-std::unique_ptr<FilmSource> make_simulated_source(RunSpec spec, bool allow_interop) {
+std::unique_ptr<FilmSource> make_simulated_source(RunSpec spec, bool allow_interop, bool measures) {
   constexpr std::size_t kGpuBoost = 20;
   const BuiltInScene* built_in = find_built_in_scene(spec.source);
   if (!spec.bodies && built_in != nullptr && built_in->description.bodies && find_device(spec.device).is_gpu) {
@@ -136,7 +176,7 @@ std::unique_ptr<FilmSource> make_simulated_source(RunSpec spec, bool allow_inter
   }
   const Start start = prepare_run(spec);
   print_notes(start.scene.info);
-  return std::make_unique<SimulatedSource>(start, allow_interop);
+  return std::make_unique<SimulatedSource>(start, spec.source, allow_interop, measures);
 }
 
 }  // namespace virial::app

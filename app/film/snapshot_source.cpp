@@ -68,6 +68,17 @@ class SnapshotSource final : public FilmSource {
       instant.markers.push_back({position, velocity});
       instant.footprints[0].positions.push_back(position);
     }
+    instant.gravity = info_.physics.gravity.constant;
+    instant.followed = quarry_.find(info_.description.follow, followed_among_,
+                                    [&, &interpolation = *interpolation_](std::span<const std::uint32_t> some) {
+                                      std::vector<Motion> motion;
+                                      for (const std::uint32_t body : some) {
+                                        const auto [position, velocity] = interpolation.at(body, share);
+                                        motion.push_back({position, velocity});
+                                      }
+                                      return motion;
+                                    });
+    seconds_shown_ = seconds;
     if (instant.markers.size() > kFewBodies) instant.footprints.clear();
     view.arrive(std::move(instant));
   }
@@ -77,7 +88,11 @@ class SnapshotSource final : public FilmSource {
   }
 
   [[nodiscard]] const SceneInfo& info() const override { return info_; }
-  [[nodiscard]] const Look& look() const override { return info_.description.look; }
+  [[nodiscard]] const Look& look() const override {
+    const std::vector<Cue>& cues = info_.description.cues;
+    const auto next = std::ranges::upper_bound(cues, seconds_shown_, {}, &Cue::seconds);
+    return next == cues.begin() ? info_.description.look : std::prev(next)->look;
+  }
   [[nodiscard]] std::string device() const override { return "cpu"; }
   [[nodiscard]] std::optional<double> end() const override { return seconds_; }
   [[nodiscard]] Pose framing(double seconds) const override { return pose_on_path(framing_, seconds); }
@@ -115,6 +130,7 @@ class SnapshotSource final : public FilmSource {
     earlier_ = std::exchange(later_, std::move(bodies));
     interpolation_.emplace(earlier_, later_, curved_ ? later_.time - earlier_.time : 0, box_);
     frame_ = fit_frame(earlier_);
+    if (!same_bodies && !info_.description.follow.empty()) followed_among_ = std::make_shared<Bodies>(earlier_);
     const bool live_gas =
         std::ranges::any_of(earlier_.gas, [](const GasState& gas) { return gas.smoothing > 0 || gas.is_new_star(); });
     if (!same_bodies || live_gas != appearance_->has_live_gas())
@@ -137,6 +153,9 @@ class SnapshotSource final : public FilmSource {
   Bodies later_;
   std::optional<Interpolation> interpolation_;
   ReferenceFrame frame_;
+  double seconds_shown_ = 0;
+  Quarry quarry_;
+  std::shared_ptr<const Bodies> followed_among_;
   std::shared_ptr<const Appearance> appearance_;
 };
 

@@ -59,6 +59,9 @@ Description as_take(Description start, Journal journal, std::uint64_t last_step)
   take.camera.reset();
   take.path.clear();
   take.events.clear();
+  take.cues.clear();
+  take.follow.clear();
+  const std::vector<Caption> captions = take.captions;
   take.film = {.steps = last_step, .speed = watched_speed(journal, take.steps_per_frame)};
 
   RunningClock clock(take.steps_per_frame);
@@ -81,6 +84,13 @@ Description as_take(Description start, Journal journal, std::uint64_t last_step)
     }
     if (pause.hold > 0 || pause.look) take.events.push_back(pause);
     add_keyframe(take.path, {running + held, sample.pose});
+    // A caption stays up through a pause, and those to come wait.
+    const double delay = running + held - sample.seconds;
+    for (std::size_t i = 0; i < captions.size(); ++i) {
+      if (sample.seconds < captions[i].from) take.captions[i].from = std::max(0.0, captions[i].from + delay);
+      if (sample.seconds < captions[i].to)
+        take.captions[i].to = std::max(captions[i].to + delay, take.captions[i].from + 1e-3);
+    }
   }
   return take;
 }

@@ -14,6 +14,7 @@ struct ViewSample {
   bool held = false;  ///< the run stood still meanwhile
   Pose pose;
   Look look;
+  double seconds = 0;  ///< on the scene's clock
 };
 
 /// All that happened in a live run, in the order that it was noted.

@@ -8,6 +8,7 @@
 
 #include "app/live/smooth_count.hpp"
 #include "app/start_run.hpp"
+#include "app/view/camera_path.hpp"
 #include "sim/devices.hpp"
 #include "sim/scene/scene_file.hpp"
 
@@ -22,15 +23,15 @@ std::shared_ptr<const std::vector<TimelineMark>> marks_of(const Timeline& timeli
 
 Pose first_view_of(const Scene& scene) {
   const Description& description = scene.info.description;
-  if (!description.path.empty()) return description.path.front().pose;
-  return description.camera ? *description.camera : frame_bodies(scene.bodies, description.look);
+  return description.path.empty() ? fixed_view(description, frame_bodies(scene.bodies, description.look))
+                                  : description.path.front().pose;
 }
 
 }  // namespace
 
 bool needs_new_bodies(const RunSpec& a, const RunSpec& b) {
   return a.source != b.source || a.bodies != b.bodies || a.seed != b.seed || a.encounter != b.encounter ||
-         a.cosmology != b.cosmology || a.physics.boundary != b.physics.boundary;
+         a.cosmology != b.cosmology || a.physics.boundary != b.physics.boundary || a.overrides != b.overrides;
 }
 
 LiveRun::LiveRun(const RunSpec& spec, std::size_t timeline_budget)
@@ -39,6 +40,7 @@ LiveRun::LiveRun(const RunSpec& spec, std::size_t timeline_budget)
 LiveRun::LiveRun(Loaded loaded, std::size_t timeline_budget)
     : run_(std::move(loaded.run)),
       live_(std::move(loaded.live)),
+      twin_(std::move(loaded.twin)),
       timeline_(timeline_budget),
       marks_(marks_of(timeline_)) {
   open_journal(std::make_shared<Journal>(), std::nullopt);
@@ -51,13 +53,14 @@ LiveRun::Loaded LiveRun::load(const Start& start, RunSpec spec) {
   if (!scene.info.physics.gravity.is_periodic()) spec.physics.box.reset();
   spec.convert = scene.info.description.converts();  // or moving G in the panel would change the next start's bodies
   return {start.run(),
-          {.spec = spec,
-           .scene_physics = scene.info.physics,
-           .appearance = std::make_shared<Appearance>(scene.bodies, fit_scales(scene.bodies, scene.info),
-                                                      scene.info.physics.gravity.has_gas()),
-           .first_view = first_view_of(scene),
-           .first_time = scene.bodies.time,
-           .history = std::make_shared<std::vector<Reading>>()}};
+          {{},
+           spec,
+           scene.info.physics,
+           std::make_shared<Appearance>(scene.bodies, fit_scales(scene.bodies, scene.info),
+                                        scene.info.physics.gravity.has_gas()),
+           first_view_of(scene),
+           scene.bodies.time},
+          Twin::of(start, spec.source)};
 }
 
 void LiveRun::open_journal(std::shared_ptr<Journal> journal, std::optional<std::size_t> visible) {
@@ -69,15 +72,18 @@ void LiveRun::open_journal(std::shared_ptr<Journal> journal, std::optional<std::
 
 void LiveRun::update_shown_bodies() {
   const Device& device = run_.simulation().device();
-  if (!shown_bodies_ || shown_bodies_->appearance != live_.appearance || shown_bodies_->device.id != device.id) {
-    shown_bodies_ = std::make_shared<ShownBodies>(ShownBodies{live_.appearance, device});
+  const std::shared_ptr<const Appearance> twin = twin_ ? twin_->appearance() : nullptr;
+  if (!shown_bodies_ || shown_bodies_->appearance != live_.appearance || shown_bodies_->twin != twin ||
+      shown_bodies_->device.id != device.id || shown_bodies_->device.name != device.name) {
+    shown_bodies_ = std::make_shared<ShownBodies>(ShownBodies{live_.appearance, device, twin});
   }
 }
 
-void LiveRun::follow_count() {
-  if (live_.appearance->suits(run_.simulation())) return;
-  live_.appearance = appearance_of(run_.simulation(), live_.appearance->scales);
-  live_.baseline.reset();
+void LiveRun::follow_bodies(bool changed) {
+  if (changed || !live_.appearance->suits(run_.simulation())) {
+    live_.appearance = appearance_of(run_.simulation(), live_.appearance->scales);
+    live_.baseline.reset();
+  }
   update_shown_bodies();
 }
 
@@ -91,6 +97,7 @@ void LiveRun::start_over(RunSpec spec) {
                 : spec.bodies != live_.spec.bodies ? "new count"
                                                    : "restart");
   run_.simulation().leave_device();
+  if (twin_) twin_->run().simulation().leave_device();
   replace_run(load(start, spec));
 }
 
@@ -98,8 +105,7 @@ void LiveRun::replace_run(Loaded loaded) {
   run_ = std::move(loaded.run);
   live_ = std::move(loaded.live);
   observer_ = {};
-  survey_.reset();
-  web_.reset();
+  twin_ = std::move(loaded.twin);
   measured_ = checkpointed_ = last_mark_is_now_ = false;
   open_journal(std::make_shared<Journal>(), std::nullopt);
   update_shown_bodies();
@@ -113,6 +119,7 @@ void LiveRun::change(RunSpec spec, bool restart) {
   if (spec.device != live_.spec.device || spec.threads != live_.spec.threads) {
     run_.simulation().move_to(find_device(spec.device, {.bodies = run_.simulation().size(), .drawing = spec.drawing}),
                               spec.threads);
+    if (twin_) twin_->run().simulation().move_to(run_.simulation().device(), spec.threads);
     failed_devices_.clear();
     live_.spec.device = spec.device;
     live_.spec.threads = spec.threads;
@@ -136,8 +143,18 @@ void LiveRun::throw_in(const Component& part) {
   live_.spec.physics = event.physics.over(live_.spec.physics);
 }
 
+void LiveRun::edit(const BodyEdit& change) { apply({.step = run_.steps(), .edit = change}, false); }
+
+void LiveRun::resample(std::size_t count) {
+  apply({.step = run_.steps(), .resample = static_cast<double>(count) / static_cast<double>(run_.simulation().size())},
+        false);
+  live_.resampled = true;
+}
+
 void LiveRun::apply(const Event& event, bool scripted) {
-  if (event.add && !scripted) before_action("throw");
+  if (twin_) twin_->catch_up(run_);
+  if (!scripted && (event.changes_bodies() || event.physics.weightless))
+    before_action(event.add ? "throw" : event.edit ? "edit" : event.resample ? "new count" : "change of gravity");
   const Physics before = run_.simulation().physics();
   if (scripted) {
     run_.apply_due_event();
@@ -148,24 +165,31 @@ void LiveRun::apply(const Event& event, bool scripted) {
     run_.apply(event);
   }
   go_on();
-  follow_count();
+  follow_bodies(event.changes_bodies());
   if (!same_energy(before, run_.simulation().physics())) live_.baseline.reset();
   measured_ = last_mark_is_now_ = false;
 
   // The window's samples hold what was really seen, and for how long.
-  const Event noted{
-      .step = event.step, .physics = event.physics, .steps_per_frame = event.steps_per_frame, .add = event.add};
-  const Lock lock(journal_mutex_);
-  if (noted != Event{.step = event.step}) journal_->emplace_back(noted);
+  Event noted = event;
+  noted.hold = 0;
+  noted.look.reset();
+  if (noted != Event{.step = event.step}) {
+    const Lock lock(journal_mutex_);
+    journal_->emplace_back(noted);
+  }
+  if (twin_) twin_->apply(event, run_);
+  update_shown_bodies();
 }
 
 void LiveRun::step(const std::stop_token& stop, const SubstepWatcher& watcher) {
   while (const Event* event = run_.due_event()) apply(*event, true);
   run_.step(stop, {}, watcher);
   go_on();
-  follow_count();
+  follow_bodies(false);
   observer_.after_step(run_, *live_.appearance);
   measured_ = checkpointed_ = last_mark_is_now_ = false;
+  if (twin_) twin_->catch_up(run_);
+  update_shown_bodies();
 }
 
 void LiveRun::go_on() {
@@ -183,6 +207,9 @@ void LiveRun::keep_checkpoint(std::uint64_t spared) {
   if (last_mark_is_now_) return;
   if (timeline_.make_room(run_.simulation().constants().get(), spared)) {
     Timeline::Entry entry{run_.checkpoint(), live_, journal_};
+    entry.live.survey.reset();
+    entry.live.web.reset();
+    if (twin_) entry.twin = twin_->run().checkpoint();
     const Lock lock(journal_mutex_);
     entry.journal_size = journal_->size();
     timeline_.add(std::move(entry));
@@ -205,10 +232,17 @@ void LiveRun::rewind(std::uint64_t mark) {
 }
 
 void LiveRun::return_to(const Timeline::Entry& entry, const std::optional<Device>& elsewhere) {
+  if (entry.twin && (!twin_ || twin_->run().info() != entry.twin->progress.info)) {
+    RunSpec spec = entry.live.spec;
+    spec.device = elsewhere.value_or(run_.simulation().device()).id;
+    twin_ = Twin::of(prepare_run(spec), spec.source);
+  }
   run_.restore(entry.state, elsewhere);
-  const RunSpec present = std::exchange(live_, entry.live).spec;
-  live_.spec.device = present.device;
-  live_.spec.threads = present.threads;
+  entry.twin&& twin_ ? twin_->restore(*entry.twin, elsewhere) : twin_.reset();
+  const LiveState present = std::exchange(live_, entry.live);
+  live_.spec.device = present.spec.device;
+  live_.spec.threads = present.spec.threads;
+  live_.survey = present.survey;
   observer_ = {};
   rewound_to_ = entry.mark.id;
   measured_ = false;
@@ -219,7 +253,9 @@ void LiveRun::return_to(const Timeline::Entry& entry, const std::optional<Device
 
 void LiveRun::go_on_with(const Device& device) {
   std::optional<Checkpoint> present;
+  std::optional<Checkpoint> twin;
   try {
+    if (twin_) twin = twin_->run().checkpoint();
     present = run_.checkpoint();
   } catch (const DeviceFailure&) {
     // The device is lost, and the present with it.
@@ -227,6 +263,7 @@ void LiveRun::go_on_with(const Device& device) {
   const Timeline::Entry* last = marks_->empty() ? nullptr : timeline_.find(rewound_to_.value_or(marks_->back().id));
   if (present) {
     run_.restore(*present, device);
+    if (twin && twin_) twin_->restore(*twin, device);
   } else if (last != nullptr && last->state.progress.info == run_.info()) {
     return_to(*last, device);
   } else {
@@ -258,31 +295,20 @@ std::string LiveRun::recover(const DeviceFailure& failure) {
 }
 
 void LiveRun::measure(const std::stop_token& stop) {
-  Simulation& simulation = run_.simulation();
   measured_ = true;
   try {
-    const Diagnostics now = simulation.diagnostics(stop);
-    survey_ = std::make_shared<Survey>(simulation, live_.appearance->markers, stop);
-    if (simulation.physics().gravity.is_periodic())
-      web_ = std::make_shared<WebSurvey>(simulation, run_.info()->description);
-    if (!live_.baseline) live_.baseline = now;
-    const double mass = live_.appearance->total_mass;
-    const double inner_motion = 2 * now.kinetic_energy - (mass > 0 ? dot(now.momentum, now.momentum / mass) : 0);
-    live_.history = std::make_shared<std::vector<Reading>>(with_reading(
-        *live_.history,
-        {simulation.time(), energy_error(*live_.baseline, now),
-         now.potential_energy < 0 ? (inner_motion + 3 * (simulation.physics().gravity.gamma - 1) * now.thermal_energy) /
-                                        -now.potential_energy
-                                  : 0,
-         survey_->lagrangian_radii, now.star_formation_rate}));
+    live_.take(run_, *live_.appearance, stop);
   } catch (const Cancelled&) {
     measured_ = false;
     throw;
   }
 }
 
-Instant LiveRun::capture(float* vertices, bool with_velocities, std::optional<std::uint32_t> tracked, double done) {
-  return observer_.capture(run_, *live_.appearance, vertices, with_velocities, tracked, done);
+Instant LiveRun::capture(float* vertices, bool with_velocities, std::optional<std::uint32_t> tracked, double done,
+                         float* twin_vertices) {
+  Instant instant = observer_.capture(run_, *live_.appearance, vertices, with_velocities, tracked, done);
+  if (twin_ && twin_vertices != nullptr) instant.twin = twin_->capture(twin_vertices, with_velocities);
+  return instant;
 }
 
 RunStatus LiveRun::state(RunStatus status) const {
@@ -290,8 +316,7 @@ RunStatus LiveRun::state(RunStatus status) const {
   static_cast<LiveState&>(status) = live_;
   status.info = run_.info();
   status.shown_bodies = shown_bodies_;
-  status.survey = survey_;
-  status.web = web_;
+
   status.physics = simulation.physics();
   status.method = simulation.method();
   status.progress = run_.progress();
@@ -309,14 +334,16 @@ void LiveRun::note(const ViewSample& sample, const SceneInfo* info) {
   if (info == journal_owner_ && !rewound_journal_size_) journal_->emplace_back(sample);
 }
 
-Description LiveRun::take() const {
+Description LiveRun::take(std::optional<std::vector<Caption>> captions) const {
   Journal journal;
   {
     const Lock lock(journal_mutex_);
     journal.assign(journal_->begin(),
                    journal_->begin() + static_cast<std::ptrdiff_t>(rewound_journal_size_.value_or(journal_->size())));
   }
-  return as_take(run_.info()->description, std::move(journal), run_.steps());
+  Description start = run_.info()->description;
+  if (captions) start.captions = std::move(*captions);
+  return as_take(std::move(start), std::move(journal), run_.steps());
 }
 
 }  // namespace virial::app

@@ -4,6 +4,7 @@
 
 #include "app/live/timeline.hpp"
 #include "app/start_run.hpp"
+#include "app/twin.hpp"
 #include "app/view/instant.hpp"
 #include "common/errors.hpp"
 
@@ -13,14 +14,13 @@ namespace virial::app {
 struct ShownBodies {
   std::shared_ptr<const Appearance> appearance;
   Device device;
+  std::shared_ptr<const Appearance> twin;  ///< of a comparison
 };
 
 /// All that the panels show of a live run.
 struct RunStatus : LiveState {
   std::shared_ptr<const SceneInfo> info;  ///< a new one for each start
   std::shared_ptr<const ShownBodies> shown_bodies;
-  std::shared_ptr<const WebSurvey> web;
-  std::shared_ptr<const Survey> survey;  ///< null at first
   Physics physics;
   ForceMethod method;
   Progress progress;
@@ -53,6 +53,9 @@ class LiveRun {
   void change(RunSpec spec, bool restart);
   /// A black hole among many bodies brings block steps with it.
   void throw_in(const Component& part);
+  void edit(const BodyEdit& change);
+  /// Thins or splits the bodies where they are.
+  void resample(std::size_t count);
   void step(const std::stop_token& stop, const SubstepWatcher& watcher = {});
   /// Going on from there forgets the later checkpoints.
   void rewind(std::uint64_t mark);
@@ -63,7 +66,8 @@ class LiveRun {
   /// Making room for it never costs the mark `spared`.
   void keep_checkpoint(std::uint64_t spared = 0);
   void save(const std::filesystem::path& path) { run_.save(path); }
-  Instant capture(float* vertices, bool with_velocities, std::optional<std::uint32_t> tracked, double done = 0);
+  Instant capture(float* vertices, bool with_velocities, std::optional<std::uint32_t> tracked, double done = 0,
+                  float* twin_vertices = nullptr);
 
   Simulation& simulation() { return run_.simulation(); }
   [[nodiscard]] double time() const { return run_.simulation().time(); }
@@ -75,12 +79,13 @@ class LiveRun {
 
   /// From any thread. It is dropped unless `info` is the run's.
   void note(const ViewSample& sample, const SceneInfo* info);
-  [[nodiscard]] Description take() const;
+  [[nodiscard]] Description take(std::optional<std::vector<Caption>> captions = {}) const;
 
  private:
   struct Loaded {
     Run run;
     LiveState live;
+    std::optional<Twin> twin;
   };
 
   LiveRun(Loaded loaded, std::size_t timeline_budget);
@@ -93,16 +98,15 @@ class LiveRun {
   void go_on_with(const Device& device);
   void replace_run(Loaded loaded);
   void update_shown_bodies();
-  void follow_count();
+  void follow_bodies(bool changed);
   void open_journal(std::shared_ptr<Journal> journal, std::optional<std::size_t> visible);
 
   Run run_;
   LiveState live_;
+  std::optional<Twin> twin_;
   Timeline timeline_;
   Observer observer_;
   std::shared_ptr<const ShownBodies> shown_bodies_;
-  std::shared_ptr<const WebSurvey> web_;
-  std::shared_ptr<const Survey> survey_;
   std::shared_ptr<const std::vector<TimelineMark>> marks_;
   std::optional<std::uint64_t> rewound_to_;
   std::vector<std::string> failed_devices_;

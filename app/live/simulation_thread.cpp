@@ -24,9 +24,9 @@ SimulationThread::~SimulationThread() {
   interrupt_.request_stop();
 }
 
-void SimulationThread::command(const std::function<void()>& edit) {
+void SimulationThread::command(const std::function<void()>& give) {
   const Lock lock(mutex_);
-  edit();
+  give();
   status_.changing = status_.changing || submitted_ || restart_ || wanted_mark_ || !errands_.empty();
   status_.error.clear();
   wake_.notify_all();
@@ -80,11 +80,23 @@ void SimulationThread::post(Errand errand) {
   });
 }
 
-void SimulationThread::throw_in(const Component& part) {
-  post([part](LiveRun& run) {
-    run.throw_in(part);
+void SimulationThread::act(const std::function<void(LiveRun&)>& action) {
+  post([action](LiveRun& run) {
+    action(run);
     return std::filesystem::path();
   });
+}
+
+void SimulationThread::throw_in(const Component& part) {
+  act([part](LiveRun& run) { run.throw_in(part); });
+}
+
+void SimulationThread::edit(const BodyEdit& change) {
+  act([change](LiveRun& run) { run.edit(change); });
+}
+
+void SimulationThread::resample(std::size_t count) {
+  act([count](LiveRun& run) { run.resample(count); });
 }
 
 void SimulationThread::rewind(std::uint64_t mark) {
@@ -104,10 +116,10 @@ void SimulationThread::save_snapshot(const NameFile& name) {
   });
 }
 
-void SimulationThread::save_take(const NameFile& name) {
-  post([name](LiveRun& run) {
+void SimulationThread::save_take(const NameFile& name, const std::optional<std::vector<Caption>>& captions) {
+  post([name, captions](LiveRun& run) {
     std::filesystem::path path = name();
-    write_scene_file(path, run.take());
+    write_scene_file(path, run.take(captions));
     return path;
   });
 }
@@ -122,6 +134,11 @@ void SimulationThread::set_lockstep(bool lockstep) {
   wake_.notify_all();
 }
 
+void SimulationThread::set_shows_plots(bool shows_plots) {
+  const Lock lock(mutex_);
+  shows_plots_ = shows_plots;
+}
+
 void SimulationThread::track(std::optional<std::uint32_t> body) {
   const Lock lock(mutex_);
   tracked_ = body;
@@ -134,11 +151,12 @@ RunStatus SimulationThread::status() const {
   return status_;
 }
 
-void SimulationThread::lend(float* vertices, bool with_velocities, std::shared_ptr<const ShownBodies> shown_bodies) {
+void SimulationThread::lend(float* vertices, bool with_velocities, std::shared_ptr<const ShownBodies> shown_bodies,
+                            float* twin_vertices) {
   const Lock lock(mutex_);
   frames_per_loan_ = static_cast<int>(std::clamp(kFramesPerSecond * since_loan_.seconds() + 0.2, 1.0, 3.0));
   since_loan_.lap();
-  loan_ = Loan{vertices, with_velocities, std::move(shown_bodies), std::nullopt};
+  loan_ = Loan{vertices, with_velocities, std::move(shown_bodies), twin_vertices, std::nullopt};
   wake_.notify_all();
 }
 
@@ -169,7 +187,9 @@ SimulationThread::Task SimulationThread::next_task() const {
   if (frame_owed_) return Task::none;
 
   const bool resting = status_.paused && single_steps_ == 0;
-  if (!run_.measured() && (!run_.has_baseline() || resting || measuring_.due(0.25, 0.025))) return Task::measure;
+  if (!run_.measured() &&
+      (!run_.has_baseline() || resting || (shows_plots_ ? measuring_.due(0.08, 0.2) : measuring_.due(0.25, 0.025))))
+    return Task::measure;
   if (!run_.checkpointed() && (status_.steps == 0 || checkpointing_.due(0.4, 0.02))) return Task::checkpoint;
   return (status_.paused ? single_steps_ > 0 : !frame_complete) ? Task::step : Task::none;
 }
@@ -265,7 +285,7 @@ void SimulationThread::write_frame(Lock& lock, double done) {
   since_frame_.lap();
   writing_ = true;
   lock.unlock();
-  Instant instant = run_.capture(loan.vertices, loan.with_velocities, tracked, done);
+  Instant instant = run_.capture(loan.vertices, loan.with_velocities, tracked, done, loan.twin_vertices);
   lock.lock();
   loan.filled = std::move(instant);
   writing_ = false;

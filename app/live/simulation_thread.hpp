@@ -27,12 +27,14 @@ class SimulationThread {
   void set_paused(bool paused);
   void step_once();
   void throw_in(const Component& part);
+  void edit(const BodyEdit& change);
+  void resample(std::size_t count);
   /// Pauses at a mark of the timeline. The latest wins.
   void rewind(std::uint64_t mark);
   /// A file is named when its turn comes, so that those before it have taken their names.
   using NameFile = std::function<std::filesystem::path()>;
   void save_snapshot(const NameFile& name);
-  void save_take(const NameFile& name);
+  void save_take(const NameFile& name, const std::optional<std::vector<Caption>>& captions = {});
   /// Runs on the thread after all earlier commands and before any later one, also at quitting. It returns the file that
   /// it wrote, if any.
   using Errand = std::function<std::filesystem::path(LiveRun&)>;
@@ -40,6 +42,8 @@ class SimulationThread {
   void dismiss_error();
   /// In lockstep, frames are exactly the steps per frame apart, however long that takes.
   void set_lockstep(bool lockstep);
+  /// Plots over the picture get more of the time.
+  void set_shows_plots(bool shows_plots);
   /// The body that each Instant reads.
   void track(std::optional<std::uint32_t> body);
   void note(const ViewSample& sample, const SceneInfo* info) { run_.note(sample, info); }
@@ -47,7 +51,8 @@ class SimulationThread {
   [[nodiscard]] RunStatus status() const;
 
   /// Offers memory for the next vertices. It is only written while `shown_bodies` is the run's.
-  void lend(float* vertices, bool with_velocities, std::shared_ptr<const ShownBodies> shown_bodies);
+  void lend(float* vertices, bool with_velocities, std::shared_ptr<const ShownBodies> shown_bodies,
+            float* twin_vertices = nullptr);
   /// Ends the loan if it has been filled.
   std::optional<Instant> collect();
   /// Ends the loan in any case.
@@ -59,6 +64,7 @@ class SimulationThread {
     float* vertices;
     bool with_velocities;
     std::shared_ptr<const ShownBodies> shown_bodies;
+    float* twin_vertices;
     std::optional<Instant> filled;
   };
   /// Work beside the steps, which gets a small share of the time.
@@ -72,7 +78,8 @@ class SimulationThread {
   };
   using Lock = std::unique_lock<std::mutex>;
 
-  void command(const std::function<void()>& edit);
+  void command(const std::function<void()>& give);
+  void act(const std::function<void(LiveRun&)>& action);
   void work(const std::stop_token& quit);
   [[nodiscard]] Task next_task() const;
   void perform(Task task, Lock& lock);
@@ -101,6 +108,7 @@ class SimulationThread {
   std::deque<Errand> errands_;  // all older than the three above
   int single_steps_ = 0;
   bool lockstep_ = false;
+  bool shows_plots_ = false;
   std::optional<std::uint32_t> tracked_;
   std::optional<Loan> loan_;
   bool writing_ = false;    // the loan, which revoke() waits for

@@ -70,7 +70,8 @@ RunSpec with_smooth_count(RunSpec spec) {
   if (scene.is_universe() && scene.cosmology) return with_universe_in_a_minute(spec, *scene.cosmology);
   constexpr double kSecondsForSteps = 0.009;  // of a frame, which they share with drawing and measuring
   constexpr double kCostOfGas = 5;
-  spec.bodies = find_smooth_count(spec, kSecondsForSteps / scene.steps_per_frame / (scene.has_gas() ? kCostOfGas : 1));
+  spec.bodies = find_smooth_count(
+      spec, kSecondsForSteps / scene.steps_per_frame / (scene.has_gas() ? kCostOfGas : 1) / (scene.comparison ? 2 : 1));
   return spec;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "sim/core/extent.hpp"
 #include "sim/core/numbers.hpp"
@@ -13,76 +12,11 @@
 namespace virial::app {
 namespace {
 
-std::array<double, Survey::kMassShares.size()> lagrangian_radii_of(const Bodies& sample, const Vec3& centre) {
-  std::vector<std::pair<double, double>> shells(sample.size());
-  for (std::size_t i = 0; i < sample.size(); ++i) shells[i] = {norm(sample.position[i] - centre), sample.mass[i]};
-  std::ranges::sort(shells);
-  std::array<double, Survey::kMassShares.size()> radii{};
-  const double total = total_mass(sample);
-  double inside = 0;
-  for (const auto& [radius, mass] : shells) {
-    for (std::size_t i = 0; i < radii.size(); ++i) {
-      if (inside < Survey::kMassShares.at(i) * total) radii.at(i) = radius;
-    }
-    inside += mass;
-  }
-  return radii;
-}
-
 /// The first component's bodies, without dark matter if there is anything else.
-std::vector<Motion> first_galaxy(const Bodies& sample, const std::vector<Motion>& motion) {
-  std::vector<Motion> members;
-  for (const bool take_all : {false, true}) {
-    for (std::size_t i = 0; i < sample.size(); ++i) {
-      const bool wanted = sample.type[i] != BodyType::halo && sample.lineage[i].origin == 0;
-      if (wanted || take_all || sample.size() <= kFewBodies) members.push_back(motion[i]);
-    }
-    if (!members.empty()) break;
-  }
-  return members;
-}
-
-/// Shrinks onto the densest place (Power et al. 2003), and measures all motion from it.
-void centre_on_core(std::vector<Motion>& members) {
-  const std::size_t enough = std::max<std::size_t>(kFewBodies, members.size() / 10);
-  for (std::size_t count = members.size();; count = count * 2 / 3) {
-    Motion mean;
-    for (const Motion& body : std::span(members).first(count)) {
-      mean = {mean.position + body.position, mean.velocity + body.velocity, mean.acceleration + body.acceleration};
-    }
-    const auto n = static_cast<double>(count);
-    for (Motion& body : members) {
-      body = {body.position - mean.position / n, body.velocity - mean.velocity / n,
-              body.acceleration - mean.acceleration / n};
-    }
-    std::ranges::sort(members, {}, [](const Motion& body) { return dot(body.position, body.position); });
-    if (count <= enough) return;
-  }
-}
-
-void measure_rotation(std::vector<Motion> members, Survey& survey) {
-  constexpr std::size_t kRings = 14;
-  centre_on_core(members);
-  if (members.size() > kFewBodies) members.resize(members.size() * 19 / 20);
-  Vec3 spin;
-  for (const Motion& body : members) spin += cross(body.position, body.velocity);
-  if (std::isnormal(norm(spin))) survey.spin_axis = spin / norm(spin);
-
-  const std::size_t in_ring = members.size() / kRings;
-  for (std::size_t ring = 0; ring < kRings && in_ring >= 8; ++ring) {
-    RotationPoint sum;
-    for (const Motion& body : std::span(members).subspan(ring * in_ring, in_ring)) {
-      const Vec3 outward = body.position - dot(body.position, survey.spin_axis) * survey.spin_axis;
-      sum.radius += norm(outward);
-      sum.rotation += dot(cross(outward, body.velocity), survey.spin_axis);
-      sum.circular -= dot(outward, body.acceleration);
-    }
-    const auto count = static_cast<double>(in_ring);
-    if (sum.radius > 0) {
-      survey.rotation_curve.push_back(
-          {sum.radius / count, sum.rotation / sum.radius, std::sqrt(std::max(0.0, sum.circular / count))});
-    }
-  }
+Bodies first_galaxy(const Bodies& sample) {
+  std::vector<std::size_t> members = members_of({.origin = 0}, sample);
+  std::erase_if(members, [&](std::size_t i) { return sample.type[i] == BodyType::halo; });
+  return members.empty() || sample.size() <= kFewBodies ? sample : select(sample, members);
 }
 
 /// docs/physics.md states the rule.
@@ -134,12 +68,20 @@ Survey::Survey(Simulation& simulation, const std::vector<Marker>& markers, const
     sample.type[i] = constants.type[chosen[i]];
     sample.lineage[i] = constants.lineage_of(chosen[i]);
     sample.mass[i] = constants.mass[chosen[i]] * static_cast<double>(i < markers.size() ? 1 : stride);
+    pulling.push_back(simulation.pulling().mass[chosen[i]] > 0 ? sample.mass[i] : 0);
     sample.position[i] = motion[i].position;
     sample.velocity[i] = motion[i].velocity;
   }
   centre_of_mass = virial::centre_of_mass(sample);
-  lagrangian_radii = lagrangian_radii_of(sample, centre_of_mass);
-  measure_rotation(first_galaxy(sample, motion), *this);
+  const Bodies galaxy = first_galaxy(sample);
+  core = find_centre(galaxy);
+  const bool is_alone = constants.lineage_of(constants.size() - 1).origin == 0;
+  std::ranges::copy(virial::lagrangian_radii(sample, is_alone ? core.position : centre_of_mass, kMassShares),
+                    lagrangian_radii.begin());
+  spin_axis = virial::spin_axis(galaxy, core);
+  constexpr std::size_t kRings = 14;
+  if (galaxy.size() >= 8 * kRings)
+    rings = radial_profile(galaxy, core, spin_axis, even_edges(galaxy, core.position, kRings));
   suggested_dt = suggest_dt(simulation, sample, motion, markers);
   warning = simulation.warning();
 }

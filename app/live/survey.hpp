@@ -6,16 +6,11 @@
 #include <vector>
 
 #include "app/view/appearance.hpp"
+#include "sim/analysis/structure.hpp"
 #include "sim/analysis/web.hpp"
 #include "sim/integrate/simulation.hpp"
 
 namespace virial::app {
-
-struct RotationPoint {
-  double radius = 0;
-  double rotation = 0;  ///< the mean speed round the axis
-  double circular = 0;  ///< the speed that would balance gravity there
-};
 
 struct Survey {
   static constexpr std::array kMassShares{0.1, 0.5, 0.9};
@@ -25,12 +20,14 @@ struct Survey {
 
   /// Every marked body and some thousands of the rest, each of which has the mass of those that it stands for.
   Bodies sample;
+  std::vector<double> pulling;  ///< the same masses, but none for the weightless
   Vec3 centre_of_mass;
   std::array<double, kMassShares.size()> lagrangian_radii{};
 
   /// Of the first component's luminous bodies.
+  Centre core;
   Vec3 spin_axis{0, 0, 1};
-  std::vector<RotationPoint> rotation_curve;
+  std::vector<Shell> rings;
 
   /// Set if the step in use is too large to trust.
   std::optional<double> suggested_dt;

@@ -21,7 +21,7 @@ std::size_t Timeline::bytes() const {
   const Bodies* before = nullptr;
   for (const Entry& entry : entries_) {
     const Bodies* constants = entry.state.constants.get();
-    sum += bytes_of(constants, before);
+    sum += bytes_of(constants, before) * (entry.twin ? 2 : 1);
     before = constants;
   }
   return sum;

@@ -6,20 +6,19 @@
 #include <vector>
 
 #include "app/live/journal.hpp"
-#include "app/live/survey.hpp"
+#include "app/live/measures.hpp"
 #include "sim/scene/run.hpp"
 
 namespace virial::app {
 
 /// What a live run keeps besides its Run. A checkpoint restores it whole.
-struct LiveState {
+struct LiveState : Measures {
   RunSpec spec;
   Physics scene_physics;  ///< what the spec's choices lie over
   std::shared_ptr<const Appearance> appearance;
   Pose first_view;
   double first_time = 0;
-  std::optional<Diagnostics> baseline;
-  std::shared_ptr<const std::vector<Reading>> history;
+  bool resampled = false;
 };
 
 struct TimelineMark {
@@ -38,6 +37,7 @@ class Timeline {
     std::size_t journal_size = 0;
     TimelineMark mark;
     double weight = 1;  ///< how many checkpoints it stands for, after thinning
+    std::optional<Checkpoint> twin;
   };
 
   explicit Timeline(std::size_t budget) : budget_(budget) {}

@@ -7,11 +7,10 @@
 #include <numbers>
 
 #include "app/tell_user.hpp"
-#include "app/view/colours.hpp"
+#include "app/view/styles.hpp"
 #include "sim/core/extent.hpp"
 #include "sim/core/numbers.hpp"
 #include "sim/core/parallel.hpp"
-#include "sim/core/random.hpp"
 #include "sim/integrate/simulation.hpp"
 #include "sim/scene/fit_physics.hpp"
 
@@ -19,7 +18,6 @@ namespace virial::app {
 namespace {
 
 constexpr std::size_t kMostMarkers = 256;
-constexpr int kMarkedGroup = render::kGroups - 1;
 
 /// Up to some thousands of the shown bodies, or of all if none is shown.
 std::vector<std::size_t> sample_shown(const Bodies& bodies, const Look& look) {
@@ -39,110 +37,16 @@ bool has_dusty_gas(const Bodies& bodies, bool live_gas) {
          2 * count_of(BodyType::gas) < bodies.size() - count_of(BodyType::halo);
 }
 
-/// Styles follow from ids, so a body looks the same in every snapshot of a run.
-class Stylist {
- public:
-  Stylist(const Bodies& bodies, const Appearance& appearance, bool live_gas)
-      : bodies_(bodies),
-        usual_mass_(appearance.scales.mass),
-        small_(small_body_limit(bodies)),
-        gas_is_dusty_(appearance.gas_is_dusty),
-        live_gas_(live_gas) {
-    grains_ = static_cast<double>(std::ranges::count_if(bodies.mass, [&](double mass) { return mass <= small_; }));
-    const auto count_of = [&](BodyType type) { return static_cast<double>(std::ranges::count(bodies.type, type)); };
-    const double dark = count_of(BodyType::halo);
-    luminous_ = std::max(1.0, static_cast<double>(bodies.size()) - dark);
-    is_cluster_ = count_of(BodyType::star) > 0.9 * luminous_;
-    has_origins_ = bodies.lineage_of(bodies.size() - 1).origin > 0;
-  }
-
-  [[nodiscard]] render::BodyStyle style_of(std::size_t body) const {
-    const BodyType type = bodies_.type[body];
-    Random random(bodies_.id[body]);
-    render::BodyStyle style;
-    style.group = static_cast<int>(type);
-    style.origin = (has_origins_ ? bodies_.lineage[body].origin : static_cast<int>(type) + 4) % render::kOrigins;
-    if (bodies_.mass[body] <= small_) return as_grain(style, random);
-    style.set_weight(bodies_.mass[body] / usual_mass_);
-    double prominence = 1;
-    if (type == BodyType::halo) {
-      style.tint = kDarkTint;
-      return style;
-    }
-    if (type == BodyType::disc) {
-      prominence = style_disc(style, bodies_.lineage_of(body).age, random);
-    } else if (type == BodyType::gas) {
-      style.tint = random.uniform() < 0.04 ? kNebulaTint : kGasTint;
-      style.dust = style.young = gas_is_dusty_ && !live_gas_ ? 1 : 0;
-    } else if (type == BodyType::bulge) {
-      style.tint = tint_between(kBulgeTints, kGasTint, random.uniform());
-      prominence = 0.1;
-    } else {
-      style.tint = tint_between(kStarTints, kBulgeTints, random.uniform());
-      prominence = is_cluster_ ? 12 : 1;
-    }
-    // The nth brightest star has the same light at any count, so more bodies only add fainter ones.
-    constexpr double kMostStars = 150'000;
-    const double rank = luminous_ * random.uniform();
-    if (rank < kMostStars) style.set_sparkle(prominence * 1e-3 * std::pow(rank + 12, -0.75));
-    return style;
-  }
-
- private:
-  static std::uint8_t tint_between(Tint first, Tint end, double share) {
-    return static_cast<std::uint8_t>(static_cast<int>(first) + static_cast<int>(share * (end - first)));
-  }
-
-  /// A few are as bright as faint stars, and many share a fixed amount of light.
-  render::BodyStyle as_grain(render::BodyStyle style, Random& random) const {
-    style.tint = tint_between(kStarTints, kBulgeTints, random.uniform(0.55, 0.72));
-    style.make_grain();
-    style.set_sparkle(0.04 / (grains_ + 6000) * std::pow(random.uniform(0.01, 1), -0.4));
-    return style;
-  }
-
-  double style_disc(render::BodyStyle& style, int age, Random& random) const {
-    constexpr int kYoung = Lineage::kOldestYoung;
-    const bool is_modelled = age > 0;
-    if (!is_modelled) age = 1 + static_cast<int>(255 * random.uniform());
-    // Real dust reddens a disc by itself, and no young stars need be painted on.
-    if (live_gas_)
-      age = age > kYoung  ? kYoung + 1 + (age - kYoung) * 2 / 3
-            : is_modelled ? std::max(age, 3 * kYoung / 4)
-                          : kYoung + 1;
-    if (age > kYoung) {
-      style.tint = tint_between(kDiscTints, kStarTints, (age - kYoung - 1.0) / (255 - kYoung));
-      return 0.25;
-    }
-    const double youth = 1 - (age - 1.0) / kYoung;
-    const bool is_nebula = youth > 0.55 && youth < 0.8 && random.uniform() < 0.09;
-    style.tint = is_nebula ? static_cast<std::uint8_t>(kNebulaTint) : tint_between(kYoungTints, kDiscTints, 1 - youth);
-    style.dust = youth > 0.7 ? 1 : 0;
-    style.young = style.dust == 0 ? 1 : 0;
-    if (!is_modelled) style.set_weight(0.15 * style.weight());  // as a model's young bodies are lighter
-    return is_nebula ? 9 : youth > 0.35 ? 4 : 0.7;
-  }
-
-  const Bodies& bodies_;
-  double usual_mass_;
-  double small_;
-  double grains_;
-  double luminous_;
-  bool gas_is_dusty_;
-  bool live_gas_;  // takes the place of painted dust and nebulae
-  bool is_cluster_;
-  bool has_origins_;
-};
-
-std::vector<render::BodyStyle> choose_styles(const Bodies& bodies, const Appearance& appearance, bool live_gas) {
-  const Stylist stylist(bodies, appearance, live_gas);
-  std::vector<render::BodyStyle> styles(bodies.size());
-  parallel_for(bodies.size(), kLightWork, [&](std::size_t i) { styles[i] = stylist.style_of(i); });
-  for (const Marker& marker : appearance.markers) styles[marker.body].group = kMarkedGroup;
-  return styles;
-}
-
 }  // namespace
+
+PartLook look_of(std::span<const PartLook> parts, int origin, BodyType type) {
+  PartLook all{{origin, type}};
+  for (const PartLook& part : parts) {
+    if (part.of.holds(origin, type))
+      all = {all.of, part.colour ? part.colour : all.colour, all.brightness + part.brightness, all.hide || part.hide};
+  }
+  return all;
+}
 
 std::vector<Marker> choose_markers(const Bodies& bodies) {
   const bool few_holes = std::cmp_less_equal(std::ranges::count(bodies.type, BodyType::black_hole), kMostMarkers);
@@ -158,8 +62,11 @@ std::vector<Marker> choose_markers(const Bodies& bodies) {
       markers.push_back({i, bodies.type[i], bodies.mass[i], named ? name++->second : ""});
     }
   }
-  for (Marker& marker : markers)
+  for (Marker& marker : markers) {
     marker.globe = bodies.globes.contains(marker.body) ? bodies.globes.at(marker.body) : Globe();
+    marker.id = bodies.id[marker.body];
+    marker.origin = bodies.lineage_of(marker.body).origin;
+  }
   return markers;
 }
 
@@ -204,7 +111,30 @@ Appearance::Appearance(const Bodies& bodies, const Scales& fitted, bool live_gas
       total_mass(virial::total_mass(bodies)),
       gas_is_dusty(has_dusty_gas(bodies, live_gas)),
       markers(choose_markers(bodies)),
-      styles(choose_styles(bodies, *this, live_gas), live_gas) {}
+      styles(choose_styles(bodies, *this, live_gas), live_gas) {
+  std::array<std::array<bool, kBodyTypes>, 256> present{};
+  for (std::size_t i = 0; i < bodies.size(); ++i)
+    present.at(bodies.lineage_of(i).origin).at(static_cast<std::size_t>(bodies.type[i])) = true;
+  for (int i = 0; i < 256 * kBodyTypes; ++i) {
+    if (present.at(i / kBodyTypes).at(i % kBodyTypes))
+      parts.push_back({i / kBodyTypes, static_cast<BodyType>(i % kBodyTypes)});
+  }
+  if (parts.empty() || parts.back().origin == 0) return;
+  origins.resize(bodies.size());
+  std::ranges::transform(bodies.lineage, origins.begin(), &Lineage::origin);
+}
+
+render::BodyStyles Appearance::styles_with(std::span<const PartLook> looks) const {
+  std::vector<PartLook> table(std::size_t{256} * render::kGroups);
+  for (const auto& [origin, type] : parts)
+    table[origin.value_or(0) * render::kGroups + static_cast<int>(type.value_or(BodyType()))] =
+        look_of(looks, origin.value_or(0), type.value_or(BodyType()));
+  std::vector<render::BodyStyle> each = styles.each;
+  parallel_for(each.size(), kLightWork, [&](std::size_t i) {
+    restyle(each[i], table[(origins.empty() ? 0 : origins[i]) * render::kGroups + each[i].group]);
+  });
+  return render::BodyStyles(std::move(each), styles.has_traits);
+}
 
 bool Appearance::suits(const Simulation& simulation) const {
   return count() == simulation.size() && has_live_gas() == simulation.physics().gravity.has_gas();

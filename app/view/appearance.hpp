@@ -26,6 +26,9 @@ struct Scales {
 
 Scales fit_scales(const Bodies& bodies, const SceneInfo& info);
 
+/// All that the entries say of such bodies.
+PartLook look_of(std::span<const PartLook> parts, int origin, BodyType type);
+
 /// A body that is drawn as a disc.
 struct Marker {
   std::uint32_t body = 0;
@@ -33,6 +36,16 @@ struct Marker {
   double mass = 0;
   std::string name;
   Globe globe;  ///< with a radius, it is drawn to scale
+  std::uint64_t id = 0;
+  int origin = 0;
+
+  [[nodiscard]] bool shows_in(const Look& look) const {
+    return look.shows(type) && !look_of(look.parts, origin, type).hide;
+  }
+  /// As find_body() takes it.
+  [[nodiscard]] std::string handle() const {
+    return name.empty() ? std::string("id ").append(std::to_string(id)) : name;
+  }
 };
 
 std::vector<Marker> choose_markers(const Bodies& bodies);
@@ -48,12 +61,15 @@ struct Appearance {
   [[nodiscard]] bool has_live_gas() const { return styles.has_traits; }
   /// Whether it was made for such a run.
   [[nodiscard]] bool suits(const Simulation& simulation) const;
+  [[nodiscard]] render::BodyStyles styles_with(std::span<const PartLook> looks) const;
 
   Scales scales;
   double total_mass;
-  bool gas_is_dusty;            ///< among enough stars; otherwise it shines
-  std::vector<Marker> markers;  ///< all of a small system; in a large one, planets, black holes and named bodies
-  render::BodyStyles styles;    ///< grouped by type, with the marked ones in a group that is never shown
+  bool gas_is_dusty;                  ///< among enough stars; otherwise it shines
+  std::vector<Marker> markers;        ///< all of a small system; in a large one, planets, black holes and named bodies
+  render::BodyStyles styles;          ///< grouped by type, with the marked ones in a group that is never shown
+  std::vector<std::uint8_t> origins;  ///< or empty, if there is one component
+  std::vector<Part> parts;            ///< each type of each component
 };
 
 /// For a run whose bodies or gas have changed.

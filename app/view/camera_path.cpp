@@ -34,10 +34,20 @@ Pose pose_on_path(std::span<const Keyframe> path, double seconds) {
   // Zoom is even in the logarithm.
   Pose pose{.radius = std::exp(spline(path, next, seconds, [](const Pose& key) { return std::log(key.radius); })),
             .azimuth = spline(path, next, seconds, [](const Pose& key) { return key.azimuth; }),
-            .tilt = spline(path, next, seconds, [](const Pose& key) { return key.tilt; })};
+            .tilt = spline(path, next, seconds, [](const Pose& key) { return key.tilt; }),
+            .fov = spline(path, next, seconds, [](const Pose& key) { return key.fov; })};
   for (int axis = 0; axis < 3; ++axis) {
     pose.target[axis] = spline(path, next, seconds, [axis](const Pose& key) { return key.target[axis]; });
   }
+  return pose;
+}
+
+Pose fixed_view(const Description& scene, Pose fitted) {
+  if (!scene.follow.empty() || scene.look.has_frame()) fitted.target = {};
+  Pose pose = scene.camera.value_or(fitted);
+  if (pose.radius > 0) return pose;
+  pose.radius = fitted.radius;
+  if (pose.target == Vec3()) pose.target = fitted.target;
   return pose;
 }
 

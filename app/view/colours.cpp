@@ -39,7 +39,7 @@ render::Palette make_palette(const std::vector<glm::vec3>& ramp) {
         {{0.35, 0.56, 1, 0.8}, {0.85, 0.82, 0.8, 0.75}, {1, 0.72, 0.42, 1}, {1, 0.62, 0.3, 1.2}});
   tints(kStarTints, kBulgeTints,
         {{0.25, 0.48, 1, 0.5}, {0.75, 0.82, 1, 0.4}, {1, 0.82, 0.58, 1}, {1, 0.66, 0.34, 1.3}, {1, 0.45, 0.16, 1}});
-  tints(kBulgeTints, kGasTint, {{1, 0.72, 0.42, 1.9}, {1, 0.58, 0.28, 1.9}});
+  tints(kBulgeTints, kPaintTints, {{1, 0.72, 0.42, 1.9}, {1, 0.58, 0.28, 1.9}});
   palette.tints[kGasTint] = {0.3, 0.62, 1, 1.5};
   palette.tints[kNebulaTint] = {1, 0.16, 0.34, 9};
   palette.tints[kDarkTint] = {0.42, 0.3, 1, 0.5};
@@ -61,6 +61,7 @@ render::Palette make_palette(const std::vector<glm::vec3>& ramp) {
   for (std::size_t i = 0; i < kHues.size(); ++i) {
     const glm::vec3 colour = from_oklch({0.72, 0.16, kHues.at(i)});
     palette.origins.at(i) = {colour / glm::max(colour.r, glm::max(colour.g, colour.b)), 1};
+    palette.tints.at(kPaintTints + i) = palette.origins.at(i);
   }
   fill(palette.ramp, ramp, from_oklch);
   return palette;

@@ -11,6 +11,7 @@ enum Tint : std::uint8_t {
   kDiscTints = 64,   ///< by age
   kStarTints = 160,  ///< hot to cool
   kBulgeTints = 224,
+  kPaintTints = 245,  ///< as Paint, and as the origins
   kGasTint = 253,
   kNebulaTint = 254,
   kDarkTint = 255,

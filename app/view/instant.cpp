@@ -1,4 +1,5 @@
 #include "app/view/instant.hpp"
+#include "sim/analysis/structure.hpp"
 
 #include <utility>
 
@@ -12,7 +13,35 @@ std::vector<Motion> motion_of_markers(Simulation& simulation, const Appearance& 
   return bodies.empty() ? std::vector<Motion>() : simulation.motion_of(bodies);
 }
 
+/// A body, or some thousands of a part. A core is sought among what shines.
+std::vector<std::uint32_t> choose_followed(const std::string& text, const Bodies& bodies) {
+  if (const std::optional<std::size_t> body = find_body(bodies, text)) return {static_cast<std::uint32_t>(*body)};
+  const std::optional<Part> part = text == "core" || text == "centre" ? Part() : parse_part(text);
+  std::vector<std::size_t> members = part ? members_of(*part, bodies) : std::vector<std::size_t>();
+  const auto is_dark = [&](std::size_t i) { return bodies.type[i] == BodyType::halo; };
+  if (text != "centre" && !std::ranges::all_of(members, is_dark)) std::erase_if(members, is_dark);
+  std::vector<std::uint32_t> chosen;
+  for (std::size_t i = 0; i < members.size(); i += (members.size() / 4000) | 1U) chosen.push_back(members[i]);
+  return chosen;
+}
+
 }  // namespace
+
+std::optional<Motion> Quarry::find(
+    const std::string& text, const std::shared_ptr<const Bodies>& bodies,
+    const std::function<std::vector<Motion>(std::span<const std::uint32_t>)>& motion_of) {
+  if (text.empty()) return std::nullopt;
+  if (chosen_among_.lock() != bodies) chosen_ = choose_followed(text, *bodies);
+  chosen_among_ = bodies;
+  if (chosen_.empty()) return std::nullopt;
+  Bodies sample;
+  const std::vector<Motion> motion = motion_of(chosen_);
+  for (std::size_t i = 0; i < motion.size(); ++i)
+    sample.add(bodies->mass[chosen_[i]], motion[i].position, motion[i].velocity);
+  const Centre centre =
+      text == "centre" ? Centre{centre_of_mass(sample), centre_of_mass_velocity(sample)} : find_centre(sample);
+  return Motion{centre.position, centre.velocity};
+}
 
 void Observer::after_step(Run& run, const Appearance& appearance) {
   constexpr int kMostInFrame = 8;
@@ -38,6 +67,9 @@ Instant Observer::capture(Run& run, const Appearance& appearance, float* vertice
                   simulation.frame(),
                   motion_of_markers(simulation, appearance),
                   std::exchange(footprints_, {})};
+  instant.gravity = simulation.physics().gravity.constant;
+  instant.followed = quarry_.find(run.info()->description.follow, simulation.constants(),
+                                  [&](std::span<const std::uint32_t> some) { return simulation.motion_of(some); });
   if (appearance.has_live_gas()) {
     const Scales& scales = appearance.scales;
     simulation.write_traits(vertices + (with_velocities ? 6 : 3) * simulation.size(), scales.speed * scales.speed,
@@ -51,7 +83,8 @@ Instant Observer::capture(Run& run, const Appearance& appearance, float* vertice
                        simulation.type_of(body),
                        bodies.mass[body],
                        bodies.names.contains(body) ? bodies.names.at(body) : "",
-                       simulation.motion_of({&body, 1})[0]};
+                       simulation.motion_of({&body, 1})[0],
+                       handle_of(bodies, body)};
   }
   return instant;
 }

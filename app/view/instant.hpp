@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct BodyReading {
   double mass = 0;
   std::string name;
   Motion motion;
+  std::string handle;  ///< that an edit finds it by
 };
 
 /// What goes with one set of vertices.
@@ -32,6 +34,21 @@ struct Instant {
   std::vector<Motion> markers;
   std::vector<Footprint> footprints;  ///< since the instant before
   std::optional<BodyReading> tracked;
+  double gravity = 1;
+  std::optional<Motion> followed;       ///< by the scene's camera
+  std::shared_ptr<const Instant> twin;  ///< of a comparison
+};
+
+/// What a scene's camera.follow names.
+class Quarry {
+ public:
+  /// `motion_of` gives that of some of the bodies. Unset if the text names nothing among them.
+  std::optional<Motion> find(const std::string& text, const std::shared_ptr<const Bodies>& bodies,
+                             const std::function<std::vector<Motion>(std::span<const std::uint32_t>)>& motion_of);
+
+ private:
+  std::weak_ptr<const Bodies> chosen_among_;
+  std::vector<std::uint32_t> chosen_;
 };
 
 /// Watches a run for a SceneView.
@@ -45,6 +62,7 @@ class Observer {
 
  private:
   std::vector<Footprint> footprints_;
+  Quarry quarry_;
 };
 
 }  // namespace virial::app

@@ -1,5 +1,7 @@
 #include "app/view/markers.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
@@ -22,8 +24,6 @@ struct Disc {
   glm::vec4 colour;
 };
 
-float side_of(const Lens& lens) { return static_cast<float>(std::min(lens.size().x, lens.size().y)); }
-
 glm::vec4 colour_of(std::size_t index, const Appearance& appearance, const Look& look, const Vec3& velocity,
                     const Vec3& sight) {
   static const std::map<std::string, glm::vec3> kKnown{
@@ -39,6 +39,8 @@ glm::vec4 colour_of(std::size_t index, const Appearance& appearance, const Look&
     const double place = speed / appearance.scales.speed;
     return to_srgb(palette.ramp.at(place > 0 ? static_cast<std::size_t>(255 * std::min(place, 1.0)) : 0));
   }
+  if (const std::optional<Paint> paint = look_of(look.parts, marker.origin, marker.type).colour)
+    return to_srgb(palette.origins.at(static_cast<std::size_t>(*paint)));
   if (marker.type == BodyType::black_hole) return {1, 0.72, 0.38, 1};
   if (const auto known = kKnown.find(plain_spelling(marker.name)); known != kKnown.end()) return {known->second, 1};
   if (appearance.markers.size() > kFewBodies)
@@ -46,28 +48,81 @@ glm::vec4 colour_of(std::size_t index, const Appearance& appearance, const Look&
   return to_srgb(palette.origins.at(index % render::kOrigins));
 }
 
-/// The heaviest come first, and a name that would cover another is left out.
-void draw_names(render::Canvas& canvas, std::vector<Disc> discs, const Appearance& appearance, float side) {
+/// The heaviest come first.
+std::vector<Label> names_of(std::vector<Disc> discs, const Appearance& appearance) {
   std::ranges::stable_sort(discs, std::greater(), [&](const Disc& disc) {
     return std::pair(appearance.markers[disc.marker].mass, ~disc.marker);
   });
-  const float height = std::max(11.0F, 0.021F * side);
-  std::vector<glm::vec4> taken;
+  std::vector<Label> labels;
   for (const Disc& disc : discs) {
     const std::string& name = appearance.markers[disc.marker].name;
-    if (name.empty()) continue;
-    const glm::vec2 low = disc.centre + glm::vec2(disc.radius + 0.3F * height, -0.6F * disc.radius - height);
-    const glm::vec2 high = low + glm::vec2(canvas.text_width(height, name), height);
-    const auto overlaps = [&](glm::vec4 box) {
-      return low.x < box.z && box.x < high.x && low.y < box.w && box.y < high.y;
-    };
-    if (std::ranges::any_of(taken, overlaps)) continue;
-    taken.emplace_back(low, high);
-    canvas.text(low, {0, 0.15}, height, glm::mix(disc.colour, glm::vec4(1), 0.55F), name);
+    if (!name.empty()) labels.push_back({disc.centre, disc.radius, glm::mix(disc.colour, glm::vec4(1), 0.55F), name});
+  }
+  return labels;
+}
+
+void draw_orbit(render::Canvas& canvas, const Lens& lens, const Markers::Sitting& now, std::size_t marker,
+                glm::vec4 colour) {
+  const std::vector<Marker>& markers = now.appearance.markers;
+  const Motion& body = now.motion[marker];
+  const std::optional<std::size_t> primary =
+      find_primary(now.appearance, now.motion, markers[marker].mass, body.position);
+  if (!primary) return;
+  const Motion& centre = now.motion[*primary];
+  draw_curve(canvas, lens,
+             conic_through(body.position - centre.position, body.velocity - centre.velocity,
+                           now.instant.gravity * (markers[marker].mass + markers[*primary].mass)),
+             centre.position, {glm::vec3(colour), 0.45F});
+}
+
+void draw_lagrange_points(render::Canvas& canvas, const Lens& lens, const BodyFrame& frame,
+                          std::vector<Label>& labels) {
+  constexpr glm::vec4 kColour{0.6, 0.95, 0.75, 0.95};
+  const float arm = std::max(3.0F, 0.007F * lens.side());
+  int number = 0;
+  for (const Vec3& point : frame.lagrange_points()) {
+    ++number;
+    const std::optional<glm::vec3> seen = lens.project(point);
+    if (!seen) continue;
+    for (const glm::vec2 half : {glm::vec2(arm, 0), {0, arm}})
+      canvas.line(glm::vec2(*seen) - half, glm::vec2(*seen) + half, arm / 3.5F, kColour);
+    labels.push_back({*seen, arm / 2, kColour, fmt::format("L{}", number)});
   }
 }
 
 }  // namespace
+
+void draw_labels(Layout& layout, const Lens& lens, std::span<const Label> labels) {
+  const float height = std::max(11.0F, 0.021F * lens.side());
+  const Box picture{lens.area().corner, lens.area().corner + lens.size()};
+  // Where the faces of a sphere overlap, a name would show twice.
+  const float reach = (lens.optics() == Optics::flat   ? 2
+                       : lens.optics() == Optics::dome ? 0.5F
+                                                       : 0.33F) *
+                      std::max(picture.size().x, picture.size().y);
+  for (const Label& label : labels) {
+    const glm::vec2 size(layout.canvas().text_width(height, label.text), height);
+    for (const glm::vec2 side : {glm::vec2(1, -1), {-1, -1}, {1, 1}, {-1, 1}}) {
+      const glm::vec2 middle =
+          label.centre + side * (glm::vec2(label.radius + 0.3F * height, 0.6F * label.radius) + size / 2.0F);
+      const Box box{middle - size / 2.0F, middle + size / 2.0F};
+      if (!picture.holds(box) || glm::length(glm::abs(middle - picture.at({0.5, 0.5})) + size / 2.0F) > reach ||
+          !layout.claim(box))
+        continue;
+      layout.canvas().text(box.low, {0, 0.15}, height, label.colour, label.text);
+      break;
+    }
+  }
+}
+
+void draw_curve(render::Canvas& canvas, const Lens& lens, std::span<const Vec3> points, const Vec3& offset,
+                glm::vec4 colour) {
+  for (std::size_t i = 1; i < points.size(); ++i) {
+    const std::optional<glm::vec3> from = lens.project(offset + points[i - 1]);
+    const std::optional<glm::vec3> to = lens.project(offset + points[i]);
+    if (from && to) canvas.line(*from, *to, 0.0018F * lens.side(), colour);
+  }
+}
 
 void Markers::follow(const Instant& instant) {
   const double first_new =
@@ -80,15 +135,17 @@ void Markers::follow(const Instant& instant) {
 }
 
 // A trail also fades as it turns, so that a fast orbit is not drawn over itself.
-void Markers::draw_trail(render::Canvas& canvas, const Lens& lens, double seconds, double length, float most_turning,
-                         std::size_t marker, glm::vec2 head, glm::vec4 colour) const {
-  const float side = side_of(lens);
+void Markers::draw_trail(render::Canvas& canvas, const Lens& lens, const Sitting& now, double length,
+                         float most_turning, std::size_t marker, glm::vec2 head, glm::vec4 colour) const {
+  const float side = lens.side();
   float turning = 0;
   glm::vec2 heading(0);
   for (std::size_t i = trail_.size(); i-- > 0;) {
     const Footprint& footprint = trail_[i];
-    const float left = 1 - std::max(static_cast<float>((seconds - footprint.seconds) / length), turning / most_turning);
-    const std::optional<glm::vec3> seen = lens.project(footprint.positions[marker]);
+    const float left =
+        1 - std::max(static_cast<float>((now.instant.seconds - footprint.seconds) / length), turning / most_turning);
+    const std::optional<glm::vec3> seen = lens.project(
+        now.frame.basis().place(now.frame.basis_at(footprint.positions).local(footprint.positions[marker])));
     if (left <= 0 || !seen) return;
     const glm::vec2 point(*seen);
     if (glm::distance(point, head) < 0.004F * side) continue;
@@ -100,22 +157,21 @@ void Markers::draw_trail(render::Canvas& canvas, const Lens& lens, double second
   }
 }
 
-void Markers::draw(render::Canvas& canvas, const Lens& lens, const Look& look, const Appearance& appearance,
-                   const Instant& instant, double lead) const {
+std::vector<Label> Markers::draw(render::Canvas& canvas, const Lens& lens, const Look& look, const Sitting& now) const {
+  const Appearance& appearance = now.appearance;
+  const Instant& instant = now.instant;
   const std::vector<Marker>& markers = appearance.markers;
-  if (markers.empty() || instant.markers.size() != markers.size()) return;
-  const auto position_of = [&](std::size_t i) {
-    return instant.markers[i].position + lead * instant.markers[i].velocity;
-  };
+  if (markers.empty() || instant.markers.size() != markers.size()) return {};
+  const auto position_of = [&](std::size_t i) { return now.motion[i].position; };
   const auto heaviest =
       static_cast<std::size_t>(std::ranges::max_element(markers, {}, &Marker::mass) - markers.begin());
-  const float side = side_of(lens);
+  const float side = lens.side();
   const float largest = side * (markers.size() > kFewBodies ? 0.004F : appearance.all_marked() ? 0.019F : 0.009F);
 
   std::vector<Disc> discs;
   for (std::size_t i = 0; i < markers.size(); ++i) {
     const std::optional<glm::vec3> seen = lens.project(position_of(i));
-    if (!seen || !look.shows(markers[i].type) || glm::length(glm::vec2(*seen)) > 100 * side) continue;
+    if (!seen || !markers[i].shows_in(look) || glm::length(glm::vec2(*seen)) > 100 * side) continue;
     const double share = markers[heaviest].mass > 0 ? markers[i].mass / markers[heaviest].mass : 1;
     const auto size = static_cast<float>(std::max({0.27, 0.85 * std::pow(share, 0.055), std::cbrt(share)}));
     const auto to_scale = static_cast<float>(markers[i].globe.radius * lens.pixels_per_length() / seen->z);
@@ -123,9 +179,13 @@ void Markers::draw(render::Canvas& canvas, const Lens& lens, const Look& look, c
                      std::max(largest * size * std::clamp(1 / seen->z, 0.5F, 3.0F), std::min(to_scale, 100 * side)),
                      colour_of(i, appearance, look, instant.markers[i].velocity - instant.frame.velocity,
                                lens.toward(position_of(i)))});
+    if (look.orbits && markers.size() <= kFewBodies) draw_orbit(canvas, lens, now, i, discs.back().colour);
     if (look.trails > 0)
-      draw_trail(canvas, lens, instant.seconds, look.trails, share < kLeastShining ? 8 : 60, i, *seen,
-                 discs.back().colour);
+      draw_trail(canvas, lens, now, look.trails,
+                 now.frame.moves()       ? 300
+                 : share < kLeastShining ? 8
+                                         : 60,
+                 i, *seen, discs.back().colour);
   }
 
   std::ranges::stable_sort(discs, std::greater(), &Disc::depth);
@@ -146,7 +206,9 @@ void Markers::draw(render::Canvas& canvas, const Lens& lens, const Look& look, c
       canvas.planet(disc.centre, disc.radius, disc.colour, across / std::max(norm(to_light), DBL_MIN));
     }
   }
-  if (look.names) draw_names(canvas, std::move(discs), appearance, side);
+  std::vector<Label> labels = look.names ? names_of(std::move(discs), appearance) : std::vector<Label>();
+  if (look.lagrange_points) draw_lagrange_points(canvas, lens, now.frame, labels);
+  return labels;
 }
 
 }  // namespace virial::app

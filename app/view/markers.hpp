@@ -4,10 +4,25 @@
 #include <deque>
 
 #include "app/view/instant.hpp"
+#include "app/view/layout.hpp"
 #include "app/view/lens.hpp"
-#include "render/canvas.hpp"
 
 namespace virial::app {
+
+/// A name that is to stand beside something, if there is room.
+struct Label {
+  glm::vec2 centre;
+  float radius;
+  glm::vec4 colour;
+  std::string text;
+};
+
+/// The earlier ones have the first choice.
+void draw_labels(Layout& layout, const Lens& lens, std::span<const Label> labels);
+
+/// Through points in the source's coordinates, each plus `offset`.
+void draw_curve(render::Canvas& canvas, const Lens& lens, std::span<const Vec3> points, const Vec3& offset,
+                glm::vec4 colour);
 
 class Markers {
  public:
@@ -15,12 +30,18 @@ class Markers {
   void follow(const Instant& instant);
   void forget() { trail_.clear(); }
 
-  /// Bodies are drawn where they will be `lead` after the instant.
-  void draw(render::Canvas& canvas, const Lens& lens, const Look& look, const Appearance& appearance,
-            const Instant& instant, double lead) const;
+  /// The markers at one moment.
+  struct Sitting {
+    const Appearance& appearance;
+    const Instant& instant;
+    std::vector<Motion> motion;  ///< which may be a little after the instant
+    BodyFrame frame;
+  };
+
+  std::vector<Label> draw(render::Canvas& canvas, const Lens& lens, const Look& look, const Sitting& now) const;
 
  private:
-  void draw_trail(render::Canvas& canvas, const Lens& lens, double seconds, double length, float most_turning,
+  void draw_trail(render::Canvas& canvas, const Lens& lens, const Sitting& now, double length, float most_turning,
                   std::size_t marker, glm::vec2 head, glm::vec4 colour) const;
 
   std::deque<Footprint> trail_;

@@ -24,7 +24,9 @@ glm::vec2 density_decades(const Look& look, const Scales& scales) {
 void SceneView::set_bodies(std::shared_ptr<const Appearance> appearance, const render::VertexWriter& writer,
                            bool with_velocities) {
   buffers_.reset();
-  if (appearance != appearance_) markers_.forget();
+  dressed_as_.clear();
+  if (!appearance_ || !std::ranges::equal(appearance->markers, appearance_->markers, {}, &Marker::id, &Marker::id))
+    markers_.forget();
   appearance_ = std::move(appearance);
   buffers_ = std::make_unique<render::BodyBuffers>(appearance_->styles, writer, with_velocities);
 }
@@ -33,6 +35,30 @@ void SceneView::arrive(Instant instant) {
   buffers_->take_back();
   instant_ = std::move(instant);
   markers_.follow(instant_);
+  if (twin && instant_.twin) twin->arrive(*instant_.twin);
+}
+
+std::vector<Motion> SceneView::marker_motion() const {
+  std::vector<Motion> motion = instant_.markers;
+  for (Motion& marker : motion) marker.position += lead_ * marker.velocity;
+  return motion;
+}
+
+BodyFrame SceneView::frame(const Look& look) const {
+  return {look, appearance_ ? appearance_->markers : std::span<const Marker>(), marker_motion()};
+}
+
+std::optional<Vec3> SceneView::followed(const Look& look) const {
+  if (!instant_.followed) return std::nullopt;
+  return frame(look).basis().local(instant_.followed->position + lead_ * instant_.followed->velocity);
+}
+
+// Where colours are measures, a part can only be hidden.
+void SceneView::dress(const Look& look) {
+  std::vector<PartLook> parts = look.parts;
+  for (PartLook& part : parts)
+    part = look.colour <= Colouring::origin ? part : PartLook{.of = part.of, .hide = part.hide};
+  if (std::exchange(dressed_as_, parts) != parts) buffers_->restyle(appearance_->styles_with(parts));
 }
 
 Look SceneView::possible(Look look) const {
@@ -40,17 +66,17 @@ Look SceneView::possible(Look look) const {
   return look;
 }
 
-void SceneView::begin(glm::ivec2 size, const Look& wanted, int supersampling) {
+void SceneView::begin(render::Renderer& renderer, glm::ivec2 size, const Look& wanted, int supersampling) {
   static_assert(render::kNewStarGroup == static_cast<unsigned>(BodyType::star));
   const Look look = possible(wanted);
-  look_ = look;
+  dress(look);
   const Scales& scales = appearance_->scales;
   const double opacity = scales.mass / (std::numbers::pi * scales.radius * scales.radius) / scales.dusty_column;
   constexpr std::array kColourings{render::Colouring::tint,          render::Colouring::origin,
                                    render::Colouring::speed,         render::Colouring::density,
                                    render::Colouring::line_of_sight, render::Colouring::gas_density,
                                    render::Colouring::temperature};
-  renderer_.begin(
+  renderer.begin(
       size,
       {.palette = &palette_for(look.colour),
        .colouring = kColourings.at(static_cast<std::size_t>(look.colour)),
@@ -76,33 +102,35 @@ render::Viewpoint SceneView::viewpoint_of(const Lens& lens, const Look& look, co
   return viewpoint;
 }
 
-void SceneView::expose(const Lens& lens, float share) {
+void SceneView::expose(render::Renderer& renderer, const Lens& lens, const Look& look, float share) const {
   const Scales& scales = appearance_->scales;
   const ReferenceFrame& frame = instant_.frame;
-  const render::Exposure exposure{viewpoint_of(lens, look_, frame.after(lead_)),
+  const render::Exposure exposure{viewpoint_of(lens, look, frame.after(lead_)),
                                   static_cast<float>(lead_ * scales.speed / frame.length), share};
   const double width = glm::length(glm::dvec2(lens.size())) / lens.pixels_per_length();
-  if (scales.box == 0 || !look_.endless || look_.slab == 1 || width < scales.box)
-    return renderer_.expose(*buffers_, exposure);
+  if (scales.box == 0 || !look.endless || look.slab == 1 || width < scales.box)
+    return renderer.expose(*buffers_, exposure);
   for (const glm::vec2 corner : {glm::vec2(-0.5, -0.5), {0.5, -0.5}, {-0.5, 0.5}, {0.5, 0.5}}) {
     render::Exposure copy = exposure;
     copy.viewpoint.box += glm::vec4(corner * exposure.viewpoint.box.w, 0, 0);
-    renderer_.expose(*buffers_, copy);
+    renderer.expose(*buffers_, copy);
   }
 }
 
-std::optional<Legend> SceneView::legend(const Look& look, const Units& units) const {
+std::optional<Legend> SceneView::legend(const Look& wanted, const Units& units) const {
+  const Look look = possible(wanted);
+  const render::ColourRow* ramp = &palette_for(look.colour).ramp;
   const auto titled = [](const char* title, const std::string& unit) {
     return unit.empty() ? std::string(title) : fmt::format("{} ({})", title, unit);
   };
   const Scales& scales = appearance_->scales;
   const double speed = shown_speed(scales.speed, units);
-  if (look.colour == Colouring::speed) return Legend{titled("Speed", speed_unit(units)), 0, speed};
+  if (look.colour == Colouring::speed) return Legend{ramp, titled("Speed", speed_unit(units)), 0, speed};
   if (look.colour == Colouring::line_of_sight)
-    return Legend{titled("Velocity away from us", speed_unit(units)), -speed, speed};
+    return Legend{ramp, titled("Velocity away from us", speed_unit(units)), -speed, speed};
   if (look.colour == Colouring::temperature) {
     const double hottest = std::log10(scales.speed * scales.speed / units.energy_per_kelvin().value_or(1));
-    return Legend{units.energy_per_kelvin() ? "Temperature (K)" : "Internal energy", hottest - 4, hottest, true};
+    return Legend{ramp, units.energy_per_kelvin() ? "Temperature (K)" : "Internal energy", hottest - 4, hottest, true};
   }
 
   const bool of_gas = look.colour == Colouring::gas_density;
@@ -115,29 +143,28 @@ std::optional<Legend> SceneView::legend(const Look& look, const Units& units) co
       units.mass.empty() || units.length.empty()
           ? ""
           : fmt::format(fmt::runtime(units.length.ends_with("/h") ? "{} / ({})²" : "{}/{}²"), units.mass, units.length);
-  return Legend{titled(of_gas ? "Gas surface density" : "Surface density", unit),
+  return Legend{ramp, titled(of_gas ? "Gas surface density" : "Surface density", unit),
                 mean + density_decades(look, scales).x, mean + density_decades(look, scales).y, true};
 }
 
-void SceneView::annotate(const Lens& lens, const Look& wanted, const SceneInfo& info, glm::vec2 covered) {
-  const Look look = possible(wanted);
-  markers_.draw(canvas_, lens, look, *appearance_, instant_, lead_);
-  Overlays{info, look, time(), legend(look, info.units), covered}.draw(canvas_, lens);
+std::vector<Label> SceneView::draw_markers(render::Canvas& canvas, const Lens& lens, const Look& look) const {
+  return markers_.draw(canvas, lens, possible(look), {*appearance_, instant_, marker_motion(), frame(look)});
 }
 
-std::optional<std::uint32_t> SceneView::pick(const Lens& lens, const Look& look, glm::vec2 pixel) {
+std::optional<std::uint32_t> SceneView::pick(render::Renderer& renderer, const Lens& lens, const Look& look,
+                                             glm::vec2 pixel) const {
   const float reach = 0.025F * static_cast<float>(std::min(lens.size().x, lens.size().y));
   std::optional<std::uint32_t> nearest;
   float least = reach;
   for (std::size_t i = 0; i < std::min(instant_.markers.size(), appearance_->markers.size()); ++i) {
     const std::optional<glm::vec3> seen = lens.project(instant_.markers[i].position);
-    if (!seen || !look.shows(appearance_->markers[i].type) || glm::distance(glm::vec2(*seen), pixel) > least) continue;
+    if (!seen || !appearance_->markers[i].shows_in(look) || glm::distance(glm::vec2(*seen), pixel) > least) continue;
     least = glm::distance(glm::vec2(*seen), pixel);
     nearest = appearance_->markers[i].body;
   }
   if (nearest) return nearest;
-  return renderer_.pick(*buffers_, viewpoint_of(lens, look, instant_.frame), shown_groups(look), lens.size(), pixel,
-                        reach);
+  return renderer.pick(*buffers_, viewpoint_of(lens, look, instant_.frame), shown_groups(look), lens.size(),
+                       pixel - glm::vec2(lens.area().corner), reach);
 }
 
 }  // namespace virial::app

@@ -16,10 +16,10 @@ void CameraRig::look_around(glm::vec2 drag) {
   // Both poses turn at once, or the eye would swing while the target catches up.
   for (Pose* pose : {&now_, &goal_}) {
     const Vec3 back = EyeAxes(*pose).back;
-    const double field = glm::degrees(1 / render::Viewpoint::kFocalLength);
+    const double field = pose->fov;
     pose->azimuth += field * drag.x;
     pose->tilt = std::clamp(pose->tilt + field * drag.y, 0.0, 180.0);
-    pose->target += kEyeDistance * pose->radius * (back - EyeAxes(*pose).back);
+    pose->target += eye_distance(*pose) * (back - EyeAxes(*pose).back);
   }
 }
 
@@ -50,10 +50,12 @@ void CameraRig::update(double seconds) {
   const double share = -std::expm1(-seconds / kLag);
   const double zoom = std::log(goal_.radius / now_.radius);
   const double gap = norm(goal_.target - now_.target) / goal_.radius + std::abs(zoom) +
-                     glm::radians(std::abs(goal_.azimuth - now_.azimuth) + std::abs(goal_.tilt - now_.tilt));
+                     glm::radians(std::abs(goal_.azimuth - now_.azimuth) + std::abs(goal_.tilt - now_.tilt) +
+                                  std::abs(goal_.fov - now_.fov));
   if (!(gap > 3e-4)) return jump_to(goal_);
   now_ = {now_.target + share * (goal_.target - now_.target), now_.radius * std::exp(share * zoom),
-          std::lerp(now_.azimuth, goal_.azimuth, share), std::lerp(now_.tilt, goal_.tilt, share)};
+          std::lerp(now_.azimuth, goal_.azimuth, share), std::lerp(now_.tilt, goal_.tilt, share),
+          std::lerp(now_.fov, goal_.fov, share)};
 }
 
 Pose face_on(Pose pose, Vec3 axis) {

@@ -10,6 +10,8 @@ namespace virial::app {
 void Director::open(const RunStatus& status) {
   path = status.info->description.path;
   time_in_second_ = status.info->physics.dt * status.info->description.steps_per_frame * kFramesPerSecond;
+  followed_ = {};
+  frame_names_.reset();
   rig_.jump_to(status.first_view);
   first_view(status);
 }
@@ -19,7 +21,7 @@ void Director::first_view(const RunStatus& status) {
   anchor_.reset();
   preview_.reset();
   auto_rotate = centre_next_ = false;
-  rig_.glide_to(status.first_view);
+  rig_.glide_to(as_shown(status.first_view));
 }
 
 CameraRig& Director::steer() {
@@ -38,7 +40,7 @@ void Director::add_keyframe(double seconds) {
   constexpr double kGap = 3;
   const bool taken =
       std::ranges::any_of(path, [&](const Keyframe& key) { return std::abs(key.seconds - seconds) < 0.05; });
-  set_keyframe(path, {taken ? path.back().seconds + kGap : seconds, steer().goal()});
+  set_keyframe(path, {taken ? path.back().seconds + kGap : seconds, as_scripted(steer().goal())});
 }
 
 // A scene's own path is made for where its bodies will be, so it keeps up with them at any pace and in reverse.
@@ -48,15 +50,48 @@ double Director::seconds_on_path(const RunStatus& status, const Instant& shown) 
   return path == scene.path && scene.events.empty() && is_finite(seconds) ? seconds : shown.seconds;
 }
 
-void Director::update(const RunStatus& status, const Instant& shown, double seconds) {
+Pose Director::as_scripted(Pose pose) const {
+  pose.target -= followed_;
+  return pose;
+}
+
+Pose Director::as_shown(Pose scripted) const {
+  scripted.target += followed_;
+  return scripted;
+}
+
+void Director::change_frame(const Basis& basis, bool moves) {
+  Pose pose = rig_.pose();
+  pose.target = basis.local(basis_.place(pose.target));
+  rig_.jump_to(pose);
+  if (moves) pose.target = {};
+  rig_.glide_to(pose);
+  anchor_.reset();
+}
+
+std::optional<Vec3> Director::find_anchor(const SceneView& view, const BodyFrame& frame) const {
+  const Instant& shown = view.instant();
+  if (follow_ == Follow::body && shown.tracked) return frame.basis().local(shown.tracked->motion.position);
+  if (follow_ == Follow::centre_of_mass && !frame.moves() && !shown.followed)
+    return shown.frame.origin;  // which travels with it
+  return std::nullopt;
+}
+
+void Director::update(const RunStatus& status, const SceneView& view, const Look& look, double seconds) {
+  const Instant& shown = view.instant();
+  const BodyFrame frame = view.frame(look);
+  const std::pair names(look.centre_on, look.turn_with);
+  if (std::exchange(frame_names_, names).value_or(names) != names) change_frame(frame.basis(), frame.moves());
+  basis_ = frame.basis();
+  const Vec3 was_followed = std::exchange(followed_, view.followed(look).value_or(Vec3()));
+  if (follow_ == Follow::centre_of_mass || follow_ == Follow::path) rig_.carry(followed_ - was_followed);
+
   constexpr double kDegreesPerSecond = 4;
   if (preview_)
     preview_ = path.empty() || *preview_ > path.back().seconds ? std::nullopt : std::optional(*preview_ + seconds);
   if (auto_rotate) steer().turn(kDegreesPerSecond * seconds);
 
-  std::optional<Vec3> anchor;
-  if (follow_ == Follow::centre_of_mass) anchor = shown.frame.origin;  // which travels with it
-  if (follow_ == Follow::body && shown.tracked) anchor = shown.tracked->motion.position;
+  std::optional<Vec3> anchor = find_anchor(view, frame);
   const double box = status.physics.gravity.box;
   if (anchor && anchor_ && box > 0) anchor = *anchor_ + nearest_image(*anchor - *anchor_, box);
   if (anchor && anchor_) rig_.carry(*anchor - *anchor_);
@@ -71,7 +106,7 @@ void Director::update(const RunStatus& status, const Instant& shown, double seco
     centre_next_ = false;
   }
   if (!path.empty() && (preview_ || follow_ == Follow::path))
-    rig_.glide_to(pose_on_path(path, preview_.value_or(seconds_on_path(status, shown))));
+    rig_.glide_to(as_shown(pose_on_path(path, preview_.value_or(seconds_on_path(status, shown)))));
   rig_.update(seconds);
 }
 

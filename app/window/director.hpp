@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "app/live/simulation_thread.hpp"
+#include "app/view/scene_view.hpp"
 #include "app/window/camera_rig.hpp"
 
 namespace virial::app {
@@ -17,7 +18,7 @@ class Director {
   void open(const RunStatus& status);
   /// For new bodies of the same source.
   void forget_anchor() { anchor_.reset(); }
-  void update(const RunStatus& status, const Instant& shown, double seconds);
+  void update(const RunStatus& status, const SceneView& view, const Look& look, double seconds);
 
   /// The user takes over from the path.
   CameraRig& steer();
@@ -27,6 +28,9 @@ class Director {
   void preview() { preview_ = 0; }
   /// At the run's clock, or after the last keyframe if that place is taken.
   void add_keyframe(double seconds);
+  /// As the path and the scene's camera count it.
+  [[nodiscard]] Pose as_scripted(Pose pose) const;
+  [[nodiscard]] Pose as_shown(Pose scripted) const;
 
   [[nodiscard]] const Pose& pose() const { return rig_.pose(); }
   [[nodiscard]] Follow following() const { return follow_; }
@@ -40,7 +44,13 @@ class Director {
  private:
   [[nodiscard]] double seconds_on_path(const RunStatus& status, const Instant& shown) const;
 
+  void change_frame(const Basis& basis, bool moves);
+  [[nodiscard]] std::optional<Vec3> find_anchor(const SceneView& view, const BodyFrame& frame) const;
+
   CameraRig rig_;
+  Vec3 followed_;  // where the scene's camera.follow is
+  std::optional<std::pair<std::string, std::string>> frame_names_;
+  Basis basis_;
   double time_in_second_ = 1;  // of film, at the pace that the source opened with
   Follow follow_ = Follow::centre_of_mass;
   std::optional<Vec3> anchor_;  // where the followed thing was

@@ -8,7 +8,7 @@
 namespace virial::app {
 namespace {
 
-constexpr glm::vec4 kMark{0.55, 0.78, 1, 1};
+float letter_height() { return ImGui::GetFontSize() * ImGui::GetIO().DisplayFramebufferScale.y; }
 
 glm::vec2 to_glm(const ImVec2& point) { return {point.x, point.y}; }
 
@@ -45,16 +45,23 @@ void Gestures::handle(UiState& ui, GLFWwindow* window, const Lens& lens, double 
   const ImGuiIO& io = ImGui::GetIO();
   const glm::vec2 pointer = to_glm(io.MousePos) * to_glm(io.DisplayFramebufferScale);
   if (aim_) return aim(ui, lens, ImGui::IsMousePosValid() ? pointer : aim_->to);
-  if (io.WantCaptureMouse) return;
+  if (handles_.handle(ui, lens, pointer, letter_height()) || io.WantCaptureMouse) return;
   if (io.MouseWheel != 0) ui.director.steer().zoom(io.MouseWheel, ui.status.appearance->scales.radius);
 
   if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
     ui.sheet = Sheet::none;
+    if (ui.armed == Missile::planet) {
+      ui.armed.reset();
+      planted_ = true;
+      return ui.add_planet(lens, pointer);
+    }
+    planted_ = false;
     if (ui.armed) aim_ = {pointer, pointer};
   }
   const bool was_click =
       dragging_ && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && io.MouseDragMaxDistanceSqr[0] < 16;
-  if (was_click && ui.view.buffers() != nullptr) ui.select(ui.view.pick(lens, ui.look, pointer));
+  if (was_click && !planted_ && ui.view.buffers() != nullptr)
+    ui.select(ui.view.pick(ui.composer.renderer(), lens, ui.look, pointer));
   const bool continued = std::exchange(dragging_, ImGui::IsAnyMouseDown() && !aim_);
   const glm::vec2 drag = to_glm(io.MouseDelta) / std::max(1.0F, std::min(io.DisplaySize.x, io.DisplaySize.y));
   if (!continued || !dragging_ || drag == glm::vec2(0)) return;
@@ -69,20 +76,17 @@ void Gestures::handle(UiState& ui, GLFWwindow* window, const Lens& lens, double 
 }
 
 void Gestures::annotate(UiState& ui, const Lens& lens) const {
-  render::Canvas& canvas = ui.view.canvas();
-  const float em = ImGui::GetFontSize() * ImGui::GetIO().DisplayFramebufferScale.y;
+  render::Canvas& canvas = ui.composer.canvas();
+  const float em = letter_height();
   if (aim_) {
     const Units& units = ui.status.info->units;
-    canvas.ring(aim_->from, 0.5F * em, em / 8, kMark);
-    canvas.arrow(aim_->from, aim_->to, em / 7, kMark);
+    canvas.ring(aim_->from, 0.5F * em, em / 8, kMarkColour);
+    canvas.arrow(aim_->from, aim_->to, em / 7, kMarkColour);
     const float side = aim_->to.x < aim_->from.x ? -1 : 1;
-    canvas.text(aim_->to + glm::vec2(side * em / 2, 0), {0.5F - side / 2, 0.5}, em, kMark,
+    canvas.text(aim_->to + glm::vec2(side * em / 2, 0), {0.5F - side / 2, 0.5}, em, kMarkColour,
                 format_amount(shown_speed(norm(velocity_of(*aim_, ui, lens)), units), speed_unit(units), 3));
   }
-  const std::optional<BodyReading>& tracked = ui.view.instant().tracked;
-  if (!tracked || !ui.selected || ui.interface_hidden) return;
-  if (const std::optional<glm::vec3> seen = lens.project(tracked->motion.position))
-    canvas.ring(*seen, 1.3F * em, em / 10, kMark);
+  handles_.draw(ui, lens, em);
 }
 
 }  // namespace virial::app

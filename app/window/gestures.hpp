@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/ui_state.hpp"
+#include "app/window/body_handles.hpp"
 
 struct GLFWwindow;
 
@@ -11,7 +11,7 @@ class Gestures {
  public:
   /// `lens` is for the window's pixels.
   void handle(UiState& ui, GLFWwindow* window, const Lens& lens, double seconds);
-  /// The arrow of a throw, and a ring round the selected body.
+  /// The arrow of a throw, and the selected body's handles.
   void annotate(UiState& ui, const Lens& lens) const;
 
  private:
@@ -24,7 +24,9 @@ class Gestures {
   void aim(UiState& ui, const Lens& lens, glm::vec2 pointer);
 
   bool dragging_ = false;  // a button went down in the picture
+  bool planted_ = false;   // and added a planet
   std::optional<Aim> aim_;
+  BodyHandles handles_;
 };
 
 }  // namespace virial::app

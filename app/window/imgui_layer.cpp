@@ -114,6 +114,12 @@ void ImGuiLayer::begin_frame(double size) {
 
 void ImGuiLayer::draw() { ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData()); }
 
+bool ImGuiLayer::close_list() {
+  if (ImGui::GetCurrentContext()->OpenPopupStack.empty()) return false;
+  ImGui::ClosePopupToLevel(0, true);
+  return true;
+}
+
 void ImGuiLayer::add_image(unsigned texture, glm::vec2 low, glm::vec2 high) {
   // An id is a pointer in some versions and a number in others.
   const auto id = std::bit_cast<ImTextureID>(std::uint64_t{texture});

@@ -20,6 +20,8 @@ class ImGuiLayer {
   void begin_frame(double size);
   /// After ImGui::Render().
   static void draw();
+  /// Returns whether one was open.
+  static bool close_list();
 
   /// To the current ImGui window.
   static void add_image(unsigned texture, glm::vec2 low, glm::vec2 high);

@@ -16,6 +16,7 @@ void back_out(UiState& ui) {
     ui.select(std::nullopt);
   } else {
     ui.interface_hidden = ui.wants_full_screen = false;
+    ui.playlist.clear();
   }
 }
 
@@ -35,7 +36,7 @@ std::span<const Shortcut> shortcuts() {
       {"Right arrow", "One step", GLFW_KEY_RIGHT, false, [](UiState& ui) { ui.simulation.step_once(); }},
       {"B", "Reverse time", GLFW_KEY_B, false, [](UiState& ui) { ui.reverse_time(); }},
       {"Backspace", "Back to the start", GLFW_KEY_BACKSPACE, false, [](UiState& ui) { ui.simulation.reset(); }},
-      {"Ctrl Z", "Undo a throw or restart", GLFW_KEY_Z, true, [](UiState& ui) { ui.undo(); }},
+      {"Ctrl Z", "Undo", GLFW_KEY_Z, true, [](UiState& ui) { ui.undo(); }},
       {"G", "Scene gallery", GLFW_KEY_G, false, [](UiState& ui) { toggle(ui, Sheet::gallery); }},
       {"Ctrl O", "Open a file", GLFW_KEY_O, true, [](UiState& ui) { toggle(ui, Sheet::picker); }},
       {"Ctrl S", "Save the scene", GLFW_KEY_S, true, [](UiState& ui) { ui.save_scene(); }},
@@ -44,11 +45,13 @@ std::span<const Shortcut> shortcuts() {
       {"C", "Next colouring", GLFW_KEY_C, false, next_colouring},
       {"H", "Hide the panels", GLFW_KEY_H, false, [](UiState& ui) { ui.interface_hidden = !ui.interface_hidden; }},
       {"F11", "Full screen", GLFW_KEY_F11, false, [](UiState& ui) { ui.wants_full_screen = !ui.wants_full_screen; }},
+      {"Page Down", "Next scene of a presentation", GLFW_KEY_PAGE_DOWN, false, [](UiState& ui) { ui.turn_page(1); }},
+      {"Page Up", "The one before", GLFW_KEY_PAGE_UP, false, [](UiState& ui) { ui.turn_page(-1); }},
       {"F1", "This sheet", GLFW_KEY_F1, false, [](UiState& ui) { toggle(ui, Sheet::shortcuts); }},
       {"Drag", "Orbit, or look around"},
       {"Right drag", "Pan (also Shift drag)"},
       {"Wheel", "Zoom"},
-      {"Click", "Read a body"},
+      {"Click", "Read and edit a body"},
       {"W A S D Q E", "Fly"},
       {"V", "Orbit or free flight", GLFW_KEY_V, false,
        [](UiState& ui) { ui.director.free_flight = !ui.director.free_flight; }},

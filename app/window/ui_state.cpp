@@ -8,6 +8,7 @@
 #include "app/live/smooth_count.hpp"
 #include "common/errors.hpp"
 #include "sim/core/host_memory.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/devices.hpp"
 #include "sim/scene/scene_file.hpp"
 
@@ -36,24 +37,34 @@ void UiState::refresh() {
   const RunStatus before = std::exchange(status, simulation.status());
   if (!status.changing) spec = status.spec;
   const bool new_source = !before.info || before.spec.source != status.spec.source;
-  if (new_source) director.open(status);
+  if (new_source) {
+    director.open(status);
+    captions = status.info->description.captions;
+    history.clear();
+  }
   // A restart keeps the user's look, unless the scene's events had changed it.
   if (new_source || *before.progress.look != *status.progress.look) {
     look = *status.progress.look;
     look.clock = look.clock || settings.clock;
     look.scale_bar = look.scale_bar || settings.scale_bar;
     look.axes = look.axes || settings.axes;
+    history.accept({look, captions});
   }
   if (selected && (new_source || *selected >= status.bodies() || status.bodies() < before.bodies() ||
                    (before.info != status.info && before.bodies() != status.bodies()))) {
     select(std::nullopt);
   }
   if (status.saved != before.saved) announce_saved(status.saved);
+  simulation.set_shows_plots(look.has_plots());
+  if (!playlist.empty() && !status.changing && status.error.empty() &&
+      status.progress.seconds >= status.info->description.length())
+    turn_page(1);
 }
 
-Lens UiState::lens(glm::ivec2 size) const {
+Shot UiState::shot(glm::ivec2 size) const {
   const bool shows_film = recorder.recording() && !settings.record_panel;
-  return Lens(director.pose(), size).shifted(shows_film || covered.x > 0.5F ? 0 : 0.5 * covered.x * size.x);
+  return {
+      .pose = director.pose(), .look = look, .size = size, .covered = shows_film || covered.x > 0.5F ? 0 : covered.x};
 }
 
 void UiState::submit() {
@@ -93,7 +104,46 @@ const TimelineMark* UiState::undoable() const {
 }
 
 void UiState::undo() {
-  if (const TimelineMark* mark = undoable()) simulation.rewind(mark->id);
+  if (history.comes_first(latest_action())) {
+    const PictureHistory::State& earlier = history.undo();
+    look = earlier.look;
+    captions = earlier.captions;
+  } else if (const TimelineMark* mark = undoable()) {
+    simulation.rewind(mark->id);
+  }
+}
+
+void UiState::set_count(std::size_t count) {
+  error.clear();
+  if (status.steps > 0) return simulation.resample(count);
+  spec.bodies = count;
+  submit();
+}
+
+void UiState::set_key(const Override& change) {
+  if (plain_spelling(change.key).starts_with("look.")) {
+    look = overridden({.components = {{}}, .look = look}, {&change, 1}, "the slider").look;
+    return;
+  }
+  std::erase_if(spec.overrides, [&](const Override& earlier) { return earlier.key == change.key; });
+  spec.overrides.push_back(change);
+  submit();
+}
+
+void UiState::present(std::vector<std::string> sources, bool full_screen) {
+  playlist = std::move(sources);
+  page = 0;
+  interface_hidden = true;
+  wants_full_screen = wants_full_screen || full_screen;
+  turn_page(0);
+}
+
+void UiState::turn_page(int pages) {
+  if (playlist.empty()) return;
+  page = (page + playlist.size() + pages) % playlist.size();
+  open(playlist[page]);
+  director.first_view(status);
+  simulation.set_paused(false);
 }
 
 void UiState::select(std::optional<std::uint32_t> body) {
@@ -106,33 +156,17 @@ void UiState::frame_all() {
   if (!status.survey) return;
   if (director.following() == Director::Follow::body) director.follow(Director::Follow::nothing);
   CameraRig& rig = director.steer();
-  rig.glide_to(frame_bodies(status.survey->sample, look, rig.goal()));
+  Pose pose = frame_bodies(status.survey->sample, look, rig.goal());
+  pose.target = view.frame(look).basis().local(pose.target);
+  rig.glide_to(pose);
 }
 
 void UiState::look_along_spin(bool edge) {
   if (!status.survey) return;
   CameraRig& rig = director.steer();
-  rig.glide_to(edge ? edge_on(rig.goal(), status.survey->spin_axis) : face_on(rig.goal(), status.survey->spin_axis));
-}
-
-void UiState::throw_missile(Missile kind, const Vec3& position, const Vec3& velocity) {
-  const Appearance& appearance = *status.appearance;
-  Component part{.mass = missile_share * (appearance.total_mass > 0 ? appearance.total_mass : 1),
-                 .placement = {position, velocity}};
-  if (kind == Missile::black_hole) {
-    part.model = Model::body;
-    part.type = BodyType::black_hole;
-    part.name = "Black hole";
-  } else {
-    part.model = kind == Missile::cluster ? Model::plummer : Model::galaxy;
-    part.size = (kind == Missile::cluster ? 0.25 : 0.17) * appearance.scales.radius * std::sqrt(missile_share);
-    part.share = std::clamp(missile_share, 0.1, 1.0);
-    // A galaxy is tilted a little from facing the viewer.
-    part.placement.inclination = director.pose().tilt - 30;
-    part.placement.node = director.pose().azimuth;
-  }
-  look.hidden.at(static_cast<std::size_t>(BodyType::black_hole)) = false;
-  simulation.throw_in(part);
+  const Basis basis = view.frame(look).basis();
+  const Vec3 axis = basis.local(basis.origin + status.survey->spin_axis);
+  rig.glide_to(edge ? edge_on(rig.goal(), axis) : face_on(rig.goal(), axis));
 }
 
 void UiState::save_scene() {
@@ -143,7 +177,8 @@ void UiState::save_scene() {
     if (scene.converts() != converted) scene.convert = converted;
     scene.steps_per_frame = spec.steps_per_frame.value_or(scene.steps_per_frame);
     scene.look = look;
-    scene.camera = director.pose();
+    scene.captions = captions;
+    scene.camera = director.as_scripted(director.pose());
     scene.path = director.path;
     const std::filesystem::path path = unused_name(settings, "scene", ".toml");
     write_scene_file(path, scene);
@@ -151,8 +186,16 @@ void UiState::save_scene() {
   });
 }
 
+void UiState::save_plot(const Plot& plot) {
+  attempt([&] {
+    const std::filesystem::path path = unused_name(settings, name_of(plot.kind), ".csv");
+    write_plot_csv(path, plot);
+    announce_saved(path);
+  });
+}
+
 void UiState::save_take() {
-  simulation.save_take([settings = settings] { return unused_name(settings, "take", ".toml"); });
+  simulation.save_take([settings = settings] { return unused_name(settings, "take", ".toml"); }, captions);
 }
 
 void UiState::save_snapshot() {

@@ -1,14 +1,15 @@
 #pragma once
 
 #include "app/live/simulation_thread.hpp"
-#include "app/view/scene_view.hpp"
+#include "app/view/composer.hpp"
 #include "app/window/director.hpp"
+#include "app/window/picture_history.hpp"
 #include "app/window/settings.hpp"
 #include "app/window/window_recorder.hpp"
 
 namespace virial::app {
 
-enum class Missile : std::uint8_t { black_hole, cluster, galaxy };
+enum class Missile : std::uint8_t { black_hole, cluster, galaxy, planet };
 enum class Sheet : std::uint8_t { none, gallery, picker, shortcuts };
 
 /// All that the panels, the keys and the mouse read and change, and the actions that they share.
@@ -19,18 +20,32 @@ struct UiState {
   void refresh();
 
   /// For the window's pixels. The target is in the middle of what the side panel leaves free.
-  [[nodiscard]] Lens lens(glm::ivec2 size) const;
+  [[nodiscard]] Shot shot(glm::ivec2 size) const;
+  [[nodiscard]] Lens lens(glm::ivec2 size) const { return lens_of(view, shot(size)); }
+  [[nodiscard]] Commentary commentary() const { return {*status.info, captions, view.instant().seconds, status.plots}; }
 
   void submit();
   void open(const std::string& source);
   void reverse_time();
-  /// Back to before the latest throw, restart or change of count.
+  /// Back to before the latest change of the bodies, of the look or of a caption.
   void undo();
   [[nodiscard]] const TimelineMark* undoable() const;
+  [[nodiscard]] std::uint64_t latest_action() const { return undoable() != nullptr ? undoable()->id : 0; }
+  /// Where they are, once they have moved.
+  void set_count(std::size_t count);
+  /// For one of the scene's own sliders. A look changes at once, and all else starts again.
+  void set_key(const Override& change);
+  void present(std::vector<std::string> sources, bool full_screen);
+  void turn_page(int pages);
   void select(std::optional<std::uint32_t> body);
   void frame_all();
   void look_along_spin(bool edge);
   void throw_missile(Missile kind, const Vec3& position, const Vec3& velocity);
+  /// On a circle round the heaviest body, where a line of sight meets the plane of its system.
+  void add_planet(const Lens& lens, glm::vec2 pixel);
+  /// The marker that outweighs all else, if one does.
+  [[nodiscard]] std::optional<std::size_t> sun() const;
+  void save_plot(const Plot& plot);
   void save_scene();
   void save_take();
   void save_snapshot();
@@ -41,6 +56,7 @@ struct UiState {
 
   Settings settings;
   SceneView view;
+  Composer composer;
   WindowRecorder recorder;
   SimulationThread simulation;  // after the view, so that it stops writing before the buffers go
   std::vector<Device> devices;
@@ -48,8 +64,12 @@ struct UiState {
   RunSpec spec;                            ///< ahead of the run's while a change is on its way
   std::optional<std::size_t> model_count;  ///< of the last scene that could have any
   Look look;
+  std::vector<Caption> captions;
+  PictureHistory history;
   Director director;
 
+  std::vector<std::string> playlist;  ///< empty unless presenting
+  std::size_t page = 0;
   std::optional<Cosmology> dragged_cosmology;
   std::optional<std::uint32_t> selected;
   std::optional<Missile> armed;

@@ -12,6 +12,9 @@ bool Viewport::exchange(UiState& ui) {
     with_velocities_ = ui.look.shows_motion();
     shown_step_.reset();
     view.set_bodies(shown_bodies_->appearance, writer_for(shown_bodies_->device, allow_interop_), with_velocities_);
+    view.twin = !shown_bodies_->twin ? nullptr : view.twin ? std::move(view.twin) : std::make_unique<SceneView>();
+    if (view.twin)
+      view.twin->set_bodies(shown_bodies_->twin, writer_for(shown_bodies_->device, allow_interop_), with_velocities_);
     if (view.buffers()->path() == render::VertexPath::pinned_host && !std::exchange(warned_of_host_path_, true)) {
       warn_of_host_path(*view.buffers());
     }
@@ -27,7 +30,9 @@ bool Viewport::exchange(UiState& ui) {
     unchanged_for_ = 0;
     settled_ = false;
   }
-  if (!view.buffers()->lent()) ui.simulation.lend(view.buffers()->lend(), with_velocities_, shown_bodies_);
+  if (!view.buffers()->lent())
+    ui.simulation.lend(view.buffers()->lend(), with_velocities_, shown_bodies_,
+                       view.twin ? view.twin->buffers()->lend() : nullptr);
   return arrived;
 }
 
@@ -50,21 +55,22 @@ void Viewport::present(UiState& ui, glm::ivec2 window_size, double seconds) {
                                        render::kLargestPicture);
     if (!picture_ || picture_->format().size != size)
       picture_ = std::make_unique<render::Picture>(render::PictureFormat{size});
-    ui.view.begin(size, ui.look);
-    ui.view.expose(ui.lens(size));
-    ui.view.develop(*picture_, std::exchange(snap_exposure_, false) || settled_ ? 1 : exposure_adaptation(seconds));
+    const Shot shot = ui.shot(size);
+    ui.composer.begin(ui.view, shot);
+    ui.composer.expose(ui.view, shot);
+    ui.composer.develop(ui.view, shot, *picture_,
+                        std::exchange(snap_exposure_, false) || settled_ ? 1 : exposure_adaptation(seconds));
   }
   if (!picture_) return glClear(GL_COLOR_BUFFER_BIT);
   picture_->present(window_size);
 }
 
 void Viewport::draw_on(UiState& ui, const render::Picture& picture, double seconds) {
-  const Lens lens(ui.director.pose(), picture.format().size);
-  ui.view.begin(lens.size(), ui.look);
-  ui.view.expose(lens);
-  ui.view.develop(picture, std::exchange(snap_exposure_, false) ? 1 : exposure_adaptation(seconds));
-  ui.view.annotate(lens, ui.look, *ui.status.info);
-  ui.view.canvas().draw(picture.framebuffer(), lens.size());
+  const Shot shot{ui.director.pose(), ui.look, picture.format().size};
+  ui.composer.begin(ui.view, shot);
+  ui.composer.expose(ui.view, shot);
+  ui.composer.finish(ui.view, shot, ui.commentary(), picture,
+                     std::exchange(snap_exposure_, false) ? 1 : exposure_adaptation(seconds));
 }
 
 }  // namespace virial::app

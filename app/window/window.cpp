@@ -79,6 +79,7 @@ bool Window::frame() {
   imgui_.begin_frame(ui_.settings.panel_scale);
   interface_.draw(ui_);
   ui_.attempt([&] { handle_input(ui_.lens(size), seconds); });
+  if (!ImGui::IsAnyItemActive()) ui_.history.note({ui_.look, ui_.captions}, ui_.latest_action());
   ImGui::Render();
   draw(size, seconds);
   glfwSwapBuffers(context_.window());
@@ -90,6 +91,7 @@ bool Window::frame() {
 
 void Window::handle_input(const Lens& lens, double seconds) {
   for (const InputEvents::Press& press : std::exchange(events_.presses, {})) {
+    if (press.key == GLFW_KEY_ESCAPE && ImGuiLayer::close_list()) continue;
     if (!Interface::is_typing()) handle_key(ui_, press);
   }
   if (const std::vector<std::string> dropped = std::exchange(events_.dropped, {}); !dropped.empty())
@@ -100,7 +102,7 @@ void Window::handle_input(const Lens& lens, double seconds) {
 // A still, paused picture adds nothing to a take.
 void Window::sample_view(double seconds) {
   constexpr double kGap = 0.1;
-  const ViewSample now{ui_.view.instant().step, 0, false, ui_.director.pose(), ui_.look};
+  const ViewSample now{ui_.view.instant().step, 0, false, ui_.director.pose(), ui_.look, ui_.view.instant().seconds};
   const bool same_view = now.pose == last_sample_.pose && now.look == last_sample_.look;
   if (!viewport_.shown_step() || (ui_.status.paused && same_view && now.step == last_sample_.step)) return;
   last_sample_.waited += seconds;
@@ -109,7 +111,7 @@ void Window::sample_view(double seconds) {
   const bool due = held ? ui_.status.paused && (last_sample_.waited >= kGap || !ui_.director.moving())
                         : last_sample_.waited >= kGap || now.step == 0 || ui_.status.paused;
   if (!due) return;
-  ui_.simulation.note({now.step, last_sample_.waited, held, now.pose, now.look}, ui_.status.info.get());
+  ui_.simulation.note({now.step, last_sample_.waited, held, now.pose, now.look, now.seconds}, ui_.status.info.get());
   last_sample_ = now;
 }
 
@@ -131,10 +133,13 @@ void Window::draw_scene(glm::ivec2 size, double seconds, bool film_frame) {
     ui_.recorder.picture().present(size);
   } else {
     viewport_.present(ui_, size, seconds);
-    if (shown) ui_.view.annotate(lens, ui_.look, *ui_.status.info, ui_.covered * glm::vec2(size));
+    Commentary commentary = ui_.commentary();
+    commentary.covered = ui_.covered * glm::vec2(size);
+    if (shown) ui_.composer.annotate(ui_.view, ui_.shot(size), commentary, 0);
   }
   if (shown) gestures_.annotate(ui_, lens);
-  ui_.view.canvas().draw(0, size);
+  ui_.composer.canvas().draw(0, size, lens.area());
+  if (const std::string warning = ui_.composer.take_warning(); !warning.empty()) ui_.error = warning;
 }
 
 void Window::capture(glm::ivec2 size, bool film_frame) {
@@ -157,7 +162,7 @@ void Window::draw(glm::ivec2 size, double seconds) {
   const bool recording = ui_.recorder.recording();
   const bool film_frame = recording && shown && (moved || ui_.status.paused);
   const double film_seconds = film_frame ? 1 / kFramesPerSecond : 0;
-  if (shown) ui_.director.update(ui_.status, ui_.view.instant(), recording ? film_seconds : seconds);
+  if (shown) ui_.director.update(ui_.status, ui_.view, ui_.look, recording ? film_seconds : seconds);
   sample_view(seconds);
 
   ui_.attempt([&] { draw_scene(size, seconds, film_frame); });

@@ -32,11 +32,6 @@ void filter_rows(const HostPicture& frame, std::uint8_t* out) {
   }
 }
 
-std::string big_endian(std::uint32_t value) {
-  return {static_cast<char>(value >> 24U), static_cast<char>(value >> 16U), static_cast<char>(value >> 8U),
-          static_cast<char>(value)};
-}
-
 void write_chunk(OutputFile& file, std::string_view type, std::string_view data) {
   const std::uint32_t check = libdeflate_crc32(libdeflate_crc32(0, type.data(), type.size()), data.data(), data.size());
   file.write(big_endian(data.size()).append(type));
@@ -70,6 +65,11 @@ void encode(OutputFile& file, const HostPicture& frame) {
 }
 
 }  // namespace
+
+std::string big_endian(std::uint32_t value) {
+  return {static_cast<char>(value >> 24U), static_cast<char>(value >> 16U), static_cast<char>(value >> 8U),
+          static_cast<char>(value)};
+}
 
 void write_png(const std::filesystem::path& path, const HostPicture& frame) {
   OutputFile file(path);

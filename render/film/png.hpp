@@ -9,6 +9,8 @@
 
 namespace virial::render {
 
+std::string big_endian(std::uint32_t value);
+
 /// The file appears whole or not at all.
 void write_png(const std::filesystem::path& path, const HostPicture& frame);
 

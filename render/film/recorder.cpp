@@ -24,7 +24,8 @@ Recorder::Recorder(const FilmSettings& settings) : settings_(settings) {
   if (exists(status) && !settings.overwrite) {
     throw std::runtime_error(fmt::format("{} exists already; choose another name, or add --overwrite", name));
   }
-  sink_ = std::make_unique<Video>(settings.path, settings.kind, settings.format, settings.fps, settings.live);
+  sink_ = std::make_unique<Video>(settings.path, settings.kind, settings.format, settings.fps, settings.live,
+                                  settings.immersion);
 }
 
 // Stopping short of a full disk leaves the encoder room to finish the file.

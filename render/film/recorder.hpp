@@ -12,6 +12,7 @@ struct FilmSettings {
   double fps = 30;
   bool overwrite = false;
   bool live = false;
+  Immersion immersion;
 };
 
 /// From pictures on the GPU to a film on disk, with neither the copy nor the encoding in the caller's way.

@@ -26,19 +26,26 @@ std::string to_bt709(const char* pixel_format) {
 std::string encoder_options(FilmKind kind, bool transparent, bool live) {
   switch (kind) {
     case FilmKind::mp4:
-      return fmt::format("{} -c:v libx264 -preset {} -crf 14 -aq-mode 3 -chromaoffset -4 -movflags +faststart -f mp4",
-                         to_bt709("yuv420p"), live ? "veryfast" : "medium");
+      return fmt::format("{} -c:v libx264 -preset {} -crf 14 -aq-mode 3 -chromaoffset -4", to_bt709("yuv420p"),
+                         live ? "veryfast" : "medium");
     case FilmKind::webm:
-      return fmt::format("{} -c:v libvpx-vp9 -crf 10 -b:v 0 -row-mt 1 -deadline {} -f webm",
+      return fmt::format("{} -c:v libvpx-vp9 -crf 10 -b:v 0 -row-mt 1 -deadline {}",
                          to_bt709(transparent ? "yuva420p" : "yuv420p"),
                          live ? "realtime -cpu-used 7" : "good -cpu-used 4");
     case FilmKind::prores:
-      return fmt::format("{} -c:v prores_ks -profile:v {} -f mov",
-                         to_bt709(transparent ? "yuva444p10le" : "yuv422p10le"), transparent ? "4444" : "hq");
+      return fmt::format("{} -c:v prores_ks -profile:v {}", to_bt709(transparent ? "yuva444p10le" : "yuv422p10le"),
+                         transparent ? "4444" : "hq");
     default:
       // A GIF's palette must see every frame first. They wait in a lossless file, so that memory stays bounded.
-      return "-c:v ffv1 -pix_fmt bgr0 -f nut";
+      return "-c:v ffv1 -pix_fmt bgr0";
   }
+}
+
+/// A draft to be tagged is one with its index at the end.
+const char* container_options(FilmKind kind, bool to_be_tagged) {
+  if (kind == FilmKind::gif) return "-f nut";
+  if (kind == FilmKind::prores) return "-f mov";
+  return to_be_tagged ? "-f mp4" : kind == FilmKind::webm ? "-f webm" : "-movflags +faststart -f mp4";
 }
 
 /// Without its prefix a name could pass for an option or a protocol.
@@ -63,13 +70,12 @@ std::string film_fault(FilmKind kind, const PictureFormat& format, double fps) {
   return kind == FilmKind::gif && fps > 50 ? "a GIF plays at 50 frames a second at most" : "";
 }
 
-Video::Video(const std::filesystem::path& path, FilmKind kind, const PictureFormat& format, double fps, bool live)
-    : film_(path), kind_(kind), format_(format), fps_(fps) {
-  if (kind == FilmKind::gif) {
-    const auto beside = [&](const char* part) { return path.parent_path() / (part + path.filename().string()); };
-    gif_frames_.emplace(beside("frames-"));
-    gif_palette_.emplace(beside("palette-"));
-  }
+Video::Video(const std::filesystem::path& path, FilmKind kind, const PictureFormat& format, double fps, bool live,
+             const Immersion& immersion)
+    : film_(path), kind_(kind), format_(format), fps_(fps), immersion_(immersion) {
+  const auto beside = [&](const char* part) { return path.parent_path() / (part + path.filename().string()); };
+  if (kind == FilmKind::gif || (immersion.needs_tags() && kind != FilmKind::prores)) frames_.emplace(beside("frames-"));
+  if (kind == FilmKind::gif) gif_palette_.emplace(beside("palette-"));
   const PictureFormat small{{64, 64}, format.deep};
   Ffmpeg trial(arguments_for(small.size, true));
   trial.write(std::vector<std::uint8_t>(small.bytes()));
@@ -79,10 +85,11 @@ Video::Video(const std::filesystem::path& path, FilmKind kind, const PictureForm
 
 Words Video::arguments_for(glm::ivec2 size, bool live) const {
   Words words;
-  add_options(words, fmt::format("-f rawvideo -pixel_format {} -video_size {}x{} -framerate {} -i pipe:0 {}",
+  add_options(words, fmt::format("-f rawvideo -pixel_format {} -video_size {}x{} -framerate {} -i pipe:0 {} {}",
                                  format_.deep ? "rgba64le" : "rgba", size.x, size.y, fps_,
-                                 encoder_options(kind_, format_.transparent, live)));
-  words.push_back(url_of(gif_frames_ ? *gif_frames_ : film_));
+                                 encoder_options(kind_, format_.transparent, live),
+                                 container_options(kind_, immersion_.needs_tags())));
+  words.push_back(url_of(frames_ ? *frames_ : film_));
   return words;
 }
 
@@ -93,7 +100,7 @@ void Video::add(HostPicture frame) {
 }
 
 void Video::make_gif() {
-  const std::string frames = url_of(gif_frames_.value());
+  const std::string frames = url_of(frames_.value());
   const std::string palette = url_of(gif_palette_.value());
   Ffmpeg(
       {"-f", "nut", "-i", frames, "-vf", "palettegen=reserve_transparent=1", "-c:v", "rawvideo", "-f", "nut", palette})
@@ -103,11 +110,21 @@ void Video::make_gif() {
       .finish();
 }
 
+void Video::make_tagged() {
+  tag_immersion((frames_ ? *frames_ : film_).draft(), immersion_);
+  if (!frames_) return;
+  Words words{"-f", "mp4", "-i", url_of(*frames_)};
+  add_options(words, fmt::format("-c copy -strict unofficial {}", container_options(kind_, false)));
+  words.push_back(url_of(film_));
+  Ffmpeg(words).finish();
+}
+
 void Video::finish() {
   if (writing_.valid()) writing_.get();
   if (empty_) return;
   encoder_->finish();
   if (kind_ == FilmKind::gif) make_gif();
+  if (kind_ != FilmKind::gif && immersion_.needs_tags()) make_tagged();
   film_.commit();
 }
 

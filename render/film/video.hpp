@@ -8,6 +8,7 @@
 #include "common/output_file.hpp"
 #include "render/film/ffmpeg.hpp"
 #include "render/film/frame_sink.hpp"
+#include "render/film/immersion.hpp"
 
 namespace virial::render {
 
@@ -23,7 +24,8 @@ class Video final : public FrameSink {
  public:
   /// Encodes a trial frame beside `path`, so that a missing encoder or an unwritable folder shows at once.
   /// `live` prefers speed to size.
-  Video(const std::filesystem::path& path, FilmKind kind, const PictureFormat& format, double fps, bool live);
+  Video(const std::filesystem::path& path, FilmKind kind, const PictureFormat& format, double fps, bool live,
+        const Immersion& immersion = {});
 
   void add(HostPicture frame) override;
   void finish() override;
@@ -31,13 +33,15 @@ class Video final : public FrameSink {
  private:
   [[nodiscard]] std::vector<std::string> arguments_for(glm::ivec2 size, bool live) const;
   void make_gif();
+  void make_tagged();
 
   OutputFile film_;
-  std::optional<OutputFile> gif_frames_;  // drafts that are never kept
+  std::optional<OutputFile> frames_;  // drafts that are never kept
   std::optional<OutputFile> gif_palette_;
   FilmKind kind_;
   PictureFormat format_;
   double fps_;
+  Immersion immersion_;
   bool empty_ = true;
   std::unique_ptr<Ffmpeg> encoder_;
   std::future<void> writing_;  // last, as it waits for the frame that the encoder is taking

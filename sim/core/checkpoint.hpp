@@ -18,6 +18,7 @@ struct Progress {
   int steps_per_frame = 1;
   double seconds = 0;  ///< of film
   std::shared_ptr<const Look> look;
+  std::size_t next_cue = 0;
 };
 
 /// A whole run in host memory.

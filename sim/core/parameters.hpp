@@ -9,6 +9,7 @@
 
 #include "sim/core/cosmos.hpp"
 #include "sim/core/fixed_field.hpp"
+#include "sim/core/part.hpp"
 
 namespace virial {
 
@@ -81,6 +82,7 @@ struct Gravity {
   double box = 0;  ///< the side of a periodic run's cube, which starts at the origin
   Cosmos
       cosmos;  ///< of a periodic run. If it expands, time is its scale factor, and steps are in the logarithm of that.
+  std::vector<Part> weightless;  ///< they feel gravity, and exert none. Live gas and its stars always pull.
 
   /// The G that forces are counted with.
   [[nodiscard]] double unit() const { return constant > 0 ? constant : 1; }

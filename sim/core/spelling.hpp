@@ -32,11 +32,12 @@ inline std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-/// `choices` must not be empty.
+/// Null unless one is within a slip or two of the keys. `choices` must not be empty.
 inline const char* nearest_word(std::string_view word, std::span<const char* const> choices) {
   const std::string plain = plain_spelling(word.substr(0, 100));
-  return std::ranges::min(choices, {},
-                          [&](const char* choice) { return edit_distance(plain, plain_spelling(choice)); });
+  const auto distance = [&](const char* choice) { return edit_distance(plain, plain_spelling(choice)); };
+  const char* nearest = std::ranges::min(choices, {}, distance);
+  return distance(nearest) <= std::clamp<std::size_t>((plain.size() + 1) / 3, 1, 3) ? nearest : nullptr;
 }
 
 }  // namespace virial

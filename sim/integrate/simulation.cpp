@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "common/errors.hpp"
+#include "sim/compute/cpu/cpu_context.hpp"
 #include "sim/devices.hpp"
 #include "sim/forces/fields/field_values.hpp"
 #include "sim/forces/gas/gas_columns.hpp"
@@ -16,47 +17,10 @@
 #include "sim/integrate/host_diagnostics.hpp"
 #include "sim/integrate/planets/merging.hpp"
 #include "sim/integrate/planets/planet_steps.hpp"
-#include "sim/integrate/planets/wisdom_holman.hpp"
+#include "sim/integrate/suitability.hpp"
 
 namespace virial {
 namespace {
-
-/// The solvers' measured crossovers; docs/physics.md lists them. Whoever asks for double precision wants more
-/// than a truncated series gives.
-ForceMethod resolve(ForceMethod method, const Device& device, const Bodies& bodies, std::size_t massive) {
-  method.own_softening = method.own_softening && !bodies.softening.empty();
-  if (method.boundary == Boundary::periodic) method.solver = Solver::fmm;
-  if (method.solver != Solver::automatic) return method;
-  std::array crossovers{2'800U, 3'500U, 9'000U};
-  if (device.is_gpu) crossovers = {35'000, 39'000, 53'000};
-  // Tracers cost a direct sum less than they cost the tree.
-  const bool many = std::min(bodies.size(), 4 * massive) >= crossovers.at(static_cast<std::size_t>(method.accuracy));
-  method.solver = many && method.precision == Precision::float32 ? Solver::fmm : Solver::direct;
-  return method;
-}
-
-void validate_for(const Physics& physics, const Device& device, std::size_t massive) {
-  validate(physics);
-  check_box(physics);
-  const std::size_t most = physics.integrator == Integrator::adaptive ? kMostAdaptiveBodies : kMostPlanets;
-  if (physics.steps_on_host() && massive > most) {
-    throw Error(fmt::format("the {} integrator takes at most {} bodies with mass, not {}; use leapfrog or yoshida4",
-                            name_of(physics.integrator), most, massive));
-  }
-  if (physics.integrator == Integrator::block && physics.gravity.softening == 0 &&
-      !physics.gravity.method.own_softening && !(physics.gravity.has_gas() && physics.gravity.constant == 0))
-    throw Error("the block integrator sets its steps by the softening, which must not be zero");
-  if (physics.gravity.has_gas() && physics.integrator != Integrator::block)
-    throw Error(fmt::format("gas needs the block integrator, not {}", name_of(physics.integrator)));
-  if (physics.gravity.forms_stars() && physics.gravity.gas_units == GasUnits())
-    throw Error("star-forming gas needs known units of length, time and mass; name them in a scene's [units]");
-  if (physics.integrator != Integrator::wisdom_holman) return;
-  if (!device.has_float64) throw Error(lack_of_float64(device));
-  if (massive == 0 || physics.gravity.has_fields() || physics.gravity.method.own_softening)
-    throw Error(
-        "the wisdom-holman integrator needs a body with mass at the centre, and takes no fixed field and no own "
-        "softenings");
-}
 
 ReferenceFrame frame_for(const Bodies& bodies, const Gravity& gravity) {
   return gravity.is_periodic() ? box_frame(bodies, gravity.box) : fit_frame(bodies, gravity);
@@ -71,18 +35,6 @@ std::shared_ptr<const Bodies> constants_of(const Bodies& bodies) {
                                          .gas = bodies.gas,
                                          .names = bodies.names,
                                          .globes = bodies.globes});
-}
-
-void check_gas(const Bodies& bodies) {
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
-    const double energy = bodies.gas.empty() ? -1 : bodies.gas[i].energy;
-    if (bodies.type[i] != BodyType::gas || bodies.mass[i] == 0 || (energy >= 0 && is_finite(energy))) continue;
-    throw Error(
-        fmt::format("body {} is gas, but its internal energy is missing or negative; a scene's gas.temperature "
-                    "or gas.internal_energy can stand in for it",
-                    i + 1));
-  }
-  if (bodies.gas.empty()) throw Error("there is no gas among these bodies");
 }
 
 /// Whether what gas remembers from a pass under one holds under the other.
@@ -107,7 +59,8 @@ constexpr std::array kYoshida4{1.3512071919596578, 1 - 2 * 1.3512071919596578, 1
 Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Device& device, int threads,
                        const std::optional<SavedRun>& saved)
     : constants_(constants_of(bodies)),
-      massive_(count_massive(bodies)),
+      pulling_(pulling_of(constants_, physics.gravity)),
+      massive_(count_massive(*pulling_)),
       physics_(physics),
       threads_(threads),
       frame_(saved ? saved->frame : frame_for(bodies, physics.gravity)),
@@ -121,7 +74,7 @@ Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Devic
   if (physics.gravity.expands() && !(time_ > 0 && physics.gravity.cosmos.reaches(std::max(time_, 1.0))))
     throw Error("this universe does not expand from a big bang to its scale factor and to today");
   if (physics.gravity.has_gas()) check_gas(bodies);
-  rebuild(bodies, physics.gravity.method, device, threads, frame_);
+  rebuild(bodies, pulling_, physics.gravity.method, device, threads, frame_);
   if (physics.gravity.has_gas() && !(saved && same_gas(saved->physics, physics) && is_settled(bodies.gas, frame_)))
     settle_gas();
 }
@@ -135,19 +88,25 @@ Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 Simulation::~Simulation() = default;
 
-void Simulation::rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads,
-                         const ReferenceFrame& frame) {
+void Simulation::rebuild(const Bodies& bodies, std::shared_ptr<const Bodies> pulling, const ForceMethod& method,
+                         const Device& device, int threads, const ReferenceFrame& frame) {
   if (device.id == device_.id) leave_device();
-  const ForceMethod resolved = resolve(method, device, bodies, count_massive(bodies));
+  const std::size_t massive = count_massive(*pulling);
+  const ForceMethod resolved = resolve(method, device, bodies, massive);
   require_room(device, bodies.size(), further_bytes(resolved, physics_.integrator));
-  auto engine = std::make_unique<Engine>(make_context(device, threads), bodies, resolved);
+  std::optional<Bodies> lighter;
+  if (bodies.mass != pulling->mass) lighter.emplace(bodies).mass = pulling->mass;
+  auto engine = std::make_unique<Engine>(make_context(device, threads), lighter ? *lighter : bodies, resolved);
   if (method.gas != GasModel::off) {
     write_gas(engine->store(), bodies.gas, frame);
     engine->store().commit();
   }
   device_ = device;
+  if (device.kind == DeviceKind::cpu) device_.name = cpu::describe_device(threads).name;
   threads_ = threads;
   engine_ = std::move(engine);
+  pulling_ = std::move(pulling);
+  massive_ = massive;
   parked_ = {};
   accelerations_current_ = false;
 }
@@ -164,9 +123,9 @@ void Simulation::leave_device() {
 
 Engine& Simulation::engine() {
   if (!engine_) {
-    parked_.mass = constants_->mass;
+    parked_.mass = pulling_->mass;
     parked_.softening = constants_->softening;
-    rebuild(parked_, physics_.gravity.method, device_, threads_, frame_);
+    rebuild(parked_, pulling_, physics_.gravity.method, device_, threads_, frame_);
   }
   return *engine_;
 }
@@ -174,17 +133,20 @@ Engine& Simulation::engine() {
 ForceMethod Simulation::method() const { return resolve(physics_.gravity.method, device_, *constants_, massive_); }
 
 void Simulation::set_physics(const Physics& physics) {
-  validate_for(physics, device_, massive_);
-  if (const ForceMethod wanted = resolve(physics.gravity.method, device_, *constants_, massive_); wanted != method()) {
+  const bool same_kind = physics.gravity.has_gas() == physics_.gravity.has_gas() &&
+                         physics.gravity.weightless == physics_.gravity.weightless;
+  const std::size_t massive = same_kind ? massive_ : count_massive(*pulling_of(constants_, physics.gravity));
+  validate_for(physics, device_, massive);
+  const ForceMethod wanted = resolve(physics.gravity.method, device_, *constants_, massive);
+  if (!same_kind || wanted.own_softening != method().own_softening) {
+    const Bodies now = bodies();
+    if (physics.gravity.has_gas()) check_gas(now);
+    std::shared_ptr<const Bodies> constants = physics_.gravity.has_gas() ? constants_of(now) : constants_;
+    rebuild(now, pulling_of(constants, physics.gravity), wanted, device_, threads_, frame_);
+    constants_ = std::move(constants);
+  } else if (wanted != method()) {
     accelerations_current_ = false;
-    if (wanted.own_softening == method().own_softening && physics.gravity.has_gas() == physics_.gravity.has_gas()) {
-      engine().use(wanted);
-    } else {
-      const Bodies now = bodies();
-      if (physics.gravity.has_gas()) check_gas(now);
-      rebuild(now, wanted, device_, threads_, frame_);
-      if (physics_.gravity.has_gas()) constants_ = constants_of(now);
-    }
+    engine().use(wanted);
   }
   if (physics.integrator != physics_.integrator) {
     earlier_warning_.clear();
@@ -199,30 +161,45 @@ void Simulation::set_physics(const Physics& physics) {
 void Simulation::move_to(const Device& device, int threads) {
   validate_for(physics_, device, massive_);
   require_room(device, size());
-  rebuild(bodies(), physics_.gravity.method, device, threads, frame_);
+  rebuild(bodies(), pulling_, physics_.gravity.method, device, threads, frame_);
 }
 
-void Simulation::add(const Bodies& newcomers) {
-  const std::size_t massive = massive_ + count_massive(newcomers);
-  validate_for(physics_, device_, massive);
-  require_room(device_, size() + newcomers.size());
-  Bodies all = bodies();
-  append(all, newcomers, all.lineage_of(size() - 1).origin + 1);
-  if (physics_.gravity.is_periodic()) wrap_into_box(all, physics_.gravity.box);
-  complete_softenings(all, physics_.gravity.softening);
+void Simulation::adopt(const Bodies& all, const ReferenceFrame& frame) {
   std::shared_ptr<const Bodies> constants = constants_of(all);
-  accelerations_current_ = false;
-  const ForceMethod wanted = resolve(physics_.gravity.method, device_, all, massive);
+  std::shared_ptr<const Bodies> pulling = pulling_of(constants, physics_.gravity);
+  validate_for(physics_, device_, count_massive(*pulling));
   if (physics_.gravity.has_gas()) check_gas(all);
-  const ReferenceFrame frame = frame_for(all, physics_.gravity);
-  wanted.own_softening || physics_.gravity.has_gas() || physics_.gravity.is_periodic()
-      ? rebuild(all, wanted, device_, threads_, frame)
-      : engine().add(newcomers, wanted);
-  massive_ = massive;
+  rebuild(all, std::move(pulling), physics_.gravity.method, device_, threads_, frame);
   constants_ = std::move(constants);
   frame_ = frame;
   loss_rate_.reset();
   if (physics_.gravity.has_gas()) settle_gas();
+}
+
+void Simulation::replace(Bodies all) {
+  if (all.size() == 0) throw Error("the last body cannot be removed");
+  if (physics_.gravity.is_periodic()) wrap_into_box(all, physics_.gravity.box);
+  complete_softenings(all, physics_.gravity.softening);
+  adopt(all, frame_for(all, physics_.gravity));
+}
+
+void Simulation::add(const Bodies& newcomers) {
+  const Gravity& gravity = physics_.gravity;
+  require_room(device_, size() + newcomers.size());
+  Bodies all = bodies();
+  append(all, newcomers, all.lineage_of(size() - 1).origin + 1);
+  const std::size_t massive = count_massive(all);
+  const ForceMethod wanted = resolve(gravity.method, device_, all, massive);
+  if (wanted.own_softening || gravity.has_gas() || gravity.is_periodic() || !gravity.weightless.empty())
+    return replace(std::move(all));
+  validate_for(physics_, device_, massive);
+  complete_softenings(all, gravity.softening);
+  std::shared_ptr<const Bodies> constants = constants_of(all);
+  accelerations_current_ = false;
+  engine().add(newcomers, wanted);
+  massive_ = massive;
+  pulling_ = constants_ = std::move(constants);
+  frame_ = frame_for(all, gravity);
 }
 
 template <class State>
@@ -240,7 +217,8 @@ Checkpoint Simulation::checkpoint() {
 }
 
 void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Device>& elsewhere) {
-  const Bodies state{.mass = checkpoint.constants->mass,
+  std::shared_ptr<const Bodies> pulling = pulling_of(checkpoint.constants, checkpoint.run.physics.gravity);
+  const Bodies state{.mass = pulling->mass,
                      .position = checkpoint.position,
                      .velocity = checkpoint.velocity,
                      .softening = checkpoint.constants->softening,
@@ -252,9 +230,9 @@ void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Devic
     static_cast<void>(engine().commit());  // it was finite when it was taken
     accelerations_current_ = false;
   } else {
-    rebuild(state, checkpoint.run.physics.gravity.method, elsewhere.value_or(device_), threads_, checkpoint.run.frame);
+    rebuild(state, std::move(pulling), checkpoint.run.physics.gravity.method, elsewhere.value_or(device_), threads_,
+            checkpoint.run.frame);
     constants_ = checkpoint.constants;
-    massive_ = count_massive(state);
     physics_ = checkpoint.run.physics;
   }
   frame_ = checkpoint.run.frame;
@@ -306,7 +284,7 @@ bool Simulation::use_stepper(double dt, const std::stop_token& stop, Profile* pr
   const bool in_blocks = physics_.integrator == Integrator::block;
   std::unique_ptr<Stepper>& stepper = engine().stepper();
   if (!stepper)
-    stepper = in_blocks ? make_block_steps(engine(), *constants_) : make_planet_steps(engine(), constants_->mass);
+    stepper = in_blocks ? make_block_steps(engine(), *pulling_) : make_planet_steps(engine(), pulling_->mass);
   if (in_blocks) {
     update_accelerations(stop);
   } else {
@@ -321,7 +299,7 @@ std::string Simulation::warning() {
 }
 
 bool Simulation::extrapolate(double dt, const std::stop_token& stop) {
-  Bodies state = bodies();
+  Bodies state = pulling_bodies();
   force_evaluations_ += advance_adaptively(state, physics_.gravity, dt, stop);
   accelerations_current_ = false;
   engine().set_state(state);
@@ -386,15 +364,10 @@ double Simulation::loss_rate(double scale_factor, double velocity_factor) {
 }
 
 void Simulation::merge_contacts(double dt) {
-  const std::vector<Contact> contacts = engine().contacts().find(*constants_, physics_.gravity.constant, frame_, dt);
+  const std::vector<Contact> contacts = engine().contacts().find(*pulling_, physics_.gravity.constant, frame_, dt);
   if (contacts.empty()) return;
-  const Bodies left = merged(bodies(), contacts);
-  std::shared_ptr<const Bodies> constants = constants_of(left);
   earlier_warning_ = warning();
-  rebuild(left, physics_.gravity.method, device_, threads_, frame_);
-  constants_ = std::move(constants);
-  massive_ = count_massive(left);
-  if (physics_.gravity.has_gas()) settle_gas();
+  adopt(merged(bodies(), contacts), frame_);
 }
 
 FieldRequest Simulation::request(Quantity quantity, const std::stop_token& stop) const {
@@ -434,8 +407,8 @@ void Simulation::update_accelerations(const std::stop_token& stop) {
 
 Diagnostics Simulation::diagnostics(const std::stop_token& stop) {
   if (!physics_.gravity.has_gas() && !physics_.gravity.is_periodic() &&
-      (tracers_keep_energy(*constants_, physics_.gravity) || physics_.steps_on_host()))
-    return sum_on_host(bodies(), physics_.gravity);
+      (tracers_keep_energy(*pulling_, physics_.gravity) || physics_.steps_on_host()))
+    return sum_on_host(pulling_bodies(), physics_.gravity);
   const FieldRequest now = request(Quantity::potential, stop);
   Diagnostics sums =
       engine().diagnostics(now) + (physics_.gravity.has_gas() ? sum_gas(engine().store(), now) : Diagnostics());
@@ -485,6 +458,12 @@ void Simulation::write_traits(float* traits, double energy_unit, double time, do
 Context& Simulation::context() { return engine().context(); }
 
 std::size_t Simulation::bytes_in_use() const { return engine_ ? engine_->context().bytes_in_use() : 0; }
+
+Bodies Simulation::pulling_bodies() {
+  Bodies all = bodies();
+  if (pulling_ != constants_) all.mass = pulling_->mass;
+  return all;
+}
 
 Bodies Simulation::bodies() {
   Bodies bodies = *constants_;

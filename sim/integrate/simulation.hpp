@@ -32,6 +32,7 @@ class Simulation {
   void move_to(const Device& device, int threads = 0);
   /// The newcomers count as one more component.
   void add(const Bodies& newcomers);
+  void replace(Bodies all);
   /// From there it takes exactly the steps that it took before.
   /// With `elsewhere` it moves to that device, and asks nothing of the old one.
   void restore(const Checkpoint& checkpoint, const std::optional<Device>& elsewhere = {});
@@ -70,6 +71,8 @@ class Simulation {
   [[nodiscard]] std::size_t size() const { return constants_->size(); }
   /// The bodies without their positions and velocities, and with their gas as it came.
   [[nodiscard]] const std::shared_ptr<const Bodies>& constants() const { return constants_; }
+  /// The same, without the mass of weightless parts.
+  [[nodiscard]] const Bodies& pulling() const { return *pulling_; }
   [[nodiscard]] double time() const { return time_; }
   /// Counts on from a saved run.
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
@@ -88,8 +91,11 @@ class Simulation {
   template <class State>
   void read_state(State& state);
   void settle_gas();
-  void rebuild(const Bodies& bodies, const ForceMethod& method, const Device& device, int threads,
-               const ReferenceFrame& frame);
+  Bodies pulling_bodies();
+  void adopt(const Bodies& all, const ReferenceFrame& frame);
+  /// The masses are those of `pulling`.
+  void rebuild(const Bodies& bodies, std::shared_ptr<const Bodies> pulling, const ForceMethod& method,
+               const Device& device, int threads, const ReferenceFrame& frame);
   void advance(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
   /// Scales the velocities, and returns d(Diagnostics::expansion_loss) / d ln(a).
   double loss_rate(double scale_factor, double velocity_factor);
@@ -103,6 +109,7 @@ class Simulation {
   void update_accelerations(const std::stop_token& stop);
 
   std::shared_ptr<const Bodies> constants_;
+  std::shared_ptr<const Bodies> pulling_;
   std::size_t massive_;
   Physics physics_;
   Device device_;

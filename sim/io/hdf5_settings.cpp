@@ -83,6 +83,12 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
   TomlFields::read(hdf5.text("Virial", "Fields"), path.string() + ", /Virial/Fields",
                    [&](TomlFields& table) { describe_fields(table, run.physics.gravity.fields); });
   complete_fields(run.physics.gravity.fields, run.units);
+  std::istringstream weightless(hdf5.text("Virial", "Weightless"));
+  for (std::string line; std::getline(weightless, line);) {
+    const std::optional<Part> part = parse_part(line);
+    if (!part) fail_in(path, "the setting /Virial/Weightless is damaged");
+    run.physics.gravity.weightless.push_back(*part);
+  }
   if (hdf5.has("Virial/Sequel")) {
     constexpr std::size_t kLongest = 32'000'000;
     run.sequel.resize(std::min(hdf5.count("Virial/Sequel"), kLongest));
@@ -136,6 +142,9 @@ void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
     hdf5.set("Virial", "CosmicFactors", std::array{cosmic.hubble, cosmic.length, cosmic.speed}, H5T_NATIVE_DOUBLE);
   if (std::vector<FixedField> fields = run.physics.gravity.fields; !fields.empty())
     hdf5.set_text("Virial", "Fields", TomlFields::write([&](TomlFields& table) { describe_fields(table, fields); }));
+  std::string weightless;
+  for (const Part& part : run.physics.gravity.weightless) weightless += part.text() + '\n';
+  if (!weightless.empty()) hdf5.set_text("Virial", "Weightless", weightless);
   std::string names;
   for (const auto& [body, name] : bodies.names) names += fmt::format("{} {}\n", body, name);
   hdf5.set_text("Virial", "Names", names);

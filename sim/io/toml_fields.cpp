@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <toml++/toml.h>
 
+#include <set>
 #include <sstream>
 
 #include "common/errors.hpp"
@@ -11,6 +12,7 @@
 #include "sim/core/spelling.hpp"
 #include "sim/io/binary_file.hpp"
 #include "sim/io/text_fields.hpp"
+#include "sim/io/toml_overrides.hpp"
 
 namespace virial {
 namespace {
@@ -80,12 +82,14 @@ struct TomlFields::State {
   std::string file_name;
   std::string path;  // of this table, with a dot at its end
   const Convert* convert = nullptr;
+  bool overridden = false;
   std::vector<const char*> keys;
   std::string unmet;  // the first requirement that failed
   std::string values;
   std::string tables;
 
   [[nodiscard]] std::string at(const toml::node& node, std::string_view message) const {
+    if (overridden && node.source().begin.line == 0) return fmt::format("{}, as overridden: {}", file_name, message);
     return fmt::format("{}:{}: {}", file_name, std::max(node.source().begin.line, 1U), message);
   }
 
@@ -152,9 +156,18 @@ struct TomlFields::State {
     for (std::size_t i = 0; i < names.size(); ++i) {
       if (plain_spelling(given) == plain_spelling(names[i])) return i;
     }
-    expected(
-        node, key,
-        fmt::format("one of \"{}\"; the nearest is \"{}\"", fmt::join(names, "\", \""), nearest_word(given, names)));
+    const char* nearest = nearest_word(given, names);
+    expected(node, key,
+             fmt::format("one of \"{}\"{}", fmt::join(names, "\", \""),
+                         nearest != nullptr ? fmt::format("; the nearest is \"{}\"", nearest) : ""));
+  }
+
+  [[nodiscard]] Part part_in(const toml::node& node, const char* key) const {
+    try {
+      return part_named(node.value_or(std::to_string(node.value_or(0))));
+    } catch (const UsageError& error) {
+      throw Error(at(node, fmt::format("{}{}: {}", path, key, error.what())));
+    }
   }
 
   void refuse_unknown_keys() const {
@@ -167,12 +180,15 @@ struct TomlFields::State {
       unknown = name;
     }
     if (first == nullptr) return;
-    throw Error(at(*first, fmt::format("unknown key {}{:.60}; the nearest valid key is {}{}", path, unknown, path,
-                                       nearest_word(unknown, keys))));
+    const char* nearest = nearest_word(unknown, keys);
+    const std::set<std::string_view> valid(keys.begin(), keys.end());
+    throw Error(at(*first, fmt::format("unknown key {}{:.60}; {}", path, unknown,
+                                       nearest != nullptr ? fmt::format("the nearest valid key is {}{}", path, nearest)
+                                                          : fmt::format("valid here are {}", fmt::join(valid, ", ")))));
   }
 
   [[nodiscard]] State child(const char* key, const toml::table* contents) const {
-    return {contents, file_name, fmt::format("{}{}.", path, key), convert};
+    return {contents, file_name, fmt::format("{}{}.", path, key), convert, overridden};
   }
 };
 
@@ -187,8 +203,8 @@ std::string TomlFields::visit(State state, const Describe& describe) {
   return fields.state_->values + fields.state_->tables;
 }
 
-void TomlFields::read(std::string_view text, const std::string& name, const Describe& describe,
-                      const Convert& convert) {
+void TomlFields::read(std::string_view text, const std::string& name, const Describe& describe, const Convert& convert,
+                      std::span<const Override> overrides) {
   for (std::size_t start = 0, line = 1; start < text.size(); ++line) {
     const std::size_t end = std::min(text.find('\n', start), text.size());
     if (end - start > kLongestTomlLine)
@@ -197,20 +213,32 @@ void TomlFields::read(std::string_view text, const std::string& name, const Desc
   }
   refuse_deep_keys(text, name);
   try {
-    const toml::table root = toml::parse(text);
-    visit({&root, name, "", &convert}, describe);
+    toml::table root = toml::parse(text);
+    for (const Override& change : overrides) {
+      refuse_deep_keys(change.key, name);
+      refuse_deep_keys(change.value, name);
+      apply_override(root, change);
+    }
+    visit({&root, name, "", &convert, !overrides.empty()}, describe);
   } catch (const toml::parse_error& error) {
     throw Error(fmt::format("{}:{}: this is not valid TOML: {}", name, error.source().begin.line, error.description()));
   }
 }
 
-void TomlFields::read_file(const std::filesystem::path& path, const Describe& describe, const Convert& convert) {
+void TomlFields::read_file(const std::filesystem::path& path, const Describe& describe, const Convert& convert,
+                           std::span<const Override> overrides) {
   BinaryFile file(path);
   if (file.size() > kLargestFile) fail_in(path, fmt::format("it is larger than {} MB", kLargestFile / 1'000'000));
-  read(file.read(0, file.size(), std::endian::native, "its text").data, path.string(), describe, convert);
+  read(file.read(0, file.size(), std::endian::native, "its text").data, path.string(), describe, convert, overrides);
 }
 
 std::string TomlFields::write(const Describe& describe) { return visit({}, describe); }
+
+std::optional<double> TomlFields::number_at(std::string_view text, std::string_view key) {
+  toml::table root = toml::parse(text);
+  const toml::node* node = find_dotted(root, key);
+  return node != nullptr ? finite_number(*node) : std::nullopt;
+}
 
 bool TomlFields::reading() const { return state_->table != nullptr; }
 
@@ -272,12 +300,53 @@ void TomlFields::flag(const char* key, bool& value) {
   value = given.value_or(value);
 }
 
-void TomlFields::text(const char* key, std::string& value) {
+void TomlFields::text(const char* key, std::string& value, bool stated) {
   if (const toml::node* node = state_->find(key)) {
     if (!node->is_string()) state_->expected(*node, key, "text in quotes");
     value = node->as_string()->get();
   }
+  if (!reading() && (stated || !value.empty())) state_->put(key, as_toml(value));
+}
+
+void TomlFields::literal(const char* key, std::string& value) {
+  if (const toml::node* node = state_->find(key)) {
+    if (node->is_table()) state_->expected(*node, key, "a number, text or a list");
+    std::ostringstream out;
+    out << toml::toml_formatter(*node, toml::format_flags::allow_unicode_strings);
+    value = node->value_exact<std::string>().value_or(out.str());
+  }
   if (!reading() && !value.empty()) state_->put(key, as_toml(value));
+}
+
+void TomlFields::part(const char* key, Part& value) {
+  if (const toml::node* node = state_->find(key)) value = state_->part_in(*node, key);
+  state_->put(key, as_toml(value.text()));
+}
+
+void TomlFields::parts(const char* key, std::optional<std::vector<Part>>& value) {
+  if (const toml::node* node = state_->find(key)) {
+    std::vector<Part>& listed = value.emplace();
+    if (const toml::array* list = node->as_array()) {
+      if (list->size() > 2048) state_->expected(*node, key, "a list of 2048 parts at most");
+      for (const toml::node& item : *list) listed.push_back(state_->part_in(item, key));
+    } else {
+      listed.push_back(state_->part_in(*node, key));
+    }
+  }
+  if (!value) return;
+  std::vector<std::string> texts(value->size());
+  std::ranges::transform(*value, texts.begin(), [](const Part& item) { return as_toml(item.text()); });
+  state_->put(key, fmt::format("[{}]", fmt::join(texts, ", ")));
+}
+
+void TomlFields::vector(const char* key, std::optional<Vec3>& value, Dimension dimension) {
+  if (state_->find(key) != nullptr) value.emplace();
+  if (value) vector(key, *value, dimension);
+}
+
+bool TomlFields::replaces(const char* key, bool with_nothing) {
+  if (with_nothing) state_->put(key, "[]");
+  return state_->find(key) != nullptr;
 }
 
 void TomlFields::vector(const char* key, Vec3& value, Dimension dimension) {
@@ -324,7 +393,7 @@ void TomlFields::each_table(const char* key, std::size_t count, const Describe& 
   if (node != nullptr && node->is_table()) {
     visit(state_->child(key, node->as_table()), describe);
   } else if (node != nullptr) {
-    if (!node->is_array_of_tables())
+    if (!node->is_array_of_tables() && !(node->is_array() && node->as_array()->empty()))
       state_->expected(*node, key, fmt::format("tables, headed [[{}{}]]", state_->path, key));
     for (const toml::node& item : *node->as_array()) visit(state_->child(key, item.as_table()), describe);
   }

@@ -24,6 +24,17 @@ struct Range {
 
 inline constexpr Range kAnyLength{1e-50, 1e50, kOfLength};
 
+/// A value in place of a file's own. The key is dotted, and counts listed tables from 1: "component.2.mass".
+struct Override {
+  std::string key;
+  std::string value;  ///< as TOML, or else plain text
+
+  bool operator==(const Override&) const = default;
+};
+
+/// Of "key=value". Throws UsageError.
+Override parse_override(std::string_view text);
+
 /// One table of a TOML file. A function that names its keys serves to read and to write it, so the two cannot drift
 /// apart. Reading leaves the values of absent keys alone, ignores letter case, and takes '-' and ' ' for '_'.
 class TomlFields {
@@ -34,9 +45,12 @@ class TomlFields {
 
   /// Throws for an unknown key or a bad value, with `name`, the line and the nearest valid word.
   static void read(std::string_view text, const std::string& name, const Describe& describe,
-                   const Convert& convert = {});
-  static void read_file(const std::filesystem::path& path, const Describe& describe, const Convert& convert = {});
+                   const Convert& convert = {}, std::span<const Override> overrides = {});
+  static void read_file(const std::filesystem::path& path, const Describe& describe, const Convert& convert = {},
+                        std::span<const Override> overrides = {});
   static std::string write(const Describe& describe);
+  /// In what write() gave, under a key like an Override's.
+  static std::optional<double> number_at(std::string_view text, std::string_view key);
 
   TomlFields(const TomlFields&) = delete;
   TomlFields& operator=(const TomlFields&) = delete;
@@ -51,10 +65,16 @@ class TomlFields {
   void number(const char* key, double& value, Range range = {});
   void flag(const char* key, std::optional<bool>& value);
   void flag(const char* key, bool& value);
-  /// Empty text is not written.
-  void text(const char* key, std::string& value);
+  /// Empty text is not written, unless it is `stated`.
+  void text(const char* key, std::string& value, bool stated = false);
+  /// Any value, as an Override holds it.
+  void literal(const char* key, std::string& value);
+  void part(const char* key, Part& value);
+  /// A list, or one alone.
+  void parts(const char* key, std::optional<std::vector<Part>>& value);
   /// A list, or text such as "0, 220, 0 km/s". One amount alone is along x.
   void vector(const char* key, Vec3& value, Dimension dimension);
+  void vector(const char* key, std::optional<Vec3>& value, Dimension dimension);
   /// A number of bodies, which may also be text like "64k".
   void count(const char* key, std::optional<std::size_t>& value);
   /// Which of `names` a list holds.
@@ -106,6 +126,13 @@ class TomlFields {
                [&](TomlFields& fields) { describe(fields, reading() ? items.emplace_back() : items[next++]); });
   }
 
+  /// The same for items that a file inherits: if it has the key, even as an empty list, it replaces them all.
+  template <class Item, class DescribeItem>
+  void inherited_tables(const char* key, std::vector<Item>& items, const DescribeItem& describe) {
+    if (replaces(key, items.empty())) items.clear();
+    tables(key, items, describe);
+  }
+
   /// In reading, fails at `key` unless `holds`. An unknown key is reported first, as it may be the cause.
   void require(bool holds, const char* key, const std::string& message);
 
@@ -116,6 +143,7 @@ class TomlFields {
   void integer(const char* key, std::optional<std::int64_t>& value, Range range);
   void word(const char* key, std::optional<std::size_t>& index, std::span<const char* const> names);
   void each_table(const char* key, std::size_t count, const Describe& describe);
+  bool replaces(const char* key, bool with_nothing);
   static std::string visit(State state, const Describe& describe);
 
   std::unique_ptr<State> state_;

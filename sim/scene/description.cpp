@@ -44,6 +44,8 @@ void for_each_choice(const Visit& visit) {
       &PhysicsChoices::boundary, [](auto& physics) -> auto& { return physics.gravity.method.boundary; });
   visit(
       &PhysicsChoices::box, [](auto& physics) -> auto& { return physics.gravity.box; });
+  visit(
+      &PhysicsChoices::weightless, [](auto& physics) -> auto& { return physics.gravity.weightless; });
 }
 
 }  // namespace
@@ -86,6 +88,13 @@ PhysicsChoices PhysicsAmounts::in(const Units& units) const {
 void Description::choose(const PhysicsChoices& choices) {
   physics = choices.over(physics);
   if (choices.softening) softening_bodies.reset();
+}
+
+double Description::length() const {
+  constexpr double kUsualSeconds = 20;
+  double seconds = std::max(kUsualSeconds, path.empty() ? 0 : path.back().seconds);
+  for (const Caption& caption : captions) seconds = std::max(seconds, caption.to);
+  return film.seconds.value_or(seconds);
 }
 
 bool Description::has_model() const {

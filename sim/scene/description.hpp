@@ -7,6 +7,7 @@
 
 #include "sim/core/parameters.hpp"
 #include "sim/core/units.hpp"
+#include "sim/io/toml_fields.hpp"
 #include "sim/scene/cosmology.hpp"
 #include "sim/scene/models.hpp"
 #include "sim/scene/orbits.hpp"
@@ -35,6 +36,7 @@ struct PhysicsChoices {
   std::optional<double> cold_temperature;
   std::optional<Boundary> boundary;
   std::optional<double> box;
+  std::optional<std::vector<Part>> weightless;
 
   [[nodiscard]] Physics over(Physics physics) const;
   [[nodiscard]] PhysicsChoices over(const PhysicsChoices& others) const;
@@ -121,6 +123,16 @@ struct Component {
 inline constexpr int kMostStepsPerFrame = 1'000'000;
 inline constexpr std::size_t kMostComponents = 256;
 
+struct BodyEdit {
+  std::string body;  ///< as find_body() takes it
+  std::optional<double> mass;
+  std::optional<Vec3> position;
+  std::optional<Vec3> velocity;
+  bool remove = false;
+
+  bool operator==(const BodyEdit&) const = default;
+};
+
 /// Something that happens when a run has taken `step` steps.
 struct Event {
   std::uint64_t step = 0;
@@ -129,6 +141,10 @@ struct Event {
   std::optional<int> steps_per_frame;
   std::optional<Component> add;
   std::optional<Look> look;
+  std::optional<BodyEdit> edit;
+  std::optional<double> resample;  ///< what the number of bodies is multiplied by
+
+  [[nodiscard]] bool changes_bodies() const { return add || edit || resample; }
 
   bool operator==(const Event&) const = default;
 };
@@ -139,6 +155,26 @@ struct Film {
   double speed = 1;
 
   bool operator==(const Film&) const = default;
+};
+
+/// A control that a scene offers for one of its own keys.
+struct Slider {
+  std::string label;
+  std::string key;  ///< as an Override's
+  double low = 0;
+  double high = 1;
+  bool logarithmic = false;
+
+  bool operator==(const Slider&) const = default;
+};
+
+/// A second run, which is shown beside the first.
+struct Comparison {
+  Override difference;
+  std::string left;  ///< labels
+  std::string right;
+
+  bool operator==(const Comparison&) const = default;
 };
 
 struct Description {
@@ -162,6 +198,12 @@ struct Description {
   std::vector<Keyframe> path;  ///< in rising order
   std::vector<Event> events;   ///< in order of their steps
   Film film;
+  std::string follow;     ///< what the camera's targets count from: "centre", "core", a part or a body
+  std::vector<Cue> cues;  ///< in rising order
+  std::vector<Caption> captions;
+  std::vector<Slider> sliders;
+  std::optional<Comparison> comparison;
+  std::string group;  ///< in the gallery
 
   /// Overrides the scene's own. A chosen softening no longer follows the count.
   void choose(const PhysicsChoices& choices);
@@ -169,6 +211,8 @@ struct Description {
   [[nodiscard]] bool converts() const { return convert.value_or(!physics.gravity); }
   [[nodiscard]] bool has_gas() const { return physics.gas.value_or(GasModel::off) != GasModel::off; }
   [[nodiscard]] bool is_universe() const { return !components.empty() && components[0].model == Model::universe; }
+  /// Until all that it times is over, in seconds of film.
+  [[nodiscard]] double length() const;
   /// Whether it makes any number of bodies.
   [[nodiscard]] bool has_model() const;
 

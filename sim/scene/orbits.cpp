@@ -40,6 +40,24 @@ std::pair<Vec3, Vec3> state_from(const Elements& elements, double gm) {
           plane(turn(std::sqrt(gm / a) / std::abs(1 - e * cosine) * Vec3{-sine, width * cosine, 0}))};
 }
 
+Elements elements_from(const Vec3& position, const Vec3& velocity, double gm) {
+  const Vec3 spin = cross(position, velocity);
+  const Vec3 laplace = cross(velocity, spin) / gm - position / norm(position);
+  const double e = norm(laplace);
+  const double sideways = std::hypot(spin.x, spin.y);
+  Elements elements{1 / (2 / norm(position) - dot(velocity, velocity) / gm), e, std::atan2(sideways, spin.z) / kDegree,
+                    sideways > 1e-14 * norm(spin) ? std::atan2(spin.x, -spin.y) / kDegree : 0};
+  const Axes plane(elements.inclination, elements.node);
+  const auto angle_of = [&](const Vec3& v) { return std::atan2(dot(v, plane({0, 1, 0})), dot(v, plane({1, 0, 0}))); };
+  const double periapsis = e > 1e-12 ? angle_of(laplace) : 0;
+  const double anomaly = angle_of(position) - periapsis;
+  const double sine = std::sqrt(std::abs(1 - e * e)) * std::sin(anomaly) / (1 + e * std::cos(anomaly));
+  const double cosine = (e + std::cos(anomaly)) / (1 + e * std::cos(anomaly));
+  elements.periapsis = periapsis / kDegree;
+  elements.mean_anomaly = (e < 1 ? std::atan2(sine, cosine) - e * sine : e * sine - std::asinh(sine)) / kDegree;
+  return elements;
+}
+
 Bodies make_belt(const Belt& belt, bool even_in_area, double mass, double primary_mass, const Sampling& sampling) {
   Bodies bodies;
   bodies.resize(sampling.count);

@@ -19,6 +19,9 @@ struct Elements {
 /// The position and velocity about the primary. `gm` is G times the sum of the two masses.
 std::pair<Vec3, Vec3> state_from(const Elements& elements, double gm);
 
+/// The other way. A circle's periapsis is at its node, and the node of an orbit in the xy plane on the x axis.
+Elements elements_from(const Vec3& position, const Vec3& velocity, double gm);
+
 /// Orbits with random phases.
 struct Belt {
   double inner = 0;  ///< semi-major axes

@@ -1,13 +1,16 @@
 #include "sim/scene/run.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "common/errors.hpp"
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/components.hpp"
 #include "sim/scene/gas.hpp"
+#include "sim/scene/resample.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial {
@@ -24,7 +27,27 @@ Description rest_of_scene(const Checkpoint& state) {
   rest.share_bodies = state.progress.first_count;
   rest.steps_per_frame = state.progress.steps_per_frame;
   rest.look = *state.progress.look;
+  const double now = state.progress.seconds;
+  rest.cues.erase(rest.cues.begin(), rest.cues.begin() + static_cast<std::ptrdiff_t>(state.progress.next_cue));
+  for (Cue& cue : rest.cues) cue.seconds = std::max(0.0, cue.seconds - now);
+  std::erase_if(rest.captions, [&](const Caption& caption) { return caption.to <= now; });
+  for (Caption& caption : rest.captions) {
+    caption.from = std::max(0.0, caption.from - now);
+    caption.to -= now;
+  }
   return rest;
+}
+
+Bodies edited(Bodies bodies, const BodyEdit& edit) {
+  const std::size_t body = body_named(bodies, edit.body);
+  bodies.mass[body] = edit.mass.value_or(bodies.mass[body]);
+  bodies.position[body] = edit.position.value_or(bodies.position[body]);
+  bodies.velocity[body] = edit.velocity.value_or(bodies.velocity[body]);
+  if (!edit.remove) return bodies;
+  std::vector<std::size_t> others(bodies.size());
+  std::iota(others.begin(), others.end(), 0);
+  std::erase(others, body);
+  return select(bodies, others);
 }
 
 }  // namespace
@@ -35,7 +58,9 @@ Run::Run(const Scene& scene, const Device& device, int threads)
                 .first_step = simulation_.steps(),
                 .first_count = scene.info.description.share_bodies.value_or(simulation_.size()),
                 .steps_per_frame = scene.info.description.steps_per_frame,
-                .look = std::make_shared<Look>(scene.info.description.look)} {}
+                .look = std::make_shared<Look>(scene.info.description.look)} {
+  pass_cues(0);
+}
 
 const Event* Run::due_event() const {
   const std::vector<Event>& events = info()->description.events;
@@ -53,7 +78,7 @@ void Run::apply(const Event& event) {
   const Physics before = simulation_.physics();
   simulation_.set_physics(event.physics.over(before));
   try {
-    if (event.add) simulation_.add(make_newcomers(*event.add));
+    change_bodies(event);
   } catch (const Error&) {
     simulation_.set_physics(before);
     throw;
@@ -61,6 +86,25 @@ void Run::apply(const Event& event) {
   progress_.steps_per_frame = event.steps_per_frame.value_or(progress_.steps_per_frame);
   progress_.seconds += event.hold;
   if (event.look) progress_.look = std::make_shared<Look>(*event.look);
+}
+
+void Run::pass_cues(double seconds) {
+  const std::vector<Cue>& cues = info()->description.cues;
+  for (std::size_t& next = progress_.next_cue; next < cues.size() && cues[next].seconds <= seconds + 1e-9; ++next)
+    progress_.look = std::make_shared<Look>(cues[next].look);
+}
+
+void Run::change_bodies(const Event& event) {
+  if (event.edit) simulation_.replace(edited(simulation_.bodies(), *event.edit));
+  if (event.resample) {
+    const double wanted = std::round(*event.resample * static_cast<double>(simulation_.size()));
+    if (wanted > kMaxBodies) throw Error(fmt::format("a run takes {} bodies at most", kMaxBodies));
+    require_room(simulation_.device(), static_cast<std::size_t>(wanted));
+    simulation_.replace(resample(simulation_.bodies(), static_cast<std::size_t>(wanted),
+                                 info()->description.seed + simulation_.steps()));
+    progress_.first_count = std::max(1LL, std::llround(*event.resample * static_cast<double>(progress_.first_count)));
+  }
+  if (event.add) simulation_.add(make_newcomers(*event.add));
 }
 
 Bodies Run::make_newcomers(const Component& part) {
@@ -90,6 +134,7 @@ void Run::step(const std::stop_token& stop, std::optional<double> end, const Sub
     simulation_.step(stop, nullptr, watcher);
   }
   progress_.seconds += 1 / (kFramesPerSecond * progress_.steps_per_frame);
+  pass_cues(progress_.seconds);
 }
 
 Checkpoint Run::checkpoint() {
@@ -112,8 +157,9 @@ void Run::save(const std::filesystem::path& path, Checkpoint state) {
   state.run.units = state.progress.info->units;
   if (state.run.physics.gravity.expands())
     state.run.units.cosmic = {state.run.units.cosmic.hubble, state.time, std::sqrt(state.time)};
-  if (state.progress.next_event < state.progress.info->description.events.size())
-    state.run.sequel = sequel_as_text(rest_of_scene(state), path);
+  if (const Description rest = rest_of_scene(state);
+      !rest.events.empty() || !rest.cues.empty() || !rest.captions.empty())
+    state.run.sequel = sequel_as_text(rest, path);
   write_snapshot(path, bodies, state.run);
 }
 

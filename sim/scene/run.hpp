@@ -24,6 +24,9 @@ class Run {
   void apply_due_event();
   void apply_due_events();
   void apply(const Event& event);
+  /// Takes up the looks that the scene times in seconds, as far as this.
+  void pass_cues(double seconds);
+  void set_clock(double seconds) { progress_.seconds = seconds; }
 
   /// Applies what is due, then steps; with `end`, as Simulation::step_toward does.
   void step(const std::stop_token& stop = {}, std::optional<double> end = {}, const SubstepWatcher& watcher = {});
@@ -43,6 +46,7 @@ class Run {
   [[nodiscard]] const Simulation& simulation() const { return simulation_; }
 
  private:
+  void change_bodies(const Event& event);
   [[nodiscard]] Bodies make_newcomers(const Component& part);
 
   Simulation simulation_;

@@ -27,22 +27,33 @@ constexpr std::size_t kDefaultModelBodies = 100'000;
 
 bool is_scene_file(const std::string& source) { return extension_of(source) == ".toml"; }
 
-Description read_source(const std::string& source) {
-  if (const BuiltInScene* built_in = find_built_in_scene(source)) return built_in->description;
+Description read_source(const std::string& source, std::span<const Override> overrides) {
+  if (const BuiltInScene* built_in = find_built_in_scene(source))
+    return overrides.empty() ? built_in->description : parse_scene(built_in->text, source, {}, overrides);
   const std::optional<std::filesystem::path> file = find_snapshot(source);
   if (!file && !std::filesystem::exists(source)) {
     std::vector<const char*> names;
     for (const BuiltInScene& scene : built_in_scenes()) names.push_back(scene.name.c_str());
     const char* nearest = nearest_word(source, names);
-    const bool close = edit_distance(plain_spelling(source.substr(0, 100)), plain_spelling(nearest)) <= 2;
-    throw Error(fmt::format("{}: no such file or built-in scene; {}", source,
-                            close ? fmt::format("did you mean {}?", nearest) : "'virial scenes' lists the scenes"));
+
+    throw Error(fmt::format(
+        "{}: no such file or built-in scene; {}", source,
+        nearest != nullptr ? fmt::format("did you mean {}?", nearest) : "'virial scenes' lists the scenes"));
   }
-  if (is_scene_file(source)) return read_scene_file(source);
+  if (is_scene_file(source)) return read_scene_file(source, overrides);
   Description description{.title = std::filesystem::path(source).filename(),
                           .components = {{.model = Model::file, .file = source}}};
   if (file) apply_sequel(read_sequel(*file), *file, description);
-  return description;
+  return overrides.empty() ? description : overridden(description, overrides, source);
+}
+
+/// So that a mistake shows at once, and not in front of an audience.
+void try_controls(const Description& scene, const std::string& source) {
+  if (scene.comparison) overridden(scene, {&scene.comparison->difference, 1}, source + ", comparison");
+  for (const Slider& slider : scene.sliders) {
+    for (const double end : {slider.low, slider.high})
+      overridden(scene, std::array{Override{slider.key, fmt::format("{}", end)}}, source + ", slider");
+  }
 }
 
 /// Turns a description into bodies.
@@ -116,6 +127,7 @@ class Assembly {
     settle_gas();
     note_blurred_parts();
     if (info.physics.merging && !has_solids()) info.notes.emplace_back("no body has a size, so none can merge");
+    note_missing_bodies();
     Look& look = info.description.look;
     if (std::ranges::none_of(scene_.bodies.type, [&](BodyType type) { return look.shows(type); })) look.hidden = {};
     return std::move(scene_);
@@ -192,6 +204,16 @@ class Assembly {
           fmt::format("component {} has a size of {:g}, below the softening of {:g}, and will not keep it; give it a "
                       "softening of its own, and use the block integrator",
                       i + 1, *part.size, gravity.softening));
+    }
+  }
+
+  void note_missing_bodies() {
+    const Description& scene = scene_.info.description;
+    const bool follows_body = scene.follow != "centre" && scene.follow != "core" && !parse_part(scene.follow);
+    if (std::ranges::any_of(scene.events, &Event::changes_bodies)) return;
+    for (const std::string& name : {scene.look.centre_on, scene.look.turn_with, follows_body ? scene.follow : ""}) {
+      if (!name.empty() && !find_body(scene_.bodies, name))
+        scene_.info.notes.push_back(fmt::format("the camera cannot go with '{:.64}': no body is called that", name));
     }
   }
 
@@ -337,7 +359,8 @@ bool SceneInfo::needs_float64() const {
 
 Description describe(const RunSpec& spec) {
   validate(spec.physics.over(Physics()));
-  Description description = read_source(spec.source);
+  Description description = read_source(spec.source, spec.overrides);
+  try_controls(description, spec.source);
   if (spec.bodies) {
     description.bodies = spec.bodies;
     description.share_bodies.reset();

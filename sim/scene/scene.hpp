@@ -27,6 +27,7 @@ struct RunSpec {
   std::string device = "auto";
   int threads = 0;  ///< 0 is all
   DrawingMemory drawing;
+  std::vector<Override> overrides;  ///< of the scene's keys, before all the above
 
   bool operator==(const RunSpec&) const = default;
 };

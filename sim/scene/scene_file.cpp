@@ -3,18 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "common/output_file.hpp"
 #include "sim/io/field_tables.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/component_keys.hpp"
+#include "sim/scene/view_keys.hpp"
 
 namespace virial {
 namespace {
 
 constexpr int kFormatVersion = 1;
-constexpr Range kRadius{DBL_MIN, DBL_MAX, kOfLength};
-constexpr Range kSeconds{0, 1e6};
 constexpr Range kSteps{0, 1e15};
 
 void describe_physics(TomlFields& fields, PhysicsChoices& physics) {
@@ -25,6 +25,7 @@ void describe_physics(TomlFields& fields, PhysicsChoices& physics) {
   fields.number("gravity", physics.gravity, {0});
   fields.choice("integrator", physics.integrator);
   fields.flag("merging", physics.merging);
+  fields.parts("weightless", physics.weightless);
   fields.choice("solver", physics.solver);
   fields.choice("accuracy", physics.accuracy);
   fields.choice("precision", physics.precision);
@@ -57,69 +58,55 @@ void describe_orbit(TomlFields& fields, Orbit& orbit) {
   fields.number("separation", orbit.separation, kAnyLength);
 }
 
-void describe_look(TomlFields& fields, Look& look) {
-  fields.choice("colour", look.colour);
-  fields.choice("tone", look.tone);
-  fields.flag("auto_exposure", look.auto_exposure);
-  fields.number("exposure", look.exposure, {-20, 20});
-  fields.number("bloom", look.bloom, {0, 1});
-  fields.number("dust", look.dust, {0, 10});
-  fields.subset("hide", look.hidden, names_of(BodyType{}));
-  fields.number("trails", look.trails, {0, Look::kLongestTrail});
-  fields.number("slab", look.slab, {1e-3, 1});
-  fields.flag("endless", look.endless);
-  fields.flag("names", look.names);
-  fields.flag("clock", look.clock);
-  fields.flag("scale_bar", look.scale_bar);
-  fields.flag("axes", look.axes);
-  fields.flag("title", look.title);
+void describe_edit(TomlFields& fields, BodyEdit& edit) {
+  fields.text("body", edit.body);
+  fields.require(!edit.body.empty(), "body", "an edit needs a body: its name, or its id like \"id 7\"");
+  fields.number("mass", edit.mass, {0, 1e100, kOfMass});
+  fields.vector("position", edit.position, kOfLength);
+  fields.vector("velocity", edit.velocity, kOfSpeed);
+  fields.flag("remove", edit.remove);
 }
 
-void describe_pose(TomlFields& fields, Pose& pose) {
-  fields.vector("target", pose.target, kOfLength);
-  fields.number("radius", pose.radius, kRadius);
-  fields.require(pose.radius > 0, "radius", "a view needs a radius");
-  fields.number("azimuth", pose.azimuth, {-1e9, 1e9});
-  fields.number("tilt", pose.tilt, {0, 180});
+void describe_action(TomlFields& entry, Event& event, const std::filesystem::path& folder) {
+  entry.whole("step", event.step, kSteps);
+  std::optional<double> hold = event.hold > 0 ? std::optional(event.hold) : std::nullopt;
+  entry.number("hold", hold, kSeconds);
+  event.hold = hold.value_or(0);
+  describe_physics(entry, event.physics);
+  entry.whole("steps_per_frame", event.steps_per_frame, {1, kMostStepsPerFrame});
+  entry.number("resample", event.resample, {1e-9, 1e9});
+  describe_chosen_fields(entry, event.physics);
+  describe_gas(entry, event.physics, nullptr);
+  entry.table("add", event.add, [&](TomlFields& f, Component& part) { describe_component(f, part, folder); });
+  entry.table("edit", event.edit, describe_edit);
 }
 
-/// What a keyframe leaves out stays as it was before.
-void describe_camera(TomlFields& fields, Description& scene) {
-  Keyframe last{.seconds = -1, .pose = {.radius = 0}};
-  fields.table("camera", scene.camera.has_value(), [&](TomlFields& camera) {
-    last.pose = scene.camera.value_or(last.pose);
-    describe_pose(camera, last.pose);
-    scene.camera = last.pose;
-  });
-  fields.tables("keyframe", scene.path, [&](TomlFields& entry, Keyframe& key) {
-    if (entry.reading()) key.pose = last.pose;
-    entry.number("seconds", key.seconds, kSeconds);
-    entry.require(key.seconds > last.seconds, "seconds", "each keyframe needs more seconds than the one before");
-    describe_pose(entry, key.pose);
-    last = key;
-  });
-}
-
+/// An event that is timed in seconds is a cue.
 void describe_events(TomlFields& fields, Description& scene, const std::filesystem::path& folder) {
-  std::uint64_t step = 0;
+  std::vector<std::pair<Event, std::optional<double>>> listed;
+  for (const Event& event : std::exchange(scene.events, {})) listed.emplace_back(event, std::nullopt);
+  for (const Cue& cue : std::exchange(scene.cues, {})) listed.emplace_back(Event{.look = cue.look}, cue.seconds);
   Look look = scene.look;
-  fields.tables("event", scene.events, [&](TomlFields& entry, Event& event) {
-    entry.whole("step", event.step, kSteps);
-    entry.require(event.step >= step, "step", "events must be in the order of their steps");
-    step = event.step;
-    std::optional<double> hold = event.hold > 0 ? std::optional(event.hold) : std::nullopt;
-    entry.number("hold", hold, kSeconds);
-    event.hold = hold.value_or(0);
-    describe_physics(entry, event.physics);
-    entry.whole("steps_per_frame", event.steps_per_frame, {1, kMostStepsPerFrame});
-    describe_chosen_fields(entry, event.physics);
-    describe_gas(entry, event.physics, nullptr);
-    entry.table("add", event.add, [&](TomlFields& f, Component& part) { describe_component(f, part, folder); });
+  fields.tables("event", listed, [&](TomlFields& entry, std::pair<Event, std::optional<double>>& item) {
+    Event& event = item.first;
+    entry.number("seconds", item.second, kSeconds);
+    if (entry.reading() || !item.second) describe_action(entry, event, folder);
     entry.table("look", event.look.has_value(), [&](TomlFields& f) {
       look = event.look.value_or(look);
       describe_look(f, look);
       event.look = look;
     });
+    if (const std::optional<double> seconds = item.second) {
+      entry.require(event == Event{.look = look}, "seconds",
+                    "an event in seconds has a look and nothing else; time the rest by step");
+      entry.require(scene.cues.empty() || *seconds >= scene.cues.back().seconds, "seconds",
+                    "events must be in the order of their seconds");
+      scene.cues.push_back({*seconds, look});
+    } else {
+      entry.require(scene.events.empty() || event.step >= scene.events.back().step, "step",
+                    "events must be in the order of their steps");
+      scene.events.push_back(event);
+    }
   });
 }
 
@@ -131,6 +118,7 @@ void describe_sequel(TomlFields& fields, Description& scene, const std::filesyst
   fields.flag("convert", scene.convert);
   fields.table("look", true, [&](TomlFields& look) { describe_look(look, scene.look); });
   describe_events(fields, scene, folder);
+  describe_captions(fields, scene.captions);
 }
 
 /// A cosmology alone stands for a component too, and brings its units.
@@ -157,6 +145,7 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
   fields.version(kFormatVersion);
   fields.text("title", scene.title);
   fields.text("summary", scene.summary);
+  fields.text("group", scene.group);
   fields.count("bodies", scene.bodies);
   fields.count("share_bodies", scene.share_bodies);
   fields.whole("seed", scene.seed, {});
@@ -187,6 +176,8 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
   });
   describe_camera(fields, scene);
   describe_events(fields, scene, folder);
+  describe_captions(fields, scene.captions);
+  describe_lesson(fields, scene);
 
   fields.require(!scene.components.empty() && scene.components.size() <= kMostComponents, "component",
                  fmt::format("a scene needs from 1 to {} tables headed [[component]]", kMostComponents));
@@ -223,20 +214,35 @@ Description read_scene(const std::filesystem::path& folder, const Read& read) {
   return scene;
 }
 
-}  // namespace
-
-Description parse_scene(std::string_view text, const std::string& name, const std::filesystem::path& folder) {
-  return read_scene(folder, [&](const auto&... how) { TomlFields::read(text, name, how...); });
+std::string scene_as_text(Description scene, const std::filesystem::path& folder) {
+  return TomlFields::write([&](TomlFields& fields) { describe_scene(fields, scene, folder); });
 }
 
-Description read_scene_file(const std::filesystem::path& path) {
-  return read_scene(folder_of(path), [&](const auto&... how) { TomlFields::read_file(path, how...); });
+}  // namespace
+
+Description parse_scene(std::string_view text, const std::string& name, const std::filesystem::path& folder,
+                        std::span<const Override> overrides) {
+  return read_scene(folder, [&](const auto&... how) { TomlFields::read(text, name, how..., overrides); });
+}
+
+Description read_scene_file(const std::filesystem::path& path, std::span<const Override> overrides) {
+  return read_scene(folder_of(path), [&](const auto&... how) { TomlFields::read_file(path, how..., overrides); });
+}
+
+Description overridden(const Description& scene, std::span<const Override> overrides, const std::string& name) {
+  const std::filesystem::path here = std::filesystem::current_path();
+  Description changed = parse_scene(scene_as_text(scene, here), name, here, overrides);
+  changed.amounts = scene.amounts;
+  return changed;
+}
+
+std::optional<double> number_in(const Description& scene, std::string_view key) {
+  return TomlFields::number_at(scene_as_text(scene, "/"), key);
 }
 
 void write_scene_file(const std::filesystem::path& path, const Description& description) {
-  Description scene = description;
   OutputFile file(path);
-  file.write(TomlFields::write([&](TomlFields& fields) { describe_scene(fields, scene, folder_of(path)); }));
+  file.write(scene_as_text(description, folder_of(path)));
   file.commit();
 }
 
@@ -256,7 +262,7 @@ std::span<const BuiltInScene> built_in_scenes() {
     };
     std::vector<BuiltInScene> scenes;
     for (const auto& [name, text] : files)
-      scenes.push_back({std::filesystem::path(name).stem(), parse_scene(text, name)});
+      scenes.push_back({std::filesystem::path(name).stem(), parse_scene(text, name), text});
     return scenes;
   }();
   return kScenes;

@@ -9,8 +9,14 @@
 namespace virial {
 
 /// Data files that the scene names are found from `folder`. Throws with `name` and the line.
-Description parse_scene(std::string_view text, const std::string& name, const std::filesystem::path& folder = {});
-Description read_scene_file(const std::filesystem::path& path);
+Description parse_scene(std::string_view text, const std::string& name, const std::filesystem::path& folder = {},
+                        std::span<const Override> overrides = {});
+Description read_scene_file(const std::filesystem::path& path, std::span<const Override> overrides = {});
+
+/// Unlike in a file's own text, no value follows from an overridden one.
+Description overridden(const Description& scene, std::span<const Override> overrides, const std::string& name);
+/// Under a key like an Override's, if the scene states it.
+std::optional<double> number_in(const Description& scene, std::string_view key);
 
 /// Reads back equal.
 void write_scene_file(const std::filesystem::path& path, const Description& description);
@@ -23,6 +29,7 @@ void apply_sequel(std::string_view text, const std::filesystem::path& snapshot, 
 struct BuiltInScene {
   std::string name;
   Description description;
+  std::string_view text;
 };
 
 std::span<const BuiltInScene> built_in_scenes();

@@ -1,10 +1,11 @@
 // How a scene asks to be shown. The simulation reads none of it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
-#include "sim/core/bodies.hpp"
+#include "sim/core/part.hpp"
 
 namespace virial {
 
@@ -15,6 +16,27 @@ constexpr auto names_of(Colouring /*tag*/) {
   return std::array{"population", "origin", "speed", "density", "line-of-sight", "gas-density", "temperature"};
 }
 constexpr auto names_of(Tone /*tag*/) { return std::array{"asinh", "filmic"}; }
+
+enum class Paint : std::uint8_t { blue, orange, green, pink, yellow, violet, cyan, red };
+enum class PlotKind : std::uint8_t { energy, virial_ratio, radii, rotation, star_formation, spectrum, haloes };
+enum class Place : std::uint8_t { bottom, top, middle };
+
+constexpr auto names_of(Paint /*tag*/) {
+  return std::array{"blue", "orange", "green", "pink", "yellow", "violet", "cyan", "red"};
+}
+constexpr auto names_of(PlotKind /*tag*/) {
+  return std::array{"energy", "virial-ratio", "radii", "rotation", "star-formation", "spectrum", "haloes"};
+}
+constexpr auto names_of(Place /*tag*/) { return std::array{"bottom", "top", "middle"}; }
+
+struct PartLook {
+  Part of;
+  std::optional<Paint> colour;
+  double brightness = 0;  ///< stops, against the other bodies
+  bool hide = false;
+
+  bool operator==(const PartLook&) const = default;
+};
 
 struct Look {
   static constexpr double kLongestTrail = 60;
@@ -32,10 +54,20 @@ struct Look {
   bool scale_bar = false;
   bool axes = false;
   bool title = false;
-  double slab = 1;       ///< the share of a periodic box that is shown, along z
-  bool endless = false;  ///< that box is cut out round wherever the camera looks
+  double slab = 1;               ///< the share of a periodic box that is shown, along z
+  bool endless = false;          ///< that box is cut out round wherever the camera looks
+  std::vector<PartLook> parts;   ///< later ones win
+  std::string centre_on;         ///< the body that rests at the origin of the camera's coordinates
+  std::string turn_with;         ///< the body that stays on their x axis
+  bool lagrange_points = false;  ///< of those two
+  bool orbits = false;
+  bool anaglyph = false;
+  std::array<bool, names_of(PlotKind{}).size()> plots{};
+  double plot_size = 0.4;  ///< of the picture's height
 
   [[nodiscard]] bool shows(BodyType type) const { return !hidden.at(static_cast<std::size_t>(type)); }
+  [[nodiscard]] bool has_plots() const { return plots != decltype(plots)(); }
+  [[nodiscard]] bool has_frame() const { return !centre_on.empty() || !turn_with.empty(); }
   [[nodiscard]] bool shows_gas_alone() const { return colour >= Colouring::gas_density; }
   [[nodiscard]] bool shows_motion() const { return colour == Colouring::speed || colour == Colouring::line_of_sight; }
 
@@ -48,6 +80,7 @@ struct Pose {
   double radius = 1;   ///< what fits between the target and the picture's nearest edge
   double azimuth = 0;  ///< about the z axis; whole turns count along a path
   double tilt = 30;    ///< from looking down the z axis
+  double fov = 36.87;  ///< across the picture's shorter side
 
   bool operator==(const Pose&) const = default;
 };
@@ -57,6 +90,34 @@ struct Keyframe {
   Pose pose;
 
   bool operator==(const Keyframe&) const = default;
+};
+
+/// A look that begins at a time on the film's clock.
+struct Cue {
+  double seconds = 0;
+  Look look;
+
+  bool operator==(const Cue&) const = default;
+};
+
+struct Caption {
+  static constexpr std::size_t kLongest = 2000;  ///< bytes
+
+  std::string text;
+  double from = 0;  ///< seconds of film
+  double to = 0;
+  double fade = 0.4;
+  Place place = Place::bottom;
+  bool card = false;  ///< large, over a darkened picture
+
+  /// From 0 to 1. One that opens the film is there from its first frame.
+  [[nodiscard]] double opacity(double seconds) const {
+    if (seconds < from || seconds >= to) return 0;
+    const double ramp = std::min(fade, (to - from) / 2);
+    return ramp > 0 ? std::min({1.0, from > 0 ? (seconds - from) / ramp : 1, (to - seconds) / ramp}) : 1;
+  }
+
+  bool operator==(const Caption&) const = default;
 };
 
 }  // namespace virial

@@ -17,14 +17,16 @@ void draw_keyframes(Director& director, Widgets& widgets) {
     return aside(fmt::format("{} keyframes over {:.0f} seconds", path.size(), path.back().seconds));
   for (std::size_t i = 0; i < path.size(); ++i) {
     Keyframe key = path[i];
-    const std::optional<double> seconds = widgets.number_field(fmt::format("Keyframe {}", i + 1), key.seconds, em(4));
+    const std::optional<double> seconds =
+        widgets.number_field(fmt::format("Keyframe {}", i + 1), key.seconds, em(4), {});
     tooltip("When the camera gets there, in seconds of film");
     ImGui::SameLine();
     const float width = width_in_row(3);
-    if (widgets.button(fmt::format("Go##{}", i + 1), "Look from here", width)) director.steer().glide_to(key.pose);
+    if (widgets.button(fmt::format("Go##{}", i + 1), "Look from here", width))
+      director.steer().glide_to(director.as_shown(key.pose));
     ImGui::SameLine();
     if (widgets.button(fmt::format("Set##{}", i + 1), "Replace it with the present view", width))
-      path[i].pose = director.pose();
+      path[i].pose = director.as_scripted(director.pose());
     ImGui::SameLine();
     if (!widgets.button(fmt::format("Delete##{}", i + 1), "", width) && !seconds) continue;
     path.erase(path.begin() + static_cast<std::ptrdiff_t>(i));
@@ -42,7 +44,7 @@ void draw_path(UiState& ui, Widgets& widgets) {
     director.add_keyframe(std::round(10 * now) / 10);
   ImGui::SameLine();
   if (widgets.button("Make orbit", "Replace the path with one turn in 20 seconds", width))
-    director.path = orbit_path(director.pose(), 20, 360);
+    director.path = orbit_path(director.as_scripted(director.pose()), 20, 360);
   ImGui::SameLine();
   if (widgets.button("Clear", "Delete all keyframes", width, false, !director.path.empty())) {
     director.steer();
@@ -59,6 +61,29 @@ void draw_path(UiState& ui, Widgets& widgets) {
     ui.simulation.set_paused(false);
   }
   draw_keyframes(director, widgets);
+}
+
+void choose_marker(const char* label, const char* tip, const Appearance& appearance, Widgets& widgets,
+                   std::string& chosen) {
+  ImGui::TableNextColumn();
+  ImGui::AlignTextToFramePadding();
+  caption(label);
+  if (!widgets.begin_list(label, chosen.empty() ? "none" : chosen, tip)) return;
+  if (widgets.list_entry("none", "none", chosen.empty())) chosen.clear();
+  for (const Marker& marker : appearance.markers) {
+    if (widgets.list_entry(marker.handle(), marker.handle(), chosen == marker.handle())) chosen = marker.handle();
+  }
+  ImGui::EndCombo();
+}
+
+void draw_frame(UiState& ui, Widgets& widgets) {
+  if (ui.status.appearance->markers.empty() || !ImGui::BeginTable("frame", 2)) return;
+  choose_marker("Centre on", "It stands still, and trails are drawn as seen from it", *ui.status.appearance, widgets,
+                ui.look.centre_on);
+  choose_marker("Turn with", "It keeps its direction from the centre, or else from the heaviest body",
+                *ui.status.appearance, widgets, ui.look.turn_with);
+  ImGui::EndTable();
+  if (!ui.look.turn_with.empty()) widgets.checkbox("Lagrange points", ui.look.lagrange_points);
 }
 
 }  // namespace
@@ -80,7 +105,7 @@ void draw_camera_tab(UiState& ui, Widgets& widgets) {
   };
   follow("Nothing", "Stand still", Follow::nothing, true);
   ImGui::SameLine();
-  follow("Centre", "The centre of mass", Follow::centre_of_mass, true);
+  follow("Centre", "The centre of mass, or what the scene follows", Follow::centre_of_mass, true);
   ImGui::SameLine();
   follow("Body", "The body that you have clicked", Follow::body, ui.selected.has_value());
   ImGui::SameLine();
@@ -89,7 +114,12 @@ void draw_camera_tab(UiState& ui, Widgets& widgets) {
   widgets.checkbox("Rotate slowly", director.auto_rotate, "O");
   ImGui::SameLine(em(8.8F));
   widgets.checkbox("Free flight", director.free_flight, "Drag to look around, and fly with W A S D Q E (V)");
+  draw_frame(ui, widgets);
   draw_path(ui, widgets);
+  Pose pose = director.pose();
+  if (widgets.bounded("Field of view", "degrees", pose.fov, {5, 120},
+                      "A wide one stands close, and deepens the perspective"))
+    director.steer().jump_to(pose);
 }
 
 }  // namespace virial::app

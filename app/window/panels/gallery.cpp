@@ -23,14 +23,35 @@ std::map<std::string, render::Texture> load_thumbnails() {
 
 }  // namespace
 
+void Gallery::draw_groups(UiState& ui, Widgets& widgets) {
+  std::vector<std::string> groups;
+  std::vector<std::string> members;
+  const BuiltInScene* open = find_built_in_scene(ui.status.spec.source);
+  if (ImGui::IsWindowAppearing() || group_.empty())
+    group_ = (open != nullptr ? *open : built_in_scenes().front()).description.group;
+  for (const BuiltInScene& scene : built_in_scenes()) {
+    if (std::ranges::count(groups, scene.description.group) == 0) groups.push_back(scene.description.group);
+    if (scene.description.group == group_) members.push_back(scene.name);
+  }
+  const float width = width_in_row(static_cast<int>(groups.size()) + 1);
+  for (const std::string& group : groups) {
+    if (widgets.button(group, "", width, group == group_)) group_ = group;
+    ImGui::SameLine();
+  }
+  if (widgets.button("Present", "Play these in turn, without the panels. Page Down goes on, and Escape ends it", width))
+    ui.present(members, false);
+}
+
 void Gallery::draw(UiState& ui, Widgets& widgets) {
   if (thumbnails_.empty()) thumbnails_ = load_thumbnails();
   begin_sheet(ui, widgets, "Scenes", em(68));
+  draw_groups(ui, widgets);
   const int columns = std::clamp(static_cast<int>(ImGui::GetContentRegionAvail().x / em(9)), 1, 5);
   const float width = width_in_row(columns);
   const float picture_height = width * 2 / 3;
   int shown = 0;
   for (const BuiltInScene& scene : built_in_scenes()) {
+    if (scene.description.group != group_) continue;
     if (shown++ % columns != 0) ImGui::SameLine();
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const ImVec2 size(width, picture_height + em(5.6F));

@@ -1,31 +1,87 @@
 #include <fmt/format.h>
+#include <numbers>
 
 #include "app/view/quantities.hpp"
+#include "app/window/body_handles.hpp"
 #include "app/window/panels/panels.hpp"
 #include "app/window/theme.hpp"
 
 namespace virial::app {
+namespace {
+
+std::optional<Vec3> edit_vector(Widgets& widgets, const char* prefix, Vec3 value, double factor,
+                                const Widgets::Span& span) {
+  const float width = width_in_row(3);
+  bool changed = false;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis > 0) ImGui::SameLine();
+    const std::optional<double> typed =
+        widgets.number_field(fmt::format("{}{}", prefix, "xyz"[axis]), factor * value[axis], width, span);
+    if (typed) value[axis] = *typed / factor;
+    changed = changed || typed;
+  }
+  return changed ? std::optional(value) : std::nullopt;
+}
+
+void draw_state(UiState& ui, Widgets& widgets, const BodyReading& body) {
+  const Units& units = ui.status.info->units;
+  BodyEdit edit{body.handle};
+  caption("Mass", units.mass);
+  edit.mass = widgets.number_field("Body mass", body.mass, -FLT_MIN, {.units = &units, .dimension = kOfMass});
+  caption("Position", units.length);
+  edit.position = edit_vector(widgets, "", body.motion.position, 1, {.units = &units, .dimension = kOfLength});
+  caption("Velocity", speed_unit(units));
+  edit.velocity = edit_vector(widgets, "v", body.motion.velocity, shown_speed(1, units), {});
+  if (edit.mass && !(*edit.mass >= 0 && *edit.mass <= 1e100)) {
+    ui.error = "A mass must be from 0 to 1e100";
+  } else if (edit != BodyEdit{body.handle}) {
+    ui.simulation.edit(edit);
+  }
+}
+
+void draw_elements(const UiState& ui, const BodyReading& body) {
+  const Units& units = ui.status.info->units;
+  const Primary primary = primary_of(ui, body);
+  const Vec3 velocity = body.motion.velocity - primary.motion.velocity;
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.4F), em(0.15F)});
+  if (primary.gm > 0) read_out("Round", primary.name);
+  read_out("Speed", format_amount(shown_speed(norm(velocity), units), speed_unit(units)));
+  if (primary.gm > 0) {
+    const Elements orbit = elements_from(body.motion.position - primary.motion.position, velocity, primary.gm);
+    const double axis = orbit.semi_major_axis;
+    const double period = 2 * std::numbers::pi * axis * std::sqrt(std::abs(axis) / primary.gm);
+    read_out("Semi-axis", readable_unit(axis, kOfLength, units).format(axis));
+    read_out("Eccentricity", fmt::format("{:.4f}", orbit.eccentricity));
+    read_out("Period", axis > 0 ? readable_unit(period, kOfTime, units).format(period) : "unbound");
+    for (const auto& [label, angle] : {std::pair("Inclination", orbit.inclination),
+                                       {"Node", orbit.node},
+                                       {"Periapsis", orbit.periapsis},
+                                       {"Anomaly", orbit.mean_anomaly}})
+      read_out(label, fmt::format("{:.2f}°", angle));
+  }
+  ImGui::PopStyleVar();
+  ImGui::Spacing();
+}
+
+}  // namespace
 
 void draw_inspector(UiState& ui, Widgets& widgets) {
   const std::optional<BodyReading>& body = ui.view.instant().tracked;
   if (!body || ui.selected != body->body) return;
-  const Units& units = ui.status.info->units;
-  begin_card("Inspector", {ImGui::GetIO().DisplaySize.x - em(0.75F), em(4)}, {1, 0}, em(15));
-  coloured_text(kAccent, body->name.empty() ? fmt::format("Body {}", body->id) : body->name);
-  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.4F), em(0.15F)});
-  read_out("Type", name_of(body->type));
-  read_out("Mass", readable_unit(body->mass, kOfMass, units).format(body->mass));
-  const ShownUnit length = readable_unit(norm(body->motion.position), kOfLength, units);
-  for (int axis = 0; axis < 3; ++axis)
-    read_out(std::array{"x", "y", "z"}.at(axis), length.format(body->motion.position[axis]));
-  ImGui::PopStyleVar();
-  read_out("Speed", format_amount(shown_speed(norm(body->motion.velocity), units), speed_unit(units)));
+  begin_card("Inspector", {ImGui::GetIO().DisplaySize.x - em(0.75F), em(4)}, {1, 0}, em(18));
+  coloured_text(kAccent, fmt::format("{}   ({})", body->name.empty() ? fmt::format("Body {}", body->id) : body->name,
+                                     name_of(body->type)));
+  draw_state(ui, widgets, *body);
+  draw_elements(ui, *body);
 
   const bool followed = ui.director.following() == Director::Follow::body;
-  const float width = width_in_row(2);
+  const float width = width_in_row(3);
   if (widgets.button("Follow", "Keep it in the middle", width, followed)) {
     ui.director.follow(followed ? Director::Follow::nothing : Director::Follow::body);
   }
+  ImGui::SameLine();
+  if (widgets.button("Delete", "Take it out of the run", width))
+    ui.simulation.edit({.body = body->handle, .remove = true});
   ImGui::SameLine();
   if (widgets.button("Let go", "Escape", width)) ui.select(std::nullopt);
   ImGui::End();

@@ -31,9 +31,11 @@ struct Interface::Parts {
   ThrowTab throw_tab;
   Gallery gallery;
   FilePicker picker;
-  std::array<Tab, 6> tabs{{
+  LessonSliders lesson;
+  std::array<Tab, 7> tabs{{
       {"Physics", "Softening, solver, integrator and speed", draw_physics_tab},
       {"Look", "Colours, exposure and overlays", draw_look_tab},
+      {"Parts", "The gravity, colour and brightness of each component", draw_parts_tab},
       {"Camera", "Views, following and camera paths", draw_camera_tab},
       {"Meddle", "Throw things in, or change the encounter",
        [this](UiState& ui, Widgets& used) { throw_tab.draw(ui, used); }},
@@ -44,13 +46,14 @@ struct Interface::Parts {
   float tab_height = 0;
 
   void draw_tabs(UiState& ui) {
-    const float width = width_in_row(3);
+    float width = 0;
     for (std::size_t i = 0; i < tabs.size(); ++i) {
       const Tab* tab = &tabs.at(i);
-      if (i % 3 != 0) ImGui::SameLine();
+      if (i % 4 == 0) width = width_in_row(i == 0 ? 4 : 3);
+      if (i % 4 != 0) ImGui::SameLine();
       if (widgets.button(tab->name, tab->tip, width, tab == open_tab)) open_tab = tab == open_tab ? nullptr : tab;
     }
-    if (open_tab == nullptr) return;
+    if (open_tab == nullptr) return lesson.draw(ui, widgets);
     // Only the tab scrolls, so that the main controls stay in view.
     const float room = ImGui::GetIO().DisplaySize.y - ImGui::GetCursorPosY() - em(4.2F);
     ImGui::BeginChild(open_tab->name, {0, std::clamp(tab_height, em(3), std::max(em(3), room))});

@@ -4,13 +4,12 @@ namespace virial::app {
 namespace {
 
 void draw_types(UiState& ui, Widgets& widgets) {
-  constexpr std::array<const char*, kBodyTypes> kLabels{"Gas", "Dark matter", "Disc", "Bulge", "Stars", "Black holes"};
-  for (std::size_t type = 0; type < kLabels.size(); ++type) {
+  for (std::size_t type = 0; type < kTypeLabels.size(); ++type) {
     const bool may_form = static_cast<BodyType>(type) == BodyType::star && ui.status.physics.gravity.forms_stars();
     if (!may_form && !ui.status.appearance->has(static_cast<BodyType>(type))) continue;
     ImGui::TableNextColumn();
     bool shown = !ui.look.hidden.at(type);
-    widgets.checkbox(kLabels.at(type), shown, "Hidden bodies still pull");
+    widgets.checkbox(kTypeLabels.at(type), shown, "Hidden bodies still pull; the Parts tab switches that");
     ui.look.hidden.at(type) = !shown;
   }
 }
@@ -24,7 +23,10 @@ void draw_overlays(UiState& ui, Widgets& widgets) {
   overlay("Scale bar", ui.look.scale_bar, &ui.settings.scale_bar);
   overlay("Axes", ui.look.axes, &ui.settings.axes);
   overlay("Title", ui.look.title);
-  if (!ui.status.appearance->markers.empty()) overlay("Names", ui.look.names);
+  overlay("Anaglyph", ui.look.anaglyph);
+  if (ui.status.appearance->markers.empty()) return;
+  overlay("Names", ui.look.names);
+  overlay("Orbits", ui.look.orbits);
 }
 
 }  // namespace

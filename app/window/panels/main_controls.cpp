@@ -80,8 +80,9 @@ void draw_device_list(UiState& ui, Widgets& widgets) {
 void MainControls::draw_body_count(UiState& ui, Widgets& widgets) {
   constexpr std::size_t kMostOnSlider = 20'000'000;
   const RunStatus& status = ui.status;
-  const std::size_t most = status.info->most_bodies.value_or(kMostOnSlider);
-  const std::size_t count = status.changing ? ui.spec.bodies.value_or(status.bodies()) : status.bodies();
+  const std::size_t most = status.steps > 0 ? kMostOnSlider : status.info->most_bodies.value_or(kMostOnSlider);
+  const std::size_t count =
+      status.changing && status.steps == 0 ? ui.spec.bodies.value_or(status.bodies()) : status.bodies();
   // Each count means new bodies, so the slider acts when it is let go.
   const bool dragging = dragged_count_ > 0;
   double value = dragging ? dragged_count_ : static_cast<double>(count);
@@ -94,14 +95,16 @@ void MainControls::draw_body_count(UiState& ui, Widgets& widgets) {
   ImGui::BeginDisabled(std::ranges::all_of(status.info->description.components, is_single));
   const auto typed = widgets.slider_and_field("Bodies", std::to_string(dragging ? chosen() : count), value,
                                               {most > 10'000 ? 300.0 : 1.0, static_cast<double>(most), true},
-                                              "Starts again with this many; type 64k or 2M");
+                                              "Thins or splits them where they are; type 64k or 2M");
   ImGui::EndDisabled();
   dragged_count_ = widgets.slider_held ? value : 0;
-  if (!typed && !widgets.slider_released) return;
-  ui.attempt([&] {
-    ui.spec.bodies = typed ? parse_count(trim(*typed)) : chosen();
+  if (typed || widgets.slider_released) ui.attempt([&] { ui.set_count(typed ? parse_count(trim(*typed)) : chosen()); });
+  if (status.resampled &&
+      widgets.button("Start again with this many", "With new bodies, from the beginning", -FLT_MIN)) {
+    ui.spec.bodies = status.bodies();
     ui.submit();
-  });
+    ui.simulation.reset();
+  }
 }
 
 void MainControls::draw(UiState& ui, Widgets& widgets) {

@@ -19,7 +19,9 @@ void draw_messages(UiState& ui, Widgets& widgets) {
   ImGui::PushTextWrapPos(std::clamp((1 - ui.covered.x) * screen - em(3), em(10), em(34)));
   if (film_under_way) ImGui::TextColored(kWarning, "Recording %.1f s   (R stops)", ui.recorder.seconds());
   if (finishing) ImGui::TextUnformatted("Saving...");
-  if (ui.armed) ImGui::TextUnformatted("Drag in the picture to throw. Escape cancels.");
+  if (ui.armed)
+    ImGui::Text("%s. Escape cancels.",
+                ui.armed == Missile::planet ? "Click where the planet goes" : "Drag in the picture to throw");
   if (!ui.notice.empty()) ImGui::TextUnformatted(ui.notice.c_str());
   if (!error.empty()) {
     ImGui::TextColored(kWarning, "%s", error.c_str());

@@ -27,6 +27,21 @@ class ThrowTab {
   std::optional<Encounter> dragged_;
 };
 
+/// Those that the scene declares.
+class LessonSliders {
+ public:
+  void draw(UiState& ui, Widgets& widgets);
+
+ private:
+  std::shared_ptr<const SceneInfo> read_from_;
+  Look read_with_;
+  std::vector<double> values_;
+};
+
+inline constexpr std::array<const char*, kBodyTypes> kTypeLabels{"Gas",   "Dark matter", "Disc",
+                                                                 "Bulge", "Stars",       "Black holes"};
+
+void draw_parts_tab(UiState& ui, Widgets& widgets);
 void draw_physics_tab(UiState& ui, Widgets& widgets);
 void draw_look_tab(UiState& ui, Widgets& widgets);
 void draw_camera_tab(UiState& ui, Widgets& widgets);
@@ -48,7 +63,10 @@ class Gallery {
   void draw(UiState& ui, Widgets& widgets);
 
  private:
+  void draw_groups(UiState& ui, Widgets& widgets);
+
   std::map<std::string, render::Texture> thumbnails_;
+  std::string group_;
 };
 
 class FilePicker {

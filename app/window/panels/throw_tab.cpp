@@ -18,6 +18,9 @@ void ThrowTab::draw(UiState& ui, Widgets& widgets) {
   missile("Cluster", Missile::cluster, crowded);
   ImGui::SameLine();
   missile("Galaxy", Missile::galaxy, crowded);
+  if (ui.sun() && widgets.button("Planet", "Then click where it is to go round, on a circle", -FLT_MIN,
+                                 ui.armed == Missile::planet))
+    ui.armed = ui.armed == Missile::planet ? std::nullopt : std::optional(Missile::planet);
   widgets.bounded("Mass", "share of the system's", ui.missile_share, {1e-4, 3, true}, "Of what is thrown");
 
   const Description& scene = ui.status.info->description;

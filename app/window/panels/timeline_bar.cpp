@@ -58,9 +58,11 @@ float draw_timeline_bar(UiState& ui, Widgets& widgets, float left) {
              ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoScrollbar);
   ImGui::PopStyleVar();
   const TimelineMark* mark = ui.undoable();
-  const std::string tip = mark != nullptr ? fmt::format("Back to before the {} (Ctrl Z)", mark->before)
-                                          : "Undoes a throw, restart or new count";
-  if (widgets.button("Undo", tip, 0, false, mark != nullptr)) ui.undo();
+  const bool of_picture = ui.history.comes_first(ui.latest_action());
+  const std::string tip = fmt::format("Back to before the {} (Ctrl Z)", of_picture ? "last change of look or caption"
+                                                                        : mark != nullptr ? mark->before
+                                                                                          : "last change");
+  if (widgets.button("Undo", tip, 0, false, of_picture || mark != nullptr)) ui.undo();
   ImGui::SameLine();
   draw_track(ui, widgets);
   const float height = ImGui::GetWindowHeight();

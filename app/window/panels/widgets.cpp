@@ -105,8 +105,8 @@ std::optional<double> Widgets::parse(const std::string& label, const std::option
   return std::nullopt;
 }
 
-std::optional<double> Widgets::number_field(const std::string& label, double value, float width) {
-  return parse(label, field(label, fmt::format("{:g}", value), width), {});
+std::optional<double> Widgets::number_field(const std::string& label, double value, float width, const Span& span) {
+  return parse(label, field(label, fmt::format("{:g}", value), width), span);
 }
 
 std::optional<std::string> Widgets::slider_and_field(const char* label, const std::string& shown, double& value,

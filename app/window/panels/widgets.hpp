@@ -55,7 +55,7 @@ class Widgets {
   bool bounded(const char* label, const std::string& unit, double& value, const Span& span, const std::string& tip);
   /// Returns the text when it has been entered.
   std::optional<std::string> field(const std::string& label, const std::string& shown, float width);
-  std::optional<double> number_field(const std::string& label, double value, float width);
+  std::optional<double> number_field(const std::string& label, double value, float width, const Span& span);
 
   bool begin_list(const char* label, const std::string& shown, const std::string& tip);
   bool list_entry(const std::string& label, const std::string& shown, bool selected, bool enabled = true);

@@ -90,11 +90,13 @@ class CpuContext final : public Context {
 
 }  // namespace
 
-Device describe_device() {
+Device describe_device(int threads) {
+  const int all = tbb::info::default_concurrency();
+  const int used = threads > 0 ? std::min(threads, all) : all;
   const char* instruction_set = hwy::TargetName(hwy::SupportedAndGeneratedTargets().front());
   return {.kind = DeviceKind::cpu,
           .id = "cpu",
-          .name = fmt::format("{} threads, {}", tbb::info::default_concurrency(), instruction_set),
+          .name = fmt::format("{} thread{}, {}", used, used == 1 ? "" : "s", instruction_set),
           .memory = host_memory()};
 }
 

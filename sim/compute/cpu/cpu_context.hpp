@@ -4,7 +4,7 @@
 
 namespace virial::cpu {
 
-Device describe_device();
+Device describe_device(int threads = 0);
 
 /// Results do not depend on `threads`; 0 is all. Its arrays are the host's own memory.
 std::unique_ptr<Context> make_context(const Device& device, int threads);

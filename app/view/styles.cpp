@@ -1,0 +1,128 @@
+#include "app/view/styles.hpp"
+
+#include <algorithm>
+
+#include "app/view/colours.hpp"
+#include "sim/core/parallel.hpp"
+#include "sim/core/random.hpp"
+#include "sim/scene/fit_physics.hpp"
+
+namespace virial::app {
+namespace {
+
+/// Styles follow from ids, so a body looks the same in every snapshot of a run.
+class Stylist {
+ public:
+  Stylist(const Bodies& bodies, const Appearance& appearance, bool live_gas)
+      : bodies_(bodies),
+        usual_mass_(appearance.scales.mass),
+        small_(small_body_limit(bodies)),
+        gas_is_dusty_(appearance.gas_is_dusty),
+        live_gas_(live_gas) {
+    grains_ = static_cast<double>(std::ranges::count_if(bodies.mass, [&](double mass) { return mass <= small_; }));
+    const auto count_of = [&](BodyType type) { return static_cast<double>(std::ranges::count(bodies.type, type)); };
+    const double dark = count_of(BodyType::halo);
+    luminous_ = std::max(1.0, static_cast<double>(bodies.size()) - dark);
+    is_cluster_ = count_of(BodyType::star) > 0.9 * luminous_;
+    has_origins_ = bodies.lineage_of(bodies.size() - 1).origin > 0;
+  }
+
+  [[nodiscard]] render::BodyStyle style_of(std::size_t body) const {
+    const BodyType type = bodies_.type[body];
+    Random random(bodies_.id[body]);
+    render::BodyStyle style;
+    style.group = static_cast<int>(type);
+    style.origin = (has_origins_ ? bodies_.lineage[body].origin : static_cast<int>(type) + 4) % render::kOrigins;
+    if (bodies_.mass[body] <= small_) return as_grain(style, random);
+    style.set_weight(bodies_.mass[body] / usual_mass_);
+    double prominence = 1;
+    if (type == BodyType::halo) {
+      style.tint = kDarkTint;
+      return style;
+    }
+    if (type == BodyType::disc) {
+      prominence = style_disc(style, bodies_.lineage_of(body).age, random);
+    } else if (type == BodyType::gas) {
+      style.tint = random.uniform() < 0.04 ? kNebulaTint : kGasTint;
+      style.dust = style.young = gas_is_dusty_ && !live_gas_ ? 1 : 0;
+    } else if (type == BodyType::bulge) {
+      style.tint = tint_between(kBulgeTints, kPaintTints, random.uniform());
+      prominence = 0.1;
+    } else {
+      style.tint = tint_between(kStarTints, kBulgeTints, random.uniform());
+      prominence = is_cluster_ ? 12 : 1;
+    }
+    // The nth brightest star has the same light at any count, so more bodies only add fainter ones.
+    constexpr double kMostStars = 150'000;
+    const double rank = luminous_ * random.uniform();
+    if (rank < kMostStars) style.set_sparkle(prominence * 1e-3 * std::pow(rank + 12, -0.75));
+    return style;
+  }
+
+ private:
+  static std::uint8_t tint_between(Tint first, Tint end, double share) {
+    return static_cast<std::uint8_t>(static_cast<int>(first) + static_cast<int>(share * (end - first)));
+  }
+
+  /// A few are as bright as faint stars, and many share a fixed amount of light.
+  render::BodyStyle as_grain(render::BodyStyle style, Random& random) const {
+    style.tint = tint_between(kStarTints, kBulgeTints, random.uniform(0.55, 0.72));
+    style.make_grain();
+    style.set_sparkle(0.04 / (grains_ + 6000) * std::pow(random.uniform(0.01, 1), -0.4));
+    return style;
+  }
+
+  double style_disc(render::BodyStyle& style, int age, Random& random) const {
+    constexpr int kYoung = Lineage::kOldestYoung;
+    const bool is_modelled = age > 0;
+    if (!is_modelled) age = 1 + static_cast<int>(255 * random.uniform());
+    // Real dust reddens a disc by itself, and no young stars need be painted on.
+    if (live_gas_)
+      age = age > kYoung  ? kYoung + 1 + (age - kYoung) * 2 / 3
+            : is_modelled ? std::max(age, 3 * kYoung / 4)
+                          : kYoung + 1;
+    if (age > kYoung) {
+      style.tint = tint_between(kDiscTints, kStarTints, (age - kYoung - 1.0) / (255 - kYoung));
+      return 0.25;
+    }
+    const double youth = 1 - (age - 1.0) / kYoung;
+    const bool is_nebula = youth > 0.55 && youth < 0.8 && random.uniform() < 0.09;
+    style.tint = is_nebula ? static_cast<std::uint8_t>(kNebulaTint) : tint_between(kYoungTints, kDiscTints, 1 - youth);
+    style.dust = youth > 0.7 ? 1 : 0;
+    style.young = style.dust == 0 ? 1 : 0;
+    if (!is_modelled) style.set_weight(0.15 * style.weight());  // as a model's young bodies are lighter
+    return is_nebula ? 9 : youth > 0.35 ? 4 : 0.7;
+  }
+
+  const Bodies& bodies_;
+  double usual_mass_;
+  double small_;
+  double grains_;
+  double luminous_;
+  bool gas_is_dusty_;
+  bool live_gas_;  // takes the place of painted dust and nebulae
+  bool is_cluster_;
+  bool has_origins_;
+};
+
+}  // namespace
+
+std::vector<render::BodyStyle> choose_styles(const Bodies& bodies, const Appearance& appearance, bool live_gas) {
+  const Stylist stylist(bodies, appearance, live_gas);
+  std::vector<render::BodyStyle> styles(bodies.size());
+  parallel_for(bodies.size(), kLightWork, [&](std::size_t i) { styles[i] = stylist.style_of(i); });
+  for (const Marker& marker : appearance.markers) styles[marker.body].group = kUnseenGroup;
+  return styles;
+}
+
+void restyle(render::BodyStyle& style, const PartLook& look) {
+  if (look.hide) style.group = kUnseenGroup;
+  if (look.colour) {
+    style.origin = static_cast<std::uint8_t>(*look.colour);
+    style.tint = kPaintTints + style.origin;
+    style.dust = style.young = 0;
+  }
+  style.brighten(look.brightness);
+}
+
+}  // namespace virial::app

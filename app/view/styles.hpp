@@ -1,0 +1,14 @@
+#pragma once
+
+#include "app/view/appearance.hpp"
+
+namespace virial::app {
+
+inline constexpr int kUnseenGroup = render::kGroups - 1;
+
+/// Needs the appearance's scales, markers and kind of gas.
+std::vector<render::BodyStyle> choose_styles(const Bodies& bodies, const Appearance& appearance, bool live_gas);
+
+void restyle(render::BodyStyle& style, const PartLook& look);
+
+}  // namespace virial::app

@@ -1,0 +1,81 @@
+// What the user throws in.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/window/ui_state.hpp"
+#include "common/errors.hpp"
+
+namespace virial::app {
+namespace {
+
+std::string unused_body_name(const Appearance& appearance, const std::string& kind) {
+  std::string name = kind;
+  for (int number = 2; std::ranges::count(appearance.markers, name, &Marker::name) > 0; ++number)
+    name = fmt::format("{} {}", kind, number);
+  return name;
+}
+
+}  // namespace
+
+void UiState::throw_missile(Missile kind, const Vec3& position, const Vec3& velocity) {
+  const Appearance& appearance = *status.appearance;
+  Component part{.mass = missile_share * (appearance.total_mass > 0 ? appearance.total_mass : 1),
+                 .placement = {position, velocity}};
+  if (kind == Missile::black_hole) {
+    part.model = Model::body;
+    part.type = BodyType::black_hole;
+    part.name = unused_body_name(appearance, "Black hole");
+  } else {
+    part.model = kind == Missile::cluster ? Model::plummer : Model::galaxy;
+    part.size = (kind == Missile::cluster ? 0.25 : 0.17) * appearance.scales.radius * std::sqrt(missile_share);
+    part.share = std::clamp(missile_share, 0.1, 1.0);
+    // A galaxy is tilted a little from facing the viewer.
+    part.placement.inclination = director.pose().tilt - 30;
+    part.placement.node = director.pose().azimuth;
+  }
+  look.hidden.at(static_cast<std::size_t>(BodyType::black_hole)) = false;
+  simulation.throw_in(part);
+}
+
+std::optional<std::size_t> UiState::sun() const {
+  const std::vector<Marker>& markers = status.appearance->markers;
+  const auto heaviest = std::ranges::max_element(markers, {}, &Marker::mass);
+  if (heaviest == markers.end() || 2 * heaviest->mass <= status.appearance->total_mass ||
+      markers.size() != view.instant().markers.size())
+    return std::nullopt;
+  return heaviest - markers.begin();
+}
+
+void UiState::add_planet(const Lens& lens, glm::vec2 pixel) {
+  constexpr double kEarthOverSun = 3e-6;
+  const std::optional<std::size_t> primary = sun();
+  const double gravity = status.physics.gravity.constant;
+  if (!primary || gravity == 0) throw Error("a planet needs a body to go round, which outweighs all the rest");
+  const std::vector<Marker>& markers = status.appearance->markers;
+  const Motion& centre = view.instant().markers[*primary];
+  Vec3 spin;
+  for (std::size_t i = 0; i < markers.size(); ++i) {
+    const Motion& body = view.instant().markers[i];
+    spin += (markers[i].mass + 1e-15 * markers[*primary].mass) *
+            cross(body.position - centre.position, body.velocity - centre.velocity);
+  }
+  const Vec3 axis = std::isnormal(norm(spin)) ? spin / norm(spin) : Vec3{0, 0, 1};
+  // Seen edge-on, the plane is met at the depth of the target.
+  Vec3 place = lens.unproject(pixel) - centre.position;
+  const Vec3 sight = lens.toward(lens.unproject(pixel));
+  const Vec3 way = std::abs(dot(sight, axis)) > 0.1 ? sight : axis;
+  place -= dot(place, axis) / dot(way, axis) * way;
+  if (!std::isnormal(norm(place))) return;
+  const double mass = kEarthOverSun * markers[*primary].mass;
+  const double gm = gravity * (markers[*primary].mass + mass);
+  simulation.throw_in(
+      {.model = Model::body,
+       .name = unused_body_name(*status.appearance, "Planet"),
+       .mass = mass,
+       .elements = elements_from(place, std::sqrt(gm / norm(place)) / norm(place) * cross(axis, place), gm),
+       .is_planet = true});
+}
+
+}  // namespace virial::app

@@ -1,0 +1,52 @@
+#include "render/fonts.hpp"
+
+#include <fontconfig/fontconfig.h>
+#include <ft2build.h>
+#include FT_FREETYPE_H
+
+#include <stdexcept>
+
+#include "common/owner.hpp"
+#include "render/embedded.hpp"
+
+namespace virial::render {
+
+Fonts::Fonts() : library_(nullptr, FT_Done_FreeType) {
+  FT_Library library = nullptr;
+  const std::string_view font = font_file();
+  const bool started = FT_Init_FreeType(&library) == 0;
+  library_.reset(library);
+  if (!started ||
+      FT_New_Memory_Face(library, reinterpret_cast<const FT_Byte*>(font.data()), std::ssize(font), 0, &own_) != 0) {
+    throw std::runtime_error("cannot load the font");
+  }
+}
+
+FT_Face Fonts::face_for(char32_t letter) {
+  if (FT_Get_Char_Index(own_, letter) != 0) return own_;
+  const auto [entry, is_new] = found_.try_emplace(letter);
+  if (is_new) entry->second = find_in_system(letter);
+  return entry->second;
+}
+
+FT_Face Fonts::find_in_system(char32_t letter) {
+  const Owner<FcCharSet, FcCharSetDestroy> letters(FcCharSetCreate());
+  FcCharSetAddChar(letters.get(), letter);
+  const Owner<FcPattern, FcPatternDestroy> wanted(
+      FcNameParse(reinterpret_cast<const FcChar8*>("sans-serif:color=false:outline=true")));
+  FcPatternAddCharSet(wanted.get(), FC_CHARSET, letters.get());
+  FcConfigSubstitute(nullptr, wanted.get(), FcMatchPattern);
+  FcDefaultSubstitute(wanted.get());
+  FcResult result{};
+  const Owner<FcPattern, FcPatternDestroy> match(FcFontMatch(nullptr, wanted.get(), &result));
+  FcChar8* file = nullptr;
+  int index = 0;
+  if (!match || FcPatternGetString(match.get(), FC_FILE, 0, &file) != FcResultMatch) return nullptr;
+  FcPatternGetInteger(match.get(), FC_INDEX, 0, &index);
+  const std::string path = reinterpret_cast<const char*>(file);
+  FT_Face& face = opened_[{path, index}];
+  if (face == nullptr && FT_New_Face(library_.get(), path.c_str(), index, &face) != 0) return nullptr;
+  return FT_IS_SCALABLE(face) && FT_Get_Char_Index(face, letter) != 0 ? face : nullptr;
+}
+
+}  // namespace virial::render

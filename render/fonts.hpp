@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+struct FT_LibraryRec_;
+struct FT_FaceRec_;
+
+namespace virial::render {
+
+/// The built-in font, and the system's for the letters that it lacks.
+class Fonts {
+ public:
+  Fonts();
+
+  /// Null if no font has the letter. The faces live as long as this does.
+  FT_FaceRec_* face_for(char32_t letter);
+  [[nodiscard]] FT_FaceRec_* own_face() const { return own_; }
+
+ private:
+  FT_FaceRec_* find_in_system(char32_t letter);
+
+  std::unique_ptr<FT_LibraryRec_, int (*)(FT_LibraryRec_*)> library_;
+  FT_FaceRec_* own_ = nullptr;
+  std::map<std::pair<std::string, int>, FT_FaceRec_*> opened_;
+  std::map<char32_t, FT_FaceRec_*> found_;
+};
+
+}  // namespace virial::render

@@ -1,0 +1,84 @@
+#include "sim/core/part.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "common/errors.hpp"
+#include "sim/core/spelling.hpp"
+
+namespace virial {
+namespace {
+
+std::optional<std::uint64_t> id_in(std::string_view text) {
+  std::uint64_t id = 0;
+  if (!plain_spelling(text).starts_with("id_")) return std::nullopt;
+  const auto [end, status] = std::from_chars(text.data() + 3, text.data() + text.size(), id);
+  return status == std::errc() && end == text.data() + text.size() ? std::optional(id) : std::nullopt;
+}
+
+}  // namespace
+
+std::string Part::text() const {
+  const char* kind = type ? names_of(*type).at(static_cast<std::size_t>(*type)) : "";
+  if (origin) return fmt::format("{}{}{}", *origin + 1, type ? " " : "", kind);
+  return type ? kind : "all";
+}
+
+std::optional<Part> parse_part(std::string_view text) {
+  Part part;
+  int number = 0;
+  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (status == std::errc()) {
+    if (number < 1 || number > 256) return std::nullopt;
+    part.origin = number - 1;
+    text.remove_prefix(std::min(text.find_first_not_of(' ', end - text.data()), text.size()));
+    if (text.empty()) return part;
+  }
+  constexpr auto kNames = names_of(BodyType{});
+  const auto* found = std::ranges::find(kNames, plain_spelling(text));
+  if (found != kNames.end()) part.type = static_cast<BodyType>(found - kNames.begin());
+  return part.type || plain_spelling(text) == "all" ? std::optional(part) : std::nullopt;
+}
+
+Part part_named(std::string_view text) {
+  if (const std::optional<Part> part = parse_part(text)) return *part;
+  throw UsageError(fmt::format("'{:.60}' is not a component's number, a type ({}), or both, like '2 halo'", text,
+                               fmt::join(names_of(BodyType{}), ", ")));
+}
+
+std::vector<std::size_t> members_of(const Part& part, const Bodies& bodies) {
+  std::vector<std::size_t> members;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (part.holds(bodies, i)) members.push_back(i);
+  }
+  return members;
+}
+
+bool calls(std::string_view text, std::string_view name, std::uint64_t id) {
+  return (!name.empty() && plain_spelling(shorten_name(text)) == plain_spelling(name)) || id_in(text) == id;
+}
+
+std::optional<std::size_t> find_body(const Bodies& bodies, std::string_view text) {
+  for (const auto& [body, name] : bodies.names) {
+    if (calls(text, name, bodies.id[body])) return body;
+  }
+  const std::optional<std::uint64_t> id = id_in(text);
+  const auto found = id ? std::ranges::find(bodies.id, *id) : bodies.id.end();
+  return found != bodies.id.end() ? std::optional<std::size_t>(found - bodies.id.begin()) : std::nullopt;
+}
+
+std::size_t body_named(const Bodies& bodies, std::string_view text) {
+  if (const std::optional<std::size_t> body = find_body(bodies, text)) return *body;
+  throw Error(fmt::format("no body is called '{:.64}'; give its name, or its id like 'id 7'", text));
+}
+
+std::string handle_of(const Bodies& bodies, std::size_t body) {
+  const auto named = bodies.names.find(body);
+  if (named != bodies.names.end() && find_body(bodies, named->second) == body) return named->second;
+  return fmt::format("id {}", bodies.id[body]);
+}
+
+}  // namespace virial

@@ -1,0 +1,115 @@
+#include "sim/scene/view_keys.hpp"
+#include "sim/core/spelling.hpp"
+
+#include <fmt/format.h>
+
+namespace virial {
+namespace {
+
+/// A radius of zero is one that is yet to be fitted to the bodies.
+void describe_pose(TomlFields& fields, Pose& pose) {
+  fields.vector("target", pose.target, kOfLength);
+  std::optional<double> radius = pose.radius > 0 ? std::optional(pose.radius) : std::nullopt;
+  fields.number("radius", radius, {DBL_MIN, DBL_MAX, kOfLength});
+  pose.radius = radius.value_or(0);
+  fields.number("azimuth", pose.azimuth, {-1e9, 1e9});
+  fields.number("tilt", pose.tilt, {0, 180});
+  fields.number("fov", pose.fov, {1, 150});
+}
+
+}  // namespace
+
+void describe_look(TomlFields& fields, Look& look) {
+  fields.choice("colour", look.colour);
+  fields.choice("tone", look.tone);
+  fields.flag("auto_exposure", look.auto_exposure);
+  fields.number("exposure", look.exposure, {-20, 20});
+  fields.number("bloom", look.bloom, {0, 1});
+  fields.number("dust", look.dust, {0, 10});
+  fields.subset("hide", look.hidden, names_of(BodyType{}));
+  fields.number("trails", look.trails, {0, Look::kLongestTrail});
+  fields.number("slab", look.slab, {1e-3, 1});
+  fields.flag("endless", look.endless);
+  fields.flag("names", look.names);
+  fields.flag("clock", look.clock);
+  fields.flag("scale_bar", look.scale_bar);
+  fields.flag("axes", look.axes);
+  fields.flag("title", look.title);
+  fields.text("centre_on", look.centre_on, true);
+  fields.text("turn_with", look.turn_with, true);
+  fields.flag("lagrange_points", look.lagrange_points);
+  fields.flag("orbits", look.orbits);
+  fields.flag("anaglyph", look.anaglyph);
+  fields.subset("plots", look.plots, names_of(PlotKind{}));
+  fields.number("plot_size", look.plot_size, {0.2, 1});
+  fields.inherited_tables("part", look.parts, [](TomlFields& entry, PartLook& part) {
+    entry.part("of", part.of);
+    entry.choice("colour", part.colour);
+    entry.number("brightness", part.brightness, {-10, 10});
+    entry.flag("hide", part.hide);
+  });
+  fields.require(look.parts.size() <= 2048, "part", "a look takes 2048 parts at most");
+}
+
+// What a keyframe leaves out stays as it was before.
+void describe_camera(TomlFields& fields, Description& scene) {
+  Keyframe last{.seconds = -1, .pose = {.radius = 0}};
+  fields.table("camera", scene.camera || !scene.follow.empty(), [&](TomlFields& camera) {
+    camera.text("follow", scene.follow);
+    if (const std::string word = plain_spelling(scene.follow); word == "centre" || word == "center" || word == "core")
+      scene.follow = word == "core" ? "core" : "centre";
+    last.pose = scene.camera.value_or(last.pose);
+    if (camera.reading() || scene.camera) describe_pose(camera, last.pose);
+    if (last.pose != Pose{.radius = 0}) scene.camera = last.pose;
+  });
+  fields.tables("keyframe", scene.path, [&](TomlFields& entry, Keyframe& key) {
+    if (entry.reading()) key.pose = last.pose;
+    entry.number("seconds", key.seconds, kSeconds);
+    entry.require(key.seconds > last.seconds, "seconds", "each keyframe needs more seconds than the one before");
+    describe_pose(entry, key.pose);
+    entry.require(key.pose.radius > 0, "radius", "a view needs a radius");
+    last = key;
+  });
+}
+
+void describe_captions(TomlFields& fields, std::vector<Caption>& captions) {
+  fields.tables("caption", captions, [](TomlFields& entry, Caption& caption) {
+    entry.text("text", caption.text);
+    entry.require(caption.text.size() <= Caption::kLongest, "text",
+                  fmt::format("a caption takes {} bytes at most", Caption::kLongest));
+    entry.number("from", caption.from, kSeconds);
+    if (entry.reading()) caption.to = std::min(caption.from + 4, kSeconds.high);
+    entry.number("to", caption.to, kSeconds);
+    entry.require(caption.to > caption.from, "to", "a caption must end after it begins");
+    entry.number("fade", caption.fade, kSeconds);
+    entry.flag("card", caption.card);
+    if (entry.reading() && caption.card) caption.place = Place::middle;
+    entry.choice("place", caption.place);
+  });
+}
+
+void describe_lesson(TomlFields& fields, Description& scene) {
+  fields.tables("slider", scene.sliders, [](TomlFields& entry, Slider& slider) {
+    entry.text("key", slider.key);
+    entry.require(!slider.key.empty(), "key", "a slider needs the key that it sets");
+    if (entry.reading()) slider.label = slider.key;
+    entry.text("label", slider.label);
+    entry.number("low", slider.low, {-1e100, 1e100});
+    entry.number("high", slider.high, {-1e100, 1e100});
+    entry.require(slider.high > slider.low, "high", "a slider's high must be above its low");
+    entry.flag("logarithmic", slider.logarithmic);
+    entry.require(!slider.logarithmic || slider.low > 0, "low", "a logarithmic slider's low must be above 0");
+  });
+  fields.require(scene.sliders.size() <= 12, "slider", "a scene takes 12 sliders at most");
+  fields.table("comparison", scene.comparison, [](TomlFields& table, Comparison& comparison) {
+    table.text("key", comparison.difference.key);
+    table.literal("value", comparison.difference.value);
+    table.require(comparison.difference.key.empty() || !comparison.difference.value.empty(), "value",
+                  "a comparison needs the value that its key has in the second run");
+    table.text("left", comparison.left);
+    table.text("right", comparison.right);
+  });
+  if (scene.comparison && scene.comparison->difference.key.empty()) scene.comparison.reset();
+}
+
+}  // namespace virial
