@@ -38,7 +38,11 @@ dependencies:
   - expat
   - font-inter
   - ffmpeg
+  - dlpack
   # For the tests
+  - pybind11
+  - pytest
+  - matplotlib-base
   - gtest
   - gmock
   - rapidcheck

@@ -20,7 +20,10 @@ add_library(virial_app STATIC
   commands/record.cpp
   commands/report.cpp
   commands/run.cpp
+  commands/run_log.cpp
   commands/snapshot_series.cpp
+  film/film_plan.cpp
+  film/frame_maker.cpp
   film/simulated_source.cpp
   film/series.cpp
   film/snapshot_source.cpp
@@ -90,3 +93,7 @@ virial_embed(virial_app thumbnails ${thumbnails})
 
 add_executable(virial main.cpp)
 target_link_libraries(virial PRIVATE virial_app)
+
+if(SKBUILD OR (VIRIAL_TESTS AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize"))
+  add_subdirectory(python)
+endif()

@@ -46,6 +46,17 @@ class CommandLine {
     add_scenes();
   }
 
+  Request read(std::vector<std::string> words) {
+    try {
+      std::ranges::reverse(words);
+      app_.parse(words);
+    } catch (const CLI::ParseError& error) {
+      throw UsageError(error.what());
+    }
+    settle();
+    return {spec_, options_};
+  }
+
   void run(int argc, const char* const* argv) {
     try {
       app_.parse(argc, argv);
@@ -57,15 +68,7 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       throw UsageError(error.what());
     }
-    if (!app_.get_subcommands().empty() && app_.count("SOURCE") > 0) {
-      throw UsageError(fmt::format("unexpected '{}': the command comes first, then one source",
-                                   app_.get_option("SOURCE")->results().front()));
-    }
-    if (!options_.film.sources.empty()) source_ = options_.film.sources.front();
-    if (!options_.playlist.empty()) source_ = options_.playlist.front();
-    options_.is_scene_free = !source_ && spec_ == RunSpec{.device = spec_.device, .threads = spec_.threads};
-    spec_.source = source_.value_or(command_ == bench ? "plummer" : spec_.source);
-    validate(spec_.physics.over(Physics()));
+    settle();
     command_(spec_, options_);
   }
 
@@ -76,6 +79,18 @@ class CommandLine {
   }
 
  private:
+  void settle() {
+    if (!app_.get_subcommands().empty() && app_.count("SOURCE") > 0) {
+      throw UsageError(fmt::format("unexpected '{}': the command comes first, then one source",
+                                   app_.get_option("SOURCE")->results().front()));
+    }
+    if (!options_.film.sources.empty()) source_ = options_.film.sources.front();
+    if (!options_.playlist.empty()) source_ = options_.playlist.front();
+    options_.is_scene_free = !source_ && spec_ == RunSpec{.device = spec_.device, .threads = spec_.threads};
+    spec_.source = source_.value_or(command_ == bench ? "plummer" : spec_.source);
+    validate(spec_.physics.over(Physics()));
+  }
+
   // From 2.5 on, CLI11 reflows a footer, which would break the examples' lines.
   void print_help(CLI::App& command) {
     const std::string examples = command.get_footer();
@@ -274,11 +289,40 @@ class CommandLine {
     add(command, "--haloes", "FILE.csv", "Save its friends-of-friends haloes at the end",
         [this](const std::string& text) { options_.haloes = text; });
     CLI::Option* output = add_output(command, "FILE", "Save the end state (.hdf5, .tipsy or .csv)");
-    add(command, "--every", "K", "Also save every K steps, as FILE_000100.csv",
-        whole_into<std::uint64_t>(options_.every, 1, kAnyCount))
-        ->needs(output);
+    CLI::Option* every = add(command, "--every", "K", "Also save every K steps, as FILE_000100.csv",
+                             whole_into<std::uint64_t>(options_.every, 1, kAnyCount))
+                             ->needs(output);
+    add(command, "--every-time", "T", "The same at the first step on or past each interval of time, like 50Myr",
+        amount_into(options_.every_time.plain, options_.every_time.amount, kOfTime))
+        ->needs(output)
+        ->excludes(every);
+    add_log(command, options_.log);
     add_json(command);
     add_source(command)->required();
+  }
+
+  static void add_log(CLI::App& command, LogOptions& log) {
+    const auto path_into = [](std::filesystem::path& path) {
+      return [&path](const std::string& text) { path = text; };
+    };
+    CLI::Option* tracks = add(command, "--tracks", "FILE.csv", "Log where single bodies are", path_into(log.tracks));
+    for (CLI::Option* option : {
+             tracks,
+             add_many(command, "--track", "BODY", "A name, or 'id 7'; may be repeated (default: all with names)",
+                      [&log](const std::string& text) { log.bodies.push_back(text); })
+                 ->needs(tracks),
+             add(command, "--log", "FILE.csv", "Log the centre, Lagrangian radii, bound mass and bar strength",
+                 path_into(log.summary)),
+             add(command, "--profiles", "FILE.csv", "Log profiles of density, dispersion and rotation",
+                 path_into(log.profiles)),
+             add_many(command, "--part", "PART",
+                      "For those two, like 2, halo or '2 halo'; may be repeated (default all)",
+                      [&log](const std::string& text) { log.parts.push_back(part_named(text)); }),
+             add(command, "--log-every", "T", "Between entries (default: --every-time, or a hundredth of the run)",
+                 amount_into(log.every.plain, log.every.amount, kOfTime)),
+         }) {
+      option->group("Analysis");
+    }
   }
 
   void add_forces_and_info() {
@@ -316,6 +360,8 @@ class CommandLine {
 };
 
 }  // namespace
+
+Request read_request(std::vector<std::string> words) { return CommandLine().read(std::move(words)); }
 
 std::vector<CommandHelp> command_help() { return CommandLine().help(); }
 

@@ -9,7 +9,7 @@ Start prepare_run(const RunSpec& spec) {
   const Description description = describe(spec);
   Demand demand{.bodies = description.has_model() ? description.bodies.value_or(0) : 0, .drawing = spec.drawing};
   find_device(spec.device, demand);
-  Scene scene = make_scene(description, spec.source);
+  Scene scene = make_scene(description, spec.source, spec.given.get());
   demand.bodies = scene.bodies.size();
   demand.float64 = scene.info.needs_float64();
   return {find_device(spec.device, demand), spec.threads, std::move(scene)};

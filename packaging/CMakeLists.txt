@@ -23,7 +23,7 @@ install(FILES ${here}/virial.bash RENAME virial DESTINATION ${CMAKE_INSTALL_DATA
 install(FILES ../assets/virial.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
 install(FILES ../assets/virial.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
 install(FILES ../README.md ../LICENSE DESTINATION ${docs})
-install(DIRECTORY ../docs DESTINATION ${docs})
+install(DIRECTORY ../docs ../examples DESTINATION ${docs})
 
 # The rest is for packages, which are made from Debian's libraries and carry their notices.
 install(FILES ../LICENSE RENAME copyright DESTINATION ${docs} COMPONENT notices EXCLUDE_FROM_ALL)

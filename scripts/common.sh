@@ -12,16 +12,22 @@ build_packages=(
   libglfw3-dev libglew-dev libglm-dev libegl-dev libpng-dev libdeflate-dev libimgui-dev libstb-dev libfreetype-dev
   libfontconfig-dev libegl-mesa0 libglx-mesa0 libgl1-mesa-dri fonts-inter ffmpeg
 )
+python_packages=(libdlpack-dev)
 # shellcheck disable=SC2034  # used by the scripts that source this
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev xvfb xauth xdotool python3-h5py python3-yt pocl-opencl-icd
-  fonts-dejavu-core fonts-droid-fallback)
+  fonts-dejavu-core fonts-droid-fallback "${python_packages[@]}" python3-dev pybind11-dev python3-pytest python3-matplotlib)
+
+missing_packages() {
+  local package
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || echo "$package"
+  done
+}
 
 # Installs whichever of the named Debian packages are missing.
 install_packages() {
-  local package missing=() as_root=()
-  for package in "$@"; do
-    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
-  done
+  local missing as_root=()
+  mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || as_root=(sudo)
   echo "Installing missing packages${as_root[*]:+ with sudo}: ${missing[*]}" >&2

@@ -6,6 +6,7 @@ pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5)
 
 add_library(virial_sim STATIC
+  analysis/bound_mass.cpp
   analysis/haloes.cpp
   analysis/power_spectrum.cpp
   analysis/structure.cpp
@@ -43,6 +44,7 @@ add_library(virial_sim STATIC
   integrate/box.cpp
   integrate/engine.cpp
   integrate/extrapolation.cpp
+  integrate/force_calculator.cpp
   integrate/gas_steps.cpp
   integrate/host_diagnostics.cpp
   integrate/planets/merging.cpp

@@ -12,6 +12,7 @@ add_executable(virial_tests
   app/simulation_thread_test.cpp
   app/stored_formats_test.cpp
   app/snapshot_readers_test.cpp
+  app/teaching_test.cpp
   app/view_test.cpp
   app/window/files_test.cpp
   app/window/panel_test.cpp
@@ -32,6 +33,7 @@ add_executable(virial_tests
   sim/gas_test.cpp
   sim/hdf5_layouts_test.cpp
   sim/integrator_test.cpp
+  sim/meddling_test.cpp
   sim/merging_test.cpp
   sim/models_test.cpp
   sim/own_softening_test.cpp
@@ -66,6 +68,15 @@ gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_
   PROPERTIES RUN_SERIAL TRUE)
 
 add_test(NAME Scripts.ChooseTheCudaCompiler COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda_choice)
+
+if(TARGET _core)
+  foreach(part analysis examples package)
+    add_test(NAME Python.${part} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+      COMMAND ${Python_EXECUTABLE} -B -m pytest -q tests/python/test_${part}.py)
+    set_tests_properties(Python.${part} PROPERTIES
+      ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;VIRIAL_PROGRAM=$<TARGET_FILE:virial>")
+  endforeach()
+endif()
 
 add_library(virial_driver_leaks OBJECT support/driver_leaks.cpp)
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")

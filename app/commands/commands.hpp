@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <glm/glm.hpp>
 #include <optional>
 
@@ -47,6 +48,26 @@ struct FilmOptions {
   [[nodiscard]] Look look_over(Look look) const;
 };
 
+/// A time as it was typed, with or without a unit.
+struct GivenTime {
+  std::optional<double> plain;
+  std::optional<Amount> amount;
+
+  [[nodiscard]] std::optional<double> in(const Units& units) const {
+    return amount ? units.convert(*amount, kOfTime) : plain;
+  }
+};
+
+/// What `run` measures as it goes.
+struct LogOptions {
+  std::filesystem::path summary;
+  std::filesystem::path profiles;
+  std::filesystem::path tracks;
+  std::vector<Part> parts;
+  std::vector<std::string> bodies;
+  GivenTime every;
+};
+
 /// The flags that are not part of a RunSpec. Each command reads its own.
 struct CommandOptions {
   bool json = false;
@@ -55,6 +76,8 @@ struct CommandOptions {
   std::optional<double> until;
   std::optional<Amount> until_amount;
   std::optional<std::uint64_t> every;
+  GivenTime every_time;
+  LogOptions log;
 
   std::optional<glm::ivec2> size;
   FilmOptions film;
@@ -71,6 +94,9 @@ struct CommandOptions {
   bool unequal_masses = false;
   bool scalar = false;
 };
+
+/// Until the user closes it, or `goes_on` says no.
+void show_window(const RunSpec& spec, const CommandOptions& options, const std::function<bool()>& goes_on);
 
 void open_window(const RunSpec& spec, const CommandOptions& options);
 void record(const RunSpec& spec, const CommandOptions& options);

@@ -19,8 +19,7 @@ std::string quoted_for_shell(const std::string& word) {
 
 }  // namespace
 
-void open_window(const RunSpec& spec, const CommandOptions& options) {
-  const Interrupt interrupt;
+void show_window(const RunSpec& spec, const CommandOptions& options, const std::function<bool()>& goes_on) {
   for (const std::string& source : options.playlist)
     describe({.source = source});  // not found out halfway through a talk
   try {
@@ -28,12 +27,17 @@ void open_window(const RunSpec& spec, const CommandOptions& options) {
                   {options.size, !options.no_interop, options.paused, settings_path()});
     print_notes(*window.status().info);
     if (!options.playlist.empty()) window.ui().present(options.playlist, !options.size);
-    while (!interrupt.token().stop_requested() && window.frame()) {
+    while (goes_on() && window.frame()) {
     }
   } catch (const render::NoDisplay& failure) {
     throw Error(fmt::format("{}.\nRecording needs none:\n  virial record {} -o film.mp4", failure.what(),
                             quoted_for_shell(spec.source)));
   }
+}
+
+void open_window(const RunSpec& spec, const CommandOptions& options) {
+  const Interrupt interrupt;
+  show_window(spec, options, [&] { return !interrupt.token().stop_requested(); });
 }
 
 }  // namespace virial::app

@@ -17,38 +17,13 @@
 namespace virial::app {
 namespace {
 
-void aim_at(Simulation& simulation, double end) {
-  Physics physics = simulation.physics();
-  physics.dt = std::copysign(physics.dt, end - simulation.time());
-  if (end + physics.dt == end || simulation.time() + physics.dt == simulation.time()) {
-    throw UsageError(
-        fmt::format("steps of {:g} are too small to go from time {:g} to {:g}", physics.dt, simulation.time(), end));
-  }
-  simulation.set_physics(physics);
-}
-
-void fit_to_box(CommandOptions& plan, const Gravity& gravity) {
-  if (!gravity.is_periodic() && !(plan.spectrum.empty() && plan.haloes.empty()))
-    throw UsageError("--spectrum and --haloes need a periodic box; give --boundary periodic");
-  if (plan.until_redshift && !gravity.expands())
-    throw UsageError("--until-redshift needs an expanding box: a cosmological source, with --boundary periodic");
-  if (!gravity.expands()) return;
-  if (plan.until_amount) throw UsageError("in an expanding box --until is a scale factor, and takes no unit");
-  if (plan.until_redshift) plan.until = 1 / (1 + *plan.until_redshift);
-  if (plan.until && !(*plan.until > 0 && is_finite(*plan.until)))
-    throw UsageError("the scale factor must be positive, and the redshift above -1");
-  if (plan.until && !gravity.cosmos.reaches(*plan.until))
-    throw UsageError(fmt::format("this universe recollapses before the scale factor {:g}", *plan.until));
-}
-
 void save_web(Run& run, const CommandOptions& plan) {
   if (plan.spectrum.empty() && plan.haloes.empty()) return;
   const Bodies bodies = run.simulation().bodies();
   const double box = run.simulation().physics().gravity.box;
   if (!plan.spectrum.empty()) {
     keep_inputs(plan.spectrum, run.info()->inputs);
-    const int side = std::clamp(2 * cube_side(bodies.size()), 16, 512);
-    write_spectrum_csv(plan.spectrum, power_spectrum(bodies, box, side),
+    write_spectrum_csv(plan.spectrum, power_spectrum(bodies, box, spectrum_side(bodies.size())),
                        linear_power(run.info()->description, bodies.time));
   }
   if (plan.haloes.empty()) return;
@@ -86,9 +61,7 @@ void run(const RunSpec& spec, const CommandOptions& options) {
   const Interrupt interrupt;
   Run run = start_run(spec);
   Simulation& simulation = run.simulation();
-  fit_to_box(plan, simulation.physics().gravity);
-  if (plan.until_amount) plan.until = run.info()->units.convert(*plan.until_amount, kOfTime);
-  if (plan.until) aim_at(simulation, *plan.until);
+  settle_end(run, plan);
 
   const Stopwatch stopwatch;
   const EnergyWatch watch = advance_or_save(run, plan, interrupt.token());

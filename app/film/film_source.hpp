@@ -23,6 +23,7 @@ class FilmSource {
   [[nodiscard]] virtual const SceneInfo& info() const = 0;
   [[nodiscard]] virtual const Look& look() const = 0;
   [[nodiscard]] virtual std::string device() const = 0;
+  [[nodiscard]] virtual double start() const { return 0; }
   /// Where the clock ends, if it does.
   [[nodiscard]] virtual std::optional<double> end() const = 0;
   /// Null unless the scene shows plots.
@@ -33,6 +34,9 @@ class FilmSource {
 
 /// Simulates. Without a count, a built-in scene gets more bodies on a GPU.
 std::unique_ptr<FilmSource> make_simulated_source(RunSpec spec, bool allow_interop, bool measures);
+
+/// Goes on with a run from where it is. The overrides are of how it is shown.
+std::unique_ptr<FilmSource> make_borrowed_source(Run& run, std::span<const Override> overrides, bool measures);
 
 /// Interpolates between snapshots, which are spread over `seconds`. A folder stands for the files in it.
 std::unique_ptr<FilmSource> make_snapshot_source(const std::vector<std::string>& sources, const RunSpec& spec,

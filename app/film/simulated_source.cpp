@@ -5,7 +5,9 @@
 #include "app/live/measures.hpp"
 #include "app/start_run.hpp"
 #include "app/twin.hpp"
+#include "app/view/camera_path.hpp"
 #include "common/errors.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/devices.hpp"
 #include "sim/scene/scene_file.hpp"
 
@@ -20,14 +22,36 @@ bool shows_plots(const Description& scene) {
 
 class SimulatedSource final : public FilmSource {
  public:
-  SimulatedSource(const Start& start, const std::string& source, bool allow_interop, bool measures)
-      : run_(start.run()),
-        twin_(Twin::of(start, source)),
-        appearance_(appearance_of(run_.simulation(), fit_scales(start.scene.bodies, start.scene.info))),
-        writer_(writer_for(start.device, allow_interop)),
-        framing_(frame_bodies(start.scene.bodies, start.scene.info.description.look)),
+  SimulatedSource(Run& run, const Bodies& bodies, bool allow_interop, bool measures)
+      : run_(run),
+        info_(*run.info()),
+        start_(run.progress().seconds),
+        appearance_(appearance_of(run_.simulation(), fit_scales(bodies, info_))),
+        writer_(writer_for(run.simulation().device(), allow_interop)),
+        framing_(frame_bodies(bodies, *run.progress().look)),
         first_origin_(run_.simulation().frame().origin) {
-    if (measures || shows_plots(info().description)) measures_.emplace();
+    if (measures || shows_plots(info_.description)) measures_.emplace();
+  }
+
+  void own(std::unique_ptr<Run> run, std::optional<Twin> twin) {
+    owned_ = std::move(run);
+    twin_ = std::move(twin);
+  }
+
+  /// A camera that is changed stands still, and a look that is changed stays.
+  void show_with(std::span<const Override> overrides) {
+    if (overrides.empty()) return;
+    Description& scene = info_.description;
+    scene.look = look();
+    const auto any_under = [&](const char* table) {
+      return std::ranges::any_of(overrides,
+                                 [&](const Override& change) { return plain_spelling(change.key).starts_with(table); });
+    };
+    if (any_under("camera") && !scene.path.empty()) scene.camera = pose_on_path(std::exchange(scene.path, {}), start_);
+    scene = overridden(scene, overrides, "the picture");
+    keeps_look_ = any_under("look");
+    if (scene.look.has_plots()) measures_.emplace();
+    observer_.follow = scene.follow;
   }
 
   void show(double seconds, SceneView& view, const std::stop_token& stop) override {
@@ -59,8 +83,11 @@ class SimulatedSource final : public FilmSource {
 
   void save(const std::filesystem::path& path) override { run_.save(path); }
 
-  [[nodiscard]] const SceneInfo& info() const override { return *run_.info(); }
-  [[nodiscard]] const Look& look() const override { return *run_.progress().look; }
+  [[nodiscard]] const SceneInfo& info() const override { return info_; }
+  [[nodiscard]] double start() const override { return start_; }
+  [[nodiscard]] const Look& look() const override {
+    return keeps_look_ ? info_.description.look : *run_.progress().look;
+  }
   [[nodiscard]] std::string device() const override { return run_.simulation().device().id; }
 
   [[nodiscard]] std::shared_ptr<const Plots> plots() const override { return measures_ ? measures_->plots : nullptr; }
@@ -151,7 +178,11 @@ class SimulatedSource final : public FilmSource {
     }
   }
 
-  Run run_;
+  std::unique_ptr<Run> owned_;
+  Run& run_;
+  SceneInfo info_;
+  double start_;
+  bool keeps_look_ = false;
   std::optional<Twin> twin_;
   std::optional<Measures> measures_;
   double measured_at_ = 0;
@@ -176,7 +207,16 @@ std::unique_ptr<FilmSource> make_simulated_source(RunSpec spec, bool allow_inter
   }
   const Start start = prepare_run(spec);
   print_notes(start.scene.info);
-  return std::make_unique<SimulatedSource>(start, spec.source, allow_interop, measures);
+  auto run = std::make_unique<Run>(start.run());
+  auto source = std::make_unique<SimulatedSource>(*run, start.scene.bodies, allow_interop, measures);
+  source->own(std::move(run), Twin::of(start, spec.source));
+  return source;
+}
+
+std::unique_ptr<FilmSource> make_borrowed_source(Run& run, std::span<const Override> overrides, bool measures) {
+  auto source = std::make_unique<SimulatedSource>(run, run.simulation().bodies(), true, measures);
+  source->show_with(overrides);
+  return source;
 }
 
 }  // namespace virial::app

@@ -68,7 +68,7 @@ Instant Observer::capture(Run& run, const Appearance& appearance, float* vertice
                   motion_of_markers(simulation, appearance),
                   std::exchange(footprints_, {})};
   instant.gravity = simulation.physics().gravity.constant;
-  instant.followed = quarry_.find(run.info()->description.follow, simulation.constants(),
+  instant.followed = quarry_.find(follow.value_or(run.info()->description.follow), simulation.constants(),
                                   [&](std::span<const std::uint32_t> some) { return simulation.motion_of(some); });
   if (appearance.has_live_gas()) {
     const Scales& scales = appearance.scales;

@@ -60,6 +60,8 @@ class Observer {
   Instant capture(Run& run, const Appearance& appearance, float* vertices, bool with_velocities,
                   std::optional<std::uint32_t> tracked = {}, double done = 0);
 
+  std::optional<std::string> follow;  ///< in place of the scene's
+
  private:
   std::vector<Footprint> footprints_;
   Quarry quarry_;

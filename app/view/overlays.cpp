@@ -158,7 +158,7 @@ void Overlays::draw_plots(const Look& look) {
         layout_.place({std::min(all.x, std::max(1.45F * height, 18 * em_)), height}, anchor(1, 0));
     if (!box) return;
     canvas_.fill(glm::round(box->low), glm::round(box->high), {0.02, 0.03, 0.06, 0.8});
-    paint(*plot, pen, *box, std::clamp(height / 17, 9.0F, 1.3F * em_));
+    paint(*plot, pen, *box, std::clamp(height / 15, 9.0F, 1.4F * em_));
   }
 }
 

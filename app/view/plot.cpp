@@ -91,7 +91,7 @@ void Plot::fit(const Plot* earlier) {
       }
     }
     const bool goes_on = earlier != nullptr && (earlier->*axis).label == mine.label;
-    mine = goes_on ? earlier->*axis : Axis{mine.label, mine.logarithmic};
+    if (goes_on) mine = earlier->*axis;
     widen(mine, low, high);
   }
 }

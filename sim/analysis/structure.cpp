@@ -178,6 +178,17 @@ std::vector<double> circular_speeds(const Bodies& bodies, const Gravity& gravity
   return speeds;
 }
 
+Structure::Structure(const Bodies& bodies, const Gravity& gravity, std::size_t count, std::vector<double> edges) {
+  const Centre centre = find_centre(bodies);
+  const Vec3 axis = spin_axis(bodies, centre);
+  if (edges.empty()) edges = even_edges(bodies, centre.position, count);
+  shells = radial_profile(bodies, centre, axis, edges);
+  std::vector<double> radii(shells.size());
+  std::ranges::transform(shells, radii.begin(), &Shell::radius);
+  circular_speeds = virial::circular_speeds(subsample(bodies, 100'000, 1), {gravity.constant, gravity.softening},
+                                            centre.position, axis, radii);
+}
+
 double bar_strength(const Bodies& bodies, const Vec3& centre, const Vec3& axis) {
   constexpr std::size_t kRings = 10;
   const auto sorted = by_distance(bodies, centre, axis);

@@ -40,6 +40,14 @@ std::vector<Shell> radial_profile(const Bodies& bodies, const Centre& centre, co
 /// For shells that share the inner nineteen in twenty of the bodies equally.
 std::vector<double> even_edges(const Bodies& bodies, const Vec3& centre, std::size_t shells);
 
+/// Shells of equal counts, or between `edges`, round the densest place and the axis of spin.
+struct Structure {
+  Structure(const Bodies& bodies, const Gravity& gravity, std::size_t count, std::vector<double> edges = {});
+
+  std::vector<Shell> shells;
+  std::vector<double> circular_speeds;  ///< at their radii, from these bodies' gravity alone
+};
+
 /// The speeds that would balance gravity on rings round an axis, from direct sums. Fixed fields count too.
 std::vector<double> circular_speeds(const Bodies& bodies, const Gravity& gravity, const Vec3& centre, const Vec3& axis,
                                     std::span<const double> radii);

@@ -7,14 +7,17 @@ namespace virial {
 
 Extent::Extent(std::span<const Vec3> points) {
   if (points.empty()) return;
-  constexpr std::size_t kMostSamples = 16381;  // a prime, so that the sample does not fall in step with a lattice
   const std::size_t count = std::min(points.size(), kMostSamples);
   std::vector<Vec3> sample(count);
   for (std::size_t i = 0; i < count; ++i) sample[i] = points[i * points.size() / count];
 
   for (int axis = 0; axis < 3; ++axis) {
-    std::ranges::sort(sample, {}, [axis](const Vec3& point) { return point[axis]; });
-    centre_[axis] = std::midpoint(sample[count / 4][axis], sample[count - 1 - count / 4][axis]);
+    const auto ranked = [&](std::size_t rank) {
+      std::ranges::nth_element(sample, sample.begin() + static_cast<std::ptrdiff_t>(rank), {},
+                               [axis](const Vec3& point) { return point[axis]; });
+      return sample[rank][axis];
+    };
+    centre_[axis] = std::midpoint(ranked(count / 4), ranked(count - 1 - count / 4));
   }
   for (const Vec3& point : sample) {
     if (point != centre_) sorted_distances_.push_back(norm(point - centre_));

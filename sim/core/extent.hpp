@@ -11,6 +11,9 @@ namespace virial {
 /// cheap.
 class Extent {
  public:
+  static constexpr std::size_t kMostSamples =
+      16381;  // a prime, so that the sample does not fall in step with a lattice
+
   explicit Extent(std::span<const Vec3> points);
 
   /// Midway between the quartiles along each axis, which also falls between two like clumps.

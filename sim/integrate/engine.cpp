@@ -27,10 +27,10 @@ std::vector<unsigned> classes_of(const std::vector<double>& softenings) {
 
 }  // namespace
 
-Engine::Engine(std::unique_ptr<Context> context, const Bodies& bodies, const ForceMethod& method,
+Engine::Engine(std::unique_ptr<Context> context, unsigned count, const ForceMethod& method,
                std::vector<MakeTerm> makers)
     : context_(std::move(context)),
-      store_(*context_, static_cast<unsigned>(bodies.size())),
+      store_(*context_, count),
       transfer_(store_),
       tree_(store_),
       failed_(*context_, 1),
@@ -38,6 +38,11 @@ Engine::Engine(std::unique_ptr<Context> context, const Bodies& bodies, const For
       method_(method) {
   store_.require(kPositionAndMass);
   store_.require(kVelocity);
+}
+
+Engine::Engine(std::unique_ptr<Context> context, const Bodies& bodies, const ForceMethod& method,
+               std::vector<MakeTerm> makers)
+    : Engine(std::move(context), static_cast<unsigned>(bodies.size()), method, std::move(makers)) {
   if (method.own_softening) {
     store_.require(kSoftening);
     store_.require(kSofteningClass);

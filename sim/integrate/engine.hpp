@@ -21,6 +21,10 @@ class Engine {
   Engine(std::unique_ptr<Context> context, const Bodies& bodies, const ForceMethod& method,
          std::vector<MakeTerm> makers = all_terms());
 
+  /// For bodies that a kernel is yet to write, with one softening and no gas.
+  Engine(std::unique_ptr<Context> context, unsigned count, const ForceMethod& method,
+         std::vector<MakeTerm> makers = all_terms());
+
   /// If one of these throws, nothing has changed but the field, which must be evaluated anew in any case.
   void use(const ForceMethod& method);
   void add(const Bodies& newcomers, const ForceMethod& method);

@@ -12,16 +12,20 @@
 
 namespace virial {
 
-// The solvers' measured crossovers; docs/physics.md lists them. Whoever asks for double precision wants more
-// than a truncated series gives.
 ForceMethod resolve(ForceMethod method, const Device& device, const Bodies& bodies, std::size_t massive) {
   method.own_softening = method.own_softening && !bodies.softening.empty();
+  return choose_solver(method, device, bodies.size(), massive);
+}
+
+// The solvers' measured crossovers; docs/physics.md lists them. Whoever asks for double precision wants more
+// than a truncated series gives.
+ForceMethod choose_solver(ForceMethod method, const Device& device, std::size_t count, std::size_t massive) {
   if (method.boundary == Boundary::periodic) method.solver = Solver::fmm;
   if (method.solver != Solver::automatic) return method;
   std::array crossovers{2'800U, 3'500U, 9'000U};
   if (device.is_gpu) crossovers = {35'000, 39'000, 53'000};
   // Tracers cost a direct sum less than they cost the tree.
-  const bool many = std::min(bodies.size(), 4 * massive) >= crossovers.at(static_cast<std::size_t>(method.accuracy));
+  const bool many = std::min(count, 4 * massive) >= crossovers.at(static_cast<std::size_t>(method.accuracy));
   method.solver = many && method.precision == Precision::float32 ? Solver::fmm : Solver::direct;
   return method;
 }

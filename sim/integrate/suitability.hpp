@@ -11,6 +11,8 @@ namespace virial {
 /// With a solver in place of `automatic`.
 ForceMethod resolve(ForceMethod method, const Device& device, const Bodies& bodies, std::size_t massive);
 
+ForceMethod choose_solver(ForceMethod method, const Device& device, std::size_t count, std::size_t massive);
+
 /// Each throws what stands in the way of a run.
 void validate_for(const Physics& physics, const Device& device, std::size_t massive);
 void check_gas(const Bodies& bodies);

@@ -17,4 +17,7 @@ std::function<double(double)> linear_power(const Description& scene, double scal
 /// In ln(a), for a lattice of this side.
 double usual_cosmic_step(double side);
 
+/// Of the grid on which the spectrum of so many bodies is measured in full.
+inline int spectrum_side(std::size_t count) { return std::clamp(2 * cube_side(count), 16, 512); }
+
 }  // namespace virial

@@ -38,6 +38,19 @@ Description rest_of_scene(const Checkpoint& state) {
   return rest;
 }
 
+/// And completes what is saved with them.
+Bodies take_bodies(Checkpoint& state) {
+  Bodies bodies = *state.constants;
+  bodies.time = state.time;
+  bodies.position = std::move(state.position);
+  bodies.velocity = std::move(state.velocity);
+  if (!state.gas.empty()) update_gas(bodies, std::move(state.gas));
+  state.run.units = state.progress.info->units;
+  if (state.run.physics.gravity.expands())
+    state.run.units.cosmic = {state.run.units.cosmic.hubble, state.time, std::sqrt(state.time)};
+  return bodies;
+}
+
 Bodies edited(Bodies bodies, const BodyEdit& edit) {
   const std::size_t body = body_named(bodies, edit.body);
   bodies.mass[body] = edit.mass.value_or(bodies.mass[body]);
@@ -148,15 +161,22 @@ void Run::restore(const Checkpoint& state, const std::optional<Device>& elsewher
   progress_ = state.progress;
 }
 
+Given Run::as_source() {
+  Checkpoint state = checkpoint();
+  const Gravity& gravity = state.run.physics.gravity;
+  auto file = std::make_shared<BodyFile>(
+      BodyFile{.bodies = take_bodies(state), .gravity = gravity.constant, .box = gravity.box});
+  file->saved = state.run;
+  file->units = state.run.units;
+  Given given{file};
+  apply_sequel(sequel_as_text(rest_of_scene(state), "bodies"), "bodies", given.scene);
+  given.scene.title = info()->description.title;
+  given.scene.follow = info()->description.follow;
+  return given;
+}
+
 void Run::save(const std::filesystem::path& path, Checkpoint state) {
-  Bodies bodies = *state.constants;
-  bodies.time = state.time;
-  bodies.position = std::move(state.position);
-  bodies.velocity = std::move(state.velocity);
-  if (!state.gas.empty()) update_gas(bodies, std::move(state.gas));
-  state.run.units = state.progress.info->units;
-  if (state.run.physics.gravity.expands())
-    state.run.units.cosmic = {state.run.units.cosmic.hubble, state.time, std::sqrt(state.time)};
+  const Bodies bodies = take_bodies(state);
   if (const Description rest = rest_of_scene(state);
       !rest.events.empty() || !rest.cues.empty() || !rest.captions.empty())
     state.run.sequel = sequel_as_text(rest, path);

@@ -34,6 +34,9 @@ class Run {
   Checkpoint checkpoint();
   void restore(const Checkpoint& state, const std::optional<Device>& elsewhere = {});
 
+  /// For another run to start from, with what is left of the scene.
+  Given as_source();
+
   /// In the format that the extension names.
   void save(const std::filesystem::path& path) { save(path, checkpoint()); }
   static void save(const std::filesystem::path& path, Checkpoint state);

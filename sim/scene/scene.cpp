@@ -59,14 +59,16 @@ void try_controls(const Description& scene, const std::string& source) {
 /// Turns a description into bodies.
 class Assembly {
  public:
-  Assembly(const Description& description, std::string source)
+  Assembly(const Description& description, std::string source, const Given* given)
       : source_(std::move(source)), parts_(description.components), files_(parts_.size()) {
     scene_.info.description = description;
     scene_.info.units = description.units;
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (parts_[i].model != Model::file) continue;
       const bool sets_units = i == 0 && description.units == Units();
-      files_[i] = read_component(parts_[i], sets_units ? nullptr : &scene_.info.units, description.converts());
+      files_[i] = given != nullptr && i == 0
+                      ? *given->file
+                      : read_component(parts_[i], sets_units ? nullptr : &scene_.info.units, description.converts());
       if (sets_units) scene_.info.units = files_[i].units;
       std::ranges::copy(files_[i].notes, std::back_inserter(scene_.info.notes));
       std::ranges::copy(files_[i].notes_if_open, std::back_inserter(notes_if_open_));
@@ -359,7 +361,9 @@ bool SceneInfo::needs_float64() const {
 
 Description describe(const RunSpec& spec) {
   validate(spec.physics.over(Physics()));
-  Description description = read_source(spec.source, spec.overrides);
+  Description description = !spec.given              ? read_source(spec.source, spec.overrides)
+                            : spec.overrides.empty() ? spec.given->scene
+                                                     : overridden(spec.given->scene, spec.overrides, spec.source);
   try_controls(description, spec.source);
   if (spec.bodies) {
     description.bodies = spec.bodies;
@@ -376,8 +380,8 @@ Description describe(const RunSpec& spec) {
   return description;
 }
 
-Scene make_scene(const Description& description, const std::string& source) {
-  Scene scene = Assembly(description, source).finish();
+Scene make_scene(const Description& description, const std::string& source, const Given* given) {
+  Scene scene = Assembly(description, source, given).finish();
   if (find_built_in_scene(source) != nullptr) scene.info.format = "built-in scene";
   if (is_scene_file(source)) scene.info.format = "scene file";
   return scene;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,14 @@
 #include "sim/scene/encounter.hpp"
 
 namespace virial {
+
+struct BodyFile;
+
+/// A source that is in memory. The scene's one component stands for the file.
+struct Given {
+  std::shared_ptr<const BodyFile> file;
+  Description scene{.components = {{.model = Model::file, .file = "bodies"}}};
+};
 
 /// A source, and what the flags and the panel override in it.
 struct RunSpec {
@@ -27,7 +36,8 @@ struct RunSpec {
   std::string device = "auto";
   int threads = 0;  ///< 0 is all
   DrawingMemory drawing;
-  std::vector<Override> overrides;  ///< of the scene's keys, before all the above
+  std::vector<Override> overrides;     ///< of the scene's keys, before all the above
+  std::shared_ptr<const Given> given;  ///< the source is then only a name for it
 
   bool operator==(const RunSpec&) const = default;
 };
@@ -60,7 +70,7 @@ struct Scene {
 Description describe(const RunSpec& spec);
 
 /// Makes the bodies of what describe() gave for `source`.
-Scene make_scene(const Description& description, const std::string& source);
-inline Scene load_scene(const RunSpec& spec) { return make_scene(describe(spec), spec.source); }
+Scene make_scene(const Description& description, const std::string& source, const Given* given = nullptr);
+inline Scene load_scene(const RunSpec& spec) { return make_scene(describe(spec), spec.source, spec.given.get()); }
 
 }  // namespace virial

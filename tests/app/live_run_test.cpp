@@ -134,6 +134,76 @@ TEST_P(Live, DeliberateChangesRestartTheEnergyError) {
   EXPECT_EQ(error_after([&] { run.throw_in(kCluster); }), 0);
 }
 
+TEST_P(Live, EditsAndNewCountsAreUndoneAndReplayedByATake) {
+  LiveRun& run = start({.source = "collision", .bodies = 1500});
+  step(2);
+  run.edit({.body = "id 7", .mass = 3e9, .velocity = Vec3{0.1, 0, 0}});
+  const Bodies edited = bodies();
+  EXPECT_EQ(edited.mass[7], 3e9);
+  run.resample(2500);
+  step(1);
+  EXPECT_EQ(run.state().bodies(), 2500);
+  run.rewind(run.state().marks->back().id);
+  EXPECT_TRUE(bodies() == edited);
+
+  run.resample(900);
+  run.edit({.body = handle_of(bodies(), 5), .remove = true});
+  change([](RunSpec& spec) { spec.physics.weightless = {part_named("2 halo")}; });
+  step(3);
+  EXPECT_THAT([&] { run.edit({.body = "Vulcan"}); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("no body is called 'Vulcan'")));
+  write_scene_file(folder / "take.toml", run.take());
+  report_of({"run", folder / "take.toml", "--device", device().id, "-o", folder / "replay.hdf5"});
+  EXPECT_EQ(bodies().size(), 899);
+  EXPECT_TRUE(read_body_file(folder / "replay.hdf5").bodies == bodies());
+}
+
+TEST_P(Live, ATwinKeepsItsDifferenceThroughChangesAndRewinds) {
+  const std::string scene = folder.write("pair.toml", R"(
+physics = { dt = 0.25, gravity = 0 }
+component = [{ model = "body", velocity = [1, 0, 0] }]
+comparison = { key = "component.velocity", value = [0, 2, 0] })");
+  LiveRun& run = start({.source = scene});
+  const auto twin = [&] {
+    std::array<float, 6> vertices{};
+    return run.capture(vertices.data(), false, {}, 0, &vertices[3]).twin->markers.at(0).position;
+  };
+  step(2);
+  run.keep_checkpoint();
+  change([](RunSpec& spec) { spec.physics.dt = 1; });
+  step(3);
+  EXPECT_EQ(twin(), (Vec3{0, 7, 0}));
+  EXPECT_EQ(bodies().position[0], (Vec3{3.5, 0, 0}));
+  run.rewind(run.state().marks->front().id);
+  EXPECT_EQ(twin(), (Vec3{0, 1, 0}));
+}
+
+TEST_P(Live, FarOutOnlyTheVisibleMattersRotationFallsAsKeplers) {
+  LiveRun& run = start({.source = "dark-matter", .bodies = 20'000});
+  run.measure({});
+  const app::Plot with_halo = run.state().plots->front();
+  const glm::dvec2 visible = with_halo.curves.at(1).points.back();
+  EXPECT_NEAR(visible.y / std::sqrt(4.30091e-6 * 4.3e10 / visible.x), 1, 0.05);
+  EXPECT_GT(with_halo.curves[0].points.back().y, 3 * visible.y);
+
+  change([](RunSpec& spec) { spec.physics.weightless = {part_named("halo")}; });
+  run.measure({});
+  const app::Plot without = run.state().plots->front();
+  EXPECT_EQ(without.curves[0].points, without.curves[1].points);
+  EXPECT_EQ(without.y.high, with_halo.y.high);
+  write_plot_csv(folder / "plot.csv", without);
+  EXPECT_THAT(read_file(folder / "plot.csv"),
+              testing::StartsWith(R"csv("Radius (kpc)","all matter (km/s)","visible matter (km/s)",)csv"));
+}
+
+TEST(Take, CaptionsWaitForAPause) {
+  const app::Journal journal{app::ViewSample{}, app::ViewSample{.step = 60, .waited = 1, .seconds = 1},
+                             app::ViewSample{.step = 60, .waited = 5, .held = true, .seconds = 1}};
+  const std::vector<Caption> captions =
+      app::as_take({.captions = {{"over", 0, 0.5}, {"up", 0.5, 2}, {"to come", 3, 4}}}, journal, 60).captions;
+  EXPECT_THAT(captions, testing::ElementsAre(Caption{"over", 0, 0.5}, Caption{"up", 0.5, 7}, Caption{"to come", 8, 9}));
+}
+
 TEST_P(Live, TheSurveyMatchesPlummersSphere) {
   LiveRun& run = start({.source = "plummer", .bodies = 40'000});
   run.measure({});
@@ -141,8 +211,8 @@ TEST_P(Live, TheSurveyMatchesPlummersSphere) {
   EXPECT_NEAR(survey.lagrangian_radii[0], 0.30868, 0.02);
   EXPECT_NEAR(survey.lagrangian_radii[1], 0.76857, 0.03);
   EXPECT_NEAR(survey.lagrangian_radii[2], 2.18367, 0.12);
-  ASSERT_FALSE(survey.rotation_curve.empty());
-  for (const app::RotationPoint& point : survey.rotation_curve) EXPECT_LT(std::abs(point.rotation), 0.1);
+  ASSERT_FALSE(survey.rings.empty());
+  for (const Shell& point : survey.rings) EXPECT_LT(std::abs(point.rotation), 0.1);
 }
 
 TEST_P(Live, TheSurveyFindsAGalaxysAxisAndRotation) {
@@ -150,9 +220,15 @@ TEST_P(Live, TheSurveyFindsAGalaxysAxisAndRotation) {
   run.measure({});
   const app::Survey survey = *run.state().survey;
   EXPECT_GT(dot(survey.spin_axis, {std::sqrt(0.75), 0.5, 0}), 0.99);  // tipped by 90 degrees, then turned by 120
-  const app::RotationPoint outer = survey.rotation_curve.at(10);
-  EXPECT_NEAR(outer.circular * 977.8, 240, 20);  // km/s, from the 1.34e11 solar masses within 10 kpc
-  EXPECT_NEAR(outer.rotation / outer.circular, 0.95, 0.1);
+  const app::Plot plot = run.state().plots->front();
+  const auto speed_at = [&](std::size_t curve, double radius) {
+    return std::ranges::min(plot.curves.at(curve).points, {},
+                            [&](glm::dvec2 point) { return std::abs(point.x - radius); })
+        .y;
+  };
+  EXPECT_NEAR(speed_at(0, 10), 240, 20);  // km/s, from the 1.34e11 solar masses within 10 kpc
+  EXPECT_NEAR(speed_at(2, 10) / speed_at(0, 10), 0.95, 0.1);
+  EXPECT_GE(plot.x.high, 40);
 }
 
 TEST_P(Live, ALargeStepIsWarnedOfAndTheSuggestionHoldsTheEnergy) {

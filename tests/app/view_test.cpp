@@ -92,7 +92,7 @@ TEST(CameraRig, LooksAlongOrAcrossAnAxisAndAroundItsEye) {
 
     CameraRig rig;
     rig.jump_to(any_pose());
-    const auto eye = [&] { return rig.pose().target + kEyeDistance * rig.pose().radius * EyeAxes(rig.pose()).back; };
+    const auto eye = [&] { return rig.pose().target + eye_distance(rig.pose()) * EyeAxes(rig.pose()).back; };
     const Vec3 before = eye();
     rig.look_around({0.3, -0.2});
     RC_ASSERT(norm(eye() - before) < 1e-8);

@@ -47,9 +47,11 @@ TEST_F(SceneFile, EveryBuiltInSceneReadsBackEqual) {
     EXPECT_GE(scene.description.path.size(), 2) << scene.name;
     names.push_back(scene.name);
   }
-  EXPECT_THAT(names, ElementsAre("collision", "gas-merger", "antennae", "milky-way-andromeda", "spiral", "gas-spiral",
-                                 "cosmic-web", "ring", "plummer", "cold-collapse", "evrard", "stream", "solar-system",
-                                 "asteroid-belt", "trojans", "shepherd-moon", "figure-eight", "pythagorean"));
+  EXPECT_THAT(names,
+              ElementsAre("collision", "gas-merger", "antennae", "milky-way-andromeda", "spiral", "gas-spiral",
+                          "cosmic-web", "ring", "plummer", "cold-collapse", "evrard", "stream", "solar-system",
+                          "asteroid-belt", "trojans", "shepherd-moon", "figure-eight", "pythagorean", "dark-matter",
+                          "prograde-retrograde", "lagrange-points", "tidal-streams", "growing-web"));
 }
 
 TEST_F(SceneFile, AnyNumbersAndTextReadBackExactly) {
@@ -67,6 +69,77 @@ TEST_F(SceneFile, AnyNumbersAndTextReadBackExactly) {
     RC_ASSERT(read_scene_file(folder / "any.toml") == scene);
   });
   EXPECT_THAT(read_file(folder / "any.toml"), HasSubstr("file = \"in side/a.csv\""));
+}
+
+TEST_F(SceneFile, WhatALessonHasReadsBackEqual) {
+  const Description scene = load(kCluster + R"(
+[camera]
+follow = "Center"
+fov = 60
+[look]
+part = [{ of = "1 Star", colour = "cyan", brightness = 2 }, { of = 2, hide = true }]
+turn_with = "id 3"
+[[event]]
+seconds = 2
+look = { part = [], turn_with = "", plots = ["Virial ratio"] }
+[[event]]
+step = 5
+resample = 0.5
+weightless = "halo"
+edit = { body = "id 1", position = [1, 2, 3], remove = true }
+[[caption]]
+text = "M☉ 星系"
+from = 1
+[comparison]
+key = "physics.solver"
+value = "direct"
+)",
+                                 {.bodies = 10})
+                                .info.description;
+  EXPECT_EQ(scene.follow, "centre");
+  EXPECT_THAT(scene.look.parts,
+              ElementsAre(PartLook{{0, BodyType::star}, Paint::cyan, 2}, PartLook{.of = {1}, .hide = true}));
+  EXPECT_TRUE(scene.cues.at(0).look.parts.empty() && scene.cues[0].look.has_plots() && !scene.cues[0].look.has_frame());
+  write_scene_file(folder / "copy.toml", scene);
+  EXPECT_TRUE(read_scene_file(folder / "copy.toml") == scene);
+
+  expect_refusal(kCluster + "[[event]]\nseconds = 1\ndt = 2\n", "a look and nothing else");
+  expect_refusal(kCluster + "[[caption]]\nfrom = 2\nto = 1\n", "must end after it begins");
+  expect_refusal(kCluster + "[[slider]]\nkey = \"physics.softning\"\n",
+                 "slider, as overridden: unknown key physics.softning");
+  expect_refusal(kCluster + "[look.part]\nof = \"dust\"\n", "'dust' is not a component's number");
+}
+
+TEST_F(SceneFile, AnyKeyCanBeOverridden) {
+  const auto with = [](const char* source, std::initializer_list<const char*> texts) {
+    RunSpec spec{.source = source};
+    for (const char* text : texts) spec.overrides.push_back(parse_override(text));
+    return describe(spec);
+  };
+  const Description scene =
+      with("collision", {"Orbit.Pericentre = 20000 pc", "component.2.mass=1e11", "title=No. #1, = 2", "look.hide=[]",
+                         "caption.1.text=Hi", "component.3.model=body", "component.3.position=1, 2, 3"});
+  EXPECT_DOUBLE_EQ(scene.orbit.value_or(Orbit()).pericentre, 20);
+  EXPECT_EQ(scene.components[1].mass, 1e11);
+  EXPECT_EQ(scene.components.at(2).placement.position, (Vec3{1, 2, 3}));
+  EXPECT_EQ(scene.title, "No. #1, = 2");
+  EXPECT_EQ(scene.captions.at(0).text, "Hi");
+  EXPECT_TRUE(scene.look.shows(BodyType::halo));
+  EXPECT_EQ(with("solar-system", {"component.jupiter.mass=0.1"}).components[5].mass, 0.1);
+  EXPECT_DOUBLE_EQ(with("cosmic-web", {"cosmology.omega_matter=0.75"}).cosmology.value_or(Cosmology()).lambda, 0.25);
+  for (const auto& fault : {std::pair("component.mass=1", "a number from 1 to 2"),
+                            {"component.7.mass=1", "no '7'"},
+                            {"physics.dt=fast", "physics.dt must be a number"},
+                            {"physics", "like orbit.pericentre=20"},
+                            {"title.x.y=1", "no 'x'"}})
+    EXPECT_THAT([&] { with("collision", {fault.first}); }, testing::ThrowsMessage<Error>(HasSubstr(fault.second)));
+}
+
+TEST_F(SceneFile, NoWordIsOfferedUnlessOneIsNear) {
+  expect_refusal(kCluster + "[orbit]\nbanana = 1\n",
+                 "unknown key orbit.banana; valid here are eccentricity, pericentre, separation");
+  EXPECT_THAT([&] { load("[[component]]\nmodel = \"teapot\"\n"); },
+              testing::ThrowsMessage<Error>(testing::EndsWith("\"universe\"")));
 }
 
 TEST_F(SceneFile, FaultsAreNamedWithTheirLineAndTheNearestWord) {

@@ -126,4 +126,9 @@ std::unique_ptr<Context> make_context(const Device& device) { return std::make_u
 
 cudaStream_t stream_of(Context& context) { return dynamic_cast<CudaContext&>(context).stream(); }
 
+void wait_for_all(const Device& device) {
+  check(cudaSetDevice(device.index), "select the device");
+  check(cudaDeviceSynchronize(), "finish the work of other libraries");
+}
+
 }  // namespace virial::cuda

@@ -11,4 +11,7 @@ std::vector<Device> list_devices();
 
 std::unique_ptr<Context> make_context(const Device& device);
 
+/// For what other libraries in this process have queued.
+void wait_for_all(const Device& device);
+
 }  // namespace virial::cuda

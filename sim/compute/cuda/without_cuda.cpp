@@ -14,6 +14,8 @@ std::vector<Device> list_devices() {
 
 std::unique_ptr<Context> make_context(const Device& /*device*/) { throw Error(kReason); }
 
+void wait_for_all(const Device& /*device*/) { throw Error(kReason); }
+
 std::unique_ptr<PairSums> make_pair_sums(Context& /*context*/, unsigned /*count*/, Precision /*precision*/) {
   throw Error(kReason);
 }

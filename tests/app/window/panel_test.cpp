@@ -21,6 +21,9 @@ TEST_P(WindowPanel, ThePanelChangesStepSizeCountSofteningAndScene) {
   EXPECT_DOUBLE_EQ(slid.time, 0.25 + slid.physics.dt);
 
   type_into("Bodies", "1.2k");
+  EXPECT_EQ(wait_until([](auto& now) { return now.bodies() == 1200; }).time, slid.time);
+  click("Start again with this many");
+  wait_until([](auto& now) { return now.steps == 0; });
   click("Physics");
   type_into("Softening", "0,5");
   EXPECT_EQ(step_once().physics.gravity.softening, 0.5);
@@ -31,6 +34,7 @@ TEST_P(WindowPanel, ThePanelChangesStepSizeCountSofteningAndScene) {
   EXPECT_LT(wait_until([](auto& now) { return now.bodies() != 1200; }).bodies(), 5000);
 
   click("Scene");
+  click("Galaxies");
   click("collision");
   EXPECT_EQ(wait_until([](auto& now) { return now.spec.source == "collision"; }).physics.dt, 0.5);
   step_once();
@@ -162,9 +166,76 @@ TEST_P(WindowPanel, ThePanelAnswersDuringALongPass) {
 TEST_P(WindowPanel, ASceneOpenedAfterAFewBodiesGetsACountForThisMachine) {
   open({.source = "figure-eight"});
   click("Scene");
+  click("Galaxies");
   click("spiral");
   const RunStatus opened = wait_until([](auto& now) { return now.spec.source == "spiral"; });
   EXPECT_EQ(opened.spec.bodies, opened.bodies());
+}
+
+TEST_P(WindowPanel, ABodyIsEditedDraggedAndDeletedAndAPlanetAdded) {
+  open({.source = "solar-system"});
+  const auto mars = [&] { return ui().view.instant().markers.at(4); };
+  ui().select(4);
+  type_into("Body mass", "0.001");
+  wait_until([](auto& now) { return now.appearance->markers[4].mass == 0.001; });
+  wait_until([&](auto&) { return shown_step(); });
+  const Motion before = mars();
+  const glm::vec2 from = lens().project(before.position).value_or(glm::vec3());
+  drag(from, from + glm::vec2(0, 60));
+  wait_until([&](auto&) { return mars().position != before.position; });
+  EXPECT_NEAR(lens().project(mars().position).value_or(glm::vec3()).y, from.y + 60, 2);
+  EXPECT_EQ(mars().velocity, before.velocity);
+  click("Delete");
+  wait_until([](auto& now) { return now.bodies() == 8; });
+  click("Undo");
+  wait_until([](auto& now) { return now.bodies() == 9; });
+
+  click("Meddle");
+  click("Planet");
+  point_at({640, 300});
+  xdotool({"click", "1"});
+  wait_until([&](auto&) { return ui().view.instant().markers.size() == 10; });
+  const app::Instant shown = ui().view.instant();
+  const Vec3 offset = shown.markers[9].position - shown.markers[0].position;
+  EXPECT_LT(elements_from(offset, shown.markers[9].velocity - shown.markers[0].velocity, shown.gravity * (1 + 3e-6))
+                .eccentricity,
+            1e-9);
+  EXPECT_LT(glm::distance(glm::vec2(lens().project(shown.markers[9].position).value_or(glm::vec3())), {640, 300}), 2);
+}
+
+TEST_P(WindowPanel, ALessonHasSlidersPartsAndCaptionsThatUndo) {
+  open({.source = "dark-matter", .bodies = 400, .threads = 1});
+  EXPECT_TRUE(device().kind != DeviceKind::cpu || ui().status.shown_bodies->device.name.starts_with("1 thread,"));
+  type_into("Halo mass (Msun)", "1e10");
+  EXPECT_NEAR(wait_until([](auto& now) { return !now.spec.overrides.empty(); }).appearance->total_mass, 5.3e10, 1e6);
+  click("Parts");
+  click("Pulls##1 halo");
+  wait_until([](auto& now) { return now.physics.gravity.weightless.size() == 1; });
+  click("Colour of 1 halo");
+  xdotool({"key", "Escape"});
+  EXPECT_FALSE(find("cyan"));
+  click("Colour of 1 halo");
+  click("green");
+  EXPECT_EQ(ui().look.parts.at(0).colour, Paint::green);
+  click("Film");
+  click("Add caption");
+  EXPECT_EQ(ui().captions.size(), 8);
+  for (int i = 0; i < 3; ++i) click("Undo");
+  wait_until([](auto& now) { return now.physics.gravity.weightless.empty(); });
+  EXPECT_TRUE(ui().captions.size() == 7 && ui().look.parts.empty());
+}
+
+TEST_P(WindowPanel, APresentationTurnsItsPagesByKeyAndByTime) {
+  open({.source = "figure-eight"});
+  const std::string brief = folder().write(
+      "brief.toml",
+      "film = { seconds = 0.1 }\ncomponent = { model = 'body' }\ncomparison = { key = 'physics.dt', value = 0.5 }");
+  ui().present({"figure-eight", brief, "pythagorean"}, false);
+  xdotool({"key", "Next"});
+  wait_until([](auto& now) { return now.spec.source == "pythagorean"; });
+  EXPECT_FALSE(find("Device"));
+  xdotool({"key", "Escape"});
+  EXPECT_TRUE(ui().playlist.empty() && find("Device"));
 }
 
 VIRIAL_ON_CPU_AND_GPUS(WindowPanel);

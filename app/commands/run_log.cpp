@@ -1,0 +1,134 @@
+#include "app/commands/run_log.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "app/commands/keep_inputs.hpp"
+#include "common/errors.hpp"
+#include "sim/analysis/bound_mass.hpp"
+#include "sim/analysis/structure.hpp"
+
+namespace virial::app {
+namespace {
+
+std::string cells_of(const Vec3& position, const Vec3& velocity) {
+  return fmt::format("{},{},{},{},{},{}", position.x, position.y, position.z, velocity.x, velocity.y, velocity.z);
+}
+
+void check_log(const CommandOptions& plan, const Bodies& bodies, bool may_change) {
+  const LogOptions& log = plan.log;
+  std::set<std::filesystem::path> names;
+  for (const std::filesystem::path& path :
+       {log.summary, log.profiles, log.tracks, plan.output, plan.spectrum, plan.haloes}) {
+    if (!path.empty() && !names.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path))).second)
+      throw UsageError(fmt::format("{} is named for two outputs", path.string()));
+  }
+  if (!log.parts.empty() && log.summary.empty() && log.profiles.empty())
+    throw UsageError("--part needs --log or --profiles");
+  if (may_change) return;
+  if (!log.tracks.empty() && log.bodies.empty() && bodies.names.empty() && bodies.size() > kFewBodies)
+    throw UsageError("no body has a name; choose some with --track 'id 7'");
+  for (const std::string& body : log.bodies) body_named(bodies, body);
+  for (const Part& part : log.parts) {
+    if (members_of(part, bodies).empty()) throw Error(fmt::format("--part: there are no bodies in '{}'", part.text()));
+  }
+}
+
+}  // namespace
+
+TimeAlarm::TimeAlarm(const Simulation& simulation, double interval)
+    : simulation_(simulation), start_(simulation.time()), interval_(interval) {
+  if (!(interval > 0)) throw UsageError("an interval of time must be positive");
+}
+
+bool TimeAlarm::rings() {
+  const double passed = std::floor(std::abs(simulation_.time() - start_) / interval_ + 1e-9);
+  return std::exchange(last_, passed) != passed;
+}
+
+RunLog::RunLog(Run& run, const CommandOptions& plan) : run_(run), options_(plan.log) {
+  constexpr std::uint64_t kUsualRows = 100;
+  const Simulation& simulation = run.simulation();
+  const SceneInfo& info = *run.info();
+  check_log(plan, *simulation.constants(),
+            simulation.physics().gravity.forms_stars() ||
+                std::ranges::any_of(info.description.events, &Event::changes_bodies));
+  if (options_.parts.empty()) options_.parts.emplace_back();
+  std::optional<double> interval = options_.every.in(info.units);
+  if (!interval) interval = plan.every_time.in(info.units);
+  if (!interval && plan.until && plan.until != simulation.time())
+    interval = std::abs(*plan.until - simulation.time()) / kUsualRows;
+  if (interval) alarm_.emplace(simulation, *interval);
+  steps_between_ = std::max<std::uint64_t>(1, plan.steps.value_or(0) / kUsualRows);
+  const auto open = [](std::optional<OutputFile>& file, const std::filesystem::path& path, const char* header) {
+    if (!path.empty()) file.emplace(path).write(header);
+  };
+  open(summary_, options_.summary, "time,part,count,mass,x,y,z,vx,vy,vz,r10,r50,r90,bound_mass,bar_strength\n");
+  open(profiles_, options_.profiles,
+       "time,part,radius,count,mass_inside,density,radial_dispersion,dispersion,rotation,circular_speed\n");
+  open(tracks_, options_.tracks, "time,id,mass,x,y,z,vx,vy,vz\n");
+}
+
+void RunLog::add_part(const Part& part, const Bodies& all, const std::stop_token& stop) {
+  constexpr std::size_t kShells = 20;
+  const Bodies bodies = select(all, members_of(part, all));
+  if (bodies.size() == 0) return;
+  const Gravity& gravity = run_.simulation().physics().gravity;
+  if (summary_) {
+    const Centre centre = find_centre(bodies);
+    summary_->write(fmt::format("{},{},{},{},{},{},{},{}\n", all.time, part.text(), bodies.size(), total_mass(bodies),
+                                cells_of(centre.position, centre.velocity),
+                                fmt::join(lagrangian_radii(bodies, centre.position, std::array{0.1, 0.5, 0.9}), ","),
+                                bound_mass(bodies, gravity, run_.simulation().device(), stop),
+                                bar_strength(bodies, centre.position, spin_axis(bodies, centre))));
+  }
+  if (!profiles_) return;
+  const Structure structure(bodies, gravity, kShells);
+  for (std::size_t i = 0; i < structure.shells.size(); ++i) {
+    const Shell& shell = structure.shells[i];
+    profiles_->write(fmt::format("{},{},{},{},{},{},{},{},{},{}\n", all.time, part.text(), shell.radius, shell.count,
+                                 shell.mass_inside, shell.density, shell.radial_dispersion, shell.dispersion,
+                                 shell.rotation, structure.circular_speeds[i]));
+  }
+}
+
+void RunLog::add_tracks() {
+  Simulation& simulation = run_.simulation();
+  const Bodies& bodies = *simulation.constants();
+  if (std::exchange(tracked_among_, simulation.constants()).lock() != simulation.constants()) {
+    tracked_.clear();
+    for (const std::string& name : options_.bodies) {
+      if (const std::optional<std::size_t> body = find_body(bodies, name)) tracked_.push_back(*body);
+    }
+    for (std::size_t i = 0; i < bodies.size() && options_.bodies.empty(); ++i) {
+      if (bodies.size() <= kFewBodies || bodies.names.contains(i)) tracked_.push_back(i);
+    }
+  }
+  const std::vector<Motion> motion = simulation.motion_of(tracked_);
+  for (std::size_t i = 0; i < motion.size() && tracks_; ++i)
+    tracks_->write(fmt::format("{},{},{},{}\n", simulation.time(), bodies.id[tracked_[i]], bodies.mass[tracked_[i]],
+                               cells_of(motion[i].position, motion[i].velocity)));
+}
+
+void RunLog::tend(bool is_last, const std::stop_token& stop) {
+  if (!(alarm_ ? alarm_->rings() : run_.steps() % steps_between_ == 0) && !is_last) return;
+  if (tracks_) add_tracks();
+  if (!summary_ && !profiles_) return;
+  const Bodies all = run_.simulation().bodies();
+  for (const Part& part : options_.parts) add_part(part, all, stop);
+}
+
+void RunLog::commit() {
+  for (const auto& [file, path] :
+       {std::pair(&summary_, options_.summary), {&profiles_, options_.profiles}, {&tracks_, options_.tracks}}) {
+    if (!*file) continue;
+    keep_inputs(path, run_.info()->inputs);
+    (*file)->commit();
+    file->reset();
+  }
+}
+
+}  // namespace virial::app

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "app/commands/commands.hpp"
+#include "common/output_file.hpp"
+#include "sim/scene/run.hpp"
+
+namespace virial::app {
+
+/// Rings at the first step on or past each multiple of an interval from the start. Steps are never cut short for it.
+class TimeAlarm {
+ public:
+  /// Throws UsageError unless the interval is positive.
+  TimeAlarm(const Simulation& simulation, double interval);
+
+  bool rings();
+
+ private:
+  const Simulation& simulation_;
+  double start_;
+  double interval_;
+  std::optional<double> last_;
+};
+
+/// The tables of --log, --profiles and --tracks.
+class RunLog {
+ public:
+  /// Throws for a part or a body that the run will never have.
+  RunLog(Run& run, const CommandOptions& plan);
+
+  /// At the start and after each step.
+  void tend(bool is_last, const std::stop_token& stop);
+  /// Also for a run that ends early.
+  void commit();
+
+ private:
+  void add_part(const Part& part, const Bodies& all, const std::stop_token& stop);
+  void add_tracks();
+
+  Run& run_;
+  LogOptions options_;
+  std::optional<TimeAlarm> alarm_;
+  std::uint64_t steps_between_ = 1;
+  std::optional<OutputFile> summary_;
+  std::optional<OutputFile> profiles_;
+  std::optional<OutputFile> tracks_;
+  std::weak_ptr<const Bodies> tracked_among_;
+  std::vector<std::uint32_t> tracked_;
+};
+
+}  // namespace virial::app

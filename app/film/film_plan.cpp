@@ -1,0 +1,93 @@
+#include "app/film/film_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/errors.hpp"
+#include "sim/io/formats.hpp"
+
+namespace virial::app {
+namespace {
+
+using render::FilmKind;
+
+FilmKind kind_of(const std::filesystem::path& output) {
+  if (!output.has_extension() || std::filesystem::is_directory(output)) return FilmKind::png;
+  for (const FilmKind kind : {FilmKind::mp4, FilmKind::webm, FilmKind::prores, FilmKind::gif}) {
+    if (extension_of(output).substr(1) == name_of(kind)) return kind;
+  }
+  throw UsageError(fmt::format("{}: -o must end in .mp4, .webm, .mov or .gif, or be a folder for PNG frames, like {}/",
+                               output.string(), output.stem().string()));
+}
+
+glm::ivec2 usual_size(const FilmOptions& film, FilmKind kind) {
+  const glm::ivec2 eyes(film.stereo == render::Stereo::side_by_side ? 2 : 1,
+                        film.stereo == render::Stereo::top_bottom ? 2 : 1);
+  return eyes * (film.dome               ? glm::ivec2(2048)
+                 : film.equirectangular  ? glm::ivec2(4096, 2048)
+                 : kind == FilmKind::gif ? glm::ivec2(640, 360)
+                                         : glm::ivec2(1920, 1080));
+}
+
+void check_immersion(const FilmOptions& film, glm::ivec2 size) {
+  const render::Immersion immersion = film.immersion();
+  if (film.dome && (immersion.equirectangular || immersion.stereo != render::Stereo::none))
+    throw UsageError("a dome master is neither stereo nor equirectangular");
+  if (immersion.equirectangular && immersion.stereo == render::Stereo::anaglyph)
+    throw UsageError("360-degree stereo is top-bottom or side-by-side");
+  if (immersion.has_two_areas() && (immersion.stereo == render::Stereo::side_by_side ? size.x : size.y) % 2 != 0)
+    throw UsageError("the two eyes need halves of one size, so the side that they share must be even");
+}
+
+}  // namespace
+
+render::FilmSettings settings_for(const CommandOptions& options) {
+  const FilmOptions& film = options.film;
+  const FilmKind kind = kind_of(options.output);
+  const render::PictureFormat format{options.size.value_or(usual_size(film, kind)),
+                                     film.deep || kind == FilmKind::prores, film.transparent};
+  const double fps = film.fps.value_or(kind == FilmKind::gif ? 25 : 30);
+  if (const std::string fault = render::film_fault(kind, format, fps); !fault.empty()) throw UsageError(fault);
+  if (film.deep && kind != FilmKind::png && kind != FilmKind::prores) throw UsageError("--depth 16 is for PNG frames");
+  check_immersion(film, format.size);
+  if (film.dome && format.size.x != format.size.y) throw UsageError("a dome master is square, like --size 4096x4096");
+  if (std::max(format.size.x, format.size.y) * film.supersampling > render::Renderer::kMostSupersampledSide) {
+    throw UsageError(fmt::format("--supersample times the size must stay within {} pixels",
+                                 render::Renderer::kMostSupersampledSide));
+  }
+  return {options.output, kind, format, fps, options.overwrite, false, film.immersion()};
+}
+
+std::optional<std::uint64_t> wanted_frames(const FilmOptions& film, double fps) {
+  return film.seconds ? std::optional<std::uint64_t>(std::max(1LL, std::llround(*film.seconds * fps))) : film.frames;
+}
+
+Timing timing_for(const FilmSource& source, const FilmOptions& film, double fps) {
+  const Description& scene = source.info().description;
+  double interval = film.speed.value_or(scene.film.speed) / fps;
+  if (film.steps_per_frame) interval = *film.steps_per_frame / (kFramesPerSecond * scene.steps_per_frame);
+  if (const std::optional<std::uint64_t> frames = wanted_frames(film, fps)) return {*frames, interval};
+  if (const double end = source.end().value_or(-1) - source.start(); end >= 0) {
+    // The pace gives way by less than a frame in all, so that the last frame is the end itself.
+    const double gaps = std::min(std::ceil(end / interval - 1e-6), 1e15);
+    return {static_cast<std::uint64_t>(gaps) + 1, gaps > 0 ? end / gaps : interval};
+  }
+  return {static_cast<std::uint64_t>(std::clamp(std::round(scene.length() / interval), 1.0, 1e15)), interval};
+}
+
+Look FilmOptions::look_over(Look look) const {
+  look.colour = colour.value_or(look.colour);
+  look.tone = tone.value_or(look.tone);
+  look.exposure = exposure.value_or(look.exposure);
+  look.clock = clock.value_or(look.clock);
+  look.scale_bar = scale_bar.value_or(look.scale_bar);
+  look.axes = axes.value_or(look.axes);
+  if (title) look.title = true;
+  for (const PlotKind kind : plots) look.plots.at(static_cast<std::size_t>(kind)) = true;
+  if (stereo || dome || equirectangular) look.anaglyph = false;
+  return look;
+}
+
+}  // namespace virial::app

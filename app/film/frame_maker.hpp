@@ -1,0 +1,36 @@
+#pragma once
+
+#include "app/film/film_plan.hpp"
+#include "app/view/composer.hpp"
+
+namespace virial::app {
+
+/// A film's frames, one after another.
+class FrameMaker {
+ public:
+  FrameMaker(FilmSource& source, const render::FilmSettings& settings, const FilmOptions& film);
+
+  const render::Picture& next_frame(const std::stop_token& stop);
+  /// All of them. Whatever ends it early, the frames so far are kept. `progress` hears the share that is done.
+  void record(render::Recorder& recorder, const std::stop_token& stop, const std::function<void(double)>& progress);
+
+  [[nodiscard]] std::uint64_t frames() const { return timing_.frames; }
+  [[nodiscard]] const SceneView& view() const { return view_; }
+  [[nodiscard]] const Profile& profile() const { return profile_; }
+
+ private:
+  [[nodiscard]] Pose pose_at(double seconds) const;
+
+  FilmSource& source_;
+  const FilmOptions& film_;
+  double fps_;
+  Timing timing_;
+  std::uint64_t made_ = 0;
+  SceneInfo info_;
+  SceneView view_;
+  Composer composer_;
+  render::Picture picture_;
+  Profile profile_;
+};
+
+}  // namespace virial::app

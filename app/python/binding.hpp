@@ -1,0 +1,78 @@
+// What the parts of the Python module share. Arrays cross as buffers, so the module suits any version of NumPy.
+#pragma once
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <utility>
+
+#include "common/errors.hpp"
+#include "sim/core/device.hpp"
+#include "sim/core/field.hpp"
+#include "sim/core/parameters.hpp"
+
+namespace virial::python {
+
+namespace py = pybind11;
+
+using Words = std::vector<std::string>;
+
+/// Packed values for NumPy, and what keeps them alive.
+struct Buffer {
+  std::shared_ptr<const void> owner;
+  const void* data;
+  std::string format;
+  py::ssize_t item_bytes;
+  std::vector<py::ssize_t> shape;
+  bool read_only;
+};
+
+/// A view of part of `owner`, in rows of `columns` items of the type Item; a flat one for 1.
+template <class Item, class Row>
+Buffer view_of(std::shared_ptr<const void> owner, const std::vector<Row>& rows, bool read_only = true) {
+  std::vector<py::ssize_t> shape{std::ssize(rows)};
+  if constexpr (!std::is_same_v<Row, Item> && !std::is_enum_v<Row>) shape.push_back(sizeof(Row) / sizeof(Item));
+  return {std::move(owner), rows.data(), py::format_descriptor<Item>::format(), sizeof(Item), shape, read_only};
+}
+
+template <class Item, class Row>
+Buffer buffer_of(std::vector<Row> rows) {
+  const auto owner = std::make_shared<std::vector<Row>>(std::move(rows));
+  return view_of<Item>(owner, *owner, false);
+}
+
+/// Bodies on the host, with the gravity that their analysis needs.
+struct HeldBodies {
+  Bodies bodies;
+  Gravity gravity;
+  std::string device = "auto";
+};
+
+/// Keeps other threads, and callbacks, from an object that is at work. The GIL guards the flag.
+class Claim {
+ public:
+  explicit Claim(bool& busy) : busy_(busy) {
+    if (std::exchange(busy, true)) throw Error("it is busy with another call");
+  }
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
+  ~Claim() { busy_ = false; }
+
+ private:
+  bool& busy_;
+};
+
+using Report = std::function<void(double)>;
+
+/// Does the work on another thread, without the GIL. Meanwhile this one calls `progress`, unless that is None, with the
+/// share last reported. On Ctrl-C, or if `progress` raises, the work is stopped and awaited, and then the error raised.
+void interruptibly(const py::object& progress, const std::function<void(const std::stop_token&, const Report&)>& work);
+
+void bind_bodies(py::module_& module);
+void bind_session(py::module_& module);
+void bind_device_arrays(py::module_& module);
+
+}  // namespace virial::python

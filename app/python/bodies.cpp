@@ -1,0 +1,180 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/python/binding.hpp"
+#include "common/errors.hpp"
+#include "sim/analysis/bound_mass.hpp"
+#include "sim/analysis/structure.hpp"
+#include "sim/analysis/web.hpp"
+#include "sim/devices.hpp"
+#include "sim/integrate/box.hpp"
+#include "sim/io/body_file.hpp"
+#include "sim/scene/periodic.hpp"
+
+namespace virial::python {
+namespace {
+
+using Held = std::shared_ptr<HeldBodies>;
+using Packed = std::optional<py::buffer>;
+
+/// The package has given each array its type and packed it.
+template <class Row>
+void fill_column(std::vector<Row>& rows, const Packed& given, std::size_t count) {
+  if (!given) return;
+  const py::buffer_info values = given->request();
+  if (static_cast<std::size_t>(values.size * values.itemsize) != count * sizeof(Row) ||
+      PyBuffer_IsContiguous(values.view(), 'C') == 0)
+    throw UsageError("the arrays are not packed, or differ in length");
+  rows.resize(count);
+  std::copy_n(static_cast<const Row*>(values.ptr), count, rows.begin());
+}
+
+Held make_bodies(std::size_t count, const Packed& mass, const Packed& position, const Packed& velocity,
+                 const Packed& type, const Packed& id, const Packed& softening, const Packed& energy,
+                 const std::map<std::size_t, std::string>& names) {
+  if (count > most_readable_bodies())
+    throw UsageError(fmt::format("{} bodies do not fit this machine's memory", count));
+  BodyFile file;
+  Bodies& bodies = file.bodies;
+  bodies.resize(count);
+  fill_column(bodies.mass, mass, count);
+  fill_column(bodies.position, position, count);
+  fill_column(bodies.velocity, velocity, count);
+  fill_column(bodies.type, type, count);
+  fill_column(bodies.id, id, count);
+  fill_column(bodies.softening, softening, count);
+  std::vector<double> energies;
+  fill_column(energies, energy, count);
+  for (const double value : energies) bodies.gas.push_back({.energy = value});
+  if (std::ranges::any_of(bodies.type, [](BodyType kind) { return kind > BodyType::black_hole; }))
+    throw UsageError("a type must be from 0 to 5");
+  if (count > 0 && has_repeats(bodies.id)) throw UsageError("the ids are not unique");
+  if (names.size() > kMostNames || (!names.empty() && names.rbegin()->first >= count))
+    throw UsageError("names are by index, and for 256 bodies at most");
+  for (const auto& [body, name] : names) bodies.names[body] = shorten_name(name);
+  try {
+    check_bodies("Bodies", file);
+  } catch (const Error& fault) {
+    throw UsageError(fault.what());
+  }
+  if (!file.notes.empty()) throw UsageError("a softening is negative or not finite");
+  return std::make_shared<HeldBodies>(HeldBodies{std::move(bodies)});
+}
+
+template <class Work>
+auto computed(const Work& work) {
+  std::optional<decltype(work(std::stop_token()))> result;
+  interruptibly(py::none(), [&](const std::stop_token& stop, const Report&) { result.emplace(work(stop)); });
+  return std::move(result).value();
+}
+
+Gravity gravity_for(const HeldBodies& held, std::optional<double> constant, std::optional<double> softening) {
+  Physics physics{held.gravity};
+  physics.gravity.constant = constant.value_or(held.gravity.constant);
+  physics.gravity.softening = softening.value_or(held.gravity.softening);
+  validate(physics);
+  return physics.gravity;
+}
+
+template <class Value>
+Buffer gas_column(const Bodies& bodies, Value GasState::*member) {
+  std::vector<double> values(bodies.size(), NAN);
+  for (std::size_t i = 0; i < bodies.gas.size(); ++i)
+    values[i] = bodies.gas[i].energy >= 0 ? bodies.gas[i].*member : NAN;
+  return buffer_of<double>(std::move(values));
+}
+
+void bind_analysis(py::class_<HeldBodies, Held>& kind) {
+  kind.def("centre",
+           [](const HeldBodies& held) {
+             const Centre centre = computed([&](auto&&) { return find_centre(held.bodies); });
+             return buffer_of<double>(std::vector{centre.position, centre.velocity});
+           })
+      .def("lagrangian_radii",
+           [](const HeldBodies& held, const std::vector<double>& shares) {
+             if (!std::ranges::all_of(shares, [](double share) { return share > 0 && share <= 1; }))
+               throw UsageError("a share must be above 0, and 1 at most");
+             return computed(
+                 [&](auto&&) { return lagrangian_radii(held.bodies, find_centre(held.bodies).position, shares); });
+           })
+      .def("profile",
+           [](const HeldBodies& held, std::size_t count, const std::vector<double>& edges,
+              std::optional<double> gravity) {
+             const auto is_out_of_order = [](double low, double high) {
+               return !(low >= 0 && low < high && is_finite(high));
+             };
+             if (count + edges.size() > 10'000 || (edges.size() < 2 && count == 0) ||
+                 std::ranges::adjacent_find(edges, is_out_of_order) != edges.end())
+               throw UsageError("shells must be a number from 1 to 10,000, or rising edges from 0 up");
+             Structure structure =
+                 computed([&](auto&&) { return Structure(held.bodies, gravity_for(held, gravity, {}), count, edges); });
+             return std::pair(buffer_of<double>(std::move(structure.shells)), std::move(structure.circular_speeds));
+           })
+      .def("bound_mass",
+           [](const HeldBodies& held, std::optional<double> gravity, std::optional<double> softening) {
+             return computed([&](const std::stop_token& stop) {
+               return bound_mass(held.bodies, gravity_for(held, gravity, softening), find_device(held.device), stop);
+             });
+           })
+      .def("bar_strength",
+           [](const HeldBodies& held) {
+             return computed([&](auto&&) {
+               const Centre centre = find_centre(held.bodies);
+               return bar_strength(held.bodies, centre.position, spin_axis(held.bodies, centre));
+             });
+           })
+      .def("power_spectrum", [](const HeldBodies& held, std::optional<double> given) {
+        const double box = given.value_or(held.gravity.box);
+        if (!(box > 0 && is_finite(box))) throw UsageError("these bodies are in no periodic box; give box=");
+        std::vector<Vec3> rows;
+        for (const PowerBand& band : computed([&](auto&&) {
+               Bodies bodies = held.bodies;
+               wrap_into_box(bodies, box);
+               return power_spectrum(bodies, box, spectrum_side(bodies.size()));
+             }))
+          rows.push_back({band.k, band.power, static_cast<double>(band.waves)});
+        return buffer_of<double>(std::move(rows));
+      });
+}
+
+}  // namespace
+
+void bind_bodies(py::module_& module) {
+  py::class_<HeldBodies, Held> kind(module, "Bodies");
+  kind.def(py::init(&make_bodies))
+      .def("mass", [](const Held& held) { return view_of<double>(held, held->bodies.mass); })
+      .def("position", [](const Held& held) { return view_of<double>(held, held->bodies.position); })
+      .def("velocity", [](const Held& held) { return view_of<double>(held, held->bodies.velocity); })
+      .def("id", [](const Held& held) { return view_of<std::uint64_t>(held, held->bodies.id); })
+      .def("type", [](const Held& held) { return view_of<std::uint8_t>(held, held->bodies.type); })
+      .def("softening",
+           [](const HeldBodies& held) {
+             return buffer_of<double>(held.bodies.softening.empty()
+                                          ? std::vector(held.bodies.size(), held.gravity.softening)
+                                          : held.bodies.softening);
+           })
+      .def("internal_energy", [](const HeldBodies& held) { return gas_column(held.bodies, &GasState::energy); })
+      .def("density", [](const HeldBodies& held) { return gas_column(held.bodies, &GasState::density); })
+      .def("component",
+           [](const HeldBodies& held) {
+             std::vector<int> numbers(held.bodies.size());
+             for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = held.bodies.lineage_of(i).origin + 1;
+             return buffer_of<int>(std::move(numbers));
+           })
+      .def("names",
+           [](const HeldBodies& held) {
+             std::map<std::size_t, py::bytes> names;
+             for (const auto& [body, name] : held.bodies.names) names[body] = name;
+             return names;
+           })
+      .def("index", [](const HeldBodies& held, const std::string& name) { return body_named(held.bodies, name); })
+      .def("part", [](const HeldBodies& held, const std::string& name) {
+        const std::vector<std::size_t> members = members_of(part_named(name), held.bodies);
+        if (members.empty()) throw UsageError(fmt::format("there are no bodies in '{}'", name));
+        return std::make_shared<HeldBodies>(HeldBodies{select(held.bodies, members), held.gravity, held.device});
+      });
+  bind_analysis(kind);
+}
+
+}  // namespace virial::python

@@ -1,0 +1,189 @@
+"""Bodies on the host, and their analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._load import core
+
+Floats = NDArray[np.float64]
+
+
+class Centre(NamedTuple):
+    """Where the densest place is, and how it moves."""
+
+    position: Floats
+    velocity: Floats
+
+
+class Profile(NamedTuple):
+    """A value for each spherical shell round the centre."""
+
+    radius: Floats
+    members: Floats
+    mass_inside: Floats
+    density: Floats
+    radial_dispersion: Floats
+    dispersion: Floats
+    axis_distance: Floats
+    rotation: Floats
+    circular_speed: Floats
+
+
+class Spectrum(NamedTuple):
+    """The power of the density in shells of wave number, and how many waves each holds."""
+
+    k: Floats
+    power: Floats
+    waves: Floats
+
+
+def _packed(name: str, given: ArrayLike | None, shape: tuple[int, ...], dtype: Any = np.float64) -> Any:
+    if given is None:
+        return None
+    values = np.asarray(given)
+    if values.dtype.kind not in "biuf":
+        raise TypeError(f"{name} must hold real numbers, not {values.dtype}")
+    if values.shape != shape and (values.shape != () or len(shape) > 1):
+        raise core.UsageError(f"{name} has the shape {values.shape}, not {shape}")
+    with np.errstate(invalid="ignore", over="ignore"):
+        packed = np.require(np.broadcast_to(values, shape), dtype, "CA")
+    if dtype is not np.float64 and np.any(packed != values):
+        raise core.UsageError(f"{name} must hold whole numbers from 0 to {np.iinfo(dtype).max}")
+    return packed
+
+
+class Bodies:
+    """N bodies at one instant. Its arrays are read-only; make new Bodies to change them.
+
+    `position` and `velocity` have the shape (N, 3). The others have (N,), or are one number for all. Any real dtype
+    and any strides will do. `type` counts as Gadget does: 0 gas, 1 halo, 2 disc, 3 bulge, 4 star and 5 black hole.
+    `names` are by index.
+    """
+
+    def __init__(
+        self,
+        mass: ArrayLike,
+        position: ArrayLike,
+        velocity: ArrayLike | None = None,
+        *,
+        type: ArrayLike | None = None,
+        id: ArrayLike | None = None,
+        softening: ArrayLike | None = None,
+        internal_energy: ArrayLike | None = None,
+        names: Mapping[int, str] | None = None,
+    ) -> None:
+        if mass is None or position is None:
+            raise TypeError("bodies need a mass and a position")
+        count = len(np.atleast_2d(position))
+        self._held = core.Bodies(
+            count,
+            _packed("mass", mass, (count,)),
+            _packed("position", position, (count, 3)),
+            _packed("velocity", velocity, (count, 3)),
+            _packed("type", type, (count,), np.uint8),
+            _packed("id", id, (count,), np.uint64),
+            _packed("softening", softening, (count,)),
+            _packed("internal_energy", internal_energy, (count,)),
+            dict(names or {}),
+        )
+
+    @classmethod
+    def _of(cls, held: core.Bodies) -> Bodies:
+        bodies = cls.__new__(cls)
+        bodies._held = held
+        return bodies
+
+    def __len__(self) -> int:
+        return len(self.mass)
+
+    def __repr__(self) -> str:
+        return f"<virial.Bodies: {len(self)}, of mass {self.mass.sum():g}>"
+
+    @property
+    def mass(self) -> Floats:
+        """(N,)"""
+        return np.asarray(self._held.mass())
+
+    @property
+    def position(self) -> Floats:
+        """(N, 3)"""
+        return np.asarray(self._held.position())
+
+    @property
+    def velocity(self) -> Floats:
+        """(N, 3)"""
+        return np.asarray(self._held.velocity())
+
+    @property
+    def id(self) -> NDArray[np.uint64]:
+        """Unique, and kept through a run."""
+        return np.asarray(self._held.id())
+
+    @property
+    def type(self) -> NDArray[np.uint8]:
+        """Gadget's numbers."""
+        return np.asarray(self._held.type())
+
+    @property
+    def component(self) -> NDArray[np.int32]:
+        """Which of the scene's components each came from, counting from 1."""
+        return np.asarray(self._held.component())
+
+    @property
+    def softening(self) -> Floats:
+        """Each body's own, or else the run's."""
+        return np.asarray(self._held.softening())
+
+    @property
+    def internal_energy(self) -> Floats:
+        """For a unit of mass. NaN for what is not gas."""
+        return np.asarray(self._held.internal_energy())
+
+    @property
+    def density(self) -> Floats:
+        """Of the gas, as a run has found it. NaN for the rest."""
+        return np.asarray(self._held.density())
+
+    @property
+    def names(self) -> dict[int, str]:
+        """By index."""
+        return {index: name.decode(errors="replace") for index, name in self._held.names().items()}
+
+    def index(self, name: str) -> int:
+        """Of the body that has this name, or this id as in "id 7"."""
+        return self._held.index(name)
+
+    def part(self, which: int | str) -> Bodies:
+        """The bodies of a component, of a type, or of both: 2, "halo" or "2 halo"."""
+        return Bodies._of(self._held.part(str(which)))
+
+    def centre(self) -> Centre:
+        """The densest place, which tails and escapers do not move."""
+        return Centre(*np.asarray(self._held.centre()))
+
+    def lagrangian_radii(self, shares: Sequence[float] = (0.1, 0.5, 0.9)) -> Floats:
+        """The radii round the centre that hold these shares of the mass."""
+        return np.asarray(self._held.lagrangian_radii(np.ravel(shares).tolist()))
+
+    def profile(self, shells: int | Sequence[float] = 20, *, gravity: float | None = None) -> Profile:
+        """In so many shells of equal count, or between the given edges. G is the run's, or else 1."""
+        count, edges = (shells, []) if isinstance(shells, (int, np.integer)) else (0, np.ravel(shells).tolist())
+        table, speeds = self._held.profile(max(int(count), 0), edges, gravity)
+        return Profile._make([*np.asarray(table).T, np.asarray(speeds)])
+
+    def bound_mass(self, *, gravity: float | None = None, softening: float | None = None) -> float:
+        """What these bodies hold by their own gravity. G and the softening are the run's, or else 1 and 0."""
+        return self._held.bound_mass(gravity, softening)
+
+    def bar_strength(self) -> float:
+        """The greatest relative amplitude of the m = 2 wave, A2. Above 0.2 is a bar."""
+        return self._held.bar_strength()
+
+    def power_spectrum(self, *, box: float | None = None) -> Spectrum:
+        """Of a periodic box, whose side is the run's unless it is given."""
+        return Spectrum(*np.asarray(self._held.power_spectrum(box)).T)

@@ -1,0 +1,72 @@
+#include "sim/integrate/force_calculator.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "common/errors.hpp"
+#include "sim/core/extent.hpp"
+#include "sim/devices.hpp"
+#include "sim/integrate/foreign_kernels_float64.inl"
+#include "sim/integrate/suitability.hpp"
+
+namespace virial {
+namespace {
+
+std::unique_ptr<Context> context_with_room(const Device& device, std::size_t count, int threads) {
+  if (count == 0 || count > kMaxBodies) throw UsageError("there must be from 1 to 1,000,000,000 bodies");
+  if (!device.has_float64) throw Error(lack_of_float64(device));
+  require_room(device, count);
+  return make_context(device, threads);
+}
+
+}  // namespace
+
+ForceCalculator::ForceCalculator(const Device& device, std::size_t count, int threads)
+    : engine_(context_with_room(device, count, threads), static_cast<unsigned>(count), {}) {}
+
+void ForceCalculator::compute(const Gravity& gravity, const ForeignArray& mass, const ForeignArray& position,
+                              void* accelerations, void* potentials, const std::stop_token& stop) {
+  if (gravity.is_periodic() || gravity.has_gas() || gravity.has_fields() || gravity.method.own_softening)
+    throw UsageError("device arrays take plain gravity with one softening");
+  Store& store = engine_.store();
+  const std::size_t count = store.size();
+  const std::size_t sharers = std::clamp<std::size_t>(count / 64, 1, context().device().is_gpu ? 1U << 16U : 256);
+  totals_.fit(context(), 3 * sharers);
+  engine_.note_moves();
+  context().run(kernels::take_foreign, {sharers, 1}, store.size(), static_cast<const float*>(mass.data), mass.is_wide,
+                mass.row_stride, static_cast<const float*>(position.data), position.is_wide, position.row_stride,
+                position.column_stride, store.row_of_body(), store[kPositionAndMass], totals_);
+  std::vector<double> masses(sharers);
+  std::vector<float> counts(sharers);
+  context().download(masses.data(), reinterpret_cast<const double*>(totals_.data()), sharers);
+  context().download(counts.data(), totals_.data(), sharers, 2 * sharers);
+  if (std::ranges::min(counts) < 0) throw UsageError("a body has a negative mass or a value that is not finite");
+
+  // The same sample as fit_frame() takes.
+  std::vector<std::uint32_t> sample(std::min(count, Extent::kMostSamples));
+  for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = i * count / sample.size();
+  const Extent extent(engine_.transfer().read(Vectors::positions, 1, sample));
+  FieldRequest request{.gravity = gravity,
+                       .frame = {extent.centre(),
+                                 {},
+                                 power_of_two_above(extent.radius(0.5)),
+                                 power_of_two_above(std::reduce(masses.begin(), masses.end()))},
+                       .stop = stop};
+
+  // Direct sums remember which bodies have mass.
+  const ForceMethod method =
+      choose_solver(gravity.method, context().device(), count,
+                    static_cast<std::size_t>(std::accumulate(counts.begin(), counts.end(), 0.0)));
+  if (method != method_ || method.solver == Solver::direct) engine_.use(method);
+  method_ = method;
+  engine_.sort_rows();
+  engine_.evaluate(request);
+  const double pull_unit = request.unit();
+  request.quantity = Quantity::potential;
+  engine_.evaluate(request);
+  context().run(kernels::give_foreign, count, store.row_of_body(), field_arguments(store), pull_unit, request.unit(),
+                position.is_wide, static_cast<float*>(accelerations), static_cast<float*>(potentials));
+  context().wait();
+}
+
+}  // namespace virial

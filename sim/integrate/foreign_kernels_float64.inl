@@ -1,0 +1,55 @@
+// Between the store and arrays of floats or doubles that another library keeps on the same device. Strides count items.
+#pragma once
+
+#include "sim/compute/real_is_double.inl"
+
+#include "sim/state/columns.inl"
+
+BEGIN_SHARED
+
+FUNCTION double foreign_value(GLOBAL const float* values, uint is_wide, long index) {
+  return is_wide ? ((GLOBAL const double*)values)[index] : (double)values[index];
+}
+
+// Each item takes a share of the bodies, and leaves their mass and how many have any. That is negative if one is bad.
+KERNEL(take_foreign, uint count, GLOBAL const float* masses, uint wide_masses, long mass_stride,
+       GLOBAL const float* positions, uint wide_positions, long body_stride, long axis_stride,
+       GLOBAL const uint* row_of_body, GLOBAL Body* bodies, GLOBAL float* totals) {
+  TAKE_ITEM(sharer);
+  double mass = 0;
+  float massive = 0;
+  for (uint i = sharer; i < count; i += items) {
+    const double own = foreign_value(masses, wide_masses, i * mass_stride);
+    GLOBAL double* row = (GLOBAL double*)(bodies + row_of_body[i]);
+    bool is_sound = own >= 0 && own < 1e300;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double place = foreign_value(positions, wide_positions, i * body_stride + axis * axis_stride);
+      is_sound = is_sound && place > -1e300 && place < 1e300;
+      row[axis] = place;
+    }
+    row[3] = own;
+    mass += own;
+    massive += !is_sound ? -1e9F : own > 0 ? 1.0F : 0.0F;
+  }
+  ((GLOBAL double*)totals)[sharer] = mass;
+  totals[2 * items + sharer] = massive;
+}
+
+KERNEL(give_foreign, GLOBAL const uint* row_of_body, FIELD_PARAMETERS, Wide pull_unit, Wide well_unit, uint is_wide,
+       GLOBAL float* accelerations, GLOBAL float* potentials) {
+  TAKE_ITEM(i);
+  const FieldView field = FIELD_VIEW;
+  const Vector pull = acceleration_of(field, row_of_body[i], pull_unit);
+  for (int axis = 0; axis < 4; ++axis) {
+    GLOBAL float* values = axis < 3 ? accelerations : potentials;
+    const ulong index = axis < 3 ? 3 * (ulong)i + axis : i;
+    const Wide value = axis < 3 ? pull.axis[axis] : potential_of(field, row_of_body[i], well_unit);
+    if (is_wide) {
+      ((GLOBAL Wide*)values)[index] = value;
+    } else {
+      values[index] = to_float(value);
+    }
+  }
+}
+
+END_SHARED
