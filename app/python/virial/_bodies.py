@@ -51,7 +51,7 @@ def _packed(name: str, given: ArrayLike | None, shape: tuple[int, ...], dtype: A
     if values.shape != shape and (values.shape != () or len(shape) > 1):
         raise core.UsageError(f"{name} has the shape {values.shape}, not {shape}")
     with np.errstate(invalid="ignore", over="ignore"):
-        packed = np.require(np.broadcast_to(values, shape), dtype, "CA")
+        packed = np.require(np.broadcast_to(values, shape), dtype, ["C", "A"])
     if dtype is not np.float64 and np.any(packed != values):
         raise core.UsageError(f"{name} must hold whole numbers from 0 to {np.iinfo(dtype).max}")
     return packed

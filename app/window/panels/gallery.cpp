@@ -44,7 +44,7 @@ void Gallery::draw_groups(UiState& ui, Widgets& widgets) {
 
 void Gallery::draw(UiState& ui, Widgets& widgets) {
   if (thumbnails_.empty()) thumbnails_ = load_thumbnails();
-  begin_sheet(ui, widgets, "Scenes", em(68));
+  begin_sheet(ui, widgets, "Scenes", em(68), em(36));
   draw_groups(ui, widgets);
   const int columns = std::clamp(static_cast<int>(ImGui::GetContentRegionAvail().x / em(9)), 1, 5);
   const float width = width_in_row(columns);

@@ -54,8 +54,9 @@ void draw_inspector(UiState& ui, Widgets& widgets);
 /// Errors, saved paths and the recording light, which show even when the panels are hidden.
 void draw_messages(UiState& ui, Widgets& widgets);
 
-/// A window in the middle, with a title and a way to close it. End it with ImGui::End().
-void begin_sheet(UiState& ui, Widgets& widgets, const char* title, float width);
+/// A window in the middle, with a title and a way to close it. End it with ImGui::End(). One whose contents vary says
+/// how high they may get, so that its top stays put.
+void begin_sheet(UiState& ui, Widgets& widgets, const char* title, float width, float height = 0);
 void draw_shortcut_sheet(UiState& ui, Widgets& widgets);
 
 class Gallery {
