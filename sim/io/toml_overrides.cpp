@@ -46,8 +46,10 @@ toml::node* child_of(toml::node& node, const std::string& step) {
 }
 
 toml::table value_of(const Override& change) {
+  const bool is_bare_vector = std::ranges::count(change.value, ',') == 2 &&
+                              change.value.find_first_not_of("0123456789.eE+-, ") == std::string::npos;
   try {
-    toml::table parsed = toml::parse("value = " + change.value);
+    toml::table parsed = toml::parse("value = " + (is_bare_vector ? "[" + change.value + "]" : change.value));
     if (parsed.size() == 1 && !parsed["value"].is_date() &&
         (parsed["value"].is_string() || change.value.find('#') == std::string::npos))
       return parsed;

@@ -21,8 +21,8 @@ look = { trails = 0, names = false, bloom = 0 }
 )";
 
 std::string clump_at(const Vec3& place, double size = 0.01) {
-  return fmt::format("[[component]]\nmodel = \"sphere\"\nsize = {}\nposition = [{}, {}, {}]\n", size, place.x, place.y,
-                     place.z);
+  return fmt::format("[[component]]\nmodel = \"sphere\"\nvirial_ratio = 0\nsize = {}\nposition = [{}, {}, {}]\n", size,
+                     place.x, place.y, place.z);
 }
 
 Image cut_from(const Image& image, glm::ivec2 corner, glm::ivec2 size) {
@@ -82,9 +82,8 @@ TEST_F(Teaching, ASphereShowsEachDirectionInItsPlaceAndInStereo) {
 }
 
 TEST_F(Teaching, AnEvenSkyHasNoSeamAtTheWrapTheSidesOrThePoles) {
-  const Image sky = first_frame(
-      kStill + clump_at({0, 0, 1.2}, 3),
-      {"--360", "--size", "360x180", "--bodies", "60k", "--colour", "speed", "--set", "component.virial_ratio=0"});
+  const Image sky = first_frame(kStill + clump_at({0, 0, 1.2}, 3),
+                                {"--360", "--size", "360x180", "--bodies", "60k", "--colour", "speed"});
   const auto level = [&](glm::ivec2 corner, glm::ivec2 size) {
     double sum = 0;
     for (const glm::u8vec4 pixel : cut_from(sky, corner, size).pixels) sum += pixel.b;
@@ -92,7 +91,8 @@ TEST_F(Teaching, AnEvenSkyHasNoSeamAtTheWrapTheSidesOrThePoles) {
   };
   const double usual = level({0, 30}, {360, 120});
   ASSERT_GT(usual, 30);
-  for (int x = 0; x < 360; ++x) EXPECT_NEAR(level({x, 30}, {1, 120}), level({x + 1, 30}, {1, 120}), 0.02 * usual) << x;
+  for (int x = 0; x < 360; ++x)
+    EXPECT_NEAR(level({x, 20}, {1, 80}), level({x + 1, 20}, {1, 80}), 0.02 * usual) << x;  // above the legend
   for (const int x : {85, 175, 265, 355}) EXPECT_NEAR(level({x, 30}, {10, 120}), usual, 0.1 * usual) << x;
   for (const int y : {0, 179}) {
     for (int x = 0; x < 180; x += 15) EXPECT_NEAR(level({x, y}, {1, 1}), level({x + 180, y}, {1, 1}), 0.1 * usual) << y;

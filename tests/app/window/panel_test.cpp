@@ -218,6 +218,7 @@ TEST_P(WindowPanel, ALessonHasSlidersPartsAndCaptionsThatUndo) {
   click("green");
   EXPECT_EQ(ui().look.parts.at(0).colour, Paint::green);
   click("Film");
+  xdotool({"click", "--repeat", "3", "5"});  // scrolls down
   click("Add caption");
   EXPECT_EQ(ui().captions.size(), 8);
   for (int i = 0; i < 3; ++i) click("Undo");
