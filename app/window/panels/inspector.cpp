@@ -1,4 +1,7 @@
 #include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
 #include <numbers>
 
 #include "app/view/quantities.hpp"
@@ -57,7 +60,7 @@ void draw_elements(const UiState& ui, const BodyReading& body) {
                                        {"Node", orbit.node},
                                        {"Periapsis", orbit.periapsis},
                                        {"Anomaly", orbit.mean_anomaly}})
-      read_out(label, fmt::format("{:.2f}°", angle));
+      read_out(label, fmt::format("{:.2f}°", std::round(100 * angle) / 100 + 0.0));  // never -0.00
   }
   ImGui::PopStyleVar();
   ImGui::Spacing();
@@ -69,8 +72,10 @@ void draw_inspector(UiState& ui, Widgets& widgets) {
   const std::optional<BodyReading>& body = ui.view.instant().tracked;
   if (!body || ui.selected != body->body) return;
   begin_card("Inspector", {ImGui::GetIO().DisplaySize.x - em(0.75F), em(4)}, {1, 0}, em(18));
-  coloured_text(kAccent, fmt::format("{}   ({})", body->name.empty() ? fmt::format("Body {}", body->id) : body->name,
-                                     name_of(body->type)));
+  const auto is_planet = [&](const Marker& marker) { return marker.body == body->body && marker.globe.is_planet; };
+  const char* kind = std::ranges::any_of(ui.view.appearance()->markers, is_planet) ? "planet" : name_of(body->type);
+  coloured_text(kAccent,
+                fmt::format("{}   ({})", body->name.empty() ? fmt::format("Body {}", body->id) : body->name, kind));
   draw_state(ui, widgets, *body);
   draw_elements(ui, *body);
 

@@ -9,7 +9,8 @@ namespace virial::app {
 void begin_sheet(UiState& ui, Widgets& widgets, const char* title, float width, float height) {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowBgAlpha(1);
-  begin_card(title, {screen.x / 2, std::max(em(0.75F), (screen.y - height) / 2)}, {0.5, height > 0 ? 0 : 0.5F}, std::min(width, std::max(em(10), screen.x - em(1.5F))));
+  begin_card(title, {screen.x / 2, std::max(em(0.75F), (screen.y - height) / 2)}, {0.5, height > 0 ? 0 : 0.5F},
+             std::min(width, std::max(em(10), screen.x - em(1.5F))));
   ImGui::AlignTextToFramePadding();
   ImGui::TextColored(kAccent, "%s", title);
   ImGui::SameLine(ImGui::GetWindowWidth() - em(4.9F));

@@ -218,12 +218,12 @@ TEST_P(WindowPanel, ALessonHasSlidersPartsAndCaptionsThatUndo) {
   click("green");
   EXPECT_EQ(ui().look.parts.at(0).colour, Paint::green);
   click("Film");
-  xdotool({"click", "--repeat", "3", "5"});  // scrolls down
+  const std::size_t captions = ui().captions.size();
   click("Add caption");
-  EXPECT_EQ(ui().captions.size(), 8);
+  EXPECT_EQ(ui().captions.size(), captions + 1);
   for (int i = 0; i < 3; ++i) click("Undo");
   wait_until([](auto& now) { return now.physics.gravity.weightless.empty(); });
-  EXPECT_TRUE(ui().captions.size() == 7 && ui().look.parts.empty());
+  EXPECT_TRUE(ui().captions.size() == captions && ui().look.parts.empty());
 }
 
 TEST_P(WindowPanel, APresentationTurnsItsPagesByKeyAndByTime) {

@@ -132,6 +132,17 @@ class Monkey : public WindowTest {
     });
   }
 
+  /// Some controls show only with a lesson, planets, a chosen body, gas or a box.
+  void open_in_turn(std::size_t round) {
+    constexpr std::array kScenes{"dark-matter",         "solar-system", "growing-web",     "collision",
+                                 "prograde-retrograde", "gas-spiral",   "lagrange-points", "tidal-streams"};
+    const std::string source = kScenes.at(round % kScenes.size());
+    ui().spec = {.source = source, .bodies = 512, .device = device().id};
+    ui().submit();
+    wait_until([&](auto& now) { return now.spec.source == source && ui().status.shown_bodies == now.shown_bodies; });
+    if (round % 4 == 1) ui().select(1);
+  }
+
   static constexpr glm::ivec2 kSize{760, 720};
   std::map<std::string, int> uses;
   int actions = 0;
@@ -210,6 +221,7 @@ TEST_P(Monkey, BreaksNothing) {
     recover();
     use.push_back(ResourceUse::now(device()));
     std::cout << actions << " actions: " << use.back() << std::endl;
+    open_in_turn(use.size() - 1);
   }
   if (seconds == 0) return;
 
