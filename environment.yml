@@ -40,6 +40,7 @@ dependencies:
   - ffmpeg
   - dlpack
   # For the tests
+  - openmpi
   - pybind11
   - pytest
   - matplotlib-base

@@ -94,6 +94,13 @@ virial_embed(virial_app thumbnails ${thumbnails})
 add_executable(virial main.cpp)
 target_link_libraries(virial PRIVATE virial_app)
 
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_FOUND AND NOT SKBUILD)
+  add_executable(virial-mpi mpi/main.cpp mpi/mpi_network.cpp)
+  target_link_libraries(virial-mpi PRIVATE virial_app MPI::MPI_C)
+  target_compile_definitions(virial-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+endif()
+
 if(SKBUILD OR (VIRIAL_TESTS AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize"))
   add_subdirectory(python)
 endif()

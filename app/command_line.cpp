@@ -10,6 +10,7 @@
 #include "app/tell_user.hpp"
 #include "common/errors.hpp"
 #include "sim/core/host_memory.hpp"
+#include "sim/ranks/coverage.hpp"
 
 namespace virial::app {
 namespace {
@@ -57,18 +58,20 @@ class CommandLine {
     return {spec_, options_};
   }
 
-  void run(int argc, const char* const* argv) {
+  void run(int argc, const char* const* argv, const Ranks& ranks) {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::CallForHelp&) {
       return print_help(app_.get_subcommands().empty() ? app_ : *app_.get_subcommands().front());
     } catch (const CLI::Success& version) {
-      app_.exit(version);
-      return;
+      return fmt::print("{}\n", version.what());
     } catch (const CLI::ParseError& error) {
       throw UsageError(error.what());
     }
+    spec_.ranks = ranks;
     settle();
+    if (ranks.are_several() && command_ != app::run && command_ != record && command_ != bench)
+      refuse_on_ranks("commands other than run, record and bench");
     command_(spec_, options_);
   }
 
@@ -86,9 +89,13 @@ class CommandLine {
     }
     if (!options_.film.sources.empty()) source_ = options_.film.sources.front();
     if (!options_.playlist.empty()) source_ = options_.playlist.front();
-    options_.is_scene_free = !source_ && spec_ == RunSpec{.device = spec_.device, .threads = spec_.threads};
+    options_.is_scene_free =
+        !source_ && spec_ == RunSpec{.device = spec_.device, .threads = spec_.threads, .ranks = spec_.ranks};
     spec_.source = source_.value_or(command_ == bench ? "plummer" : spec_.source);
     validate(spec_.physics.over(Physics()));
+    if (!spec_.ranks.are_several() && spec_.bodies > kMaxBodies)
+      throw UsageError(
+          fmt::format("{} bodies are more than the limit of {} for one process", spec_.bodies.value_or(0), kMaxBodies));
   }
 
   // From 2.5 on, CLI11 reflows a footer, which would break the examples' lines.
@@ -365,21 +372,24 @@ Request read_request(std::vector<std::string> words) { return CommandLine().read
 
 std::vector<CommandHelp> command_help() { return CommandLine().help(); }
 
-int run_command_line(int argc, const char* const* argv) {
+int run_command_line(int argc, const char* const* argv, const Ranks& ranks) {
   // A file that outgrows its limit is then a failed write like any other.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   spare_address_space();
+  Conclusion end;
   try {
-    CommandLine().run(argc, argv);
+    CommandLine().run(argc, argv, ranks);
     if (std::fflush(stdout) != 0) throw Error(fmt::format("cannot write the results: {}", std::strerror(errno)));
-    return 0;
   } catch (const UsageError& error) {
-    tell_user(fmt::format("{} (see --help)", error.what()));
-    return 2;
+    end = {2, fmt::format("{} (see --help)", error.what())};
+  } catch (const Cancelled&) {
+    end.status = 1;
   } catch (const std::exception& error) {
-    tell_user(message_for(error));
-    return 1;
+    end = {1, message_for(error)};
   }
+  end = ranks.conclude(end);
+  if (end.status != 0) tell_user(end.message.empty() ? "interrupted" : end.message);
+  return end.status;
 }
 
 }  // namespace virial::app

@@ -31,6 +31,6 @@ struct Request {
 Request read_request(std::vector<std::string> words);
 
 /// Runs the command that the arguments name. Returns the exit status: 0 done, 1 failed, 2 wrong usage.
-int run_command_line(int argc, const char* const* argv);
+int run_command_line(int argc, const char* const* argv, const Ranks& ranks = {});
 
 }  // namespace virial::app

@@ -33,9 +33,13 @@ void OutputFile::require_space(std::uint64_t bytes) {
   if (ftruncate(file, size) != 0 || (fallocate(file, 0, 0, size) != 0 && errno != EOPNOTSUPP)) fail();
 }
 
-void OutputFile::commit(bool wait_for_disk) {
-  if (std::fflush(file_.get()) != 0 || (wait_for_disk && fsync(fileno(file_.get())) != 0)) fail();
-  if (std::rename(draft_.c_str(), path_.c_str()) != 0) fail();
+void OutputFile::wait_for_disk() {
+  if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0) fail();
+}
+
+void OutputFile::commit(bool waits) {
+  if (waits) wait_for_disk();
+  if (std::fflush(file_.get()) != 0 || std::rename(draft_.c_str(), path_.c_str()) != 0) fail();
 }
 
 void OutputFile::fail() const { throw Error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno))); }

@@ -19,8 +19,9 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view bytes);
+  void wait_for_disk();
   /// It first waits for the disk, unless the file is one of many that can be made again.
-  void commit(bool wait_for_disk = true);
+  void commit(bool waits = true);
 
   /// Throws unless the file may grow to this size, for a library that cannot survive a failed write.
   void require_space(std::uint64_t bytes);

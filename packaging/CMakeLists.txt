@@ -18,6 +18,11 @@ target_link_options(virial PRIVATE LINKER:--disable-new-dtags)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS virial)
+# Not in the packages, for it must be built against the MPI that will start it.
+if(TARGET virial-mpi)
+  set_target_properties(virial-mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS virial-mpi COMPONENT mpi OPTIONAL)
+endif()
 install(FILES ${here}/virial.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${here}/virial.bash RENAME virial DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES ../assets/virial.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)

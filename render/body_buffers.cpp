@@ -28,7 +28,24 @@ class MappedRoute final : public VertexRoute {
   std::size_t bytes_;
 };
 
+Buffer buffer_of(const BodyStyles& styles) {
+  const auto each = static_cast<GLsizeiptr>(styles.each.size() * sizeof(BodyStyle));
+  const auto places = static_cast<GLsizeiptr>(styles.places.size() * sizeof(std::uint32_t));
+  Buffer buffer = make_buffer(std::max<std::size_t>(each + places, sizeof(BodyStyle)), GL_STATIC_DRAW);
+  glBufferSubData(GL_SHADER_STORAGE_BUFFER, 0, each, styles.each.data());
+  glBufferSubData(GL_SHADER_STORAGE_BUFFER, each, places, styles.places.data());
+  return buffer;
+}
+
 }  // namespace
+
+GroupTotals& GroupTotals::operator+=(const GroupTotals& more) {
+  count += more.count;
+  dust_count += more.dust_count;
+  dust_weight += more.dust_weight;
+  for (int tint = 0; tint < kTints; ++tint) weight.at(tint) += more.weight.at(tint);
+  return *this;
+}
 
 BodyStyles::BodyStyles(std::vector<BodyStyle> styles, bool with_traits)
     : each(std::move(styles)), has_traits(with_traits) {
@@ -51,25 +68,21 @@ BodyBuffers::BodyBuffers(const BodyStyles& styles, const VertexWriter& writer, b
       has_velocities_(with_velocities),
       has_traits_(styles.has_traits),
       totals_(styles.totals),
-      styles_(make_buffer(count_ * sizeof(BodyStyle), GL_STATIC_DRAW, styles.each.data())),
+      pool_(styles.pool),
+      styles_(buffer_of(styles)),
       vertices_{make_buffer(bytes(), GL_DYNAMIC_DRAW), make_buffer(bytes(), GL_DYNAMIC_DRAW)} {
   choose_route(writer);
 }
 
 void BodyBuffers::restyle(const BodyStyles& styles) {
-  styles_ = make_buffer(count_ * sizeof(BodyStyle), GL_STATIC_DRAW, styles.each.data());
+  styles_ = buffer_of(styles);
   totals_ = styles.totals;
 }
 
 GroupTotals BodyBuffers::totals(unsigned groups) const {
   GroupTotals sum;
   for (unsigned group = 0; group < kGroups; ++group) {
-    if ((groups >> group & 1U) == 0) continue;
-    const GroupTotals& part = totals_.at(group);
-    sum.count += part.count;
-    sum.dust_count += part.dust_count;
-    sum.dust_weight += part.dust_weight;
-    for (int tint = 0; tint < kTints; ++tint) sum.weight.at(tint) += part.weight.at(tint);
+    if ((groups >> group & 1U) != 0) sum += totals_.at(group);
   }
   return sum;
 }

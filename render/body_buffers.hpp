@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -16,6 +17,14 @@ struct GroupTotals {
   double dust_count = 0;
   double dust_weight = 0;
   std::array<double, kTints> weight{};
+
+  GroupTotals& operator+=(const GroupTotals& more);
+};
+
+/// Where several processes draw a part each of one system, and all get the whole picture.
+struct Pool {
+  std::size_t whole_count = 0;
+  std::function<void(std::span<std::uint64_t>)> add_up;  ///< over the processes
 };
 
 /// The styles of all bodies, with their sums by group. Making it takes a while, and needs no GL.
@@ -24,7 +33,9 @@ struct BodyStyles {
 
   std::vector<BodyStyle> each;
   std::array<GroupTotals, kGroups> totals;
-  bool has_traits;  ///< which change as the bodies run. The gas is then the group 0.
+  bool has_traits;                    ///< which change as the bodies run. The gas is then the group 0.
+  Pool pool;                          ///< with one, the totals must be those of the whole
+  std::vector<std::uint32_t> places;  ///< in that whole
 };
 
 enum class VertexPath : unsigned char { interop, pinned_host, mapped_host };
@@ -53,6 +64,7 @@ class BodyBuffers {
   [[nodiscard]] bool lent() const { return lent_; }
   [[nodiscard]] bool filled() const { return filled_; }
   [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] const Pool& pool() const { return pool_; }
   [[nodiscard]] bool has_velocities() const { return has_velocities_; }
   /// Among the floats; zero if there are no traits.
   [[nodiscard]] std::size_t first_trait() const { return has_traits_ ? floats() - 2 * count_ : 0; }
@@ -71,12 +83,13 @@ class BodyBuffers {
  private:
   void choose_route(const VertexWriter& writer);
   [[nodiscard]] std::size_t floats() const { return count_ * ((has_velocities_ ? 6 : 3) + (has_traits_ ? 2 : 0)); }
-  [[nodiscard]] std::size_t bytes() const { return sizeof(float) * floats(); }
+  [[nodiscard]] std::size_t bytes() const { return sizeof(float) * std::max<std::size_t>(floats(), 1); }
 
   std::size_t count_;
   bool has_velocities_;
   bool has_traits_;
   std::array<GroupTotals, kGroups> totals_;
+  Pool pool_;
   Buffer styles_;
   BufferPair vertices_;
   std::unique_ptr<VertexRoute> route_;

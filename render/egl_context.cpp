@@ -19,26 +19,30 @@ Function extension(const char* name) {
 }
 
 /// NVIDIA's first, since only they can share buffers with CUDA; software last.
-std::vector<EGLDeviceEXT> ranked_devices() {
+std::vector<EGLDeviceEXT> ranked_devices(unsigned turn) {
   const auto query_devices = extension<PFNEGLQUERYDEVICESEXTPROC>("eglQueryDevicesEXT");
   const auto query_string = extension<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT");
   std::vector<EGLDeviceEXT> devices(64);
   EGLint count = 0;
   if (query_devices != nullptr) query_devices(static_cast<EGLint>(devices.size()), devices.data(), &count);
   devices.resize(count);
-  std::ranges::stable_sort(devices, {}, [&](EGLDeviceEXT device) {
+  const auto rank = [&](EGLDeviceEXT device) {
     const char* text = query_string(device, EGL_EXTENSIONS);
     const std::string_view extensions = text != nullptr ? text : "";
     if (extensions.find("EGL_NV_device_cuda") != std::string_view::npos) return 0;
     return extensions.find("EGL_MESA_device_software") == std::string_view::npos ? 1 : 2;
-  });
+  };
+  std::ranges::stable_sort(devices, {}, rank);
+  if (devices.empty()) return devices;
+  const auto best = std::ranges::count(devices, rank(devices[0]), rank);
+  std::rotate(devices.begin(), devices.begin() + turn % best, devices.begin() + best);
   return devices;
 }
 
 }  // namespace
 
-EglContext::EglContext() {
-  if (std::ranges::none_of(ranked_devices(), [this](EGLDeviceEXT device) { return open(device); })) {
+EglContext::EglContext(unsigned turn) {
+  if (std::ranges::none_of(ranked_devices(turn), [this](EGLDeviceEXT device) { return open(device); })) {
     throw std::runtime_error("no EGL device offers OpenGL 4.3; install the GPU's driver, or Mesa (libegl-mesa0)");
   }
   load_gl();

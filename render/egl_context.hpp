@@ -7,7 +7,8 @@ namespace virial::render {
 /// An OpenGL 4.3 context that needs no display, current on this thread. GPUs are tried before software.
 class EglContext {
  public:
-  EglContext();
+  /// Processes that share a machine take its GPUs in turn.
+  explicit EglContext(unsigned turn = 0);
 
  private:
   struct Terminate {

@@ -42,7 +42,7 @@ Pyramid::Pyramid(const Passes& passes, glm::ivec2 size, GLenum format, bool with
 
 glm::ivec2 Pyramid::size_of(std::size_t plane) const { return padded_ >> (static_cast<int>(plane) % levels_); }
 
-void Pyramid::deposit(const Program& splat, std::size_t invocations, const Deposit& deposit) {
+void Pyramid::deposit(const Program& splat, std::size_t invocations, const Deposit& deposit, const Pool& pool) {
   // Nearness multiplies a body's counts by 4 at most, the lens and dust by 3, so all on one texel cannot overflow.
   // Gas needs more digits for its depths, and is never all on one texel and near at once.
   const float room = deposit.has_own_widths ? 2 : 13;
@@ -67,8 +67,19 @@ void Pyramid::deposit(const Program& splat, std::size_t invocations, const Depos
   for (std::size_t first_cell = 0; first_cell < cells_; first_cell += cells_held_) {
     splat.set("first_cell", static_cast<unsigned>(first_cell));
     splat.run({invocations, 1});
+    if (pool.add_up) pool_sums(pool);
     resolve(first_cell, deposit, std::numbers::pi_v<float> * unit * unit * room / 0x1p32F, focus_level);
   }
+}
+
+// No sum overflows, so two share a word.
+void Pyramid::pool_sums(const Pool& pool) {
+  std::vector<std::uint64_t> words(cells_held_ * kCellBytes / sizeof(std::uint64_t));
+  const auto bytes = static_cast<GLsizeiptr>(cells_held_ * kCellBytes);
+  glBindBuffer(GL_COPY_READ_BUFFER, sums_.name());
+  glGetBufferSubData(GL_COPY_READ_BUFFER, 0, bytes, words.data());
+  pool.add_up(words);
+  glBufferSubData(GL_COPY_READ_BUFFER, 0, bytes, words.data());
 }
 
 void Pyramid::resolve(std::size_t first_cell, const Deposit& deposit, float per_count, float focus_level) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "render/body_buffers.hpp"
 #include "render/gl.hpp"
 
 namespace virial::render {
@@ -34,7 +35,7 @@ class Pyramid {
   Pyramid(const Passes& passes, glm::ivec2 size, GLenum format, bool with_stars);
 
   /// Runs `splat`, which includes deposit.glsl, over `invocations`.
-  void deposit(const Program& splat, std::size_t invocations, const Deposit& deposit);
+  void deposit(const Program& splat, std::size_t invocations, const Deposit& deposit, const Pool& pool);
   /// Smooths all levels but the finest, and binds what `finish` needs to do that one with detail.glsl.
   void smooth_for(const Program& finish, float most_detail);
 
@@ -48,6 +49,7 @@ class Pyramid {
   [[nodiscard]] const Texture& stars() const { return sharp_.back(); }
 
  private:
+  void pool_sums(const Pool& pool);
   void resolve(std::size_t first_cell, const Deposit& deposit, float per_count, float focus_level);
   [[nodiscard]] glm::ivec2 size_of(std::size_t plane) const;
 

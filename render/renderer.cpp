@@ -16,6 +16,7 @@ std::size_t aim(const Program& program, const BodyBuffers& bodies, const Exposur
   bind_storage(2, bodies.styles());
   const std::size_t count = bodies.filled() && shown_groups != 0 ? bodies.count() : 0;
   program.set("count", static_cast<unsigned>(count));
+  program.set("whole_count", static_cast<unsigned>(bodies.pool().whole_count));
   program.set("shown_groups", shown_groups);
   program.set("first_trait", static_cast<unsigned>(bodies.first_trait()));
   program.set("new_star_group", kNewStarGroup);
@@ -69,7 +70,7 @@ double Renderer::deposit_gas(Pyramid& pyramid, const BodyBuffers& bodies, const 
   deposit.amount = std::max(1e-9, std::reduce(gas.weight.begin(), gas.weight.end()));
   deposit.has_own_widths = true;
   splat_gas_.set("for_dust", shading_.colouring == Colouring::tint);
-  pyramid.deposit(splat_gas_, aim(splat_gas_, bodies, exposure, 1), deposit);
+  pyramid.deposit(splat_gas_, aim(splat_gas_, bodies, exposure, 1), deposit, bodies.pool());
   return deposit.amount;
 }
 
@@ -88,7 +89,7 @@ void Renderer::gather_dust(const BodyBuffers& bodies, const Exposure& exposure, 
   const Viewpoint& viewpoint = exposure.viewpoint;
   const float focal_length = viewpoint.focal_length(light_->size()) / 2;
   dust_->deposit(splat_dust_, aim(splat_dust_, bodies, exposure, shading_.shown_groups),
-                 {viewpoint.focus, focal_length, totals.dust_count, totals.dust_weight});
+                 {viewpoint.focus, focal_length, totals.dust_count, totals.dust_weight}, bodies.pool());
   dust_->smooth_for(finish_dust_, 1);
 
   const float level = std::clamp(std::log2(kSurroundings * focal_length / viewpoint.focus), 1.0F,
@@ -140,7 +141,8 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
   bind_sampled(0, palette_);
   light_->deposit(splat_light_, aim(splat_light_, bodies, exposure, shading_.shown_groups),
                   {viewpoint.focus, viewpoint.focal_length(size), std::max(1.0, totals.count), std::max(1e-9, amount),
-                   exposure.share, accumulate});
+                   exposure.share, accumulate},
+                  bodies.pool());
 }
 
 void Renderer::develop(const Picture& picture, float adaptation, const Renderer* leader) {

@@ -7,6 +7,7 @@ layout(std430, binding = 1) readonly buffer Vertices {
 layout(std430, binding = 2) readonly buffer Styles { uint styles[]; };
 
 uniform uint count;
+uniform uint whole_count;  // if these bodies are a part, whose places in the whole follow their styles; or else zero
 uniform uint shown_groups;
 uniform uint first_trait;  // zero without any
 uniform uint new_star_group;
@@ -20,6 +21,8 @@ uniform vec2 eye;    // its step aside, and that over the focus
 uniform vec4 box;    // the middle of the periodic cube that is shown, and its side; zero without one
 uniform float slab;  // the share of it, along z
 uniform bool fades;  // toward a ball's surface, so that nothing pops in as the middle moves
+
+uint place_of(uint body) { return whole_count == 0u ? body : styles[count + body]; }
 
 uint tint_of(uint style) { return style & 255u; }
 float weight_of(uint style) { return exp2((float((style >> 8u) & 255u) - 128.0) / 8.0); }

@@ -64,10 +64,10 @@ bool is_in_picture(Sight sight) {
 float stands_for(uint body, float depth) {
   float kept = thinning_depth * thinning_depth / (depth * depth);
   if (kept >= 2.0) return 1.0;
-  kept = max(kept, 256.0 / float(count));
+  kept = max(kept, 256.0 / float(max(count, whole_count)));
   if (kept >= 2.0) return 1.0;
   float mean = kept <= 1.0 ? 0.75 * kept : 1.0 - (1.0 - 0.5 * kept) * (1.0 - 0.5 * kept) / kept;
-  return clamp(2.0 - 2.0 * noise(~body) / kept, 0.0, 1.0) / mean;
+  return clamp(2.0 - 2.0 * noise(~place_of(body)) / kept, 0.0, 1.0) / mean;
 }
 
 void deposit_at(float level, uint body, Sight sight, vec3 amounts, float bodies) {
@@ -76,7 +76,7 @@ void deposit_at(float level, uint body, Sight sight, vec3 amounts, float bodies)
   vec4 counts = vec4(amounts * (counts_per_amount * gain), counts_per_body * bodies);
   level = min(level, top);
   float coarser = smoothstep(0.5, 1.0, fract(level));
-  float rounding = noise(body);
+  float rounding = noise(place_of(body));
   add_to_level(int(level), sight.point, (1.0 - coarser) * counts, rounding);
   if (coarser > 0.0) add_to_level(int(level) + 1, sight.point, coarser * counts, rounding);
 }

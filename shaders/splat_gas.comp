@@ -14,6 +14,7 @@ void visit(uint body, uint style) {
   float nearness = min(1.0, 256.0 * sight.depth * sight.depth / (focus * focus));  // or the sums could overflow
   const float evenness = 5.0;  // pressure spaces bodies, so they are less noisy than so many stars
   deposit_at(level, body, sight,
-             nearness * bodies * weight_of(style) * (for_dust ? vec3(1.0, code, code * code) : exp2(6.0 * (warmth - 1.0)) * vec3(1.0, warmth, 0.0)),
+             nearness * bodies * weight_of(style) *
+                 (for_dust ? vec3(1.0, code, code * code) : exp2(6.0 * (warmth - 1.0)) * vec3(1.0, warmth, 0.0)),
              evenness * bodies);
 }

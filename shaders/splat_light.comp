@@ -61,5 +61,5 @@ void visit(uint body, uint style) {
   if (!is_star) return;
   float prominence = is_point ? 2.0 : sparkle / faintest_star;
   draw_star(sight.point, colour.rgb * (sparkle * star_counts_per_sparkle * smoothstep(1.0, 2.0, prominence)),
-            prominence, noise(body));
+            prominence, noise(place_of(body)));
 }

@@ -23,7 +23,9 @@ add_library(virial_sim STATIC
   core/host_memory.cpp
   core/parameters.cpp
   core/part.cpp
+  core/ranks.cpp
   core/reference.cpp
+  core/shares.cpp
   core/unit_names.cpp
   core/units.cpp
   devices.cpp
@@ -51,6 +53,7 @@ add_library(virial_sim STATIC
   integrate/planets/planet_steps.cpp
   integrate/planets/wisdom_holman.cpp
   integrate/simulation.cpp
+  integrate/simulation_on_ranks.cpp
   integrate/suitability.cpp
   io/binary_file.cpp
   io/body_file.cpp
@@ -76,6 +79,9 @@ add_library(virial_sim STATIC
   io/toml_fields.cpp
   io/toml_overrides.cpp
   pci.cpp
+  ranks/coverage.cpp
+  ranks/domains.cpp
+  ranks/ghosts.cpp
   room.cpp
   scene/component_keys.cpp
   scene/components.cpp

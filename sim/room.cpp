@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/errors.hpp"
+#include "sim/core/bodies.hpp"
 #include "sim/core/host_memory.hpp"
 #include "sim/core/numbers.hpp"
 
@@ -18,7 +19,9 @@ struct Memory {
   std::size_t taken;
   std::size_t per_body;
 
-  [[nodiscard]] std::size_t most_bodies() const { return (bytes - std::min(bytes, taken)) / per_body; }
+  [[nodiscard]] std::size_t most_bodies() const {
+    return std::min((bytes - std::min(bytes, taken)) / per_body, kMaxBodies);
+  }
 };
 
 // Which GPU draws is not known here, so a GPU that computes is taken to draw too, and otherwise the host.

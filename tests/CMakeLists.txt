@@ -7,6 +7,7 @@ add_executable(virial_tests
   app/fault_test.cpp
   app/limits_test.cpp
   app/live_run_test.cpp
+  app/mpi_test.cpp
   app/nothing_lost_test.cpp
   app/record_test.cpp
   app/simulation_thread_test.cpp
@@ -39,6 +40,7 @@ add_executable(virial_tests
   sim/own_softening_test.cpp
   sim/periodic_test.cpp
   sim/planets_test.cpp
+  sim/ranks_test.cpp
   sim/scene_file_test.cpp
   sim/scene_test.cpp
   sim/snapshot_test.cpp
@@ -59,7 +61,7 @@ if(VIRIAL_WITH_CUDA)
 endif()
 set_source_files_properties(app/stored_formats_test.cpp PROPERTIES COMPILE_DEFINITIONS
   VIRIAL_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
-set_source_files_properties(app/snapshot_readers_test.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(app/mpi_test.cpp app/snapshot_readers_test.cpp PROPERTIES COMPILE_DEFINITIONS
   VIRIAL_ROOT="${PROJECT_SOURCE_DIR}")
 add_dependencies(virial_tests virial)
 set(fill_the_gpu "*RunningOutOfMemoryLeaves*/cuda:*NoRoomForASecondCopy/cuda")

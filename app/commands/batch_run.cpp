@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <cmath>
 
+#include "app/commands/cause.hpp"
 #include "app/commands/keep_inputs.hpp"
 #include "app/commands/progress_bar.hpp"
 #include "app/commands/run_log.hpp"
@@ -58,7 +59,7 @@ EnergyWatch advance(Run& run, const CommandOptions& options, RunLog& log, const 
     log.tend(is_done(run, options), stop);
     if (is_done(run, options)) return watch;
     throw_if_stopped(stop);
-    if (!options.output.empty() && (!checkpoint || since_checkpoint.seconds() > gap)) {
+    if (!options.output.empty() && run.ranks().any(!checkpoint || since_checkpoint.seconds() > gap)) {
       since_checkpoint.lap();
       checkpoint = run.checkpoint();
       gap = std::max(kLeastGap, 100 * since_checkpoint.lap());
@@ -68,12 +69,15 @@ EnergyWatch advance(Run& run, const CommandOptions& options, RunLog& log, const 
 }
 
 Checkpoint last_good(Run& run, std::optional<Checkpoint>& checkpoint) {
+  std::optional<Checkpoint> now;
   try {
-    return run.checkpoint();
+    now = run.checkpoint();
   } catch (const DeviceFailure&) {
     if (!checkpoint) throw;
-    return std::move(*checkpoint);
   }
+  std::optional<Checkpoint>& latest = run.ranks().any(!now) ? checkpoint : now;
+  if (!latest) throw Cancelled();
+  return std::move(*latest);
 }
 
 }  // namespace
@@ -94,9 +98,9 @@ double step_by_plan(Run& run, const CommandOptions& plan, double start, const st
                     : static_cast<double>(run.steps()) / static_cast<double>(plan.steps.value_or(1));
 }
 
-std::filesystem::path make_way_for_last_good(const std::filesystem::path& output) {
+std::filesystem::path make_way_for_last_good(const std::filesystem::path& output, const Ranks& ranks) {
   std::filesystem::path path = with_suffix(output, "last_good");
-  keep_earlier(path);
+  keep_earlier(path, ranks);
   return path;
 }
 
@@ -115,9 +119,9 @@ EnergyWatch advance_or_save(Run& run, const CommandOptions& options, const std::
     } catch (const Error& second) {
       tell_user(second.what());
     }
-    const std::string cause = stop.stop_requested() ? "interrupted" : message_for(failure);
+    const std::string cause = agree_on_cause(failure, stop, run.ranks());
     if (options.output.empty()) throw Error(fmt::format("{} (at time {:g})", cause, run.simulation().time()));
-    const std::filesystem::path path = make_way_for_last_good(options.output);
+    const std::filesystem::path path = make_way_for_last_good(options.output, run.ranks());
     double time = 0;
     try {
       Checkpoint state = last_good(run, checkpoint);

@@ -21,6 +21,6 @@ inline bool is_done(const Run& run, const CommandOptions& plan) {
 EnergyWatch advance_or_save(Run& run, const CommandOptions& options, const std::stop_token& stop);
 
 /// Where a run that was to end in `output` goes if it ends early. An earlier file there is set aside.
-std::filesystem::path make_way_for_last_good(const std::filesystem::path& output);
+std::filesystem::path make_way_for_last_good(const std::filesystem::path& output, const Ranks& ranks);
 
 }  // namespace virial::app

@@ -8,6 +8,7 @@
 #include "sim/core/random.hpp"
 #include "sim/core/reference.hpp"
 #include "sim/devices.hpp"
+#include "sim/ranks/coverage.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
@@ -31,7 +32,7 @@ std::vector<double> time_steps(Simulation& simulation, std::optional<std::uint64
     simulation.step();
     seconds.push_back(stopwatch.seconds());
     const auto taken = static_cast<double>(seconds.size());
-    done = steps ? taken / static_cast<double>(*steps) : std::min(taken / 3, total.seconds());
+    done = steps ? taken / static_cast<double>(*steps) : std::min(taken / 3, simulation.ranks().most(total.seconds()));
     progress.show(done);
   }
   std::ranges::sort(seconds);
@@ -41,6 +42,7 @@ std::vector<double> time_steps(Simulation& simulation, std::optional<std::uint64
 }  // namespace
 
 void bench(const RunSpec& spec, const CommandOptions& options) {
+  if (options.scalar && spec.ranks.are_several()) refuse_on_ranks("--scalar");
   Start start = prepare_run(with_bench_count(spec));
   print_notes(start.scene.info);
   if (options.unequal_masses) {
@@ -52,11 +54,14 @@ void bench(const RunSpec& spec, const CommandOptions& options) {
 
   const std::vector<double> seconds = time_steps(simulation, options.steps);
   const double median = seconds[seconds.size() / 2];
-  const int profiled_steps = median < 0.1 ? 5 : 1;
+  const Ranks& ranks = spec.ranks;
+  const int profiled_steps = ranks.are_several() ? 8 : median < 0.1 ? 5 : 1;  // ranks balance once in so many
+  const std::uint64_t sent_before = ranks.bytes_sent();
   Profile profile;
   for (int step = 0; step < profiled_steps; ++step) simulation.step({}, &profile);
 
-  const std::size_t bytes = simulation.bytes_in_use();
+  const auto sent = static_cast<double>(ranks.reduce(ranks.bytes_sent() - sent_before));
+  const std::size_t bytes = ranks.reduce(simulation.bytes_in_use());
   Physics without_gas = simulation.physics();  // the errors are gravity's
   without_gas.gravity.method.gas = GasModel::off;
   without_gas.integrator = Integrator::leapfrog;
@@ -64,13 +69,13 @@ void bench(const RunSpec& spec, const CommandOptions& options) {
   const Gravity& gravity = simulation.physics().gravity;
   const Bodies bodies = simulation.bodies();
   const ForceErrors errors = measure_errors(bodies, gravity, simulation.field().acceleration, options.samples);
-  const auto count = static_cast<double>(bodies.size());
+  const auto count = static_cast<double>(simulation.size());
   Report report{{"device", start.device.id},
                 {"device_name", start.device.name},
                 {"solver", name_of(simulation.method().solver)},
                 {"precision", name_of(gravity.method.precision)},
                 {"accuracy", name_of(gravity.method.accuracy)},
-                {"bodies", bodies.size()},
+                {"bodies", simulation.size()},
                 {"steps", seconds.size()},
                 {"ms_per_step", 1e3 * median},
                 {"ms_fastest", 1e3 * seconds.front()},
@@ -81,7 +86,14 @@ void bench(const RunSpec& spec, const CommandOptions& options) {
   if (simulation.method().solver == Solver::direct) report["g_interactions_per_second"] = 1e-9 * count * count / median;
   if (options.scalar) report["scalar_g_interactions_per_second"] = 1e-9 * measure_scalar_rate(bodies, gravity);
   report["phase_ms"] = to_report(profile.seconds(), 1e3 / profiled_steps);
-  report["work_per_body"] = to_report(profile.counts(), 1 / count / profiled_steps);
+  Profile::Totals work = profile.counts();
+  for (auto& [name, amount] : work) amount = ranks.reduce(amount);
+  report["work_per_body"] = to_report(work, 1 / count / profiled_steps);
+  if (ranks.network != nullptr) {
+    report["ranks"] = ranks.count;
+    report["most_bodies_on_a_rank"] = ranks.most(bodies.size());
+    report["bytes_exchanged_per_body"] = sent / count / profiled_steps;
+  }
   print_report(report, options.json);
 }
 

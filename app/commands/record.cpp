@@ -15,6 +15,7 @@
 #include "common/errors.hpp"
 #include "render/egl_context.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/ranks/coverage.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
@@ -23,7 +24,7 @@ namespace {
 /// Returns what to tell the user.
 std::string save_last_good(FilmSource& source, const std::filesystem::path& snapshot) {
   try {
-    const std::filesystem::path path = make_way_for_last_good(snapshot);
+    const std::filesystem::path path = make_way_for_last_good(snapshot, source.ranks());
     source.save(path);
     return fmt::format("The last good state is in {}", path.string());
   } catch (const Error& failure) {
@@ -38,11 +39,14 @@ void record(const RunSpec& spec, const CommandOptions& options) {
   const render::FilmSettings settings = settings_for(options);
   if (!film.snapshot.empty()) check_snapshot_path(film.snapshot);
   const Interrupt interrupt;
-  const render::EglContext context;
-  render::Recorder recorder(settings);
+  const Ranks& ranks = spec.ranks;
+  const render::EglContext context(ranks.own_on_machine);
+  const auto recorder = ranks.is_first() ? std::make_unique<render::Recorder>(settings) : nullptr;
+  ranks.meet();
 
   std::unique_ptr<FilmSource> source;
   if (film.sources.size() > 1 || (find_built_in_scene(spec.source) == nullptr && is_series_folder(spec.source))) {
+    if (ranks.are_several()) refuse_on_ranks("filming a series of snapshots");
     if (!film.plots.empty()) throw UsageError("--plot needs a run, not a series of snapshots");
     if (film.speed || film.steps_per_frame) throw UsageError("a series is paced by --seconds or --frames alone");
     film.frames = wanted_frames(film, settings.fps).value_or(std::max(1LL, std::llround(kUsualSeconds * settings.fps)));
@@ -60,14 +64,15 @@ void record(const RunSpec& spec, const CommandOptions& options) {
   const Stopwatch stopwatch;
   try {
     ProgressBar progress;
-    maker.record(recorder, interrupt.token(), [&](double done) { progress.show(done); });
+    maker.record(recorder.get(), interrupt.token(), [&](double done) { progress.show(done); });
   } catch (const Error& failure) {
     if (film.snapshot.empty()) throw;
-    throw Error(fmt::format("{}. {}", failure.what(), save_last_good(*source, film.snapshot)));
+    const std::string cause = ranks.regroup(failure.what());
+    throw Error(fmt::format("{}. {}", cause, save_last_good(*source, film.snapshot)));
   }
   const double seconds = stopwatch.seconds();
   if (!film.snapshot.empty()) {
-    keep_inputs(film.snapshot, source->info().inputs);
+    keep_inputs(film.snapshot, source->info().inputs, ranks);
     source->save(film.snapshot);
   }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "app/commands/batch_run.hpp"
+#include "app/commands/cause.hpp"
 #include "app/commands/interrupt.hpp"
 #include "app/commands/keep_inputs.hpp"
 #include "app/commands/report.hpp"
@@ -12,10 +13,21 @@
 #include "common/output_file.hpp"
 #include "sim/io/csv.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/ranks/coverage.hpp"
 #include "sim/scene/periodic.hpp"
 
 namespace virial::app {
 namespace {
+
+void require_covered_outputs(const CommandOptions& plan) {
+  for (const auto& [flag, path] : {std::pair("--spectrum", plan.spectrum),
+                                   {"--haloes", plan.haloes},
+                                   {"--log", plan.log.summary},
+                                   {"--profiles", plan.log.profiles},
+                                   {"--tracks", plan.log.tracks}}) {
+    if (!path.empty()) refuse_on_ranks(flag);
+  }
+}
 
 void save_web(Run& run, const CommandOptions& plan) {
   if (plan.spectrum.empty() && plan.haloes.empty()) return;
@@ -34,8 +46,8 @@ void save_web(Run& run, const CommandOptions& plan) {
 Diagnostics measure_end(Simulation& simulation, const CommandOptions& plan, const std::stop_token& stop) {
   try {
     return simulation.diagnostics(stop);
-  } catch (const Cancelled&) {
-    throw Error("interrupted after the last step" +
+  } catch (const Cancelled& failure) {
+    throw Error(agree_on_cause(failure, stop, simulation.ranks()) + " after the last step" +
                 (plan.output.empty() ? "" : ", which is in " + plan.output.string()));
   }
 }
@@ -54,6 +66,7 @@ void run(const RunSpec& spec, const CommandOptions& options) {
   const bool timed = plan.until || plan.until_amount || plan.until_redshift;
   if (!plan.steps && !timed) plan.steps = describe(spec).film.steps;
   if (!plan.steps && !timed) throw UsageError("run needs --steps N or --until T");
+  if (spec.ranks.are_several()) require_covered_outputs(plan);
   if (!plan.output.empty()) check_snapshot_path(plan.output);
   for (const std::filesystem::path& path : {plan.spectrum, plan.haloes}) {
     if (!path.empty()) require_writable(path);
@@ -62,12 +75,13 @@ void run(const RunSpec& spec, const CommandOptions& options) {
   Run run = start_run(spec);
   Simulation& simulation = run.simulation();
   settle_end(run, plan);
+  if (!plan.output.empty()) check_snapshot_size(plan.output, *simulation.constants());
 
   const Stopwatch stopwatch;
   const EnergyWatch watch = advance_or_save(run, plan, interrupt.token());
   const double seconds = stopwatch.seconds() - watch.seconds();
   if (!plan.output.empty()) {
-    keep_inputs(plan.output, run.info()->inputs);
+    keep_inputs(plan.output, run.info()->inputs, run.ranks());
     run.save(plan.output);
     note_lost_units(run, plan.output);
   }

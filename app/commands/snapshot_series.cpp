@@ -10,12 +10,20 @@
 #include "common/errors.hpp"
 #include "common/output_file.hpp"
 #include "sim/io/set_aside.hpp"
+#include "sim/io/snapshot_parts.hpp"
 
 namespace virial::app {
 namespace {
 
 std::filesystem::path with_step(const std::filesystem::path& path, std::uint64_t step) {
   return with_suffix(path, fmt::format("{:06}", step));
+}
+
+/// Without the number of a part, if it has one.
+std::filesystem::path whole_name(const std::filesystem::path& file) {
+  const std::string number = file.stem().extension();
+  const bool is_part = number.size() > 1 && number.find_first_not_of("0123456789", 1) == std::string::npos;
+  return is_part ? file.stem().stem() += file.extension() : file.filename();
 }
 
 }  // namespace
@@ -29,10 +37,10 @@ std::filesystem::path SnapshotSeries::diagnostics_path() const {
 }
 
 std::optional<std::uint64_t> SnapshotSeries::step_of(const std::filesystem::path& file) const {
-  const std::string stem = file.stem();
+  const std::string stem = whole_name(file).stem();
   std::uint64_t step = 0;
   std::from_chars(stem.data() + (stem.rfind('_') + 1), stem.data() + stem.size(), step);
-  return file.filename() == with_step(output_, step).filename() ? std::optional(step) : std::nullopt;
+  return whole_name(file) == with_step(output_, step).filename() ? std::optional(step) : std::nullopt;
 }
 
 // The source is a file of this series, or else a snapshot under another name that starts where the series ends.
@@ -41,24 +49,29 @@ bool SnapshotSeries::is_resumed_by(const Run& run, std::uint64_t last_step) cons
   const std::uint64_t step = run.simulation().steps();
   if (info.inputs.empty() || info.most_bodies != run.simulation().size()) return false;
   const std::filesystem::path name = info.inputs.front().filename();
-  const bool is_an_end = name == output_.filename() || name == with_suffix(output_, "last_good").filename();
+  const bool is_an_end = name == output_.filename() || whole_name(name) == output_.filename() ||
+                         whole_name(name) == with_suffix(output_, "last_good").filename();
   return step_of(name) == step || (step > 0 && (is_an_end || step >= last_step));
 }
 
 void SnapshotSeries::start(const Run& run) {
-  std::map<std::uint64_t, std::filesystem::path> earlier;
+  if (!run.ranks().is_first()) return;
+  std::map<std::uint64_t, std::vector<std::filesystem::path>> earlier;
   for (const auto& entry : std::filesystem::directory_iterator(std::filesystem::absolute(output_).parent_path())) {
-    if (const std::optional<std::uint64_t> step = step_of(entry.path())) earlier[*step] = with_step(output_, *step);
+    if (const std::optional<std::uint64_t> step = step_of(entry.path()))
+      earlier[*step].push_back(output_.parent_path() / entry.path().filename());
   }
   const bool resumed = is_resumed_by(run, earlier.empty() ? 0 : earlier.rbegin()->first);
   const std::uint64_t first_step = run.simulation().steps();
   if (resumed) earlier.erase(earlier.begin(), earlier.upper_bound(first_step));
 
   SetAside aside;
-  for (const auto& [step, file] : earlier) aside.move(file);
+  for (const auto& [step, files] : earlier) {
+    for (const std::filesystem::path& file : files) aside.move(file);
+  }
   if (!earlier.empty() || (!resumed && exists(diagnostics_path()))) {
-    for (const std::filesystem::path& file : {diagnostics_path(), output_}) {
-      if (is_regular_file(file)) aside.keep(file);
+    for (const std::filesystem::path& name : {diagnostics_path(), output_}) {
+      for (const std::filesystem::path& file : files_saved_as(name)) aside.keep(file);
     }
     tell_user(fmt::format("note: {} snapshots of an earlier series, and its diagnostics, are now in {}/",
                           earlier.size(), aside.folder().string()));
@@ -82,8 +95,10 @@ void SnapshotSeries::open_diagnostics(std::uint64_t kept_steps) {
 void SnapshotSeries::add(Run& run, const std::stop_token& stop) {
   Simulation& simulation = run.simulation();
   // All that can be there is the snapshot that this run was resumed from.
-  if (const std::filesystem::path file = with_step(output_, simulation.steps()); !exists(file)) run.save(file);
+  const std::filesystem::path file = with_step(output_, simulation.steps());
+  if (!run.ranks().any(run.ranks().is_first() && !files_saved_as(file).empty())) run.save(file);
   const Diagnostics now = simulation.diagnostics(stop);
+  if (!run.ranks().is_first()) return;
   const Vec3& p = now.momentum;
   const Vec3& l = now.angular_momentum;
   rows_ << fmt::format("{},{},{},{},{},{},{},{},{},{},{}\n", simulation.steps(), simulation.time(), now.energy(),

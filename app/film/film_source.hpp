@@ -23,6 +23,7 @@ class FilmSource {
   [[nodiscard]] virtual const SceneInfo& info() const = 0;
   [[nodiscard]] virtual const Look& look() const = 0;
   [[nodiscard]] virtual std::string device() const = 0;
+  [[nodiscard]] virtual Ranks ranks() const { return {}; }
   [[nodiscard]] virtual double start() const { return 0; }
   /// Where the clock ends, if it does.
   [[nodiscard]] virtual std::optional<double> end() const = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/commands/cause.hpp"
 #include "app/tell_user.hpp"
 #include "app/view/camera_path.hpp"
 #include "common/errors.hpp"
@@ -56,27 +57,29 @@ const render::Picture& FrameMaker::next_frame(const std::stop_token& stop) {
   return picture_;
 }
 
-void FrameMaker::record(render::Recorder& recorder, const std::stop_token& stop,
+void FrameMaker::record(render::Recorder* recorder, const std::stop_token& stop,
                         const std::function<void(double)>& progress) {
   try {
-    while (recorder.frames() < frames()) {
+    while (made_ < frames()) {
       throw_if_stopped(stop);
-      recorder.add(next_frame(stop));
+      const render::Picture& frame = next_frame(stop);
+      if (recorder != nullptr) recorder->add(frame);
       profile_.end_phase("read back and encode");
-      progress(static_cast<double>(recorder.frames()) / static_cast<double>(frames()));
+      progress(static_cast<double>(made_) / static_cast<double>(frames()));
     }
   } catch (const std::exception& failure) {
-    const std::string cause = stop.stop_requested() ? "interrupted" : message_for(failure);
+    const std::string cause = agree_on_cause(failure, stop, source_.ranks());
+    if (recorder == nullptr) throw Error(cause);
     try {
-      recorder.finish();
+      recorder->finish();
     } catch (const std::exception&) {
       throw Error(cause);
     }
-    if (recorder.frames() == 0) throw Error(cause);
-    throw Error(
-        fmt::format("{}. The first {} frames are in {}", cause, recorder.frames(), recorder.settings().path.string()));
+    if (recorder->frames() == 0) throw Error(cause);
+    throw Error(fmt::format("{}. The first {} frames are in {}", cause, recorder->frames(),
+                            recorder->settings().path.string()));
   }
-  recorder.finish();
+  if (recorder != nullptr) recorder->finish();
 }
 
 }  // namespace virial::app

@@ -11,8 +11,9 @@ class FrameMaker {
   FrameMaker(FilmSource& source, const render::FilmSettings& settings, const FilmOptions& film);
 
   const render::Picture& next_frame(const std::stop_token& stop);
-  /// All of them. Whatever ends it early, the frames so far are kept. `progress` hears the share that is done.
-  void record(render::Recorder& recorder, const std::stop_token& stop, const std::function<void(double)>& progress);
+  /// All of them. Whatever ends it early, the frames so far are kept. `progress` hears the share that is done. Of
+  /// several ranks, one has the recorder.
+  void record(render::Recorder* recorder, const std::stop_token& stop, const std::function<void(double)>& progress);
 
   [[nodiscard]] std::uint64_t frames() const { return timing_.frames; }
   [[nodiscard]] const SceneView& view() const { return view_; }

@@ -9,6 +9,7 @@
 #include "common/errors.hpp"
 #include "sim/core/spelling.hpp"
 #include "sim/devices.hpp"
+#include "sim/ranks/coverage.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
@@ -57,6 +58,7 @@ class SimulatedSource final : public FilmSource {
   void show(double seconds, SceneView& view, const std::stop_token& stop) override {
     const double share_of_step = advance_to(seconds, stop);
     run_.pass_cues(seconds);
+    if (std::exchange(shown_step_, run_.steps()) != run_.steps() && ranks().are_several()) follow_bodies(true);
     if (measures_ && (!measures_->baseline || run_.progress().seconds >= measured_at_ + kSecondsBetweenMeasures)) {
       measures_->take(run_, *appearance_, stop);
       measured_at_ = run_.progress().seconds;
@@ -84,6 +86,7 @@ class SimulatedSource final : public FilmSource {
   void save(const std::filesystem::path& path) override { run_.save(path); }
 
   [[nodiscard]] const SceneInfo& info() const override { return info_; }
+  [[nodiscard]] Ranks ranks() const override { return run_.ranks(); }
   [[nodiscard]] double start() const override { return start_; }
   [[nodiscard]] const Look& look() const override {
     return keeps_look_ ? info_.description.look : *run_.progress().look;
@@ -191,6 +194,7 @@ class SimulatedSource final : public FilmSource {
   Observer observer_;
   Pose framing_;
   Vec3 first_origin_;
+  std::uint64_t shown_step_ = 0;
   double lead_ = 0;
   double shown_part_ = 0;
   double shown_share_ = 0;  // of the step, at the last substep before that part
@@ -204,6 +208,11 @@ std::unique_ptr<FilmSource> make_simulated_source(RunSpec spec, bool allow_inter
   if (!spec.bodies && built_in != nullptr && built_in->description.bodies && find_device(spec.device).is_gpu) {
     spec.bodies =
         built_in->description.is_universe() ? 256 * 256 * 256 : kGpuBoost * built_in->description.bodies.value_or(0);
+  }
+  if (spec.ranks.are_several()) {
+    const Description scene = describe(spec);
+    if (measures || shows_plots(scene)) refuse_on_ranks("plots");
+    if (scene.comparison) refuse_on_ranks("comparisons");
   }
   const Start start = prepare_run(spec);
   print_notes(start.scene.info);

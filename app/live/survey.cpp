@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/core/extent.hpp"
 #include "sim/core/numbers.hpp"
 #include "sim/core/random.hpp"
+#include "sim/core/shares.hpp"
 #include "sim/scene/fit_physics.hpp"
 #include "sim/scene/periodic.hpp"
 
@@ -52,30 +52,28 @@ std::optional<double> suggest_dt(const Simulation& simulation, const Bodies& sam
 Survey::Survey(Simulation& simulation, const std::vector<Marker>& markers, const std::stop_token& stop) {
   constexpr std::size_t kSampled = 8000;
   const Bodies& constants = *simulation.constants();
-  const std::size_t stride = (constants.size() / kSampled) | 1U;  // odd, for a galaxy's bodies come in mirrored pairs
+  const std::size_t stride = (simulation.size() / kSampled) | 1U;  // odd, for a galaxy's bodies come in mirrored pairs
   std::vector<std::uint32_t> chosen;
-  chosen.reserve(markers.size() + constants.size() / stride + 1);
+  chosen.reserve(markers.size() + simulation.size() / stride + 1);
   for (const Marker& marker : markers) chosen.push_back(marker.body);
-  for (std::size_t body = 0; body < constants.size(); body += stride) {
+  for (std::size_t body = 0; body < simulation.size(); body += stride) {
     if (!std::ranges::binary_search(markers, body, {}, &Marker::body)) chosen.push_back(body);
   }
 
   const std::vector<Motion> motion = simulation.accelerated_motion_of(chosen, stop);
+  sample = gather_places(constants, chosen);
   sample.time = simulation.time();
-  sample.lineage.resize(chosen.size());
-  sample.resize(chosen.size());
+  pulling = gather_places(simulation.pulling(), chosen).mass;
   for (std::size_t i = 0; i < chosen.size(); ++i) {
-    sample.type[i] = constants.type[chosen[i]];
-    sample.lineage[i] = constants.lineage_of(chosen[i]);
-    sample.mass[i] = constants.mass[chosen[i]] * static_cast<double>(i < markers.size() ? 1 : stride);
-    pulling.push_back(simulation.pulling().mass[chosen[i]] > 0 ? sample.mass[i] : 0);
+    sample.mass[i] *= static_cast<double>(i < markers.size() ? 1 : stride);
+    if (pulling[i] > 0) pulling[i] = sample.mass[i];
     sample.position[i] = motion[i].position;
     sample.velocity[i] = motion[i].velocity;
   }
   centre_of_mass = virial::centre_of_mass(sample);
   const Bodies galaxy = first_galaxy(sample);
   core = find_centre(galaxy);
-  const bool is_alone = constants.lineage_of(constants.size() - 1).origin == 0;
+  const bool is_alone = last_origin(sample) == 0;
   std::ranges::copy(virial::lagrangian_radii(sample, is_alone ? core.position : centre_of_mass, kMassShares),
                     lagrangian_radii.begin());
   spin_axis = virial::spin_axis(galaxy, core);

@@ -142,7 +142,7 @@ class Session {
       const render::EglContext context;
       render::Recorder recorder(settings);
       const auto source = app::make_borrowed_source(*run_, request.spec.overrides, !request.options.film.plots.empty());
-      app::FrameMaker(*source, settings, request.options.film).record(recorder, stop, report);
+      app::FrameMaker(*source, settings, request.options.film).record(&recorder, stop, report);
     });
   }
 

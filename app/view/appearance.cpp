@@ -8,9 +8,9 @@
 
 #include "app/tell_user.hpp"
 #include "app/view/styles.hpp"
-#include "sim/core/extent.hpp"
 #include "sim/core/numbers.hpp"
 #include "sim/core/parallel.hpp"
+#include "sim/core/shares.hpp"
 #include "sim/integrate/simulation.hpp"
 #include "sim/scene/fit_physics.hpp"
 
@@ -20,21 +20,26 @@ namespace {
 constexpr std::size_t kMostMarkers = 256;
 
 /// Up to some thousands of the shown bodies, or of all if none is shown.
-std::vector<std::size_t> sample_shown(const Bodies& bodies, const Look& look) {
-  const auto shown = [&](BodyType type) { return look.shows(type); };
-  const auto count = static_cast<std::size_t>(std::ranges::count_if(bodies.type, shown));
-  const std::size_t stride = ((count > 0 ? count : bodies.size()) / 16'000) | 1U;
-  std::vector<std::size_t> sample;
-  for (std::size_t i = 0, seen = 0; i < bodies.size(); ++i) {
-    if ((count == 0 || shown(bodies.type[i])) && seen++ % stride == 0) sample.push_back(i);
-  }
-  return sample;
+Bodies sample_shown(const Bodies& bodies, const Look& look) {
+  constexpr std::size_t kWanted = 16'000;
+  Bodies sample = gather_some(bodies, kWanted, [&](std::size_t i) { return look.shows(bodies.type[i]); }).bodies;
+  return sample.size() > 0 ? sample : gather_some(bodies, kWanted, [](std::size_t) { return true; }).bodies;
 }
 
 bool has_dusty_gas(const Bodies& bodies, bool live_gas) {
-  const auto count_of = [&](BodyType type) { return static_cast<std::size_t>(std::ranges::count(bodies.type, type)); };
-  return (live_gas && count_of(BodyType::disc) > 0) ||
-         2 * count_of(BodyType::gas) < bodies.size() - count_of(BodyType::halo);
+  const std::size_t luminous = bodies.whole_size() - count_of(bodies, BodyType::halo);
+  return (live_gas && count_of(bodies, BodyType::disc) > 0) || 2 * count_of(bodies, BodyType::gas) < luminous;
+}
+
+/// Makes a share's styles part of one picture.
+render::BodyStyles pooled(render::BodyStyles styles, const Share& share) {
+  if (!share.ranks.are_several()) return styles;
+  for (render::GroupTotals& group : styles.totals)
+    group =
+        share.ranks.reduce(group, [](render::GroupTotals sum, const render::GroupTotals& more) { return sum += more; });
+  styles.pool = {share.whole, [ranks = share.ranks](std::span<std::uint64_t> words) { ranks.add_up(words); }};
+  styles.places = share.place;
+  return styles;
 }
 
 }  // namespace
@@ -49,45 +54,38 @@ PartLook look_of(std::span<const PartLook> parts, int origin, BodyType type) {
 }
 
 std::vector<Marker> choose_markers(const Bodies& bodies) {
-  const bool few_holes = std::cmp_less_equal(std::ranges::count(bodies.type, BodyType::black_hole), kMostMarkers);
+  const bool few_holes = count_of(bodies, BodyType::black_hole) <= kMostMarkers;
   const double small = small_body_limit(bodies);
-  const bool all = bodies.size() <= (small > 0 ? kFewBodies : kMostMarkers);
+  const bool all = bodies.whole_size() <= (small > 0 ? kFewBodies : kMostMarkers);
   const bool few_large = small > 0 || count_massive(bodies) <= kFewBodies;
+  const auto [marked, places] = gather_where(bodies, [&](std::size_t i) {
+    return all || bodies.names.contains(bodies.place_of(i)) || bodies.globes.contains(bodies.place_of(i)) ||
+           (few_large && bodies.mass[i] > small) || (few_holes && bodies.type[i] == BodyType::black_hole);
+  });
   std::vector<Marker> markers;
-  auto name = bodies.names.begin();
-  for (std::uint32_t i = 0; i < bodies.size(); ++i) {
-    const bool named = name != bodies.names.end() && name->first == i;
-    if (named || all || bodies.globes.contains(i) || (few_large && bodies.mass[i] > small) ||
-        (few_holes && bodies.type[i] == BodyType::black_hole)) {
-      markers.push_back({i, bodies.type[i], bodies.mass[i], named ? name++->second : ""});
-    }
-  }
-  for (Marker& marker : markers) {
-    marker.globe = bodies.globes.contains(marker.body) ? bodies.globes.at(marker.body) : Globe();
-    marker.id = bodies.id[marker.body];
-    marker.origin = bodies.lineage_of(marker.body).origin;
+  markers.reserve(places.size());
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    markers.push_back({places[i], marked.type[i], marked.mass[i], marked.names.contains(i) ? marked.names.at(i) : "",
+                       marked.globes.contains(i) ? marked.globes.at(i) : Globe(), marked.id[i],
+                       marked.lineage_of(i).origin});
   }
   return markers;
 }
 
 Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
   std::map<int, std::vector<Vec3>> parts;
-  std::vector<Vec3> positions;
-  std::vector<Vec3> velocities;
-  std::vector<double> masses;
-  for (const std::size_t i : sample_shown(bodies, info.description.look)) {
-    parts[bodies.lineage_of(i).origin].push_back(bodies.position[i]);
-    positions.push_back(bodies.position[i]);
-    velocities.push_back(bodies.velocity[i]);
-    if (bodies.mass[i] > 0) masses.push_back(bodies.mass[i]);
-  }
+  const Bodies sample = sample_shown(bodies, info.description.look);
+  for (std::size_t i = 0; i < sample.size(); ++i) parts[sample.lineage_of(i).origin].push_back(sample.position[i]);
+  const std::vector<Vec3>& velocities = sample.velocity;
+  std::vector<double> masses = sample.mass;
+  std::erase(masses, 0.0);
   double radius = 0;
   for (const auto& [origin, part] : parts) {
     if (part.size() > kFewBodies) radius = std::hypot(radius, 3.5 * Extent(part).radius(0.5));
   }
   const double box = info.physics.gravity.box;
   if (box > 0) radius = box * std::numbers::inv_sqrtpi;  // so that the unit disc has its face's area
-  if (radius == 0) radius = Extent(positions).radius(0.9);
+  if (radius == 0) radius = Extent(sample.position).radius(0.9);
 
   // A cold start says nothing of the speeds to come, so those of a fall stand in.
   const double fall = std::sqrt(info.physics.gravity.constant * virial::total_mass(bodies) / radius);
@@ -111,13 +109,14 @@ Appearance::Appearance(const Bodies& bodies, const Scales& fitted, bool live_gas
       total_mass(virial::total_mass(bodies)),
       gas_is_dusty(has_dusty_gas(bodies, live_gas)),
       markers(choose_markers(bodies)),
-      styles(choose_styles(bodies, *this, live_gas), live_gas) {
-  std::array<std::array<bool, kBodyTypes>, 256> present{};
+      share(bodies.share),
+      styles(pooled(render::BodyStyles(choose_styles(bodies, *this, live_gas), live_gas), share)) {
+  std::array<std::uint64_t, std::size_t{256} * kBodyTypes> present{};
   for (std::size_t i = 0; i < bodies.size(); ++i)
-    present.at(bodies.lineage_of(i).origin).at(static_cast<std::size_t>(bodies.type[i])) = true;
+    present.at(bodies.lineage_of(i).origin * kBodyTypes + static_cast<int>(bodies.type[i])) = 1;
+  share.ranks.add_up(present);
   for (int i = 0; i < 256 * kBodyTypes; ++i) {
-    if (present.at(i / kBodyTypes).at(i % kBodyTypes))
-      parts.push_back({i / kBodyTypes, static_cast<BodyType>(i % kBodyTypes)});
+    if (present.at(i) > 0) parts.push_back({i / kBodyTypes, static_cast<BodyType>(i % kBodyTypes)});
   }
   if (parts.empty() || parts.back().origin == 0) return;
   origins.resize(bodies.size());
@@ -133,15 +132,15 @@ render::BodyStyles Appearance::styles_with(std::span<const PartLook> looks) cons
   parallel_for(each.size(), kLightWork, [&](std::size_t i) {
     restyle(each[i], table[(origins.empty() ? 0 : origins[i]) * render::kGroups + each[i].group]);
   });
-  return render::BodyStyles(std::move(each), styles.has_traits);
+  return pooled(render::BodyStyles(std::move(each), styles.has_traits), share);
 }
 
 bool Appearance::suits(const Simulation& simulation) const {
   return count() == simulation.size() && has_live_gas() == simulation.physics().gravity.has_gas();
 }
 
-std::shared_ptr<const Appearance> appearance_of(const Simulation& simulation, const Scales& scales) {
-  return std::make_shared<Appearance>(*simulation.constants(), scales, simulation.physics().gravity.has_gas());
+std::shared_ptr<const Appearance> appearance_of(Simulation& simulation, const Scales& scales) {
+  return std::make_shared<Appearance>(*simulation.present_constants(), scales, simulation.physics().gravity.has_gas());
 }
 
 bool Appearance::has(BodyType type) const {
@@ -156,8 +155,7 @@ unsigned shown_groups(const Look& look) {
 }
 
 Pose frame_bodies(const Bodies& bodies, const Look& look, Pose from) {
-  std::vector<Vec3> shown;
-  for (const std::size_t i : sample_shown(bodies, look)) shown.push_back(bodies.position[i]);
+  const std::vector<Vec3> shown = sample_shown(bodies, look).position;
   const Extent extent(shown);
   from.target = extent.centre();
   from.radius = 1.15 * extent.radius(shown.size() <= kFewBodies ? 1 : 0.9);

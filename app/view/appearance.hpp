@@ -38,6 +38,7 @@ struct Marker {
   Globe globe;  ///< with a radius, it is drawn to scale
   std::uint64_t id = 0;
   int origin = 0;
+  std::uint8_t tint = 0;
 
   [[nodiscard]] bool shows_in(const Look& look) const {
     return look.shows(type) && !look_of(look.parts, origin, type).hide;
@@ -50,12 +51,12 @@ struct Marker {
 
 std::vector<Marker> choose_markers(const Bodies& bodies);
 
-/// How a set of bodies is shown. It does not change while they run.
+/// How a set of bodies is shown. It does not change while they run, unless they change ranks.
 struct Appearance {
   /// It needs no positions or velocities. Live gas comes with traits at each instant.
   Appearance(const Bodies& bodies, const Scales& fitted, bool live_gas = false);
 
-  [[nodiscard]] std::size_t count() const { return styles.each.size(); }
+  [[nodiscard]] std::size_t count() const { return std::max(styles.each.size(), share.whole); }
   [[nodiscard]] bool all_marked() const { return markers.size() == count(); }
   [[nodiscard]] bool has(BodyType type) const;
   [[nodiscard]] bool has_live_gas() const { return styles.has_traits; }
@@ -65,15 +66,16 @@ struct Appearance {
 
   Scales scales;
   double total_mass;
-  bool gas_is_dusty;                  ///< among enough stars; otherwise it shines
-  std::vector<Marker> markers;        ///< all of a small system; in a large one, planets, black holes and named bodies
+  bool gas_is_dusty;            ///< among enough stars; otherwise it shines
+  std::vector<Marker> markers;  ///< all of a small system; in a large one, planets, black holes and named bodies
+  Share share;
   render::BodyStyles styles;          ///< grouped by type, with the marked ones in a group that is never shown
   std::vector<std::uint8_t> origins;  ///< or empty, if there is one component
   std::vector<Part> parts;            ///< each type of each component
 };
 
 /// For a run whose bodies or gas have changed.
-std::shared_ptr<const Appearance> appearance_of(const Simulation& simulation, const Scales& scales);
+std::shared_ptr<const Appearance> appearance_of(Simulation& simulation, const Scales& scales);
 
 unsigned shown_groups(const Look& look);
 

@@ -1,7 +1,8 @@
 #include "app/view/instant.hpp"
-#include "sim/analysis/structure.hpp"
 
 #include <utility>
+
+#include "sim/analysis/structure.hpp"
 
 namespace virial::app {
 namespace {
@@ -14,15 +15,14 @@ std::vector<Motion> motion_of_markers(Simulation& simulation, const Appearance& 
 }
 
 /// A body, or some thousands of a part. A core is sought among what shines.
-std::vector<std::uint32_t> choose_followed(const std::string& text, const Bodies& bodies) {
-  if (const std::optional<std::size_t> body = find_body(bodies, text)) return {static_cast<std::uint32_t>(*body)};
+Sample choose_followed(const std::string& text, const Bodies& bodies) {
+  if (const std::optional<std::size_t> body = find_body(bodies, text))
+    return gather_where(bodies, [&](std::size_t i) { return bodies.place_of(i) == *body; });
   const std::optional<Part> part = text == "core" || text == "centre" ? Part() : parse_part(text);
-  std::vector<std::size_t> members = part ? members_of(*part, bodies) : std::vector<std::size_t>();
-  const auto is_dark = [&](std::size_t i) { return bodies.type[i] == BodyType::halo; };
-  if (text != "centre" && !std::ranges::all_of(members, is_dark)) std::erase_if(members, is_dark);
-  std::vector<std::uint32_t> chosen;
-  for (std::size_t i = 0; i < members.size(); i += (members.size() / 4000) | 1U) chosen.push_back(members[i]);
-  return chosen;
+  const auto belongs = [&](std::size_t i) { return part && part->holds(bodies, i); };
+  const auto shines = [&](std::size_t i) { return belongs(i) && bodies.type[i] != BodyType::halo; };
+  const bool by_light = text != "centre" && count_where(bodies, shines) > 0;
+  return gather_some(bodies, 4000, [&](std::size_t i) { return by_light ? shines(i) : belongs(i); });
 }
 
 }  // namespace
@@ -33,11 +33,11 @@ std::optional<Motion> Quarry::find(
   if (text.empty()) return std::nullopt;
   if (chosen_among_.lock() != bodies) chosen_ = choose_followed(text, *bodies);
   chosen_among_ = bodies;
-  if (chosen_.empty()) return std::nullopt;
-  Bodies sample;
-  const std::vector<Motion> motion = motion_of(chosen_);
-  for (std::size_t i = 0; i < motion.size(); ++i)
-    sample.add(bodies->mass[chosen_[i]], motion[i].position, motion[i].velocity);
+  if (chosen_.places.empty()) return std::nullopt;
+  Bodies& sample = chosen_.bodies;
+  const std::vector<Motion> motion = motion_of(chosen_.places);
+  std::ranges::transform(motion, sample.position.begin(), &Motion::position);
+  std::ranges::transform(motion, sample.velocity.begin(), &Motion::velocity);
   const Centre centre =
       text == "centre" ? Centre{centre_of_mass(sample), centre_of_mass_velocity(sample)} : find_centre(sample);
   return Motion{centre.position, centre.velocity};
@@ -60,7 +60,7 @@ Instant Observer::capture(Run& run, const Appearance& appearance, float* vertice
                           std::optional<std::uint32_t> tracked, double done) {
   Simulation& simulation = run.simulation();
   simulation.write_vertices(vertices);
-  if (with_velocities) simulation.write_velocities(vertices + 3 * simulation.size(), appearance.scales.speed);
+  if (with_velocities) simulation.write_velocities(vertices + 3 * simulation.own_size(), appearance.scales.speed);
   Instant instant{run.steps(),
                   simulation.physics().gravity.time_after(simulation.time(), done * simulation.physics().dt),
                   run.progress().seconds + done / (kFramesPerSecond * run.progress().steps_per_frame),

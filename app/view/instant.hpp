@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/view/appearance.hpp"
+#include "sim/core/shares.hpp"
 #include "sim/scene/run.hpp"
 
 namespace virial::app {
@@ -48,7 +49,7 @@ class Quarry {
 
  private:
   std::weak_ptr<const Bodies> chosen_among_;
-  std::vector<std::uint32_t> chosen_;
+  Sample chosen_;
 };
 
 /// Watches a run for a SceneView.

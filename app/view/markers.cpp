@@ -43,9 +43,29 @@ glm::vec4 colour_of(std::size_t index, const Appearance& appearance, const Look&
     return to_srgb(palette.origins.at(static_cast<std::size_t>(*paint)));
   if (marker.type == BodyType::black_hole) return {1, 0.72, 0.38, 1};
   if (const auto known = kKnown.find(plain_spelling(marker.name)); known != kKnown.end()) return {known->second, 1};
-  if (appearance.markers.size() > kFewBodies)
-    return to_srgb(palette.tints.at(appearance.styles.each[marker.body].tint));
+  if (appearance.markers.size() > kFewBodies) return to_srgb(palette.tints.at(marker.tint));
   return to_srgb(palette.origins.at(index % render::kOrigins));
+}
+
+void draw_disc(render::Canvas& canvas, const Lens& lens, const Markers::Sitting& now, const Disc& disc,
+               std::size_t heaviest) {
+  const std::vector<Marker>& markers = now.appearance.markers;
+  const Marker& marker = markers[disc.marker];
+  if (marker.type == BodyType::black_hole) {
+    canvas.glow(disc.centre, 6 * disc.radius, disc.colour);
+    canvas.planet(disc.centre, disc.radius, {0, 0, 0, 1}, {});
+    canvas.ring(disc.centre, 1.1F * disc.radius, 0.25F * disc.radius, {1, 0.86, 0.62, 1});
+  } else if (!marker.globe.is_planet &&
+             (marker.mass >= kLeastShining * markers[heaviest].mass || markers.size() > kFewBodies)) {
+    canvas.glow(disc.centre, 9 * disc.radius, disc.colour);
+    canvas.star(disc.centre, disc.radius, disc.colour);
+  } else {
+    const Vec3 to_light = markers[heaviest].globe.is_planet
+                              ? kDistantSun
+                              : now.motion[heaviest].position - now.motion[disc.marker].position;
+    const glm::dvec2 across(dot(to_light, lens.axes().right), -dot(to_light, lens.axes().up));
+    canvas.planet(disc.centre, disc.radius, disc.colour, across / std::max(norm(to_light), DBL_MIN));
+  }
 }
 
 /// The heaviest come first.
@@ -182,30 +202,14 @@ std::vector<Label> Markers::draw(render::Canvas& canvas, const Lens& lens, const
     if (look.orbits && markers.size() <= kFewBodies) draw_orbit(canvas, lens, now, i, discs.back().colour);
     if (look.trails > 0)
       draw_trail(canvas, lens, now, look.trails,
-                 now.frame.moves()       ? 300
-                 : share < kLeastShining ? 8
-                                         : 60,
+                 now.frame.moves()       ? 300.0F
+                 : share < kLeastShining ? 8.0F
+                                         : 60.0F,
                  i, *seen, discs.back().colour);
   }
 
   std::ranges::stable_sort(discs, std::greater(), &Disc::depth);
-  for (const Disc& disc : discs) {
-    const Marker& marker = markers[disc.marker];
-    if (marker.type == BodyType::black_hole) {
-      canvas.glow(disc.centre, 6 * disc.radius, disc.colour);
-      canvas.planet(disc.centre, disc.radius, {0, 0, 0, 1}, {});
-      canvas.ring(disc.centre, 1.1F * disc.radius, 0.25F * disc.radius, {1, 0.86, 0.62, 1});
-    } else if (!marker.globe.is_planet &&
-               (marker.mass >= kLeastShining * markers[heaviest].mass || markers.size() > kFewBodies)) {
-      canvas.glow(disc.centre, 9 * disc.radius, disc.colour);
-      canvas.star(disc.centre, disc.radius, disc.colour);
-    } else {
-      const Vec3 to_light =
-          markers[heaviest].globe.is_planet ? kDistantSun : position_of(heaviest) - position_of(disc.marker);
-      const glm::dvec2 across(dot(to_light, lens.axes().right), -dot(to_light, lens.axes().up));
-      canvas.planet(disc.centre, disc.radius, disc.colour, across / std::max(norm(to_light), DBL_MIN));
-    }
-  }
+  for (const Disc& disc : discs) draw_disc(canvas, lens, now, disc, heaviest);
   std::vector<Label> labels = look.names ? names_of(std::move(discs), appearance) : std::vector<Label>();
   if (look.lagrange_points) draw_lagrange_points(canvas, lens, now.frame, labels);
   return labels;

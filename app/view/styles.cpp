@@ -5,6 +5,7 @@
 #include "app/view/colours.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/random.hpp"
+#include "sim/core/shares.hpp"
 #include "sim/scene/fit_physics.hpp"
 
 namespace virial::app {
@@ -14,34 +15,31 @@ namespace {
 class Stylist {
  public:
   Stylist(const Bodies& bodies, const Appearance& appearance, bool live_gas)
-      : bodies_(bodies),
-        usual_mass_(appearance.scales.mass),
+      : usual_mass_(appearance.scales.mass),
         small_(small_body_limit(bodies)),
         gas_is_dusty_(appearance.gas_is_dusty),
         live_gas_(live_gas) {
-    grains_ = static_cast<double>(std::ranges::count_if(bodies.mass, [&](double mass) { return mass <= small_; }));
-    const auto count_of = [&](BodyType type) { return static_cast<double>(std::ranges::count(bodies.type, type)); };
-    const double dark = count_of(BodyType::halo);
-    luminous_ = std::max(1.0, static_cast<double>(bodies.size()) - dark);
-    is_cluster_ = count_of(BodyType::star) > 0.9 * luminous_;
-    has_origins_ = bodies.lineage_of(bodies.size() - 1).origin > 0;
+    grains_ = static_cast<double>(count_where(bodies, [&](std::size_t i) { return bodies.mass[i] <= small_; }));
+    luminous_ = std::max(1.0, static_cast<double>(bodies.whole_size() - count_of(bodies, BodyType::halo)));
+    is_cluster_ = static_cast<double>(count_of(bodies, BodyType::star)) > 0.9 * luminous_;
+    has_origins_ = last_origin(bodies) > 0;
   }
 
-  [[nodiscard]] render::BodyStyle style_of(std::size_t body) const {
-    const BodyType type = bodies_.type[body];
-    Random random(bodies_.id[body]);
+  [[nodiscard]] render::BodyStyle style_of(const Bodies& bodies, std::size_t body) const {
+    const BodyType type = bodies.type[body];
+    Random random(bodies.id[body]);
     render::BodyStyle style;
     style.group = static_cast<int>(type);
-    style.origin = (has_origins_ ? bodies_.lineage[body].origin : static_cast<int>(type) + 4) % render::kOrigins;
-    if (bodies_.mass[body] <= small_) return as_grain(style, random);
-    style.set_weight(bodies_.mass[body] / usual_mass_);
+    style.origin = (has_origins_ ? bodies.lineage[body].origin : static_cast<int>(type) + 4) % render::kOrigins;
+    if (bodies.mass[body] <= small_) return as_grain(style, random);
+    style.set_weight(bodies.mass[body] / usual_mass_);
     double prominence = 1;
     if (type == BodyType::halo) {
       style.tint = kDarkTint;
       return style;
     }
     if (type == BodyType::disc) {
-      prominence = style_disc(style, bodies_.lineage_of(body).age, random);
+      prominence = style_disc(style, bodies.lineage_of(body).age, random);
     } else if (type == BodyType::gas) {
       style.tint = random.uniform() < 0.04 ? kNebulaTint : kGasTint;
       style.dust = style.young = gas_is_dusty_ && !live_gas_ ? 1 : 0;
@@ -94,7 +92,6 @@ class Stylist {
     return is_nebula ? 9 : youth > 0.35 ? 4 : 0.7;
   }
 
-  const Bodies& bodies_;
   double usual_mass_;
   double small_;
   double grains_;
@@ -107,11 +104,17 @@ class Stylist {
 
 }  // namespace
 
-std::vector<render::BodyStyle> choose_styles(const Bodies& bodies, const Appearance& appearance, bool live_gas) {
+std::vector<render::BodyStyle> choose_styles(const Bodies& bodies, Appearance& appearance, bool live_gas) {
   const Stylist stylist(bodies, appearance, live_gas);
   std::vector<render::BodyStyle> styles(bodies.size());
-  parallel_for(bodies.size(), kLightWork, [&](std::size_t i) { styles[i] = stylist.style_of(i); });
-  for (const Marker& marker : appearance.markers) styles[marker.body].group = kUnseenGroup;
+  std::vector<std::uint32_t> places(appearance.markers.size());
+  std::ranges::transform(appearance.markers, places.begin(), &Marker::body);
+  parallel_for(bodies.size(), kLightWork, [&](std::size_t i) {
+    styles[i] = stylist.style_of(bodies, i);
+    if (std::ranges::binary_search(places, bodies.place_of(i))) styles[i].group = kUnseenGroup;
+  });
+  const Bodies marked = gather_places(bodies, places);
+  for (std::size_t i = 0; i < places.size(); ++i) appearance.markers[i].tint = stylist.style_of(marked, i).tint;
   return styles;
 }
 

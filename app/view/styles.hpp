@@ -6,8 +6,8 @@ namespace virial::app {
 
 inline constexpr int kUnseenGroup = render::kGroups - 1;
 
-/// Needs the appearance's scales, markers and kind of gas.
-std::vector<render::BodyStyle> choose_styles(const Bodies& bodies, const Appearance& appearance, bool live_gas);
+/// Needs the appearance's scales, markers and kind of gas, and gives the markers their tints.
+std::vector<render::BodyStyle> choose_styles(const Bodies& bodies, Appearance& appearance, bool live_gas);
 
 void restyle(render::BodyStyle& style, const PartLook& look);
 

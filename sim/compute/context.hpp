@@ -8,6 +8,7 @@
 #include <stop_token>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "sim/compute/kernel_code.hpp"
 #include "sim/core/device.hpp"
@@ -100,18 +101,31 @@ class Context {
   template <class T>
   void upload(T* to, const T* from, std::size_t count, std::size_t first = 0) {
     announce("upload");
-    write(to, first * sizeof(T), from, count * sizeof(T));
+    if (count > 0) write(to, first * sizeof(T), from, count * sizeof(T));
   }
   template <class T>
   void download(T* to, const T* from, std::size_t count, std::size_t first = 0) {
     announce("download");
-    read(to, from, first * sizeof(T), count * sizeof(T));
+    if (count > 0) read(to, from, first * sizeof(T), count * sizeof(T));
   }
   template <class T>
   T download(const T* from, std::size_t index = 0) {
     T value;
     download(&value, from, 1, index);
     return value;
+  }
+
+  template <class T>
+  Array<T> uploaded(std::span<const T> values) {
+    Array<T> array(*this, values.size());
+    upload(array.data(), values.data(), values.size());
+    return array;
+  }
+  template <class T>
+  std::vector<T> downloaded(const Array<T>& array) {
+    std::vector<T> values(array.size());
+    download(values.data(), array.data(), values.size());
+    return values;
   }
 
   virtual void copy_bytes(void* to, const void* from, std::size_t bytes) = 0;

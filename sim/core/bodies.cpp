@@ -26,9 +26,9 @@ Sum sum_over(std::size_t count, const Term& term) {
 
 Vec3 mass_weighted_mean(const Bodies& bodies, const std::vector<Vec3>& values) {
   const double total = total_mass(bodies);
-  const double equal_share = 1 / static_cast<double>(bodies.size());
-  return sum_over<Vec3>(bodies.size(),
-                        [&](std::size_t i) { return (total > 0 ? bodies.mass[i] / total : equal_share) * values[i]; });
+  const double equal_share = 1 / static_cast<double>(bodies.whole_size());
+  return bodies.ranks().reduce(sum_over<Vec3>(
+      bodies.size(), [&](std::size_t i) { return (total > 0 ? bodies.mass[i] / total : equal_share) * values[i]; }));
 }
 
 }  // namespace
@@ -66,14 +66,27 @@ std::string shorten_name(std::string_view name) {
 
 bool is_finite(const Bodies& bodies) {
   const auto finite = [](const Vec3& vector) { return is_finite(vector); };
-  return std::ranges::all_of(bodies.position, finite) && std::ranges::all_of(bodies.velocity, finite);
+  return !bodies.ranks().any(!std::ranges::all_of(bodies.position, finite) ||
+                             !std::ranges::all_of(bodies.velocity, finite));
 }
 
 double total_mass(const Bodies& bodies) {
-  return static_cast<double>(sum_over<long double>(bodies.size(), [&](std::size_t i) { return bodies.mass[i]; }));
+  return static_cast<double>(
+      bodies.ranks().reduce(sum_over<long double>(bodies.size(), [&](std::size_t i) { return bodies.mass[i]; })));
 }
 
-std::size_t count_massive(const Bodies& bodies) { return bodies.size() - std::ranges::count(bodies.mass, 0.0); }
+std::size_t count_massive(const Bodies& bodies) {
+  return bodies.ranks().reduce(bodies.size() - std::ranges::count(bodies.mass, 0.0));
+}
+
+std::size_t count_of(const Bodies& bodies, BodyType type) {
+  return bodies.ranks().reduce(std::ranges::count(bodies.type, type));
+}
+
+int last_origin(const Bodies& bodies) {
+  return bodies.ranks().most(bodies.lineage.empty() ? 0
+                                                    : std::ranges::max(bodies.lineage, {}, &Lineage::origin).origin);
+}
 
 std::size_t heaviest_of(const Bodies& bodies) { return std::ranges::max_element(bodies.mass) - bodies.mass.begin(); }
 
@@ -115,13 +128,15 @@ void update_gas(Bodies& bodies, std::vector<GasState> gas) {
 
 void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
   const std::size_t first = bodies.size();
-  const std::uint64_t unused = first > 0 ? std::ranges::max(bodies.id) + 1 : 0;
+  const std::size_t first_place = bodies.whole_size();
+  const std::uint64_t last_id = part.ranks().most(first > 0 ? std::ranges::max(bodies.id) : 0);
+  const std::uint64_t unused = first_place > 0 ? last_id + 1 : 0;
   const auto extend = [](auto& values, const auto& more) { values.insert(values.end(), more.begin(), more.end()); };
   extend(bodies.type, part.type);
   extend(bodies.mass, part.mass);
   extend(bodies.position, part.position);
   extend(bodies.velocity, part.velocity);
-  if (!bodies.softening.empty() || !part.softening.empty()) {
+  if (bodies.has_softenings() || part.has_softenings()) {
     bodies.softening.resize(first, kNoSoftening);
     extend(bodies.softening, part.softening);
     bodies.softening.resize(bodies.size(), kNoSoftening);
@@ -131,17 +146,22 @@ void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
     extend(bodies.gas, part.gas);
     bodies.gas.resize(bodies.size());
   }
+  if (part.is_share()) {
+    for (const std::uint32_t place : part.share.place) bodies.share.place.push_back(first_place + place);
+    bodies.share = {part.ranks(), first_place + part.whole_size(), std::move(bodies.share.place),
+                    bodies.has_softenings() || part.has_softenings()};
+  }
   bodies.id.resize(bodies.size());
-  const bool ids_run_out = first > 0 && (unused == 0 || unused + part.size() < unused);
-  std::iota(bodies.id.begin() + static_cast<std::ptrdiff_t>(ids_run_out ? 0 : first), bodies.id.end(),
-            ids_run_out ? 0 : unused);
+  const bool ids_run_out = first_place > 0 && (unused == 0 || unused + part.whole_size() < unused);
+  for (std::size_t i = ids_run_out ? 0 : first; i < bodies.size(); ++i)
+    bodies.id[i] = bodies.place_of(i) + (ids_run_out ? 0 : unused - first_place);
   bodies.lineage.resize(bodies.size());
   for (std::size_t i = 0; i < part.size(); ++i) bodies.lineage[first + i] = {origin, part.lineage_of(i).age};
   for (const auto& [body, name] : part.names) {
-    if (bodies.names.size() < kMostNames) bodies.names[first + body] = name;
+    if (bodies.names.size() < kMostNames) bodies.names[first_place + body] = name;
   }
   for (const auto& [body, globe] : part.globes) {
-    if (bodies.globes.size() < kMostNames) bodies.globes[first + body] = globe;
+    if (bodies.globes.size() < kMostNames) bodies.globes[first_place + body] = globe;
   }
 }
 
@@ -155,8 +175,9 @@ Bodies select(const Bodies& bodies, std::span<const std::size_t> chosen) {
               pick(bodies.mass),    pick(bodies.position),  pick(bodies.velocity),
               pick(bodies.lineage), pick(bodies.softening), pick(bodies.gas)};
   for (std::size_t i = 0; i < chosen.size(); ++i) {
-    if (bodies.names.contains(chosen[i])) some.names[i] = bodies.names.at(chosen[i]);
-    if (bodies.globes.contains(chosen[i])) some.globes[i] = bodies.globes.at(chosen[i]);
+    const std::size_t place = bodies.place_of(chosen[i]);
+    if (bodies.names.contains(place)) some.names[i] = bodies.names.at(place);
+    if (bodies.globes.contains(place)) some.globes[i] = bodies.globes.at(place);
   }
   return some;
 }

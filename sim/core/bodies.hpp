@@ -9,12 +9,14 @@
 #include <string>
 #include <vector>
 
+#include "sim/core/ranks.hpp"
 #include "sim/core/vec3.hpp"
 
 namespace virial {
 
 /// Devices index bodies with 32 bits.
 inline constexpr std::size_t kMaxBodies = 1'000'000'000;
+inline constexpr std::size_t kMaxBodiesOnRanks = 4'000'000'000;
 
 /// Gadget's numbering.
 enum class BodyType : std::uint8_t { gas, halo, disc, bulge, star, black_hole };
@@ -66,7 +68,20 @@ inline constexpr std::size_t kMostNames = 256;
 
 inline constexpr double kNoSoftening = -1;
 
+/// Which of a system's bodies one of several ranks holds.
+struct Share {
+  Ranks ranks;
+  std::size_t whole = 0;             ///< the system's count
+  std::vector<std::uint32_t> place;  ///< of each body in the whole
+  bool has_softenings = false;       ///< for a rank without bodies cannot tell
+
+  bool operator==(const Share&) const = default;
+};
+
 /// A system at one instant, in its source's units. All arrays have one length, and ids are unique.
+///
+/// With several ranks it is one rank's share. Then what the functions below say is of the whole, and they are
+/// collective.
 struct Bodies {
   double time = 0;
   std::vector<std::uint64_t> id;
@@ -77,10 +92,16 @@ struct Bodies {
   std::vector<Lineage> lineage;              ///< or empty, if nothing is known
   std::vector<double> softening;             ///< or empty; until a run fills it in, a negative one stands for the run's
   std::vector<GasState> gas;                 ///< or empty
-  std::map<std::size_t, std::string> names;  ///< by index
-  std::map<std::size_t, Globe> globes;       ///< by index
+  std::map<std::size_t, std::string> names;  ///< by place
+  std::map<std::size_t, Globe> globes;       ///< by place
+  Share share;
 
   [[nodiscard]] std::size_t size() const { return mass.size(); }
+  [[nodiscard]] const Ranks& ranks() const { return share.ranks; }
+  [[nodiscard]] bool is_share() const { return share.ranks.are_several(); }
+  [[nodiscard]] std::size_t whole_size() const { return is_share() ? share.whole : size(); }
+  [[nodiscard]] std::size_t place_of(std::size_t body) const { return is_share() ? share.place[body] : body; }
+  [[nodiscard]] bool has_softenings() const { return is_share() ? share.has_softenings : !softening.empty(); }
 
   [[nodiscard]] Lineage lineage_of(std::size_t body) const { return lineage.empty() ? Lineage() : lineage[body]; }
 
@@ -100,7 +121,10 @@ bool is_finite(const Bodies& bodies);
 double total_mass(const Bodies& bodies);
 /// The others are tracers: they feel gravity, and exert none.
 std::size_t count_massive(const Bodies& bodies);
-/// The index of the first with the greatest mass; 0 if there are no bodies.
+std::size_t count_of(const Bodies& bodies, BodyType type);
+/// The last component that has bodies.
+int last_origin(const Bodies& bodies);
+/// The index of the first with the greatest mass, in this share alone; 0 if there are no bodies.
 std::size_t heaviest_of(const Bodies& bodies);
 
 /// Bodies count equally where all are massless.
@@ -126,10 +150,10 @@ void update_gas(Bodies& bodies, std::vector<GasState> gas);
 /// Adds `part` at the end, as the component `origin`. Its ids are replaced by unused ones.
 void append(Bodies& bodies, const Bodies& part, std::uint8_t origin);
 
-/// The bodies with these indices.
+/// The bodies with these indices, as a system of their own.
 Bodies select(const Bodies& bodies, std::span<const std::size_t> chosen);
 
-/// A random `count` of the bodies, in their order and with the same total mass.
+/// A random `count` of the bodies, in their order and with the same total mass. Not for a share.
 /// A body that outweighs its share (a sun, a black hole) is always kept.
 Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed);
 

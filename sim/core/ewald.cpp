@@ -46,16 +46,16 @@ EwaldSum::EwaldSum(const Bodies& bodies, const Gravity& gravity)
   });
 }
 
-Vec3 EwaldSum::pull_on(std::size_t body) const {
+Vec3 EwaldSum::pull_on(const Bodies& targets, std::size_t body) const {
   const double box = gravity_.box;
-  const Vec3 place = bodies_.position[body] / box;
+  const Vec3 place = targets.position[body] / box;
   Vec3 pull;
   for (std::size_t j = 0; j < bodies_.size(); ++j) {
     Vec3 offset = bodies_.position[j] / box - place;
     for (int axis = 0; axis < 3; ++axis) offset[axis] -= offset[axis] > 0.5 ? 1 : offset[axis] < -0.5 ? -1 : 0;
     const double r = norm(offset);
     if (r == 0 || r > 0.5) continue;
-    const double softened2 = r * r + softening2_between(bodies_, gravity_, body, j) / (box * box);
+    const double softened2 = r * r + softening2_between(gravity_, targets, body, bodies_, j) / (box * box);
     const double x = kSharpness * r;
     const double far_share = std::erf(x) - 2 * std::numbers::inv_sqrtpi * x * std::exp(-x * x);
     pull += bodies_.mass[j] * (1 / (softened2 * std::sqrt(softened2)) - far_share / (r * r * r)) * offset;

@@ -15,7 +15,7 @@ class EwaldSum {
   /// Both must outlive it.
   EwaldSum(const Bodies& bodies, const Gravity& gravity);
 
-  [[nodiscard]] Vec3 pull_on(std::size_t body) const;
+  [[nodiscard]] Vec3 pull_on(const Bodies& targets, std::size_t body) const;
 
  private:
   const Bodies& bodies_;

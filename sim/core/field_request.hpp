@@ -24,6 +24,7 @@ struct FieldRequest {
   double dt = 0;              ///< the longest step, which is negative where time runs backward
   bool is_midway = false;     ///< in a block step, where velocities are not those of this time
   Expansion expansion;
+  double* work = nullptr;  ///< optional; gets what the pass cost, in pairs of bodies, which is the same at every try
 
   [[nodiscard]] bool pull() const { return quantity == Quantity::acceleration; }
   /// What the field's columns count in.

@@ -44,8 +44,8 @@ std::size_t parse_count(std::string_view text) {
     throw UsageError(
         fmt::format("'{}' is not a body count; write a whole number from 1 up, like 5000, 64k or 1M", text));
   }
-  if (whole > static_cast<double>(kMaxBodies)) {
-    throw UsageError(fmt::format("{} bodies are more than the limit of {}", text, kMaxBodies));
+  if (whole > static_cast<double>(kMaxBodiesOnRanks)) {
+    throw UsageError(fmt::format("{} bodies are more than the limit of {}", text, kMaxBodiesOnRanks));
   }
   return static_cast<std::size_t>(whole);
 }

@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "common/errors.hpp"
+#include "sim/core/shares.hpp"
 #include "sim/core/spelling.hpp"
 
 namespace virial {
@@ -17,6 +18,10 @@ std::optional<std::uint64_t> id_in(std::string_view text) {
   if (!plain_spelling(text).starts_with("id_")) return std::nullopt;
   const auto [end, status] = std::from_chars(text.data() + 3, text.data() + text.size(), id);
   return status == std::errc() && end == text.data() + text.size() ? std::optional(id) : std::nullopt;
+}
+
+bool bears(std::string_view text, std::string_view name) {
+  return !name.empty() && plain_spelling(shorten_name(text)) == plain_spelling(name);
 }
 
 }  // namespace
@@ -58,16 +63,17 @@ std::vector<std::size_t> members_of(const Part& part, const Bodies& bodies) {
 }
 
 bool calls(std::string_view text, std::string_view name, std::uint64_t id) {
-  return (!name.empty() && plain_spelling(shorten_name(text)) == plain_spelling(name)) || id_in(text) == id;
+  return bears(text, name) || id_in(text) == id;
 }
 
 std::optional<std::size_t> find_body(const Bodies& bodies, std::string_view text) {
-  for (const auto& [body, name] : bodies.names) {
-    if (calls(text, name, bodies.id[body])) return body;
-  }
   const std::optional<std::uint64_t> id = id_in(text);
-  const auto found = id ? std::ranges::find(bodies.id, *id) : bodies.id.end();
-  return found != bodies.id.end() ? std::optional<std::size_t>(found - bodies.id.begin()) : std::nullopt;
+  for (const auto& [place, name] : bodies.names) {
+    if (bears(text, name)) return place;
+  }
+  if (!id) return std::nullopt;
+  const Sample found = gather_where(bodies, [&](std::size_t i) { return bodies.id[i] == id; });
+  return found.places.empty() ? std::nullopt : std::optional<std::size_t>(found.places[0]);
 }
 
 std::size_t body_named(const Bodies& bodies, std::string_view text) {

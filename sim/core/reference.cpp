@@ -9,6 +9,7 @@
 #include "sim/core/parallel.hpp"
 #include "sim/core/point.hpp"
 #include "sim/core/profile.hpp"
+#include "sim/core/shares.hpp"
 
 namespace virial {
 namespace {
@@ -45,17 +46,33 @@ double scalar_rate(const Bodies& bodies, double softening) {
 ForceErrors measure_errors(const Bodies& bodies, const Gravity& gravity, std::span<const Vec3> accelerations,
                            std::size_t samples) {
   const std::vector<Point<double>> points = points_of(bodies);
-  std::vector<double> errors(std::min(samples, bodies.size()));
+  const Sample targets = gather_evenly(bodies, samples);
+  const std::size_t count = targets.places.size();
   const std::optional<EwaldSum> ewald = gravity.is_periodic() ? std::optional(EwaldSum(bodies, gravity)) : std::nullopt;
-  parallel_for(errors.size(), 1, [&](std::size_t sample) {
-    const std::size_t i = sample * bodies.size() / errors.size();
-    const Vec3 exact =
-        ewald ? ewald->pull_on(i) : gravity.constant * pull_on<double>(bodies.position[i], points, [&](std::size_t j) {
-                                      return softening2_between(bodies, gravity, i, j);
-                                    });
-    const double miss = norm(accelerations[i] - exact);
-    errors[sample] = miss > 0 ? miss / norm(exact) : miss;
+  struct Pulls {
+    Vec3 exact;  // of this rank's bodies
+    Vec3 found;  // where the target is among those
+  };
+  std::vector<Pulls> pulls(count);
+  parallel_for(count, 1, [&](std::size_t i) {
+    const auto softening2 = [&](std::size_t j) { return softening2_between(gravity, targets.bodies, i, bodies, j); };
+    pulls[i].exact = ewald ? ewald->pull_on(targets.bodies, i)
+                           : gravity.constant * pull_on<double>(targets.bodies.position[i], points, softening2);
   });
+  for (std::size_t body = 0; body < bodies.size(); ++body) {
+    const auto target = std::ranges::lower_bound(targets.places, bodies.place_of(body));
+    if (target != targets.places.end() && *target == bodies.place_of(body))
+      pulls[target - targets.places.begin()].found = accelerations[body];
+  }
+  pulls = bodies.ranks().join(pulls);
+  std::vector<double> errors(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    Pulls sum;
+    for (std::size_t part = i; part < pulls.size(); part += count)
+      sum = {sum.exact + pulls[part].exact, sum.found + pulls[part].found};
+    const double miss = norm(sum.found - sum.exact);
+    errors[i] = miss > 0 ? miss / norm(sum.exact) : miss;
+  }
   std::ranges::sort(errors);
   return {errors[errors.size() / 2], errors[errors.size() * 99 / 100]};
 }

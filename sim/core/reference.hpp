@@ -9,13 +9,17 @@
 namespace virial {
 
 inline bool uses_own_softenings(const Bodies& bodies, const Gravity& gravity) {
-  return gravity.method.own_softening && !bodies.softening.empty();
+  return gravity.method.own_softening && bodies.has_softenings();
 }
 
 /// The square of the softening between two bodies (Saitoh and Makino 2012).
+inline double softening2_between(const Gravity& gravity, const Bodies& some, std::size_t a, const Bodies& others,
+                                 std::size_t b) {
+  if (!uses_own_softenings(some, gravity)) return gravity.softening * gravity.softening;
+  return (some.softening[a] * some.softening[a] + others.softening[b] * others.softening[b]) / 2;
+}
 inline double softening2_between(const Bodies& bodies, const Gravity& gravity, std::size_t a, std::size_t b) {
-  if (!uses_own_softenings(bodies, gravity)) return gravity.softening * gravity.softening;
-  return (bodies.softening[a] * bodies.softening[a] + bodies.softening[b] * bodies.softening[b]) / 2;
+  return softening2_between(gravity, bodies, a, bodies, b);
 }
 
 /// Percentiles of |a - exact| / |exact|.

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "sim/core/extent.hpp"
+#include "sim/core/shares.hpp"
 
 namespace virial {
 
@@ -13,7 +13,7 @@ double power_of_two_above(double value) {
 }
 
 ReferenceFrame fit_frame(const Bodies& bodies) {
-  const Extent extent(bodies.position);
+  const Extent extent = extent_of(bodies);
   return {.origin = extent.centre(),
           .velocity = centre_of_mass_velocity(bodies),
           .length = power_of_two_above(extent.radius(0.5)),

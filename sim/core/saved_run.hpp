@@ -13,7 +13,8 @@ struct SavedRun {
   double time_remainder = 0;
   std::uint64_t steps = 0;
   Units units;
-  std::string sequel;  ///< the scene's events that are still to come, as TOML; empty if there are none
+  std::string sequel;                  ///< the scene's events that are still to come, as TOML; empty if there are none
+  std::vector<std::uint64_t> borders;  ///< between the keys of several ranks, as Domains holds them
 };
 
 }  // namespace virial

@@ -6,12 +6,14 @@
 #include "sim/forces/gas/gas_columns.hpp"
 #include "sim/integrate/box_kernels.inl"
 #include "sim/integrate/step_kernels.inl"
+#include "sim/ranks/domains.hpp"
 
 namespace virial {
 namespace {
 
-/// A class for each value if there are few, and else for each power of two.
-std::vector<unsigned> classes_of(const std::vector<double>& softenings) {
+/// A class for each value if there are few and no other rank must agree, and else for each power of two.
+std::vector<unsigned> classes_of(const Bodies& bodies) {
+  const std::vector<double>& softenings = bodies.softening;
   constexpr std::size_t kClasses = 64;
   std::vector<double> values;
   std::vector<unsigned> classes(softenings.size());
@@ -19,7 +21,7 @@ std::vector<unsigned> classes_of(const std::vector<double>& softenings) {
     classes[i] = std::ranges::find(values, softenings[i]) - values.begin();
     if (classes[i] == values.size()) values.push_back(softenings[i]);
   }
-  if (values.size() > kClasses)
+  if (values.size() > kClasses || bodies.is_share())
     std::ranges::transform(softenings, classes.begin(),
                            [](double length) { return (kernels::bits_of(length) >> 52U) % kClasses; });
   return classes;
@@ -28,9 +30,9 @@ std::vector<unsigned> classes_of(const std::vector<double>& softenings) {
 }  // namespace
 
 Engine::Engine(std::unique_ptr<Context> context, unsigned count, const ForceMethod& method,
-               std::vector<MakeTerm> makers)
+               std::vector<MakeTerm> makers, const Share& share)
     : context_(std::move(context)),
-      store_(*context_, count),
+      store_(*context_, count, share.ranks, share.whole),
       transfer_(store_),
       tree_(store_),
       failed_(*context_, 1),
@@ -42,14 +44,15 @@ Engine::Engine(std::unique_ptr<Context> context, unsigned count, const ForceMeth
 
 Engine::Engine(std::unique_ptr<Context> context, const Bodies& bodies, const ForceMethod& method,
                std::vector<MakeTerm> makers)
-    : Engine(std::move(context), static_cast<unsigned>(bodies.size()), method, std::move(makers)) {
+    : Engine(std::move(context), static_cast<unsigned>(bodies.size()), method, std::move(makers), bodies.share) {
   if (method.own_softening) {
     store_.require(kSoftening);
     store_.require(kSofteningClass);
     context_->upload(store_[kSoftening], bodies.softening.data(), bodies.size());
-    context_->upload(store_[kSofteningClass], classes_of(bodies.softening).data(), bodies.size());
+    context_->upload(store_[kSofteningClass], classes_of(bodies).data(), bodies.size());
   }
   if (method.gas != GasModel::off) store_.require(kGas);
+  if (bodies.is_share()) write_identities(store_, bodies);
   set_state(bodies);
   store_.commit();
   terms();
@@ -107,7 +110,7 @@ void Engine::evaluate(const FieldRequest& request) {
   context_->end_phase(request.profile, "kick and drift");
   throw_if_stopped(request.stop);
   (request.pull() ? acceleration_unit_ : potential_unit_) = request.unit();
-  if (request.pull()) evaluations_ += request.active != nullptr ? request.active_count : store_.size();
+  if (request.pull()) evaluations_ += request.active != nullptr ? request.active_count : store_.whole_size();
   bool adds = false;
   for (const std::unique_ptr<ForceTerm>& term : terms()) {
     if (term->acts(request.gravity) && (request.pull() || term->energy_share() != 0))
@@ -163,7 +166,7 @@ double Engine::scale_velocities(double factor) {
   context_->run(kernels::scale_velocities, {sharers, 1}, store_.size(), store_[kPositionAndMass], store_[kVelocity],
                 factor, totals_);
   for (unsigned half = sharers / 2; half > 0; half /= 2) context_->run(kernels::fold_totals, half, totals_);
-  return context_->download(totals_.data()) / 2;
+  return store_.ranks().reduce(context_->download(totals_.data())) / 2;
 }
 
 void Engine::set_state(const Bodies& bodies) {
@@ -174,7 +177,7 @@ void Engine::set_state(const Bodies& bodies) {
 }
 
 bool Engine::commit() {
-  if (!flag_is_stale_ && context_->download(failed_.data()) != 0) return false;
+  if (store_.ranks().any(!flag_is_stale_ && context_->download(failed_.data()) != 0)) return false;
   store_.commit();
   return true;
 }
@@ -185,6 +188,12 @@ void Engine::sort_rows() {
   if (steps_to_sorting_-- > 0) return;
   tree_.sort_store();
   steps_to_sorting_ = kStepsBetween - 1;
+}
+
+void Engine::sort_rows_now(const FieldRequest& request) {
+  if (store_.size() == 0) return;
+  tree_.update(request);
+  tree_.sort_store();
 }
 
 void Engine::roll_back() {
@@ -203,7 +212,8 @@ Diagnostics Engine::sum_bodies(double unit) {
     context_->run(kernels::fold_totals, kernels::kTotals * half, totals_);
   std::array<double, kernels::kTotals> sums{};
   context_->download(sums.data(), totals_.data(), sums.size());
-  return {sums[0] / 2, sums[1], {sums[2], sums[3], sums[4]}, {sums[5], sums[6], sums[7]}};
+  return store_.ranks().reduce(
+      Diagnostics{sums[0] / 2, sums[1], {sums[2], sums[3], sums[4]}, {sums[5], sums[6], sums[7]}});
 }
 
 Diagnostics Engine::diagnostics(FieldRequest request) {
@@ -224,6 +234,11 @@ Field Engine::read_field() {
 }
 
 std::vector<Motion> Engine::read_motion(std::span<const std::uint32_t> bodies, bool accelerations) {
+  const auto read = [&](std::span<const std::uint32_t> own) { return read_own_motion(own, accelerations); };
+  return store_.ranks().are_several() ? gather_motion(store_, bodies, read) : read(bodies);
+}
+
+std::vector<Motion> Engine::read_own_motion(std::span<const std::uint32_t> bodies, bool accelerations) {
   if (bodies.empty()) return {};
   const std::vector<Vec3> position = transfer_.read(Vectors::positions, 1, bodies);
   const std::vector<Vec3> velocity = transfer_.read(Vectors::velocities, 1, bodies);

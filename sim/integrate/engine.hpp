@@ -13,7 +13,7 @@ namespace virial {
 ///
 /// A step is a transaction. It opens with open_step(), kick_drift() or set_state(), which leave the committed state
 /// untouched, and ends with commit() or roll_back(). Every result is a function of the state and the arguments alone,
-/// bit for bit.
+/// bit for bit. Where the bodies are a share, evaluating, committing and sums are collective.
 class Engine {
  public:
   /// The method's solver must not be `automatic`. With own softenings each body must have its entry. With them or with
@@ -23,7 +23,7 @@ class Engine {
 
   /// For bodies that a kernel is yet to write, with one softening and no gas.
   Engine(std::unique_ptr<Context> context, unsigned count, const ForceMethod& method,
-         std::vector<MakeTerm> makers = all_terms());
+         std::vector<MakeTerm> makers = all_terms(), const Share& share = {});
 
   /// If one of these throws, nothing has changed but the field, which must be evaluated anew in any case.
   void use(const ForceMethod& method);
@@ -38,6 +38,8 @@ class Engine {
 
   /// Before a step, which then owes nothing to earlier trees. Now and then it puts the rows in the tree's order.
   void sort_rows();
+  /// Does that at once, with a tree of its own, so that the rows' order follows from the state.
+  void sort_rows_now(const FieldRequest& request);
   /// For a kernel that writes every row of `after`, and raises `failed` if one is not finite.
   struct OpenStep {
     std::tuple<kernels::Body*, kernels::Vector*> before;
@@ -68,7 +70,7 @@ class Engine {
   Diagnostics diagnostics(FieldRequest request);
   /// Needs the accelerations evaluated, and then the potential.
   Field read_field();
-  /// Of a few chosen bodies. Accelerations must have been evaluated if they are asked for.
+  /// Of a few bodies, chosen by their places. Accelerations must have been evaluated if they are asked for.
   std::vector<Motion> read_motion(std::span<const std::uint32_t> bodies, bool accelerations);
 
   /// Of bodies whose acceleration was computed, since this was last called.
@@ -85,6 +87,7 @@ class Engine {
   const std::vector<std::unique_ptr<ForceTerm>>& terms();
   void drop_terms();
   Diagnostics sum_bodies(double unit);
+  std::vector<Motion> read_own_motion(std::span<const std::uint32_t> bodies, bool accelerations);
 
   std::unique_ptr<Context> context_;
   Store store_;

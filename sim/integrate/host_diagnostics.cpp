@@ -1,39 +1,38 @@
 #include "sim/integrate/host_diagnostics.hpp"
 
 #include "sim/core/reference.hpp"
+#include "sim/core/shares.hpp"
 #include "sim/forces/fields/field_values.hpp"
 
 namespace virial {
 
 bool tracers_keep_energy(const Bodies& bodies, const Gravity& gravity) {
-  int sources = gravity.has_fields() ? 1 : 0;
+  int sources = 0;
   for (std::size_t i = 0; i < bodies.size() && sources < 2; ++i) sources += bodies.mass[i] > 0 ? 1 : 0;
-  return sources == 1;
+  return bodies.ranks().reduce(sources) + (gravity.has_fields() ? 1 : 0) == 1;
 }
 
 Diagnostics sum_on_host(const Bodies& bodies, const Gravity& gravity) {
-  std::vector<std::size_t> sources;
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
-    if (bodies.mass[i] > 0) sources.push_back(i);
-  }
+  const auto [sources, places] = gather_where(bodies, [&](std::size_t i) { return bodies.mass[i] > 0; });
   const bool with_tracers = tracers_keep_energy(bodies, gravity);
   Diagnostics sum;
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     double potential = 0;
-    for (const std::size_t source : sources) {
-      const double distance = std::hypot(norm(bodies.position[source] - bodies.position[i]),
-                                         std::sqrt(softening2_between(bodies, gravity, i, source)));
-      if (source != i && distance > 0) potential -= gravity.constant * bodies.mass[source] / distance;
+    for (std::size_t source = 0; source < sources.size(); ++source) {
+      const double distance = std::hypot(norm(sources.position[source] - bodies.position[i]),
+                                         std::sqrt(softening2_between(gravity, bodies, i, sources, source)));
+      if (places[source] != bodies.place_of(i) && distance > 0)
+        potential -= gravity.constant * sources.mass[source] / distance;
     }
     const double fixed = fixed_fields_at(gravity, bodies.position[i], bodies.time).potential;
     sum = sum + Diagnostics::of_body(bodies.mass[i], bodies.position[i], bodies.velocity[i], potential);
     sum.potential_energy += bodies.mass[i] * fixed;
     if (!with_tracers) continue;
-    const Vec3 velocity = bodies.velocity[i] - (sources.empty() ? Vec3() : bodies.velocity[sources[0]]);
+    const Vec3 velocity = bodies.velocity[i] - (places.empty() ? Vec3() : sources.velocity[0]);
     sum.tracer_kinetic_energy += 0.5 * dot(velocity, velocity);
     sum.tracer_potential_energy += potential + fixed;
   }
-  return sum;
+  return bodies.ranks().reduce(sum);
 }
 
 }  // namespace virial

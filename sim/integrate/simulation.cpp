@@ -18,6 +18,8 @@
 #include "sim/integrate/planets/merging.hpp"
 #include "sim/integrate/planets/planet_steps.hpp"
 #include "sim/integrate/suitability.hpp"
+#include "sim/ranks/coverage.hpp"
+#include "sim/ranks/domains.hpp"
 
 namespace virial {
 namespace {
@@ -34,7 +36,8 @@ std::shared_ptr<const Bodies> constants_of(const Bodies& bodies) {
                                          .softening = bodies.softening,
                                          .gas = bodies.gas,
                                          .names = bodies.names,
-                                         .globes = bodies.globes});
+                                         .globes = bodies.globes,
+                                         .share = bodies.share});
 }
 
 /// Whether what gas remembers from a pass under one holds under the other.
@@ -68,7 +71,8 @@ Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Devic
       time_remainder_(saved ? saved->time_remainder : 0),
       steps_(saved ? saved->steps : 0) {
   validate_for(physics, device, massive_);
-  if (bodies.size() == 0) throw Error("there are no bodies to simulate");
+  if (ranks().are_several()) require_covered(physics, size());
+  if (size() == 0) throw Error("there are no bodies to simulate");
   if (physics.gravity.is_periodic() && !are_in_box(bodies, physics.gravity.box))
     throw Error("some bodies are outside the box");
   if (physics.gravity.expands() && !(time_ > 0 && physics.gravity.cosmos.reaches(std::max(time_, 1.0))))
@@ -77,6 +81,7 @@ Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Devic
   rebuild(bodies, pulling_, physics.gravity.method, device, threads, frame_);
   if (physics.gravity.has_gas() && !(saved && same_gas(saved->physics, physics) && is_settled(bodies.gas, frame_)))
     settle_gas();
+  if (ranks().are_several()) share_out(saved);
 }
 
 void Simulation::settle_gas() {
@@ -90,12 +95,12 @@ Simulation::~Simulation() = default;
 
 void Simulation::rebuild(const Bodies& bodies, std::shared_ptr<const Bodies> pulling, const ForceMethod& method,
                          const Device& device, int threads, const ReferenceFrame& frame) {
-  if (device.id == device_.id) leave_device();
+  if (device.id == device_.id && !bodies.is_share()) leave_device();
   const std::size_t massive = count_massive(*pulling);
   const ForceMethod resolved = resolve(method, device, bodies, massive);
   require_room(device, bodies.size(), further_bytes(resolved, physics_.integrator));
   std::optional<Bodies> lighter;
-  if (bodies.mass != pulling->mass) lighter.emplace(bodies).mass = pulling->mass;
+  if (!bodies.is_share() && bodies.mass != pulling->mass) lighter.emplace(bodies).mass = pulling->mass;
   auto engine = std::make_unique<Engine>(make_context(device, threads), lighter ? *lighter : bodies, resolved);
   if (method.gas != GasModel::off) {
     write_gas(engine->store(), bodies.gas, frame);
@@ -133,6 +138,7 @@ Engine& Simulation::engine() {
 ForceMethod Simulation::method() const { return resolve(physics_.gravity.method, device_, *constants_, massive_); }
 
 void Simulation::set_physics(const Physics& physics) {
+  if (ranks().are_several()) require_covered(physics, size());
   const bool same_kind = physics.gravity.has_gas() == physics_.gravity.has_gas() &&
                          physics.gravity.weightless == physics_.gravity.weightless;
   const std::size_t massive = same_kind ? massive_ : count_massive(*pulling_of(constants_, physics.gravity));
@@ -211,7 +217,8 @@ void Simulation::read_state(State& state) {
 }
 
 Checkpoint Simulation::checkpoint() {
-  Checkpoint checkpoint{.constants = constants_, .time = time_, .run = saved(), .expansion_loss = expansion_loss_};
+  Checkpoint checkpoint{
+      .constants = present_constants(), .time = time_, .run = saved(), .expansion_loss = expansion_loss_};
   read_state(checkpoint);
   return checkpoint;
 }
@@ -262,7 +269,6 @@ void Simulation::step_toward(double end, const std::stop_token& stop) {
 // Kick-drift-kick leapfrogs, each over its share of dt: symplectic and reversible, for one force pass a share.
 void Simulation::compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop,
                                    Profile* profile) {
-  update_accelerations(stop);
   engine().sort_rows();
   double before = 0;
   double elapsed = 0;
@@ -321,8 +327,12 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
     } else if (physics_.integrator == Integrator::wisdom_holman || physics_.integrator == Integrator::block) {
       finite = use_stepper(dt, stop, profile, watcher) && finite;
     } else {
+      update_accelerations(stop);
+      throw_if_stopped(stop);
+      if (ranks().are_several()) send_ahead(dt, profile);
+      // Once bodies have changed ranks, the state before the step would no longer resume with the same bits.
       compose_leapfrogs(physics_.integrator == Integrator::yoshida4 ? std::span<const double>(kYoshida4) : kLeapfrog,
-                        dt, stop, profile);
+                        dt, ranks().are_several() ? std::stop_token() : stop, profile);
     }
     if (finite) engine().dissipate(request_after(dt, stop, profile), dt);
     if (finite && gravity.expands()) end_loss_rate = loss_rate(end, std::exp(-1.5 * dt));
@@ -370,33 +380,24 @@ void Simulation::merge_contacts(double dt) {
   adopt(merged(bodies(), contacts), frame_);
 }
 
-FieldRequest Simulation::request(Quantity quantity, const std::stop_token& stop) const {
-  return {quantity,
-          physics_.gravity,
-          frame_,
-          stop,
-          nullptr,
-          nullptr,
-          time_,
-          0,
-          physics_.dt,
-          false,
-          physics_.gravity.expansion(time_, time_)};
+FieldRequest Simulation::request(Quantity quantity, const std::stop_token& stop) {
+  return {.quantity = quantity,
+          .gravity = physics_.gravity,
+          .frame = frame_,
+          .stop = stop,
+          .time = time_,
+          .dt = physics_.dt,
+          .expansion = physics_.gravity.expansion(time_, time_),
+          .work = ranks().are_several() && quantity == Quantity::acceleration ? &work_ : nullptr};
 }
 
-FieldRequest Simulation::request_after(double elapsed, const std::stop_token& stop, Profile* profile) const {
-  const double time = physics_.gravity.time_after(time_, elapsed + time_remainder_);
-  return {Quantity::acceleration,
-          physics_.gravity,
-          frame_.after(elapsed),
-          stop,
-          profile,
-          nullptr,
-          time,
-          0,
-          physics_.dt,
-          false,
-          physics_.gravity.expansion(time_, time)};
+FieldRequest Simulation::request_after(double elapsed, const std::stop_token& stop, Profile* profile) {
+  FieldRequest later = request(Quantity::acceleration, stop);
+  later.frame = frame_.after(elapsed);
+  later.profile = profile;
+  later.time = physics_.gravity.time_after(time_, elapsed + time_remainder_);
+  later.expansion = physics_.gravity.expansion(time_, later.time);
+  return later;
 }
 
 void Simulation::update_accelerations(const std::stop_token& stop) {
@@ -455,9 +456,16 @@ void Simulation::write_traits(float* traits, double energy_unit, double time, do
   write_gas_traits(engine().store(), traits, energy_unit, time, time_unit);
 }
 
+std::size_t Simulation::own_size() { return engine().store().size(); }
+
 Context& Simulation::context() { return engine().context(); }
 
 std::size_t Simulation::bytes_in_use() const { return engine_ ? engine_->context().bytes_in_use() : 0; }
+
+std::shared_ptr<const Bodies> Simulation::present_constants() {
+  if (!ranks().are_several()) return constants_;
+  return std::make_shared<Bodies>(read_constants(engine().store(), engine().transfer(), *constants_));
+}
 
 Bodies Simulation::pulling_bodies() {
   Bodies all = bodies();
@@ -466,7 +474,7 @@ Bodies Simulation::pulling_bodies() {
 }
 
 Bodies Simulation::bodies() {
-  Bodies bodies = *constants_;
+  Bodies bodies = *present_constants();
   bodies.time = time_;
   read_state(bodies);
   update_gas(bodies, std::move(bodies.gas));

@@ -18,6 +18,9 @@ class Context;
 class Engine;
 
 /// Bodies evolving on one device. After any exception it holds the state of its last whole step.
+///
+/// Given a share, it is one rank's part of the run. Bodies then change ranks at every step, all calls that compute are
+/// collective, and none can be added, replaced or restored.
 class Simulation {
  public:
   /// `threads` limits the CPU; 0 is all. With `saved`, it goes on exactly where that run stopped.
@@ -60,7 +63,7 @@ class Simulation {
   BodyType type_of(std::uint32_t body);
   /// May cost a pass of the solver, which the next step then saves.
   std::vector<Motion> accelerated_motion_of(std::span<const std::uint32_t> bodies, const std::stop_token& stop);
-  [[nodiscard]] SavedRun saved() const { return {physics_, frame_, time_remainder_, steps_}; }
+  [[nodiscard]] SavedRun saved() const { return {physics_, frame_, time_remainder_, steps_, {}, {}, borders_}; }
 
   /// Each writes x, y, z for every body, relative to frame(), to memory that the device can address.
   void write_vertices(float* vertices);
@@ -68,10 +71,16 @@ class Simulation {
   /// As write_gas_traits(), in a run with gas.
   void write_traits(float* traits, double energy_unit, double time, double time_unit);
 
-  [[nodiscard]] std::size_t size() const { return constants_->size(); }
-  /// The bodies without their positions and velocities, and with their gas as it came.
+  [[nodiscard]] std::size_t size() const { return constants_->whole_size(); }
+  /// Of those, the ones that this rank holds now.
+  std::size_t own_size();
+  [[nodiscard]] const Ranks& ranks() const { return constants_->ranks(); }
+  /// The bodies without their positions and velocities, and with their gas as it came. A share is the one that it began
+  /// with.
   [[nodiscard]] const std::shared_ptr<const Bodies>& constants() const { return constants_; }
-  /// The same, without the mass of weightless parts.
+  /// The same, but the share that it has now, in the order of bodies() and of the vertices.
+  std::shared_ptr<const Bodies> present_constants();
+  /// The constants without the mass of weightless parts.
   [[nodiscard]] const Bodies& pulling() const { return *pulling_; }
   [[nodiscard]] double time() const { return time_; }
   /// Counts on from a saved run.
@@ -100,12 +109,14 @@ class Simulation {
   /// Scales the velocities, and returns d(Diagnostics::expansion_loss) / d ln(a).
   double loss_rate(double scale_factor, double velocity_factor);
   void merge_contacts(double dt);
+  void share_out(const std::optional<SavedRun>& saved);
+  void send_ahead(double dt, Profile* profile);
   void compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop, Profile* profile);
   bool use_stepper(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
   bool extrapolate(double dt, const std::stop_token& stop);
-  [[nodiscard]] FieldRequest request(Quantity quantity, const std::stop_token& stop) const;
+  [[nodiscard]] FieldRequest request(Quantity quantity, const std::stop_token& stop);
   /// For the accelerations when a step has gone on for `elapsed`.
-  [[nodiscard]] FieldRequest request_after(double elapsed, const std::stop_token& stop, Profile* profile) const;
+  [[nodiscard]] FieldRequest request_after(double elapsed, const std::stop_token& stop, Profile* profile);
   void update_accelerations(const std::stop_token& stop);
 
   std::shared_ptr<const Bodies> constants_;
@@ -125,6 +136,8 @@ class Simulation {
   std::uint64_t force_evaluations_ = 0;
   std::string earlier_warning_;  // of steppers that mergers have replaced
   bool accelerations_current_ = false;
+  std::vector<std::uint64_t> borders_;  // between several ranks
+  double work_ = 0;                     // that this one's last accelerations cost
 };
 
 }  // namespace virial

@@ -13,8 +13,8 @@
 namespace virial {
 
 ForceMethod resolve(ForceMethod method, const Device& device, const Bodies& bodies, std::size_t massive) {
-  method.own_softening = method.own_softening && !bodies.softening.empty();
-  return choose_solver(method, device, bodies.size(), massive);
+  method.own_softening = method.own_softening && bodies.has_softenings();
+  return choose_solver(method, device, bodies.whole_size(), massive);
 }
 
 // The solvers' measured crossovers; docs/physics.md lists them. Whoever asks for double precision wants more

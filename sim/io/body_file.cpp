@@ -5,15 +5,17 @@
 
 #include <algorithm>
 #include <atomic>
-#include <numeric>
 
 #include "sim/core/host_memory.hpp"
 #include "sim/core/parallel.hpp"
+#include "sim/core/random.hpp"
+#include "sim/core/shares.hpp"
 #include "sim/io/binary_file.hpp"
 
 namespace virial {
 /// Most codes number their bodies densely, which spares sorting them.
 bool has_repeats(std::span<const std::uint64_t> ids) {
+  if (ids.empty()) return false;
   const auto [low, high] = std::ranges::minmax(ids);
   if ((high - low) / 64 > ids.size()) {
     std::vector<std::uint64_t> sorted(ids.begin(), ids.end());
@@ -39,16 +41,16 @@ void require_readable(const std::filesystem::path& path, std::uint64_t count) {
 
 void check_softenings(BodyFile& file) {
   std::vector<double>& lengths = file.bodies.softening;
-  if (std::ranges::all_of(lengths,
-                          [](double length) { return length == kNoSoftening || (length >= 0 && is_finite(length)); }))
-    return;
+  const auto is_possible = [](double length) { return length == kNoSoftening || (length >= 0 && is_finite(length)); };
+  if (!file.bodies.ranks().any(!std::ranges::all_of(lengths, is_possible))) return;
   lengths.clear();
+  level_shares(file.bodies);
   file.notes.emplace_back("some of its softenings are negative, not numbers or in an unknown unit, so none is used");
 }
 
 void check_bodies(const std::filesystem::path& path, BodyFile& file) {
   Bodies& bodies = file.bodies;
-  if (bodies.size() == 0) fail_in(path, "it holds no bodies");
+  if (bodies.whole_size() == 0) fail_in(path, "it holds no bodies");
   if (!is_finite(bodies.time)) fail_in(path, "its time is not a finite number");
   const auto is_bad = [&](std::size_t i) {
     return !is_finite(bodies.position[i]) || !is_finite(bodies.velocity[i]) || !is_finite(bodies.mass[i]) ||
@@ -60,18 +62,18 @@ void check_bodies(const std::filesystem::path& path, BodyFile& file) {
   });
   for (std::size_t i = 0; any_bad; ++i) {
     if (is_bad(i))
-      fail_in(path,
-              fmt::format("body {} of {} has a negative mass or a value that is not finite", i + 1, bodies.size()));
+      fail_in(path, fmt::format("body {} of {} has a negative mass or a value that is not finite",
+                                bodies.place_of(i) + 1, bodies.whole_size()));
   }
   check_softenings(file);
   make_ids_unique(bodies);
 }
 
 void compare_with_total(double total, BodyFile& file) {
-  if (!(total > static_cast<double>(file.bodies.size()))) return;
+  if (!(total > static_cast<double>(file.bodies.whole_size()))) return;
   file.notes.push_back(
       fmt::format("this is only part of a snapshot: it holds {} of the {:.0f} bodies that its header counts",
-                  file.bodies.size(), total));
+                  file.bodies.whole_size(), total));
 }
 
 void convert_units(BodyFile& file, const Units& units) {
@@ -101,8 +103,13 @@ void convert_units(BodyFile& file, const Units& units) {
 }
 
 bool make_ids_unique(Bodies& bodies) {
-  const bool repeated = has_repeats(bodies.id);
-  if (repeated) std::iota(bodies.id.begin(), bodies.id.end(), 0);
+  const Ranks& ranks = bodies.ranks();
+  std::vector<std::vector<std::uint64_t>> by_checker(ranks.count);
+  for (std::size_t i = 0; i < bodies.size() && ranks.are_several(); ++i)
+    by_checker[Random(bodies.id[i]).bits() % ranks.count].push_back(bodies.id[i]);
+  const bool repeated =
+      ranks.any(ranks.are_several() ? has_repeats(ranks.exchange(by_checker)) : has_repeats(bodies.id));
+  for (std::size_t i = 0; i < bodies.id.size() && repeated; ++i) bodies.id[i] = bodies.place_of(i);
   return repeated;
 }
 

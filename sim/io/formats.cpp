@@ -7,12 +7,14 @@
 
 #include "common/errors.hpp"
 #include "common/output_file.hpp"
+#include "sim/core/shares.hpp"
 #include "sim/io/csv.hpp"
 #include "sim/io/gadget.hpp"
 #include "sim/io/hdf5_snapshot.hpp"
 #include "sim/io/snapshot_parts.hpp"
 #include "sim/io/text_table.hpp"
 #include "sim/io/tipsy.hpp"
+#include "sim/ranks/coverage.hpp"
 
 namespace virial {
 
@@ -24,7 +26,7 @@ std::string start_of(BinaryFile& file) {
   return file.read(0, std::min<std::uint64_t>(file.size(), 512), std::endian::native, "its start").data;
 }
 
-BodyFile read_by_content(const std::filesystem::path& path, Numbers numbers) {
+BodyFile read_whole(const std::filesystem::path& path, Numbers numbers) {
   if (!std::filesystem::is_regular_file(path)) return read_text_table(path, numbers);  // a pipe can be read only once
   BinaryFile file(path);
   const std::string start = start_of(file);
@@ -42,6 +44,18 @@ BodyFile read_by_content(const std::filesystem::path& path, Numbers numbers) {
   if (start.find('\0') != std::string::npos)
     fail_in(path, "this is not a Gadget, HDF5 or Tipsy file, nor a table in UTF-8");
   return read_text_table(path, numbers);
+}
+
+/// Only HDF5 lets a rank pick its bodies, so files of other formats must be small enough for each to read them whole.
+BodyFile read_share(const std::filesystem::path& path, Numbers numbers, const Ranks& ranks) {
+  constexpr std::uintmax_t kMostBytes = 256'000'000;
+  if (exists(path) && !is_regular_file(path)) refuse_on_ranks("reading a pipe");
+  BinaryFile start(path);
+  if (start_of(start).starts_with(kHdf5Signature)) return read_hdf5(path, ranks);
+  if (start.size() * count_parts(path) > kMostBytes) refuse_on_ranks("files of more than 256 MB, unless they are HDF5");
+  BodyFile file = read_whole(path, numbers);
+  file.bodies = keep_share(std::move(file.bodies), ranks);
+  return file;
 }
 
 using Writer = void (*)(const std::filesystem::path&, const Bodies&, const SavedRun&);
@@ -63,12 +77,13 @@ Writer writer_for(const std::filesystem::path& path) {
 
 }  // namespace
 
-BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers) {
+BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers, const Ranks& ranks) {
   const std::optional<std::filesystem::path> found = find_snapshot(path);
   if (!found && is_directory(path))
     fail_in(path,
             "is a folder, and not that of one snapshot; name a file in it, or film a series with 'virial record'");
-  BodyFile file = read_by_content(found.value_or(path), numbers);
+  BodyFile file = ranks.are_several() ? read_share(found.value_or(path), numbers, ranks)
+                                      : read_whole(found.value_or(path), numbers);
   file.parts.insert(file.parts.begin(), found.value_or(path));
   if (file.cosmological) {
     file.notes_if_open.emplace_back(
@@ -107,8 +122,19 @@ void check_snapshot_path(const std::filesystem::path& path) {
   require_writable(path);
 }
 
+void check_snapshot_size(const std::filesystem::path& path, const Bodies& bodies) {
+  constexpr std::size_t kMostGathered = 2'000'000;
+  if (bodies.is_share() && writer_for(path) != write_hdf5 && bodies.whole_size() > kMostGathered)
+    refuse_on_ranks(fmt::format("saving more than {} bodies, unless as .hdf5", kMostGathered));
+}
+
 void write_snapshot(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
-  writer_for(path)(path, bodies, run);
+  const Writer write = writer_for(path);
+  if (!bodies.is_share() || write == write_hdf5) return write(path, bodies, run);
+  check_snapshot_size(path, bodies);
+  const Bodies whole = gather_evenly(bodies, bodies.whole_size()).bodies;
+  if (bodies.ranks().is_first()) write(path, whole, run);
+  bodies.ranks().meet();
 }
 
 }  // namespace virial

@@ -7,7 +7,8 @@
 namespace virial {
 
 /// Reads any supported format, which it tells by the content. The path may be any that find_snapshot() takes.
-BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers = Numbers::in_units);
+BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers = Numbers::in_units,
+                        const Ranks& ranks = {});
 
 /// How many files its snapshot has, by its header alone; 1 if that cannot be read.
 int count_parts(const std::filesystem::path& path);
@@ -17,6 +18,8 @@ std::string read_sequel(const std::filesystem::path& path);
 
 /// Throws unless the extension names a format that can be written, and the file can be made.
 void check_snapshot_path(const std::filesystem::path& path);
+/// Throws if several ranks cannot write these bodies in that format.
+void check_snapshot_size(const std::filesystem::path& path, const Bodies& bodies);
 
 /// In the format that the extension names.
 void write_snapshot(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run);

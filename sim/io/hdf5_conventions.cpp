@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/core/shares.hpp"
 #include "sim/io/gadget.hpp"
 #include "sim/io/text_fields.hpp"
 
@@ -75,7 +76,7 @@ class Conventions {
 
   [[nodiscard]] int commonest_type() const {
     std::array<std::size_t, kBodyTypes> counts{};
-    for (const BodyType type : file_.bodies.type) ++counts.at(static_cast<std::size_t>(type));
+    for (int type = 0; type < kBodyTypes; ++type) counts.at(type) = count_of(file_.bodies, static_cast<BodyType>(type));
     return static_cast<int>(std::ranges::max_element(counts) - counts.begin());
   }
 
@@ -143,6 +144,7 @@ class Conventions {
     const auto length_of = [&](BodyType type) { return lengths.at(static_cast<std::size_t>(type)); };
     if (std::ranges::any_of(bodies.type, [&](BodyType type) { return length_of(type) != usual; }))
       bodies.softening.resize(bodies.size(), kNoSoftening);
+    level_shares(bodies);
     for (std::size_t i = 0; i < bodies.softening.size(); ++i) {
       if (bodies.softening[i] == kNoSoftening) bodies.softening[i] = length_of(bodies.type[i]);
     }

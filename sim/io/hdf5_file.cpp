@@ -133,13 +133,27 @@ std::size_t Hdf5File::count(const std::string& dataset) const {
   return values;
 }
 
-void Hdf5File::read(const std::string& dataset, hid_t type, void* out, std::size_t values) const {
-  if (const std::size_t stored = count(dataset); stored != values) {
-    fail_in(shown_, fmt::format("{} has {} values, where {} are needed", dataset, stored, values));
+void Hdf5File::read(const std::string& dataset, hid_t type, void* out, std::size_t all, const Stretch& some) const {
+  if (const std::size_t stored = count(dataset); stored != all) {
+    fail_in(shown_, fmt::format("{} has {} values, where {} are needed", dataset, stored, all));
   }
   const Handle found(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT));
+  const hsize_t values = some.size();
+  const Handle from(H5Dget_space(found));
+  const Handle to(H5Screate_simple(1, &values, nullptr));
+  if (values != all) {
+    std::array<hsize_t, H5S_MAX_RANK> start{};
+    std::array<hsize_t, H5S_MAX_RANK> shape{};
+    H5Sget_simple_extent_dims(from, shape.data(), nullptr);
+    const hsize_t row = all / std::max<hsize_t>(shape[0], 1);
+    if (some.first % row != 0 || values % row != 0) fail_in(shown_, dataset + " does not have a row for each body");
+    start[0] = some.first / row;
+    shape[0] = values / row;
+    check(H5Sselect_hyperslab(from, H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr), "read " + dataset);
+  }
   const auto read_as = [&](hid_t wanted, void* place) {
-    const herr_t status = H5Dread(found, wanted, H5S_ALL, H5S_ALL, H5P_DEFAULT, place);
+    const herr_t status = H5Dread(found, wanted, values != all ? hid_t{to} : H5S_ALL,
+                                  values != all ? hid_t{from} : H5S_ALL, H5P_DEFAULT, place);
     if (status < 0) require_filters(found, dataset);
     check(status, "read " + dataset);
   };
@@ -151,7 +165,7 @@ void Hdf5File::read(const std::string& dataset, hid_t type, void* out, std::size
   read_as(H5T_NATIVE_FLOAT, narrow);
   std::array<float, 1024> piece{};
   for (std::size_t first = 0; first < values; first += piece.size()) {
-    const std::size_t size = std::min(piece.size(), values - first);
+    const std::size_t size = std::min<std::size_t>(piece.size(), values - first);
     std::memcpy(piece.data(), narrow + first * sizeof(float), size * sizeof(float));
     std::copy_n(piece.begin(), size, static_cast<double*>(out) + first);
   }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/core/ranks.hpp"
 #include "sim/io/binary_file.hpp"
 
 namespace virial {
@@ -34,7 +35,11 @@ class Hdf5File {
   [[nodiscard]] std::size_t count(const std::string& dataset) const;
 
   /// Converts from the stored type. Throws unless the dataset has exactly `values` values.
-  void read(const std::string& dataset, hid_t type, void* out, std::size_t values) const;
+  void read(const std::string& dataset, hid_t type, void* out, std::size_t values) const {
+    read(dataset, type, out, values, {0, values});
+  }
+  /// Some of those, which make up whole rows.
+  void read(const std::string& dataset, hid_t type, void* out, std::size_t all, const Stretch& some) const;
 
   void add_group(const std::string& group);
   /// A single value becomes a scalar.

@@ -4,11 +4,14 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 
+#include "common/errors.hpp"
 #include "common/output_file.hpp"
 #include "sim/io/hdf5_settings.hpp"
 #include "sim/io/hdf5_snapshot.hpp"
+#include "sim/io/snapshot_parts.hpp"
 
 namespace virial {
 namespace {
@@ -132,8 +135,10 @@ std::size_t write_type(Hdf5File& hdf5, const Bodies& bodies, int type, const Cgs
   write("/ParticleIDs", H5T_NATIVE_UINT64, bodies.id, {});
   if (!bodies.softening.empty()) write("/Softenings", H5T_NATIVE_DOUBLE, bodies.softening, kOfLength);
   if (!bodies.lineage.empty()) write("/VirialLineage", H5T_NATIVE_UINT8, bodies.lineage, {});
-  hdf5.write(group + "/VirialIndex", H5T_NATIVE_UINT64, members.data(), members.size(), 1);
-  describe_dataset(hdf5, group + "/VirialIndex", {}, units);
+  const std::string index = group + (bodies.is_share() ? "/VirialIndexInPart" : "/VirialIndex");
+  hdf5.write(index, H5T_NATIVE_UINT64, members.data(), members.size(), 1);
+  describe_dataset(hdf5, index, {}, units);
+  if (bodies.is_share()) write("/VirialIndex", H5T_NATIVE_UINT32, bodies.share.place, {});
   const auto write_gas = [&]<class T>(const char* name, T GasState::*member, Dimension dimension) {
     std::vector<T> values(bodies.size());
     std::ranges::transform(bodies.gas, values.begin(), member);
@@ -159,13 +164,14 @@ std::size_t write_type(Hdf5File& hdf5, const Bodies& bodies, int type, const Cgs
   return count;
 }
 
-void write_header(Hdf5File& hdf5, std::span<const double> counts) {
+void write_header(Hdf5File& hdf5, std::array<double, kBodyTypes> counts, const Ranks& ranks) {
   constexpr std::array<double, kBodyTypes> kZeros{};
   hdf5.set("Header", "NumPart_ThisFile", counts, H5T_NATIVE_UINT32);
+  for (double& count : counts) count = ranks.reduce(count);
   hdf5.set("Header", "NumPart_Total", counts, H5T_NATIVE_UINT32);
   hdf5.set("Header", "NumPart_Total_HighWord", kZeros, H5T_NATIVE_UINT32);
   hdf5.set("Header", "MassTable", kZeros, H5T_NATIVE_DOUBLE);
-  hdf5.set("Header", "NumFilesPerSnapshot", std::array{1.0}, H5T_NATIVE_INT32);
+  hdf5.set("Header", "NumFilesPerSnapshot", std::array{static_cast<double>(ranks.count)}, H5T_NATIVE_INT32);
 }
 
 void write_cosmic_header(Hdf5File& hdf5, const Gravity& gravity, double scale_factor, double hubble) {
@@ -211,18 +217,43 @@ void write_arepo_units(Hdf5File& hdf5, const CgsUnits& units) {
   set_scalar(hdf5, "Header", "UnitVelocity_in_cm_per_s", units.of(kOfSpeed));
 }
 
+/// Marks the parts as belonging together. Throws unless they do, which a failure on one rank may have undone.
+std::string stamp_of(const Bodies& bodies, const SavedRun& run) {
+  const Ranks& ranks = bodies.ranks();
+  if (ranks.reduce(bodies.size()) != bodies.whole_size() || ranks.any(ranks.most(run.steps) != run.steps))
+    throw Error("the ranks no longer hold one whole state");
+  std::uint64_t sum = 0;
+  for (const Vec3& position : bodies.position) sum += std::bit_cast<std::uint64_t>(position.x);
+  return fmt::format("{} {} {:x}", ranks.count, run.steps, ranks.reduce(sum));
+}
+
+/// The first part appears last, and so stands for a whole snapshot. What had the name before goes after that.
+void commit_parts(OutputFile& output, const std::filesystem::path& path, const Ranks& ranks) {
+  output.wait_for_disk();
+  ranks.meet();
+  if (!ranks.is_first()) output.commit();
+  ranks.meet();
+  if (ranks.is_first()) {
+    output.commit();
+    for (const std::filesystem::path& stale : files_saved_as(path, ranks.count)) remove(stale);
+  }
+  ranks.meet();
+}
+
 }  // namespace
 
 void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
-  constexpr std::size_t kBytesPerBody = 74;
+  const std::string stamp = bodies.is_share() ? stamp_of(bodies, run) : "";
+  const std::size_t bytes_per_body = bodies.is_share() ? 78 : 74;
   constexpr std::size_t kStructure = 120'000;
   const std::size_t gas = std::ranges::count(bodies.type, BodyType::gas);
-  OutputFile output(path);
-  output.require_space(kBytesPerBody * bodies.size() +
+  const std::filesystem::path own_path = bodies.is_share() ? name_of_part(path, bodies.ranks().own) : path;
+  OutputFile output(own_path);
+  output.require_space(bytes_per_body * bodies.size() +
                        sizeof(double) *
                            ((bodies.gas.empty() ? 1 : 10) * gas + bodies.gas.size() + bodies.softening.size()) +
                        run.sequel.size() + kStructure);
-  Hdf5File hdf5(output.draft(), Hdf5File::Mode::create, path);
+  Hdf5File hdf5(output.draft(), Hdf5File::Mode::create, own_path);
   const Gravity& gravity = run.physics.gravity;
   const CgsUnits units(run.units, gravity.expands());
   for (const char* group : {"Header", "Parameters"}) hdf5.add_group(group);
@@ -233,7 +264,7 @@ void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const S
   std::array<double, kBodyTypes> counts{};
   for (int type = 0; type < kBodyTypes; ++type)
     counts.at(type) = static_cast<double>(write_type(hdf5, bodies, type, units));
-  write_header(hdf5, counts);
+  write_header(hdf5, counts, bodies.ranks());
   if (units.is_comoving) {
     write_cosmic_header(hdf5, gravity, bodies.time, units.hubble);
   } else {
@@ -242,8 +273,9 @@ void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const S
   }
   if (units.known) write_arepo_units(hdf5, units);
   write_settings(hdf5, bodies, run);
+  if (bodies.is_share()) hdf5.set_text("Virial", "Stamp", stamp);
   hdf5.flush();
-  output.commit();
+  bodies.is_share() ? commit_parts(output, path, bodies.ranks()) : output.commit();
 }
 
 }  // namespace virial

@@ -41,6 +41,16 @@ void read_gas_settings(const Hdf5File& hdf5, const std::filesystem::path& path, 
   gravity.gas_units = run.units.for_gas();
 }
 
+void read_box_settings(const Hdf5File& hdf5, const std::filesystem::path& path, SavedRun& run) {
+  const std::vector<double> box = hdf5.numbers("Virial", "Box");
+  if (box.empty()) return;
+  if (box.size() != 4 || !(box[0] > 0 && box[1] >= 0 && is_finite(box[0] + box[1] + box[2] + box[3])))
+    fail_in(path, "the setting /Virial/Box is damaged");
+  run.physics.gravity.method.boundary = Boundary::periodic;
+  run.physics.gravity.box = box[0];
+  run.physics.gravity.cosmos = {box[1], box[2], box[3]};
+}
+
 }  // namespace
 
 SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) {
@@ -72,13 +82,7 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
     run.units.cosmic = {factors[0], factors[1], factors[2]};
   run.physics.gravity.method.own_softening = hdf5.number("Virial", "OwnSoftening") == 1;
   read_gas_settings(hdf5, path, run);
-  if (const std::vector<double> box = hdf5.numbers("Virial", "Box"); !box.empty()) {
-    if (box.size() != 4 || !(box[0] > 0 && box[1] >= 0 && is_finite(box[0] + box[1] + box[2] + box[3])))
-      fail_in(path, "the setting /Virial/Box is damaged");
-    run.physics.gravity.method.boundary = Boundary::periodic;
-    run.physics.gravity.box = box[0];
-    run.physics.gravity.cosmos = {box[1], box[2], box[3]};
-  }
+  read_box_settings(hdf5, path, run);
   run.physics.merging = hdf5.number("Virial", "Merging") == 1;
   TomlFields::read(hdf5.text("Virial", "Fields"), path.string() + ", /Virial/Fields",
                    [&](TomlFields& table) { describe_fields(table, run.physics.gravity.fields); });
@@ -88,6 +92,10 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
     const std::optional<Part> part = parse_part(line);
     if (!part) fail_in(path, "the setting /Virial/Weightless is damaged");
     run.physics.gravity.weightless.push_back(*part);
+  }
+  if (hdf5.has("Virial/Borders")) {
+    run.borders.resize(hdf5.count("Virial/Borders"));
+    hdf5.read("Virial/Borders", H5T_NATIVE_UINT64, run.borders.data(), run.borders.size());
   }
   if (hdf5.has("Virial/Sequel")) {
     constexpr std::size_t kLongest = 32'000'000;
@@ -102,11 +110,11 @@ void read_names(const Hdf5File& hdf5, Bodies& bodies) {
   std::istringstream lines(hdf5.text("Virial", "Names"));
   std::size_t body = 0;
   for (std::string name; lines >> body && std::getline(lines.ignore(), name) && bodies.names.size() < kMostNames;) {
-    if (body < bodies.size()) bodies.names[body] = shorten_name(name);
+    if (body < bodies.whole_size()) bodies.names[body] = shorten_name(name);
   }
   lines = std::istringstream(hdf5.text("Virial", "Globes"));
   for (Globe globe; lines >> body >> globe.radius >> globe.is_planet && bodies.globes.size() < kMostNames;) {
-    if (body < bodies.size() && globe.radius >= 0) bodies.globes[body] = globe;
+    if (body < bodies.whole_size() && globe.radius >= 0) bodies.globes[body] = globe;
   }
 }
 
@@ -152,6 +160,7 @@ void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
   for (const auto& [body, globe] : bodies.globes)
     globes += fmt::format("{} {} {:d}\n", body, globe.radius, globe.is_planet);
   if (!globes.empty()) hdf5.set_text("Virial", "Globes", globes);
+  if (bodies.is_share()) hdf5.write("Virial/Borders", H5T_NATIVE_UINT64, run.borders.data(), run.borders.size(), 1);
   if (!run.sequel.empty()) hdf5.write("Virial/Sequel", H5T_NATIVE_UINT8, run.sequel.data(), run.sequel.size(), 1);
 }
 

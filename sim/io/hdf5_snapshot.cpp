@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <numeric>
-#include <set>
 #include <utility>
 
 #include "sim/core/large_vector.hpp"
 #include "sim/core/parallel.hpp"
+#include "sim/core/random.hpp"
+#include "sim/core/shares.hpp"
 #include "sim/io/hdf5_conventions.hpp"
 #include "sim/io/hdf5_settings.hpp"
 #include "sim/io/snapshot_parts.hpp"
@@ -37,7 +39,8 @@ std::string dataset_in(const Hdf5File& hdf5, const std::string& group, std::init
 /// What is gathered from the parts besides the bodies.
 struct Extras {
   std::vector<std::uint64_t> places;  // that the bodies of our own files had in the run
-  std::set<std::size_t> massless_types;
+  std::vector<std::uint64_t> places_in_part;
+  unsigned massless_types = 0;  // a bit for each
 };
 
 /// Of one type's bodies. Other codes' smoothing lengths belong to other kernels, and their birth times to other clocks.
@@ -61,51 +64,77 @@ void read_gas(const Hdf5File& hdf5, const std::string& group, std::size_t first,
   read({"Density"}, &GasState::density);
 }
 
-/// Appends one file's bodies.
-void read_part(const Hdf5File& hdf5, const std::filesystem::path& path, Bodies& bodies, Extras& extras) {
-  const std::vector<double> table = hdf5.numbers("Header", "MassTable");
-  std::array<std::size_t, kMostTypes + 1> firsts{bodies.size()};
+/// Where each type's bodies begin among a file's, and after them their number.
+std::array<std::size_t, kMostTypes + 1> firsts_of_types(const Hdf5File& hdf5) {
+  std::array<std::size_t, kMostTypes + 1> firsts{};
   for (std::size_t type = 0; type < kMostTypes; ++type) {
     const std::string group = fmt::format("PartType{}", type);
     const std::string coordinates = group + "/Coordinates";
     firsts.at(type + 1) =
         firsts.at(type) + (hdf5.has(group) && hdf5.has(coordinates) ? hdf5.count(coordinates) / 3 : 0);
-    require_readable(path, firsts.at(type + 1));
   }
-  bodies.resize(firsts.back());
-  for (std::size_t type = 0; type < kMostTypes; ++type) {
-    const std::string group = fmt::format("PartType{}/", type);
-    const std::size_t first = firsts.at(type);
-    const std::size_t count = firsts.at(type + 1) - first;
-    if (count == 0) continue;
-    std::fill_n(&bodies.type[first], count, type_numbered(type));
-    hdf5.read(group + "Coordinates", H5T_NATIVE_DOUBLE, &bodies.position[first], 3 * count);
-    hdf5.read(dataset_in(hdf5, group, {"Velocities", "Velocity"}), H5T_NATIVE_DOUBLE, &bodies.velocity[first],
-              3 * count);
-    if (hdf5.has(group + "ParticleIDs")) hdf5.read(group + "ParticleIDs", H5T_NATIVE_UINT64, &bodies.id[first], count);
-    // SWIFT's black holes have both of the first two, and EAGLE uses the third.
-    const std::string masses =
-        dataset_in(hdf5, group, {hdf5.has(group + "DynamicalMasses") ? "DynamicalMasses" : "Masses", "Mass"});
-    if (hdf5.has(masses) || table.size() <= type) {
-      hdf5.read(masses, H5T_NATIVE_DOUBLE, &bodies.mass[first], count);
-    } else {
-      std::fill_n(&bodies.mass[first], count, table[type]);
-      if (table[type] == 0) extras.massless_types.insert(type);
-    }
-    if (const std::string own = dataset_in(hdf5, group, {"Softenings", "Softening"});
-        hdf5.has(own) && hdf5.count(own) == count) {
-      bodies.softening.resize(bodies.size(), kNoSoftening);
-      hdf5.read(own, H5T_NATIVE_DOUBLE, &bodies.softening[first], count);
-    }
-    read_gas(hdf5, group, first, count, bodies);
-    if (hdf5.has(group + "VirialLineage")) {
-      bodies.lineage.resize(bodies.size());
-      hdf5.read(group + "VirialLineage", H5T_NATIVE_UINT8, &bodies.lineage[first], 2 * count);
-    }
-    if (!hdf5.has(group + "VirialIndex")) continue;
+  return firsts;
+}
+
+/// Some of a type's `all` bodies, to their places from `first` on.
+void read_type(const Hdf5File& hdf5, std::size_t type, std::size_t all, const Stretch& some, std::size_t first,
+               Bodies& bodies, Extras& extras) {
+  const std::string group = fmt::format("PartType{}/", type);
+  const auto read = [&]<class T>(const std::string& dataset, hid_t number_type, std::vector<T>& values,
+                                 const T& usual = {}) {
+    const std::size_t width = sizeof(T) / H5Tget_size(number_type);
+    values.resize(bodies.size(), usual);
+    hdf5.read(dataset, number_type, &values[first], width * all, {width * some.first, width * some.end});
+  };
+  std::fill_n(&bodies.type[first], some.size(), type_numbered(type));
+  read(group + "Coordinates", H5T_NATIVE_DOUBLE, bodies.position);
+  read(dataset_in(hdf5, group, {"Velocities", "Velocity"}), H5T_NATIVE_DOUBLE, bodies.velocity);
+  if (hdf5.has(group + "ParticleIDs")) read(group + "ParticleIDs", H5T_NATIVE_UINT64, bodies.id);
+  // SWIFT's black holes have both of the first two, and EAGLE uses the third.
+  const std::string masses =
+      dataset_in(hdf5, group, {hdf5.has(group + "DynamicalMasses") ? "DynamicalMasses" : "Masses", "Mass"});
+  if (const std::vector<double> table = hdf5.numbers("Header", "MassTable"); hdf5.has(masses) || table.size() <= type) {
+    read(masses, H5T_NATIVE_DOUBLE, bodies.mass);
+  } else {
+    std::fill_n(&bodies.mass[first], some.size(), table[type]);
+    if (table[type] == 0) extras.massless_types |= 1U << type;
+  }
+  if (const std::string own = dataset_in(hdf5, group, {"Softenings", "Softening"});
+      hdf5.has(own) && hdf5.count(own) == all)
+    read(own, H5T_NATIVE_DOUBLE, bodies.softening, kNoSoftening);
+  if (!bodies.is_share()) read_gas(hdf5, group, first, all, bodies);
+  if (hdf5.has(group + "VirialLineage")) read(group + "VirialLineage", H5T_NATIVE_UINT8, bodies.lineage);
+  if (hdf5.has(group + "VirialIndex")) {
     resize_large(extras.places, bodies.size());
-    hdf5.read(group + "VirialIndex", H5T_NATIVE_UINT64, &extras.places[first], count);
+    read(group + "VirialIndex", H5T_NATIVE_UINT64, extras.places);
   }
+  if (bodies.is_share() && hdf5.has(group + "VirialIndexInPart"))
+    read(group + "VirialIndexInPart", H5T_NATIVE_UINT64, extras.places_in_part);
+}
+
+/// Of the snapshot's bodies, counted from part to part, this one has `held`, and `own` are wanted.
+void read_part(const Hdf5File& hdf5, const Stretch& held, const Stretch& own, Bodies& bodies, Extras& extras) {
+  const auto firsts = firsts_of_types(hdf5);
+  for (std::size_t type = 0; type < kMostTypes; ++type) {
+    const Stretch all{held.first + firsts.at(type), held.first + firsts.at(type + 1)};
+    if (own.within(all).size() > 0)
+      read_type(hdf5, type, all.size(), own.within(all), all.within(own).first, bodies, extras);
+  }
+}
+
+/// Lists them in `file.parts`. Returns where each one's bodies begin, and after them their number.
+std::vector<std::size_t> survey_parts(const Hdf5File& hdf5, const std::filesystem::path& path, BodyFile& file) {
+  const int parts = parts_of(hdf5);
+  std::vector<std::size_t> firsts{0};
+  for (int part = 0; part < parts; ++part) {
+    const std::filesystem::path& name = file.parts.emplace_back(parts > 1 ? part_of_snapshot(path, part, parts) : path);
+    const Hdf5File other(name, Hdf5File::Mode::read, name);
+    firsts.push_back(firsts.back() + firsts_of_types(other).back());
+    if (other.text("Virial", "Stamp") != hdf5.text("Virial", "Stamp"))
+      fail_in(name, fmt::format("it is not a part of the same snapshot as {}", path.string()));
+  }
+  if (firsts.back() > kMaxBodiesOnRanks) require_readable(path, firsts.back());
+  return firsts;
 }
 
 /// Groups sort the bodies by type, but sums are only repeatable in the run's own order.
@@ -130,31 +159,53 @@ bool restore_order(Bodies& bodies, const std::vector<std::uint64_t>& places) {
   scatter(bodies.lineage);
   scatter(bodies.softening);
   scatter(bodies.gas);
+  scatter(bodies.share.place);
+  return true;
+}
+
+/// The same for a share, whose bodies stay where they are. A sum of hashes tells whether each place comes once.
+bool restore_places(Bodies& bodies, const std::vector<std::uint64_t>& places) {
+  if (bodies.ranks().any(places.size() != bodies.size())) return false;
+  std::uint64_t difference = 0;
+  for (std::size_t i = 0; i < places.size(); ++i)
+    difference += Random(places[i]).bits() - Random(bodies.place_of(i)).bits();
+  if (bodies.ranks().reduce(difference) != 0) return false;
+  std::ranges::copy(places, bodies.share.place.begin());
   return true;
 }
 
 }  // namespace
 
-BodyFile read_hdf5(const std::filesystem::path& path) {
+BodyFile read_hdf5(const std::filesystem::path& path, const Ranks& ranks) {
   const Hdf5File hdf5(path, Hdf5File::Mode::read, path);
   if (!hdf5.has("Header")) fail_in(path, "this HDF5 file is not a Gadget, AREPO or SWIFT snapshot: it has no /Header");
   BodyFile file{.format = "HDF5"};
   if (hdf5.has("Virial")) file.saved = read_settings(hdf5, path);
+  const std::vector<std::size_t> firsts = survey_parts(hdf5, path, file);
+  const bool has_own_part = file.saved && ranks.are_several() && file.parts.size() == ranks.count;
+  const Stretch own =
+      has_own_part ? Stretch{firsts[ranks.own], firsts[ranks.own + 1]} : ranks.own_stretch(firsts.back());
+  require_readable(path, own.size());
+  file.bodies = start_share(firsts.back(), ranks, own);
   file.bodies.time = hdf5.number("Header", "Time").value_or(0);
 
   Extras extras;
-  const int parts = parts_of(hdf5);
-  for (int part = 0; part < parts; ++part) {
-    const std::filesystem::path name = parts > 1 ? part_of_snapshot(path, part, parts) : path;
-    file.parts.push_back(name);
-    read_part(Hdf5File(name, Hdf5File::Mode::read, name), name, file.bodies, extras);
+  for (std::size_t part = 0; part < file.parts.size(); ++part) {
+    const Stretch held{firsts[part], firsts[part + 1]};
+    if (own.within(held).size() > 0)
+      read_part(Hdf5File(file.parts[part], Hdf5File::Mode::read, file.parts[part]), held, own, file.bodies, extras);
   }
-  if (restore_order(file.bodies, extras.places)) read_names(hdf5, file.bodies);
+  if (ranks.are_several() ? restore_places(file.bodies, extras.places) : restore_order(file.bodies, extras.places))
+    read_names(hdf5, file.bodies);
+  level_shares(file.bodies);
+  if (ranks.any(!has_own_part || !restore_order(file.bodies, extras.places_in_part)) && file.saved)
+    file.saved->borders.clear();
   check_bodies(path, file);
   compare_with_total(total_of(hdf5), file);
-  for (const std::size_t type : extras.massless_types) {
+  for (unsigned types = ranks.reduce(extras.massless_types, std::bit_or()); types != 0; types &= types - 1) {
     file.notes.push_back(
-        fmt::format("PartType{} has neither Masses nor an entry in the mass table, so its bodies are massless", type));
+        fmt::format("PartType{} has neither Masses nor an entry in the mass table, so its bodies are massless",
+                    std::countr_zero(types)));
   }
   if (file.saved) {
     file.units = file.saved->units;

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <map>
 #include <regex>
+#include <utility>
 
 #include "sim/io/binary_file.hpp"
 #include "sim/io/formats.hpp"
@@ -47,10 +48,23 @@ fs::path part_of_snapshot(const fs::path& path, int part, int parts) {
   return *other;
 }
 
+fs::path name_of_part(const fs::path& whole, unsigned part) {
+  return fs::path(whole).replace_extension(fmt::format(".{}{}", part, whole.extension().string()));
+}
+
+std::vector<fs::path> files_saved_as(const fs::path& whole, unsigned first_part) {
+  std::vector<fs::path> files;
+  if (is_regular_file(whole)) files.push_back(whole);
+  for (unsigned part = first_part; std::cmp_greater(count_parts(name_of_part(whole, part)), std::max(part, 1U)); ++part)
+    files.push_back(name_of_part(whole, part));
+  return files;
+}
+
 std::optional<fs::path> find_snapshot(const fs::path& path) {
   if (fs::is_directory(path)) return snapshot_in(path);
   if (fs::exists(path)) return path;
-  const std::string base = path.extension() == ".hdf5" ? fs::path(path).replace_extension() : path;
+  const std::string base =
+      path.extension() == ".hdf5" || path.extension() == ".h5" ? fs::path(path).replace_extension() : path;
   for (const char* ending : {".0.hdf5", ".0.h5", ".0"}) {
     if (count_parts(base + ending) > 1) return base + ending;
   }

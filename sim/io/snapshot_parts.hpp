@@ -10,6 +10,11 @@ namespace virial {
 /// Given one part, the path of another. Throws if it is missing.
 std::filesystem::path part_of_snapshot(const std::filesystem::path& path, int part, int parts);
 
+/// Of NAME.hdf5, NAME.0.hdf5 and so on.
+std::filesystem::path name_of_part(const std::filesystem::path& whole, unsigned part);
+/// The file of that name if there is one, and the parts of a snapshot that was saved under it, from one on.
+std::vector<std::filesystem::path> files_saved_as(const std::filesystem::path& whole, unsigned first_part = 0);
+
 /// The file itself, or the first part of the one snapshot that a folder holds or that a base name stands for.
 std::optional<std::filesystem::path> find_snapshot(const std::filesystem::path& path);
 

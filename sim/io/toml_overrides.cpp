@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
-#include <ranges>
 
 #include "common/errors.hpp"
 #include "sim/core/spelling.hpp"
@@ -14,7 +14,10 @@ namespace {
 
 std::vector<std::string> steps_of(std::string_view key) {
   std::vector<std::string> steps;
-  for (const auto step : std::views::split(key, '.')) steps.push_back(plain_spelling({step.begin(), step.end()}));
+  for (std::size_t first = 0, end = 0; !key.empty() && end < key.size(); first = end + 1) {
+    end = std::min(key.find('.', first), key.size());
+    steps.push_back(plain_spelling(key.substr(first, end - first)));
+  }
   return steps;
 }
 

@@ -5,8 +5,9 @@
 #include <cmath>
 
 #include "common/errors.hpp"
-#include "sim/core/extent.hpp"
+
 #include "sim/io/formats.hpp"
+#include "sim/ranks/coverage.hpp"
 #include "sim/scene/gas.hpp"
 
 namespace virial {
@@ -45,19 +46,19 @@ Bodies make_sphere(const Component& model, const Sampling& sampling) {
   if (model.model == Model::king) return make_king(mass, size, model.central_depth, sampling);
   const bool is_nfw = model.model == Model::nfw;
   const Spheroid sphere{mass, size, model.cutoff.value_or((is_nfw ? 10 : 100) * size), {}, is_nfw};
-  return make_galaxy({.bulge = sphere},
-                     {sampling.count, sampling.seed, sampling.gravity, std::min(sampling.softening, size)});
+  return make_galaxy({.bulge = sphere}, {sampling.count, sampling.seed, sampling.gravity,
+                                         std::min(sampling.softening, size), 0, sampling.ranks});
 }
 
-std::size_t find_primary(const Component& model, const Bodies& others) {
-  std::size_t primary = heaviest_of(others);
-  if (!model.around.empty()) {
-    const auto is_named = [&](const auto& entry) { return entry.second == shorten_name(model.around); };
-    const auto named = std::ranges::find_if(others.names, is_named);
-    if (named == others.names.end()) throw Error(fmt::format("around: no earlier body is named {}", model.around));
-    primary = named->first;
-  }
-  if (primary == others.size() || others.mass[primary] == 0)
+/// As a system of one.
+Bodies find_primary(const Component& model, const Bodies& others) {
+  const auto is_named = [&](const auto& entry) { return entry.second == shorten_name(model.around); };
+  const auto named = std::ranges::find_if(others.names, is_named);
+  if (!model.around.empty() && named == others.names.end())
+    throw Error(fmt::format("around: no earlier body is named {}", model.around));
+  Bodies primary = model.around.empty() ? gather_heaviest(others)
+                                        : gather_places(others, std::array{static_cast<std::uint32_t>(named->first)});
+  if (count_massive(primary) == 0)
     throw Error("a belt, a ring or a body with elements needs an earlier body with mass to go around");
   return primary;
 }
@@ -81,7 +82,7 @@ Bodies make_model(const Component& model, Sampling sampling) {
     bodies.type[0] = model.type;
     if (!model.name.empty()) bodies.names[0] = shorten_name(model.name);
     if (model.size || model.is_planet) bodies.globes[0] = {model.size.value_or(0), model.is_planet};
-    return bodies;
+    return keep_share(std::move(bodies), sampling.ranks);
   }
   if (model.model == Model::galaxy) {
     // No disc is in equilibrium under a softening that dwarfs it; it then starts as for a milder one.
@@ -102,24 +103,25 @@ void give_softening(const Component& part, Bodies& bodies) {
   if (part.model == Model::file) bodies.softening.clear();
   bodies.softening.resize(bodies.size(), kNoSoftening);
   complete_softenings(bodies, *part.softening);
+  level_shares(bodies);
 }
 
 Bodies make_in_orbit(const Component& model, const Sampling& sampling, const Bodies& others) {
-  const std::size_t primary = find_primary(model, others);
-  Bodies bodies = model.is_belt() ? make_belt(model.belt, model.model == Model::ring, mass_of(model),
-                                              others.mass[primary], sampling)
-                                  : make_model(model, sampling);
-  if (model.elements) {
+  const Bodies primary = find_primary(model, others);
+  Bodies bodies = model.is_belt()
+                      ? make_belt(model.belt, model.model == Model::ring, mass_of(model), primary.mass[0], sampling)
+                      : make_model(model, sampling);
+  if (model.elements && bodies.size() > 0) {
     std::tie(bodies.position[0], bodies.velocity[0]) =
-        state_from(*model.elements, sampling.gravity * (others.mass[primary] + bodies.mass[0]));
+        state_from(*model.elements, sampling.gravity * (primary.mass[0] + bodies.mass[0]));
   }
   place(bodies, model.placement);
-  place(bodies, {others.position[primary], others.velocity[primary]});
+  place(bodies, {primary.position[0], primary.velocity[0]});
   return bodies;
 }
 
-BodyFile read_component(const Component& part, const Units* units, bool converts) {
-  BodyFile file = read_body_file(part.file, converts ? Numbers::in_units : Numbers::as_they_stand);
+BodyFile read_component(const Component& part, const Units* units, bool converts, const Ranks& ranks) {
+  BodyFile file = read_body_file(part.file, converts ? Numbers::in_units : Numbers::as_they_stand, ranks);
   const bool differs = units != nullptr && file.units != *units && file.units.gravity();
   if (differs && converts && file.units.are_known() && units->are_known()) {
     convert_units(file, *units);
@@ -141,6 +143,8 @@ BodyFile read_component(const Component& part, const Units* units, bool converts
 }
 
 Bodies take_from_file(const Component& part, BodyFile file, const Sampling& sampling) {
+  if (file.bodies.is_share() && sampling.count < file.bodies.whole_size())
+    refuse_on_ranks("taking fewer bodies than a file holds");
   Bodies bodies = sampling.count < file.bodies.size() ? subsample(file.bodies, sampling.count, sampling.seed)
                                                       : std::move(file.bodies);
   if (!part.mass && !part.size) return bodies;
@@ -150,7 +154,7 @@ Bodies take_from_file(const Component& part, BodyFile file, const Sampling& samp
     throw Error(fmt::format("{}: bodies without mass or gravity cannot be rescaled", part.file));
   }
   const double mass = part.mass.value_or(own_mass) / own_mass;
-  const double length = part.size ? *part.size / Extent(bodies.position).radius(0.5) : 1;
+  const double length = part.size ? *part.size / extent_of(bodies).radius(0.5) : 1;
   const double speed = std::sqrt(sampling.gravity / file.gravity * mass / length);
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     bodies.mass[i] *= mass;

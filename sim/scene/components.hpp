@@ -22,6 +22,6 @@ Bodies make_in_orbit(const Component& model, const Sampling& sampling, const Bod
 Bodies take_from_file(const Component& part, BodyFile file, const Sampling& sampling);
 
 /// Reads a component's file, and if `converts` brings it to `units`, unless those are still to be chosen (null).
-BodyFile read_component(const Component& part, const Units* units, bool converts);
+BodyFile read_component(const Component& part, const Units* units, bool converts, const Ranks& ranks = {});
 
 }  // namespace virial

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/core/extent.hpp"
 #include "sim/core/numbers.hpp"
+#include "sim/core/shares.hpp"
 #include "sim/forces/fields/field_values.hpp"
 #include "sim/integrate/planets/wisdom_holman.hpp"
 
@@ -18,31 +18,39 @@ bool is_far_outside(const Vec3& place, const Extent& extent) {
 /// Light bodies that keep together far from the dominant mass are a cluster.
 bool is_planetary(const Bodies& bodies) {
   if (small_body_limit(bodies) == 0) return false;
-  return count_massive(bodies) <= kFewBodies ||
-         !is_far_outside(bodies.position[heaviest_of(bodies)], Extent(bodies.position));
+  return count_massive(bodies) <= kFewBodies || !is_far_outside(gather_heaviest(bodies).position[0], extent_of(bodies));
+}
+
+Bodies planets_and_some_more(const Bodies& bodies) {
+  const double small = small_body_limit(bodies);
+  const std::size_t stride = 1 + bodies.whole_size() / 100'000;
+  return gather_where(bodies, [&](std::size_t i) { return bodies.mass[i] > small || bodies.place_of(i) % stride == 0; })
+      .bodies;
 }
 
 /// The crossing time of a smooth system. A dominant mass far outside it only holds it on an orbit.
 double crossing_time(const Bodies& bodies, const Extent& extent, const Gravity& gravity) {
   const double radius = extent.radius(0.5);
-  const std::size_t heaviest = heaviest_of(bodies);
-  const double distance = norm(bodies.position[heaviest] - extent.centre());
+  const Bodies heaviest = gather_heaviest(bodies);
+  const double distance = norm(heaviest.position[0] - extent.centre());
   double mass = total_mass(bodies);
   double time = HUGE_VAL;
-  if (bodies.mass[heaviest] > mass / 2 && is_far_outside(bodies.position[heaviest], extent)) {
+  if (heaviest.mass[0] > mass / 2 && is_far_outside(heaviest.position[0], extent)) {
     time = distance / std::sqrt(gravity.constant * mass / distance);
-    mass -= bodies.mass[heaviest];
+    mass -= heaviest.mass[0];
   }
   time = std::min(time, radius / std::sqrt(gravity.constant * mass / radius));
-  const bool all_at_rest = std::ranges::count(bodies.velocity, bodies.velocity[0]) == std::ssize(bodies.velocity);
-  if (all_at_rest) return time;
-  return std::min(time, std::min(radius, 100 * gravity.softening) / Extent(bodies.velocity).radius(0.5));
+  if (count_where(bodies, [&](std::size_t i) { return bodies.velocity[i] != heaviest.velocity[0]; }) == 0) return time;
+  const Extent speeds(gather_evenly(bodies, Extent::kMostSamples).bodies.velocity);
+  return std::min(time, std::min(radius, 100 * gravity.softening) / speeds.radius(0.5));
 }
 
 /// In which all but a tenth of the bodies fall, or fly, no further than their distance from a field's centre.
-double field_time(const Bodies& bodies, const Gravity& gravity) {
+double field_time(const Bodies& all, const Gravity& gravity) {
+  const std::size_t stride = 1 + all.whole_size() / 1000;
+  const Bodies bodies = gather_where(all, [&](std::size_t i) { return all.place_of(i) % stride == 0; }).bodies;
   std::vector<double> times;
-  for (std::size_t i = 0; i < bodies.size(); i += 1 + bodies.size() / 1000) {
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
     const double pull = norm(fixed_fields_at(gravity, bodies.position[i], bodies.time).acceleration);
     double distance = HUGE_VAL;
     for (const FixedField& field : gravity.fields)
@@ -56,7 +64,7 @@ double field_time(const Bodies& bodies, const Gravity& gravity) {
 }  // namespace
 
 double small_body_limit(const Bodies& bodies) {
-  const double sun = bodies.mass[heaviest_of(bodies)];
+  const double sun = bodies.ranks().most(bodies.size() > 0 ? bodies.mass[heaviest_of(bodies)] : 0);
   const double limit = 1e-9 * sun;
   double small = 0;
   std::size_t large = 0;
@@ -67,7 +75,10 @@ double small_body_limit(const Bodies& bodies) {
       small += bodies.mass[i];
     }
   }
-  return large <= kFewBodies && small < 1e-6 * sun && sun > 0.9 * total_mass(bodies) ? limit : 0;
+  return bodies.ranks().reduce(large) <= kFewBodies && bodies.ranks().reduce(small) < 1e-6 * sun &&
+                 sun > 0.9 * total_mass(bodies)
+             ? limit
+             : 0;
 }
 
 double orbital_time(const Bodies& bodies, double gravity) {
@@ -109,18 +120,19 @@ Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> 
                     const std::vector<FixedField>& fields) {
   Physics physics{.gravity = {.constant = gravity, .softening = softening.value_or(0), .fields = fields}};
   double dt = 0;
-  if (bodies.size() <= kFewBodies) {
+  if (bodies.whole_size() <= kFewBodies) {
     physics.gravity.method.precision = Precision::float64;
-    dt = shortest_pair_time(bodies, gravity) / 100;
+    dt = shortest_pair_time(gather_evenly(bodies, kFewBodies).bodies, gravity) / 100;
   } else if (fields.empty() && gravity > 0 && is_planetary(bodies)) {
     const bool mapped = count_massive(bodies) <= kMostPlanets;
     physics.gravity.method.precision = Precision::float64;
     physics.integrator = mapped ? Integrator::wisdom_holman : Integrator::yoshida4;
-    dt = orbital_time(bodies, gravity) / (mapped ? 4 : 40);
+    dt = (bodies.is_share() ? orbital_time(planets_and_some_more(bodies), gravity) : orbital_time(bodies, gravity)) /
+         (mapped ? 4 : 40);
   } else {
-    const Extent extent(bodies.position);
+    const Extent extent = extent_of(bodies);
     physics.gravity.softening =
-        softening.value_or(round_down(0.2 * extent.radius(0.5) / std::cbrt(static_cast<double>(bodies.size()))));
+        softening.value_or(round_down(0.2 * extent.radius(0.5) / std::cbrt(static_cast<double>(bodies.whole_size()))));
     dt = crossing_time(bodies, extent, physics.gravity) / 100;
   }
   if (!fields.empty()) dt = std::min(dt, field_time(bodies, physics.gravity) / 100);

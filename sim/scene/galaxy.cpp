@@ -12,9 +12,10 @@
 namespace virial {
 namespace {
 
-struct Part {
-  std::size_t first;
+struct Population {
   std::size_t count;
+  Stretch own;        // of its bodies, those that this rank makes
+  std::size_t first;  // where they go
   double mass;
   BodyType type;
   std::uint64_t seed;
@@ -23,16 +24,18 @@ struct Part {
 /// Bodies come in pairs mirrored through the centre. Otherwise the few heavy bodies far out in the halo would put the
 /// centre of mass, and its motion, well off the disc's.
 template <class Sampler>
-void draw_part(Bodies& bodies, const Sampler& sampler, const Part& part) {
-  parallel_for((part.count + 1) / 2, kLightWork, [&](std::size_t pair) {
+void draw_part(Bodies& bodies, const Sampler& sampler, const Population& part) {
+  parallel_for((part.own.end + 1) / 2 - part.own.first / 2, kLightWork, [&](std::size_t own_pair) {
+    const std::size_t pair = part.own.first / 2 + own_pair;
     Random random(part.seed, pair);
     const auto [position, velocity] = sampler.draw(random);
-    for (std::size_t i = 2 * pair; i < std::min(part.count, 2 * pair + 2); ++i) {
+    for (std::size_t i = std::max(part.own.first, 2 * pair); i < std::min(part.own.end, 2 * pair + 2); ++i) {
+      const std::size_t body = part.first + i - part.own.first;
       const double side = i % 2 == 0 ? 1 : -1;
-      bodies.type[part.first + i] = part.type;
-      bodies.mass[part.first + i] = part.mass / static_cast<double>(part.count);
-      bodies.position[part.first + i] = side * position;
-      bodies.velocity[part.first + i] = side * velocity;
+      bodies.type[body] = part.type;
+      bodies.mass[body] = part.mass / static_cast<double>(part.count);
+      bodies.position[body] = side * position;
+      bodies.velocity[body] = side * velocity;
     }
   });
 }
@@ -68,10 +71,10 @@ double age_by_radius(std::uint64_t /*seed*/, const Vec3& place, Random& random) 
   return std::exp(-0.3 * radius * radius / (1 + radius)) * random.uniform(0.7, 1);
 }
 
-void give_ages(Bodies& bodies, const Part& part, const Disc& disc, int youngest, int oldest) {
+void give_ages(Bodies& bodies, const Population& part, const Disc& disc, int youngest, int oldest) {
   const auto age_at = youngest == 1 ? patchy_age : age_by_radius;
-  parallel_for(part.count, kLightWork, [&](std::size_t i) {
-    Random random(~part.seed, i);
+  parallel_for(part.own.size(), kLightWork, [&](std::size_t i) {
+    Random random(~part.seed, part.own.first + i);
     const double age = age_at(part.seed, bodies.position[part.first + i] / disc.scale_radius, random);
     bodies.lineage[part.first + i].age =
         static_cast<std::uint8_t>(youngest + (age > 0 ? age : 0) * (oldest - youngest));
@@ -106,20 +109,23 @@ Bodies make_galaxy(const Galaxy& galaxy, const Sampling& sampling) {
   const std::vector<std::size_t> counts = apportion(sampling.count, weights_of(galaxy));
   const SphericalWell well(galaxy, sampling.gravity, sampling.softening);
 
-  Bodies bodies;
-  bodies.lineage.resize(sampling.count);
-  bodies.resize(sampling.count);
+  Bodies bodies = sampling.start();
+  bodies.lineage.resize(bodies.size());
+  const Stretch stretch = sampling.ranks.own_stretch(sampling.count);
   Random seeds(sampling.seed);
   std::size_t first = 0;
   const auto next_part = [&](std::size_t count, double mass, BodyType type, std::optional<double> softening) {
-    if (softening && count > 0) {
-      bodies.softening.resize(sampling.count, kNoSoftening);
-      std::fill_n(&bodies.softening[first], count, *softening);
+    const Stretch all{first, first + count};
+    first = all.end;
+    const Population part{count, stretch.within(all), all.within(stretch).first, mass, type, seeds.bits()};
+    if (softening && part.own.size() > 0) {
+      bodies.softening.resize(bodies.size(), kNoSoftening);
+      std::fill_n(&bodies.softening[part.first], part.own.size(), *softening);
     }
-    return Part{std::exchange(first, first + count), count, mass, type, seeds.bits()};
+    return part;
   };
   const auto draw_disc = [&](const Disc& disc, std::size_t count, int youngest, int oldest) {
-    const Part part = next_part(count, disc.mass, BodyType::disc, disc.softening);
+    const Population part = next_part(count, disc.mass, BodyType::disc, disc.softening);
     if (count == 0) return;
     draw_part(bodies, DiscSampler(disc, galaxy, well, sampling.gravity, sampling.softening), part);
     give_ages(bodies, part, disc, youngest, oldest);
@@ -136,6 +142,7 @@ Bodies make_galaxy(const Galaxy& galaxy, const Sampling& sampling) {
     draw_part(bodies, DiscSampler::of_gas(galaxy, well, sampling),
               next_part(counts[4], galaxy.gas_disc.mass, BodyType::gas, galaxy.gas_disc.softening));
   }
+  level_shares(bodies);
   move_to_rest_frame(bodies);
   return bodies;
 }

@@ -67,7 +67,7 @@ void complete_gas(Bodies& bodies, const Warmth& warmth, const Units& units) {
     GasState& gas = bodies.gas[i];
     if (!is_typed && gas.energy != GasState().energy) bodies.type[i] = BodyType::gas;
     if (bodies.type[i] != BodyType::gas || bodies.mass[i] == 0) {
-      gas = {.birth = bodies.type[i] == BodyType::star && is_finite(gas.birth) ? gas.birth : kNoBirth};
+      gas = bodies.type[i] == BodyType::star && is_finite(gas.birth) ? GasState{.birth = gas.birth} : GasState();
     } else if (!(gas.energy >= 0 && is_finite(gas.energy))) {
       gas = {energy.value_or(GasState().energy)};
     }

@@ -52,10 +52,9 @@ Bodies make_king(double mass, double half_mass_radius, double central_depth, con
   const KingProfile profile(central_depth);
   const double length = half_mass_radius / interpolate(profile.mass, profile.radius, profile.mass.back() / 2);
   const double speed = std::sqrt(sampling.gravity * mass / (profile.mass.back() * length));
-  Bodies bodies;
-  bodies.resize(sampling.count);
-  parallel_for(sampling.count, kLightWork, [&](std::size_t i) {
-    Random random(sampling.seed, i);
+  Bodies bodies = sampling.start();
+  parallel_for(bodies.size(), kLightWork, [&](std::size_t i) {
+    Random random(sampling.seed, bodies.place_of(i));
     const double radius = interpolate(profile.mass, profile.radius, profile.mass.back() * random.uniform());
     const double own_speed = speed * draw_speed(interpolate(profile.radius, profile.depth, radius), random);
     bodies.mass[i] = mass / static_cast<double>(sampling.count);

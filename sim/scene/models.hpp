@@ -1,10 +1,11 @@
-// Models of star systems. Each rests at the origin, and is the same for any number of threads.
+// Models of star systems. Each rests at the origin, and is the same for any number of threads, and but for rounding of
+// ranks.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
-#include "sim/core/bodies.hpp"
+#include "sim/core/shares.hpp"
 
 namespace virial {
 
@@ -14,6 +15,9 @@ struct Sampling {
   double gravity = 1;
   double softening = 0;    ///< galaxies are in equilibrium under the softened force
   double gas_support = 0;  ///< a gas disc's pressure over its density
+  Ranks ranks;             ///< each makes its share
+
+  [[nodiscard]] Bodies start() const { return start_share(count, ranks); }
 };
 
 /// A Plummer sphere cut at 99.9% of its mass (Aarseth, Hénon and Wielen 1974).

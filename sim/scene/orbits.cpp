@@ -59,10 +59,9 @@ Elements elements_from(const Vec3& position, const Vec3& velocity, double gm) {
 }
 
 Bodies make_belt(const Belt& belt, bool even_in_area, double mass, double primary_mass, const Sampling& sampling) {
-  Bodies bodies;
-  bodies.resize(sampling.count);
-  parallel_for(sampling.count, kLightWork / 8, [&](std::size_t i) {
-    Random random(sampling.seed, i);
+  Bodies bodies = sampling.start();
+  parallel_for(bodies.size(), kLightWork / 8, [&](std::size_t i) {
+    Random random(sampling.seed, bodies.place_of(i));
     Elements elements{even_in_area ? std::sqrt(random.uniform(belt.inner * belt.inner, belt.outer * belt.outer))
                                    : random.uniform(belt.inner, belt.outer),
                       belt.eccentricity * std::sqrt(random.uniform()), belt.spread * std::sqrt(random.uniform()),

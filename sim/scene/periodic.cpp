@@ -18,6 +18,7 @@ double guess_box(Scene& scene) {
   Vec3 far;
   for (const Vec3& place : scene.bodies.position)
     far = {std::max(far.x, place.x), std::max(far.y, place.y), std::max(far.z, place.z)};
+  for (int axis = 0; axis < 3; ++axis) far[axis] = scene.bodies.ranks().most(far[axis]);
   const auto [least, most] = std::minmax({far.x, far.y, far.z});
   const double box = most > 0 ? round_to_two_digits(most) : 0;
   if (most > 1.001 * box || least < 0.99 * box) return 0;
@@ -69,7 +70,7 @@ Physics fit_box(Scene& scene, const BodyFile& source, double gravity) {
   if (scene.saved && scene.saved->physics.gravity.box == box) return scene.saved->physics;
   scene.saved.reset();
 
-  const double side = std::cbrt(static_cast<double>(bodies.size()));
+  const double side = std::cbrt(static_cast<double>(bodies.whole_size()));
   const double softening = source.softening.value_or(round_down(box / side / 20));
   Physics physics{{gravity, softening, {.boundary = Boundary::periodic}}};
   physics.gravity.box = box;

@@ -45,6 +45,7 @@ class Run {
   [[nodiscard]] std::uint64_t steps() const { return simulation_.steps() - progress_.first_step; }
   [[nodiscard]] const Progress& progress() const { return progress_; }
   [[nodiscard]] const std::shared_ptr<const SceneInfo>& info() const { return progress_.info; }
+  [[nodiscard]] const Ranks& ranks() const { return simulation_.ranks(); }
   Simulation& simulation() { return simulation_; }
   [[nodiscard]] const Simulation& simulation() const { return simulation_; }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <filesystem>
 #include <numeric>
 #include <utility>
@@ -13,6 +14,7 @@
 #include "sim/io/field_tables.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/io/snapshot_parts.hpp"
+#include "sim/ranks/coverage.hpp"
 #include "sim/scene/apportion.hpp"
 #include "sim/scene/components.hpp"
 #include "sim/scene/fit_physics.hpp"
@@ -27,7 +29,7 @@ constexpr std::size_t kDefaultModelBodies = 100'000;
 
 bool is_scene_file(const std::string& source) { return extension_of(source) == ".toml"; }
 
-Description read_source(const std::string& source, std::span<const Override> overrides) {
+Description read_source(const std::string& source, std::span<const Override> overrides, const Ranks& ranks) {
   if (const BuiltInScene* built_in = find_built_in_scene(source))
     return overrides.empty() ? built_in->description : parse_scene(built_in->text, source, {}, overrides);
   const std::optional<std::filesystem::path> file = find_snapshot(source);
@@ -40,7 +42,7 @@ Description read_source(const std::string& source, std::span<const Override> ove
         "{}: no such file or built-in scene; {}", source,
         nearest != nullptr ? fmt::format("did you mean {}?", nearest) : "'virial scenes' lists the scenes"));
   }
-  if (is_scene_file(source)) return read_scene_file(source, overrides);
+  if (is_scene_file(source)) return read_scene_file(source, overrides, ranks);
   Description description{.title = std::filesystem::path(source).filename(),
                           .components = {{.model = Model::file, .file = source}}};
   if (file) apply_sequel(read_sequel(*file), *file, description);
@@ -59,16 +61,16 @@ void try_controls(const Description& scene, const std::string& source) {
 /// Turns a description into bodies.
 class Assembly {
  public:
-  Assembly(const Description& description, std::string source, const Given* given)
-      : source_(std::move(source)), parts_(description.components), files_(parts_.size()) {
+  Assembly(const Description& description, std::string source, const Given* given, const Ranks& ranks)
+      : source_(std::move(source)), ranks_(ranks), parts_(description.components), files_(parts_.size()) {
     scene_.info.description = description;
     scene_.info.units = description.units;
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (parts_[i].model != Model::file) continue;
       const bool sets_units = i == 0 && description.units == Units();
-      files_[i] = given != nullptr && i == 0
-                      ? *given->file
-                      : read_component(parts_[i], sets_units ? nullptr : &scene_.info.units, description.converts());
+      files_[i] = given != nullptr && i == 0 ? *given->file
+                                             : read_component(parts_[i], sets_units ? nullptr : &scene_.info.units,
+                                                              description.converts(), ranks);
       if (sets_units) scene_.info.units = files_[i].units;
       std::ranges::copy(files_[i].notes, std::back_inserter(scene_.info.notes));
       std::ranges::copy(files_[i].notes_if_open, std::back_inserter(notes_if_open_));
@@ -131,7 +133,8 @@ class Assembly {
     if (info.physics.merging && !has_solids()) info.notes.emplace_back("no body has a size, so none can merge");
     note_missing_bodies();
     Look& look = info.description.look;
-    if (std::ranges::none_of(scene_.bodies.type, [&](BodyType type) { return look.shows(type); })) look.hidden = {};
+    if (!ranks_.any(std::ranges::any_of(scene_.bodies.type, [&](BodyType type) { return look.shows(type); })))
+      look.hidden = {};
     return std::move(scene_);
   }
 
@@ -167,11 +170,13 @@ class Assembly {
     own = chosen.value_or(own || stated);
     complete_softenings(scene_.bodies, info.physics.gravity.softening);
     const std::vector<double>& lengths = scene_.bodies.softening;
-    info.has_softenings = stated || !lengths.empty();
+    info.has_softenings = stated || scene_.bodies.has_softenings();
     if (chosen == true && !info.has_softenings)
       throw Error(fmt::format("{} gives its bodies no softening of their own; give a number for all", source_));
-    if (own || chosen || lengths.empty()) return;
-    if (const auto [low, high] = std::ranges::minmax(lengths); low != high) {
+    if (own || chosen || !scene_.bodies.has_softenings()) return;
+    const double low = -ranks_.most(-(lengths.empty() ? DBL_MAX : std::ranges::min(lengths)));
+    const double high = ranks_.most(lengths.empty() ? 0 : std::ranges::max(lengths));
+    if (low != high) {
       info.notes.push_back(
           fmt::format("its bodies have softenings from {:g} to {:g}, which --softening own would use", low, high));
     }
@@ -180,13 +185,14 @@ class Assembly {
   void settle_gas() {
     SceneInfo& info = scene_.info;
     Bodies& bodies = scene_.bodies;
-    const bool is_typed = std::ranges::count(bodies.type, BodyType::gas) > 0;
+    const bool is_typed = count_of(bodies, BodyType::gas) > 0;
     for (std::size_t i = 0; i < bodies.gas.size() && is_typed && info.physics.gravity.has_gas(); ++i) {
       if (bodies.type[i] == BodyType::gas || !(bodies.gas[i].energy > 0)) continue;
       info.notes.push_back(fmt::format("body {} has an internal energy, but is not of the type gas", i + 1));
       break;
     }
     if (is_typed || info.physics.gravity.has_gas()) complete_gas(bodies, info.description.warmth, info.units);
+    level_shares(bodies);
     info.physics.gravity.gas_units = info.units.for_gas();
     info.has_gas = !bodies.gas.empty() && std::ranges::count(bodies.type, BodyType::gas) > 0;
     const bool is_read = std::ranges::count(parts_, Model::file, &Component::model) > 0;
@@ -254,7 +260,7 @@ class Assembly {
     std::size_t singles = 0;
     std::size_t in_files = 0;
     for (std::size_t i = 0; i < parts_.size(); ++i) {
-      in_files += files_[i].bodies.size();
+      in_files += files_[i].bodies.whole_size();
       if (parts_[i].model == Model::body) singles += counts[i] = 1;
     }
     if (!description.has_model()) scene_.info.most_bodies = singles + in_files;
@@ -267,7 +273,7 @@ class Assembly {
       const std::vector<std::size_t> shares = apportion(rest, weights);
       for (std::size_t i = 0; i < parts_.size(); ++i) {
         if (weights[i] == 0) continue;
-        const std::size_t held = files_[i].bodies.size();
+        const std::size_t held = files_[i].bodies.whole_size();
         const bool whole_file = parts_[i].model == Model::file && (shares[i] > held || !description.bodies);
         counts[i] = whole_file ? held : shares[i];
         if (!whole_file) continue;
@@ -302,11 +308,15 @@ class Assembly {
 
   void make_bodies(const std::vector<std::size_t>& counts, double gravity, double softening) {
     const Description& description = scene_.info.description;
-    std::vector<Bodies> made(parts_.size());
+    std::vector<Bodies> made(parts_.size(), start_share(0, ranks_));
     const auto sampling_of = [&](std::size_t i) {
       return Sampling{
-          counts[i], description.seed * parts_.size() + i, gravity, softening,
-          gas_support(parts_[i], description, scene_.info.units, description.physics.gamma.value_or(Gravity().gamma))};
+          counts[i],
+          description.seed * parts_.size() + i,
+          gravity,
+          softening,
+          gas_support(parts_[i], description, scene_.info.units, description.physics.gamma.value_or(Gravity().gamma)),
+          ranks_};
     };
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (description.is_universe() && description.cosmology)
@@ -344,6 +354,7 @@ class Assembly {
   }
 
   std::string source_;
+  Ranks ranks_;
   std::vector<Component> parts_;
   std::vector<std::string> notes_if_open_;
   std::vector<BodyFile> files_;  // empty for models
@@ -361,7 +372,7 @@ bool SceneInfo::needs_float64() const {
 
 Description describe(const RunSpec& spec) {
   validate(spec.physics.over(Physics()));
-  Description description = !spec.given              ? read_source(spec.source, spec.overrides)
+  Description description = !spec.given              ? read_source(spec.source, spec.overrides, spec.ranks)
                             : spec.overrides.empty() ? spec.given->scene
                                                      : overridden(spec.given->scene, spec.overrides, spec.source);
   try_controls(description, spec.source);
@@ -380,8 +391,9 @@ Description describe(const RunSpec& spec) {
   return description;
 }
 
-Scene make_scene(const Description& description, const std::string& source, const Given* given) {
-  Scene scene = Assembly(description, source, given).finish();
+Scene make_scene(const Description& description, const std::string& source, const Given* given, const Ranks& ranks) {
+  if (ranks.are_several()) require_covered(description);
+  Scene scene = Assembly(description, source, given, ranks).finish();
   if (find_built_in_scene(source) != nullptr) scene.info.format = "built-in scene";
   if (is_scene_file(source)) scene.info.format = "scene file";
   return scene;

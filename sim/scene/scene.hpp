@@ -38,6 +38,7 @@ struct RunSpec {
   DrawingMemory drawing;
   std::vector<Override> overrides;     ///< of the scene's keys, before all the above
   std::shared_ptr<const Given> given;  ///< the source is then only a name for it
+  Ranks ranks;
 
   bool operator==(const RunSpec&) const = default;
 };
@@ -70,7 +71,10 @@ struct Scene {
 Description describe(const RunSpec& spec);
 
 /// Makes the bodies of what describe() gave for `source`.
-Scene make_scene(const Description& description, const std::string& source, const Given* given = nullptr);
-inline Scene load_scene(const RunSpec& spec) { return make_scene(describe(spec), spec.source, spec.given.get()); }
+Scene make_scene(const Description& description, const std::string& source, const Given* given = nullptr,
+                 const Ranks& ranks = {});
+inline Scene load_scene(const RunSpec& spec) {
+  return make_scene(describe(spec), spec.source, spec.given.get(), spec.ranks);
+}
 
 }  // namespace virial

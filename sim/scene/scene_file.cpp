@@ -197,7 +197,7 @@ std::filesystem::path folder_of(const std::filesystem::path& path) {
 
 /// `read(describe, convert)` is called again if there are amounts with units, as the scene's own are known only then.
 template <class Read>
-Description read_scene(const std::filesystem::path& folder, const Read& read) {
+Description read_scene(const std::filesystem::path& folder, const Read& read, const Ranks& ranks = {}) {
   Description scene;
   const auto describe = [&](TomlFields& fields) { describe_scene(fields, scene, folder); };
   bool has_amounts = false;
@@ -207,8 +207,9 @@ Description read_scene(const std::filesystem::path& folder, const Read& read) {
   });
   if (!has_amounts) return scene;
   const Component& first = scene.components.front();
-  const Units units =
-      scene.units == Units() && first.model == Model::file ? read_body_file(first.file).units : scene.units;
+  const Units units = scene.units == Units() && first.model == Model::file
+                          ? read_body_file(first.file, Numbers::in_units, ranks).units
+                          : scene.units;
   scene = {};
   read(describe, [&](const Amount& amount, Dimension dimension) { return units.convert(amount, dimension); });
   return scene;
@@ -225,8 +226,10 @@ Description parse_scene(std::string_view text, const std::string& name, const st
   return read_scene(folder, [&](const auto&... how) { TomlFields::read(text, name, how..., overrides); });
 }
 
-Description read_scene_file(const std::filesystem::path& path, std::span<const Override> overrides) {
-  return read_scene(folder_of(path), [&](const auto&... how) { TomlFields::read_file(path, how..., overrides); });
+Description read_scene_file(const std::filesystem::path& path, std::span<const Override> overrides,
+                            const Ranks& ranks) {
+  return read_scene(
+      folder_of(path), [&](const auto&... how) { TomlFields::read_file(path, how..., overrides); }, ranks);
 }
 
 Description overridden(const Description& scene, std::span<const Override> overrides, const std::string& name) {

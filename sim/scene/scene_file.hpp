@@ -11,7 +11,8 @@ namespace virial {
 /// Data files that the scene names are found from `folder`. Throws with `name` and the line.
 Description parse_scene(std::string_view text, const std::string& name, const std::filesystem::path& folder = {},
                         std::span<const Override> overrides = {});
-Description read_scene_file(const std::filesystem::path& path, std::span<const Override> overrides = {});
+Description read_scene_file(const std::filesystem::path& path, std::span<const Override> overrides = {},
+                            const Ranks& ranks = {});
 
 /// Unlike in a file's own text, no value follows from an overridden one.
 Description overridden(const Description& scene, std::span<const Override> overrides, const std::string& name);

@@ -19,10 +19,9 @@ double draw_speed_share(Random& random) {
 }  // namespace
 
 Bodies make_plummer(double mass, double scale_radius, const Sampling& sampling) {
-  Bodies bodies;
-  bodies.resize(sampling.count);
-  parallel_for(sampling.count, kLightWork, [&](std::size_t i) {
-    Random random(sampling.seed, i);
+  Bodies bodies = sampling.start();
+  parallel_for(bodies.size(), kLightWork, [&](std::size_t i) {
+    Random random(sampling.seed, bodies.place_of(i));
     const double root = std::cbrt(0.999 * random.uniform());
     const double radius = scale_radius * root / std::sqrt(1 - root * root);
     const double escape_speed = std::sqrt(2 * sampling.gravity * mass / std::hypot(radius, scale_radius));
@@ -37,10 +36,9 @@ Bodies make_plummer(double mass, double scale_radius, const Sampling& sampling) 
 
 Bodies make_uniform_sphere(double mass, double radius, const Sampling& sampling) {
   const double dispersion = std::sqrt(sampling.gravity * mass / (5 * radius));  // from W = -3 G M^2 / 5 R
-  Bodies bodies;
-  bodies.resize(sampling.count);
-  parallel_for(sampling.count, kLightWork, [&](std::size_t i) {
-    Random random(sampling.seed, i);
+  Bodies bodies = sampling.start();
+  parallel_for(bodies.size(), kLightWork, [&](std::size_t i) {
+    Random random(sampling.seed, bodies.place_of(i));
     const double distance = radius * std::cbrt(random.uniform());
     bodies.mass[i] = mass / static_cast<double>(sampling.count);
     bodies.position[i] = distance * random.direction();

@@ -19,16 +19,18 @@ using std::numbers::pi;
 
 int square_of(const Wave& wave) { return wave[0] * wave[0] + wave[1] * wave[1] + wave[2] * wave[2]; }
 
-/// Has `value(index, wave)` for each wave, but for the mean and for those too short to have a direction.
+/// This rank's planes of it. Has `value(index, wave)` for each wave, but for the mean and for those too short to have a
+/// direction.
 template <class Value>
-Cube cube_of_waves(int side, const Value& value) {
+Cube cube_of_waves(int side, const Ranks& ranks, const Value& value) {
   Cube cube;
   const auto n = static_cast<std::size_t>(side);
-  resize_large(cube, n * n * n);
-  parallel_for(n * n, 16, [&](std::size_t line) {
+  const Stretch planes = ranks.own_stretch(n);
+  resize_large(cube, planes.size() * n * n);
+  parallel_for(planes.size() * n, 16, [&](std::size_t line) {
     for (int x = 0; x < side; ++x) {
       const Wave wave{wave_at(x, side), wave_at(static_cast<int>(line % n), side),
-                      wave_at(static_cast<int>(line / n), side)};
+                      wave_at(static_cast<int>(planes.first + line / n), side)};
       if (square_of(wave) > 0 && 2 * std::ranges::max(wave) != side) cube[line * n + x] = value(line * n + x, wave);
     }
   });
@@ -36,31 +38,31 @@ Cube cube_of_waves(int side, const Value& value) {
 }
 
 /// Of the density at the scale factor `a`.
-Cube draw_ripples(const Cosmology& cosmology, double a, int side, std::uint64_t seed) {
+Cube draw_ripples(const Cosmology& cosmology, double a, int side, const Sampling& sampling) {
   const LinearSpectrum spectrum(cosmology);
   const double growth = cosmology.cosmos().growth(a);
   std::vector<double> sizes(3 * side * side / 4 + 1);
   for (std::size_t i = 1; i < sizes.size(); ++i)
     sizes[i] = growth * std::sqrt(spectrum(2 * pi / cosmology.box * std::sqrt(static_cast<double>(i))) /
                                   std::pow(cosmology.box, 3));
-  return cube_of_waves(side, [&](std::size_t /*index*/, const Wave& wave) {
+  return cube_of_waves(side, sampling.ranks, [&](std::size_t /*index*/, const Wave& wave) {
     const std::int64_t name = wave[0] + 4096 * (wave[1] + std::int64_t{4096} * wave[2]);
-    Random random(seed, std::abs(name));  // opposite waves are conjugates
+    Random random(sampling.seed, std::abs(name));  // opposite waves are conjugates
     const double size = sizes[square_of(wave)] * std::sqrt(-std::log(random.uniform()));
     return Complex(std::polar(size, name > 0 ? random.angle() : -random.angle()));
   });
 }
 
 /// The waves of the sum of the tidal tensor's principal minors.
-Cube second_order_source(const Cube& ripples, int side) {
+Cube second_order_source(const Cube& ripples, int side, const Ranks& ranks) {
   const auto tides = [&](std::array<int, 4> axes) {
-    Cube cube = cube_of_waves(side, [&](std::size_t index, const Wave& k) {
+    Cube cube = cube_of_waves(side, ranks, [&](std::size_t index, const Wave& k) {
       return ripples[index] *
              Complex(static_cast<float>(k.at(axes[0]) * k.at(axes[1])),
                      static_cast<float>(k.at(axes[2]) * k.at(axes[3]))) /
              static_cast<float>(square_of(k));
     });
-    transform_cube(cube, side, Toward::places);
+    transform_cube(cube, side, Toward::places, ranks);
     return cube;
   };
   Cube source = tides({0, 0, 1, 1});
@@ -72,9 +74,9 @@ Cube second_order_source(const Cube& ripples, int side) {
   more = {};
   more = tides({0, 2, 1, 2});
   parallel_for(source.size(), kLightWork, [&](std::size_t i) {
-    source[i] = (source[i] - std::norm(more[i])) / static_cast<float>(source.size());
+    source[i] = (source[i] - std::norm(more[i])) / static_cast<float>(std::pow(side, 3));
   });
-  transform_cube(source, side, Toward::waves);
+  transform_cube(source, side, Toward::waves, ranks);
   return source;
 }
 
@@ -95,14 +97,16 @@ Bodies make_universe(const Cosmology& cosmology, const Sampling& sampling) {
   // The displacement is the real part, and its change with ln(a) the imaginary one.
   const Complex of_first(1, static_cast<float>(cosmos.growth_rate(a)));
   const Complex of_second(static_cast<float>(second), static_cast<float>(2 * second * std::pow(matter_then, 6.0 / 11)));
-  Cube both = draw_ripples(cosmology, a, side, sampling.seed);
+  Cube both = draw_ripples(cosmology, a, side, sampling);
   {
-    const Cube source = second_order_source(both, side);
+    const Cube source = second_order_source(both, side, sampling.ranks);
     parallel_for(both.size(), kLightWork, [&](std::size_t i) { both[i] = of_first * both[i] + of_second * source[i]; });
   }
 
-  Bodies bodies{.time = a};
-  bodies.resize(both.size());
+  const std::size_t plane = static_cast<std::size_t>(side) * side;
+  const Stretch planes = sampling.ranks.own_stretch(side);
+  Bodies bodies = start_share(plane * side, sampling.ranks, {plane * planes.first, plane * planes.end});
+  bodies.time = a;
   std::ranges::fill(bodies.type, BodyType::halo);
   const double spacing = cosmology.box / side;
   std::ranges::fill(bodies.mass, 3 * cosmos.matter * cosmos.hubble * cosmos.hubble / (8 * pi * sampling.gravity) *
@@ -110,13 +114,13 @@ Bodies make_universe(const Cosmology& cosmology, const Sampling& sampling) {
   const double length = cosmology.box / (2 * pi);
   const double speed = length * std::sqrt(a) * cosmos.rate(a);
   for (std::size_t axis = 0, stride = 1; axis < 3; ++axis, stride *= side) {
-    Cube shifts = cube_of_waves(side, [&](std::size_t index, const Wave& k) {
+    Cube shifts = cube_of_waves(side, sampling.ranks, [&](std::size_t index, const Wave& k) {
       return both[index] * Complex(0, static_cast<float>(k.at(axis)) / static_cast<float>(square_of(k)));
     });
-    transform_cube(shifts, side, Toward::places);
+    transform_cube(shifts, side, Toward::places, sampling.ranks);
     parallel_for(shifts.size(), kLightWork, [&](std::size_t i) {
       bodies.position[i][static_cast<int>(axis)] =
-          spacing * static_cast<double>(i / stride % side) + length * shifts[i].real();
+          spacing * static_cast<double>(bodies.place_of(i) / stride % side) + length * shifts[i].real();
       bodies.velocity[i][static_cast<int>(axis)] = speed * shifts[i].imag();
     });
   }

@@ -66,7 +66,7 @@ struct Look {
   double plot_size = 0.4;  ///< of the picture's height
 
   [[nodiscard]] bool shows(BodyType type) const { return !hidden.at(static_cast<std::size_t>(type)); }
-  [[nodiscard]] bool has_plots() const { return plots != decltype(plots)(); }
+  [[nodiscard]] bool has_plots() const { return std::ranges::count(plots, true) > 0; }
   [[nodiscard]] bool has_frame() const { return !centre_on.empty() || !turn_with.empty(); }
   [[nodiscard]] bool shows_gas_alone() const { return colour >= Colouring::gas_density; }
   [[nodiscard]] bool shows_motion() const { return colour == Colouring::speed || colour == Colouring::line_of_sight; }

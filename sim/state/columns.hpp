@@ -12,6 +12,7 @@ inline constexpr Column<kernels::Vector> kVelocity{"velocity"};
 /// Only where each body has its own. Bodies of one class, of 64, have much the same softening.
 inline constexpr Column<double> kSoftening{"softening"};
 inline constexpr Column<unsigned> kSofteningClass{"softening class"};
+
 inline constexpr Column<kernels::Quad> kNarrowField{"field"};
 inline constexpr Column<std::array<double, 4>> kWideField{"field in float64"};
 

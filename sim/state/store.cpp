@@ -4,7 +4,8 @@
 
 namespace virial {
 
-Store::Store(Context& context, unsigned count) : context_(context) {
+Store::Store(Context& context, unsigned count, const Ranks& ranks, std::size_t whole)
+    : context_(context), ranks_(ranks), whole_(whole) {
   require(kBodyOfRow);
   append(count);
 }
@@ -61,7 +62,7 @@ void Store::gather(const unsigned* rows, unsigned count) {
     context_.run(kernels::gather_rows, count, rows, column.words, column.current, has_spare ? column.other : scratch);
     if (has_spare) {
       std::swap(column.current, column.other);
-    } else {
+    } else if (count > 0) {
       context_.copy_bytes(column.current.data(), scratch.data(), sizeof(unsigned) * column.words * count);
     }
   }
@@ -69,6 +70,8 @@ void Store::gather(const unsigned* rows, unsigned count) {
 
 void Store::reorder(const unsigned* rows) {
   gather(rows, count_);
+  if (ranks_.are_several()) return context_.run(kernels::number_rows, count_, 0, (*this)[kBodyOfRow]);
+
   context_.run(kernels::find_rows, count_, (*this)[kBodyOfRow], row_of_body_);
 }
 
@@ -87,6 +90,63 @@ void Store::append(unsigned count) {
   context_.run(kernels::number_rows, count, count_, (*this)[kBodyOfRow]);
   count_ += count;
   context_.run(kernels::find_rows, count_, (*this)[kBodyOfRow], row_of_body_);
+}
+
+void Store::extend(unsigned count, std::initializer_list<std::string_view> only) {
+  const std::size_t wanted = std::size_t{count_} + count;
+  const auto grow = [&](Array<unsigned>& values, unsigned words) {
+    if (values.size() >= wanted * words) return;
+    Array<unsigned> grown(context_, (wanted + wanted / 8) * words);
+    if (count_ > 0) context_.copy_bytes(grown.data(), values.data(), sizeof(unsigned) * words * count_);
+    context_.wait();
+    values = std::move(grown);
+  };
+  for (auto& [name, column] : columns_) {
+    if (only.size() > 0 && name != kBodyOfRow.name && std::ranges::count(only, name) == 0) continue;
+    grow(column.current, column.words);
+    if (column.other.data() != nullptr && only.size() == 0) grow(column.other, column.words);
+  }
+  grow(row_of_body_, 1);
+  for (unsigned* numbers : {(*this)[kBodyOfRow], row_of_body_.data()})
+    context_.run(kernels::number_rows, count, count_, numbers);
+  count_ += count;
+}
+
+unsigned Store::packed_words() const {
+  unsigned words = 0;
+  for (const auto& [name, column] : columns_) words += name != kBodyOfRow.name ? column.words : 0;
+  return words;
+}
+
+std::vector<unsigned> Store::pack(std::span<const unsigned> rows) {
+  const Array<unsigned> chosen = context_.uploaded(rows);
+  const Array<unsigned> packed(context_, rows.size() * packed_words());
+  move_packed(chosen, packed, true);
+  return context_.downloaded(packed);
+}
+
+void Store::move_packed(const Array<unsigned>& rows, const Array<unsigned>& packed, bool packs) {
+  unsigned offset = 0;
+  for (const auto& [name, column] : columns_) {
+    if (name == kBodyOfRow.name) continue;
+    context_.run(kernels::move_packed, rows.size(), rows, column.words, column.current,
+                 std::exchange(offset, offset + column.words), packed_words(), packed, packs);
+  }
+  context_.wait();
+}
+
+void Store::trade(std::span<const unsigned> leaving, std::vector<unsigned> arriving) {
+  const auto count = static_cast<unsigned>(count_ - leaving.size() + arriving.size() / std::max(packed_words(), 1U));
+  std::vector<unsigned> last;
+  for (unsigned row = count; row < count_; ++row) {
+    if (!std::ranges::binary_search(leaving, row)) last.push_back(row);
+  }
+  std::ranges::copy(pack(last), std::back_inserter(arriving));
+  std::vector<unsigned> free(leaving.begin(), std::ranges::lower_bound(leaving, count));
+  for (unsigned row = count_; row < count; ++row) free.push_back(row);
+  if (count > count_) extend(count - count_);
+  move_packed(context_.uploaded<unsigned>(free), context_.uploaded<unsigned>(arriving), false);
+  count_ = count;
 }
 
 Array<unsigned> Store::select(const unsigned* flags) {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "sim/compute/context.hpp"
+#include "sim/core/ranks.hpp"
 
 namespace virial {
 
@@ -20,10 +21,13 @@ inline constexpr Column<unsigned> kBodyOfRow{"body"};
 
 class Store {
  public:
-  Store(Context& context, unsigned count);
+  /// With several ranks, they have `whole` bodies between them, and a body's number is always its row.
+  Store(Context& context, unsigned count, const Ranks& ranks = {}, std::size_t whole = 0);
 
   [[nodiscard]] Context& context() const { return context_; }
   [[nodiscard]] unsigned size() const { return count_; }
+  [[nodiscard]] const Ranks& ranks() const { return ranks_; }
+  [[nodiscard]] std::size_t whole_size() const { return ranks_.are_several() ? whole_ : count_; }
   [[nodiscard]] const unsigned* row_of_body() const { return row_of_body_.data(); }
 
   /// A new column holds zeros.
@@ -57,6 +61,10 @@ class Store {
   void commit();
   void roll_back();
 
+  /// As append(), but it keeps room to spare, gives the new bodies no values, and may be called within a step. With
+  /// `only`, the other columns must not be used for them.
+  void extend(unsigned count, std::initializer_list<std::string_view> only = {});
+
   // The rest is for between steps. Arrays and flags are on the device.
 
   /// Both take a value for each body, on the host and in the source's order.
@@ -80,6 +88,12 @@ class Store {
   /// Removes the rows whose flag is zero. The other bodies keep their order, and close up their numbers.
   void keep(const unsigned* flags);
 
+  // For several ranks. A packed row has its words of all columns together.
+  [[nodiscard]] unsigned packed_words() const;
+  std::vector<unsigned> pack(std::span<const unsigned> rows);
+  /// Removes some rows, given in rising order, and adds packed ones. The others keep their places, but for the last.
+  void trade(std::span<const unsigned> leaving, std::vector<unsigned> arriving);
+
  private:
   struct Values {
     unsigned words;
@@ -93,8 +107,11 @@ class Store {
   void read_words(const unsigned* column, unsigned words, void* values);
   void write_words(unsigned* column, unsigned words, const void* values);
   void gather(const unsigned* rows, unsigned count);
+  void move_packed(const Array<unsigned>& rows, const Array<unsigned>& packed, bool packs);
 
   Context& context_;
+  Ranks ranks_;
+  std::size_t whole_;
   unsigned count_ = 0;
   std::map<std::string_view, Values> columns_;
   Array<unsigned> row_of_body_;

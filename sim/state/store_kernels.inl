@@ -20,6 +20,15 @@ KERNEL(gather_rows, GLOBAL const uint* rows, uint words, GLOBAL const uint* from
   for (uint word = 0; word < words; ++word) to[(ulong)i * words + word] = from[row * words + word];
 }
 
+KERNEL(move_packed, GLOBAL const uint* rows, uint words, GLOBAL uint* column, uint offset, uint stride,
+       GLOBAL uint* packed, uint packs) {
+  TAKE_ITEM(i);
+  GLOBAL uint* in_column = column + (ulong)rows[i] * words;
+  GLOBAL uint* in_packed = packed + ((ulong)i * stride + offset);
+  for (uint word = 0; word < words; ++word)
+    (packs ? in_packed : in_column)[word] = (packs ? in_column : in_packed)[word];
+}
+
 // Ready for a scan, which takes one item more for the total. Without `rows` it goes by row.
 KERNEL(count_flags, GLOBAL const uint* flags, GLOBAL const uint* rows, GLOBAL uint* ones) {
   TAKE_ITEM(i);

@@ -44,7 +44,10 @@ std::vector<Vec3> Transfer::read(Vectors what, double unit, std::span<const std:
 
 std::vector<double> Transfer::read_potentials(double unit) { return read<double>(kernels::kPotentials, unit, {}); }
 
+std::vector<double> Transfer::read_masses() { return read<double>(kernels::kMasses, 1, {}); }
+
 void Transfer::write_floats(float* floats, Vectors what, const Vec3& origin, double unit) {
+  if (store_.size() == 0) return;
   const bool positions = what == Vectors::positions;
   const double* values =
       positions ? reinterpret_cast<double*>(store_[kPositionAndMass]) : reinterpret_cast<double*>(store_[kVelocity]);

@@ -22,6 +22,7 @@ class Transfer {
   /// Of all bodies, or of a few chosen ones. `unit` is the field's.
   std::vector<Vec3> read(Vectors what, double unit = 1, std::span<const std::uint32_t> chosen = {});
   std::vector<double> read_potentials(double unit);
+  std::vector<double> read_masses();
 
   /// Three floats for each body, less `origin` and over `unit`, to memory that a BodyBuffers has lent.
   void write_floats(float* floats, Vectors what, const Vec3& origin, double unit);

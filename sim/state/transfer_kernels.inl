@@ -24,8 +24,8 @@ KERNEL(hand_out, uint first, GLOBAL const uint* chosen, int what, GLOBAL const u
   TAKE_ITEM(i);
   const FieldView field = FIELD_VIEW;
   const uint row = row_of_body[chosen ? chosen[first + i] : first + i];
-  if (what == kPotentials) {
-    values[i] = potential_of(field, row, unit);
+  if (what == kPotentials || what == kMasses) {
+    values[i] = what == kMasses ? bodies[row].mass : potential_of(field, row, unit);
     return;
   }
   GLOBAL const Vector* stored = what == kPositions ? (GLOBAL const Vector*)(bodies + row) : velocities + row;

@@ -38,6 +38,24 @@ KERNEL(sample_keys, GLOBAL const Body* bodies, uint count, Vector grid, GLOBAL u
   samples[i] = morton_key(bodies[(ulong)i * count / items], grid, false);
 }
 
+// A rank's keys may begin and end amid a crowd, which would all tie in the vast stretches beyond the outermost samples.
+// So eight samples give way to fences at growing distances from those.
+KERNEL(fence_samples, uint count, GLOBAL ulong* samples) {
+  TAKE_ITEM(only);
+  ulong low = samples[only];
+  ulong high = low;
+  for (uint i = 1; i < count; ++i) {
+    low = samples[i] < low ? samples[i] : low;
+    high = samples[i] > high ? samples[i] : high;
+  }
+  const ulong last = ((ulong)1 << 3 * kAxisBits) - 1;
+  for (uint i = 0; i < 4; ++i) {
+    const ulong distance = (ulong)1 << (33 + 7 * i);
+    samples[(2 * i + 1) * count / 9] = low > distance ? low - distance : 0;
+    samples[(2 * i + 2) * count / 9] = last - high > distance ? high + distance : last;
+  }
+}
+
 // The sorted samples cut the range of keys into stretches that hold about as many bodies each.
 KERNEL(cut_stretches, GLOBAL const ulong* samples, GLOBAL ulong* edges) {
   TAKE_ITEM(i);

@@ -1,6 +1,7 @@
 #include "sim/tree/tree.hpp"
 
 #include "common/errors.hpp"
+#include "sim/state/store_kernels.inl"
 #include "sim/tree/moment_kernels.inl"
 #include "sim/tree/order_kernels.inl"
 #include "sim/tree/shape_kernels.inl"
@@ -21,6 +22,8 @@ unsigned planes_for(unsigned bodies) {
   return planes;
 }
 
+unsigned chunks_for(unsigned bodies) { return divide_up(bodies + 1, kernels::kChunkBodies); }
+
 /// Just beyond the offset that a bound of TreeSummary stands for.
 double beyond_bound(unsigned rank) {
   if (rank >= 0xffe00000) return HUGE_VAL;
@@ -30,12 +33,14 @@ double beyond_bound(unsigned rank) {
 
 }  // namespace
 
-unsigned Tree::chunks() const { return divide_up(store_.size() + 1, kernels::kChunkBodies); }
+unsigned Tree::chunks() const { return chunks_for(store_.size()); }
 
 void Tree::reserve() {
-  const std::size_t count = store_.size();
-  if (arrays_.rows.size() == count) return;
+  if (arrays_.rows.size() >= store_.size()) return;
   release();
+  const unsigned count = store_.size() + (store_.ranks().are_several() ? store_.size() / 8 : 0);  // there it varies
+  const std::size_t chunks = chunks_for(count);
+  const unsigned planes = store_.ranks().are_several() ? kernels::kMostPlanes : std::max(planes_for(count), 2U);
   // Ranking the samples costs the square of their number.
   const std::size_t wanted = std::min(count / 512, 256 + count / 8192);
   const std::size_t samples = std::min<std::size_t>(std::bit_floor(wanted + 2) - 1, kernels::kMostSamples);
@@ -44,8 +49,8 @@ void Tree::reserve() {
              .edges = {context_, samples + 2},
              .rows = {context_, count},
              .points = {context_, count + kernels::kLeafBodies},  // the CPU reads whole vectors
-             .starts = {context_, chunks() * kernels::kChunkBodies / sizeof(std::uint64_t)},
-             .ranks = {context_, std::max(planes_for(store_.size()), 2U) * chunks() + 1}};
+             .starts = {context_, chunks * kernels::kChunkBodies / sizeof(std::uint64_t)},
+             .ranks = {context_, planes * chunks + 1}};
 }
 
 void Tree::release() {
@@ -99,7 +104,9 @@ void Tree::find_frame(const FieldRequest& request) {
 
   frame_.mass = outer.mass;
   double side = std::max(request.gravity.softening, 0x1p-30 * outer.length);
+  double reach = 0;
   for (int axis = 0; axis < 3; ++axis) {
+    reach = std::max(reach, beyond_bound(bounds.high[axis]));
     frame_.origin[axis] = std::nextafter(outer.origin[axis] - beyond_bound(bounds.low[axis]), -HUGE_VAL);
     side = std::max(
         side, std::nextafter(outer.origin[axis] + beyond_bound(bounds.high[axis]), HUGE_VAL) - frame_.origin[axis]);
@@ -109,7 +116,14 @@ void Tree::find_frame(const FieldRequest& request) {
   }
   const double margin = 0x1p-30 * side;  // for the rounding of keys
   frame_.origin -= Vec3{margin, margin, margin};
-  frame_.length = std::ldexp(power_of_two_above(side + 2 * margin), -kernels::kSpanBits);
+  side = power_of_two_above(side + 2 * margin);
+  if (store_.ranks().are_several()) {
+    const Vec3 low = outer.origin - frame_.origin;
+    side = std::max(side, power_of_two_above(3.001 * std::max({low.x, low.y, low.z, reach})));
+    const double before = side * static_cast<float>(share_before_origin(side));
+    frame_.origin = outer.origin - Vec3{before, before, before};
+  }
+  frame_.length = std::ldexp(side, -kernels::kSpanBits);
 }
 
 // In a periodic box two leaves and the cutoff must span less than half of it, or one image would not do for all pairs.
@@ -122,9 +136,11 @@ void Tree::limit_leaves(const Gravity& gravity) {
     leaf_prefix_ = std::max(leaf_prefix_, 1U) + 3;
 }
 
-kernels::Vector Tree::grid() const {
-  const double zero = std::ldexp(0x1.8p52 * frame_.length, kernels::kSpanBits - 2 * kAxisBits);
-  return to_kernel(Vec3{zero, zero, zero} - frame_.origin);
+double share_before_origin(double side) { return std::ilogb(side) % 2 == 0 ? 1.0 / 3 : 2.0 / 3; }
+
+kernels::Vector grid_of(const ReferenceFrame& frame) {
+  const double zero = std::ldexp(0x1.8p52 * frame.length, kernels::kSpanBits - 2 * kAxisBits);
+  return to_kernel(Vec3{zero, zero, zero} - frame.origin);
 }
 
 void Tree::part_classes() {
@@ -143,6 +159,7 @@ void Tree::sort_quickly() {
   const unsigned count = store_.size();
   const std::size_t samples = arrays_.samples.size();
   context_.run(kernels::sample_keys, samples, bodies, count, grid(), arrays_.samples);
+  if (store_.ranks().are_several() && samples > 16) context_.run(kernels::fence_samples, 1, samples, arrays_.samples);
   context_.run(kernels::cut_stretches, {samples, kCellGrain}, arrays_.samples, arrays_.edges);
   context_.run(kernels::squeeze_keys, count, bodies, grid(), arrays_.edges, samples, keys());
   context_.sort(keys(), count);
@@ -160,7 +177,11 @@ void Tree::sort_thoroughly(const std::stop_token& stop) {
 
 bool Tree::cut_planes(bool has_fine) {
   context_.run(kernels::mark_cell_starts, chunks() * kernels::kChunkBodies, keys(), store_.size(), has_fine,
-               planes_.count, leaf_prefix_, reinterpret_cast<std::uint8_t*>(arrays_.starts.data()));
+               planes_.count, leaf_prefix_, starts());
+  return count_cells();
+}
+
+bool Tree::count_cells() {
   context_.run(kernels::count_cells, {chunks(), kCellGrain}, arrays_.starts, planes_.count, arrays_.ranks);
   context_.scan(arrays_.ranks.data(), planes_.count * chunks() + 1);
   context_.run(kernels::report_planes, planes_.count + 1, arrays_.ranks, chunks(), arrays_.summary);
@@ -190,6 +211,30 @@ void Tree::summarise_cells(Profile* profile) {
     context_.run(kernels::summarise_parents, {planes_.size(plane), kCellGrain}, planes_.first.at(plane), arguments());
   }
   context_.end_phase(profile, "multipoles");
+}
+
+void Tree::graft(std::vector<std::uint8_t> guest_starts, const Shape& widest, Profile* profile) {
+  if (widest.planes == kernels::kMostPlanes) throw Error("a rank holds too many bodies; use more ranks");
+  const auto own = static_cast<unsigned>(store_.size() - guest_starts.size());
+  if (arrays_.rows.size() < store_.size()) {
+    const Arrays before = std::exchange(arrays_, {});
+    reserve();
+    context_.copy_bytes(arrays_.rows.data(), before.rows.data(), sizeof(unsigned) * own);
+    context_.copy_bytes(starts(), before.starts.data(), own);
+    context_.wait();
+  }
+  context_.run(kernels::number_rows, guest_starts.size(), own, arrays_.rows);
+  frame_ = widest.frame;
+  planes_.count = widest.planes + 1;
+  guest_starts.push_back(planes_.count);
+  context_.upload(starts(), &guest_starts.back(), 1);
+  guest_starts.resize(chunks() * kernels::kChunkBodies - own);
+  context_.upload(starts(), guest_starts.data(), guest_starts.size(), own);
+  count_cells();
+  link_cells(profile);
+  summarise_cells(profile);
+  current_ = true;
+  ++shapes_;
 }
 
 void Tree::sort_store() {

@@ -16,6 +16,13 @@ struct Planes {
   [[nodiscard]] unsigned root() const { return first.at(count - 1); }
 };
 
+/// For morton_key(), where the keys span 2^kSpanBits of the frame's lengths from its origin.
+kernels::Vector grid_of(const ReferenceFrame& frame);
+
+/// With several ranks, a cube of keys has the origin of the pass's frame this far along each side, which is a power of
+/// two. The cells of all such cubes then line up, and no wall goes through a system's centre.
+double share_before_origin(double side);
+
 /// One tree over a store's bodies, for gravity and for neighbours. It depends on their positions and numbers, and not
 /// on the order of their rows. keys.inl and cells.inl describe it.
 class Tree {
@@ -46,6 +53,14 @@ class Tree {
   /// Takes the memory that depends on the count alone.
   void reserve();
   void release();
+
+  struct Shape {
+    ReferenceFrame frame;
+    unsigned planes = 0;
+  };
+  /// Joins other trees to this one, which is up to date, under a new root. Their bodies are the rows that the store has
+  /// gained since, and for each `guest_starts` says how many planes start a cell there. None is larger than `widest`.
+  void graft(std::vector<std::uint8_t> guest_starts, const Shape& widest, Profile* profile);
 
   /// Puts the store's rows in the tree's order, if it is up to date, so that neighbours in space are so in memory.
   void sort_store();
@@ -89,7 +104,7 @@ class Tree {
   };
 
   void find_frame(const FieldRequest& request);
-  [[nodiscard]] kernels::Vector grid() const;
+  [[nodiscard]] kernels::Vector grid() const { return grid_of(frame_); }
   void part_classes();
   void limit_leaves(const Gravity& gravity);
   /// What the keys are of.
@@ -98,9 +113,11 @@ class Tree {
   void sort_thoroughly(const std::stop_token& stop);
   /// Returns false if the quick sort met too many ties.
   bool cut_planes(bool has_fine);
+  bool count_cells();
   void link_cells(Profile* profile);
   void summarise_cells(Profile* profile);
   [[nodiscard]] std::uint64_t* keys() const { return reinterpret_cast<std::uint64_t*>(arrays_.points.data()); }
+  [[nodiscard]] std::uint8_t* starts() const { return reinterpret_cast<std::uint8_t*>(arrays_.starts.data()); }
   [[nodiscard]] unsigned chunks() const;
 
   Store& store_;

@@ -77,6 +77,10 @@ TEST(FormatVersion2, ASnapshotKeepsItsFieldsSofteningsAndGlobes) {
   EXPECT_EQ(physics.gravity.fields[0].size, 3);
 }
 
+TEST(FormatVersion2, ASnapshotInPartsOpensWhole) {
+  EXPECT_TRUE(read_body_file(stored("2/parts.hdf5")).bodies == read_body_file(stored("1/snapshot.hdf5")).bodies);
+}
+
 TEST(FormatVersion2, ASnapshotKeepsItsGasAndNewStars) {
   const BodyFile file = read_body_file(stored("2/gas.hdf5"));
   const Gravity gravity = file.saved.value_or(SavedRun()).physics.gravity;

@@ -22,7 +22,7 @@ TEST(ParseCount, ReadsPowersOfTen) {
 }
 
 TEST(ParseCount, RefusesAllElse) {
-  for (const char* text : {"", "0", "-5", "1.5", "k", "12q", "1,000", "nan", "inf", "1e999", "2G"}) {
+  for (const char* text : {"", "0", "-5", "1.5", "k", "12q", "1,000", "nan", "inf", "1e999", "5G"}) {
     EXPECT_THROW(parse_count(text), UsageError) << text;
   }
 }

@@ -25,10 +25,6 @@ struct Promise {
 constexpr Promise kDefault{Accuracy::standard, 7e-4, 3.5e-3};
 constexpr std::array kPromises{Promise{Accuracy::fast, 2e-3, 1.4e-2}, kDefault, Promise{Accuracy::high, 1e-4, 5e-4}};
 
-Physics multipole(double softening, Accuracy accuracy = Accuracy::standard, double dt = 1.0 / 128) {
-  return {.gravity = {.softening = softening, .method = {.solver = Solver::fmm, .accuracy = accuracy}}, .dt = dt};
-}
-
 class Fmm : public OnEveryDevice {
  protected:
   [[nodiscard]] bool is_slow() const { return device().kind == DeviceKind::opencl && !device().is_gpu; }

@@ -61,7 +61,7 @@ TEST(EwaldSums, HaveTheKnownLimits) {
     pair.add(1, {0.9, 0.2, 0.3}, {});
     pair.add(1, {x - 0.1, 0.2, 0.3}, {});
     wrap_into_box(pair, 1);
-    return EwaldSum(pair, gravity).pull_on(0).x;
+    return EwaldSum(pair, gravity).pull_on(pair, 0).x;
   };
   EXPECT_NEAR(pull_at(0.01), 1e4 - 0.04 * pi / 3, 5e-5);
   EXPECT_NEAR(pull_at(0.5), 0, 5e-5);

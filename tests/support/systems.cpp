@@ -94,6 +94,10 @@ double largest_difference(const std::vector<Vec3>& a, const std::vector<Vec3>& b
   return largest;
 }
 
+Physics multipole(double softening, Accuracy accuracy, double dt) {
+  return {.gravity = {.softening = softening, .method = {.solver = Solver::fmm, .accuracy = accuracy}}, .dt = dt};
+}
+
 Physics direct(Precision precision, double softening, double dt) {
   return {.gravity = {.softening = softening, .method = {.solver = Solver::direct, .precision = precision}}, .dt = dt};
 }

@@ -28,6 +28,7 @@ double percentile(const std::vector<double>& sorted, int percent);
 double largest_difference(const std::vector<Vec3>& a, const std::vector<Vec3>& b);
 
 Physics direct(Precision precision, double softening, double dt = 0.01);
+Physics multipole(double softening, Accuracy accuracy = Accuracy::standard, double dt = 1.0 / 128);
 
 /// Takes all free memory of a CUDA device until the result is dropped.
 std::shared_ptr<void> fill_gpu_memory(int device);

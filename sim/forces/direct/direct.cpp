@@ -5,6 +5,7 @@
 #include "sim/forces/direct/direct_kernels.inl"
 #include "sim/forces/direct/few_targets.hpp"
 #include "sim/forces/direct/pair_sums.hpp"
+#include "sim/ranks/ghosts.hpp"
 
 namespace virial {
 namespace {
@@ -82,10 +83,35 @@ class DirectTerm final : public ForceTerm {
   Array<double> softs_;  // or floats
 };
 
+/// For systems too small to be worth sharing: every rank sums all pairs.
+class SharedDirectTerm final : public ForceTerm {
+ public:
+  SharedDirectTerm(Store& store, Tree& tree, Precision precision)
+      : store_(store), ghosts_(store, tree), precision_(precision) {}
+
+  void evaluate(const FieldRequest& request, bool adds) override {
+    if (request.work != nullptr) *request.work = store_.size();
+    const Ghosts::Visit visit = ghosts_.invite_all(request);
+    if (store_.size() == 0) return;
+    DirectTerm all(store_, precision_);
+    all.evaluate(ghosts_.for_own_bodies(request), adds);
+    store_.context().wait();
+  }
+
+  [[nodiscard]] double energy_share() const override { return 0.5; }
+
+ private:
+  Store& store_;
+  Ghosts ghosts_;
+  Precision precision_;
+};
+
 }  // namespace
 
-std::unique_ptr<ForceTerm> make_direct_term(Store& store, Tree& /*tree*/, const ForceMethod& method) {
-  return method.solver == Solver::direct ? std::make_unique<DirectTerm>(store, method.precision) : nullptr;
+std::unique_ptr<ForceTerm> make_direct_term(Store& store, Tree& tree, const ForceMethod& method) {
+  if (method.solver != Solver::direct) return nullptr;
+  if (store.ranks().are_several()) return std::make_unique<SharedDirectTerm>(store, tree, method.precision);
+  return std::make_unique<DirectTerm>(store, method.precision);
 }
 
 }  // namespace virial

@@ -86,7 +86,7 @@ ReferenceFrame fit_frame(const Bodies& bodies, const Gravity& gravity) {
   frame.velocity = {};
   const bool have_mass = count_massive(bodies) > 0;
   for (const FixedField& field : gravity.fields) {
-    if (bodies.size() == 1)
+    if (bodies.whole_size() == 1)
       frame.length = power_of_two_above(std::max(norm(frame.origin - field.position), field.size));
     const double mass = field.mass + field.speed * field.speed * field.size / gravity.unit();
     frame.mass = std::max(have_mass ? frame.mass : 0, power_of_two_above(mass));

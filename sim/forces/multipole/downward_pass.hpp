@@ -19,7 +19,7 @@ class DownwardPass {
   DownwardPass& operator=(const DownwardPass&) = delete;
   virtual ~DownwardPass() = default;
 
-  /// From an up-to-date tree to the store's field. The work is counted only if the request has a profile.
+  /// From an up-to-date tree to the store's field. The work is counted only if the request asks, or has a profile.
   virtual WorkCounts run(const kernels::WalkSettings& settings, const Tree::Arguments& cells,
                          const kernels::Soft* softs, const FieldRequest& request, bool adds) = 0;
   /// The accelerations of the request's active bodies, which `loners` lists.

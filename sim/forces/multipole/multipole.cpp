@@ -7,6 +7,7 @@
 #include "sim/forces/multipole/prune_kernels.inl"
 #include "sim/forces/multipole/softening_kernels.inl"
 #include "sim/forces/periodic/mesh.hpp"
+#include "sim/ranks/ghosts.hpp"
 
 namespace virial {
 namespace {
@@ -37,35 +38,62 @@ class MultipoleTerm final : public ForceTerm {
                                                                : make_team_pass(store, tree)) {
     tree.reserve();
     if (method.boundary == Boundary::periodic) mesh_.emplace(store, method.accuracy);
+    if (store.ranks().are_several()) ghosts_.emplace(store, tree);
   }
 
   void evaluate(const FieldRequest& request, bool adds) override {
-    tree_.keep_up(request);
-    kernels::WalkSettings settings = settings_for(request, tree_.frame());
-    settings.own_softs = store_[kSoftening] != nullptr ? 1 : 0;
-    if (settings.own_softs != 0 && shape_of_softs_ != tree_.shapes()) find_softs(settings.floor2);
-    if (mesh_) add_long_range(settings, request, std::exchange(adds, true));
-    if (tree_.are_few(request)) return walk_alone(settings, request, adds);
-    const WorkCounts work = pass_->run(settings, tree_for(request.active), softs_.data(), request, adds);
-    if (request.profile == nullptr) return;
-    request.profile->count("pairs", static_cast<double>(work.pairs));
-    request.profile->count("expansions", static_cast<double>(work.expansions));
-    request.profile->count("lone walks", static_cast<double>(work.lone_walks));
+    build_tree(request);
+    if (mesh_) add_long_range(request, std::exchange(adds, true));
+    if (!ghosts_) return walk(request, adds);
+    const Ghosts::Visit visit = ghosts_->invite_needed(
+        request, [&](const ReferenceFrame& frame) { return settings_in(frame, request); }, softs_.data());
+    build_tree(request);
+    walk(ghosts_->for_own_bodies(request), adds);
   }
 
   [[nodiscard]] double energy_share() const override { return 0.5; }
 
  private:
+  void build_tree(const FieldRequest& request) {
+    if (store_.size() == 0) return;
+    tree_.keep_up(request);
+    if (store_[kSoftening] != nullptr && shape_of_softs_ != tree_.shapes())
+      find_softs(settings_for(request, tree_.frame()).floor2);
+  }
+
   /// And leaves the walk the rest. Few bodies make do with the mesh of an earlier substep.
-  void add_long_range(kernels::WalkSettings& settings, const FieldRequest& request, bool adds) {
+  void add_long_range(const FieldRequest& request, bool adds) {
     if (!tree_.are_few(request)) mesh_->solve(request, tree_);
     mesh_->give(request, adds);
-    const double box = request.gravity.box / tree_.frame().length;
+  }
+
+  [[nodiscard]] kernels::WalkSettings settings_in(const ReferenceFrame& frame, const FieldRequest& request) const {
+    kernels::WalkSettings settings = settings_for(request, frame);
+    settings.own_softs = store_[kSoftening] != nullptr ? 1 : 0;
+    if (!mesh_) return settings;
+    const double box = request.gravity.box / frame.length;
     settings.is_periodic = 1;
     settings.box = static_cast<float>(box);
     settings.per_box = static_cast<float>(1 / box);
     settings.per_cutoff = static_cast<float>(1 / (box * mesh_->cutoff()));
     settings.least_error = static_cast<float>(0.6 * settings.tolerance * mesh_->usual_pull() / (box * box));
+    return settings;
+  }
+
+  void walk(const FieldRequest& request, bool adds) {
+    constexpr double kPairsInExpansion = 25;
+    constexpr double kPairsInBody = 200;  // for its trees and its step
+    const kernels::WalkSettings settings = settings_in(tree_.frame(), request);
+    if (tree_.are_few(request)) return walk_alone(settings, request, adds);
+    const WorkCounts work =
+        store_.size() > 0 ? pass_->run(settings, tree_for(request.active), softs_.data(), request, adds) : WorkCounts();
+    const auto pairs = static_cast<double>(work.pairs);
+    const auto expansions = static_cast<double>(work.expansions);
+    if (request.work != nullptr) *request.work = pairs + kPairsInExpansion * expansions + kPairsInBody * store_.size();
+    if (request.profile == nullptr) return;
+    request.profile->count("pairs", pairs);
+    request.profile->count("expansions", expansions);
+    request.profile->count("lone walks", static_cast<double>(work.lone_walks));
   }
 
   void walk_alone(const kernels::WalkSettings& settings, const FieldRequest& request, bool adds) {
@@ -119,6 +147,7 @@ class MultipoleTerm final : public ForceTerm {
   Array<unsigned> pruned_parents_;
   std::unique_ptr<DownwardPass> pass_;
   std::optional<Mesh> mesh_;
+  std::optional<Ghosts> ghosts_;
 };
 
 }  // namespace

@@ -28,7 +28,7 @@ class TeamPass final : public DownwardPass {
                                         kernels::sum_periodic_near_pulls, kernels::sum_own_periodic_near_pulls)
                            : version_of(kernels::sum_near_depths, kernels::sum_own_near_depths,
                                         kernels::sum_periodic_near_depths, kernels::sum_own_periodic_near_depths);
-    counting_ = request.profile != nullptr;
+    counting_ = request.profile != nullptr || request.work != nullptr;
     const unsigned crowded_leaves = walk_planes(request.stop).crowded_leaves;
     context_.end_phase(request.profile, "far field");
     make_clumps();

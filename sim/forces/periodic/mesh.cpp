@@ -15,10 +15,9 @@ namespace {
 using std::numbers::pi;
 
 constexpr unsigned kSamples = 512;
-constexpr double kCountsOfBody = 0x1p24;  // if the frame's mass were shared evenly
 
 /// A finer mesh leaves the tree fewer pairs, until its own transforms cost more.
-unsigned side_for(unsigned bodies, bool is_gpu) {
+unsigned side_for(std::size_t bodies, bool is_gpu) {
   const double across = std::cbrt(static_cast<double>(bodies)) * (is_gpu && bodies < 3'000'000 ? 1.3
                                                                   : is_gpu                     ? 0.8
                                                                                                : 1.05);
@@ -26,8 +25,8 @@ unsigned side_for(unsigned bodies, bool is_gpu) {
 }
 
 /// A lattice that is nearly as fine as the mesh, but out of step with it, beats against it unless the cutoff is wide.
-double cutoff_for(unsigned bodies, unsigned side, Accuracy accuracy) {
-  const auto across = static_cast<unsigned>(std::lround(std::cbrt(bodies)));
+double cutoff_for(std::size_t bodies, unsigned side, Accuracy accuracy) {
+  const auto across = static_cast<std::size_t>(std::lround(std::cbrt(bodies)));
   const bool beats = across * across * across == bodies && 2 * across > side && across != side;
   return std::array{4.0, beats ? 6.0 : 4.5, 6.0}.at(static_cast<std::size_t>(accuracy));
 }
@@ -52,8 +51,8 @@ double short_integral(double softening, double cutoff, const auto& weight) {
 Mesh::Mesh(Store& store, Accuracy accuracy)
     : store_(store),
       context_(store.context()),
-      side_(side_for(store.size(), context_.device().is_gpu)),
-      cutoff_(cutoff_for(store.size(), side_, accuracy)),
+      side_(side_for(store.whole_size(), context_.device().is_gpu)),
+      cutoff_(cutoff_for(store.whole_size(), side_, accuracy)),
       masses_(context_, cells()),
       values_(context_, cells()),
       waves_(context_, side_),
@@ -71,6 +70,11 @@ Mesh::Mesh(Store& store, Accuracy accuracy)
   context_.upload(waves_.data(), waves.data(), side_);
 }
 
+double Mesh::counts() const {
+  constexpr double kOfBody = 0x1p24;  // if the frame's mass were shared evenly
+  return kOfBody * static_cast<double>(store_.whole_size());
+}
+
 // The transform of Plummer's well, less that of the short-range part.
 void Mesh::tabulate(double softening) {
   constexpr std::size_t kSteps = 2048;
@@ -84,7 +88,7 @@ void Mesh::tabulate(double softening) {
                              : 0) -
                   k * short_integral(softening, cutoff_, [&](double r) { return std::sin(k * r); });
   });
-  const double norm = 4 * pi / (kCountsOfBody * store_.size());
+  const double norm = 4 * pi / counts();
   std::vector<float> greens(greens_.size());
   greens[0] = static_cast<float>(-norm * short_integral(softening, cutoff_, [](double r) { return r; }));
   for (std::size_t wave2 = 1; wave2 < greens.size(); ++wave2) {
@@ -102,9 +106,15 @@ void Mesh::solve(const FieldRequest& request, const Tree& tree) {
   const double softening = store_[kSoftening] != nullptr ? 0 : request.gravity.softening * per_cell;
   if (softening != softening_) tabulate(softening);
   context_.zero_words(masses_.data(), 2 * masses_.size());
-  context_.run(kernels::spread_masses, {tree.planes().size(1), 4}, tree.arguments(), to_kernel(tree.frame().origin),
-               tree.frame().length * per_cell, store_[kPositionAndMass], per_cell, side_,
-               kCountsOfBody * store_.size() / request.frame.mass, masses_);
+  context_.run(kernels::spread_masses, {store_.size() > 0 ? tree.planes().size(1) : 0, 4}, tree.arguments(),
+               to_kernel(tree.frame().origin), tree.frame().length * per_cell, store_[kPositionAndMass], per_cell,
+               side_, counts() / request.frame.mass, masses_);
+  if (store_.ranks().are_several()) {
+    std::vector<std::uint64_t> masses(cells());
+    context_.download(masses.data(), masses_.data(), cells());
+    store_.ranks().add_up(masses);
+    context_.upload(masses_.data(), masses.data(), cells());
+  }
   context_.end_phase(request.profile, "mesh masses");
   for (unsigned pass = 0; pass < 5; ++pass)
     context_.run(kernels::transform_lines, {cells() / kernels::kLineRoom, 8}, side_, pass, waves_, greens_, masses_,

@@ -12,7 +12,7 @@ class Mesh {
  public:
   Mesh(Store& store, Accuracy accuracy);
 
-  /// The tree must be up to date.
+  /// The tree must be up to date. Each rank gets the whole mesh.
   void solve(const FieldRequest& request, const Tree& tree);
   /// To the active bodies, where they are now.
   void give(const FieldRequest& request, bool adds);
@@ -24,6 +24,8 @@ class Mesh {
 
  private:
   void tabulate(double softening);
+  /// That the frame's mass comes to.
+  [[nodiscard]] double counts() const;
   [[nodiscard]] unsigned cells() const { return side_ * side_ * side_; }
 
   // Lengths are in cells.
