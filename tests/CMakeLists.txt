@@ -81,6 +81,7 @@ if(TARGET _core)
 endif()
 
 add_library(virial_driver_leaks OBJECT support/driver_leaks.cpp)
+set_target_properties(virial_driver_leaks PROPERTIES CXX_VISIBILITY_PRESET default)
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
   target_sources(virial PRIVATE $<TARGET_OBJECTS:virial_driver_leaks>)
   target_sources(virial_tests PRIVATE $<TARGET_OBJECTS:virial_driver_leaks>)
