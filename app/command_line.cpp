@@ -93,9 +93,6 @@ class CommandLine {
         !source_ && spec_ == RunSpec{.device = spec_.device, .threads = spec_.threads, .ranks = spec_.ranks};
     spec_.source = source_.value_or(command_ == bench ? "plummer" : spec_.source);
     validate(spec_.physics.over(Physics()));
-    if (!spec_.ranks.are_several() && spec_.bodies > kMaxBodies)
-      throw UsageError(
-          fmt::format("{} bodies are more than the limit of {} for one process", spec_.bodies.value_or(0), kMaxBodies));
   }
 
   // From 2.5 on, CLI11 reflows a footer, which would break the examples' lines.

@@ -54,6 +54,7 @@ add_library(virial_sim STATIC
   integrate/planets/wisdom_holman.cpp
   integrate/simulation.cpp
   integrate/simulation_on_ranks.cpp
+  integrate/simulation_steps.cpp
   integrate/suitability.cpp
   io/binary_file.cpp
   io/body_file.cpp
@@ -83,6 +84,7 @@ add_library(virial_sim STATIC
   ranks/domains.cpp
   ranks/ghosts.cpp
   room.cpp
+  scene/assembly.cpp
   scene/component_keys.cpp
   scene/components.cpp
   scene/description.cpp

@@ -19,13 +19,6 @@ std::filesystem::path with_step(const std::filesystem::path& path, std::uint64_t
   return with_suffix(path, fmt::format("{:06}", step));
 }
 
-/// Without the number of a part, if it has one.
-std::filesystem::path whole_name(const std::filesystem::path& file) {
-  const std::string number = file.stem().extension();
-  const bool is_part = number.size() > 1 && number.find_first_not_of("0123456789", 1) == std::string::npos;
-  return is_part ? file.stem().stem() += file.extension() : file.filename();
-}
-
 }  // namespace
 
 std::filesystem::path with_suffix(const std::filesystem::path& path, std::string_view suffix) {

@@ -63,7 +63,7 @@ Survey::Survey(Simulation& simulation, const std::vector<Marker>& markers, const
   const std::vector<Motion> motion = simulation.accelerated_motion_of(chosen, stop);
   sample = gather_places(constants, chosen);
   sample.time = simulation.time();
-  pulling = gather_places(simulation.pulling(), chosen).mass;
+  pulling = &simulation.pulling() == &constants ? sample.mass : gather_places(simulation.pulling(), chosen).mass;
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     sample.mass[i] *= static_cast<double>(i < markers.size() ? 1 : stride);
     if (pulling[i] > 0) pulling[i] = sample.mass[i];

@@ -16,8 +16,10 @@ std::vector<Motion> motion_of_markers(Simulation& simulation, const Appearance& 
 
 /// A body, or some thousands of a part. A core is sought among what shines.
 Sample choose_followed(const std::string& text, const Bodies& bodies) {
-  if (const std::optional<std::size_t> body = find_body(bodies, text))
-    return gather_where(bodies, [&](std::size_t i) { return bodies.place_of(i) == *body; });
+  if (const std::optional<std::size_t> body = find_body(bodies, text)) {
+    const std::vector places{static_cast<std::uint32_t>(*body)};
+    return {gather_places(bodies, places), places};
+  }
   const std::optional<Part> part = text == "core" || text == "centre" ? Part() : parse_part(text);
   const auto belongs = [&](std::size_t i) { return part && part->holds(bodies, i); };
   const auto shines = [&](std::size_t i) { return belongs(i) && bodies.type[i] != BodyType::halo; };

@@ -14,7 +14,7 @@ struct SavedRun {
   std::uint64_t steps = 0;
   Units units;
   std::string sequel;                  ///< the scene's events that are still to come, as TOML; empty if there are none
-  std::vector<std::uint64_t> borders;  ///< between the keys of several ranks, as Domains holds them
+  std::vector<std::uint64_t> borders;  ///< between the keys of several ranks, as balance() gives them
 };
 
 }  // namespace virial

@@ -17,7 +17,7 @@ std::vector<unsigned> classes_of(const Bodies& bodies) {
   constexpr std::size_t kClasses = 64;
   std::vector<double> values;
   std::vector<unsigned> classes(softenings.size());
-  for (std::size_t i = 0; i < classes.size() && values.size() <= kClasses; ++i) {
+  for (std::size_t i = 0; i < classes.size() && values.size() <= kClasses && !bodies.is_share(); ++i) {
     classes[i] = std::ranges::find(values, softenings[i]) - values.begin();
     if (classes[i] == values.size()) values.push_back(softenings[i]);
   }

@@ -1,25 +1,17 @@
 #include "sim/integrate/simulation.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 
 #include "common/errors.hpp"
 #include "sim/compute/cpu/cpu_context.hpp"
 #include "sim/devices.hpp"
 #include "sim/forces/fields/field_values.hpp"
 #include "sim/forces/gas/gas_columns.hpp"
-#include "sim/integrate/block_steps.hpp"
 #include "sim/integrate/box.hpp"
 #include "sim/integrate/engine.hpp"
-#include "sim/integrate/extrapolation.hpp"
 #include "sim/integrate/host_diagnostics.hpp"
-#include "sim/integrate/planets/merging.hpp"
-#include "sim/integrate/planets/planet_steps.hpp"
 #include "sim/integrate/suitability.hpp"
 #include "sim/ranks/coverage.hpp"
-#include "sim/ranks/domains.hpp"
 
 namespace virial {
 namespace {
@@ -52,10 +44,6 @@ std::size_t further_bytes(const ForceMethod& method, Integrator integrator) {
   return (method.own_softening ? 56 : 0) + (integrator == Integrator::block ? 18 : 0) +
          (method.gas != GasModel::off ? 200 : 0) + (method.boundary == Boundary::periodic ? 50 : 0);
 }
-
-constexpr std::array kLeapfrog{1.0};
-/// Yoshida (1990): the outer shares are 1 / (2 - cbrt(2)), which cancels the third-order error.
-constexpr std::array kYoshida4{1.3512071919596578, 1 - 2 * 1.3512071919596578, 1.3512071919596578};
 
 }  // namespace
 
@@ -95,6 +83,7 @@ Simulation::~Simulation() = default;
 
 void Simulation::rebuild(const Bodies& bodies, std::shared_ptr<const Bodies> pulling, const ForceMethod& method,
                          const Device& device, int threads, const ReferenceFrame& frame) {
+  // Neither what is parked nor `pulling` follows a share from rank to rank.
   if (device.id == device_.id && !bodies.is_share()) leave_device();
   const std::size_t massive = count_massive(*pulling);
   const ForceMethod resolved = resolve(method, device, bodies, massive);
@@ -248,162 +237,6 @@ void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Devic
   steps_ = checkpoint.run.steps;
   expansion_loss_ = checkpoint.expansion_loss;
   loss_rate_.reset();
-}
-
-void Simulation::step(const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher) {
-  advance(physics_.dt, stop, profile, watcher);
-}
-
-void Simulation::step_toward(double end, const std::stop_token& stop) {
-  const double remaining = physics_.gravity.step_between(time_, end);
-  const double steps_left = remaining / physics_.dt;
-  constexpr double kRounding = 1e-9;  // a step this close to whole is taken whole, and leaves no sliver
-  advance(steps_left < 1 - kRounding ? remaining : physics_.dt, stop, nullptr, {});
-  if (steps_left <= 1 + kRounding) {
-    if (time_ != end && physics_.gravity.has_fields()) accelerations_current_ = false;
-    time_ = end;
-    time_remainder_ = 0;
-  }
-}
-
-// Kick-drift-kick leapfrogs, each over its share of dt: symplectic and reversible, for one force pass a share.
-void Simulation::compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop,
-                                   Profile* profile) {
-  engine().sort_rows();
-  double before = 0;
-  double elapsed = 0;
-  Expansion expansion = physics_.gravity.expansion(time_, time_);
-  for (const double& share : shares) {
-    elapsed = &share == &shares.back() ? dt : elapsed + share * dt;
-    const FieldRequest next = request_after(elapsed, stop, profile);
-    engine().kick_drift((before + share) * dt / 2 * expansion.kick(),
-                        share * dt * expansion.drift_until(next.expansion));
-    engine().wrap(physics_.gravity);
-    engine().evaluate(next);
-    before = share;
-    expansion = next.expansion;
-  }
-  engine().kick(before * dt / 2 * expansion.kick());
-}
-
-bool Simulation::use_stepper(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher) {
-  const bool in_blocks = physics_.integrator == Integrator::block;
-  std::unique_ptr<Stepper>& stepper = engine().stepper();
-  if (!stepper)
-    stepper = in_blocks ? make_block_steps(engine(), *pulling_) : make_planet_steps(engine(), pulling_->mass);
-  if (in_blocks) {
-    update_accelerations(stop);
-  } else {
-    accelerations_current_ = false;
-    force_evaluations_ += 2 * size();
-  }
-  return stepper->step([&](double elapsed) { return request_after(elapsed, stop, profile); }, dt, watcher);
-}
-
-std::string Simulation::warning() {
-  return earlier_warning_.empty() && engine_ && engine_->stepper() ? engine_->stepper()->warning() : earlier_warning_;
-}
-
-bool Simulation::extrapolate(double dt, const std::stop_token& stop) {
-  Bodies state = pulling_bodies();
-  force_evaluations_ += advance_adaptively(state, physics_.gravity, dt, stop);
-  accelerations_current_ = false;
-  engine().set_state(state);
-  return is_finite(state);
-}
-
-void Simulation::advance(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher) {
-  const Gravity& gravity = physics_.gravity;
-  const double end = gravity.time_after(time_, dt);
-  if (gravity.expands() && !gravity.cosmos.reaches(end * std::exp(std::abs(dt))))
-    throw Error(
-        fmt::format("this universe stops expanding soon after the scale factor {:g}, so the run ends here", time_));
-  double end_loss_rate = 0;
-  try {
-    if (gravity.expands() && !loss_rate_) loss_rate_ = loss_rate(time_, 1);
-    bool finite = is_finite(end);
-    if (physics_.integrator == Integrator::adaptive) {
-      finite = extrapolate(dt, stop) && finite;
-    } else if (physics_.integrator == Integrator::wisdom_holman || physics_.integrator == Integrator::block) {
-      finite = use_stepper(dt, stop, profile, watcher) && finite;
-    } else {
-      update_accelerations(stop);
-      throw_if_stopped(stop);
-      if (ranks().are_several()) send_ahead(dt, profile);
-      // Once bodies have changed ranks, the state before the step would no longer resume with the same bits.
-      compose_leapfrogs(physics_.integrator == Integrator::yoshida4 ? std::span<const double>(kYoshida4) : kLeapfrog,
-                        dt, ranks().are_several() ? std::stop_token() : stop, profile);
-    }
-    if (finite) engine().dissipate(request_after(dt, stop, profile), dt);
-    if (finite && gravity.expands()) end_loss_rate = loss_rate(end, std::exp(-1.5 * dt));
-    if (!finite || !engine().commit()) {
-      throw Error(
-          fmt::format("the step from time {:g} gave a position or velocity that is not finite; try a smaller step or "
-                      "more softening",
-                      time_));
-    }
-  } catch (...) {
-    accelerations_current_ = false;
-    if (engine_) engine_->roll_back();
-    throw;
-  }
-  if (profile != nullptr) profile->end_phase("kick and drift");
-
-  frame_ = frame_.after(dt);
-  if (gravity.expands()) {
-    expansion_loss_ += dt * (loss_rate_.value_or(0) + end_loss_rate) / 2;
-    loss_rate_ = end_loss_rate;
-    time_ = end;
-  } else {
-    const double increment = dt + time_remainder_;  // Kahan's sum: ten steps of 0.1 make 1
-    const double next_time = time_ + increment;
-    time_remainder_ = increment - (next_time - time_);
-    time_ = next_time;
-  }
-  ++steps_;
-  force_evaluations_ += engine().take_evaluations();
-  if (physics_.merging) merge_contacts(dt);
-}
-
-double Simulation::loss_rate(double scale_factor, double velocity_factor) {
-  const Gravity& gravity = physics_.gravity;
-  const double kinetic = scale_factor * engine().scale_velocities(velocity_factor);
-  const double heat =
-      gravity.has_gas() ? sum_gas(engine().store(), request(Quantity::potential, {})).thermal_energy : 0;
-  return scale_factor * (kinetic + (3 * gravity.gamma - 4) * heat);
-}
-
-void Simulation::merge_contacts(double dt) {
-  const std::vector<Contact> contacts = engine().contacts().find(*pulling_, physics_.gravity.constant, frame_, dt);
-  if (contacts.empty()) return;
-  earlier_warning_ = warning();
-  adopt(merged(bodies(), contacts), frame_);
-}
-
-FieldRequest Simulation::request(Quantity quantity, const std::stop_token& stop) {
-  return {.quantity = quantity,
-          .gravity = physics_.gravity,
-          .frame = frame_,
-          .stop = stop,
-          .time = time_,
-          .dt = physics_.dt,
-          .expansion = physics_.gravity.expansion(time_, time_),
-          .work = ranks().are_several() && quantity == Quantity::acceleration ? &work_ : nullptr};
-}
-
-FieldRequest Simulation::request_after(double elapsed, const std::stop_token& stop, Profile* profile) {
-  FieldRequest later = request(Quantity::acceleration, stop);
-  later.frame = frame_.after(elapsed);
-  later.profile = profile;
-  later.time = physics_.gravity.time_after(time_, elapsed + time_remainder_);
-  later.expansion = physics_.gravity.expansion(time_, later.time);
-  return later;
-}
-
-void Simulation::update_accelerations(const std::stop_token& stop) {
-  Engine& present = engine();  // coming back to the device outdates them
-  if (!accelerations_current_) present.evaluate(request(Quantity::acceleration, stop));
-  accelerations_current_ = true;
 }
 
 Diagnostics Simulation::diagnostics(const std::stop_token& stop) {

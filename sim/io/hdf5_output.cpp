@@ -11,6 +11,7 @@
 #include "common/output_file.hpp"
 #include "sim/io/hdf5_settings.hpp"
 #include "sim/io/hdf5_snapshot.hpp"
+#include "sim/io/set_aside.hpp"
 #include "sim/io/snapshot_parts.hpp"
 
 namespace virial {
@@ -227,15 +228,22 @@ std::string stamp_of(const Bodies& bodies, const SavedRun& run) {
   return fmt::format("{} {} {:x}", ranks.count, run.steps, ranks.reduce(sum));
 }
 
-/// The first part appears last, and so stands for a whole snapshot. What had the name before goes after that.
+/// The first part appears last, and so stands for a whole snapshot. Earlier parts of that name are replaced one by one,
+/// so a folder holds them all until then.
 void commit_parts(OutputFile& output, const std::filesystem::path& path, const Ranks& ranks) {
   output.wait_for_disk();
+  SetAside earlier;
+  ranks.meet();
+  if (ranks.is_first()) {
+    for (const std::filesystem::path& file : parts_saved_as(path)) earlier.keep(file);
+  }
   ranks.meet();
   if (!ranks.is_first()) output.commit();
   ranks.meet();
   if (ranks.is_first()) {
     output.commit();
     for (const std::filesystem::path& stale : files_saved_as(path, ranks.count)) remove(stale);
+    if (!earlier.folder().empty()) remove_all(earlier.folder());
   }
   ranks.meet();
 }

@@ -131,7 +131,9 @@ std::vector<std::size_t> survey_parts(const Hdf5File& hdf5, const std::filesyste
     const Hdf5File other(name, Hdf5File::Mode::read, name);
     firsts.push_back(firsts.back() + firsts_of_types(other).back());
     if (other.text("Virial", "Stamp") != hdf5.text("Virial", "Stamp"))
-      fail_in(name, fmt::format("it is not a part of the same snapshot as {}", path.string()));
+      fail_in(name, fmt::format("it is not a part of the same snapshot as {}; a save that was killed leaves the "
+                                "earlier one in a folder like replaced-001",
+                                path.string()));
   }
   if (firsts.back() > kMaxBodiesOnRanks) require_readable(path, firsts.back());
   return firsts;

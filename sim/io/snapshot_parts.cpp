@@ -52,11 +52,21 @@ fs::path name_of_part(const fs::path& whole, unsigned part) {
   return fs::path(whole).replace_extension(fmt::format(".{}{}", part, whole.extension().string()));
 }
 
-std::vector<fs::path> files_saved_as(const fs::path& whole, unsigned first_part) {
+fs::path whole_name(const fs::path& file) {
+  const fs::path whole = file.stem().stem() += file.extension();
+  return renumbered(file.filename(), 0) == name_of_part(whole, 0) ? whole : file.filename();
+}
+
+std::vector<fs::path> parts_saved_as(const fs::path& whole, unsigned first_part) {
   std::vector<fs::path> files;
-  if (is_regular_file(whole)) files.push_back(whole);
   for (unsigned part = first_part; std::cmp_greater(count_parts(name_of_part(whole, part)), std::max(part, 1U)); ++part)
     files.push_back(name_of_part(whole, part));
+  return files;
+}
+
+std::vector<fs::path> files_saved_as(const fs::path& whole, unsigned first_part) {
+  std::vector<fs::path> files = parts_saved_as(whole, first_part);
+  if (is_regular_file(whole)) files.push_back(whole);
   return files;
 }
 

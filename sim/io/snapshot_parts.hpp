@@ -12,7 +12,11 @@ std::filesystem::path part_of_snapshot(const std::filesystem::path& path, int pa
 
 /// Of NAME.hdf5, NAME.0.hdf5 and so on.
 std::filesystem::path name_of_part(const std::filesystem::path& whole, unsigned part);
-/// The file of that name if there is one, and the parts of a snapshot that was saved under it, from one on.
+/// Without its folder, and without the number of a part if it has one.
+std::filesystem::path whole_name(const std::filesystem::path& file);
+/// Those of a snapshot that was saved under that name, from one on.
+std::vector<std::filesystem::path> parts_saved_as(const std::filesystem::path& whole, unsigned first_part = 0);
+/// The same, and the file of that name if there is one.
 std::vector<std::filesystem::path> files_saved_as(const std::filesystem::path& whole, unsigned first_part = 0);
 
 /// The file itself, or the first part of the one snapshot that a folder holds or that a base name stands for.

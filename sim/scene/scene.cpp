@@ -3,29 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cfloat>
 #include <filesystem>
-#include <numeric>
-#include <utility>
 
 #include "common/errors.hpp"
-#include "sim/core/numbers.hpp"
 #include "sim/core/spelling.hpp"
-#include "sim/io/field_tables.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/io/snapshot_parts.hpp"
 #include "sim/ranks/coverage.hpp"
-#include "sim/scene/apportion.hpp"
-#include "sim/scene/components.hpp"
-#include "sim/scene/fit_physics.hpp"
-#include "sim/scene/gas.hpp"
-#include "sim/scene/periodic.hpp"
+#include "sim/scene/assembly.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial {
 namespace {
-
-constexpr std::size_t kDefaultModelBodies = 100'000;
 
 bool is_scene_file(const std::string& source) { return extension_of(source) == ".toml"; }
 
@@ -37,7 +26,6 @@ Description read_source(const std::string& source, std::span<const Override> ove
     std::vector<const char*> names;
     for (const BuiltInScene& scene : built_in_scenes()) names.push_back(scene.name.c_str());
     const char* nearest = nearest_word(source, names);
-
     throw Error(fmt::format(
         "{}: no such file or built-in scene; {}", source,
         nearest != nullptr ? fmt::format("did you mean {}?", nearest) : "'virial scenes' lists the scenes"));
@@ -58,309 +46,6 @@ void try_controls(const Description& scene, const std::string& source) {
   }
 }
 
-/// Turns a description into bodies.
-class Assembly {
- public:
-  Assembly(const Description& description, std::string source, const Given* given, const Ranks& ranks)
-      : source_(std::move(source)), ranks_(ranks), parts_(description.components), files_(parts_.size()) {
-    scene_.info.description = description;
-    scene_.info.units = description.units;
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      if (parts_[i].model != Model::file) continue;
-      const bool sets_units = i == 0 && description.units == Units();
-      files_[i] = given != nullptr && i == 0 ? *given->file
-                                             : read_component(parts_[i], sets_units ? nullptr : &scene_.info.units,
-                                                              description.converts(), ranks);
-      if (sets_units) scene_.info.units = files_[i].units;
-      std::ranges::copy(files_[i].notes, std::back_inserter(scene_.info.notes));
-      std::ranges::copy(files_[i].notes_if_open, std::back_inserter(notes_if_open_));
-      std::ranges::copy(files_[i].parts, std::back_inserter(scene_.info.inputs));
-    }
-    if (auto& fields = scene_.info.description.physics.fields) complete_fields(*fields, scene_.info.units);
-    for (Event& event : scene_.info.description.events) {
-      if (event.physics.fields) complete_fields(*event.physics.fields, scene_.info.units);
-      if (event.add && event.add->model == Model::file) scene_.info.inputs.emplace_back(event.add->file);
-    }
-    if (description.cosmology && !description.cosmology->spectrum.empty())
-      scene_.info.inputs.emplace_back(description.cosmology->spectrum);
-    scene_.info.units_are_in_header = files_[0].units_are_in_header;
-    if (description.amounts.dt && is_periodic() && (description.is_universe() || files_[0].scale_factor > 0))
-      throw UsageError("in an expanding box --dt is a step in ln(a), and takes no unit");
-    Description& own = scene_.info.description;
-    own.choose(std::exchange(own.amounts, {}).in(scene_.info.units));
-    if (own.is_universe() && own.cosmology && own.physics.box)
-      own.cosmology->box = *std::exchange(own.physics.box, std::nullopt);
-  }
-
-  Scene finish() && {
-    const Description& description = scene_.info.description;
-    SceneInfo& info = scene_.info;
-    const BodyFile first = first_without_bodies();
-    info.format = first.format;
-    const std::vector<std::size_t> counts = share_out();
-    PhysicsChoices choices = description.physics;
-    if (choices.softening > 0 && description.softening_bodies) {
-      const auto count =
-          static_cast<double>(std::clamp<std::size_t>(std::reduce(counts.begin(), counts.end()), 5'000, 2'000'000));
-      choices.softening = round_to_two_digits(choices.softening.value_or(0) *
-                                              std::cbrt(static_cast<double>(*description.softening_bodies) / count));
-    }
-
-    if (!choices.gas && std::ranges::any_of(parts_, &Component::has_gas_disc)) choices.gas = GasModel::isothermal;
-    if (!choices.cold_temperature && description.warmth.kelvin > 0)
-      choices.cold_temperature = description.warmth.kelvin;
-
-    const double own_gravity = description.units.gravity().value_or(first.gravity);
-    const double gravity = choices.gravity.value_or(own_gravity);
-    // Without gravity there is no equilibrium, so the models then move as they would have with it.
-    make_bodies(counts, gravity > 0 ? gravity : own_gravity, choices.softening.value_or(0));
-    scene_.saved = first.saved;
-    info.could_expand = first.scale_factor > 0;
-    const bool periodic = is_periodic();
-    if (!periodic) {
-      if (description.is_universe()) throw Error("a cosmology needs a periodic boundary");
-      if (first.saved && first.saved->physics.gravity.is_periodic()) scene_.saved.reset();
-      choices.box.reset();
-      std::ranges::copy(notes_if_open_, std::back_inserter(info.notes));
-    }
-    info.physics = choices.over(periodic       ? fit_box(scene_, first, gravity)
-                                : scene_.saved ? scene_.saved->physics
-                                               : fit_physics(scene_.bodies, gravity, first.softening,
-                                                             choices.fields.value_or(std::vector<FixedField>())));
-    settle_softenings();
-    settle_gas();
-    note_blurred_parts();
-    if (info.physics.merging && !has_solids()) info.notes.emplace_back("no body has a size, so none can merge");
-    note_missing_bodies();
-    Look& look = info.description.look;
-    if (!ranks_.any(std::ranges::any_of(scene_.bodies.type, [&](BodyType type) { return look.shows(type); })))
-      look.hidden = {};
-    return std::move(scene_);
-  }
-
- private:
-  [[nodiscard]] bool is_periodic() const {
-    const Description& scene = scene_.info.description;
-    if (scene.physics.boundary) return scene.physics.boundary == Boundary::periodic;
-    return scene.cosmology || scene.physics.box || scene.amounts.box ||
-           (files_[0].saved && parts_.size() == 1 && files_[0].saved->physics.gravity.is_periodic());
-  }
-
-  /// What is saved holds only for a file that is alone and as it was.
-  BodyFile first_without_bodies() {
-    Bodies bodies = std::exchange(files_[0].bodies, {});
-    BodyFile first = files_[0];
-    files_[0].bodies = std::move(bodies);
-    if (parts_.size() > 1 || !is_untouched(parts_[0])) first.saved.reset();
-    if (const Description& scene = scene_.info.description; scene.is_universe() && scene.cosmology) {
-      first.box = scene.cosmology->box;
-      first.scale_factor = 1 / (1 + scene.cosmology->redshift);
-    }
-    return first;
-  }
-
-  /// A softening in the scene's text is used unasked, and a file's only when asked for.
-  void settle_softenings() {
-    SceneInfo& info = scene_.info;
-    const auto adds_one = [](const Event& event) { return event.add && event.add->has_softening(); };
-    const bool stated = std::ranges::any_of(parts_, &Component::has_softening) ||
-                        std::ranges::any_of(info.description.events, adds_one);
-    const std::optional<bool> chosen = info.description.physics.own_softening;
-    bool& own = info.physics.gravity.method.own_softening;
-    own = chosen.value_or(own || stated);
-    complete_softenings(scene_.bodies, info.physics.gravity.softening);
-    const std::vector<double>& lengths = scene_.bodies.softening;
-    info.has_softenings = stated || scene_.bodies.has_softenings();
-    if (chosen == true && !info.has_softenings)
-      throw Error(fmt::format("{} gives its bodies no softening of their own; give a number for all", source_));
-    if (own || chosen || !scene_.bodies.has_softenings()) return;
-    const double low = -ranks_.most(-(lengths.empty() ? DBL_MAX : std::ranges::min(lengths)));
-    const double high = ranks_.most(lengths.empty() ? 0 : std::ranges::max(lengths));
-    if (low != high) {
-      info.notes.push_back(
-          fmt::format("its bodies have softenings from {:g} to {:g}, which --softening own would use", low, high));
-    }
-  }
-
-  void settle_gas() {
-    SceneInfo& info = scene_.info;
-    Bodies& bodies = scene_.bodies;
-    const bool is_typed = count_of(bodies, BodyType::gas) > 0;
-    for (std::size_t i = 0; i < bodies.gas.size() && is_typed && info.physics.gravity.has_gas(); ++i) {
-      if (bodies.type[i] == BodyType::gas || !(bodies.gas[i].energy > 0)) continue;
-      info.notes.push_back(fmt::format("body {} has an internal energy, but is not of the type gas", i + 1));
-      break;
-    }
-    if (is_typed || info.physics.gravity.has_gas()) complete_gas(bodies, info.description.warmth, info.units);
-    level_shares(bodies);
-    info.physics.gravity.gas_units = info.units.for_gas();
-    info.has_gas = !bodies.gas.empty() && std::ranges::count(bodies.type, BodyType::gas) > 0;
-    const bool is_read = std::ranges::count(parts_, Model::file, &Component::model) > 0;
-    if (!is_read || (!is_typed && bodies.gas.empty()) || info.physics.gravity.has_gas()) return;
-    info.notes.push_back(fmt::format("its gas counts as collisionless: there is no pressure{}",
-                                     bodies.gas.empty() ? "" : " without --gas adiabatic or isothermal"));
-  }
-
-  /// One component alone is the user's own business.
-  void note_blurred_parts() {
-    const Gravity& gravity = scene_.info.physics.gravity;
-    for (std::size_t i = 0; i < parts_.size() && parts_.size() > 1; ++i) {
-      const Component& part = parts_[i];
-      const bool has_own = gravity.method.own_softening && part.has_softening();
-      if (part.model == Model::body || !part.size || has_own || *part.size >= gravity.softening) continue;
-      scene_.info.notes.push_back(
-          fmt::format("component {} has a size of {:g}, below the softening of {:g}, and will not keep it; give it a "
-                      "softening of its own, and use the block integrator",
-                      i + 1, *part.size, gravity.softening));
-    }
-  }
-
-  void note_missing_bodies() {
-    const Description& scene = scene_.info.description;
-    const bool follows_body = scene.follow != "centre" && scene.follow != "core" && !parse_part(scene.follow);
-    if (std::ranges::any_of(scene.events, &Event::changes_bodies)) return;
-    for (const std::string& name : {scene.look.centre_on, scene.look.turn_with, follows_body ? scene.follow : ""}) {
-      if (!name.empty() && !find_body(scene_.bodies, name))
-        scene_.info.notes.push_back(fmt::format("the camera cannot go with '{:.64}': no body is called that", name));
-    }
-  }
-
-  [[nodiscard]] bool has_solids() const {
-    const auto adds_one = [](const Event& event) { return event.add && event.add->size; };
-    return std::ranges::any_of(scene_.bodies.globes, [](const auto& entry) { return entry.second.radius > 0; }) ||
-           std::ranges::any_of(scene_.info.description.events, adds_one);
-  }
-
-  static bool is_untouched(const Component& part) { return !part.mass && !part.size && part.placement == Placement(); }
-
-  /// What the stated shares leave over goes to the other components by their mass.
-  [[nodiscard]] std::vector<double> find_shares() const {
-    if (parts_.size() == 1) return {parts_[0].model == Model::body ? 0.0 : 1.0};
-    std::vector<double> shares(parts_.size());
-    double left = 1;
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      const Component& part = parts_[i];
-      left -= part.share.value_or(0);
-      if (part.model == Model::body || part.share) continue;
-      shares[i] =
-          std::max(1e-200, part.model == Model::file && !part.mass ? total_mass(files_[i].bodies) : mass_of(part));
-    }
-    const double mass = std::reduce(shares.begin(), shares.end());
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      shares[i] = parts_[i].share.value_or(shares[i] > 0 ? std::max(left, 1e-9) * (shares[i] / mass) : 0);
-    }
-    return shares;
-  }
-
-  /// Single bodies count one each. Models and files share the rest, and what a file cannot supply goes to the models.
-  std::vector<std::size_t> share_out() {
-    const Description& description = scene_.info.description;
-    std::vector<std::size_t> counts(parts_.size());
-    std::vector<double> weights = find_shares();
-    std::size_t singles = 0;
-    std::size_t in_files = 0;
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      in_files += files_[i].bodies.whole_size();
-      if (parts_[i].model == Model::body) singles += counts[i] = 1;
-    }
-    if (!description.has_model()) scene_.info.most_bodies = singles + in_files;
-    const std::size_t total = wanted_count(singles, in_files);
-    if (singles == parts_.size()) return counts;
-
-    std::size_t rest = total - singles;
-    for (bool settled = false; !settled;) {
-      settled = true;
-      const std::vector<std::size_t> shares = apportion(rest, weights);
-      for (std::size_t i = 0; i < parts_.size(); ++i) {
-        if (weights[i] == 0) continue;
-        const std::size_t held = files_[i].bodies.whole_size();
-        const bool whole_file = parts_[i].model == Model::file && (shares[i] > held || !description.bodies);
-        counts[i] = whole_file ? held : shares[i];
-        if (!whole_file) continue;
-        rest -= held;
-        weights[i] = 0;
-        settled = rest == 0;
-      }
-    }
-    return counts;
-  }
-
-  std::size_t wanted_count(std::size_t singles, std::size_t in_files) {
-    const Description& description = scene_.info.description;
-    const std::size_t total =
-        description.bodies.value_or(singles + in_files + (description.has_model() ? kDefaultModelBodies : 0));
-    if (description.is_universe()) {
-      const auto side = static_cast<std::size_t>(cube_side(total));
-      if (description.bodies && side * side * side != total)
-        scene_.info.notes.push_back(
-            fmt::format("a universe starts as a cube, so it has {}³ = {} bodies", side, side * side * side));
-      return side * side * side;
-    }
-    if (singles == parts_.size()) {
-      if (total != singles) scene_.info.notes.push_back(fmt::format("{} always has {} bodies", source_, singles));
-    } else if (total > scene_.info.most_bodies.value_or(total)) {
-      throw Error(fmt::format("{} holds {} bodies, so it cannot be sampled to {}", source_, singles + in_files, total));
-    } else if (total <= singles) {
-      throw Error(fmt::format("{} needs more than {} bodies", source_, singles));
-    }
-    return total;
-  }
-
-  void make_bodies(const std::vector<std::size_t>& counts, double gravity, double softening) {
-    const Description& description = scene_.info.description;
-    std::vector<Bodies> made(parts_.size(), start_share(0, ranks_));
-    const auto sampling_of = [&](std::size_t i) {
-      return Sampling{
-          counts[i],
-          description.seed * parts_.size() + i,
-          gravity,
-          softening,
-          gas_support(parts_[i], description, scene_.info.units, description.physics.gamma.value_or(Gravity().gamma)),
-          ranks_};
-    };
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      if (description.is_universe() && description.cosmology)
-        made[i] = make_universe(*description.cosmology, sampling_of(i));
-      if (counts[i] == 0 || parts_[i].orbits() || description.is_universe()) continue;
-      made[i] = parts_[i].model == Model::file ? take_from_file(parts_[i], std::move(files_[i]), sampling_of(i))
-                                               : make_model(parts_[i], sampling_of(i));
-    }
-    if (description.orbit) {
-      for (Bodies& bodies : std::span(made).first(2)) move_to_rest_frame(bodies);
-      put_on_orbit(*description.orbit, gravity, {total_mass(made[0]), total_mass(made[1])}, parts_[0].placement,
-                   parts_[1].placement);
-    }
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      place(made[i], parts_[i].placement);
-      if (parts_[i].orbits()) made[i] = make_in_orbit(parts_[i], sampling_of(i), scene_.bodies);
-      give_softening(parts_[i], made[i]);
-      if (parts_[i].warmth != Warmth() || parts_[i].has_gas_disc())
-        complete_gas(made[i], warmth_of(parts_[i], description), scene_.info.units);
-      const bool as_read = parts_[i].model == Model::file && is_untouched(parts_[i]);
-      if (!as_read && !is_finite(made[i])) {
-        throw Error(fmt::format("{}: component {} has values too extreme to make bodies from", source_, i + 1));
-      }
-      if (i == 0) {
-        scene_.bodies = std::move(made[0]);
-      } else {
-        append(scene_.bodies, std::exchange(made[i], {}), static_cast<std::uint8_t>(i));
-      }
-    }
-    // Or else the planets' momentum would carry their sun out of the picture.
-    const bool has_elements =
-        std::ranges::any_of(parts_, [](const Component& part) { return part.elements.has_value(); });
-    if (has_elements && parts_[0].placement == Placement() && !description.physics.fields)
-      move_to_rest_frame(scene_.bodies);
-  }
-
-  std::string source_;
-  Ranks ranks_;
-  std::vector<Component> parts_;
-  std::vector<std::string> notes_if_open_;
-  std::vector<BodyFile> files_;  // empty for models
-  Scene scene_;
-};
-
 }  // namespace
 
 bool SceneInfo::needs_float64() const {
@@ -380,6 +65,9 @@ Description describe(const RunSpec& spec) {
     description.bodies = spec.bodies;
     description.share_bodies.reset();
   }
+  if (!spec.ranks.are_several() && description.bodies > kMaxBodies)
+    throw UsageError(fmt::format("{} bodies are more than the limit of {} for one process",
+                                 description.bodies.value_or(0), kMaxBodies));
   description.seed = spec.seed.value_or(description.seed);
   description.steps_per_frame = spec.steps_per_frame.value_or(description.steps_per_frame);
   description.choose(spec.physics);
@@ -393,7 +81,7 @@ Description describe(const RunSpec& spec) {
 
 Scene make_scene(const Description& description, const std::string& source, const Given* given, const Ranks& ranks) {
   if (ranks.are_several()) require_covered(description);
-  Scene scene = Assembly(description, source, given, ranks).finish();
+  Scene scene = assemble(description, source, given, ranks);
   if (find_built_in_scene(source) != nullptr) scene.info.format = "built-in scene";
   if (is_scene_file(source)) scene.info.format = "scene file";
   return scene;

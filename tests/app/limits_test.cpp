@@ -62,6 +62,7 @@ class UnderAMemoryCap : public testing::Test {
 
 TEST_F(UnderAMemoryCap, CountsThatCannotFitAreRefusedAndOthersRun) {
   expect_refusal({"info", "collision", "--bodies", "2G"}, 2, "limit of 1000000000");
+  expect_refusal({"info", "collision", "--set", "bodies=2e9"}, 2, "limit of 1000000000");
   expect_refusal({"info", "collision", "--bodies", "2M"}, 1, "use at most");
   const std::string scene =
       folder.write("a.toml", "bodies = 100\n[[component]]\n[[event]]\nstep = 1\nadd = {share = 1e6}\n");

@@ -5,8 +5,10 @@
 #include "sim/core/ewald.hpp"
 #include "sim/devices.hpp"
 #include "sim/integrate/box.hpp"
+#include "sim/io/formats.hpp"
 #include "sim/scene/scene.hpp"
 #include "tests/support/distributions.hpp"
+#include "tests/support/program.hpp"
 #include "tests/support/systems.hpp"
 #include "tests/support/thread_ranks.hpp"
 
@@ -156,6 +158,31 @@ TEST(Ranks, MakeTheScenesThatOneProcessMakes) {
     rest.velocity = alone.bodies.velocity;
     EXPECT_TRUE(rest == alone.bodies);
   }
+}
+
+// What is on the disk at an exchange is what a kill would leave there.
+TEST(Ranks, SavingOverEarlierPartsNeverLeavesNoWholeSnapshot) {
+  const TemporaryFolder folder;
+  const auto save = [&](std::size_t count, const std::function<void()>& watch) {
+    on_ranks(3, [&](const Ranks& ranks) {
+      dynamic_cast<ThreadNetwork&>(*ranks.network).at_each_exchange = watch;
+      write_snapshot(folder / "a.hdf5", keep_share(plummer_sphere(count), ranks), {});
+      return 0;
+    });
+  };
+  save(30, {});
+  int mixed = 0;
+  save(40, [&] {
+    try {
+      read_body_file(folder / "a.hdf5");
+    } catch (const Error&) {
+      ++mixed;
+      EXPECT_EQ(read_body_file(folder / "replaced-001/a.hdf5").bodies.size(), 30);
+    }
+  });
+  EXPECT_GT(mixed, 0);
+  EXPECT_EQ(read_body_file(folder / "a.hdf5").bodies.size(), 40);
+  EXPECT_FALSE(std::filesystem::exists(folder / "replaced-001"));
 }
 
 // At each kernel, copy and allocation of a step in turn.

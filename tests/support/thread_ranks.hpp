@@ -34,6 +34,9 @@ class ThreadNetwork final : public Network {
       to[rank] = std::as_writable_bytes(in.subspan(rank, 1));
     }
     swap_bytes(from, to);
+    if (!at_each_exchange) return;
+    if (own_ == 0) at_each_exchange();
+    board_.barrier.arrive_and_wait();
   }
 
   void add_up(std::span<std::uint64_t> words) override {
@@ -46,6 +49,9 @@ class ThreadNetwork final : public Network {
     std::ranges::fill(words, 0);
     for (std::size_t i = 0; i < all.size(); ++i) words[i % words.size()] += all[i];
   }
+
+  /// If all ranks set it, the first calls it while the others wait.
+  std::function<void()> at_each_exchange;
 
  private:
   Board& board_;
