@@ -27,6 +27,11 @@ struct FieldRequest {
   double* work = nullptr;  ///< optional; gets what the pass cost, in pairs of bodies, which is the same at every try
 
   [[nodiscard]] bool pull() const { return quantity == Quantity::acceleration; }
+  [[nodiscard]] FieldRequest for_quantity(Quantity other) const {
+    FieldRequest changed = *this;
+    changed.quantity = other;
+    return changed;
+  }
   /// What the field's columns count in.
   [[nodiscard]] double unit() const {
     return pull() ? frame.acceleration_unit(gravity.unit()) : frame.potential_unit(gravity.unit());

@@ -21,6 +21,10 @@ class ForceTerm {
   /// Queues a pass that gives the active bodies their field, in the request's unit: added to what is there if `adds`.
   virtual void evaluate(const FieldRequest& request, bool adds) = 0;
 
+  /// For a request of all accelerations: gives the potentials too in the same pass, or else nothing and false. Runs do
+  /// not use it, as the accelerations may differ from evaluate()'s within their class.
+  virtual bool evaluate_with_depths(const FieldRequest& /*request*/) { return false; }
+
   /// Opens its own columns, and finds afresh what they keep from pass to pass.
   virtual void settle(const FieldRequest& /*request*/) {}
 

@@ -118,6 +118,17 @@ void Engine::evaluate(const FieldRequest& request) {
   }
 }
 
+void Engine::evaluate_both(const FieldRequest& request) {
+  const FieldRequest depths = request.for_quantity(Quantity::potential);
+  if (terms().size() == 1 && terms()[0]->evaluate_with_depths(request)) {
+    acceleration_unit_ = request.unit();
+    potential_unit_ = depths.unit();
+    return;
+  }
+  evaluate(request);
+  evaluate(depths);
+}
+
 void Engine::settle(const FieldRequest& request) {
   try {
     for (const std::unique_ptr<ForceTerm>& term : terms()) term->settle(request);

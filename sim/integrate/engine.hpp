@@ -35,6 +35,8 @@ class Engine {
   void settle(const FieldRequest& request);
   /// The sum of all terms.
   void evaluate(const FieldRequest& request);
+  /// The same for the accelerations and the potentials of all bodies, in one pass where a term can.
+  void evaluate_both(const FieldRequest& request);
 
   /// Before a step, which then owes nothing to earlier trees. Now and then it puts the rows in the tree's order.
   void sort_rows();

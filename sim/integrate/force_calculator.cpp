@@ -42,16 +42,17 @@ void ForceCalculator::compute(const Gravity& gravity, const ForeignArray& mass, 
   context().download(counts.data(), totals_.data(), sharers, 2 * sharers);
   if (std::ranges::min(counts) < 0) throw UsageError("a body has a negative mass or a value that is not finite");
 
-  // The same sample as fit_frame() takes.
-  std::vector<std::uint32_t> sample(std::min(count, Extent::kMostSamples));
+  // A GPU would wait milliseconds for the ranking of as large a sample as fit_frame() takes.
+  constexpr std::size_t kQuickSamples = 1021;
+  std::vector<std::uint32_t> sample(count <= Extent::kMostSamples ? count : kQuickSamples);
   for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = i * count / sample.size();
   const Extent extent(engine_.transfer().read(Vectors::positions, 1, sample));
-  FieldRequest request{.gravity = gravity,
-                       .frame = {extent.centre(),
-                                 {},
-                                 power_of_two_above(extent.radius(0.5)),
-                                 power_of_two_above(std::reduce(masses.begin(), masses.end()))},
-                       .stop = stop};
+  const FieldRequest request{.gravity = gravity,
+                             .frame = {extent.centre(),
+                                       {},
+                                       power_of_two_above(extent.radius(0.5)),
+                                       power_of_two_above(std::reduce(masses.begin(), masses.end()))},
+                             .stop = stop};
 
   // Direct sums remember which bodies have mass.
   const ForceMethod method =
@@ -60,12 +61,10 @@ void ForceCalculator::compute(const Gravity& gravity, const ForeignArray& mass, 
   if (method != method_ || method.solver == Solver::direct) engine_.use(method);
   method_ = method;
   engine_.sort_rows();
-  engine_.evaluate(request);
-  const double pull_unit = request.unit();
-  request.quantity = Quantity::potential;
-  engine_.evaluate(request);
-  context().run(kernels::give_foreign, count, store.row_of_body(), field_arguments(store), pull_unit, request.unit(),
-                position.is_wide, static_cast<float*>(accelerations), static_cast<float*>(potentials));
+  engine_.evaluate_both(request);
+  context().run(kernels::give_foreign, count, store.row_of_body(), field_arguments(store), request.unit(),
+                request.for_quantity(Quantity::potential).unit(), position.is_wide, static_cast<float*>(accelerations),
+                static_cast<float*>(potentials));
   context().wait();
 }
 

@@ -19,7 +19,7 @@ class ForceCalculator {
  public:
   ForceCalculator(const Device& device, std::size_t count, int threads = 0);
 
-  /// The results are packed, and as wide as the positions. They are what a Simulation's field() gives.
+  /// The results are packed, and as wide as the positions. They are as accurate as a Simulation's field().
   void compute(const Gravity& gravity, const ForeignArray& mass, const ForeignArray& position, void* accelerations,
                void* potentials, const std::stop_token& stop = {});
 

@@ -12,6 +12,7 @@
 #include "sim/integrate/host_diagnostics.hpp"
 #include "sim/integrate/suitability.hpp"
 #include "sim/ranks/coverage.hpp"
+#include "sim/ranks/domains.hpp"
 
 namespace virial {
 namespace {

@@ -76,7 +76,7 @@ FUNCTION void give_narrow_field(FieldView field, uint row, bool pull, Quad value
   if (!is_active(field, row)) return;
   const Quad before = field.adds ? field.narrow[row] : quad(0, 0, 0, 0);
   if (pull) {
-    field.narrow[row] = quad(before.x + value.x, before.y + value.y, before.z + value.z, 0);
+    field.narrow[row] = quad(before.x + value.x, before.y + value.y, before.z + value.z, before.w);
   } else {
     ((GLOBAL float*)(field.narrow + row))[3] = before.w + value.w;
   }

@@ -104,7 +104,7 @@ TEST_P(Meddling, AWeightlessPartResumesExactly) {
   EXPECT_TRUE(resumed.simulation().bodies() == run.simulation().bodies());
 }
 
-TEST_P(Meddling, ForcesOnArraysThatStayOnTheDeviceAreThoseOfARun) {
+TEST_P(Meddling, ForcesOnArraysThatStayOnTheDeviceKeepTheirClass) {
   if (!device().has_float64) GTEST_SKIP() << "needs float64";
   constexpr std::size_t kCount = 3000;
   ForceCalculator calculator(device(), kCount);
@@ -115,8 +115,11 @@ TEST_P(Meddling, ForcesOnArraysThatStayOnTheDeviceAreThoseOfARun) {
   const Array<double> potential(context, kCount);
   std::uint64_t seed = 0;
   for (const Solver solver : {Solver::fmm, Solver::fmm, Solver::direct}) {
-    const Bodies bodies = random_cloud(kCount, ++seed);
-    const Physics physics{{2, 0.05, {solver}}};
+    Bodies bodies = random_cloud(kCount, ++seed);
+    const bool is_awkward = seed == 2;  // with a crowd, and a sun that must not fall into its own well
+    for (std::size_t i = 0; is_awkward && i < kCount / 3; ++i) bodies.position[i] = 1e-3 * bodies.position[i];
+    if (is_awkward) bodies.mass.back() *= 1000;
+    const Physics physics{{2, is_awkward ? 1e-5 : 0.05, {solver}}};
     context.upload(mass.data(), bodies.mass.data(), kCount);
     context.upload(position.data(), bodies.position.data(), kCount);
     calculator.compute(physics.gravity, {mass.data()}, {position.data(), true, 3}, acceleration.data(),
@@ -124,9 +127,13 @@ TEST_P(Meddling, ForcesOnArraysThatStayOnTheDeviceAreThoseOfARun) {
     Field found{std::vector<Vec3>(kCount), std::vector<double>(kCount)};
     context.download(found.acceleration.data(), acceleration.data(), kCount);
     context.download(found.potential.data(), potential.data(), kCount);
+    const Field exact = exact_field(bodies, physics.gravity);
+    EXPECT_LT(percentile(acceleration_errors(found, exact), 50), 7e-4) << seed;
+    EXPECT_LT(percentile(acceleration_errors(found, exact), 99), 4e-3) << seed;
+    EXPECT_LT(potential_errors(found, exact).back(), 2e-3) << seed;
+    if (solver == Solver::fmm && device().kind != DeviceKind::cpu) continue;
     const Field expected = Simulation(bodies, physics, device()).field();
-    EXPECT_TRUE(found.acceleration == expected.acceleration && found.potential == expected.potential)
-        << name_of(solver);
+    EXPECT_TRUE(found.acceleration == expected.acceleration && found.potential == expected.potential) << seed;
   }
 }
 

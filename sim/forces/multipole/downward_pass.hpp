@@ -22,6 +22,11 @@ class DownwardPass {
   /// From an up-to-date tree to the store's field. The work is counted only if the request asks, or has a profile.
   virtual WorkCounts run(const kernels::WalkSettings& settings, const Tree::Arguments& cells,
                          const kernels::Soft* softs, const FieldRequest& request, bool adds) = 0;
+  /// As ForceTerm::evaluate_with_depths(), in open space and with one softening.
+  virtual bool run_with_depths(const kernels::WalkSettings& /*settings*/, const Tree::Arguments& /*cells*/,
+                               const FieldRequest& /*request*/) {
+    return false;
+  }
   /// The accelerations of the request's active bodies, which `loners` lists.
   virtual void run_alone(const kernels::WalkSettings& settings, const Tree::Arguments& cells,
                          const kernels::Soft* softs, const kernels::Loner* loners, const FieldRequest& request,

@@ -25,7 +25,8 @@ kernels::WalkSettings settings_for(const FieldRequest& request, const ReferenceF
           softening.floor_squared,
           kTolerances.at(static_cast<std::size_t>(accuracy)),
           angle * angle,
-          static_cast<float>(request.scale_from(frame.length)),
+          static_cast<float>(request.for_quantity(Quantity::acceleration).scale_from(frame.length)),
+          static_cast<float>(request.for_quantity(Quantity::potential).scale_from(frame.length)),
           clump_share};
 }
 
@@ -49,6 +50,12 @@ class MultipoleTerm final : public ForceTerm {
         request, [&](const ReferenceFrame& frame) { return settings_in(frame, request); }, softs_.data());
     build_tree(request);
     walk(ghosts_->for_own_bodies(request), adds);
+  }
+
+  bool evaluate_with_depths(const FieldRequest& request) override {
+    if (mesh_ || ghosts_ || store_[kSoftening] != nullptr) return false;
+    build_tree(request);
+    return pass_->run_with_depths(settings_in(tree_.frame(), request), tree_.arguments(), request);
   }
 
   [[nodiscard]] double energy_share() const override { return 0.5; }

@@ -35,13 +35,19 @@ KERNEL(make_clumps, WALK_PARAMETERS, GLOBAL Quad* centres, GLOBAL float* radii) 
   radii[clump] = alike ? square_root(radius2) : 1e18F;
 }
 
+// Constants in each kernel.
+STRUCT(Wanted) {
+  bool pull;
+  bool depth;
+};
+
 STRUCT(Targets) {
   float position[kMostPerLane][4];  // the last is for an own softening
   float sums[kMostPerLane][4];
 };
 
 // Meets the staged bodies with the first `per_lane` of a lane's targets, which must be a constant.
-FUNCTION void meet_staged(bool pull, uint per_lane, Targets* targets, LOCAL const Quad* staged,
+FUNCTION void meet_staged(Wanted wanted, uint per_lane, Targets* targets, LOCAL const Quad* staged,
                           LOCAL const float* staged_softs, uint count, uint own_start, WalkSettings settings) {
   const uint slice = lane_index() / kTargetGroups;
   UNROLL_BY(2)  // more, in all eight versions of this loop, overflows the instruction cache
@@ -52,18 +58,21 @@ FUNCTION void meet_staged(bool pull, uint per_lane, Targets* targets, LOCAL cons
     for (uint k = 0; k < kMostPerLane; ++k) {
       if (k >= per_lane) continue;
       const float* target = targets->position[k];
-      add_pair(pull, targets->sums[k], source.x - target[0], source.y - target[1], source.z - target[2], source.w,
-               j + slice == own_start + k * kTargetGroups + lane_index() % kTargetGroups,
-               softening2_of(target[3], soft, settings), settings);
+      const float gap[3] = {source.x - target[0], source.y - target[1], source.z - target[2]};
+      const bool itself = j + slice == own_start + k * kTargetGroups + lane_index() % kTargetGroups;
+      const float softening2 = softening2_of(target[3], soft, settings);
+      if (wanted.pull) add_pair(true, targets->sums[k], gap[0], gap[1], gap[2], source.w, itself, softening2, settings);
+      if (wanted.depth)
+        add_pair(false, targets->sums[k], gap[0], gap[1], gap[2], source.w, itself, softening2, settings);
     }
   }
 }
 
-FUNCTION void meet_all_targets(bool pull, uint count, Targets* targets, LOCAL const Quad* sources,
+FUNCTION void meet_all_targets(Wanted wanted, uint count, Targets* targets, LOCAL const Quad* sources,
                                LOCAL const float* staged_softs, Staged staged, WalkSettings settings) {
   const uint per_lane = (count + kTargetGroups - 1) / kTargetGroups;
 #define MEET(constant) \
-  meet_staged(pull, constant, targets, sources, staged_softs, staged.count, staged.own_start, settings)
+  meet_staged(wanted, constant, targets, sources, staged_softs, staged.count, staged.own_start, settings)
   if (!MAY_SKIP_BARRIERS && settings.is_periodic) {
     MEET(kMostPerLane);  // a driver for CPUs takes minutes to compile all eight
   } else if (per_lane <= 4) {
@@ -100,7 +109,7 @@ FUNCTION void bound_targets(const Targets* targets, float allowed_error, Soft so
   ((LOCAL float*)&scratch->box_reach)[lane] = lane < 3 ? 0.5F * (high - low) : soft.middle - soft.range;
 }
 
-FUNCTION void finish_leaf(Team team, bool pull, const Walk* walk, Clumps clumps, uint leaf, FieldView field,
+FUNCTION void finish_leaf(Team team, Wanted wanted, const Walk* walk, Clumps clumps, uint leaf, FieldView field,
                           LOCAL NearScratch* scratch, LOCAL float* staged_softs) {
   const uint lane = lane_index();
   const uint first = walk->tree.first_body[leaf];
@@ -128,11 +137,11 @@ FUNCTION void finish_leaf(Team team, bool pull, const Walk* walk, Clumps clumps,
       next = 0;
     }
     sync_team();
-    stage_leaves(team, pull, walk, clumps, next, first, &staged, scratch, staged_softs);
+    stage_leaves(team, wanted.depth, walk, clumps, next, first, &staged, scratch, staged_softs);
     sync_team();
     next += kLeavesAtOnce;
     if (staged.count <= kStagedBodies - kLeavesAtOnce * kLeafBodies && has_more(&list, next)) continue;
-    meet_all_targets(pull, count, &targets, scratch->staged, staged_softs, staged, walk->settings);
+    meet_all_targets(wanted, count, &targets, scratch->staged, staged_softs, staged, walk->settings);
     met += staged.count;
     staged.count = 0;
     staged.own_start = kStagedBodies;
@@ -161,14 +170,17 @@ FUNCTION void finish_leaf(Team team, bool pull, const Walk* walk, Clumps clumps,
       terms[2] += part.y;
       terms[3] += part.z;
     }
-    give_narrow_field(field, walk->tree.rows[first + lane], pull, field_from(terms, walk->settings));
+    const uint row = walk->tree.rows[first + lane];
+    if (wanted.pull) give_narrow_field(field, row, true, field_from(terms, walk->settings));
+    if (wanted.depth) give_narrow_field(field, row, false, field_from(terms, walk->settings));
   }
   count_work(walk, walk->counters->pairs, met * count);
 }
 
-#define NEAR_KERNEL(name, pull, own_softs, is_periodic)                                         \
+#define NEAR_KERNEL(name, pull, depth, own_softs, is_periodic)                                  \
   GROUP_KERNEL(name, kTeam, kResidentTeams, WALK_PARAMETERS, TASK_PARAMETERS, FIELD_PARAMETERS, \
                GLOBAL const Quad* centres, GLOBAL const float* radii, uint first) {             \
+    const Wanted wanted = {pull, depth};                                                        \
     const Clumps clumps = {centres, radii};                                                     \
     FORM_TEAM(team, 1);                                                                         \
     SHARED NearScratch scratch;                                                                 \
@@ -176,16 +188,17 @@ FUNCTION void finish_leaf(Team team, bool pull, const Walk* walk, Clumps clumps,
     const Walk walk = WALK_VIEW(own_softs, is_periodic);                                        \
     const FieldView field = FIELD_VIEW;                                                         \
     for (uint i = TAKE_TASK; i < tasks; i = tickets ? TAKE_TASK : i + items)                    \
-      finish_leaf(team, pull, &walk, clumps, first + i, field, &scratch, staged_softs);         \
+      finish_leaf(team, wanted, &walk, clumps, first + i, field, &scratch, staged_softs);       \
   }
 
-NEAR_KERNEL(sum_near_pulls, true, 0, 0)
-NEAR_KERNEL(sum_own_near_pulls, true, 1, 0)
-NEAR_KERNEL(sum_periodic_near_pulls, true, 0, 1)
-NEAR_KERNEL(sum_own_periodic_near_pulls, true, 1, 1)
-NEAR_KERNEL(sum_near_depths, false, 0, 0)
-NEAR_KERNEL(sum_own_near_depths, false, 1, 0)
-NEAR_KERNEL(sum_periodic_near_depths, false, 0, 1)
-NEAR_KERNEL(sum_own_periodic_near_depths, false, 1, 1)
+NEAR_KERNEL(sum_near_pulls, true, false, 0, 0)
+NEAR_KERNEL(sum_own_near_pulls, true, false, 1, 0)
+NEAR_KERNEL(sum_periodic_near_pulls, true, false, 0, 1)
+NEAR_KERNEL(sum_own_periodic_near_pulls, true, false, 1, 1)
+NEAR_KERNEL(sum_near_depths, false, true, 0, 0)
+NEAR_KERNEL(sum_own_near_depths, false, true, 1, 0)
+NEAR_KERNEL(sum_periodic_near_depths, false, true, 0, 1)
+NEAR_KERNEL(sum_own_periodic_near_depths, false, true, 1, 1)
+NEAR_KERNEL(sum_near_pulls_and_depths, true, true, 0, 0)
 
 END_SHARED

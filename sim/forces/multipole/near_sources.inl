@@ -66,7 +66,7 @@ FUNCTION float gap2_from(Quad centre, Quad box_middle, Quad box_reach, float sof
 
 // Adds the next few of the listed leaves, with a lane for each clump, and then a slice of massless bodies. The sink's
 // own bodies start at `own_first`.
-FUNCTION void stage_leaves(Team team, bool pull, const Walk* walk, Clumps clumps, uint next, uint own_first,
+FUNCTION void stage_leaves(Team team, bool wants_depth, const Walk* walk, Clumps clumps, uint next, uint own_first,
                            Staged* staged, LOCAL NearScratch* scratch, LOCAL float* staged_softs) {
   const uint lane = lane_index();
   const Span leaf = scratch->bodies[next + lane / kClumpsInLeaf];
@@ -86,7 +86,7 @@ FUNCTION void stage_leaves(Team team, bool pull, const Walk* walk, Clumps clumps
   }
 
   const Quad reach = scratch->box_reach;
-  const bool is_own = !pull && leaf.first == own_first;  // no body may fall into its own well
+  const bool is_own = wants_depth && leaf.first == own_first;  // no body may fall into its own well
   const Quad middle = scratch->box_middle;
   const float softening2 = softening2_of(fmax(reach.w, 0.0F), softs[0], walk->settings);
   const bool merges =
@@ -103,7 +103,7 @@ FUNCTION void stage_leaves(Team team, bool pull, const Walk* walk, Clumps clumps
     scratch->staged[end - given + k] = points[k];
     if (walk->settings.own_softs) staged_softs[end - given + k] = softs[k];
   }
-  if (!pull) {
+  if (wants_depth) {
     const uint found = team_or(team, is_own && skipped == 0 && size > 0 ? end - given + 1 : 0);
     if (found > 0) staged->own_start = found - 1;
   }

@@ -28,31 +28,20 @@ class TeamPass final : public DownwardPass {
                                         kernels::sum_periodic_near_pulls, kernels::sum_own_periodic_near_pulls)
                            : version_of(kernels::sum_near_depths, kernels::sum_own_near_depths,
                                         kernels::sum_periodic_near_depths, kernels::sum_own_periodic_near_depths);
-    counting_ = request.profile != nullptr || request.work != nullptr;
-    const unsigned crowded_leaves = walk_planes(request.stop).crowded_leaves;
-    context_.end_phase(request.profile, "far field");
-    make_clumps();
-    context_.in_slices(
-        tree_.planes().size(0), teams_in_slice(), request.stop, [&](std::uint64_t first, unsigned count) {
-          // Starting a team leaves its place idle for a while, so each takes several leaves if it can.
-          const unsigned teams = has_queues(count)   ? kernels::kResidentTeams * context_.units()
-                                 : are_plenty(count) ? count / 4
-                                                     : count;
-          context_.run(near, teams, arguments(), offer_tasks(count), field_arguments(store_, request.active, adds),
-                       clump_centres_, clump_radii_, first);
-        });
-    context_.end_phase(request.profile, "near field");
-    context_.in_slices(crowded_leaves, teams_in_slice() / kernels::kLeafBodies, request.stop,
-                       [&](std::uint64_t first, unsigned count) {
-                         context_.run(settings.is_periodic != 0 ? kernels::walk_periodic_crowds : kernels::walk_crowds,
-                                      count * kernels::kLeafBodies, arguments(),
-                                      field_arguments(store_, request.active, true), first, request.pull());
-                       });
-    context_.end_phase(request.profile, "lone walks");
+    pass_down(near, {request.pull()}, request, adds);
     if (!counting_) return {};
     const kernels::WalkCounters counted = context_.download(counters_.data());
     return {std::bit_cast<std::uint64_t>(counted.pairs), std::bit_cast<std::uint64_t>(counted.expansions),
             std::bit_cast<std::uint64_t>(counted.lone_walks)};
+  }
+
+  bool run_with_depths(const kernels::WalkSettings& settings, const Tree::Arguments& cells,
+                       const FieldRequest& request) override {
+    cells_ = cells;
+    softs_ = nullptr;
+    settings_ = settings;
+    pass_down(kernels::sum_near_pulls_and_depths, {true, false}, request, false);
+    return true;
   }
 
   void run_alone(const kernels::WalkSettings& settings, const Tree::Arguments& cells, const kernels::Soft* softs,
@@ -97,6 +86,34 @@ class TeamPass final : public DownwardPass {
 
   /// A few milliseconds' worth.
   [[nodiscard]] unsigned teams_in_slice() const { return 4096 * context_.units(); }
+
+  /// `pulls` lists what `near` gives: true for the pull, and false for the depth.
+  void pass_down(const auto& near, std::initializer_list<bool> pulls, const FieldRequest& request, bool adds) {
+    counting_ = request.profile != nullptr || request.work != nullptr;
+    const unsigned crowded_leaves = walk_planes(request.stop).crowded_leaves;
+    context_.end_phase(request.profile, "far field");
+    make_clumps();
+    context_.in_slices(
+        tree_.planes().size(0), teams_in_slice(), request.stop, [&](std::uint64_t first, unsigned count) {
+          // Starting a team leaves its place idle for a while, so each takes several leaves if it can.
+          const unsigned teams = has_queues(count)   ? kernels::kResidentTeams * context_.units()
+                                 : are_plenty(count) ? count / 4
+                                                     : count;
+          context_.run(near, teams, arguments(), offer_tasks(count), field_arguments(store_, request.active, adds),
+                       clump_centres_, clump_radii_, first);
+        });
+    context_.end_phase(request.profile, "near field");
+    for (const bool pull : pulls) {
+      context_.in_slices(crowded_leaves, teams_in_slice() / kernels::kLeafBodies, request.stop,
+                         [&](std::uint64_t first, unsigned count) {
+                           context_.run(
+                               settings_.is_periodic != 0 ? kernels::walk_periodic_crowds : kernels::walk_crowds,
+                               count * kernels::kLeafBodies, arguments(), field_arguments(store_, request.active, true),
+                               first, pull);
+                         });
+    }
+    context_.end_phase(request.profile, "lone walks");
+  }
 
   void walk_plane(unsigned plane, const std::stop_token& stop) {
     const Planes& planes = tree_.planes();

@@ -20,10 +20,11 @@ STRUCT(WalkSettings) {
   float floor2;
   float tolerance;      // one interaction's estimated error, as a share of the sink's acceleration
   float widest_angle2;  // of the sum of the radii over the distance; the series diverges at 1
-  float scale;          // from the tree's units to the field's
-  float clump_share;    // of the allowed error, for a clump that is taken whole
-  uint own_softs;       // whether each body has its own softening; a constant in each kernel
-  uint is_periodic;     // such a constant too. The rest is for a periodic box.
+  float scale;          // from the tree's units to the field's, for a pull
+  float depth_scale;
+  float clump_share;  // of the allowed error, for a clump that is taken whole
+  uint own_softs;     // whether each body has its own softening; a constant in each kernel
+  uint is_periodic;   // such a constant too. The rest is for a periodic box.
   float box;
   float per_box;
   float per_cutoff;
@@ -134,7 +135,7 @@ FUNCTION int judge(int kind, const Sink* sink, float distance2, float radius, fl
 // The first four terms of an expansion are a depth and a pull.
 FUNCTION Quad field_from(const float* terms, WalkSettings settings) {
   return quad(settings.scale * terms[1], settings.scale * terms[2], settings.scale * terms[3],
-              settings.scale * terms[0]);
+              settings.depth_scale * terms[0]);
 }
 
 END_SHARED
