@@ -95,7 +95,9 @@ class DeviceForces {
         (place.device_type != kDLCUDA && place.device_type != kDLCPU))
       throw UsageError("mass and position must both be on one CUDA device, or both on the host");
     const std::string id = place.device_type == kDLCUDA ? fmt::format("cuda:{}", place.device_id) : "cpu";
-    const RunSpec spec = app::read_request(std::move(words)).spec;
+    if (words != words_) spec_ = app::read_request(words).spec;  // which takes a millisecond
+    words_ = std::move(words);
+    const RunSpec& spec = spec_;
     if (spec != RunSpec{.source = spec.source, .physics = spec.physics, .device = spec.device} ||
         (spec.device != "auto" && !id.starts_with(spec.device)))
       throw UsageError(
@@ -123,6 +125,8 @@ class DeviceForces {
 
  private:
   std::shared_ptr<Workshop> workshop_;
+  Words words_;
+  RunSpec spec_;
   bool busy_ = false;
 };
 

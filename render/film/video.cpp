@@ -74,7 +74,7 @@ Video::Video(const std::filesystem::path& path, FilmKind kind, const PictureForm
              const Immersion& immersion)
     : film_(path), kind_(kind), format_(format), fps_(fps), immersion_(immersion) {
   const auto beside = [&](const char* part) { return path.parent_path() / (part + path.filename().string()); };
-  if (kind == FilmKind::gif || (immersion.needs_tags() && kind != FilmKind::prores)) frames_.emplace(beside("frames-"));
+  if (kind == FilmKind::gif || (immersion.needs_tags() && kind == FilmKind::webm)) frames_.emplace(beside("frames-"));
   if (kind == FilmKind::gif) gif_palette_.emplace(beside("palette-"));
   const PictureFormat small{{64, 64}, format.deep};
   Ffmpeg trial(arguments_for(small.size, true));
@@ -110,6 +110,7 @@ void Video::make_gif() {
       .finish();
 }
 
+// A WebM is encoded as an MP4, whose tags ffmpeg then copies. Copying to another MP4 would lose the stereo mode in 7.1.
 void Video::make_tagged() {
   tag_immersion((frames_ ? *frames_ : film_).draft(), immersion_);
   if (!frames_) return;

@@ -120,7 +120,9 @@ void Engine::evaluate(const FieldRequest& request) {
 
 void Engine::evaluate_both(const FieldRequest& request) {
   const FieldRequest depths = request.for_quantity(Quantity::potential);
-  if (terms().size() == 1 && terms()[0]->evaluate_with_depths(request)) {
+  const auto acts = [&](const std::unique_ptr<ForceTerm>& term) { return term->acts(request.gravity); };
+  if (std::ranges::count_if(terms(), acts) == 1 &&
+      (*std::ranges::find_if(terms(), acts))->evaluate_with_depths(request)) {
     acceleration_unit_ = request.unit();
     potential_unit_ = depths.unit();
     return;

@@ -1,12 +1,13 @@
 #include "sim/integrate/force_calculator.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <bit>
 
 #include "common/errors.hpp"
 #include "sim/core/extent.hpp"
 #include "sim/devices.hpp"
 #include "sim/integrate/foreign_kernels_float64.inl"
+#include "sim/integrate/step_kernels.inl"
 #include "sim/integrate/suitability.hpp"
 
 namespace virial {
@@ -30,37 +31,33 @@ void ForceCalculator::compute(const Gravity& gravity, const ForeignArray& mass, 
     throw UsageError("device arrays take plain gravity with one softening");
   Store& store = engine_.store();
   const std::size_t count = store.size();
-  const std::size_t sharers = std::clamp<std::size_t>(count / 64, 1, context().device().is_gpu ? 1U << 16U : 256);
-  totals_.fit(context(), 3 * sharers);
+  const std::size_t sharers =
+      std::bit_floor(std::clamp<std::size_t>(count / 16, 1, context().device().is_gpu ? 1U << 20U : 256));
+  totals_.fit(context(), 2 * sharers);
   engine_.note_moves();
   context().run(kernels::take_foreign, {sharers, 1}, store.size(), static_cast<const float*>(mass.data), mass.is_wide,
                 mass.row_stride, static_cast<const float*>(position.data), position.is_wide, position.row_stride,
                 position.column_stride, store.row_of_body(), store[kPositionAndMass], totals_);
-  std::vector<double> masses(sharers);
-  std::vector<float> counts(sharers);
-  context().download(masses.data(), reinterpret_cast<const double*>(totals_.data()), sharers);
-  context().download(counts.data(), totals_.data(), sharers, 2 * sharers);
-  if (std::ranges::min(counts) < 0) throw UsageError("a body has a negative mass or a value that is not finite");
+  for (std::size_t half = sharers / 2; half > 0; half /= 2) context().run(kernels::fold_totals, 2 * half, totals_);
+  const double total_mass = context().download(totals_.data(), 0);
+  const double massive = context().download(totals_.data(), 1);
+  if (massive < 0) throw UsageError("a body has a negative mass or a value that is not finite");
 
   // A GPU would wait milliseconds for the ranking of as large a sample as fit_frame() takes.
   constexpr std::size_t kQuickSamples = 1021;
   std::vector<std::uint32_t> sample(count <= Extent::kMostSamples ? count : kQuickSamples);
   for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = i * count / sample.size();
   const Extent extent(engine_.transfer().read(Vectors::positions, 1, sample));
-  const FieldRequest request{.gravity = gravity,
-                             .frame = {extent.centre(),
-                                       {},
-                                       power_of_two_above(extent.radius(0.5)),
-                                       power_of_two_above(std::reduce(masses.begin(), masses.end()))},
-                             .stop = stop};
+  const FieldRequest request{
+      .gravity = gravity,
+      .frame = {extent.centre(), {}, power_of_two_above(extent.radius(0.5)), power_of_two_above(total_mass)},
+      .stop = stop};
 
   // Direct sums remember which bodies have mass.
   const ForceMethod method =
-      choose_solver(gravity.method, context().device(), count,
-                    static_cast<std::size_t>(std::accumulate(counts.begin(), counts.end(), 0.0)));
+      choose_solver(gravity.method, context().device(), count, static_cast<std::size_t>(massive));
   if (method != method_ || method.solver == Solver::direct) engine_.use(method);
   method_ = method;
-  engine_.sort_rows();
   engine_.evaluate_both(request);
   context().run(kernels::give_foreign, count, store.row_of_body(), field_arguments(store), request.unit(),
                 request.for_quantity(Quantity::potential).unit(), position.is_wide, static_cast<float*>(accelerations),

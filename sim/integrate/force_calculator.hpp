@@ -28,7 +28,7 @@ class ForceCalculator {
  private:
   Engine engine_;
   std::optional<ForceMethod> method_;
-  Array<float> totals_;
+  Array<double> totals_;
 };
 
 }  // namespace virial

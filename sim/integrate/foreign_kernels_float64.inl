@@ -14,25 +14,27 @@ FUNCTION double foreign_value(GLOBAL const float* values, uint is_wide, long ind
 // Each item takes a share of the bodies, and leaves their mass and how many have any. That is negative if one is bad.
 KERNEL(take_foreign, uint count, GLOBAL const float* masses, uint wide_masses, long mass_stride,
        GLOBAL const float* positions, uint wide_positions, long body_stride, long axis_stride,
-       GLOBAL const uint* row_of_body, GLOBAL Body* bodies, GLOBAL float* totals) {
+       GLOBAL const uint* row_of_body, GLOBAL Body* bodies, GLOBAL Wide* totals) {
   TAKE_ITEM(sharer);
   double mass = 0;
-  float massive = 0;
+  double massive = 0;
   for (uint i = sharer; i < count; i += items) {
     const double own = foreign_value(masses, wide_masses, i * mass_stride);
-    GLOBAL double* row = (GLOBAL double*)(bodies + row_of_body[i]);
+    Body body;
     bool is_sound = own >= 0 && own < 1e300;
+    UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const double place = foreign_value(positions, wide_positions, i * body_stride + axis * axis_stride);
       is_sound = is_sound && place > -1e300 && place < 1e300;
-      row[axis] = place;
+      body.position[axis] = place;
     }
-    row[3] = own;
+    body.mass = own;
+    bodies[row_of_body[i]] = body;
     mass += own;
-    massive += !is_sound ? -1e9F : own > 0 ? 1.0F : 0.0F;
+    massive += !is_sound ? -1e10 : own > 0 ? 1 : 0;
   }
-  ((GLOBAL double*)totals)[sharer] = mass;
-  totals[2 * items + sharer] = massive;
+  totals[2 * sharer] = mass;
+  totals[2 * sharer + 1] = massive;
 }
 
 KERNEL(give_foreign, GLOBAL const uint* row_of_body, FIELD_PARAMETERS, Wide pull_unit, Wide well_unit, uint is_wide,

@@ -4,6 +4,8 @@
 
 #include "app/view/camera_path.hpp"
 #include "common/errors.hpp"
+#include "sim/compute/context.hpp"
+#include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/scene_file.hpp"
 #include "tests/support/program.hpp"
@@ -164,9 +166,11 @@ physics = { dt = 0.25, gravity = 0 }
 component = [{ model = "body", velocity = [1, 0, 0] }]
 comparison = { key = "component.velocity", value = [0, 2, 0] })");
   LiveRun& run = start({.source = scene});
+  const std::unique_ptr<Context> writer =
+      make_context(device().kind == DeviceKind::cuda ? device() : find_device("cpu"), 1);
+  const Array<float> vertices(*writer, 6);
   const auto twin = [&] {
-    std::array<float, 6> vertices{};
-    return run.capture(vertices.data(), false, {}, 0, &vertices[3]).twin->markers.at(0).position;
+    return run.capture(vertices.data(), false, {}, 0, vertices.data() + 3).twin->markers.at(0).position;
   };
   step(2);
   run.keep_checkpoint();

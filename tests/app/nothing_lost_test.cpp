@@ -43,7 +43,7 @@ TEST_F(NothingLost, NohupStillIgnoresAHangUp) {
 }
 
 TEST_F(NothingLost, EndingRecordAndItsEncoderTogetherLeavesTheFilmAndTheState) {
-  if (in_shell("command -v ffprobe").status != 0) GTEST_SKIP() << "needs ffmpeg";
+  if (!has_program("ffprobe")) GTEST_SKIP() << "needs ffmpeg";
   const Outcome outcome = in_shell(R"(
       "$0" record figure-eight -o a.mp4 --size 160x90 --frames 1000000 --snapshot a.csv &
       until [[ $(stat -c %s .a.mp4.*.part 2>/dev/null) -gt 20000 ]] || ! kill -0 $!; do sleep 0.05; done

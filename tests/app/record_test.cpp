@@ -50,7 +50,7 @@ class Record : public testing::Test {
 class Video : public Record {
  protected:
   void SetUp() override {
-    if (in_shell("command -v ffmpeg ffprobe").status != 0) GTEST_SKIP() << "needs ffmpeg";
+    if (!has_program("ffprobe")) GTEST_SKIP() << "needs ffmpeg";
   }
 
   static nlohmann::json probe(const std::string& path) {

@@ -100,6 +100,7 @@ TEST_F(Teaching, AnEvenSkyHasNoSeamAtTheWrapTheSidesOrThePoles) {
 }
 
 TEST_F(Teaching, PlayersAreToldOfStereoAndSpheres) {
+  if (!has_program("ffprobe")) GTEST_SKIP() << "needs ffmpeg";
   for (const char* name : {"film.mp4", "film.webm", "film.mov"}) {
     ASSERT_EQ(
         record(kStill + clump_at({}), {"--360", "--stereo", "top-bottom", "--size", "128x128", "--frames", "2"}, name)
@@ -154,6 +155,7 @@ TEST_F(Teaching, TextNeverCoversOtherTextNorLeavesThePicture) {
 }
 
 TEST_F(Teaching, LettersComeFromTheSystemsFontsOrAreWarnedOf) {
+  if (!has_program("fc-list")) GTEST_SKIP() << "needs Fontconfig's programs";
   const std::string scene = kStill + clump_at({0, 0, 9});
   EXPECT_THAT(record(scene, {"--size", "200x100", "--title", "\U0010FFFD"}).err,
               HasSubstr("no font here has U+10FFFD"));

@@ -120,6 +120,8 @@ TEST_P(Meddling, ForcesOnArraysThatStayOnTheDeviceKeepTheirClass) {
     for (std::size_t i = 0; is_awkward && i < kCount / 3; ++i) bodies.position[i] = 1e-3 * bodies.position[i];
     if (is_awkward) bodies.mass.back() *= 1000;
     const Physics physics{{2, is_awkward ? 1e-5 : 0.05, {solver}}};
+    int near_passes = 0;
+    context.observer = [&](std::string_view name) { near_passes += name == "make_clumps" ? 1 : 0; };
     context.upload(mass.data(), bodies.mass.data(), kCount);
     context.upload(position.data(), bodies.position.data(), kCount);
     calculator.compute(physics.gravity, {mass.data()}, {position.data(), true, 3}, acceleration.data(),
@@ -131,7 +133,10 @@ TEST_P(Meddling, ForcesOnArraysThatStayOnTheDeviceKeepTheirClass) {
     EXPECT_LT(percentile(acceleration_errors(found, exact), 50), 7e-4) << seed;
     EXPECT_LT(percentile(acceleration_errors(found, exact), 99), 4e-3) << seed;
     EXPECT_LT(potential_errors(found, exact).back(), 2e-3) << seed;
-    if (solver == Solver::fmm && device().kind != DeviceKind::cpu) continue;
+    context.observer = {};
+    const bool is_fused = solver == Solver::fmm && device().kind != DeviceKind::cpu;
+    EXPECT_EQ(near_passes, is_fused ? 1 : 0);
+    if (is_fused) continue;
     const Field expected = Simulation(bodies, physics, device()).field();
     EXPECT_TRUE(found.acceleration == expected.acceleration && found.potential == expected.potential) << seed;
   }

@@ -20,6 +20,7 @@ Bodies whole_of(const Bodies& share) { return gather_evenly(share, share.whole_s
 class OnRanks : public OnEveryDevice {
  protected:
   Field field_of(const Bodies& bodies, const Physics& physics, unsigned count) {
+    if (device().kind == DeviceKind::opencl) count = std::min(count, 3U);  // each rank loads the kernels for a second
     return on_ranks(count, [&](const Ranks& ranks) {
       Simulation simulation(keep_share(bodies, ranks), physics, device(), 1);
       Bodies carrier = simulation.bodies();
@@ -49,7 +50,7 @@ class OnRanks : public OnEveryDevice {
 };
 
 TEST_P(OnRanks, ForcesKeepTheirClass) {
-  if (is_slow()) return expect_default_class(plummer_sphere(6'000), multipole(1e-4), 3);
+  if (device().kind == DeviceKind::opencl) return expect_default_class(plummer_sphere(6'000), multipole(1e-4), 3);
   constexpr std::size_t kStride = 15;
   for (const Distribution& distribution : kDistributions) {
     const Bodies bodies = distribution.make(24'000);

@@ -74,6 +74,8 @@ Outcome run_program(const std::vector<std::string>& command) {
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out), read_file(err)};
 }
 
+bool has_program(const std::string& name) { return run_program({"sh", "-c", "command -v \"$0\"", name}).status == 0; }
+
 std::string python_path() {
   const char* conda = std::getenv("CONDA_PREFIX");
   return std::string(conda != nullptr ? conda : "/usr") + "/bin/python3";

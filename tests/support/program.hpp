@@ -38,6 +38,7 @@ struct Outcome {
 };
 
 Outcome run_program(const std::vector<std::string>& command);
+bool has_program(const std::string& name);
 /// The one that has h5py and yt, if any does.
 std::string python_path();
 std::string virial_path();

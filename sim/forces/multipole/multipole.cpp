@@ -46,10 +46,12 @@ class MultipoleTerm final : public ForceTerm {
     build_tree(request);
     if (mesh_) add_long_range(request, std::exchange(adds, true));
     if (!ghosts_) return walk(request, adds);
+    time_the_wait(request.profile);
     const Ghosts::Visit visit = ghosts_->invite_needed(
         request, [&](const ReferenceFrame& frame) { return settings_in(frame, request); }, softs_.data());
     build_tree(request);
     walk(ghosts_->for_own_bodies(request), adds);
+    time_the_wait(request.profile);
   }
 
   bool evaluate_with_depths(const FieldRequest& request) override {
@@ -61,6 +63,12 @@ class MultipoleTerm final : public ForceTerm {
   [[nodiscard]] double energy_share() const override { return 0.5; }
 
  private:
+  void time_the_wait(Profile* profile) const {
+    if (profile == nullptr) return;
+    store_.ranks().meet();
+    profile->end_phase("waiting for ranks");
+  }
+
   void build_tree(const FieldRequest& request) {
     if (store_.size() == 0) return;
     tree_.keep_up(request);

@@ -73,7 +73,7 @@ TEST_P(WindowFiles, ARecordingSurvivesAResizeAndANewCount) {
 }
 
 TEST_P(WindowFiles, ClosingLeavesAPlayableFilm) {
-  if (run_program({"sh", "-c", "command -v ffprobe"}).status != 0) GTEST_SKIP() << "needs ffmpeg";
+  if (!has_program("ffprobe")) GTEST_SKIP() << "needs ffmpeg";
   open({.source = "figure-eight"}, false);
   xdotool({"key", "r"});
   wait_until([&](auto&) { return ui().recorder.seconds() > 0.1; });
