@@ -207,9 +207,10 @@ FUNCTION void add_pair(bool pull, float* sums, float dx, float dy, float dz, flo
                dz);
   } else if (pull) {
     add_pull(sums + 1, dx, dy, dz, mass, softening2);
-  } else if (!itself) {
-    sums[0] += settings.is_periodic ? mass * cut_inverse(distance2, settings.floor2, settings.per_cutoff, 1.0F)
-                                    : well_depth(dx, dy, dz, mass, softening2, settings.floor2);
+  } else {
+    const float depth = settings.is_periodic ? cut_inverse(distance2, settings.floor2, settings.per_cutoff, 1.0F)
+                                             : well_depth(dx, dy, dz, 1.0F, softening2, settings.floor2);
+    sums[0] = mul_add(mass, itself ? 0 : depth, sums[0]);
   }
 }
 
