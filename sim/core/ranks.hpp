@@ -67,13 +67,13 @@ struct Ranks {
   }
   [[nodiscard]] Stretch own_stretch(std::size_t things) const { return stretch_of(things, own); }
 
-  /// Sends a list to each rank. Returns what came, in the order of the ranks.
+  /// Sends a list to each rank. Returns what came, in the order of the ranks, in the memory of `room`.
   template <class T>
-  [[nodiscard]] std::vector<T> exchange(const std::vector<std::vector<T>>& to_each) const {
+  [[nodiscard]] std::vector<T> exchange(const std::vector<std::vector<T>>& to_each, std::vector<T> room = {}) const {
     std::vector<std::span<const std::byte>> out;
     out.reserve(count);
     for (const std::vector<T>& list : to_each) out.push_back(std::as_bytes(std::span(list)));
-    return deliver<T>(out);
+    return deliver(out, std::move(room));
   }
   /// The same with one list for all.
   template <class T>
@@ -112,9 +112,9 @@ struct Ranks {
 
  private:
   template <class T>
-  [[nodiscard]] std::vector<T> deliver(std::span<const std::span<const std::byte>> out) const {
+  [[nodiscard]] std::vector<T> deliver(std::span<const std::span<const std::byte>> out,
+                                       std::vector<T> arrivals = {}) const {
     static_assert(std::is_trivially_copyable_v<T>);
-    std::vector<T> arrivals;
     carry(out, [&](std::size_t bytes) {
       arrivals.resize(bytes / sizeof(T));
       return std::as_writable_bytes(std::span(arrivals));

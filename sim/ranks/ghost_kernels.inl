@@ -9,10 +9,10 @@ BEGIN_SHARED
 CONSTANT(kMostTakers, 64);
 CONSTANT(kGhostsOfCell, 6);
 
-FUNCTION void find_centre_of(float* centre, Cell cell, float middle) {
-  centre[0] = (cell.centre.x - middle) + cell.rest.x;
-  centre[1] = (cell.centre.y - middle) + cell.rest.y;
-  centre[2] = (cell.centre.z - middle) + cell.rest.z;
+FUNCTION void find_centre_of(float* centre, Cell cell, Middle middle) {
+  centre[0] = (cell.centre.x - middle.centre) + (cell.rest.x - middle.rest);
+  centre[1] = (cell.centre.y - middle.centre) + (cell.rest.y - middle.rest);
+  centre[2] = (cell.centre.z - middle.centre) + (cell.rest.z - middle.rest);
 }
 
 FUNCTION void enclose(Region* region, const float* low, const float* high) {
@@ -23,7 +23,7 @@ FUNCTION void enclose(Region* region, const float* low, const float* high) {
 }
 
 // Needs the plane below.
-KERNEL(bound_cells, TREE_PARAMETERS, uint first, float middle, GLOBAL Region* regions) {
+KERNEL(bound_cells, TREE_PARAMETERS, uint first, Middle middle, GLOBAL Region* regions) {
   TAKE_ITEM(i);
   const TreeView tree = TREE_VIEW;
   const uint cell = first + i;
@@ -73,7 +73,7 @@ STRUCT(Offer) {
   Soft soft;
 };
 
-FUNCTION Offer offer_of(const TreeView* tree, uint number, float middle, Soft soft) {
+FUNCTION Offer offer_of(const TreeView* tree, uint number, Middle middle, Soft soft) {
   const Cell cell = tree->cells[number];
   Offer offer = {{0, 0, 0}, cell.rest.w, 0, 0, 0, soft};
   find_centre_of(offer.centre, cell, middle);
@@ -130,7 +130,7 @@ FUNCTION bool suffices_for_rank(GLOBAL const Region* regions, uint count, const 
 }
 
 // Needs the plane above. `starts` says where each taker's regions begin.
-KERNEL(choose_ghosts, TREE_PARAMETERS, uint first, float middle, WalkSettings settings, GLOBAL const Soft* softs,
+KERNEL(choose_ghosts, TREE_PARAMETERS, uint first, Middle middle, WalkSettings settings, GLOBAL const Soft* softs,
        GLOBAL const Region* regions, GLOBAL const uint* starts, ulong all, GLOBAL Takers* takers) {
   TAKE_ITEM(i);
   const TreeView tree = TREE_VIEW;

@@ -21,7 +21,7 @@ Region rescaled(Region region, float factor) {
   return region;
 }
 
-Cell rescaled(const Cell& cell, float middle, float factor) {
+Cell rescaled(const Cell& cell, kernels::Middle middle, float factor) {
   std::array<float, 3> centre{};
   find_centre_of(centre.data(), cell, middle);
   return {{factor * centre[0], factor * centre[1], factor * centre[2], factor * cell.centre.w}, {0, 0, 0, cell.rest.w}};
@@ -41,12 +41,6 @@ float allowed_error_in(std::span<const Cell> cells, unsigned own, const kernels:
   return kernels::allowed_error_of(guess.data(), far_field.data(), settings.tolerance) + settings.least_error;
 }
 
-/// They keep their memory.
-void empty(auto& lists, unsigned count) {
-  lists.resize(count);
-  for (auto& list : lists) list.clear();
-}
-
 /// Appends a binary tree over them, and returns its root.
 Region add_nested(std::span<const Region> boxes, std::vector<Region>& nested) {
   const std::size_t place = nested.size();
@@ -63,8 +57,10 @@ Region add_nested(std::span<const Region> boxes, std::vector<Region>& nested) {
 
 }  // namespace
 
-float Ghosts::middle(const FieldRequest& request) const {
-  return static_cast<float>(tree_.frame().to_local(request.frame.origin).x);
+kernels::Middle Ghosts::middle(const FieldRequest& request) const {
+  const double place = tree_.frame().to_local(request.frame.origin).x;
+  const auto centre = static_cast<float>(place);
+  return {centre, static_cast<float>(place - centre)};
 }
 
 std::vector<Region> Ghosts::describe_domain(const FieldRequest& request, const kernels::WalkSettings& settings) {
@@ -161,9 +157,10 @@ Ghosts::Visit Ghosts::invite_needed(const FieldRequest& request, const SettingsI
       });
   context_.end_phase(request.profile, "regions");
 
-  empty(parcels_.bodies, ranks.count);
-  empty(parcels_.softenings, ranks.count);
-  empty(parcels_.starts, ranks.count);
+  if (own.empty()) parcels_ = {};  // otherwise each is written over, which spares clearing their memory
+  parcels_.bodies.resize(ranks.count);
+  parcels_.softenings.resize(ranks.count);
+  parcels_.starts.resize(ranks.count);
   for (Region& region : regions)
     region = rescaled(region, static_cast<float>(request.frame.length / tree_.frame().length));
   regions_.fit(context_, regions.size());
@@ -197,18 +194,18 @@ Ghosts::Visit Ghosts::invite_all(const FieldRequest& request) {
 }
 
 Ghosts::Visit Ghosts::receive(const FieldRequest& request) {
-  const std::vector<kernels::Body> bodies = store_.ranks().exchange(parcels_.bodies);
+  arrivals_ = store_.ranks().exchange(parcels_.bodies, std::move(arrivals_));
   const std::vector<double> softenings =
       store_[kSoftening] != nullptr ? store_.ranks().exchange(parcels_.softenings) : std::vector<double>();
   own_ = store_.size();
   Visit visit(this);
-  store_.extend(bodies.size(), {kPositionAndMass.name, kSoftening.name});
-  context_.upload(store_[kPositionAndMass], bodies.data(), bodies.size(), own_);
+  store_.extend(arrivals_.size(), {kPositionAndMass.name, kSoftening.name});
+  context_.upload(store_[kPositionAndMass], arrivals_.data(), arrivals_.size(), own_);
   context_.upload(store_[kSoftening], softenings.data(), softenings.size(), own_);
   active_.fit(context_, store_.size());
   context_.run(kernels::flag_first_rows, store_.size(), own_, active_);
   context_.end_phase(request.profile, "ghosts");
-  if (request.profile != nullptr) request.profile->count("ghosts", static_cast<double>(bodies.size()));
+  if (request.profile != nullptr) request.profile->count("ghosts", static_cast<double>(arrivals_.size()));
   return visit;
 }
 

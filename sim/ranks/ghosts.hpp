@@ -47,7 +47,7 @@ class Ghosts {
   Visit receive(const FieldRequest& request);
   void dismiss();
   /// The frame's origin among the tree's coordinates.
-  [[nodiscard]] float middle(const FieldRequest& request) const;
+  [[nodiscard]] kernels::Middle middle(const FieldRequest& request) const;
 
   Store& store_;
   Tree& tree_;
@@ -64,6 +64,7 @@ class Ghosts {
   Array<unsigned> active_;
 
   Parcels parcels_;
+  std::vector<kernels::Body> arrivals_;
 };
 
 }  // namespace virial

@@ -19,4 +19,10 @@ STRUCT(Takers) {
   ulong opened;  // that need its children, or its bodies
 };
 
+// A coordinate of the tree, in two parts like a cell's.
+STRUCT(Middle) {
+  float centre;
+  float rest;
+};
+
 END_SHARED

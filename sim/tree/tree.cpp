@@ -120,7 +120,7 @@ void Tree::find_frame(const FieldRequest& request) {
   if (store_.ranks().are_several()) {
     const Vec3 low = outer.origin - frame_.origin;
     side = std::max(side, power_of_two_above(3.001 * std::max({low.x, low.y, low.z, reach})));
-    const double before = side * static_cast<float>(share_before_origin(side));
+    const double before = side * share_before_origin(side);
     frame_.origin = outer.origin - Vec3{before, before, before};
   }
   frame_.length = std::ldexp(side, -kernels::kSpanBits);

@@ -161,6 +161,23 @@ TEST(Ranks, MakeTheScenesThatOneProcessMakes) {
   }
 }
 
+// A rank's tree spans its escapers too. Were its cells a hair out of line with the borders, those that got a sliver of
+// bodies would be vast, and ask for all that the others have in them.
+TEST(Ranks, EscapersDoNotMakeThemSendMore) {
+  const auto ghosts_with = [](double distance) {
+    Bodies bodies = plummer_sphere(150'000);
+    bodies.add(0, {-distance, -distance, -distance}, {});
+    bodies.add(0, {distance, distance, distance}, {});
+    return on_ranks(2, [&](const Ranks& ranks) {
+      Simulation run(keep_share(bodies, ranks), multipole(1e-4), find_device("cpu"), 1);
+      Profile profile;
+      run.step({}, &profile);
+      return ranks.reduce(std::ranges::find(profile.counts(), "ghosts", &Profile::Totals::value_type::first)->second);
+    });
+  };
+  EXPECT_NEAR(ghosts_with(2000) / ghosts_with(30), 1, 0.02);
+}
+
 // What is on the disk at an exchange is what a kill would leave there.
 TEST(Ranks, SavingOverEarlierPartsNeverLeavesNoWholeSnapshot) {
   const TemporaryFolder folder;
