@@ -134,3 +134,9 @@ if(VIRIAL_WITH_CUDA)
 else()
   target_sources(virial_sim PRIVATE compute/cuda/without_cuda.cpp)
 endif()
+
+# Clang takes over ten minutes to instrument the walk, which no reader reaches.
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  set_source_files_properties(forces/multipole/cpu_walk.cpp PROPERTIES
+    COMPILE_OPTIONS -fno-sanitize=all SKIP_PRECOMPILE_HEADERS ON)
+endif()
