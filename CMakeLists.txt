@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Virial VERSION 1.1.0 DESCRIPTION "Interactive gravitational N-body simulator" LANGUAGES C CXX)
+project(Virial VERSION 2.0.0 DESCRIPTION "Interactive gravitational N-body simulator" LANGUAGES C CXX)
 
 option(VIRIAL_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(VIRIAL_EVERY_GPU "Machine code for all current NVIDIA generations, not just the GPUs present" OFF)

@@ -51,3 +51,4 @@ dependencies:
   - pocl-cpu
   - h5py
   - yt
+  - astropy-base

@@ -15,6 +15,7 @@ add_library(virial_app STATIC
   commands/forces.cpp
   commands/interrupt.cpp
   commands/keep_inputs.cpp
+  commands/log_file.cpp
   commands/open_window.cpp
   commands/progress_bar.cpp
   commands/record.cpp

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 
 #include "app/commands/commands.hpp"
@@ -137,9 +138,9 @@ class CommandLine {
              command.add_option("--device", spec_.device, "Where to compute (default auto)")
                  ->type_name("auto|cpu|cuda[:I]|opencl[:I]"),
              add_choice(command, "--solver", "How forces are summed", physics.solver),
-             add_choice(command, "--accuracy", "Of the multipole solver", physics.accuracy),
+             add_choice(command, "--accuracy", "Of the multipole solver, and of wisdom-holman", physics.accuracy),
              add_choice(command, "--integrator", "How time advances", physics.integrator),
-             add_choice(command, "--gas", "Gives gas its pressure, under block steps", physics.gas),
+             add_choice(command, "--gas", "What gas does with its heat; off takes its pressure", physics.gas),
              add_choice(command, "--boundary", "Of space; a cosmological box also expands if it is periodic",
                         physics.boundary),
              add(command, "--box", "L", "The side of a periodic box, where the source has none",
@@ -373,6 +374,8 @@ int run_command_line(int argc, const char* const* argv, const Ranks& ranks) {
   // A file that outgrows its limit is then a failed write like any other.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   spare_address_space();
+  // A kernel that is first loaded when memory has run out fails for good.
+  setenv("CUDA_MODULE_LOADING", "EAGER", 0);
   Conclusion end;
   try {
     CommandLine().run(argc, argv, ranks);

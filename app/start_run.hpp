@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/devices.hpp"
 #include "sim/scene/run.hpp"
 
 namespace virial::app {
@@ -16,13 +17,16 @@ struct Start {
   }
 };
 
+Device find_own_device(const RunSpec& spec, Demand demand = {});
+
 /// Finds the device and makes the bodies. A count that cannot fit is refused before any are made.
 Start prepare_run(const RunSpec& spec);
 
 /// Both steps at once, with the notes printed, for commands that need nothing else of the scene.
-Run start_run(const RunSpec& spec);
+Run start_run(const RunSpec& spec, bool takes_steps = false);
 
-/// Tells the user on standard error what was assumed about the source.
-void print_notes(const SceneInfo& info);
+/// Tells the user on standard error what was assumed about the source. For a command that takes steps, it throws
+/// what stands in their way.
+void print_notes(const SceneInfo& info, bool takes_steps = false);
 
 }  // namespace virial::app

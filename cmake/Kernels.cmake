@@ -33,6 +33,7 @@ function(virial_kernels target name)
   string(REGEX REPLACE "(\n *)GROUP_KERNEL\\(([a-z_]+), ([^,]+), [^,]+,"
     "\\1__kernel __attribute__((reqd_work_group_size(\\3, 1, 1))) void \\2(uint items," source "${source}")
   string(REGEX REPLACE "\nKERNEL\\(([a-z_]+)," "\n__kernel void \\1(uint items," source "${source}")
+  string(REGEX REPLACE "\nFUNCTION ([A-Za-z]+ [a-z_]+\\(Team )" "\nTEAM_FUNCTION \\1" source "${source}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${seen})
   set(unit ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   if(VIRIAL_WITH_CUDA)

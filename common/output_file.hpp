@@ -10,6 +10,9 @@
 
 namespace virial {
 
+/// A pipe or a device, which is written to and never replaced.
+bool is_stream(const std::filesystem::path& path);
+
 /// A file that appears whole or not at all: it is written beside its path, and renamed onto it by commit().
 class OutputFile {
  public:
@@ -38,6 +41,8 @@ class OutputFile {
 };
 
 /// Throws what writing to `path` would, so that a long run does not find out at its end.
-inline void require_writable(const std::filesystem::path& path) { const OutputFile trial(path); }
+inline void require_writable(const std::filesystem::path& path) {
+  if (!is_stream(path)) const OutputFile trial(path);
+}
 
 }  // namespace virial

@@ -27,7 +27,7 @@ install(FILES ${here}/virial.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${here}/virial.bash RENAME virial DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES ../assets/virial.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
 install(FILES ../assets/virial.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
-install(FILES ../README.md ../LICENSE DESTINATION ${docs})
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION ${docs})
 install(DIRECTORY ../docs ../examples DESTINATION ${docs})
 
 # The rest is for packages, which are made from Debian's libraries and carry their notices.

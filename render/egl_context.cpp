@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <stdexcept>
 #include <vector>
 
@@ -18,15 +19,26 @@ Function extension(const char* name) {
   return reinterpret_cast<Function>(eglGetProcAddress(name));
 }
 
-/// NVIDIA's first, since only they can share buffers with CUDA; software last.
-std::vector<EGLDeviceEXT> ranked_devices(unsigned turn) {
+/// The wanted one first; then NVIDIA's, since only they can share buffers with CUDA; software last.
+std::vector<EGLDeviceEXT> ranked_devices(int cuda_device, const std::string& pci_slot, unsigned turn) {
   const auto query_devices = extension<PFNEGLQUERYDEVICESEXTPROC>("eglQueryDevicesEXT");
   const auto query_string = extension<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT");
   std::vector<EGLDeviceEXT> devices(64);
   EGLint count = 0;
   if (query_devices != nullptr) query_devices(static_cast<EGLint>(devices.size()), devices.data(), &count);
   devices.resize(count);
+  const auto is_wanted = [&](EGLDeviceEXT device) {
+    const auto query_number = extension<PFNEGLQUERYDEVICEATTRIBEXTPROC>("eglQueryDeviceAttribEXT");
+    if (EGLAttrib number = 0; cuda_device >= 0 && query_number(device, EGL_CUDA_DEVICE_NV, &number) == EGL_TRUE)
+      return number == cuda_device;
+    const char* file = query_string(device, EGL_DRM_DEVICE_FILE_EXT);
+    if (file == nullptr || pci_slot.empty()) return false;
+    std::error_code unknown;
+    const std::filesystem::path card = "/sys/class/drm" / std::filesystem::path(file).filename() / "device";
+    return canonical(card, unknown).filename().string().starts_with(pci_slot);
+  };
   const auto rank = [&](EGLDeviceEXT device) {
+    if (is_wanted(device)) return -1;
     const char* text = query_string(device, EGL_EXTENSIONS);
     const std::string_view extensions = text != nullptr ? text : "";
     if (extensions.find("EGL_NV_device_cuda") != std::string_view::npos) return 0;
@@ -41,8 +53,9 @@ std::vector<EGLDeviceEXT> ranked_devices(unsigned turn) {
 
 }  // namespace
 
-EglContext::EglContext(unsigned turn) {
-  if (std::ranges::none_of(ranked_devices(turn), [this](EGLDeviceEXT device) { return open(device); })) {
+EglContext::EglContext(int cuda_device, const std::string& pci_slot, unsigned turn) {
+  if (std::ranges::none_of(ranked_devices(cuda_device, pci_slot, turn),
+                           [this](EGLDeviceEXT device) { return open(device); })) {
     throw std::runtime_error("no EGL device offers OpenGL 4.3; install the GPU's driver, or Mesa (libegl-mesa0)");
   }
   load_gl();

@@ -14,7 +14,7 @@ build_packages=(
 )
 python_packages=(libdlpack-dev)
 # shellcheck disable=SC2034  # used by the scripts that source this
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev xvfb xauth xdotool python3-h5py python3-yt pocl-opencl-icd
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev xvfb xauth xdotool python3-h5py python3-yt python3-astropy pocl-opencl-icd
   fontconfig fonts-dejavu-core fonts-droid-fallback "${python_packages[@]}" python3-dev pybind11-dev python3-pytest python3-matplotlib
   libopenmpi-dev openmpi-bin)
 

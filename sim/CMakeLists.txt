@@ -8,12 +8,14 @@ pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5)
 add_library(virial_sim STATIC
   analysis/bound_mass.cpp
   analysis/haloes.cpp
+  analysis/isolated.cpp
   analysis/power_spectrum.cpp
   analysis/structure.cpp
   compute/context.cpp
   compute/cpu/cpu_context.cpp
   compute/opencl/device_list.cpp
   compute/opencl/opencl_context.cpp
+  compute/opencl/programs.cpp
   core/bodies.cpp
   core/cosmos.cpp
   core/ewald.cpp
@@ -47,6 +49,7 @@ add_library(virial_sim STATIC
   integrate/engine.cpp
   integrate/extrapolation.cpp
   integrate/force_calculator.cpp
+  integrate/friction.cpp
   integrate/gas_steps.cpp
   integrate/host_diagnostics.cpp
   integrate/planets/merging.cpp
@@ -67,6 +70,7 @@ add_library(virial_sim STATIC
   io/hdf5_output.cpp
   io/hdf5_settings.cpp
   io/hdf5_snapshot.cpp
+  io/run_settings.cpp
   io/set_aside.cpp
   io/snapshot_parts.cpp
   io/text_columns.cpp
@@ -85,8 +89,10 @@ add_library(virial_sim STATIC
   ranks/ghosts.cpp
   room.cpp
   scene/assembly.cpp
+  scene/check_events.cpp
   scene/component_keys.cpp
   scene/components.cpp
+  scene/cutout.cpp
   scene/description.cpp
   scene/disc.cpp
   scene/encounter.cpp
@@ -102,6 +108,7 @@ add_library(virial_sim STATIC
   scene/run.cpp
   scene/scene.cpp
   scene/scene_file.cpp
+  scene/settle_physics.cpp
   scene/spheres.cpp
   scene/spheroid.cpp
   scene/universe.cpp

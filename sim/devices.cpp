@@ -66,6 +66,7 @@ Device choose_device(std::span<const Device> devices, std::string_view wanted, c
   for (Device device : by_preference(devices)) {
     if (!is_wanted(device)) continue;
     device.drawing = demand.drawing;
+    device.host_sharers = demand.host_sharers;
     const std::string lack = shortfall(device, demand);
     if (lack.empty()) return device;
     if (first_shortfall.empty()) first_shortfall = lack;

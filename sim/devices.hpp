@@ -19,6 +19,7 @@ struct Demand {
   std::size_t bodies = 0;
   bool float64 = false;
   DrawingMemory drawing;
+  unsigned host_sharers = 1;
 };
 
 /// The device that `--device wanted` means: of those that the name covers, the best that meets the demand. Throws if

@@ -69,16 +69,16 @@ void explain_devices(std::vector<Device>& devices, std::span<const PciGpu> gpus)
         devices, [&](const Device& device) { return device.is_gpu && device.vendor == gpu.vendor; });
     if (served || (gpu.vendor != kAmd && gpu.vendor != kIntel)) continue;
     const char* maker = gpu.vendor == kAmd ? "AMD" : "Intel";
-    devices.push_back(
-        {.kind = DeviceKind::opencl,
-         .id = "opencl",
-         .name = fmt::format("{} GPU", maker),
-         .reason = fmt::format(
-             "{} GPU found: install an OpenCL driver, such as {}, or mesa-opencl-icd with RUSTICL_ENABLE={} set", maker,
-             gpu.vendor == kAmd ? "rocm-opencl-icd" : "intel-opencl-icd", gpu.vendor == kAmd ? "radeonsi" : "iris"),
-         .is_gpu = true,
-         .drives_display = gpu.drives_display,
-         .vendor = gpu.vendor});
+    devices.push_back({.kind = DeviceKind::opencl,
+                       .id = "opencl",
+                       .name = fmt::format("{} GPU", maker),
+                       .reason = fmt::format("{} GPU found: install an OpenCL driver, such as {}, or mesa-opencl-icd "
+                                             "(Mesa 23.1 or later) with RUSTICL_ENABLE={} set",
+                                             maker, gpu.vendor == kAmd ? "rocm-opencl-icd" : "intel-opencl-icd",
+                                             gpu.vendor == kAmd ? "radeonsi" : "iris"),
+                       .is_gpu = true,
+                       .drives_display = gpu.drives_display,
+                       .vendor = gpu.vendor});
   }
 }
 

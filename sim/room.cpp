@@ -29,7 +29,7 @@ Memory tightest_memory(const Device& device, std::size_t further_bytes) {
   const DrawingMemory& drawing = device.drawing;
   Memory own{fmt::format("{} ({})", device.id, device.name), device.memory, drawing.picture_bytes,
              kDeviceBytesPerBody + further_bytes + drawing.bytes_per_body};
-  Memory host{"the host", host_memory_for_bodies(), drawing.host_bytes, kHostBytesPerBody};
+  Memory host{"the host", host_memory_for_bodies(device.host_sharers), drawing.host_bytes, kHostBytesPerBody};
   if (!device.is_gpu || device.is_integrated) {
     host.taken += own.taken;
     host.per_body += own.per_body;

@@ -4,12 +4,15 @@ include(GoogleTest)
 
 add_executable(virial_tests
   app/command_line_test.cpp
+  app/defaults_test.cpp
   app/fault_test.cpp
   app/limits_test.cpp
   app/live_run_test.cpp
+  app/logs_and_events_test.cpp
   app/mpi_test.cpp
   app/nothing_lost_test.cpp
   app/record_test.cpp
+  app/round_trip_test.cpp
   app/simulation_thread_test.cpp
   app/stored_formats_test.cpp
   app/snapshot_readers_test.cpp
@@ -22,6 +25,7 @@ add_executable(virial_tests
   render/body_buffers_test.cpp
   render/renderer_test.cpp
   sim/block_steps_test.cpp
+  sim/cosmic_files_test.cpp
   sim/cosmology_test.cpp
   sim/direct_test.cpp
   sim/core_test.cpp
@@ -45,6 +49,7 @@ add_executable(virial_tests
   sim/scene_test.cpp
   sim/snapshot_test.cpp
   sim/star_formation_test.cpp
+  sim/text_meaning_test.cpp
   sim/text_table_test.cpp
   sim/units_test.cpp
   support/display.cpp
@@ -63,7 +68,10 @@ set_source_files_properties(app/stored_formats_test.cpp PROPERTIES COMPILE_DEFIN
   VIRIAL_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 set_source_files_properties(app/mpi_test.cpp app/snapshot_readers_test.cpp PROPERTIES COMPILE_DEFINITIONS
   VIRIAL_ROOT="${PROJECT_SOURCE_DIR}")
-add_dependencies(virial_tests virial)
+add_library(virial_no_locks MODULE support/no_locks.cpp)
+set_source_files_properties(app/logs_and_events_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  VIRIAL_NO_LOCKS="$<TARGET_FILE:virial_no_locks>")
+add_dependencies(virial_tests virial virial_no_locks)
 set(fill_the_gpu "*RunningOutOfMemoryLeaves*/cuda:*NoRoomForASecondCopy/cuda")
 gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER "-${fill_the_gpu}")
 gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER "${fill_the_gpu}"

@@ -1,7 +1,8 @@
-"""Prints what a library, given no hints, reads in a snapshot: read_snapshot.py LIBRARY [--gas] FILE...
+"""Prints what a library, given no hints, reads in a snapshot: read_snapshot.py LIBRARY [--gas|--heat|--ages] FILE...
 
 A line of JSON for each file has the count, the total mass in solar masses, the sums of x² in kpc² and of vy² in (km/s)²,
 and the time in Myr. With --gas it has the gas's mean density in solar masses a cubic kpc, and its mean temperature.
+With --heat it has the mean internal energy in (km/s)² and h, and with --ages the least age of a star in Myr.
 """
 
 import json
@@ -60,8 +61,31 @@ def gas_with_swiftsimio(path):
     return gas.density.to_value("Msun/kpc**3"), gas.temperatures.to_value("K")
 
 
-if sys.argv[2] == "--gas":
-    print(json.dumps([float(values.mean()) for values in globals()[f"gas_with_{sys.argv[1]}"](sys.argv[3])]))
+def heat_with_yt(path):
+    import yt
+
+    snapshot = yt.load(path)
+    energies = snapshot.all_data()["PartType0", "InternalEnergy"].to_value("km**2/s**2")
+    return energies.mean(), snapshot.hubble_constant * snapshot.cosmological_simulation
+
+
+def heat_with_pynbody(path):
+    import pynbody
+
+    snapshot = pynbody.load(path)
+    return snapshot.gas["u"].in_units("km^2 s^-2").mean(), snapshot.properties.get("h", 0)
+
+
+def ages_with_pynbody(path):
+    import pynbody
+
+    return [pynbody.load(path).star["age"].in_units("Myr").min()]
+
+
+if sys.argv[2].startswith("--"):
+    read = globals()[f"{sys.argv[2][2:]}_with_{sys.argv[1]}"]
+    for file in sys.argv[3:]:
+        print(json.dumps([float(values.mean() if hasattr(values, "mean") else values) for values in read(file)]))
     sys.exit()
 for file in sys.argv[2:]:
     mass, x, vy, time = globals()[f"with_{sys.argv[1]}"](file)

@@ -28,7 +28,7 @@ void fit_to_box(CommandOptions& plan, const Gravity& gravity) {
   if (!gravity.is_periodic() && !(plan.spectrum.empty() && plan.haloes.empty()))
     throw UsageError("--spectrum and --haloes need a periodic box; give --boundary periodic");
   if (plan.until_redshift && !gravity.expands())
-    throw UsageError("--until-redshift needs an expanding box: a cosmological source, with --boundary periodic");
+    throw UsageError("--until-redshift needs an expanding box: a cosmological source that is not isolated");
   if (!gravity.expands()) return;
   if (plan.every_time.amount || plan.log.every.amount)
     throw UsageError("in an expanding box intervals are of the scale factor, and take no unit");
@@ -54,7 +54,11 @@ EnergyWatch advance(Run& run, const CommandOptions& options, RunLog& log, const 
   if (options.every || alarm) series.start(run);
   EnergyWatch watch;
   for (ProgressBar progress;;) {
-    watch.apply_due_events(run, stop);
+    if (run.info()->obstacle.empty()) {
+      watch.apply_due_events(run, stop);
+    } else {
+      watch.start(run, stop);  // of a conversion, which keeps the events for later
+    }
     if (alarm ? alarm->rings() : options.every && simulation.steps() % *options.every == 0) series.add(run, stop);
     log.tend(is_done(run, options), stop);
     if (is_done(run, options)) return watch;
@@ -111,14 +115,9 @@ EnergyWatch advance_or_save(Run& run, const CommandOptions& options, const std::
     throw UsageError("--every-time must be positive");
   try {
     EnergyWatch watch = advance(run, options, log, stop, checkpoint);
-    log.commit();
+    log.finish();
     return watch;
   } catch (const std::exception& failure) {
-    try {
-      log.commit();
-    } catch (const Error& second) {
-      tell_user(second.what());
-    }
     const std::string cause = agree_on_cause(failure, stop, run.ranks());
     if (options.output.empty()) throw Error(fmt::format("{} (at time {:g})", cause, run.simulation().time()));
     const std::filesystem::path path = make_way_for_last_good(options.output, run.ranks());

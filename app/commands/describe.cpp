@@ -16,12 +16,13 @@ void info(const RunSpec& spec, const CommandOptions& options) {
   const Scene scene = prepare_run(spec).scene;
   print_notes(scene.info);
   const Physics& physics = scene.info.physics;
+  const CosmicFactors& stored = scene.info.made_physical;  // the centre is given as the file has it
   print_report({{"source", spec.source},
                 {"format", scene.info.format},
                 {"bodies", scene.bodies.size()},
                 {"mass", total_mass(scene.bodies)},
-                {"centre_of_mass", to_report(centre_of_mass(scene.bodies))},
-                {"centre_of_mass_velocity", to_report(centre_of_mass_velocity(scene.bodies))},
+                {"centre_of_mass", to_report(centre_of_mass(scene.bodies) / stored.length)},
+                {"centre_of_mass_velocity", to_report(centre_of_mass_velocity(scene.bodies) / stored.speed)},
                 {"time", scene.bodies.time},
                 {"length_unit", scene.info.units.length},
                 {"time_unit", scene.info.units.time},
@@ -30,7 +31,10 @@ void info(const RunSpec& spec, const CommandOptions& options) {
                 {"softening", physics.gravity.softening},
                 {"dt", physics.dt},
                 {"integrator", name_of(physics.integrator)},
-                {"precision", name_of(physics.gravity.method.precision)}},
+                {"precision", name_of(physics.gravity.method.precision)},
+                {"gas", name_of(physics.gravity.method.gas)},
+                {"boundary", name_of(physics.gravity.method.boundary)},
+                {"own_softening", physics.gravity.method.own_softening}},
                options.json);
 }
 

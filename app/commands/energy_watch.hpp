@@ -4,13 +4,22 @@
 
 namespace virial::app {
 
-/// Follows a batch run's energy, to warn when the steps have spoilt it. New forces or bodies start the count again.
+/// Follows a run's energy, to warn when the steps have spoilt it. What events add to it does not count.
 class EnergyWatch {
  public:
-  /// Applies the events that are due, and measures where that is needed.
+  struct Verdict {
+    double energy_error = 0;  ///< summed over the stretches between events
+    std::vector<std::string> warnings;
+  };
+
+  /// Measures the start, unless that has been done.
+  void start(Run& run, const std::stop_token& stop);
+  /// Both measure where that is needed.
+  void apply_due_event(Run& run, const std::stop_token& stop);
   void apply_due_events(Run& run, const std::stop_token& stop);
-  /// Tells the user what to do, if the energy has strayed.
-  void judge(Simulation& simulation, const Diagnostics& end) const;
+
+  /// `end` is the simulation's diagnostics now.
+  [[nodiscard]] Verdict judge(Simulation& simulation, const Diagnostics& end) const;
 
   /// Before any event.
   [[nodiscard]] const Diagnostics& first() const { return first_; }
@@ -18,12 +27,21 @@ class EnergyWatch {
   [[nodiscard]] double seconds() const { return seconds_; }
 
  private:
-  void restart(Simulation& simulation, const std::stop_token& stop);
+  /// Of the stretches so far.
+  struct Drift {
+    double error = 0;
+    double judged = 0;  // as that, but never against a total that happens to be near zero
+  };
 
-  Diagnostics first_;
+  [[nodiscard]] Drift drift_until(const Simulation& simulation, const Diagnostics& end) const;
+  [[nodiscard]] std::string remedy_for(const Simulation& simulation) const;
+
   std::optional<Diagnostics> baseline_;
+  std::uint64_t baseline_step_ = 0;
+  bool has_started_ = false;
+  Diagnostics first_;
+  Drift earlier_;
   std::optional<double> suggested_dt_;
-  std::size_t count_ = 0;
   double seconds_ = 0;
 };
 

@@ -11,6 +11,7 @@
 #include "app/commands/report.hpp"
 #include "app/film/frame_maker.hpp"
 #include "app/film/series.hpp"
+#include "app/start_run.hpp"
 #include "app/tell_user.hpp"
 #include "common/errors.hpp"
 #include "render/egl_context.hpp"
@@ -40,7 +41,9 @@ void record(const RunSpec& spec, const CommandOptions& options) {
   if (!film.snapshot.empty()) check_snapshot_path(film.snapshot);
   const Interrupt interrupt;
   const Ranks& ranks = spec.ranks;
-  const render::EglContext context(ranks.own_on_machine);
+  const Device device = find_own_device(spec);
+  const render::EglContext context(device.kind == DeviceKind::cuda ? device.index : -1, device.pci_slot,
+                                   ranks.own_on_machine);
   const auto recorder = ranks.is_first() ? std::make_unique<render::Recorder>(settings) : nullptr;
   ranks.meet();
 
@@ -75,6 +78,8 @@ void record(const RunSpec& spec, const CommandOptions& options) {
     keep_inputs(film.snapshot, source->info().inputs, ranks);
     source->save(film.snapshot);
   }
+  const EnergyWatch::Verdict verdict = source->judge().value_or(EnergyWatch::Verdict());
+  for (const std::string& warning : verdict.warnings) tell_user("warning: " + warning);
 
   const auto frames = static_cast<double>(maker.frames());
   print_report({{"output", options.output.string()},
@@ -84,6 +89,7 @@ void record(const RunSpec& spec, const CommandOptions& options) {
                 {"fps", settings.fps},
                 {"bodies", maker.view().appearance()->count()},
                 {"time", maker.view().time()},
+                {"energy_error", verdict.energy_error},
                 {"device", source->device()},
                 {"renderer", render::gl_renderer_name()},
                 {"vertex_path", maker.view().buffers()->path_name()},

@@ -34,12 +34,10 @@ void save_web(Run& run, const CommandOptions& plan) {
   const Bodies bodies = run.simulation().bodies();
   const double box = run.simulation().physics().gravity.box;
   if (!plan.spectrum.empty()) {
-    keep_inputs(plan.spectrum, run.info()->inputs);
     write_spectrum_csv(plan.spectrum, power_spectrum(bodies, box, spectrum_side(bodies.size())),
                        linear_power(run.info()->description, bodies.time));
   }
   if (plan.haloes.empty()) return;
-  keep_inputs(plan.haloes, run.info()->inputs);
   write_haloes_csv(plan.haloes, find_haloes(bodies, box), bodies);
 }
 
@@ -52,11 +50,13 @@ Diagnostics measure_end(Simulation& simulation, const CommandOptions& plan, cons
   }
 }
 
-/// Its input had them, so the user may well expect them there.
-void note_lost_units(Run& run, const std::filesystem::path& output) {
-  if (!run.info()->units_are_in_header || extension_of(output) == ".hdf5" || extension_of(output) == ".h5") return;
-  tell_user(fmt::format("note: {} is in the table's units, but does not name them; read it with --gravity {}",
-                        output.string(), run.simulation().physics().gravity.constant));
+/// A snapshot may take the place of its input, but a table cannot be meant to.
+void refuse_inputs(const CommandOptions& plan, const SceneInfo& info) {
+  for (const std::filesystem::path& path :
+       {plan.spectrum, plan.haloes, plan.log.summary, plan.log.profiles, plan.log.tracks}) {
+    if (is_one_of(path, info.inputs))
+      throw UsageError(fmt::format("{} is an input of this run; give the table another name", path.string()));
+  }
 }
 
 }  // namespace
@@ -72,7 +72,8 @@ void run(const RunSpec& spec, const CommandOptions& options) {
     if (!path.empty()) require_writable(path);
   }
   const Interrupt interrupt;
-  Run run = start_run(spec);
+  Run run = start_run(spec, plan.steps != 0);
+  refuse_inputs(plan, *run.info());
   Simulation& simulation = run.simulation();
   settle_end(run, plan);
   if (!plan.output.empty()) check_snapshot_size(plan.output, *simulation.constants());
@@ -83,12 +84,12 @@ void run(const RunSpec& spec, const CommandOptions& options) {
   if (!plan.output.empty()) {
     keep_inputs(plan.output, run.info()->inputs, run.ranks());
     run.save(plan.output);
-    note_lost_units(run, plan.output);
   }
   save_web(run, plan);
   const Diagnostics& first = watch.first();
   const Diagnostics last = run.steps() > 0 ? measure_end(simulation, plan, interrupt.token()) : first;
-  if (run.steps() > 0) watch.judge(simulation, last);
+  const EnergyWatch::Verdict verdict = watch.judge(simulation, last);
+  for (const std::string& warning : verdict.warnings) tell_user("warning: " + warning);
 
   print_report({{"device", simulation.device().id},
                 {"solver", name_of(simulation.method().solver)},
@@ -100,7 +101,7 @@ void run(const RunSpec& spec, const CommandOptions& options) {
                 {"time", simulation.time()},
                 {"energy_start", first.energy()},
                 {"energy_end", last.energy()},
-                {"energy_error", energy_error(first, last)},
+                {"energy_error", verdict.energy_error},
                 {"kinetic_start", first.kinetic_energy},
                 {"kinetic_end", last.kinetic_energy},
                 {"potential_start", first.potential_energy},

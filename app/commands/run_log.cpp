@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <set>
 
-#include "app/commands/keep_inputs.hpp"
 #include "common/errors.hpp"
 #include "sim/analysis/bound_mass.hpp"
+#include "sim/analysis/isolated.hpp"
 #include "sim/analysis/structure.hpp"
 
 namespace virial::app {
@@ -63,8 +63,8 @@ RunLog::RunLog(Run& run, const CommandOptions& plan) : run_(run), options_(plan.
     interval = std::abs(*plan.until - simulation.time()) / kUsualRows;
   if (interval) alarm_.emplace(simulation, *interval);
   steps_between_ = std::max<std::uint64_t>(1, plan.steps.value_or(0) / kUsualRows);
-  const auto open = [](std::optional<OutputFile>& file, const std::filesystem::path& path, const char* header) {
-    if (!path.empty()) file.emplace(path).write(header);
+  const auto open = [&](std::optional<LogFile>& file, const std::filesystem::path& path, const char* header) {
+    if (!path.empty()) file.emplace(path, header, info.is_resumed ? std::optional(simulation.time()) : std::nullopt);
   };
   open(summary_, options_.summary, "time,part,count,mass,x,y,z,vx,vy,vz,r10,r50,r90,bound_mass,bar_strength\n");
   open(profiles_, options_.profiles,
@@ -74,25 +74,29 @@ RunLog::RunLog(Run& run, const CommandOptions& plan) : run_(run), options_(plan.
 
 void RunLog::add_part(const Part& part, const Bodies& all, const std::stop_token& stop) {
   constexpr std::size_t kShells = 20;
-  const Bodies bodies = select(all, members_of(part, all));
-  if (bodies.size() == 0) return;
-  const Gravity& gravity = run_.simulation().physics().gravity;
+  const std::vector<std::size_t> members = members_of(part, all);
+  if (members.empty()) return;
+  const Isolated system(select(all, members), run_.simulation().physics().gravity);
+  const Bodies& bodies = system.bodies;
+  const Gravity& gravity = system.gravity;
   if (summary_) {
     const Centre centre = find_centre(bodies);
-    summary_->write(fmt::format("{},{},{},{},{},{},{},{}\n", all.time, part.text(), bodies.size(), total_mass(bodies),
-                                cells_of(centre.position, centre.velocity),
-                                fmt::join(lagrangian_radii(bodies, centre.position, std::array{0.1, 0.5, 0.9}), ","),
-                                bound_mass(bodies, gravity, run_.simulation().device(), stop),
-                                bar_strength(bodies, centre.position, spin_axis(bodies, centre))));
+    summary_->add(fmt::format("{},{},{},{},{},{},{},{}\n", all.time, part.text(), bodies.size(), total_mass(bodies),
+                              cells_of(centre.position, centre.velocity),
+                              fmt::join(lagrangian_radii(bodies, centre.position, std::array{0.1, 0.5, 0.9}), ","),
+                              bound_mass(system.with_hubble_flow(), gravity, run_.simulation().device(), stop),
+                              bar_strength(bodies, centre.position, spin_axis(bodies, centre))));
   }
   if (!profiles_) return;
   const Structure structure(bodies, gravity, kShells);
+  std::string rows;
   for (std::size_t i = 0; i < structure.shells.size(); ++i) {
     const Shell& shell = structure.shells[i];
-    profiles_->write(fmt::format("{},{},{},{},{},{},{},{},{},{}\n", all.time, part.text(), shell.radius, shell.count,
-                                 shell.mass_inside, shell.density, shell.radial_dispersion, shell.dispersion,
-                                 shell.rotation, structure.circular_speeds[i]));
+    rows += fmt::format("{},{},{},{},{},{},{},{},{},{}\n", all.time, part.text(), shell.radius, shell.count,
+                        shell.mass_inside, shell.density, shell.radial_dispersion, shell.dispersion, shell.rotation,
+                        structure.circular_speeds[i]);
   }
+  profiles_->add(rows);
 }
 
 void RunLog::add_tracks() {
@@ -108,9 +112,11 @@ void RunLog::add_tracks() {
     }
   }
   const std::vector<Motion> motion = simulation.motion_of(tracked_);
-  for (std::size_t i = 0; i < motion.size() && tracks_; ++i)
-    tracks_->write(fmt::format("{},{},{},{}\n", simulation.time(), bodies.id[tracked_[i]], bodies.mass[tracked_[i]],
-                               cells_of(motion[i].position, motion[i].velocity)));
+  std::string rows;
+  for (std::size_t i = 0; i < motion.size(); ++i)
+    rows += fmt::format("{},{},{},{}\n", simulation.time(), bodies.id[tracked_[i]], bodies.mass[tracked_[i]],
+                        cells_of(motion[i].position, motion[i].velocity));
+  if (tracks_) tracks_->add(rows);
 }
 
 void RunLog::tend(bool is_last, const std::stop_token& stop) {
@@ -121,13 +127,9 @@ void RunLog::tend(bool is_last, const std::stop_token& stop) {
   for (const Part& part : options_.parts) add_part(part, all, stop);
 }
 
-void RunLog::commit() {
-  for (const auto& [file, path] :
-       {std::pair(&summary_, options_.summary), {&profiles_, options_.profiles}, {&tracks_, options_.tracks}}) {
-    if (!*file) continue;
-    keep_inputs(path, run_.info()->inputs);
-    (*file)->commit();
-    file->reset();
+void RunLog::finish() {
+  for (std::optional<LogFile>* file : {&summary_, &profiles_, &tracks_}) {
+    if (*file) (*file)->finish();
   }
 }
 

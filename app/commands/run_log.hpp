@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/commands/commands.hpp"
-#include "common/output_file.hpp"
+#include "app/commands/log_file.hpp"
 #include "sim/scene/run.hpp"
 
 namespace virial::app {
@@ -29,8 +29,8 @@ class RunLog {
 
   /// At the start and after each step.
   void tend(bool is_last, const std::stop_token& stop);
-  /// Also for a run that ends early.
-  void commit();
+  /// For a run that has ended well.
+  void finish();
 
  private:
   void add_part(const Part& part, const Bodies& all, const std::stop_token& stop);
@@ -40,9 +40,9 @@ class RunLog {
   LogOptions options_;
   std::optional<TimeAlarm> alarm_;
   std::uint64_t steps_between_ = 1;
-  std::optional<OutputFile> summary_;
-  std::optional<OutputFile> profiles_;
-  std::optional<OutputFile> tracks_;
+  std::optional<LogFile> summary_;
+  std::optional<LogFile> profiles_;
+  std::optional<LogFile> tracks_;
   std::weak_ptr<const Bodies> tracked_among_;
   std::vector<std::uint32_t> tracked_;
 };

@@ -9,8 +9,10 @@
 #include "app/tell_user.hpp"
 #include "common/errors.hpp"
 #include "common/output_file.hpp"
+#include "sim/io/formats.hpp"
 #include "sim/io/set_aside.hpp"
 #include "sim/io/snapshot_parts.hpp"
+#include "sim/io/tipsy.hpp"
 
 namespace virial::app {
 namespace {
@@ -36,15 +38,18 @@ std::optional<std::uint64_t> SnapshotSeries::step_of(const std::filesystem::path
   return whole_name(file) == with_step(output_, step).filename() ? std::optional(step) : std::nullopt;
 }
 
-// The source is a file of this series, or else a snapshot under another name that starts where the series ends.
-bool SnapshotSeries::is_resumed_by(const Run& run, std::uint64_t last_step) const {
+// Snapshots of versions 1 and 2 have no id, and are told by their names.
+bool SnapshotSeries::is_resumed_by(const Run& run, const std::filesystem::path& member) const {
   const SceneInfo& info = *run.info();
-  const std::uint64_t step = run.simulation().steps();
+  const SavedRun saved = run.simulation().saved();
   if (info.inputs.empty() || info.most_bodies != run.simulation().size()) return false;
-  const std::filesystem::path name = info.inputs.front().filename();
-  const bool is_an_end = name == output_.filename() || whole_name(name) == output_.filename() ||
-                         whole_name(name) == with_suffix(output_, "last_good").filename();
-  return step_of(name) == step || (step > 0 && (is_an_end || step >= last_step));
+  const std::filesystem::path& source = info.inputs.front();
+  const bool is_beside = equivalent(absolute(source).parent_path(), absolute(output_).parent_path());
+  if (is_beside && step_of(source.filename()) == saved.steps) return true;
+  if (saved.steps == 0) return false;
+  if (saved.id != 0 && !member.empty()) return read_run_id(member) == saved.id;
+  return is_beside && (whole_name(source) == output_.filename() ||
+                       whole_name(source) == with_suffix(output_, "last_good").filename());
 }
 
 void SnapshotSeries::start(const Run& run) {
@@ -54,13 +59,16 @@ void SnapshotSeries::start(const Run& run) {
     if (const std::optional<std::uint64_t> step = step_of(entry.path()))
       earlier[*step].push_back(output_.parent_path() / entry.path().filename());
   }
-  const bool resumed = is_resumed_by(run, earlier.empty() ? 0 : earlier.rbegin()->first);
+  const bool resumed = is_resumed_by(run, earlier.empty() ? "" : earlier.begin()->second.front());
   const std::uint64_t first_step = run.simulation().steps();
   if (resumed) earlier.erase(earlier.begin(), earlier.upper_bound(first_step));
 
   SetAside aside;
   for (const auto& [step, files] : earlier) {
-    for (const std::filesystem::path& file : files) aside.move(file);
+    for (const std::filesystem::path& file : files) {
+      aside.move(file);
+      if (exists(tipsy_settings_for(file))) aside.move(tipsy_settings_for(file));
+    }
   }
   if (!earlier.empty() || (!resumed && exists(diagnostics_path()))) {
     for (const std::filesystem::path& name : {diagnostics_path(), output_}) {

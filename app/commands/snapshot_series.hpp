@@ -23,7 +23,8 @@ class SnapshotSeries {
  private:
   /// The step in the name of one of this series' snapshots.
   [[nodiscard]] std::optional<std::uint64_t> step_of(const std::filesystem::path& file) const;
-  [[nodiscard]] bool is_resumed_by(const Run& run, std::uint64_t last_step) const;
+  /// `member` is one of its snapshots, if it has any.
+  [[nodiscard]] bool is_resumed_by(const Run& run, const std::filesystem::path& member) const;
   void open_diagnostics(std::uint64_t kept_steps);
   [[nodiscard]] std::filesystem::path diagnostics_path() const;
 

@@ -52,6 +52,8 @@ render::FilmSettings settings_for(const CommandOptions& options) {
   if (const std::string fault = render::film_fault(kind, format, fps); !fault.empty()) throw UsageError(fault);
   if (film.deep && kind != FilmKind::png && kind != FilmKind::prores) throw UsageError("--depth 16 is for PNG frames");
   check_immersion(film, format.size);
+  if (kind == FilmKind::webm && film.transparent && film.equirectangular)
+    throw UsageError("a WebM cannot be both transparent and tagged as 360 degrees; use .mov or PNG frames");
   if (film.dome && format.size.x != format.size.y) throw UsageError("a dome master is square, like --size 4096x4096");
   if (std::max(format.size.x, format.size.y) * film.supersampling > render::Renderer::kMostSupersampledSide) {
     throw UsageError(fmt::format("--supersample times the size must stay within {} pixels",

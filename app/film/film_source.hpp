@@ -4,6 +4,7 @@
 #include <memory>
 #include <stop_token>
 
+#include "app/commands/energy_watch.hpp"
 #include "app/view/scene_view.hpp"
 
 namespace virial::app {
@@ -19,6 +20,8 @@ class FilmSource {
   /// Brings the view to a time on the scene's film clock, which must not go back.
   virtual void show(double seconds, SceneView& view, const std::stop_token& stop) = 0;
   virtual void save(const std::filesystem::path& path) = 0;
+  /// Of the steps so far, if it takes any.
+  virtual std::optional<EnergyWatch::Verdict> judge() { return std::nullopt; }
 
   [[nodiscard]] virtual const SceneInfo& info() const = 0;
   [[nodiscard]] virtual const Look& look() const = 0;
@@ -37,7 +40,8 @@ class FilmSource {
 std::unique_ptr<FilmSource> make_simulated_source(RunSpec spec, bool allow_interop, bool measures);
 
 /// Goes on with a run from where it is. The overrides are of how it is shown.
-std::unique_ptr<FilmSource> make_borrowed_source(Run& run, std::span<const Override> overrides, bool measures);
+std::unique_ptr<FilmSource> make_borrowed_source(Run& run, EnergyWatch& watch, std::span<const Override> overrides,
+                                                 bool measures);
 
 /// Interpolates between snapshots, which are spread over `seconds`. A folder stands for the files in it.
 std::unique_ptr<FilmSource> make_snapshot_source(const std::vector<std::string>& sources, const RunSpec& spec,

@@ -11,6 +11,7 @@
 #include "common/errors.hpp"
 #include "sim/integrate/box.hpp"
 #include "sim/io/snapshot_parts.hpp"
+#include "sim/io/tipsy.hpp"
 
 namespace virial::app {
 namespace {
@@ -20,7 +21,8 @@ std::vector<std::filesystem::path> numbered_files_in(const std::filesystem::path
   std::vector<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    if (entry.is_regular_file() && !name.starts_with('.')) files.push_back(entry.path());
+    if (entry.is_regular_file() && !name.starts_with('.') && !name.ends_with(kTipsySettings))
+      files.push_back(entry.path());
     if (!entry.is_directory() || !name.starts_with("snap")) continue;
     if (const std::optional<std::filesystem::path> inside = find_snapshot(entry.path())) files.push_back(*inside);
   }
@@ -55,8 +57,8 @@ std::vector<std::filesystem::path> list_snapshots(const std::vector<std::string>
       if (inside.size() < 2) throw Error(fmt::format("{} holds no series of numbered snapshots", source));
       std::ranges::copy(inside, std::back_inserter(files));
     } else if (const std::optional<std::filesystem::path> file = find_snapshot(source)) {
-      // A pattern for a series of CSV files finds this too.
-      if (!source.ends_with("_diagnostics.csv")) files.push_back(*file);
+      // A pattern for a series finds these too.
+      if (!source.ends_with("_diagnostics.csv") && !source.ends_with(kTipsySettings)) files.push_back(*file);
     } else {
       throw Error(fmt::format("{}: no such file", source));
     }

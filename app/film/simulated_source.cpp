@@ -23,8 +23,9 @@ bool shows_plots(const Description& scene) {
 
 class SimulatedSource final : public FilmSource {
  public:
-  SimulatedSource(Run& run, const Bodies& bodies, bool allow_interop, bool measures)
+  SimulatedSource(Run& run, EnergyWatch* watch, const Bodies& bodies, bool allow_interop, bool measures)
       : run_(run),
+        watch_(watch != nullptr ? *watch : own_watch_),
         info_(*run.info()),
         start_(run.progress().seconds),
         appearance_(appearance_of(run_.simulation(), fit_scales(bodies, info_))),
@@ -71,7 +72,7 @@ class SimulatedSource final : public FilmSource {
       view.set_bodies(appearance_, writer_, true);
       if (first) warn_of_host_path(*view.buffers());
     }
-    const bool in_blocks = run_.simulation().physics().integrator == Integrator::block;
+    const bool in_blocks = run_.simulation().physics().integrator == Integrator::block && !ranks().are_several();
     const double part = in_blocks ? std::floor(kPartsOfStep * share_of_step) / kPartsOfStep : 0;
     if (!view.buffers()->filled() || view.instant().step != run_.steps() || part != shown_part_)
       capture(view, part, stop);
@@ -85,6 +86,10 @@ class SimulatedSource final : public FilmSource {
 
   void save(const std::filesystem::path& path) override { run_.save(path); }
 
+  std::optional<EnergyWatch::Verdict> judge() override {
+    return watch_.judge(run_.simulation(), run_.simulation().diagnostics());
+  }
+
   [[nodiscard]] const SceneInfo& info() const override { return info_; }
   [[nodiscard]] Ranks ranks() const override { return run_.ranks(); }
   [[nodiscard]] double start() const override { return start_; }
@@ -97,6 +102,12 @@ class SimulatedSource final : public FilmSource {
 
   [[nodiscard]] std::optional<double> end() const override {
     const Description& scene = info().description;
+    const Physics& physics = run_.simulation().physics();
+    if (!scene.film.steps && !scene.film.seconds && physics.gravity.expands() && physics.gravity.cosmos.reaches(1.1)) {
+      const double steps_to_today = physics.gravity.step_between(run_.simulation().time(), 1) / physics.dt;
+      if (steps_to_today >= 1)
+        return run_.progress().seconds + steps_to_today / (kFramesPerSecond * run_.progress().steps_per_frame);
+    }
     if (!scene.film.steps) return std::nullopt;
     double seconds = 0;
     std::uint64_t step = 0;
@@ -150,9 +161,9 @@ class SimulatedSource final : public FilmSource {
     if (measures_) measures_->baseline.reset();
   }
 
-  void apply_due(const Event& event) {
+  void apply_due(const Event& event, const std::stop_token& stop) {
     const Physics before = run_.simulation().physics();
-    run_.apply_due_event();
+    watch_.apply_due_event(run_, stop);
     follow_bodies(event.changes_bodies());
     if (measures_ && !same_energy(before, run_.simulation().physics())) measures_->baseline.reset();
     if (twin_) twin_->apply(event, run_);
@@ -168,9 +179,11 @@ class SimulatedSource final : public FilmSource {
         if (event->hold > 0 &&
             steps_left + kRounding < event->hold * kFramesPerSecond * run_.progress().steps_per_frame)
           return 0;
-        apply_due(*event);
+        apply_due(*event, stop);
       } else if (steps_left + kRounding >= 1) {
         throw_if_stopped(stop);
+        info_.require_runnable();
+        watch_.start(run_, stop);
         run_.step(stop);
         follow_bodies(false);
         observer_.after_step(run_, *appearance_);
@@ -183,6 +196,8 @@ class SimulatedSource final : public FilmSource {
 
   std::unique_ptr<Run> owned_;
   Run& run_;
+  EnergyWatch own_watch_;
+  EnergyWatch& watch_;
   SceneInfo info_;
   double start_;
   bool keeps_look_ = false;
@@ -215,15 +230,16 @@ std::unique_ptr<FilmSource> make_simulated_source(RunSpec spec, bool allow_inter
     if (scene.comparison) refuse_on_ranks("comparisons");
   }
   const Start start = prepare_run(spec);
-  print_notes(start.scene.info);
+  print_notes(start.scene.info, true);
   auto run = std::make_unique<Run>(start.run());
-  auto source = std::make_unique<SimulatedSource>(*run, start.scene.bodies, allow_interop, measures);
+  auto source = std::make_unique<SimulatedSource>(*run, nullptr, start.scene.bodies, allow_interop, measures);
   source->own(std::move(run), Twin::of(start, spec.source));
   return source;
 }
 
-std::unique_ptr<FilmSource> make_borrowed_source(Run& run, std::span<const Override> overrides, bool measures) {
-  auto source = std::make_unique<SimulatedSource>(run, run.simulation().bodies(), true, measures);
+std::unique_ptr<FilmSource> make_borrowed_source(Run& run, EnergyWatch& watch, std::span<const Override> overrides,
+                                                 bool measures) {
+  auto source = std::make_unique<SimulatedSource>(run, &watch, run.simulation().bodies(), true, measures);
   source->show_with(overrides);
   return source;
 }

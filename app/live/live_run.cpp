@@ -151,19 +151,29 @@ void LiveRun::resample(std::size_t count) {
   live_.resampled = true;
 }
 
-void LiveRun::apply(const Event& event, bool scripted) {
-  if (twin_) twin_->catch_up(run_);
+void LiveRun::apply(const Event& event, bool scripted, const std::stop_token& stop) {
+  if (twin_) twin_->catch_up(run_, stop);
   if (!scripted && (event.changes_bodies() || event.physics.weightless))
     before_action(event.add ? "throw" : event.edit ? "edit" : event.resample ? "new count" : "change of gravity");
   const Physics before = run_.simulation().physics();
   if (scripted) {
-    run_.apply_due_event();
+    try {
+      run_.apply_due_event();
+    } catch (const Error&) {
+      run_.skip_due_event();  // or the window would try it for ever
+      throw;
+    }
     live_.scene_physics = event.physics.over(live_.scene_physics);
     live_.spec.physics = live_.spec.physics.without(event.physics);
     if (event.steps_per_frame) live_.spec.steps_per_frame.reset();
   } else {
     run_.apply(event);
+    if (event.changes_bodies()) live_.edits.push_back(event);
   }
+  // What the event brought with it must outlast the next change of a setting.
+  const PhysicsChoices brought = PhysicsChoices::between(event.physics.over(before), run_.simulation().physics());
+  live_.scene_physics = brought.over(live_.scene_physics);
+  live_.spec.physics = live_.spec.physics.without(brought);
   go_on();
   follow_bodies(event.changes_bodies());
   if (!same_energy(before, run_.simulation().physics())) live_.baseline.reset();
@@ -182,13 +192,13 @@ void LiveRun::apply(const Event& event, bool scripted) {
 }
 
 void LiveRun::step(const std::stop_token& stop, const SubstepWatcher& watcher) {
-  while (const Event* event = run_.due_event()) apply(*event, true);
+  while (const Event* event = run_.due_event()) apply(*event, true, stop);
   run_.step(stop, {}, watcher);
   go_on();
   follow_bodies(false);
   observer_.after_step(run_, *live_.appearance);
   measured_ = checkpointed_ = last_mark_is_now_ = false;
-  if (twin_) twin_->catch_up(run_);
+  if (twin_) twin_->catch_up(run_, stop);
   update_shown_bodies();
 }
 

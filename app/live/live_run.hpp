@@ -91,7 +91,7 @@ class LiveRun {
   LiveRun(Loaded loaded, std::size_t timeline_budget);
   static Loaded load(const Start& start, RunSpec spec);
   void start_over(RunSpec spec);
-  void apply(const Event& event, bool scripted);
+  void apply(const Event& event, bool scripted, const std::stop_token& stop = {});
   void before_action(const std::string& action);
   void go_on();
   void return_to(const Timeline::Entry& entry, const std::optional<Device>& elsewhere);

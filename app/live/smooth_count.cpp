@@ -7,7 +7,6 @@
 #include "sim/core/numbers.hpp"
 #include "sim/devices.hpp"
 #include "sim/room.hpp"
-#include "sim/scene/periodic.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
@@ -38,26 +37,23 @@ std::size_t find_smooth_count(const RunSpec& spec, double step_seconds, std::siz
   }
 }
 
-/// A web needs many bodies more than it needs a smooth picture, so a slow device takes fewer and longer steps.
-RunSpec with_universe_in_a_minute(RunSpec spec, const Cosmology& cosmology) {
-  constexpr double kSeconds = 30;  // for the steps; drawing and measuring take the rest
+/// A web needs many bodies more than it needs a smooth picture.
+RunSpec with_universe_in_a_minute(RunSpec spec, const Description& scene, const Cosmology& cosmology) {
+  constexpr double kSeconds = 45;  // for the steps; drawing and measuring take the rest
   constexpr double kCostOfBox = 2.5;
   constexpr double kTrialSeconds = 0.02;
   const double seconds_for_body =
       kCostOfBox * kTrialSeconds / static_cast<double>(find_smooth_count(spec, kTrialSeconds, kMaxBodies));
-  const double span = std::log1p(cosmology.redshift);
-  const auto steps_for = [&](std::size_t side) {
-    return std::ceil(span / usual_cosmic_step(static_cast<double>(side)));
-  };
+  const double steps = std::log1p(cosmology.redshift) / std::abs(scene.physics.dt.value_or(0.02));
   std::size_t side = 16;
-  for (const std::size_t next : {24, 32, 40, 48, 64, 96, 128, 192, 256}) {
+  for (const std::size_t next : {20, 24, 32, 40, 48, 64, 96, 128, 192, 256}) {
     const std::size_t count = next * next * next;
-    if (steps_for(next) * static_cast<double>(count) * seconds_for_body < kSeconds &&
+    const double substeps = 1 + static_cast<double>(next) / cosmology.box;  // finer haloes need more
+    if (steps * substeps * static_cast<double>(count) * seconds_for_body < kSeconds &&
         lack_of_room(find_device(spec.device), 2 * count).empty())
       side = next;
   }
   spec.bodies = side * side * side;
-  if (!spec.physics.dt && side < 192) spec.physics.dt = span / steps_for(side);
   return spec;
 }
 
@@ -67,7 +63,7 @@ RunSpec with_smooth_count(RunSpec spec) {
   if (spec.bodies || find_built_in_scene(spec.source) == nullptr) return spec;
   const Description scene = describe(spec);
   if (!scene.has_model()) return spec;
-  if (scene.is_universe() && scene.cosmology) return with_universe_in_a_minute(spec, *scene.cosmology);
+  if (scene.is_universe() && scene.cosmology) return with_universe_in_a_minute(spec, scene, *scene.cosmology);
   constexpr double kSecondsForSteps = 0.009;  // of a frame, which they share with drawing and measuring
   constexpr double kCostOfGas = 5;
   spec.bodies = find_smooth_count(

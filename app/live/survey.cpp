@@ -81,7 +81,7 @@ Survey::Survey(Simulation& simulation, const std::vector<Marker>& markers, const
   if (galaxy.size() >= 8 * kRings)
     rings = radial_profile(galaxy, core, spin_axis, even_edges(galaxy, core.position, kRings));
   suggested_dt = suggest_dt(simulation, sample, motion, markers);
-  warning = simulation.warning();
+  if (const std::vector<std::string> all = simulation.warnings(); !all.empty()) warning = all.front();
 }
 
 WebSurvey::WebSurvey(Simulation& simulation, const Description& scene) {

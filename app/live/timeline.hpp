@@ -19,6 +19,7 @@ struct LiveState : Measures {
   Pose first_view;
   double first_time = 0;
   bool resampled = false;
+  std::vector<Event> edits;  ///< the user's changes to the bodies
 };
 
 struct TimelineMark {

@@ -12,7 +12,7 @@
 #include "common/errors.hpp"
 #include "sim/core/device.hpp"
 #include "sim/core/field.hpp"
-#include "sim/core/parameters.hpp"
+#include "sim/core/saved_run.hpp"
 
 namespace virial::python {
 
@@ -44,11 +44,14 @@ Buffer buffer_of(std::vector<Row> rows) {
   return view_of<Item>(owner, *owner, false);
 }
 
-/// Bodies on the host, with the gravity that their analysis needs.
+/// Bodies on the host, with what their analysis and a run from them need.
 struct HeldBodies {
   Bodies bodies;
-  Gravity gravity;
+  Units units;
+  std::optional<SavedRun> run;  ///< that they are from
   std::string device = "auto";
+
+  [[nodiscard]] Gravity gravity() const { return run ? run->physics.gravity : Gravity{units.gravity().value_or(1)}; }
 };
 
 /// Keeps other threads, and callbacks, from an object that is at work. The GIL guards the flag.

@@ -5,6 +5,7 @@
 #include "app/python/binding.hpp"
 #include "common/errors.hpp"
 #include "sim/analysis/bound_mass.hpp"
+#include "sim/analysis/isolated.hpp"
 #include "sim/analysis/structure.hpp"
 #include "sim/analysis/web.hpp"
 #include "sim/devices.hpp"
@@ -30,9 +31,10 @@ void fill_column(std::vector<Row>& rows, const Packed& given, std::size_t count)
   std::copy_n(static_cast<const Row*>(values.ptr), count, rows.begin());
 }
 
+/// `sizes` are those of their length, speed and mass in SI, if they came with units.
 Held make_bodies(std::size_t count, const Packed& mass, const Packed& position, const Packed& velocity,
                  const Packed& type, const Packed& id, const Packed& softening, const Packed& energy,
-                 const std::map<std::size_t, std::string>& names) {
+                 const std::map<std::size_t, std::string>& names, const std::optional<std::array<double, 3>>& sizes) {
   if (count > most_readable_bodies())
     throw UsageError(fmt::format("{} bodies do not fit this machine's memory", count));
   BodyFile file;
@@ -59,7 +61,9 @@ Held make_bodies(std::size_t count, const Packed& mass, const Packed& position, 
     throw UsageError(fault.what());
   }
   if (!file.notes.empty()) throw UsageError("a softening is negative or not finite");
-  return std::make_shared<HeldBodies>(HeldBodies{std::move(bodies)});
+  const Units units =
+      sizes ? Units::of({(*sizes)[0], kOfLength}, {(*sizes)[1], kOfSpeed}, Measure{(*sizes)[2], kOfMass}) : Units();
+  return std::make_shared<HeldBodies>(HeldBodies{std::move(bodies), units});
 }
 
 template <class Work>
@@ -69,12 +73,12 @@ auto computed(const Work& work) {
   return std::move(result).value();
 }
 
-Gravity gravity_for(const HeldBodies& held, std::optional<double> constant, std::optional<double> softening) {
-  Physics physics{held.gravity};
-  physics.gravity.constant = constant.value_or(held.gravity.constant);
-  physics.gravity.softening = softening.value_or(held.gravity.softening);
+Isolated isolated(const HeldBodies& held, std::optional<double> constant = {}, std::optional<double> softening = {}) {
+  Physics physics{held.gravity()};
+  physics.gravity.constant = constant.value_or(physics.gravity.constant);
+  physics.gravity.softening = softening.value_or(physics.gravity.softening);
   validate(physics);
-  return physics.gravity;
+  return {held.bodies, physics.gravity};
 }
 
 template <class Value>
@@ -88,15 +92,17 @@ Buffer gas_column(const Bodies& bodies, Value GasState::*member) {
 void bind_analysis(py::class_<HeldBodies, Held>& kind) {
   kind.def("centre",
            [](const HeldBodies& held) {
-             const Centre centre = computed([&](auto&&) { return find_centre(held.bodies); });
+             const Centre centre = computed([&](auto&&) { return find_centre(isolated(held).bodies); });
              return buffer_of<double>(std::vector{centre.position, centre.velocity});
            })
       .def("lagrangian_radii",
            [](const HeldBodies& held, const std::vector<double>& shares) {
              if (!std::ranges::all_of(shares, [](double share) { return share > 0 && share <= 1; }))
                throw UsageError("a share must be above 0, and 1 at most");
-             return computed(
-                 [&](auto&&) { return lagrangian_radii(held.bodies, find_centre(held.bodies).position, shares); });
+             return computed([&](auto&&) {
+               const Bodies bodies = isolated(held).bodies;
+               return lagrangian_radii(bodies, find_centre(bodies).position, shares);
+             });
            })
       .def("profile",
            [](const HeldBodies& held, std::size_t count, const std::vector<double>& edges,
@@ -107,25 +113,29 @@ void bind_analysis(py::class_<HeldBodies, Held>& kind) {
              if (count + edges.size() > 10'000 || (edges.size() < 2 && count == 0) ||
                  std::ranges::adjacent_find(edges, is_out_of_order) != edges.end())
                throw UsageError("shells must be a number from 1 to 10,000, or rising edges from 0 up");
-             Structure structure =
-                 computed([&](auto&&) { return Structure(held.bodies, gravity_for(held, gravity, {}), count, edges); });
+             Structure structure = computed([&](auto&&) {
+               const Isolated system = isolated(held, gravity);
+               return Structure(system.bodies, system.gravity, count, edges);
+             });
              return std::pair(buffer_of<double>(std::move(structure.shells)), std::move(structure.circular_speeds));
            })
       .def("bound_mass",
            [](const HeldBodies& held, std::optional<double> gravity, std::optional<double> softening) {
              return computed([&](const std::stop_token& stop) {
-               return bound_mass(held.bodies, gravity_for(held, gravity, softening), find_device(held.device), stop);
+               const Isolated system = isolated(held, gravity, softening);
+               return bound_mass(system.with_hubble_flow(), system.gravity, find_device(held.device), stop);
              });
            })
       .def("bar_strength",
            [](const HeldBodies& held) {
              return computed([&](auto&&) {
-               const Centre centre = find_centre(held.bodies);
-               return bar_strength(held.bodies, centre.position, spin_axis(held.bodies, centre));
+               const Bodies bodies = isolated(held).bodies;
+               const Centre centre = find_centre(bodies);
+               return bar_strength(bodies, centre.position, spin_axis(bodies, centre));
              });
            })
       .def("power_spectrum", [](const HeldBodies& held, std::optional<double> given) {
-        const double box = given.value_or(held.gravity.box);
+        const double box = given.value_or(held.gravity().box);
         if (!(box > 0 && is_finite(box))) throw UsageError("these bodies are in no periodic box; give box=");
         std::vector<Vec3> rows;
         for (const PowerBand& band : computed([&](auto&&) {
@@ -151,7 +161,7 @@ void bind_bodies(py::module_& module) {
       .def("softening",
            [](const HeldBodies& held) {
              return buffer_of<double>(held.bodies.softening.empty()
-                                          ? std::vector(held.bodies.size(), held.gravity.softening)
+                                          ? std::vector(held.bodies.size(), held.gravity().softening)
                                           : held.bodies.softening);
            })
       .def("internal_energy", [](const HeldBodies& held) { return gas_column(held.bodies, &GasState::energy); })
@@ -172,7 +182,8 @@ void bind_bodies(py::module_& module) {
       .def("part", [](const HeldBodies& held, const std::string& name) {
         const std::vector<std::size_t> members = members_of(part_named(name), held.bodies);
         if (members.empty()) throw UsageError(fmt::format("there are no bodies in '{}'", name));
-        return std::make_shared<HeldBodies>(HeldBodies{select(held.bodies, members), held.gravity, held.device});
+        return std::make_shared<HeldBodies>(
+            HeldBodies{select(held.bodies, members), held.units, held.run, held.device});
       });
   bind_analysis(kind);
 }

@@ -29,13 +29,21 @@ Buffer pixels_of(const render::Picture& picture) {
   return buffer_of<std::uint8_t>(std::move(bytes));
 }
 
+std::shared_ptr<Given> source_of(const HeldBodies& held) {
+  const auto file = std::make_shared<BodyFile>();
+  file->bodies = held.bodies;
+  file->gravity = held.gravity().constant;
+  file->units = held.units;
+  if (held.run) adopt_run(*file, *held.run);
+  return std::make_shared<Given>(Given{file});
+}
+
 /// A run. Its methods take the words of the command that does the same.
 class Session {
  public:
   Session(Words words, const HeldBodies* bodies) : spec_(app::read_request(std::move(words)).spec) {
     interruptibly(py::none(), [&](auto&&...) {
-      if (bodies != nullptr)
-        spec_.given = std::make_shared<Given>(Given{std::make_shared<BodyFile>(BodyFile{.bodies = bodies->bodies})});
+      if (bodies != nullptr) spec_.given = source_of(*bodies);
       run_ = std::make_unique<Run>(app::prepare_run(spec_).run());
       spec_.given.reset();
     });
@@ -46,10 +54,11 @@ class Session {
     work(progress, [&](const std::stop_token& stop, const Report& report) {
       const std::uint64_t first = run_->steps();
       const double start = run_->simulation().time();
+      run_->info()->require_runnable();
       app::settle_end(*run_, plan);
       const std::optional<std::uint64_t> count = plan.steps;
       if (count) plan.steps = first + *count;
-      for (run_->apply_due_events(); !app::is_done(*run_, plan); run_->apply_due_events()) {
+      for (watch_.apply_due_events(*run_, stop); !app::is_done(*run_, plan); watch_.apply_due_events(*run_, stop)) {
         throw_if_stopped(stop);
         const double share = app::step_by_plan(*run_, plan, start, stop);
         report(count ? static_cast<double>(run_->steps() - first) / static_cast<double>(*count) : share);
@@ -61,8 +70,9 @@ class Session {
     std::shared_ptr<HeldBodies> held;
     work(py::none(), [&](auto&&...) {
       Simulation& simulation = run_->simulation();
-      held = std::make_shared<HeldBodies>(
-          HeldBodies{simulation.bodies(), simulation.physics().gravity, simulation.device().id});
+      SavedRun saved = simulation.saved();
+      saved.units = units_at(run_->info()->units, saved.physics.gravity, simulation.time());
+      held = std::make_shared<HeldBodies>(HeldBodies{simulation.bodies(), saved.units, saved, simulation.device().id});
     });
     return held;
   }
@@ -80,6 +90,15 @@ class Session {
   }
 
   [[nodiscard]] Words notes() const { return run_->info()->notes; }
+
+  /// The energy error so far, and the warnings.
+  std::pair<double, Words> judge() {
+    app::EnergyWatch::Verdict verdict;
+    work(py::none(), [&](const std::stop_token& stop, const Report&) {
+      verdict = watch_.judge(run_->simulation(), run_->simulation().diagnostics(stop));
+    });
+    return {verdict.energy_error, verdict.warnings};
+  }
 
   std::vector<double> diagnostics() {
     Diagnostics sums;
@@ -128,8 +147,9 @@ class Session {
     const render::FilmSettings settings = app::settings_for(request.options);
     Buffer pixels;
     work(py::none(), [&](const std::stop_token& stop, const Report&) {
-      const render::EglContext context;
-      const auto source = app::make_borrowed_source(*run_, request.spec.overrides, !request.options.film.plots.empty());
+      const render::EglContext context = context_to_draw_in();
+      const auto source =
+          app::make_borrowed_source(*run_, watch_, request.spec.overrides, !request.options.film.plots.empty());
       pixels = pixels_of(app::FrameMaker(*source, settings, request.options.film).next_frame(stop));
     });
     return {settings.format.size.x, settings.format.size.y, pixels};
@@ -139,9 +159,10 @@ class Session {
     const app::Request request = film_request(std::move(words));
     const render::FilmSettings settings = app::settings_for(request.options);
     work(progress, [&](const std::stop_token& stop, const Report& report) {
-      const render::EglContext context;
+      const render::EglContext context = context_to_draw_in();
       render::Recorder recorder(settings);
-      const auto source = app::make_borrowed_source(*run_, request.spec.overrides, !request.options.film.plots.empty());
+      const auto source =
+          app::make_borrowed_source(*run_, watch_, request.spec.overrides, !request.options.film.plots.empty());
       app::FrameMaker(*source, settings, request.options.film).record(&recorder, stop, report);
     });
   }
@@ -177,6 +198,11 @@ class Session {
     return request;
   }
 
+  [[nodiscard]] render::EglContext context_to_draw_in() const {
+    const Device& device = run_->simulation().device();
+    return render::EglContext(device.kind == DeviceKind::cuda ? device.index : -1, device.pci_slot);
+  }
+
   void work(const py::object& progress, const std::function<void(const std::stop_token&, const Report&)>& job) {
     const Claim claim(busy_);
     interruptibly(progress, job);
@@ -184,6 +210,7 @@ class Session {
 
   RunSpec spec_;
   std::unique_ptr<Run> run_;
+  app::EnergyWatch watch_;
   bool busy_ = false;
 };
 
@@ -196,6 +223,7 @@ void bind_session(py::module_& module) {
       .def("bodies", &Session::bodies)
       .def("state", &Session::state)
       .def("notes", &Session::notes)
+      .def("judge", &Session::judge)
       .def("diagnostics", &Session::diagnostics)
       .def("forces", &Session::forces)
       .def("linear_power", &Session::linear_power)

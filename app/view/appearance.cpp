@@ -101,7 +101,8 @@ Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
           masses.empty() ? 1 : masses[masses.size() / 2],
           box,
           info.units.are_known() ? info.units.for_gas().megayear : 1,
-          info.units.are_known() ? kDustyInSi / info.units.size_of({-2, 0, 1}).value_or(1) : 0.01 * mean_column};
+          info.units.are_known() ? kDustyInSi / info.units.size_of({-2, 0, 1}).value_or(1) : 0.01 * mean_column,
+          info.physics.gravity.thermometer()};
 }
 
 Appearance::Appearance(const Bodies& bodies, const Scales& fitted, bool live_gas)

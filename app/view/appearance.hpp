@@ -22,6 +22,7 @@ struct Scales {
   double box = 0;     ///< of a periodic run
   double megayear = 1;
   double dusty_column = 1;  ///< the mass of gas on a unit of area that has an optical depth of one
+  Thermometer thermometer;
 };
 
 Scales fit_scales(const Bodies& bodies, const SceneInfo& info);

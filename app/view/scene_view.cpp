@@ -129,8 +129,13 @@ std::optional<Legend> SceneView::legend(const Look& wanted, const Units& units) 
   if (look.colour == Colouring::line_of_sight)
     return Legend{ramp, titled("Velocity away from us", speed_unit(units)), -speed, speed};
   if (look.colour == Colouring::temperature) {
-    const double hottest = std::log10(scales.speed * scales.speed / units.energy_per_kelvin().value_or(1));
-    return Legend{ramp, units.energy_per_kelvin() ? "Temperature (K)" : "Internal energy", hottest - 4, hottest, true};
+    const Thermometer& thermometer = scales.thermometer;
+    const bool in_kelvin = thermometer.per_kelvin > 0;
+    const auto end = [&](double share) {
+      const double energy = share * scales.speed * scales.speed;
+      return std::log10(in_kelvin ? thermometer.kelvins_of(energy) : energy);
+    };
+    return Legend{ramp, in_kelvin ? "Temperature (K)" : "Internal energy", end(1e-4), end(1), true};
   }
 
   const bool of_gas = look.colour == Colouring::gas_density;

@@ -176,6 +176,8 @@ void UiState::save_scene() {
     scene.choose(spec.physics);
     if (scene.converts() != converted) scene.convert = converted;
     scene.steps_per_frame = spec.steps_per_frame.value_or(scene.steps_per_frame);
+    std::ranges::copy(status.edits, std::back_inserter(scene.events));
+    std::ranges::stable_sort(scene.events, {}, &Event::step);
     scene.look = look;
     scene.captions = captions;
     scene.camera = director.as_scripted(director.pose());

@@ -74,7 +74,7 @@ Video::Video(const std::filesystem::path& path, FilmKind kind, const PictureForm
              const Immersion& immersion)
     : film_(path), kind_(kind), format_(format), fps_(fps), immersion_(immersion) {
   const auto beside = [&](const char* part) { return path.parent_path() / (part + path.filename().string()); };
-  if (kind == FilmKind::gif || (immersion.needs_tags() && kind == FilmKind::webm)) frames_.emplace(beside("frames-"));
+  if (kind == FilmKind::gif || (is_tagged_afterwards() && kind == FilmKind::webm)) frames_.emplace(beside("frames-"));
   if (kind == FilmKind::gif) gif_palette_.emplace(beside("palette-"));
   const PictureFormat small{{64, 64}, format.deep};
   Ffmpeg trial(arguments_for(small.size, true));
@@ -83,12 +83,20 @@ Video::Video(const std::filesystem::path& path, FilmKind kind, const PictureForm
   encoder_ = std::make_unique<Ffmpeg>(arguments_for(format.size, live));
 }
 
+// An MP4 has no place for VP9's alpha, so a transparent WebM gets the one tag that ffmpeg can make itself.
+bool Video::is_tagged_afterwards() const {
+  return immersion_.needs_tags() && kind_ != FilmKind::gif && !(kind_ == FilmKind::webm && format_.transparent);
+}
+
 Words Video::arguments_for(glm::ivec2 size, bool live) const {
   Words words;
   add_options(words, fmt::format("-f rawvideo -pixel_format {} -video_size {}x{} -framerate {} -i pipe:0 {} {}",
                                  format_.deep ? "rgba64le" : "rgba", size.x, size.y, fps_,
                                  encoder_options(kind_, format_.transparent, live),
-                                 container_options(kind_, immersion_.needs_tags())));
+                                 container_options(kind_, is_tagged_afterwards())));
+  if (immersion_.has_two_areas() && !is_tagged_afterwards() && kind_ == FilmKind::webm)
+    add_options(words, fmt::format("-metadata:s:v stereo_mode={}",
+                                   immersion_.stereo == Stereo::side_by_side ? "left_right" : "top_bottom"));
   words.push_back(url_of(frames_ ? *frames_ : film_));
   return words;
 }
@@ -125,7 +133,7 @@ void Video::finish() {
   if (empty_) return;
   encoder_->finish();
   if (kind_ == FilmKind::gif) make_gif();
-  if (kind_ != FilmKind::gif && immersion_.needs_tags()) make_tagged();
+  if (is_tagged_afterwards()) make_tagged();
   film_.commit();
 }
 

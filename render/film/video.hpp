@@ -32,6 +32,7 @@ class Video final : public FrameSink {
 
  private:
   [[nodiscard]] std::vector<std::string> arguments_for(glm::ivec2 size, bool live) const;
+  [[nodiscard]] bool is_tagged_afterwards() const;
   void make_gif();
   void make_tagged();
 

@@ -15,7 +15,13 @@
 #define END_SHARED
 #define CONSTANT(name, value) enum { name = (value) }
 #define STRUCT(Name) typedef struct Name Name; struct Name
-#define FUNCTION static inline __attribute__((always_inline))
+// The build marks the functions that take a Team. Mesa's llvmpipe crashes on a barrier in a function that it has kept.
+#define TEAM_FUNCTION static inline __attribute__((always_inline))
+#ifdef LINKS_SLOWLY
+#define FUNCTION static
+#else
+#define FUNCTION TEAM_FUNCTION
+#endif
 #define INDEX_FUNCTION FUNCTION
 #define REAL_FUNCTION FUNCTION
 #define UNROLL _Pragma("unroll")

@@ -104,6 +104,10 @@ struct Bodies {
   [[nodiscard]] bool has_softenings() const { return is_share() ? share.has_softenings : !softening.empty(); }
 
   [[nodiscard]] Lineage lineage_of(std::size_t body) const { return lineage.empty() ? Lineage() : lineage[body]; }
+  [[nodiscard]] double radius_of(std::size_t body) const {
+    const auto found = globes.find(place_of(body));
+    return found != globes.end() ? found->second.radius : 0;
+  }
 
   /// New bodies are massless stars at rest, whose ids are their indices.
   void resize(std::size_t count);

@@ -21,6 +21,13 @@ struct Progress {
   std::size_t next_cue = 0;
 };
 
+/// What has been added to a run's energy, as in Diagnostics.
+struct Ledger {
+  double expansion_loss = 0;
+  double work = 0;
+  double tracer_work = 0;
+};
+
 /// A whole run in host memory.
 struct Checkpoint {
   std::shared_ptr<const Bodies> constants;  ///< all but positions and velocities; shared while the bodies are the same
@@ -29,7 +36,7 @@ struct Checkpoint {
   std::vector<GasState> gas;
   double time = 0;
   SavedRun run;
-  double expansion_loss = 0;
+  Ledger ledger;
   Progress progress;  ///< a Simulation leaves this to its Run
 };
 

@@ -33,9 +33,10 @@ struct Device {
   bool is_integrated = false;  ///< a GPU that shares the host's memory
   bool has_float64 = true;
   bool drives_display = false;
-  unsigned vendor = 0;    ///< PCI's number
-  std::string pci_slot;   ///< empty if the driver does not say
-  DrawingMemory drawing;  ///< for the run that it was chosen for
+  unsigned vendor = 0;        ///< PCI's number
+  std::string pci_slot;       ///< empty if the driver does not say
+  DrawingMemory drawing;      ///< for the run that it was chosen for
+  unsigned host_sharers = 1;  ///< that run's ranks on this machine
 
   [[nodiscard]] bool available() const { return reason.empty(); }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/core/vec3.hpp"
 
@@ -22,6 +23,9 @@ struct Diagnostics {
   /// the scale factor and what expansion has taken add up to a constant.
   double scale_factor = 0;
   double expansion_loss = 0;
+  /// What friction, bars, mergers and radiation have added to the energy, and to the tracers', since some earlier time.
+  double work = 0;
+  double tracer_work = 0;
 
   static constexpr Diagnostics of_body(double mass, const Vec3& position, const Vec3& velocity, double potential) {
     return {0.5 * mass * dot(velocity, velocity), 0.5 * mass * potential, mass * velocity,
@@ -30,9 +34,13 @@ struct Diagnostics {
 
   [[nodiscard]] constexpr double energy() const { return kinetic_energy + potential_energy + thermal_energy; }
 
-  /// The energies whose change tells of the integration's error. A lone mass keeps its own whatever the step.
-  [[nodiscard]] constexpr Diagnostics telling() const {
-    return tracer_potential_energy != 0 ? Diagnostics{tracer_kinetic_energy, tracer_potential_energy} : *this;
+  [[nodiscard]] constexpr bool has_tracer_energy() const { return tracer_potential_energy != 0; }
+  [[nodiscard]] constexpr Diagnostics of_tracers() const {
+    return {.kinetic_energy = tracer_kinetic_energy, .potential_energy = tracer_potential_energy, .work = tracer_work};
+  }
+  /// What an exact integration would keep.
+  [[nodiscard]] constexpr double balance() const {
+    return scale_factor > 0 ? scale_factor * energy() + expansion_loss : energy() - work;
   }
 
   friend constexpr Diagnostics operator+(const Diagnostics& a, const Diagnostics& b) {
@@ -44,22 +52,29 @@ struct Diagnostics {
             a.tracer_potential_energy + b.tracer_potential_energy,
             a.thermal_energy + b.thermal_energy,
             a.new_star_mass + b.new_star_mass,
-            a.star_formation_rate + b.star_formation_rate};
+            a.star_formation_rate + b.star_formation_rate,
+            0,
+            0,
+            a.work + b.work,
+            a.tracer_work + b.tracer_work};
   }
 };
 
-/// The change of energy relative to its start, or to the kinetic energy where the start is zero. In an expanding box it
-/// is relative to the greater of the present energies.
-inline double energy_error(Diagnostics start, Diagnostics now) {
-  if (now.scale_factor > 0) {
-    const auto kept = [](const Diagnostics& sums) { return sums.scale_factor * sums.energy() + sums.expansion_loss; };
-    const double scale = now.scale_factor * std::max(std::abs(now.potential_energy), now.kinetic_energy);
-    return scale > 0 ? (kept(now) - kept(start)) / scale : 0;
-  }
-  start = start.telling();
-  now = now.telling();
-  const double scale = start.energy() != 0 ? std::abs(start.energy()) : start.kinetic_energy;
-  return scale > 0 ? (now.energy() - start.energy()) / scale : 0;
+/// The energies whose change tells of the integration's error. A lone mass keeps its own whatever the step.
+inline std::pair<Diagnostics, Diagnostics> telling(const Diagnostics& start, const Diagnostics& now) {
+  if (start.has_tracer_energy() && now.has_tracer_energy()) return {start.of_tracers(), now.of_tracers()};
+  return {start, now};
+}
+
+/// The change of energy that no work explains, relative to its start, or to the kinetic energy where the start is zero.
+/// In an expanding box it is relative to the greater of the present energies.
+inline double energy_error(const Diagnostics& first, const Diagnostics& last) {
+  const auto [start, now] = telling(first, last);
+  const double scale = now.scale_factor > 0
+                           ? now.scale_factor * std::max(std::abs(now.potential_energy), now.kinetic_energy)
+                       : start.energy() != 0 ? std::abs(start.energy())
+                                             : start.kinetic_energy;
+  return scale > 0 ? (now.balance() - start.balance()) / scale : 0;
 }
 
 }  // namespace virial

@@ -40,8 +40,7 @@ struct FixedField {
   double friction = 0;  ///< the Coulomb logarithm; 0 for none
 
   [[nodiscard]] bool acts() const { return on && strength > 0; }
-  /// Whether it changes the energy of the bodies.
-  [[nodiscard]] bool does_work() const { return acts() && (friction > 0 || period != 0); }
+  [[nodiscard]] bool has_friction() const { return acts() && friction > 0; }
   [[nodiscard]] bool is_set_by_speed() const {
     return model == FieldModel::logarithmic || model == FieldModel::milky_way;
   }

@@ -11,11 +11,8 @@
 
 namespace virial {
 
-std::size_t host_memory(const std::filesystem::path& root) {
+std::size_t host_memory(const std::filesystem::path& root, unsigned sharers) {
   auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    if (rlimit limit{}; getrlimit(resource, &limit) == 0) bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
-  }
   // A control group's limit holds for all groups below it, and passing it kills the process without a word.
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
@@ -26,6 +23,10 @@ std::size_t host_memory(const std::filesystem::path& root) {
       if (std::size_t most = 0; std::ifstream(group / "memory.max") >> most) bytes = std::min(bytes, most);
     }
   }
+  bytes /= sharers;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0) bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
+  }
   return bytes;
 }
 
@@ -33,7 +34,7 @@ void spare_address_space() {
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);
 }
 
-std::size_t host_memory_for_bodies() {
+std::size_t host_memory_for_bodies(unsigned sharers) {
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   std::size_t mapped = 0;
   std::size_t data = 0;
@@ -53,7 +54,7 @@ std::size_t host_memory_for_bodies() {
 
   constexpr std::size_t kProgram = 60'000'000;
   constexpr std::size_t kStack = 9'000'000;
-  std::size_t bytes = left(host_memory(), kProgram);
+  std::size_t bytes = left(host_memory("/", sharers), kProgram);
   for (const auto& [resource, pages] : {std::pair(RLIMIT_AS, mapped), {RLIMIT_DATA, data}}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0) {
       bytes = std::min(bytes, left(limit.rlim_cur, left(pages * page, in_heap) + kProgram + threads_to_come * kStack));

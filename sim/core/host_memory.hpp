@@ -9,13 +9,13 @@ namespace virial {
 inline constexpr std::size_t kHostBytesPerBody = 140;
 
 /// The bytes that this process may use: the machine's, unless ulimit or a container or batch job allows fewer.
-/// The kernel's files are found below `root`.
-std::size_t host_memory(const std::filesystem::path& root = "/");
+/// The kernel's files are found below `root`. Ranks on one machine are `sharers`, and get equal parts.
+std::size_t host_memory(const std::filesystem::path& root = "/", unsigned sharers = 1);
 
 /// Under `ulimit -v`, keeps malloc from setting 64 MB aside for each thread. Call it before any starts.
 void spare_address_space();
 
 /// What is left of that for bodies, once the program's libraries, drivers and threads have theirs.
-std::size_t host_memory_for_bodies();
+std::size_t host_memory_for_bodies(unsigned sharers = 1);
 
 }  // namespace virial

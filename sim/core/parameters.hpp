@@ -10,6 +10,7 @@
 #include "sim/core/cosmos.hpp"
 #include "sim/core/fixed_field.hpp"
 #include "sim/core/part.hpp"
+#include "sim/core/thermometer.hpp"
 
 namespace virial {
 
@@ -40,7 +41,7 @@ constexpr const char* name_of(Choice choice) {
 struct ForceMethod {
   Solver solver = Solver::automatic;
   Precision precision = Precision::float32;  ///< of direct summation
-  Accuracy accuracy = Accuracy::standard;    ///< of the multipole solver
+  Accuracy accuracy = Accuracy::standard;    ///< of the multipole solver, and of wisdom-holman
   bool own_softening = false;                ///< each body's, if the bodies have any, in place of the one for all
   GasModel gas = GasModel::off;
   Boundary boundary = Boundary::open;
@@ -63,7 +64,7 @@ struct StarFormation {
 
 /// Those units in the run's own; zeros if they are not known.
 struct GasUnits {
-  double kelvin = 0;  ///< as an internal energy
+  double kelvin = 0;  ///< as Thermometer::per_kelvin
   double atom_density = 0;
   double megayear = 0;
 
@@ -76,7 +77,8 @@ struct Gravity {
   double softening = 0;  ///< Plummer length
   ForceMethod method;
   std::vector<FixedField> fields;
-  double gamma = 5.0 / 3;  ///< the gas's ratio of specific heats
+  double gamma = 5.0 / 3;       ///< the gas's ratio of specific heats
+  double molecular_weight = 0;  ///< as Thermometer::weight
   StarFormation stars;
   GasUnits gas_units;
   double box = 0;  ///< the side of a periodic run's cube, which starts at the origin
@@ -99,6 +101,7 @@ struct Gravity {
     return expands() ? Expansion{cosmos, start, now} : Expansion();
   }
   [[nodiscard]] bool forms_stars() const { return method.gas == GasModel::star_forming; }
+  [[nodiscard]] Thermometer thermometer() const { return {gas_units.kelvin, gamma, molecular_weight}; }
   [[nodiscard]] bool has_fields() const { return std::ranges::any_of(fields, &FixedField::acts); }
 
   bool operator==(const Gravity&) const = default;

@@ -15,6 +15,7 @@ struct SavedRun {
   Units units;
   std::string sequel;                  ///< the scene's events that are still to come, as TOML; empty if there are none
   std::vector<std::uint64_t> borders;  ///< between the keys of several ranks, as balance() gives them
+  std::uint64_t id = 0;                ///< a hash of how the run began, which resuming keeps; 0 if it is not known
 };
 
 }  // namespace virial

@@ -23,7 +23,8 @@ struct KnownUnit {
 // IAU 2012 and 2015 values, and the Julian year. Each dimension rises.
 constexpr double kParsec = 3.0856775814913673e16;
 constexpr double kYear = 365.25 * 86400;
-constexpr std::array<KnownUnit, 24> kKnown{{
+constexpr Dimension kOfEnergy{2, -2, 1};
+constexpr std::array<KnownUnit, 28> kKnown{{
     {"cm", " cm centimetre centimeter ", 0.01, kOfLength, true},
     {"m", " m metre meter ", 1, kOfLength, true},
     {"km", " km kilometre kilometer ", 1e3, kOfLength, true},
@@ -48,6 +49,10 @@ constexpr std::array<KnownUnit, 24> kKnown{{
     {"Mearth", " mearth earthmass ", 3.986004e14 / kGravityInSi, kOfMass},
     {"Mjup", " mjup mjupiter jupitermass ", 1.2668653e17 / kGravityInSi, kOfMass},
     {"Msun", " msun msol msolar mo modot solmass solarmass ", 1.3271244e20 / kGravityInSi, kOfMass, true},
+    {"erg", " erg ", 1e-7, kOfEnergy},
+    {"J", " j joule ", 1, kOfEnergy},
+    {"kJ", " kj ", 1e3, kOfEnergy},
+    {"MJ", " mj ", 1e6, kOfEnergy},
 }};
 
 bool is_letter(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; }

@@ -67,18 +67,14 @@ std::optional<double> Units::gravity() const {
   return std::isnormal(constant) ? std::optional(constant) : std::nullopt;
 }
 
-std::optional<double> Units::energy_per_kelvin() const {
-  constexpr double kInSi = 1.5 * 1.380649e-23 / (0.6 * 1.67262192e-27);
-  const std::optional<double> speed = size_of(kOfSpeed);
-  return speed ? std::optional(kInSi * std::pow(cosmic.speed / *speed, 2)) : std::nullopt;
-}
-
 GasUnits Units::for_gas() const {
-  constexpr double kAtomsInSi = 1.4 * 1.67262192e-27 * 1e6;  // with their share of helium
+  constexpr double kProton = 1.67262192e-27;
+  constexpr double kAtomsInSi = 1.4 * kProton * 1e6;  // with their share of helium
   constexpr double kMegayear = 3.15576e13;
-  if (!are_known()) return {};
-  return {energy_per_kelvin().value_or(0), kAtomsInSi / size_of({-3, 0, 1}).value_or(1),
-          kMegayear / size_of(kOfTime).value_or(1)};
+  const std::optional<double> speed = size_of(kOfSpeed);
+  const double kelvin = speed ? 1.380649e-23 / kProton * std::pow(cosmic.speed / *speed, 2) : 0;
+  if (!are_known()) return {kelvin};
+  return {kelvin, kAtomsInSi / size_of({-3, 0, 1}).value_or(1), kMegayear / size_of(kOfTime).value_or(1)};
 }
 
 double Units::convert(const Amount& amount, Dimension dimension) const {

@@ -18,7 +18,7 @@ struct Amount {
 
 /// What takes a cosmological source's numbers to physical ones.
 struct CosmicFactors {
-  double hubble = 0;  ///< the h in its units' names; 0 if that is unknown
+  double hubble = 0;  ///< its h, which the units' names may have; 0 if that is unknown
   double length = 1;  ///< the scale factor a, for comoving lengths
   double speed = 1;   ///< the root of a, for Gadget's velocities
 
@@ -42,8 +42,6 @@ struct Units {
   /// G, if it follows from the names.
   [[nodiscard]] std::optional<double> gravity() const;
   [[nodiscard]] std::optional<double> km_per_second() const;
-  /// The internal energy of ionised gas, whose particles weigh 0.6 protons on average.
-  [[nodiscard]] std::optional<double> energy_per_kelvin() const;
   [[nodiscard]] GasUnits for_gas() const;
 
   /// Throws UsageError if it is of another dimension, or there is nothing to convert it to.
@@ -51,6 +49,12 @@ struct Units {
 
   bool operator==(const Units&) const = default;
 };
+
+/// A run's at one of its times, on which they depend if it expands.
+inline Units units_at(Units units, const Gravity& gravity, double time) {
+  if (gravity.expands()) units.cosmic = {units.cosmic.hubble, time, std::sqrt(time)};
+  return units;
+}
 
 /// As "Msun, kpc and Myr".
 std::string list_units(const Units& units);

@@ -28,9 +28,6 @@ class ForceTerm {
   /// Opens its own columns, and finds afresh what they keep from pass to pass.
   virtual void settle(const FieldRequest& /*request*/) {}
 
-  /// Queues what it does to velocities in `dt` besides accelerating them, at the end of an open step.
-  virtual void dissipate(const FieldRequest& /*request*/, double /*dt*/) {}
-
   /// Nothing else is asked of a term that does not.
   [[nodiscard]] virtual bool acts(const Gravity& /*gravity*/) const { return true; }
 

@@ -47,6 +47,23 @@ FUNCTION float strongest_heavy(GLOBAL const Body* bodies, GLOBAL const Wide* sof
   return strongest;
 }
 
+// The fourth power of dt over the step that a body's acceleration calls for.
+FUNCTION float demand2_of(FieldView field, GLOBAL const Wide* softenings, uint row, const LevelRule* rule) {
+  const Vector pull = acceleration_of(field, row, rule->demand);
+  const float softening = larger(softening_at(softenings, row, rule), to_float(rule->finest));
+  float sum = 0;
+  // NOLINTNEXTLINE(modernize-loop-convert)
+  for (int axis = 0; axis < 3; ++axis) sum += to_float(pull.axis[axis]) * to_float(pull.axis[axis]);
+  return sum / (softening * softening);
+}
+
+KERNEL(find_most_demand, FIELD_PARAMETERS, GLOBAL const Wide* softenings, LevelRule rule, GLOBAL uint* most) {
+  TAKE_ITEM(row);
+  const FieldView field = FIELD_VIEW;
+  const float demand2 = demand2_of(field, softenings, row, &rule);
+  if (demand2 > 1) raise_atomically(most, bits_of_float(demand2));
+}
+
 // Ends the steps that are due, and begins the next at the level that suits the new acceleration, or else at its floor
 // if there are any. The field's flags are null at the start, when no step lies behind.
 KERNEL(change_steps, GLOBAL const Body* bodies, GLOBAL Vector* velocities, FIELD_PARAMETERS,
@@ -58,13 +75,8 @@ KERNEL(change_steps, GLOBAL const Body* bodies, GLOBAL Vector* velocities, FIELD
   if (!is_active(field, row)) return;
   const uint behind = active ? active[row] : 0;
   const uint before = active ? levels[row] : 0;
-  const Vector pull = acceleration_of(field, row, rule.demand);
-  const float softening = larger(softening_at(softenings, row, &rule), to_float(rule.finest));
   const float strongest = to_float(rule.demand) * strongest_heavy(bodies, softenings, heavy, row_of_body, row, &rule);
-  float demand2 = 0;
-  // NOLINTNEXTLINE(modernize-loop-convert)
-  for (int axis = 0; axis < 3; ++axis) demand2 += to_float(pull.axis[axis]) * to_float(pull.axis[axis]);
-  demand2 = rule.is_softened ? larger(demand2 / (softening * softening), strongest * strongest) : 0;
+  float demand2 = rule.is_softened ? larger(demand2_of(field, softenings, row, &rule), strongest * strongest) : 0;
   // A step must suit its end too, or it would be longer going in than coming out, and the energy would drift.
   const float earlier2 = active ? demands2[row] : demand2;
   demands2[row] = demand2;

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <optional>
 
+#include "common/errors.hpp"
 #include "sim/integrate/block_kernels.inl"
 #include "sim/integrate/gas_steps.hpp"
 
@@ -15,6 +16,27 @@ namespace {
 
 using kernels::kDeepestLevel;
 constexpr unsigned kTicks = kernels::kTicks;
+constexpr double kTolerance = 0.008;  // eta in dt = sqrt(2 eta softening / |a|)
+
+/// The least positive one of the bodies up to this mass, or zero. A pair has the root mean square of its two, so a body
+/// without any feels no less than that of the others.
+double finest_softening(const Bodies& bodies, double most_mass) {
+  double finest = HUGE_VAL;
+  for (std::size_t i = 0; i < bodies.softening.size(); ++i) {
+    if (bodies.softening[i] > 0 && bodies.mass[i] <= most_mass) finest = std::min(finest, bodies.softening[i]);
+  }
+  finest = -bodies.ranks().most(-finest);
+  return is_finite(finest) ? finest : most_mass < HUGE_VAL ? finest_softening(bodies, HUGE_VAL) : 0;
+}
+
+/// As LevelRule::demand.
+double demand_of(const FieldRequest& start, const Expansion& expansion, double dt) {
+  return start.unit() * dt * dt / start.frame.length / (2 * kTolerance) * expansion.kick() * expansion.drift();
+}
+
+[[noreturn]] void fail_without_softening() {
+  throw Error("the block integrator sets its steps by the softening, which must not be zero for all bodies");
+}
 
 class BlockSteps final : public Stepper {
  public:
@@ -30,28 +52,26 @@ class BlockSteps final : public Stepper {
     const double heavy_mass = 30 * total_mass(constants) / static_cast<double>(constants.size());
     std::vector<unsigned> heavy;
     for (unsigned body = 0; body < constants.size(); ++body) {
-      if (constants.mass[body] > heavy_mass) {
-        heavy.push_back(body);
-      } else if (store_[kSoftening] != nullptr) {
-        finest_ = std::min(constants.softening[body], finest_.value_or(HUGE_VAL));
-      }
+      if (constants.mass[body] > heavy_mass) heavy.push_back(body);
     }
+    if (store_[kSoftening] != nullptr) finest_ = finest_softening(constants, heavy_mass);
     if (heavy.empty() || heavy.size() > kMostHeavy) return;
     heavy_ = {context_, heavy.size()};
     context_.upload(heavy_.data(), heavy.data(), heavy.size());
   }
 
   bool step(const RequestAfter& request_after, double dt, const SubstepWatcher& watcher) override {
-    constexpr double kTolerance = 0.008;  // eta in dt = sqrt(2 eta softening / |a|)
     const FieldRequest start = request_after(0);
+    const double finest = finest_.value_or(start.gravity.softening);
+    if (finest == 0 && start.gravity.constant > 0) fail_without_softening();
     const double per_length = 1 / start.frame.length;
     kernels::LevelRule rule{.per_length = per_length,
                             .per_mass = 1 / start.frame.mass,
                             .softening = start.gravity.softening * per_length,
-                            .finest = finest_.value_or(start.gravity.softening) * per_length,
+                            .finest = finest * per_length,
                             .opens = 1,
                             .heavy = static_cast<unsigned>(heavy_.size()),
-                            .is_softened = start.gravity.softening > 0 || store_[kSoftening] != nullptr ? 1U : 0U,
+                            .is_softened = finest > 0 ? 1U : 0U,
                             .stripe_mask = static_cast<unsigned>(counts_.size() - 1)};
     context_.zero_words(counts_.data(), counts_.size() * sizeof(kernels::LevelCounts) / sizeof(unsigned));
     engine_.sort_rows();
@@ -63,7 +83,7 @@ class BlockSteps final : public Stepper {
     Expansion expansion = start.expansion;
     for (unsigned tick = 0;;) {
       rule.half_kick = start.unit() * dt / 2 * expansion.kick();
-      rule.demand = start.unit() * dt * dt * per_length / (2 * kTolerance) * expansion.kick() * expansion.drift();
+      rule.demand = demand_of(start, expansion, dt);
       const unsigned* due = tick > 0 ? active_.data() : nullptr;
       const unsigned* floors = gas_ ? gas_->find_levels(tick, due) : nullptr;
       context_.run(kernels::change_steps, store_.size(), open.after, field_arguments(store_, due), store_[kSoftening],
@@ -95,6 +115,8 @@ class BlockSteps final : public Stepper {
       engine_.evaluate(request);
     }
   }
+
+  double radiated() override { return gas_ ? gas_->radiated() : 0; }
 
   std::string warning() override {
     if (!too_deep_) return {};
@@ -128,6 +150,22 @@ class BlockSteps final : public Stepper {
 };
 
 }  // namespace
+
+unsigned count_shared_substeps(Engine& engine, const Bodies& constants, const FieldRequest& start, double dt) {
+  Store& store = engine.store();
+  const double finest = store[kSoftening] != nullptr ? finest_softening(constants, HUGE_VAL) : start.gravity.softening;
+  if (finest == 0) fail_without_softening();
+  const double per_length = 1 / start.frame.length;
+  const kernels::LevelRule rule{.per_length = per_length,
+                                .softening = finest * per_length,
+                                .finest = finest * per_length,
+                                .demand = demand_of(start, start.expansion, dt)};
+  const Array<unsigned> most(engine.context(), 1);
+  engine.context().zero_words(most.data(), 1);
+  engine.context().run(kernels::find_most_demand, store.size(), field_arguments(store), store[kSoftening], rule, most);
+  const double demand2 = std::bit_cast<float>(store.ranks().most(engine.context().download(most.data())));
+  return demand2 > 1 ? static_cast<unsigned>(std::min<double>(std::ceil(std::pow(demand2, 0.25)), kTicks)) : 1;
+}
 
 std::unique_ptr<Stepper> make_block_steps(Engine& engine, const Bodies& constants) {
   return std::make_unique<BlockSteps>(engine, constants);

@@ -8,4 +8,7 @@ namespace virial {
 /// follow from the accelerations, which must be current at the start and are so at the end.
 std::unique_ptr<Stepper> make_block_steps(Engine& engine, const Bodies& constants);
 
+/// Several ranks share one substep, the shortest that any body needs. The accelerations must have been evaluated.
+unsigned count_shared_substeps(Engine& engine, const Bodies& constants, const FieldRequest& start, double dt);
+
 }  // namespace virial

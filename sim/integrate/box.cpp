@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <complex>
+#include <numbers>
+
 #include "common/errors.hpp"
 #include "sim/core/parallel.hpp"
+#include "sim/core/shares.hpp"
 
 namespace virial {
 
@@ -18,7 +22,8 @@ void check_box(const Physics& physics) {
                        : physics.merging                            ? "merging"
                        : gravity.expands() && gravity.forms_stars() ? "star formation while it expands"
                                                                     : nullptr;
-  if (misfit != nullptr) throw Error(fmt::format("a periodic box does not work with {}", misfit));
+  if (misfit != nullptr)
+    throw Error(fmt::format("a periodic box does not work with {}; --boundary open isolates it", misfit));
 }
 
 bool are_in_box(const Bodies& bodies, double box) {
@@ -30,6 +35,24 @@ bool are_in_box(const Bodies& bodies, double box) {
 void wrap_into_box(Bodies& bodies, double box) {
   parallel_for(bodies.size(), kLightWork,
                [&](std::size_t i) { bodies.position[i] = wrapped(bodies.position[i], box); });
+}
+
+void gather_round(Bodies& bodies, const Vec3& centre, double box) {
+  for (Vec3& place : bodies.position) {
+    for (int axis = 0; axis < 3; ++axis) place[axis] -= box * std::round((place[axis] - centre[axis]) / box);
+  }
+}
+
+Vec3 circular_mean(const Bodies& bodies, double box) {
+  const double per_length = 2 * std::numbers::pi / box;
+  const Bodies sample = gather_evenly(bodies, Extent::kMostSamples).bodies;
+  Vec3 mean;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::complex<double> sum;
+    for (const Vec3& place : sample.position) sum += std::polar(1.0, place[axis] * per_length);
+    mean[axis] = std::arg(sum) / per_length;
+  }
+  return wrapped(mean, box);
 }
 
 ReferenceFrame box_frame(const Bodies& bodies, double box) {

@@ -25,6 +25,11 @@ inline Vec3 wrapped(Vec3 place, double box) {
 bool are_in_box(const Bodies& bodies, double box);
 void wrap_into_box(Bodies& bodies, double box);
 
+/// Moves each body to its image that is nearest to `centre`.
+void gather_round(Bodies& bodies, const Vec3& centre, double box);
+/// Where they crowd, as the mean of their places round each axis's circle.
+Vec3 circular_mean(const Bodies& bodies, double box);
+
 /// At rest in its middle.
 ReferenceFrame box_frame(const Bodies& bodies, double box);
 

@@ -142,12 +142,6 @@ void Engine::settle(const FieldRequest& request) {
   store_.commit();
 }
 
-void Engine::dissipate(const FieldRequest& request, double dt) {
-  for (const std::unique_ptr<ForceTerm>& term : terms()) {
-    if (term->acts(request.gravity)) term->dissipate(request, dt);
-  }
-}
-
 Engine::OpenStep Engine::open_step() {
   if (std::exchange(flag_is_stale_, false)) context_->zero_words(failed_.data(), 1);
   const auto from = std::tuple(store_[kPositionAndMass], store_[kVelocity]);

@@ -60,8 +60,6 @@ class Engine {
   /// Within an open step, unless the factor is 1. Returns the kinetic energy, whose last digits depend on the rows'
   /// order.
   double scale_velocities(double factor);
-  /// Friction over the whole of an open step.
-  void dissipate(const FieldRequest& request, double dt);
   /// Opens a step that was computed elsewhere. The caller checks that it is finite.
   void set_state(const Bodies& bodies);
   /// Waits for the step and keeps it, unless it left a position or velocity that is not finite: then returns false.
@@ -70,6 +68,8 @@ class Engine {
 
   /// Evaluates each term's potential.
   Diagnostics diagnostics(FieldRequest request);
+  /// The same without the potential energy, and at no such cost.
+  Diagnostics sum_motion() { return sum_bodies(0); }
   /// Needs the accelerations evaluated, and then the potential.
   Field read_field();
   /// Of a few bodies, chosen by their places. Accelerations must have been evaluated if they are asked for.

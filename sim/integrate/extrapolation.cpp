@@ -18,169 +18,276 @@ namespace {
 constexpr int kMostColumns = 8;
 constexpr double kTolerance = 2e-13;  // of the impulse that a body gets in a substep
 
-using PerBody = std::vector<Vec3>;
-
 /// What gravity adds to free flight. Keeping it apart from the state keeps its digits.
 struct Deflection {
-  PerBody position;
-  PerBody velocity;
+  Vec3 position;
+  Vec3 velocity;
 };
 
+struct Member {
+  std::size_t body = 0;
+  double mass = 0;
+  double radius = 0;
+  double softening2 = 0;
+  Vec3 position;
+  Vec3 velocity;
+  Vec3 remainder;  // what rounding took from the position, which matters in a close encounter
+  Vec3 moved;      // since the substep's start
+  Vec3 acceleration;
+  Vec3 first_acceleration;
+  double magnitudes = 0;               // of the acceleration's terms
+  std::vector<std::size_t> swallowed;  // the bodies that have merged with it
+};
+
+Vec3 offset_between(const Member& from, const Member& to) {
+  return (to.position - from.position) + ((to.remainder - from.remainder) + (to.moved - from.moved));
+}
+
+/// Bodies that share their substeps. Those with a mass or a radius, the sources, come first.
 class Extrapolator {
  public:
-  /// The bodies with mass come first.
-  Extrapolator(Bodies& bodies, std::size_t massive, const Gravity& gravity)
-      : bodies_(bodies),
-        massive_(massive),
-        gravity_(gravity),
-        count_(bodies.size()),
-        remainder_(count_),
-        pull_(count_),
-        pull_sizes_(count_) {}
+  Extrapolator(const Gravity& gravity, const FieldSampler& fields) : gravity_(gravity.constant), fields_(fields) {}
 
-  /// Takes the substep if it converges, and returns the columns that needed; else returns 0.
-  int try_substep(double h) {
-    accelerate(PerBody(count_), 0);
-    const PerBody first_pull = pull_;
-    std::vector<Deflection> row;  // Neville's table, most extrapolated first
-    for (int n = 1; n <= kMostColumns; ++n) {
-      row.push_back(leapfrog(h, n, first_pull));
-      for (int k = n - 1; k-- > 0;) {
-        const double weight = 1 / (std::pow(static_cast<double>(n) / (k + 1), 2) - 1);
-        for (std::size_t i = 0; i < count_; ++i) {
-          row[k].position[i] = row[k + 1].position[i] + weight * (row[k + 1].position[i] - row[k].position[i]);
-          row[k].velocity[i] = row[k + 1].velocity[i] + weight * (row[k + 1].velocity[i] - row[k].velocity[i]);
-        }
+  std::vector<Member> members;
+  std::size_t sources = 0;
+  std::uint64_t evaluations = 0;
+
+  void advance(double time, double dt, const std::stop_token& stop) {
+    constexpr double kLeastShare = 0x1p-48;
+    constexpr int kMostCusps = 1000;
+    const bool has_solids = std::ranges::any_of(members, [](const Member& member) { return member.radius > 0; });
+    time_ = time;
+    table_.resize(kMostColumns * members.size());
+    // Shares of dt are sums of powers of two, so they add up to 1 exactly.
+    double share = 1;
+    int cusps = 0;
+    for (double done = 0; done < 1;) {
+      throw_if_stopped(stop);
+      const double most = std::min(1 - done, has_solids ? time_to_look_again() / std::abs(dt) : 1);
+      while (share > most && share > kLeastShare) share /= 2;
+      const int columns = extrapolate(share * dt);
+      if (columns == 0 && share > kLeastShare) {
+        share /= 2;
+        continue;
       }
-      if (n < 3 || !agree(row[0], row[1], h)) continue;
-      apply(row[0], h);
-      return n;
+      // A field's cusp has no series, but unlike a point mass it barely deflects what passes through it.
+      if (columns == 0 && !(is_barely_deflected() && ++cusps < kMostCusps)) {
+        throw Error(
+            fmt::format("bodies collide near time {:g}, where the force is not finite; add some softening, "
+                        "or give them a size and use merging",
+                        time_));
+      }
+      apply(share * dt);
+      if (has_solids) merge_contacts(share * dt);
+      done += share;
+      if (columns < kMostColumns - 1) share *= 2;
     }
-    return 0;
   }
-
-  std::uint64_t passes = 0;
 
  private:
-  void accelerate(const PerBody& moved, double elapsed) {
-    ++passes;
-    std::ranges::fill(pull_, Vec3());
-    std::ranges::fill(pull_sizes_, 0);
-    for (std::size_t i = 0; i < count_; ++i) {
-      if (!gravity_.fields.empty()) {
-        pull_[i] = fixed_fields_at(gravity_, bodies_.position[i] + moved[i], bodies_.time + elapsed).acceleration;
-        pull_sizes_[i] = norm(pull_[i]);
+  /// Neville's table has the most extrapolated column first.
+  std::span<Deflection> column(int k) { return std::span(table_).subspan(k * members.size(), members.size()); }
+
+  /// Returns the columns that the substep needed to converge, or 0 if it did not.
+  int extrapolate(double h) {
+    accelerate(0);
+    for (Member& member : members) member.first_acceleration = member.acceleration;
+    int needed = 0;
+    for (int n = 1; n <= kMostColumns && needed == 0; ++n) {
+      leapfrog(h, n, column(n - 1));
+      for (int k = n - 1; k-- > 0;) {
+        const double weight = (k + 1.0) * (k + 1) / (n * n - (k + 1) * (k + 1));
+        const std::span<Deflection> own = column(k);
+        const std::span<const Deflection> finer = column(k + 1);
+        for (std::size_t i = 0; i < own.size(); ++i) {
+          own[i] = {finer[i].position + weight * (finer[i].position - own[i].position),
+                    finer[i].velocity + weight * (finer[i].velocity - own[i].velocity)};
+        }
       }
-      for (std::size_t j = 0; j < std::min(i, massive_); ++j) {
-        const Vec3 offset =
-            (bodies_.position[j] - bodies_.position[i]) + ((remainder_[j] - remainder_[i]) + (moved[j] - moved[i]));
-        const double distance2 =
-            kernels::softened_distance2(offset.x, offset.y, offset.z, softening2_between(bodies_, gravity_, i, j));
-        if (distance2 == 0) continue;
-        const double strength = gravity_.constant * kernels::inverse_cube(distance2);
-        const double size = strength * std::sqrt(distance2);
-        pull_[i] += bodies_.mass[j] * strength * offset;
-        pull_[j] -= bodies_.mass[i] * strength * offset;
-        pull_sizes_[i] += bodies_.mass[j] * size;
-        pull_sizes_[j] += bodies_.mass[i] * size;
-      }
+      if (n >= 3 && has_converged(h)) needed = n;
+    }
+    for (Member& member : members) member.moved = {};
+    return needed;
+  }
+
+  /// Adds the pull of `source` to `target`, and that of `target` to `source` if the pair is met only once.
+  template <bool IsMutual>
+  void attract(Member& target, Member& source) const {
+    const Vec3 offset = offset_between(target, source);
+    const double distance2 =
+        kernels::softened_distance2(offset.x, offset.y, offset.z, (target.softening2 + source.softening2) / 2);
+    if (distance2 == 0) return;
+    const double magnitude = gravity_ / distance2;
+    const Vec3 pull = magnitude / std::sqrt(distance2) * offset;
+    target.acceleration += source.mass * pull;
+    target.magnitudes += source.mass * magnitude;
+    if constexpr (IsMutual) {
+      source.acceleration -= target.mass * pull;
+      source.magnitudes += target.mass * magnitude;
     }
   }
 
-  Deflection leapfrog(double h, int steps, const PerBody& first_pull) {
+  void accelerate(double elapsed) {
+    evaluations += members.size();
+    for (Member& member : members) {
+      const FieldValue fixed = fields_.at(member.position, member.remainder + member.moved, time_ + elapsed);
+      member.acceleration = fixed.acceleration;
+      member.magnitudes = fixed.magnitudes;
+    }
+    if (sources > kMostAdaptiveBodies) {
+      return parallel_for(members.size(), 16, [&](std::size_t i) {
+        for (std::size_t j = 0; j < sources; ++j) {
+          if (j != i) attract<false>(members[i], members[j]);
+        }
+      });
+    }
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      for (std::size_t j = 0; j < std::min(i, sources); ++j) attract<true>(members[i], members[j]);
+    }
+  }
+
+  void leapfrog(double h, int steps, std::span<Deflection> sums) {
     const double dt = h / steps;
-    Deflection sum{PerBody(count_), PerBody(count_)};
-    PerBody moved(count_);
-    pull_ = first_pull;
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = {{}, dt / 2 * members[i].first_acceleration};
     for (int step = 1; step <= steps; ++step) {
-      for (std::size_t i = 0; i < count_; ++i) {
-        sum.velocity[i] += dt / 2 * pull_[i];
-        sum.position[i] += dt * sum.velocity[i];
-        moved[i] = step * dt * bodies_.velocity[i] + sum.position[i];
+      for (std::size_t i = 0; i < sums.size(); ++i) {
+        sums[i].position += dt * sums[i].velocity;
+        members[i].moved = step * dt * members[i].velocity + sums[i].position;
       }
-      accelerate(moved, step * dt);
-      for (std::size_t i = 0; i < count_; ++i) sum.velocity[i] += dt / 2 * pull_[i];
+      accelerate(step * dt);
+      const double kick = step < steps ? dt : dt / 2;
+      for (std::size_t i = 0; i < sums.size(); ++i) sums[i].velocity += kick * members[i].acceleration;
     }
-    return sum;
   }
 
-  [[nodiscard]] bool agree(const Deflection& a, const Deflection& b, double h) const {
-    for (std::size_t i = 0; i < count_; ++i) {
-      const double miss = norm(a.velocity[i] - b.velocity[i]) + norm(a.position[i] - b.position[i]) / std::abs(h);
-      if (!(miss <= kTolerance * std::abs(h) * pull_sizes_[i])) return false;
+  bool has_converged(double h) {
+    const std::span<const Deflection> best = column(0);
+    const std::span<const Deflection> next = column(1);
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      const double miss =
+          norm(best[i].velocity - next[i].velocity) + norm(best[i].position - next[i].position) / std::abs(h);
+      if (!(miss <= kTolerance * std::abs(h) * members[i].magnitudes)) return false;
     }
     return true;
   }
 
-  void apply(const Deflection& deflection, double h) {
-    bodies_.time += h;
-    for (std::size_t i = 0; i < count_; ++i) {
-      const Vec3 move = h * bodies_.velocity[i] + deflection.position[i] + remainder_[i];
-      const Vec3 next = bodies_.position[i] + move;
-      remainder_[i] = move - (next - bodies_.position[i]);
-      bodies_.position[i] = next;
-      bodies_.velocity[i] += deflection.velocity[i];
+  /// By the finest plain leapfrog, which then takes the place of the extrapolation.
+  bool is_barely_deflected() {
+    std::ranges::copy(column(kMostColumns - 1), table_.begin());
+    return std::ranges::equal(column(0), members, [](const Deflection& deflection, const Member& member) {
+      return norm(deflection.velocity) <= 0.01 * norm(member.velocity) || member.velocity == Vec3();
+    });
+  }
+
+  void apply(double h) {
+    time_ += h;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      Member& member = members[i];
+      const Vec3 move = h * member.velocity + table_[i].position + member.remainder;
+      const Vec3 next = member.position + move;
+      member.remainder = move - (next - member.position);
+      member.position = next;
+      member.velocity += table_[i].velocity;
     }
   }
 
-  Bodies& bodies_;
-  std::size_t massive_;
-  const Gravity& gravity_;
-  std::size_t count_;
-  PerBody remainder_;  // what rounding took from the positions, which matters in a close encounter
-  PerBody pull_;
-  std::vector<double> pull_sizes_;
+  /// So that a pair's path is straight wherever it comes near to touching.
+  [[nodiscard]] double time_to_look_again() const {
+    double least = HUGE_VAL;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      for (std::size_t j = 0; j < std::min(i, sources); ++j) {
+        const double contact = members[i].radius + members[j].radius;
+        if (contact == 0) continue;
+        const double distance = norm(offset_between(members[i], members[j]));
+        const double way = std::max(0.5 * (distance - contact), 0.02 * contact);
+        least = std::min(least, way / norm(members[i].velocity - members[j].velocity));
+      }
+    }
+    return least;
+  }
+
+  void merge_contacts(double h) {
+    for (std::size_t i = members.size(); i-- > 0;) {
+      for (std::size_t j = 0; j < std::min(i, sources); ++j) {
+        const double contact = members[i].radius + members[j].radius;
+        const Vec3 offset = offset_between(members[j], members[i]);
+        const Vec3 back = h * (members[j].velocity - members[i].velocity);
+        const double nearest = back == Vec3() ? 0 : std::clamp(-dot(offset, back) / dot(back, back), 0.0, 1.0);
+        if (!(norm(offset + nearest * back) < contact)) continue;
+        swallow(members[j], members[i]);
+        members.erase(members.begin() + static_cast<std::ptrdiff_t>(i));
+        if (i < sources) --sources;
+        break;
+      }
+    }
+  }
+
+  static void swallow(Member& kept, const Member& lost) {
+    kept.mass += lost.mass;
+    const double fraction = kept.mass > 0 ? lost.mass / kept.mass : 0;
+    kept.position += fraction * offset_between(kept, lost);
+    kept.velocity += fraction * (lost.velocity - kept.velocity);
+    kept.radius = std::cbrt(std::pow(kept.radius, 3) + std::pow(lost.radius, 3));
+    kept.swallowed.push_back(lost.body);
+    kept.swallowed.insert(kept.swallowed.end(), lost.swallowed.begin(), lost.swallowed.end());
+  }
+
+  double gravity_;
+  const FieldSampler& fields_;
+  double time_ = 0;
+  std::vector<Deflection> table_;
 };
-
-std::uint64_t advance_together(Bodies& bodies, std::size_t massive, const Gravity& gravity, double dt,
-                               const std::stop_token& stop) {
-  Extrapolator extrapolator(bodies, massive, gravity);
-  // Shares of dt are sums of powers of two, so they add up to 1 exactly.
-  for (double done = 0, share = 1; done < 1;) {
-    throw_if_stopped(stop);
-    while (done + share > 1) share /= 2;
-    if (share < 0x1p-50) {
-      throw Error(
-          fmt::format("bodies collide near time {:g}, where the force is not finite; add some softening", bodies.time));
-    }
-    const int columns = extrapolator.try_substep(share * dt);
-    if (columns > 0) done += share;
-    share *= columns == 0 ? 0.5 : columns < kMostColumns - 1 ? 2 : 1;
-  }
-  return extrapolator.passes * bodies.size();
-}
 
 }  // namespace
 
-// Each batch of tracers moves with a copy of the massive bodies, so that a close pass shortens the substeps of few.
-std::uint64_t advance_adaptively(Bodies& bodies, const Gravity& gravity, double dt, const std::stop_token& stop) {
-  constexpr std::size_t kBatch = 64;
+// Each batch of tracers moves with a copy of the sources, so that a close pass shortens the substeps of few.
+std::uint64_t advance_adaptively(Bodies& bodies, const Physics& physics, double dt, const std::stop_token& stop) {
+  constexpr std::size_t kTracersInTask = 64;
+  const Gravity& gravity = physics.gravity;
+  const auto member_for = [&](std::size_t i) {
+    return Member{i,
+                  bodies.mass[i],
+                  physics.merging ? bodies.radius_of(i) : 0,
+                  softening2_between(bodies, gravity, i, i),
+                  bodies.position[i],
+                  bodies.velocity[i]};
+  };
+  const auto is_source = [&](std::size_t i) {
+    return bodies.mass[i] > 0 || (physics.merging && bodies.radius_of(i) > 0);
+  };
   std::vector<std::size_t> tracers;
-  std::vector<std::size_t> massive;
-  for (std::size_t i = 0; i < bodies.size(); ++i) (bodies.mass[i] > 0 ? massive : tracers).push_back(i);
-  std::atomic<std::uint64_t> evaluations = 0;
-  const auto advance = [&](std::span<const std::size_t> batch) {
-    Bodies group{.time = bodies.time};
-    std::vector<double> softening;
-    for (const std::span<const std::size_t> part : {std::span<const std::size_t>(massive), batch}) {
-      for (const std::size_t i : part) {
-        group.add(bodies.mass[i], bodies.position[i], bodies.velocity[i]);
-        if (!bodies.softening.empty()) softening.push_back(bodies.softening[i]);
-      }
-    }
-    group.softening = std::move(softening);
-    evaluations += advance_together(group, massive.size(), gravity, dt, stop);
-    const std::span<const std::size_t> kept = batch.empty() ? massive : batch;
-    for (std::size_t k = 0, first = group.size() - kept.size(); k < kept.size(); ++k) {
-      bodies.position[kept[k]] = group.position[first + k];
-      bodies.velocity[kept[k]] = group.velocity[first + k];
+  std::vector<Member> sources;
+  for (std::size_t i = 0; i < bodies.size(); ++i)
+    is_source(i) ? sources.push_back(member_for(i)) : tracers.push_back(i);
+
+  const FieldSampler fields(gravity);
+  const auto advance = [&](Extrapolator& group, std::span<const std::size_t> batch) {
+    group.members = sources;
+    group.sources = sources.size();
+    std::ranges::transform(batch, std::back_inserter(group.members), member_for);
+    group.advance(bodies.time, dt, stop);
+    for (const Member& member : group.members) {
+      const auto write = [&](std::size_t body) {
+        if (is_source(body) != batch.empty()) return;
+        bodies.position[body] = member.position;
+        bodies.velocity[body] = member.velocity;
+      };
+      write(member.body);
+      std::ranges::for_each(member.swallowed, write);
     }
   };
-  parallel_for((tracers.size() + kBatch - 1) / kBatch, 1, [&](std::size_t batch) {
-    advance(std::span(tracers).subspan(batch * kBatch, std::min(kBatch, tracers.size() - batch * kBatch)));
+  std::atomic<std::uint64_t> evaluations = 0;
+  const std::size_t batch = sources.empty() ? 1 : kTracersInTask;
+  parallel_for((tracers.size() + kTracersInTask - 1) / kTracersInTask, 1, [&](std::size_t task) {
+    Extrapolator group(gravity, fields);
+    const std::size_t end = std::min(tracers.size(), (task + 1) * kTracersInTask);
+    for (std::size_t first = task * kTracersInTask; first < end; first += batch)
+      advance(group, std::span(tracers).subspan(first, std::min(batch, end - first)));
+    evaluations += group.evaluations;
   });
-  advance({});
-  return evaluations;
+  Extrapolator group(gravity, fields);
+  advance(group, {});
+  return evaluations + group.evaluations;
 }
 
 }  // namespace virial

@@ -18,17 +18,28 @@ STRUCT(GasClock) {
   uint now;
 };
 
-#define GAS_STEP_PARAMETERS \
-  GasClock clock, GLOBAL Gas *gases, MAYBE_UNUSED GLOBAL GasTiming *timings, MAYBE_UNUSED GLOBAL Body *bodies
+#define GAS_STEP_PARAMETERS                                                               \
+  GasClock clock, MAYBE_UNUSED GLOBAL Gas *gases, MAYBE_UNUSED GLOBAL GasTiming *timings, \
+      MAYBE_UNUSED GLOBAL Body *bodies, MAYBE_UNUSED GLOBAL const Wide *softenings
 
 FUNCTION void heat(GLOBAL Gas* gas, float gain, GasClock clock) {
   const Wide energy = wide_add(gas->energy, wide_mul(clock.speed2, to_wide(gain)));
   gas->energy = bits_of(energy) >> 63 && wide_is_finite(energy) ? 0 : energy;
 }
 
+// Of compression and shocks, whose heat only adiabatic gas keeps.
+FUNCTION void take_work(GLOBAL Gas* gas, GLOBAL GasTiming* timing, float ticks, GasClock clock) {
+  const float gain = clock.tick * ticks * gas->memory.heating;
+  if (clock.scales.is_adiabatic) {
+    heat(gas, gain, clock);
+  } else {
+    timing->radiated += gain;
+  }
+}
+
 // The shallowest level that each body that is due may take. Pressure does not part a close pair, so the step must
 // suit their swing within the softening.
-KERNEL(find_gas_levels, GAS_STEP_PARAMETERS, GLOBAL const Wide* softenings, FIELD_PARAMETERS, GLOBAL uint* floors) {
+KERNEL(find_gas_levels, GAS_STEP_PARAMETERS, FIELD_PARAMETERS, GLOBAL uint* floors) {
   TAKE_ITEM(row);
   const FieldView field = FIELD_VIEW;
   if (!is_active(field, row)) return;
@@ -56,10 +67,11 @@ KERNEL(kick_gas, GAS_STEP_PARAMETERS, GLOBAL const uint* due, GLOBAL const uint*
   TAKE_ITEM(row);
   const uint behind = due ? due[row] : 0;
   GLOBAL Gas* gas = gases + row;
+  if (!due) timings[row].radiated = 0;
   if ((due && behind == 0) || gas->phase != kIsGas) return;
   const uint ahead = clock.now < kTicks ? ticks_at(levels[row]) : 0;
-  heat(gas, 0.5F * clock.tick * (float)behind * gas->memory.heating, clock);
-  heat(gas, 0.5F * clock.tick * (float)ahead * gas->memory.heating, clock);
+  take_work(gas, timings + row, 0.5F * (float)behind, clock);
+  take_work(gas, timings + row, 0.5F * (float)ahead, clock);
   if (!wide_is_finite(gas->energy)) raise_atomically(failed, 1);
 }
 
@@ -80,7 +92,7 @@ KERNEL(wake_gas, GAS_STEP_PARAMETERS, GLOBAL Vector* velocities, GLOBAL Quad* na
       velocities[row].axis[axis] = wide_sub(velocities[row].axis[axis], loss.axis[axis]);
       bodies[row].position[axis] = wide_sub(bodies[row].position[axis], wide_mul(flight, loss.axis[axis]));
     }
-    heat(gases + row, -excess * clock.tick * gases[row].memory.heating, clock);
+    take_work(gases + row, timing, -excess, clock);
     due[row] = span = age;
     add_atomically(woken, 1);
   }
@@ -104,9 +116,12 @@ FUNCTION bool happens(float expected, uint body, uint draw, Wide time) {
 KERNEL(form_stars, GAS_STEP_PARAMETERS, GLOBAL const uint* due, GLOBAL const uint* numbers) {
   TAKE_ITEM(row);
   if (due[row] == 0 || gases[row].phase != kIsGas) return;
-  const float rate = forming_rate(gases[row], bodies[row].mass, clock.scales, clock.stars);
+  const float rate =
+      forming_rate(gases[row], bodies[row].mass, clock.scales, rule_for(clock.stars, softenings, row, clock.scales));
   const Gas star = {clock.time, kNewStar, 0, {0, {0, 0, 0}, 0, 0, 0, 0}};
-  if (happens(rate * timings[row].age, numbers[row], 0, clock.time)) gases[row] = star;
+  if (!happens(rate * timings[row].age, numbers[row], 0, clock.time)) return;
+  timings[row].radiated += scaled_energy(gases[row].energy, clock.scales);
+  gases[row] = star;
 }
 
 // After that pass. Shocks radiate their heat at once, and that of feedback fades with time and with expansion.
@@ -114,15 +129,25 @@ KERNEL(cool_and_feed_back, GAS_STEP_PARAMETERS, GLOBAL const uint* due, GLOBAL c
   TAKE_ITEM(row);
   GLOBAL Gas* gas = gases + row;
   if (due[row] == 0 || gas->phase != kIsGas) return;
-  const StarRule rule = clock.stars;
+  const StarRule rule = rule_for(clock.stars, softenings, row, clock.scales);
   const float span = timings[row].age;
   const float rate = forming_rate(*gas, bodies[row].mass, clock.scales, rule);
   const float fading = rule.cooling + (clock.scales.gamma - 1) * larger(gas->memory.divergence, 0);
-  heat(gas, (scaled_energy(gas->energy, clock.scales) - rule.cold) * expm1(-fading * span), clock);
-  if (!happens(rule.heatings * rate * span, numbers[row], 1, clock.time)) return;
-  heat(gas, rule.heated, clock);
+  const bool is_heated = happens(rule.heatings * rate * span, numbers[row], 1, clock.time);
+  const float gain =
+      (scaled_energy(gas->energy, clock.scales) - rule.cold) * expm1(-fading * span) + (is_heated ? rule.heated : 0);
+  heat(gas, gain, clock);
+  timings[row].radiated -= gain;
+  if (!is_heated) return;
   gas->memory.viscosity = 1;
   gas->memory.pace = fmax(gas->memory.pace, pace_for(sound_speed(rule.heated, clock.scales), 1 / gas->smoothing));
+}
+
+KERNEL(sum_radiated, GAS_STEP_PARAMETERS, uint count, GLOBAL Wide* totals) {
+  TAKE_ITEM(own);
+  Wide sum = 0;
+  FOR_SHARE(row, own, count) sum = wide_add(sum, wide_mul(bodies[row].mass, to_wide(timings[row].radiated)));
+  totals[own] = wide_mul(sum, clock.speed2);
 }
 
 END_SHARED

@@ -1,12 +1,19 @@
 #include "sim/integrate/gas_steps.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "sim/forces/gas/gas_columns.hpp"
 #include "sim/integrate/gas_step_kernels.inl"
 
 namespace virial {
 
 GasSteps::GasSteps(Store& store)
-    : store_(store), context_(store.context()), floors_(context_, store.size()), woken_(context_, 1) {}
+    : store_(store),
+      context_(store.context()),
+      floors_(context_, store.size()),
+      woken_(context_, 1),
+      totals_(context_, std::clamp(store.size() / 256, 1U, 8192U)) {}
 
 auto GasSteps::arguments(unsigned now) const {
   const double speed = start_.speed_unit();
@@ -21,7 +28,7 @@ auto GasSteps::arguments(unsigned now) const {
       start_.gravity.softening,
       static_cast<float>(std::abs(tick) * start_.expansion.conformal() * speed / start_.frame.length),
       now};
-  return std::tuple(clock, store_[kGas], store_[kGasTiming], store_[kPositionAndMass]);
+  return std::tuple(clock, store_[kGas], store_[kGasTiming], store_[kPositionAndMass], store_[kSoftening]);
 }
 
 void GasSteps::open(const FieldRequest& start, double dt) {
@@ -33,14 +40,12 @@ void GasSteps::open(const FieldRequest& start, double dt) {
 const unsigned* GasSteps::find_levels(unsigned now, const unsigned* due) {
   if (start_.gravity.forms_stars() && due != nullptr)
     context_.run(kernels::cool_and_feed_back, store_.size(), arguments(now), due, store_[kBodyOfRow]);
-  context_.run(kernels::find_gas_levels, store_.size(), arguments(now), store_[kSoftening],
-               field_arguments(store_, due), floors_);
+  context_.run(kernels::find_gas_levels, store_.size(), arguments(now), field_arguments(store_, due), floors_);
   return floors_.data();
 }
 
 void GasSteps::kick(unsigned now, const unsigned* due, const unsigned* levels, unsigned* failed) {
-  if (start_.gravity.method.gas == GasModel::adiabatic)
-    context_.run(kernels::kick_gas, store_.size(), arguments(now), due, levels, failed);
+  context_.run(kernels::kick_gas, store_.size(), arguments(now), due, levels, failed);
 }
 
 unsigned GasSteps::wake(unsigned now, const Expansion& expansion, const unsigned* levels, unsigned* due) {
@@ -51,6 +56,13 @@ unsigned GasSteps::wake(unsigned now, const Expansion& expansion, const unsigned
   if (start_.gravity.forms_stars())
     context_.run(kernels::form_stars, store_.size(), arguments(now), due, store_[kBodyOfRow]);
   return context_.download(woken_.data());
+}
+
+double GasSteps::radiated() {
+  if (start_.gravity.method.gas == GasModel::adiabatic) return 0;
+  context_.run(kernels::sum_radiated, {totals_.size(), 16}, arguments(0), store_.size(), totals_);
+  const std::vector<double> totals = context_.downloaded(totals_);
+  return std::reduce(totals.begin(), totals.end());
 }
 
 }  // namespace virial

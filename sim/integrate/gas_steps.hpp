@@ -15,6 +15,8 @@ class GasSteps {
   void kick(unsigned now, const unsigned* due, const unsigned* levels, unsigned* failed);
   /// Returns how many more bodies it has made due.
   unsigned wake(unsigned now, const Expansion& expansion, const unsigned* levels, unsigned* due);
+  /// Since open().
+  double radiated();
 
  private:
   [[nodiscard]] auto arguments(unsigned now) const;
@@ -23,6 +25,7 @@ class GasSteps {
   Context& context_;
   Array<unsigned> floors_;
   Array<unsigned> woken_;
+  Array<double> totals_;
   FieldRequest start_;  // but with the expansion of now
   double dt_ = 0;
 };

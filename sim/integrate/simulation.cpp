@@ -1,14 +1,17 @@
 #include "sim/integrate/simulation.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "common/errors.hpp"
 #include "sim/compute/cpu/cpu_context.hpp"
+#include "sim/core/random.hpp"
 #include "sim/devices.hpp"
 #include "sim/forces/fields/field_values.hpp"
 #include "sim/forces/gas/gas_columns.hpp"
 #include "sim/integrate/box.hpp"
 #include "sim/integrate/engine.hpp"
+#include "sim/integrate/friction.hpp"
 #include "sim/integrate/host_diagnostics.hpp"
 #include "sim/integrate/suitability.hpp"
 #include "sim/ranks/coverage.hpp"
@@ -31,6 +34,20 @@ std::shared_ptr<const Bodies> constants_of(const Bodies& bodies) {
                                          .names = bodies.names,
                                          .globes = bodies.globes,
                                          .share = bodies.share});
+}
+
+/// Of 52 bits, which a float64 holds.
+std::uint64_t id_of(const Bodies& bodies, const Physics& physics) {
+  std::uint64_t hash = bodies.whole_size();
+  const auto mix = [&](std::initializer_list<double> values) {
+    for (const double value : values) hash = Random(hash ^ std::bit_cast<std::uint64_t>(value)).bits();
+  };
+  const Bodies sample = gather_evenly(bodies, 256).bodies;
+  for (std::size_t i = 0; i < sample.size(); ++i)
+    mix({sample.mass[i], norm(sample.position[i]), norm(sample.velocity[i])});
+  mix({physics.dt, physics.gravity.constant, physics.gravity.softening, static_cast<double>(physics.integrator),
+       static_cast<double>(physics.gravity.method.gas)});
+  return (hash >> 12U) | 1U;
 }
 
 /// Whether what gas remembers from a pass under one holds under the other.
@@ -58,7 +75,8 @@ Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Devic
       frame_(saved ? saved->frame : frame_for(bodies, physics.gravity)),
       time_(bodies.time),
       time_remainder_(saved ? saved->time_remainder : 0),
-      steps_(saved ? saved->steps : 0) {
+      steps_(saved ? saved->steps : 0),
+      id_(saved ? saved->id : id_of(bodies, physics)) {
   validate_for(physics, device, massive_);
   if (ranks().are_several()) require_covered(physics, size());
   if (size() == 0) throw Error("there are no bodies to simulate");
@@ -93,7 +111,8 @@ void Simulation::rebuild(const Bodies& bodies, std::shared_ptr<const Bodies> pul
   if (!bodies.is_share() && bodies.mass != pulling->mass) lighter.emplace(bodies).mass = pulling->mass;
   auto engine = std::make_unique<Engine>(make_context(device, threads), lighter ? *lighter : bodies, resolved);
   if (method.gas != GasModel::off) {
-    write_gas(engine->store(), bodies.gas, frame);
+    const std::vector<GasState> none(bodies.gas.empty() ? bodies.size() : 0);
+    write_gas(engine->store(), bodies.gas.empty() ? none : bodies.gas, frame);
     engine->store().commit();
   }
   device_ = device;
@@ -103,6 +122,7 @@ void Simulation::rebuild(const Bodies& bodies, std::shared_ptr<const Bodies> pul
   pulling_ = std::move(pulling);
   massive_ = massive;
   parked_ = {};
+  friction_.reset();
   accelerations_current_ = false;
 }
 
@@ -134,21 +154,28 @@ void Simulation::set_physics(const Physics& physics) {
   const std::size_t massive = same_kind ? massive_ : count_massive(*pulling_of(constants_, physics.gravity));
   validate_for(physics, device_, massive);
   const ForceMethod wanted = resolve(physics.gravity.method, device_, *constants_, massive);
-  if (!same_kind || wanted.own_softening != method().own_softening) {
-    const Bodies now = bodies();
+  // Bodies without a softening of their own were given the run's, and go on following it.
+  const bool resoftens = wanted.own_softening && physics.gravity.softening != physics_.gravity.softening &&
+                         ranks().any(std::ranges::count(constants_->softening, physics_.gravity.softening) > 0);
+  if (!same_kind || resoftens || wanted.own_softening != method().own_softening) {
+    Bodies now = bodies();
+    if (resoftens) std::ranges::replace(now.softening, physics_.gravity.softening, physics.gravity.softening);
     if (physics.gravity.has_gas()) check_gas(now);
-    std::shared_ptr<const Bodies> constants = physics_.gravity.has_gas() ? constants_of(now) : constants_;
+    std::shared_ptr<const Bodies> constants = physics_.gravity.has_gas() || resoftens ? constants_of(now) : constants_;
     rebuild(now, pulling_of(constants, physics.gravity), wanted, device_, threads_, frame_);
     constants_ = std::move(constants);
   } else if (wanted != method()) {
     accelerations_current_ = false;
     engine().use(wanted);
   }
-  if (physics.integrator != physics_.integrator) {
+  if (physics.integrator != physics_.integrator || physics.merging != physics_.merging) {
     earlier_warning_.clear();
     if (engine_) engine_->stepper().reset();
   }
-  if (physics.gravity != physics_.gravity) accelerations_current_ = false;
+  if (physics.gravity != physics_.gravity) {
+    accelerations_current_ = false;
+    friction_.reset();
+  }
   const bool unsettles = physics.gravity.has_gas() && !same_gas(physics, physics_);
   physics_ = physics;
   if (unsettles) settle_gas();
@@ -194,6 +221,7 @@ void Simulation::add(const Bodies& newcomers) {
   accelerations_current_ = false;
   engine().add(newcomers, wanted);
   massive_ = massive;
+  friction_.reset();
   pulling_ = constants_ = std::move(constants);
   frame_ = frame_for(all, gravity);
 }
@@ -207,8 +235,7 @@ void Simulation::read_state(State& state) {
 }
 
 Checkpoint Simulation::checkpoint() {
-  Checkpoint checkpoint{
-      .constants = present_constants(), .time = time_, .run = saved(), .expansion_loss = expansion_loss_};
+  Checkpoint checkpoint{.constants = present_constants(), .time = time_, .run = saved(), .ledger = ledger_};
   read_state(checkpoint);
   return checkpoint;
 }
@@ -220,7 +247,10 @@ void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Devic
                      .velocity = checkpoint.velocity,
                      .softening = checkpoint.constants->softening,
                      .gas = checkpoint.gas};
-  if (checkpoint.constants == constants_ && !elsewhere && checkpoint.gas.empty() != physics_.gravity.has_gas()) {
+  const bool same_softening =
+      constants_->softening.empty() || checkpoint.run.physics.gravity.softening == physics_.gravity.softening;
+  if (checkpoint.constants == constants_ && same_softening && !elsewhere &&
+      checkpoint.gas.empty() != physics_.gravity.has_gas()) {
     set_physics(checkpoint.run.physics);
     engine().set_state(state);
     if (physics_.gravity.has_gas()) write_gas(engine().store(), state.gas, checkpoint.run.frame);
@@ -236,22 +266,26 @@ void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Devic
   time_ = checkpoint.time;
   time_remainder_ = checkpoint.run.time_remainder;
   steps_ = checkpoint.run.steps;
-  expansion_loss_ = checkpoint.expansion_loss;
+  id_ = checkpoint.run.id;
+  ledger_ = checkpoint.ledger;
   loss_rate_.reset();
 }
 
 Diagnostics Simulation::diagnostics(const std::stop_token& stop) {
-  if (!physics_.gravity.has_gas() && !physics_.gravity.is_periodic() &&
-      (tracers_keep_energy(*pulling_, physics_.gravity) || physics_.steps_on_host()))
-    return sum_on_host(pulling_bodies(), physics_.gravity);
+  const Gravity& gravity = physics_.gravity;
   const FieldRequest now = request(Quantity::potential, stop);
-  Diagnostics sums =
-      engine().diagnostics(now) + (physics_.gravity.has_gas() ? sum_gas(engine().store(), now) : Diagnostics());
-  if (!physics_.gravity.expands()) return sums;
+  const bool on_host = !gravity.has_gas() && !gravity.is_periodic() &&
+                       (tracers_keep_energy(*pulling_, gravity) || physics_.steps_on_host());
+  Diagnostics sums = on_host ? sum_on_host(pulling_bodies(), gravity) : engine().diagnostics(now);
+  if (gravity.has_gas()) sums = sums + sum_gas(engine().store(), now);
+  sums.work =
+      ledger_.work + frame_of_fields(gravity).value_or(TurningFrame()).work_for(sums.angular_momentum, sums.momentum);
+  sums.tracer_work += ledger_.tracer_work;
+  if (!gravity.expands()) return sums;
   sums.kinetic_energy *= time_;
   sums.potential_energy /= time_;
   sums.scale_factor = time_;
-  sums.expansion_loss = expansion_loss_;
+  sums.expansion_loss = ledger_.expansion_loss;
   return sums;
 }
 

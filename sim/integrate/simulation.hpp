@@ -16,6 +16,7 @@ namespace virial {
 
 class Context;
 class Engine;
+class Friction;
 
 /// Bodies evolving on one device. After any exception it holds the state of its last whole step.
 ///
@@ -50,8 +51,8 @@ class Simulation {
   /// One step, shortened if that ends it exactly at `end`, which must lie in the step's direction.
   void step_toward(double end, const std::stop_token& stop = {});
 
-  /// Why the steps so far may not be accurate; empty if nothing is known against them.
-  std::string warning();
+  /// Why the steps so far may not be right; empty if nothing is known against them.
+  std::vector<std::string> warnings();
 
   /// Costs a pass of the solver.
   Diagnostics diagnostics(const std::stop_token& stop = {});
@@ -63,7 +64,7 @@ class Simulation {
   BodyType type_of(std::uint32_t body);
   /// May cost a pass of the solver, which the next step then saves.
   std::vector<Motion> accelerated_motion_of(std::span<const std::uint32_t> bodies, const std::stop_token& stop);
-  [[nodiscard]] SavedRun saved() const { return {physics_, frame_, time_remainder_, steps_, {}, {}, borders_}; }
+  [[nodiscard]] SavedRun saved() const { return {physics_, frame_, time_remainder_, steps_, {}, {}, borders_, id_}; }
 
   /// Each writes x, y, z for every body, relative to frame(), to memory that the device can address.
   void write_vertices(float* vertices);
@@ -108,11 +109,17 @@ class Simulation {
   void advance(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
   /// Scales the velocities, and returns d(Diagnostics::expansion_loss) / d ln(a).
   double loss_rate(double scale_factor, double velocity_factor);
-  void merge_contacts(double dt);
+  /// Each acts on the open step. The first returns its work.
+  double apply_friction(const FieldRequest& request, double dt);
+  [[nodiscard]] bool take_step(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
+  Diagnostics sums_before_step();
+  void merge(std::span<const std::pair<unsigned, unsigned>> contacts, const std::optional<Diagnostics>& before_step);
+  void note_contacts(double dt);
   void share_out(const std::optional<SavedRun>& saved);
   void send_ahead(double dt, Profile* profile);
   void compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop, Profile* profile);
   bool use_stepper(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
+  std::string stepper_warning();
   bool extrapolate(double dt, const std::stop_token& stop);
   [[nodiscard]] FieldRequest request(Quantity quantity, const std::stop_token& stop);
   /// For the accelerations when a step has gone on for `elapsed`.
@@ -130,11 +137,14 @@ class Simulation {
   Bodies parked_;  // while there is no engine
   double time_;
   double time_remainder_ = 0;  // what rounding took from time_
-  double expansion_loss_ = 0;
+  Ledger ledger_;
+  std::unique_ptr<Friction> friction_;  // made when it is needed
   std::optional<double> loss_rate_;
   std::uint64_t steps_ = 0;
+  std::uint64_t id_;
   std::uint64_t force_evaluations_ = 0;
   std::string earlier_warning_;  // of steppers that mergers have replaced
+  std::string contact_warning_;
   bool accelerations_current_ = false;
   std::vector<std::uint64_t> borders_;  // between several ranks
   double work_ = 0;                     // that this one's last accelerations cost

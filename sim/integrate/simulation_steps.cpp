@@ -5,10 +5,13 @@
 #include <cmath>
 
 #include "common/errors.hpp"
+#include "sim/core/part.hpp"
+#include "sim/forces/fields/field_values.hpp"
 #include "sim/forces/gas/gas_columns.hpp"
 #include "sim/integrate/block_steps.hpp"
 #include "sim/integrate/engine.hpp"
 #include "sim/integrate/extrapolation.hpp"
+#include "sim/integrate/friction.hpp"
 #include "sim/integrate/planets/merging.hpp"
 #include "sim/integrate/planets/planet_steps.hpp"
 #include "sim/integrate/simulation.hpp"
@@ -16,7 +19,6 @@
 namespace virial {
 namespace {
 
-constexpr std::array kLeapfrog{1.0};
 /// Yoshida (1990): the outer shares are 1 / (2 - cbrt(2)), which cancels the third-order error.
 constexpr std::array kYoshida4{1.3512071919596578, 1 - 2 * 1.3512071919596578, 1.3512071919596578};
 
@@ -62,7 +64,8 @@ bool Simulation::use_stepper(double dt, const std::stop_token& stop, Profile* pr
   const bool in_blocks = physics_.integrator == Integrator::block;
   std::unique_ptr<Stepper>& stepper = engine().stepper();
   if (!stepper)
-    stepper = in_blocks ? make_block_steps(engine(), *pulling_) : make_planet_steps(engine(), pulling_->mass);
+    stepper =
+        in_blocks ? make_block_steps(engine(), *pulling_) : make_planet_steps(engine(), *pulling_, physics_.merging);
   if (in_blocks) {
     update_accelerations(stop);
   } else {
@@ -72,16 +75,62 @@ bool Simulation::use_stepper(double dt, const std::stop_token& stop, Profile* pr
   return stepper->step([&](double elapsed) { return request_after(elapsed, stop, profile); }, dt, watcher);
 }
 
-std::string Simulation::warning() {
+std::string Simulation::stepper_warning() {
   return earlier_warning_.empty() && engine_ && engine_->stepper() ? engine_->stepper()->warning() : earlier_warning_;
+}
+
+std::vector<std::string> Simulation::warnings() {
+  std::vector<std::string> all{stepper_warning(), contact_warning_};
+  std::erase(all, "");
+  return all;
 }
 
 bool Simulation::extrapolate(double dt, const std::stop_token& stop) {
   Bodies state = pulling_bodies();
-  force_evaluations_ += advance_adaptively(state, physics_.gravity, dt, stop);
+  force_evaluations_ += advance_adaptively(state, physics_, dt, stop);
   accelerations_current_ = false;
   engine().set_state(state);
   return is_finite(state);
+}
+
+bool Simulation::take_step(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher) {
+  const Integrator integrator = physics_.integrator;
+  if (integrator == Integrator::adaptive) return extrapolate(dt, stop);
+  if (integrator == Integrator::wisdom_holman || (integrator == Integrator::block && !ranks().are_several()))
+    return use_stepper(dt, stop, profile, watcher);
+  update_accelerations(stop);
+  throw_if_stopped(stop);
+  std::vector shares(kYoshida4.begin(), kYoshida4.end());
+  if (integrator != Integrator::yoshida4) {
+    const unsigned count = integrator == Integrator::block
+                               ? count_shared_substeps(engine(), *pulling_, request(Quantity::acceleration, {}), dt)
+                               : 1;
+    shares.assign(count, 1.0 / count);
+  }
+  if (ranks().are_several()) send_ahead(integrator == Integrator::block ? shares[0] * dt : dt, profile);
+  // Once bodies have changed ranks, the state before the step would no longer resume with the same bits.
+  compose_leapfrogs(shares, dt, ranks().are_several() ? std::stop_token() : stop, profile);
+  return true;
+}
+
+double Simulation::apply_friction(const FieldRequest& request, double dt) {
+  if (!friction_) friction_ = std::make_unique<Friction>(*pulling_, physics_.gravity);
+  const TurningFrame turning = frame_of_fields(physics_.gravity).value_or(TurningFrame());
+  const auto energy = [&] {
+    const Diagnostics sums = engine().sum_motion();
+    return sums.kinetic_energy - turning.work_for(sums.angular_momentum, sums.momentum);
+  };
+  const double before = energy();
+  friction_->slow(engine(), request, dt, method().is_wide());
+  return energy() - before;
+}
+
+Diagnostics Simulation::sums_before_step() {
+  const Bodies after = pulling_bodies();
+  engine().roll_back();
+  const Diagnostics sums = diagnostics();
+  engine().set_state(after);
+  return sums;
 }
 
 void Simulation::advance(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher) {
@@ -91,22 +140,19 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
     throw Error(
         fmt::format("this universe stops expanding soon after the scale factor {:g}, so the run ends here", time_));
   double end_loss_rate = 0;
+  double work = 0;
+  std::vector<Contact> contacts;
+  std::optional<Diagnostics> before_mergers;
   try {
     if (gravity.expands() && !loss_rate_) loss_rate_ = loss_rate(time_, 1);
-    bool finite = is_finite(end);
-    if (physics_.integrator == Integrator::adaptive) {
-      finite = extrapolate(dt, stop) && finite;
-    } else if (physics_.integrator == Integrator::wisdom_holman || physics_.integrator == Integrator::block) {
-      finite = use_stepper(dt, stop, profile, watcher) && finite;
-    } else {
-      update_accelerations(stop);
-      throw_if_stopped(stop);
-      if (ranks().are_several()) send_ahead(dt, profile);
-      // Once bodies have changed ranks, the state before the step would no longer resume with the same bits.
-      compose_leapfrogs(physics_.integrator == Integrator::yoshida4 ? std::span<const double>(kYoshida4) : kLeapfrog,
-                        dt, ranks().are_several() ? std::stop_token() : stop, profile);
-    }
-    if (finite) engine().dissipate(request_after(dt, stop, profile), dt);
+    const bool finite = take_step(dt, stop, profile, watcher) && is_finite(end);
+    if (finite && gravity.has_gas()) work -= engine().stepper()->radiated();
+    if (finite && std::ranges::any_of(gravity.fields, &FixedField::has_friction))
+      work += apply_friction(request_after(dt, stop, profile), dt);
+    // The host's integrators have already brought together the bodies that touched on the way.
+    if (finite && physics_.merging)
+      contacts = engine().contacts().find(*pulling_, gravity.constant, frame_, physics_.steps_on_host() ? 0 : dt);
+    if (!contacts.empty() && physics_.steps_on_host()) before_mergers = sums_before_step();
     if (finite && gravity.expands()) end_loss_rate = loss_rate(end, std::exp(-1.5 * dt));
     if (!finite || !engine().commit()) {
       throw Error(
@@ -123,7 +169,7 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
 
   frame_ = frame_.after(dt);
   if (gravity.expands()) {
-    expansion_loss_ += dt * (loss_rate_.value_or(0) + end_loss_rate) / 2;
+    ledger_.expansion_loss += dt * (loss_rate_.value_or(0) + end_loss_rate) / 2 - work * (time_ + end) / 2;
     loss_rate_ = end_loss_rate;
     time_ = end;
   } else {
@@ -134,7 +180,9 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
   }
   ++steps_;
   force_evaluations_ += engine().take_evaluations();
-  if (physics_.merging) merge_contacts(dt);
+  ledger_.work += work;
+  if (!contacts.empty()) merge(contacts, before_mergers);
+  if (!physics_.merging && contact_warning_.empty() && constants_->globes.size() > 1) note_contacts(dt);
 }
 
 double Simulation::loss_rate(double scale_factor, double velocity_factor) {
@@ -145,11 +193,29 @@ double Simulation::loss_rate(double scale_factor, double velocity_factor) {
   return scale_factor * (kinetic + (3 * gravity.gamma - 4) * heat);
 }
 
-void Simulation::merge_contacts(double dt) {
-  const std::vector<Contact> contacts = engine().contacts().find(*pulling_, physics_.gravity.constant, frame_, dt);
-  if (contacts.empty()) return;
-  earlier_warning_ = warning();
+void Simulation::merge(std::span<const Contact> contacts, const std::optional<Diagnostics>& before_step) {
+  earlier_warning_ = stepper_warning();
+  const Diagnostics before = before_step ? *before_step : diagnostics();
   adopt(merged(bodies(), contacts), frame_);
+  const Diagnostics after = diagnostics();
+  ledger_.work += after.balance() - before.balance();
+  ledger_.tracer_work += after.of_tracers().balance() - before.of_tracers().balance();
+}
+
+void Simulation::note_contacts(double dt) {
+  std::vector<std::uint32_t> places;
+  for (const auto& [place, globe] : constants_->globes) {
+    if (globe.radius > 0) places.push_back(place);
+  }
+  if (places.size() < 2) return;
+  Bodies solids = gather_places(*pulling_, places);
+  const std::vector<Motion> motion = motion_of(places);
+  std::ranges::transform(motion, solids.position.begin(), &Motion::position);
+  std::ranges::transform(motion, solids.velocity.begin(), &Motion::velocity);
+  if (const std::optional<Contact> contact = first_contact(solids, physics_.gravity.constant, dt)) {
+    contact_warning_ = fmt::format("{} and {} passed through each other by time {:g}; --merging makes one body of them",
+                                   handle_of(solids, contact->first), handle_of(solids, contact->second), time_);
+  }
 }
 
 FieldRequest Simulation::request(Quantity quantity, const std::stop_token& stop) {

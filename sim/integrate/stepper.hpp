@@ -25,6 +25,9 @@ class Stepper {
   /// Opens a step. Returns false if it is known not to be finite.
   virtual bool step(const RequestAfter& request_after, double dt, const SubstepWatcher& watcher) = 0;
 
+  /// The energy that gas has lost in the open step.
+  virtual double radiated() { return 0; }
+
   /// Why its steps so far may not be accurate, or empty.
   virtual std::string warning() = 0;
 };

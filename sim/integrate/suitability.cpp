@@ -30,11 +30,15 @@ ForceMethod choose_solver(ForceMethod method, const Device& device, std::size_t 
   return method;
 }
 
+std::size_t most_massive_for(Integrator integrator) {
+  if (integrator == Integrator::adaptive) return kMostAdaptiveBodies;
+  return integrator == Integrator::wisdom_holman ? kMostPlanets : kMaxBodiesOnRanks;
+}
+
 void validate_for(const Physics& physics, const Device& device, std::size_t massive) {
   validate(physics);
   check_box(physics);
-  const std::size_t most = physics.integrator == Integrator::adaptive ? kMostAdaptiveBodies : kMostPlanets;
-  if (physics.steps_on_host() && massive > most) {
+  if (const std::size_t most = most_massive_for(physics.integrator); massive > most) {
     throw Error(fmt::format("the {} integrator takes at most {} bodies with mass, not {}; use leapfrog or yoshida4",
                             name_of(physics.integrator), most, massive));
   }
@@ -42,8 +46,9 @@ void validate_for(const Physics& physics, const Device& device, std::size_t mass
       !physics.gravity.method.own_softening && !(physics.gravity.has_gas() && physics.gravity.constant == 0))
     throw Error("the block integrator sets its steps by the softening, which must not be zero");
   if (physics.gravity.has_gas() && physics.integrator != Integrator::block)
-    throw Error(fmt::format("gas needs the block integrator, not {}", name_of(physics.integrator)));
-  if (physics.gravity.forms_stars() && physics.gravity.gas_units == GasUnits())
+    throw Error(fmt::format("gas needs the block integrator, not {}; --gas off makes it collisionless",
+                            name_of(physics.integrator)));
+  if (physics.gravity.forms_stars() && physics.gravity.gas_units.megayear == 0)
     throw Error("star-forming gas needs known units of length, time and mass; name them in a scene's [units]");
   if (physics.integrator != Integrator::wisdom_holman) return;
   if (!device.has_float64) throw Error(lack_of_float64(device));
@@ -53,16 +58,20 @@ void validate_for(const Physics& physics, const Device& device, std::size_t mass
         "softenings");
 }
 
-void check_gas(const Bodies& bodies) {
+std::string fault_of_gas(const Bodies& bodies) {
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     const double energy = bodies.gas.empty() ? -1 : bodies.gas[i].energy;
     if (bodies.type[i] != BodyType::gas || bodies.mass[i] == 0 || (energy >= 0 && is_finite(energy))) continue;
-    throw Error(
-        fmt::format("body {} is gas, but its internal energy is missing or negative; a scene's gas.temperature "
-                    "or gas.internal_energy can stand in for it",
-                    i + 1));
+    return fmt::format(
+        "body {} is gas, but its internal energy is not known; give --set gas.temperature=KELVINS or --set "
+        "gas.internal_energy=U, or else --gas off",
+        i + 1);
   }
-  if (bodies.gas.empty()) throw Error("there is no gas among these bodies");
+  return {};
+}
+
+void check_gas(const Bodies& bodies) {
+  if (const std::string fault = fault_of_gas(bodies); !fault.empty()) throw Error(fault);
 }
 
 std::shared_ptr<const Bodies> pulling_of(std::shared_ptr<const Bodies> bodies, const Gravity& gravity) {

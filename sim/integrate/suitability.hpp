@@ -13,6 +13,12 @@ ForceMethod resolve(ForceMethod method, const Device& device, const Bodies& bodi
 
 ForceMethod choose_solver(ForceMethod method, const Device& device, std::size_t count, std::size_t massive);
 
+/// Of bodies with mass.
+std::size_t most_massive_for(Integrator integrator);
+
+/// Why its gas can have no pressure; empty if it can.
+std::string fault_of_gas(const Bodies& bodies);
+
 /// Each throws what stands in the way of a run.
 void validate_for(const Physics& physics, const Device& device, std::size_t massive);
 void check_gas(const Bodies& bodies);

@@ -30,12 +30,25 @@ bool has_repeats(std::span<const std::uint64_t> ids) {
   return false;
 }
 
-std::size_t most_readable_bodies() { return std::min(kMaxBodies, host_memory_for_bodies() / kHostBytesPerBody); }
+void adopt_run(BodyFile& file, const SavedRun& run) {
+  const Gravity& gravity = run.physics.gravity;
+  file.saved = run;
+  file.units = run.units;
+  file.gravity = gravity.constant;
+  file.box = gravity.box;
+  file.cosmos = gravity.cosmos;
+  file.cosmological = gravity.expands();
+  file.scale_factor = gravity.expands() ? file.bodies.time : 0;
+}
 
-void require_readable(const std::filesystem::path& path, std::uint64_t count) {
-  if (const std::size_t most = most_readable_bodies(); count > most) {
+std::size_t most_readable_bodies(const Ranks& ranks) {
+  return std::min(kMaxBodies, host_memory_for_bodies(ranks.count_on_machine) / kHostBytesPerBody);
+}
+
+void require_readable(const std::filesystem::path& path, std::uint64_t count, const Ranks& ranks) {
+  if (const std::size_t most = most_readable_bodies(ranks); count > most) {
     fail_in(path, fmt::format("it holds at least {} bodies, but no more than {} can be read with {:.1f} GB of memory",
-                              count, most, 1e-9 * static_cast<double>(host_memory())));
+                              count, most, 1e-9 * static_cast<double>(host_memory("/", ranks.count_on_machine))));
   }
 }
 
@@ -76,28 +89,48 @@ void compare_with_total(double total, BodyFile& file) {
                   file.bodies.whole_size(), total));
 }
 
-void convert_units(BodyFile& file, const Units& units) {
-  const auto factor = [&](Dimension of) { return file.units.size_of(of).value_or(1) / units.size_of(of).value_or(1); };
-  const double mass = factor(kOfMass);
-  const double length = factor(kOfLength);
-  const double speed = factor(kOfSpeed);
-  if (mass == 1 && length == 1 && speed == 1) return;
+void rescale(BodyFile& file, double length, double speed, double mass) {
   Bodies& bodies = file.bodies;
   parallel_for(bodies.size(), kLightWork, [&](std::size_t i) {
     bodies.mass[i] *= mass;
     bodies.position[i] = length * bodies.position[i];
     bodies.velocity[i] = speed * bodies.velocity[i];
   });
-  bodies.time = file.cosmological ? 0 : bodies.time * length / speed;
-  file.gravity =
-      file.units.cosmic.length != 1 ? units.gravity().value_or(1) : file.gravity * length * speed * speed / mass;
   scale_own_lengths(bodies, length);
   scale_energies(bodies, std::pow(speed / file.units.cosmic.speed, 2));
   for (GasState& gas : bodies.gas) gas.birth *= length / speed;
-  if (file.saved) file.softening = file.saved->physics.gravity.softening;
   if (file.softening) *file.softening *= length;
-  file.saved.reset();
   file.box *= length;
+  file.resumes_exactly = false;
+  if (!file.saved) return;
+  Physics& physics = file.saved->physics;
+  physics.dt *= length / speed;
+  physics.gravity.softening *= length;
+  physics.gravity.box *= length;
+  for (FixedField& field : physics.gravity.fields) {
+    field.position = length * field.position;
+    field.mass *= mass;
+    field.speed *= speed;
+    field.size *= length;
+    field.height *= length;
+    field.period *= length / speed;
+  }
+}
+
+void convert_units(BodyFile& file, const Units& units) {
+  const auto factor = [&](Dimension of) { return file.units.size_of(of).value_or(1) / units.size_of(of).value_or(1); };
+  const double mass = factor(kOfMass);
+  const double length = factor(kOfLength);
+  const double speed = factor(kOfSpeed);
+  if (mass == 1 && length == 1 && speed == 1) return;
+  rescale(file, length, speed, mass);
+  file.bodies.time = file.cosmological ? 0 : file.bodies.time * length / speed;
+  file.gravity =
+      file.units.cosmic.length != 1 ? units.gravity().value_or(1) : file.gravity * length * speed * speed / mass;
+  if (file.saved && file.cosmological) {
+    file.softening = file.saved->physics.gravity.softening;
+    file.saved.reset();
+  }
   file.scale_factor = 0;
   file.units = units;
 }

@@ -14,31 +14,41 @@ namespace virial {
 /// Whoever gives G has chosen the units, and nothing is converted.
 enum class Numbers : std::uint8_t { in_units, as_they_stand };
 
+/// Of a cosmological file: the peculiar ones over the root of the scale factor, the peculiar ones, or dx/dt.
+enum class Velocities : std::uint8_t { gadget, peculiar, comoving };
+
+/// What a file has for its gas's internal energy.
+enum class Heat : std::uint8_t { energy, energy_unless_zero, entropy, temperature };
+
 /// What a reader found: at least one body, all values finite and no mass negative.
 struct BodyFile {
   Bodies bodies;
   std::string format;
   double gravity = 1;
   std::optional<double> softening;
-  std::optional<SavedRun> saved;  ///< in our own snapshots
+  std::optional<double> gamma;
+  std::optional<SavedRun> saved;  ///< in what Virial wrote
+  bool resumes_exactly = false;   ///< or else only the saved physics holds, and not its frame
   bool cosmological = false;
   // What a periodic run needs, where the file has it.
   double box = 0;
   double scale_factor = 0;
-  Cosmos cosmos{0, 0, 0};                ///< its omegas
-  bool has_peculiar_velocities = false;  ///< in place of Gadget's
-  std::vector<std::string> notes_if_open;
-  bool has_temperatures = false;  ///< in place of energies, if it is given units
+  Cosmos cosmos{0, 0, 0};  ///< its omegas
+  Velocities velocities = Velocities::gadget;
+  CosmicFactors made_physical;  ///< what the stored numbers of a part of a box have been multiplied by
+  Heat heat = Heat::energy;
   Units units;
-  bool units_are_in_header = false;          ///< of a table
   std::vector<std::string> notes;            ///< assumptions that the user should hear of
   std::vector<std::filesystem::path> parts;  ///< the files that were read
 };
 
+/// Gives it the units, gravity and box of the run that its bodies come from.
+void adopt_run(BodyFile& file, const SavedRun& run);
+
 /// The most bodies that a file may have on this machine.
-std::size_t most_readable_bodies();
+std::size_t most_readable_bodies(const Ranks& ranks = {});
 /// Throws if `count` is more than that. Readers call it before they take the memory.
-void require_readable(const std::filesystem::path& path, std::uint64_t count);
+void require_readable(const std::filesystem::path& path, std::uint64_t count, const Ranks& ranks = {});
 
 /// Throws unless a binary file's bodies are as promised above, and makes their ids unique.
 void check_bodies(const std::filesystem::path& path, BodyFile& file);
@@ -48,6 +58,9 @@ void check_softenings(BodyFile& file);
 
 /// Notes it if the file holds fewer bodies than its header gives for the whole snapshot.
 void compare_with_total(double total, BodyFile& file);
+
+/// Multiplies its lengths, speeds and masses, and all that is made of them but G and the time.
+void rescale(BodyFile& file, double length, double speed, double mass);
 
 /// Into other units. Both must be known.
 void convert_units(BodyFile& file, const Units& units);

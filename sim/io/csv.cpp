@@ -4,6 +4,7 @@
 
 #include "common/output_file.hpp"
 #include "sim/core/reference.hpp"
+#include "sim/io/run_settings.hpp"
 
 namespace virial {
 namespace {
@@ -22,16 +23,25 @@ void write_csv(const std::filesystem::path& path, std::string_view header, std::
   file.commit();
 }
 
+/// Of bodies that came with nothing but their masses and motion.
+bool is_mere_conversion(const Bodies& bodies, const SavedRun& run) {
+  return run.steps == 0 && bodies.time == 0 && run.units == Units() && !run.physics.merging &&
+         run.physics.gravity == Gravity{.method = {.precision = run.physics.gravity.method.precision}};
+}
+
 }  // namespace
 
 void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
   const bool own = uses_own_softenings(bodies, run.physics.gravity);
-  const bool gas = run.physics.gravity.has_gas() && !bodies.gas.empty();
+  const bool gas = !bodies.gas.empty();
+  const bool is_plain = is_mere_conversion(bodies, run);
+  const std::string time = is_plain ? "\n" : fmt::format(",{}\n", bodies.time);
   const bool births =
       gas && (run.physics.gravity.forms_stars() || std::ranges::any_of(bodies.gas, &GasState::is_new_star));
   write_csv(path,
-            fmt::format("id,type,mass,x,y,z,vx,vy,vz{}{}{}\n", own ? ",softening" : "",
-                        gas ? ",internal_energy,density" : "", births ? ",birth_time" : ""),
+            fmt::format("id,type,mass,x,y,z,vx,vy,vz{}{}{}{}\n", own ? ",softening" : "",
+                        gas ? ",internal_energy,density" : "", births ? ",birth_time" : "",
+                        is_plain ? "" : ",time" + settings_as_heading(run, bodies.time)),
             bodies.size(), [&](fmt::appender out, std::size_t i) {
               const Vec3& x = bodies.position[i];
               const Vec3& v = bodies.velocity[i];
@@ -43,7 +53,7 @@ void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies, c
               if (gas && bodies.gas[i].energy < 0) fmt::format_to(out, ",,");
               if (births) *out++ = ',';
               if (births && bodies.gas[i].is_new_star()) fmt::format_to(out, FMT_COMPILE("{}"), bodies.gas[i].birth);
-              *out++ = '\n';
+              fmt::format_to(out, FMT_COMPILE("{}"), time);
             });
 }
 

@@ -85,11 +85,6 @@ BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers, cons
   BodyFile file = ranks.are_several() ? read_share(found.value_or(path), numbers, ranks)
                                       : read_whole(found.value_or(path), numbers);
   file.parts.insert(file.parts.begin(), found.value_or(path));
-  if (file.cosmological) {
-    file.notes_if_open.emplace_back(
-        "this is a cosmological snapshot; it will run as an isolated system, without expansion or a periodic box, "
-        "unless --boundary periodic is given");
-  }
   return file;
 }
 
@@ -108,7 +103,19 @@ int count_parts(const std::filesystem::path& path) {
 std::string read_sequel(const std::filesystem::path& path) {
   if (!std::filesystem::is_regular_file(path)) return {};
   BinaryFile file(path);
-  return start_of(file).starts_with(kHdf5Signature) ? read_hdf5_sequel(path) : "";
+  return start_of(file).starts_with(kHdf5Signature) ? read_hdf5_run(path).value_or(SavedRun()).sequel : "";
+}
+
+std::uint64_t read_run_id(const std::filesystem::path& path) {
+  try {
+    BinaryFile file(path);
+    const std::optional<SavedRun> run = start_of(file).starts_with(kHdf5Signature)
+                                            ? read_hdf5_run(path)
+                                            : read_whole(path, Numbers::as_they_stand).saved;
+    return run ? run->id : 0;
+  } catch (const Error&) {
+    return 0;
+  }
 }
 
 std::string extension_of(const std::filesystem::path& path) {

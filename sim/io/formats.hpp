@@ -15,6 +15,8 @@ int count_parts(const std::filesystem::path& path);
 
 /// What was still to come when a snapshot of ours was saved; empty for any other file. It reads no bodies.
 std::string read_sequel(const std::filesystem::path& path);
+/// As SavedRun::id; 0 also for a file that cannot be read.
+std::uint64_t read_run_id(const std::filesystem::path& path);
 
 /// Throws unless the extension names a format that can be written, and the file can be made.
 void check_snapshot_path(const std::filesystem::path& path);

@@ -209,7 +209,7 @@ void read_part(const std::filesystem::path& path, BodyFile& file) {
       }
     }
   }
-  if (header.counts[0] > 0 && !header.has_entropies) read_energies(blocks, first, header.counts[0], bodies);
+  if (header.counts[0] > 0) read_energies(blocks, first, header.counts[0], bodies);
 }
 
 /// The critical density is 28 in Mpc/h and 1e10 solar masses/h, and 2.8e-8 in kpc/h.
@@ -233,6 +233,7 @@ BodyFile read_gadget(const std::filesystem::path& path) {
   BodyFile file{.bodies = {.time = header.cosmos.time}, .cosmological = header.cosmos.expands()};
   for (int part = 0; part < std::max(1, header.parts); ++part)
     read_part(header.parts > 1 ? part_of_snapshot(path, part, header.parts) : path, file);
+  file.heat = header.has_entropies ? Heat::entropy : Heat::energy_unless_zero;
   check_bodies(path, file);
   compare_with_total(header.total, file);
   header.cosmos.describe_box(file);

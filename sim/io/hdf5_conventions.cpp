@@ -59,6 +59,7 @@ class Conventions {
     describe_box();
     if (!read_units()) guess_gadget_units(cosmos_, file_);
     read_softenings();
+    read_heat();
   }
 
  private:
@@ -70,8 +71,29 @@ class Conventions {
                     ? sides[0]
                     : 0;
     file_.cosmos.matter = find_positive(hdf5_, {"Omega_m"});
+    if (file_.cosmos.matter == 0)
+      file_.cosmos.matter = find_positive(hdf5_, {"Omega_cdm"}) + find_positive(hdf5_, {"Omega_b"});
     file_.scale_factor = file_.cosmological ? factors_.length : 0;
-    file_.has_peculiar_velocities = true;
+    file_.velocities = Velocities::peculiar;
+  }
+
+  /// SWIFT's energies are comoving, by the power of the scale factor that their dataset states.
+  void read_heat() {
+    const std::optional<double> gamma = hdf5_.number("HydroScheme", "Adiabatic index");
+    if (gamma > 1 && gamma <= 3) file_.gamma = gamma;
+    if (hdf5_.number("Header", "Flag_Entropy_ICs") == 1) {
+      file_.heat = Heat::entropy;
+    } else if (!is_swift_) {
+      file_.heat = Heat::energy_unless_zero;
+    } else if (file_.cosmological) {
+      const char* energies = "PartType0/InternalEnergies";
+      const bool is_snapshot = hdf5_.has("PartType0") && hdf5_.has(energies);
+      if (!is_snapshot) energies = "PartType0/InternalEnergy";
+      const double usual = is_snapshot ? 3 * (1 - file_.gamma.value_or(Gravity().gamma)) : 0;
+      if (hdf5_.number(energies, "Value stored as physical") != 1)
+        scale_energies(file_.bodies,
+                       std::pow(factors_.length, hdf5_.number(energies, "a-scale exponent").value_or(usual)));
+    }
   }
 
   [[nodiscard]] int commonest_type() const {
@@ -121,7 +143,7 @@ class Conventions {
     file_.units = Units::of({0.01 * length, kOfLength, hubble}, {0.01 * length / time, kOfSpeed},
                             Measure{1e-3 * mass, kOfMass, hubble});
     file_.units.cosmic = factors_;
-    file_.units.cosmic.hubble = hubble != 0 ? cosmos_.factors().hubble : 0;
+    file_.units.cosmic.hubble = hubble != 0 || file_.cosmological ? cosmos_.factors().hubble : 0;
     return true;
   }
 

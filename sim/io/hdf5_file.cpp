@@ -8,24 +8,35 @@
 namespace virial {
 namespace {
 
-bool last_error_is_a_lock() {
-  bool locked = false;
-  const auto look = [](unsigned /*depth*/, const H5E_error2_t* error, void* found) -> herr_t {
-    const std::string_view text = error->desc != nullptr ? error->desc : "";
-    if (text.starts_with("unable to lock") || text.starts_with("file is already open for"))
-      *static_cast<bool*>(found) = true;
+bool last_error_says(const std::string& words) {
+  std::pair search(words, false);
+  const auto look = [](unsigned /*depth*/, const H5E_error2_t* error, void* data) -> herr_t {
+    auto& [wanted, found] = *static_cast<decltype(search)*>(data);
+    found = found || (error->desc != nullptr && std::strstr(error->desc, wanted.c_str()) != nullptr);
     return 0;
   };
-  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, look, &locked);
-  return locked;
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, look, &search);
+  return search.second;
 }
 
+hid_t open_unlocked(const std::filesystem::path& path, Hdf5File::Mode mode) {
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_file_locking(access, false, true);
+  const hid_t file = mode == Hdf5File::Mode::read ? H5Fopen(path.c_str(), H5F_ACC_RDONLY, access)
+                                                  : H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
+  H5Pclose(access);
+  return file;
+}
+
+// Some file systems have no locks. A draft needs none, and a reader asks for one only to learn of a writer.
 hid_t open(const std::filesystem::path& path, Hdf5File::Mode mode, const std::filesystem::path& shown) {
   H5dont_atexit();                              // where it crashes on a file that it failed to close
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // or the library prints its call stack
-  const hid_t file = mode == Hdf5File::Mode::read ? H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)
-                                                  : H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
-  const bool locked = file < 0 && last_error_is_a_lock();
+  hid_t file =
+      mode == Hdf5File::Mode::read ? H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT) : open_unlocked(path, mode);
+  const bool locked = file < 0 && (last_error_says(fmt::format("errno = {},", EWOULDBLOCK)) ||
+                                   last_error_says("file is already open for"));
+  if (file < 0 && !locked && last_error_says(" lock")) file = open_unlocked(path, mode);
   H5Eclear2(H5E_DEFAULT);  // errors that a thread leaves behind make the library complain at exit
   if (locked) {
     fail_in(shown,

@@ -19,17 +19,17 @@ namespace {
 
 /// In centimetres, seconds and grams. A run without units has ones, as in SWIFT.
 struct CgsUnits {
-  CgsUnits(Units units, bool expands) : is_comoving(expands) {
-    energy_per_kelvin = units.energy_per_kelvin().value_or(1);
-    if (expands && units.cosmic.hubble > 0) hubble = units.cosmic.hubble;
-    if (expands) units.cosmic = {};
+  CgsUnits(Units units, const Gravity& gravity)
+      : is_comoving(gravity.expands()), thermometer{units.for_gas().kelvin, gravity.gamma, gravity.molecular_weight} {
     if (units.cosmic.hubble == 0) units.cosmic.hubble = 1;
+    if (is_comoving) units.cosmic = {hubble = units.cosmic.hubble};
+    energy = std::pow(units.cosmic.speed, -2);
     known = units.are_known();
     if (!known) return;
-    length = 100 * units.size_of(kOfLength).value_or(0);
-    time = units.size_of(kOfTime).value_or(0);
-    if (!expands) energy_per_kelvin = units.energy_per_kelvin().value_or(1);
-    mass = 1000 * units.size_of(kOfMass).value_or(0);
+    // The libraries divide by h, whether or not the run's own units have it.
+    length = 100 * hubble * units.size_of(kOfLength).value_or(0);
+    time = hubble * units.size_of(kOfTime).value_or(0);
+    mass = 1000 * hubble * units.size_of(kOfMass).value_or(0);
   }
 
   [[nodiscard]] double of(Dimension dimension) const {
@@ -42,7 +42,8 @@ struct CgsUnits {
   double length = 1;
   double time = 1;
   double mass = 1;
-  double energy_per_kelvin = 1;  // in the run's units
+  double energy = 1;  // takes physical ones to these units, where the speeds are Gadget's of an earlier time
+  Thermometer thermometer;
 };
 
 void set_scalar(Hdf5File& hdf5, const std::string& place, const char* name, double value) {
@@ -106,7 +107,7 @@ void write_temperatures(Hdf5File& hdf5, const Bodies& bodies, std::span<const st
                         const CgsUnits& units) {
   std::vector<double> kelvins(members.size());
   std::ranges::transform(members, kelvins.begin(), [&](std::uint64_t i) {
-    return std::max(bodies.gas[i].energy, 0.0) / units.energy_per_kelvin;
+    return units.thermometer.kelvins_of(std::max(bodies.gas[i].energy, 0.0));
   });
   for (const char* name : {"PartType0/Temperature", "PartType0/Temperatures"}) {
     hdf5.write(name, H5T_NATIVE_DOUBLE, kelvins.data(), kelvins.size(), 1);
@@ -145,10 +146,18 @@ std::size_t write_type(Hdf5File& hdf5, const Bodies& bodies, int type, const Cgs
     std::ranges::transform(bodies.gas, values.begin(), member);
     write(name, std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT, values, dimension);
   };
-  if (type == static_cast<int>(BodyType::star) && std::ranges::any_of(bodies.gas, &GasState::is_new_star))
-    write_gas("/StellarFormationTime", &GasState::birth, kOfTime);
+  if (type == static_cast<int>(BodyType::star) && std::ranges::any_of(bodies.gas, &GasState::is_new_star)) {
+    for (const char* name : {"/StellarFormationTime", "/tform"}) write_gas(name, &GasState::birth, kOfTime);
+  }
   const bool has_energies = type == 0 && !bodies.gas.empty();
-  if (has_energies) write_gas("/InternalEnergy", &GasState::energy, kOfSquaredSpeed);
+  if (has_energies)
+    write_gas(units.energy == 1 ? "/InternalEnergy" : "/VirialEnergy", &GasState::energy, kOfSquaredSpeed);
+  if (has_energies && units.energy != 1) {
+    std::vector<double> energies(bodies.size());
+    std::ranges::transform(bodies.gas, energies.begin(),
+                           [&](const GasState& gas) { return units.energy * gas.energy; });
+    write("/InternalEnergy", H5T_NATIVE_DOUBLE, energies, kOfSquaredSpeed);
+  }
   if (has_energies && units.known) write_temperatures(hdf5, bodies, members, units);
   if (has_energies && std::ranges::any_of(bodies.gas, [](const GasState& gas) { return gas.smoothing > 0; })) {
     write_gas("/SmoothingLength", &GasState::smoothing, kOfLength);
@@ -176,13 +185,14 @@ void write_header(Hdf5File& hdf5, std::array<double, kBodyTypes> counts, const R
 }
 
 void write_cosmic_header(Hdf5File& hdf5, const Gravity& gravity, double scale_factor, double hubble) {
+  constexpr double kAlmostNone = 1e-30;  // yt takes a snapshot without dark energy for not cosmological
   for (const char* group : {"Header", "Parameters"}) {
     for (const auto& [name, value] : {std::pair("Time", scale_factor),
                                       {"Redshift", 1 / scale_factor - 1},
                                       {"BoxSize", gravity.box},
                                       {"HubbleParam", hubble},
                                       {"Omega0", gravity.cosmos.matter},
-                                      {"OmegaLambda", gravity.cosmos.lambda},
+                                      {"OmegaLambda", gravity.cosmos.lambda != 0 ? gravity.cosmos.lambda : kAlmostNone},
                                       {"ComovingIntegrationOn", 1}})
       set_scalar(hdf5, group, name, value);
   }
@@ -259,11 +269,11 @@ void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const S
   OutputFile output(own_path);
   output.require_space(bytes_per_body * bodies.size() +
                        sizeof(double) *
-                           ((bodies.gas.empty() ? 1 : 10) * gas + bodies.gas.size() + bodies.softening.size()) +
+                           ((bodies.gas.empty() ? 1 : 11) * gas + 2 * bodies.gas.size() + bodies.softening.size()) +
                        run.sequel.size() + kStructure);
   Hdf5File hdf5(output.draft(), Hdf5File::Mode::create, own_path);
   const Gravity& gravity = run.physics.gravity;
-  const CgsUnits units(run.units, gravity.expands());
+  const CgsUnits units(run.units, gravity);
   for (const char* group : {"Header", "Parameters"}) hdf5.add_group(group);
   for (const char* group : {"Units", "InternalCodeUnits", "PhysicalConstants", "PhysicalConstants/InternalUnits",
                             "Cosmology", "Policy", "Cells", "Cells/Counts"}) {

@@ -9,7 +9,7 @@
 namespace virial {
 namespace {
 
-constexpr int kFormatVersion = 2;
+constexpr int kFormatVersion = 3;
 
 /// Calls `visit(name, value)` for each stored setting, so that reading and writing cannot drift apart.
 template <class Run, class Visit>
@@ -38,6 +38,10 @@ void read_gas_settings(const Hdf5File& hdf5, const std::filesystem::path& path, 
   gravity.method.gas = static_cast<GasModel>(static_cast<int>(gas[0]));
   gravity.gamma = gas[1];
   gravity.stars = {gas[2], gas[3], gas[4], gas[5]};
+  // Version 2 had u = 1.5 kT / (0.6 protons) at any gamma.
+  gravity.molecular_weight = hdf5.number("Virial", "MolecularWeight")
+                                 .value_or(Thermometer::kIonised * ((Gravity().gamma - 1) / (gravity.gamma - 1)));
+  if (!is_sane(gravity.molecular_weight)) fail_in(path, "the setting /Virial/MolecularWeight is damaged");
   gravity.gas_units = run.units.for_gas();
 }
 
@@ -54,8 +58,8 @@ void read_box_settings(const Hdf5File& hdf5, const std::filesystem::path& path, 
 }  // namespace
 
 SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) {
-  if (const double version = hdf5.number("Virial", "FormatVersion").value_or(0);
-      version != 1 && version != kFormatVersion) {
+  const double version = hdf5.number("Virial", "FormatVersion").value_or(0);
+  if (version != 1 && version != 2 && version != kFormatVersion) {
     fail_in(path, fmt::format("its format version is {}, but this Virial reads up to {}", version, kFormatVersion));
   }
   SavedRun run;
@@ -77,6 +81,8 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
   const double steps = hdf5.number("Virial", "Steps").value_or(0);
   if (!(steps >= 0 && steps < 0x1p63)) fail_in(path, "the setting /Virial/Steps is damaged");
   run.steps = static_cast<std::uint64_t>(steps);
+  if (const double id = hdf5.number("Virial", "RunId").value_or(0); id > 0 && id < 0x1p53)
+    run.id = static_cast<std::uint64_t>(id);
   run.units = {hdf5.text("Virial", "LengthUnit"), hdf5.text("Virial", "TimeUnit"), hdf5.text("Virial", "MassUnit")};
   if (const std::vector<double> factors = hdf5.numbers("Virial", "CosmicFactors"); factors.size() == 3)
     run.units.cosmic = {factors[0], factors[1], factors[2]};
@@ -136,6 +142,7 @@ void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
              std::array{static_cast<double>(gravity.method.gas), gravity.gamma, stars.efficiency, stars.threshold,
                         stars.feedback, stars.temperature},
              H5T_NATIVE_DOUBLE);
+    hdf5.set("Virial", "MolecularWeight", std::array{gravity.molecular_weight}, H5T_NATIVE_DOUBLE);
   }
   if (const Gravity& gravity = run.physics.gravity; gravity.is_periodic())
     hdf5.set("Virial", "Box",
@@ -143,6 +150,7 @@ void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
              H5T_NATIVE_DOUBLE);
   if (run.physics.merging) hdf5.set("Virial", "Merging", std::array{1.0}, H5T_NATIVE_INT32);
   hdf5.set("Virial", "Steps", std::array{static_cast<double>(run.steps)}, H5T_NATIVE_UINT64);
+  hdf5.set("Virial", "RunId", std::array{static_cast<double>(run.id)}, H5T_NATIVE_UINT64);
   hdf5.set_text("Virial", "LengthUnit", run.units.length);
   hdf5.set_text("Virial", "TimeUnit", run.units.time);
   hdf5.set_text("Virial", "MassUnit", run.units.mass);

@@ -57,7 +57,8 @@ void read_gas(const Hdf5File& hdf5, const std::string& group, std::size_t first,
     return true;
   };
   if (bodies.type[first] == BodyType::star && hdf5.has("Virial")) read({"StellarFormationTime"}, &GasState::birth);
-  if (bodies.type[first] != BodyType::gas || !read({"InternalEnergy", "InternalEnergies"}, &GasState::energy) ||
+  if (bodies.type[first] != BodyType::gas ||
+      !read({"VirialEnergy", "InternalEnergy", "InternalEnergies"}, &GasState::energy) ||
       !read({"VirialGasMemory"}, &GasState::memory))
     return;
   read({"SmoothingLength"}, &GasState::smoothing);
@@ -187,7 +188,7 @@ BodyFile read_hdf5(const std::filesystem::path& path, const Ranks& ranks) {
   const bool has_own_part = file.saved && ranks.are_several() && file.parts.size() == ranks.count;
   const Stretch own =
       has_own_part ? Stretch{firsts[ranks.own], firsts[ranks.own + 1]} : ranks.own_stretch(firsts.back());
-  require_readable(path, own.size());
+  require_readable(path, own.size(), ranks);
   file.bodies = start_share(firsts.back(), ranks, own);
   file.bodies.time = hdf5.number("Header", "Time").value_or(0);
 
@@ -210,13 +211,8 @@ BodyFile read_hdf5(const std::filesystem::path& path, const Ranks& ranks) {
                     std::countr_zero(types)));
   }
   if (file.saved) {
-    file.units = file.saved->units;
-    const Gravity& gravity = file.saved->physics.gravity;
-    file.gravity = gravity.constant;
-    file.box = gravity.box;
-    file.cosmos = gravity.cosmos;
-    file.cosmological = gravity.expands();
-    file.scale_factor = gravity.expands() ? file.bodies.time : 0;
+    adopt_run(file, SavedRun(*file.saved));
+    file.resumes_exactly = true;
   } else {
     read_conventions(hdf5, file);
   }
@@ -225,9 +221,9 @@ BodyFile read_hdf5(const std::filesystem::path& path, const Ranks& ranks) {
 
 int count_hdf5_parts(const std::filesystem::path& path) { return parts_of(Hdf5File(path, Hdf5File::Mode::read, path)); }
 
-std::string read_hdf5_sequel(const std::filesystem::path& path) {
+std::optional<SavedRun> read_hdf5_run(const std::filesystem::path& path) {
   const Hdf5File hdf5(path, Hdf5File::Mode::read, path);
-  return hdf5.has("Virial") ? read_settings(hdf5, path).sequel : "";
+  return hdf5.has("Virial") ? std::optional(read_settings(hdf5, path)) : std::nullopt;
 }
 
 }  // namespace virial

@@ -10,6 +10,7 @@
 
 #include "sim/io/binary_file.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/io/tipsy.hpp"
 
 namespace virial {
 namespace {
@@ -66,7 +67,9 @@ std::vector<fs::path> parts_saved_as(const fs::path& whole, unsigned first_part)
 
 std::vector<fs::path> files_saved_as(const fs::path& whole, unsigned first_part) {
   std::vector<fs::path> files = parts_saved_as(whole, first_part);
-  if (is_regular_file(whole)) files.push_back(whole);
+  for (const fs::path& file : {whole, tipsy_settings_for(whole)}) {
+    if (is_regular_file(file)) files.push_back(file);
+  }
   return files;
 }
 

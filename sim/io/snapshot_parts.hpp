@@ -16,7 +16,7 @@ std::filesystem::path name_of_part(const std::filesystem::path& whole, unsigned 
 std::filesystem::path whole_name(const std::filesystem::path& file);
 /// Those of a snapshot that was saved under that name, from one on.
 std::vector<std::filesystem::path> parts_saved_as(const std::filesystem::path& whole, unsigned first_part = 0);
-/// The same, and the file of that name if there is one.
+/// The same, and the file of that name if there is one, with its settings.
 std::vector<std::filesystem::path> files_saved_as(const std::filesystem::path& whole, unsigned first_part = 0);
 
 /// The file itself, or the first part of the one snapshot that a folder holds or that a base name stands for.

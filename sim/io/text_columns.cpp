@@ -27,13 +27,27 @@ constexpr std::array<Names, 14> kAliases{{
     {" softening softenings soft softeninglength ", " eps epsilon "},
     {" internalenergy internalenergies ", ""},
     {" birthtime ", ""},
-    {" time t times ", " step timestep snapshot snap frame iteration date jd "},
+    {" time t times ",
+     " step timestep snapshot snap frame iteration date datetime epoch jd jdtdb jdtt jdut jdutc jdct mjd bjd "
+     "juliandate "
+     "julianday datetimejd datetimestr calendardate calendardatetdb epochjd epochmjd "},
     {" id ids particleid particleids pid bodyid iord ", ""},
     {" type parttype ptype particletype ", ""},
-    {" name body label object planet ", ""},
+    {" name body label object planet targetname ", ""},
 }};
 constexpr std::array<std::string_view, kBodyTypes> kTypeAliases{
-    " gas ", " halo dark dm darkmatter ", " disc disk ", " bulge ", " star stars ", " blackhole bh "};
+    " gas sph gasparticle fluid ",
+    " halo dark dm cdm darkmatter ",
+    " disc disk ",
+    " bulge ",
+    " star stars stellar sun planet dwarfplanet moon asteroid comet ",
+    " blackhole blackholes bh smbh bndry boundary "};
+// Words that show a table to be in other coordinates than Cartesian ones.
+constexpr std::string_view kOfElements =
+    " a e i q inc incl ecc eccentricity inclination semimajoraxis sma omega om node peri argp ma meananomaly ";
+constexpr std::string_view kOfSky =
+    " ra dec de raj2000 dej2000 raicrs deicrs radeg decdeg l b glon glat lon lat parallax plx pmra pmdec pmde rv "
+    "radialvelocity sourceid dist distance r theta phi ";
 
 /// Its letters and digits, in lower case and between blanks: "Pos_X" is " posx ".
 std::string simplify(std::string_view text) {
@@ -174,7 +188,25 @@ bool take_units(Header& header, const Fields& fields, bool doubtful) {
   return true;
 }
 
+const char* other_coordinates(const Header& header) {
+  const auto count = [&](std::string_view words) {
+    return std::ranges::count_if(header, [&](const Heading& heading) { return lists(words, heading.name); });
+  };
+  return count(kOfSky) >= 2 ? "places on the sky" : count(kOfElements) >= 2 ? "orbital elements" : nullptr;
+}
+
 std::string settle_roles(Header& header) {
+  const bool has_elements =
+      std::ranges::count_if(header, [](const Heading& heading) { return lists(kOfElements, heading.name); }) >= 2;
+  bool has_anomaly = false;
+  for (Heading& heading : header) {
+    const bool is_angle = lists(" deg degree degrees rad radians ", heading.unit);
+    if (heading.role != Role::mass ||
+        !(is_angle || (has_elements && heading.name == "M" && !has_fitting_unit(heading))))
+      continue;
+    heading.role = Role::other;
+    has_anomaly = true;
+  }
   const Heading* first_axis = find_role(header, Role::x);
   const bool capitals = first_axis != nullptr && is_capital(*first_axis);
   const auto sureness = [&](const Heading& heading) {
@@ -203,7 +235,9 @@ std::string settle_roles(Header& header) {
   if (moving) needed.insert(needed.end(), {Role::vx, Role::vy});
   if (moving && (has(Role::z) || has(Role::vz))) needed.insert(needed.end(), {Role::z, Role::vz});
   const auto missing = std::ranges::find_if_not(needed, has);
-  return missing == needed.end() ? "" : fmt::format("the header has no {} column", name_of(*missing));
+  if (missing == needed.end()) return "";
+  return fmt::format("the header has no {} column{}", name_of(*missing),
+                     has_anomaly && *missing == Role::mass ? "; its M is the mean anomaly" : "");
 }
 
 bool is_totals_label(std::string_view field) {
@@ -211,13 +245,19 @@ bool is_totals_label(std::string_view field) {
          lists(" total totals sum grandtotal ", field.substr(0, field.find_first_of("([/")));
 }
 
-BodyType parse_type(std::string_view field) {
+std::optional<BodyType> parse_type(std::string_view field) {
+  if (field.empty()) return BodyType::star;
+  const std::size_t digit = field.find_first_of("0123456789");
+  if (digit != std::string_view::npos && lists(" parttype type ", field.substr(0, digit))) field.remove_prefix(digit);
   if (const std::optional<Number> number = parse_number(field)) {
-    return number->value >= 0 && number->value < kBodyTypes ? static_cast<BodyType>(static_cast<int>(number->value))
-                                                            : BodyType::star;
+    const double value = number->value;
+    return value >= 0 && value < kBodyTypes && std::trunc(value) == value
+               ? std::optional(static_cast<BodyType>(static_cast<int>(value)))
+               : std::nullopt;
   }
   const auto* found = std::ranges::find_if(kTypeAliases, [&](std::string_view words) { return lists(words, field); });
-  return found != kTypeAliases.end() ? static_cast<BodyType>(found - kTypeAliases.begin()) : BodyType::star;
+  return found != kTypeAliases.end() ? std::optional(static_cast<BodyType>(found - kTypeAliases.begin()))
+                                     : std::nullopt;
 }
 
 }  // namespace virial

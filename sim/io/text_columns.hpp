@@ -37,6 +37,9 @@ const Heading* find_role(const Header& header, Role role);
 /// Gives the headings their units, if the line is a row of them. A `doubtful` line needs two that fit.
 bool take_units(Header& header, const Fields& fields, bool doubtful);
 
+/// What its names show the table to have in place of x, y and z; null if nothing.
+const char* other_coordinates(const Header& header);
+
 /// Of columns that claim one role, it goes to the surest. Returns why the header cannot describe bodies; empty if it
 /// can.
 std::string settle_roles(Header& header);
@@ -44,7 +47,7 @@ std::string settle_roles(Header& header);
 /// Whether a row that starts with this field is a spreadsheet's sum of the others.
 bool is_totals_label(std::string_view field);
 
-/// Gadget's number or a name. Other labels mean a star.
-BodyType parse_type(std::string_view field);
+/// Gadget's number or a name; a star for none.
+std::optional<BodyType> parse_type(std::string_view field);
 
 }  // namespace virial

@@ -20,6 +20,12 @@ Header header_of(std::initializer_list<Role> roles) {
   return header;
 }
 
+bool names_units(const Header& header) {
+  return 2 * std::ranges::count_if(
+                 header, [](const Heading& heading) { return heading.name.empty() || parse_unit(heading.name); }) >
+         std::ssize(header);
+}
+
 /// A blank heading first is that of an index.
 bool is_gap(const Header& header, std::size_t column) { return column > 0 && header[column].name.empty(); }
 
@@ -127,6 +133,10 @@ bool TablePreamble::take_as_units(std::string_view line, bool doubtful) {
 }
 
 void TablePreamble::note_title(std::string_view line) {
+  constexpr std::size_t kMostKept = 4;
+  if (trim(line).empty()) return;
+  if (last_titles_.size() == kMostKept) last_titles_.erase(last_titles_.begin());
+  last_titles_.emplace_back(line, lines_.number());
   for (const char separator : kSeparators) {
     split_fields(line, separator, fields_);
     Header words = parse_header(fields_, separator == ' ');
@@ -187,14 +197,37 @@ void TablePreamble::guess_columns() {
     if (leading_numbers_.size() >= 2) layout_.time = leading_numbers_.back();
     if (!is_finite(layout_.time)) lines_.fail("the time above the table is not a finite number");
   } else {
+    refuse_unknown_header(columns);
     fail_for_columns();
   }
+  refuse_unknown_header(columns);
   if (three_lines && leading_numbers_[1] != 3) layout_.stated_counts.push_back(leading_numbers_[1]);
   if (!leading_numbers_.empty()) layout_.stated_counts.push_back(leading_numbers_[0]);
   if (three_lines && columns > 7) layout_.stated_counts.push_back(leading_numbers_[1]);
 
   if (title_contradicts_guess())
     lines_.fail_at(title_number_, "this looks like a header, but names no columns x and y; rename them so");
+}
+
+// A line with a name for each column is their header, though a title parted by blanks may have as many words by chance.
+void TablePreamble::refuse_unknown_header(std::size_t columns) const {
+  const auto is_numbered = [](const Heading& heading) {
+    return heading.name.empty() || std::isdigit(static_cast<unsigned char>(heading.name.back())) != 0;
+  };
+  const auto mass =
+      static_cast<std::size_t>(std::ranges::find(layout_.header, Role::mass, &Heading::role) - layout_.header.begin());
+  for (const auto& [line, number] : last_titles_) {
+    Fields fields;
+    split_fields(line, row_separator_, fields, line.size());
+    const Header names = parse_header(fields, row_separator_ == ' ');
+    if (names.size() != columns || std::ranges::all_of(names, is_numbered)) continue;
+    if (const char* others = other_coordinates(names))
+      lines_.fail_at(number,
+                     fmt::format("this header names {}, but a table needs the columns mass, x, y and z", others));
+    const bool is_surely_header = row_separator_ != ' ' || std::ranges::count(line, '_') > 1;
+    if (is_surely_header && !names_units(names) && mass < columns && names[mass].role != Role::mass)
+      lines_.fail_at(number, "this looks like a header, but names no columns mass, x and y; rename them so");
+  }
 }
 
 bool TablePreamble::title_contradicts_guess() const {

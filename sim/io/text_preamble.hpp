@@ -44,6 +44,7 @@ class TablePreamble {
   void use_header(std::string_view row);
   bool commented_header_binds();
   void guess_columns();
+  void refuse_unknown_header(std::size_t columns) const;
   [[nodiscard]] bool title_contradicts_guess() const;
   [[noreturn]] void fail_for_columns() const;
 
@@ -55,6 +56,7 @@ class TablePreamble {
   bool has_units_ = false;
   Header title_;  // the line with the most names of columns that is no header
   std::size_t title_number_ = 0;
+  std::vector<std::pair<std::string, std::size_t>> last_titles_;  // with their numbers
   std::vector<double> leading_numbers_;
   int count_lines_ = 0;
 };

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "sim/core/spelling.hpp"
+#include "sim/io/run_settings.hpp"
 #include "sim/io/text_numbers.hpp"
 #include "sim/io/text_preamble.hpp"
 #include "sim/io/text_times.hpp"
@@ -27,12 +28,18 @@ std::optional<std::uint64_t> parse_id(std::string_view field) {
 
 class TableReader {
  public:
-  TableReader(std::istream& text, const std::string& name) : lines_(text, name) {}
+  TableReader(std::istream& text, const std::string& name) : name_(name), lines_(text, name) {}
 
   BodyFile read(Numbers numbers) && {
     while (const std::optional<std::string_view> line = lines_.next()) {
       if (layout_.is_princeton && has_stated_count()) break;  // prose follows
-      take(*line);
+      if (line->find(kStartOfSettings) == std::string_view::npos) {
+        take(*line);
+      } else {
+        std::string header(*line);
+        settings_ = take_settings_from(header);
+        take(header);
+      }
     }
     check_count();
     numbers_.settle(file_);
@@ -47,6 +54,8 @@ class TableReader {
     apply_table_units(layout_.header, timed, numbers, file_);
     if (!is_finite(file_.bodies) || !is_finite(file_.bodies.time)) lines_.fail("a value is too large for its unit");
     check_softenings(file_);
+    if (!settings_.empty() && file_.units == Units())
+      apply_settings(settings_, name_ + ", the settings in its header", file_);
     if (layout_.is_princeton) {
       file_.gravity = kGravityInSi;
       file_.units = {"m", "s", "kg"};
@@ -145,7 +154,14 @@ class TableReader {
       file_.bodies.gas.resize(body + 1);
       value_of(file_.bodies, body, role) = numbers_.read(field, body, role);
     } else if (role == Role::type) {
-      file_.bodies.type[body] = parse_type(field);
+      const std::optional<BodyType> type = parse_type(field);
+      if (!type) {
+        lines_.fail(
+            fmt::format("'{:.40}' is not a type: write 0 to 5, or gas, halo, disc, bulge, star or black_hole, "
+                        "or else rename the column",
+                        field));
+      }
+      file_.bodies.type[body] = type.value_or(BodyType::star);
     } else if (role == Role::time) {
       // Dates count in the order in which they first come.
       const std::optional<Number> number = parse_number(field);
@@ -185,7 +201,10 @@ class TableReader {
     const Heading* column = find_role(layout_.header, Role::time);
     const std::string source = column != nullptr ? fmt::format("column '{}'", column->name) : "the comments";
     const bool numbered = has_ids_ && find_role(layout_.header, Role::id) != nullptr;
-    const RowTimes kind = judge_times(times_, numbered ? std::span(bodies.id) : std::span<std::uint64_t>());
+    std::vector<std::uint64_t> identities = numbered ? bodies.id : std::vector<std::uint64_t>();
+    if (!numbered && names_.size() == bodies.size())
+      std::ranges::transform(names_, std::back_inserter(identities), std::hash<std::string>());
+    const RowTimes kind = judge_times(times_, identities);
     if (kind == RowTimes::unclear && column != nullptr) {
       lines_.fail(fmt::format("{} holds several times; keep the rows of one, or rename it if all are different bodies",
                               source));
@@ -228,6 +247,7 @@ class TableReader {
         "ids repeat, yet each row is taken to be another body; a time column would part several times");
   }
 
+  std::string name_;
   Lines lines_;
   TablePreamble preamble_{lines_};
   const TableLayout& layout_ = preamble_.layout();
@@ -235,6 +255,7 @@ class TableReader {
   std::size_t most_bodies_ = most_readable_bodies();
   BodyFile file_;
   Fields fields_;
+  std::string settings_;
   bool has_ids_ = true;
   std::vector<std::string> names_;
   std::vector<double> times_;  // of each row, if they are given

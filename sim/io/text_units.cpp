@@ -43,11 +43,15 @@ class TableUnits {
   }
 
   /// One without a unit is in the square of the velocities'.
-  void convert_energies(const Measure& speed) {
+  void convert_energies(const std::optional<Measure>& speed) {
     const Heading* heading = find_role(header_, Role::energy);
     if (heading == nullptr || heading->unit.empty() || numbers_ == Numbers::as_they_stand) return;
     const std::optional<Measure> own = parse_unit(heading->unit, kOfSquaredSpeed);
-    scale_energies(file_.bodies, own ? own->si / (speed.si * speed.si) : NAN);
+    scale_energies(file_.bodies, own && speed ? own->si / (speed->si * speed->si) : NAN);
+    if (own && speed) return;
+    file_.notes.push_back(
+        fmt::format("internal_energy in '{:.40}' is not used, as {}", heading->unit,
+                    own ? "the velocities have no known unit" : "that is no known unit, such as erg/g or km^2/s^2"));
   }
 
   void convert_births(double seconds) {
@@ -84,16 +88,16 @@ std::optional<Measure> usual_speed(const Measure& length) {
 
 void apply_table_units(const Header& header, bool timed, Numbers numbers, BodyFile& file) {
   using enum Role;
-  if (std::ranges::none_of(header, [](const Heading& heading) { return heading.role <= vz && !heading.unit.empty(); }))
-    return;
   TableUnits table(header, numbers, file);
+  if (std::ranges::none_of(header, [](const Heading& heading) { return heading.role <= vz && !heading.unit.empty(); }))
+    return table.convert_energies(std::nullopt);
   const Heading& weight = *find_role(header, mass);
   const std::optional<Measure> length = table.unify({x, y, z});
   if (length) table.convert_softenings(*length);
   const std::optional<Measure> speed = find_role(header, vx) != nullptr ? table.unify({vx, vy, vz})
                                        : length                         ? usual_speed(*length)
                                                                         : std::nullopt;
-  if (speed) table.convert_energies(*speed);
+  table.convert_energies(speed);
   std::optional<Measure> load = table.unify({mass});
   if (load && weight.is_gm()) load = load->times({kGravityInSi, kOfGravity}, -1);
   if (!length || !speed) {
@@ -101,7 +105,6 @@ void apply_table_units(const Header& header, bool timed, Numbers numbers, BodyFi
     return;
   }
   file.units = Units::of(*length, *speed, load);
-  file.units_are_in_header = true;
   const Heading* clock = find_role(header, time);
   if (const auto own = timed ? parse_unit(clock->unit, kOfTime) : std::nullopt; own && numbers == Numbers::in_units)
     file.bodies.time *= own->si * speed->si / length->si;

@@ -6,7 +6,9 @@
 #include <optional>
 
 #include "common/output_file.hpp"
+#include "sim/core/random.hpp"
 #include "sim/core/reference.hpp"
+#include "sim/io/run_settings.hpp"
 
 namespace virial {
 namespace {
@@ -46,6 +48,30 @@ bool looks_like_softening(std::uint32_t word) {
   return word == 0 || (value > 1e-15F && value < 1e25F);
 }
 
+/// Whatever the bodies' order and precision, so that it is the same before writing and after reading.
+std::uint64_t fingerprint_of(const Bodies& bodies) {
+  std::uint64_t sum = 0;
+  for (const Vec3& place : bodies.position)
+    sum += Random(std::bit_cast<std::uint32_t>(static_cast<float>(place.x))).bits();
+  return sum >> 12U;
+}
+
+void read_settings_beside(const std::filesystem::path& path, BodyFile& file) {
+  constexpr std::uint64_t kMostBytes = 100'000;
+  const std::filesystem::path beside = tipsy_settings_for(path);
+  if (!is_regular_file(beside)) return;
+  BinaryFile settings(beside);
+  const Bytes text = settings.read(0, std::min(settings.size(), kMostBytes), std::endian::native, "its text");
+  apply_settings(text.data, beside.string(), file, fingerprint_of(file.bodies));
+  if (!file.saved) return;
+  file.velocities = Velocities::gadget;
+  file.heat = Heat::energy;
+  const Thermometer thermometer = file.saved->physics.gravity.thermometer();
+  for (GasState& gas : file.bodies.gas) {
+    if (gas.energy > 0 && thermometer.per_kelvin > 0) gas.energy = thermometer.energy_at(gas.energy);
+  }
+}
+
 }  // namespace
 
 bool is_tipsy(BinaryFile& file) { return find_header(file).has_value(); }
@@ -76,7 +102,8 @@ BodyFile read_tipsy(BinaryFile& file) {
   std::vector<std::uint32_t> potential_words;
   bodies.resize(count);
   if (count_of(header, 0) > 0) bodies.gas.resize(count);
-  result.has_temperatures = true;
+  result.heat = Heat::temperature;
+  result.velocities = Velocities::comoving;
   std::size_t word = 0;
   for (std::size_t family = 0; family < kFamilies.size(); ++family) {
     const BodyType type = kFamilies.at(family).type;
@@ -111,6 +138,7 @@ BodyFile read_tipsy(BinaryFile& file) {
     std::ranges::nth_element(softening_words, middle);  // positive floats sort as their bits do
     if (const auto median = std::bit_cast<float>(*middle); median > 0) result.softening = median;
   }
+  read_settings_beside(file.path(), result);
   return result;
 }
 
@@ -118,6 +146,8 @@ void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, const 
   const auto belongs = [](BodyType type, const Family& family) {
     return std::min(type, BodyType::disc) == std::min(family.type, BodyType::disc);
   };
+  const Gravity& gravity = run.physics.gravity;
+  const Thermometer thermometer{run.units.for_gas().kelvin, gravity.gamma, gravity.molecular_weight};
   OutputFile file(path);
   Bytes out{.order = std::endian::big};
   out.append(bodies.time);
@@ -136,11 +166,11 @@ void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, const 
       std::array<double, 12> record{bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z};
       if (family.type == BodyType::gas && !bodies.gas.empty() && bodies.gas[i].energy >= 0) {
         record[7] = bodies.gas[i].density;
-        record[8] = bodies.gas[i].energy / run.units.energy_per_kelvin().value_or(1);
+        record[8] = thermometer.per_kelvin > 0 ? thermometer.kelvins_of(bodies.gas[i].energy) : bodies.gas[i].energy;
       }
       if (!bodies.gas.empty() && bodies.gas[i].is_new_star()) record[8] = bodies.gas[i].birth;
       record.at(family.type == BodyType::gas ? 9 : family.words - 2) =
-          uses_own_softenings(bodies, run.physics.gravity) ? bodies.softening[i] : run.physics.gravity.softening;
+          uses_own_softenings(bodies, gravity) ? bodies.softening[i] : gravity.softening;
       for (std::size_t k = 0; k < family.words; ++k) {
         if (std::abs(record.at(k)) > FLT_MAX)
           fail_in(path, "the values are too large for Tipsy's float32; write .hdf5 or .csv");
@@ -150,7 +180,11 @@ void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, const 
       out.data.clear();
     }
   }
+  OutputFile settings(tipsy_settings_for(path));
+  settings.write(settings_as_text(run, bodies.time, fingerprint_of(bodies)));
+  settings.wait_for_disk();
   file.commit();
+  settings.commit();
 }
 
 }  // namespace virial

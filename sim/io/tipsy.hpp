@@ -6,6 +6,11 @@
 
 namespace virial {
 
+/// Tipsy has no place for units or G, so what Virial writes has them in a file with this after its name. With a dot
+/// there, yt would take that for a further array.
+inline constexpr const char* kTipsySettings = "-settings";
+inline std::filesystem::path tipsy_settings_for(std::filesystem::path path) { return path += kTipsySettings; }
+
 bool is_tipsy(BinaryFile& file);
 BodyFile read_tipsy(BinaryFile& file);
 

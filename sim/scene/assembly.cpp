@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cfloat>
 #include <numeric>
 #include <utility>
 
@@ -13,9 +12,8 @@
 #include "sim/io/formats.hpp"
 #include "sim/scene/apportion.hpp"
 #include "sim/scene/components.hpp"
-#include "sim/scene/fit_physics.hpp"
 #include "sim/scene/gas.hpp"
-#include "sim/scene/periodic.hpp"
+#include "sim/scene/settle_physics.hpp"
 
 namespace virial {
 namespace {
@@ -31,12 +29,11 @@ class Assembly {
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (parts_[i].model != Model::file) continue;
       const bool sets_units = i == 0 && description.units == Units();
-      files_[i] = given != nullptr && i == 0 ? *given->file
-                                             : read_component(parts_[i], sets_units ? nullptr : &scene_.info.units,
-                                                              description.converts(), ranks);
+      files_[i] = given != nullptr && i == 0
+                      ? *given->file
+                      : read_component(parts_[i], sets_units ? nullptr : &scene_.info.units, description, ranks);
       if (sets_units) scene_.info.units = files_[i].units;
       std::ranges::copy(files_[i].notes, std::back_inserter(scene_.info.notes));
-      std::ranges::copy(files_[i].notes_if_open, std::back_inserter(notes_if_open_));
       std::ranges::copy(files_[i].parts, std::back_inserter(scene_.info.inputs));
     }
     if (auto& fields = scene_.info.description.physics.fields) complete_fields(*fields, scene_.info.units);
@@ -46,8 +43,10 @@ class Assembly {
     }
     if (description.cosmology && !description.cosmology->spectrum.empty())
       scene_.info.inputs.emplace_back(description.cosmology->spectrum);
-    scene_.info.units_are_in_header = files_[0].units_are_in_header;
-    if (description.amounts.dt && is_periodic() && (description.is_universe() || files_[0].scale_factor > 0))
+    scene_.info.made_physical =
+        description.units == Units() && parts_.size() == 1 ? files_[0].made_physical : CosmicFactors();
+    if (description.amounts.dt && is_periodic(description, files_[0]) &&
+        (description.is_universe() || files_[0].scale_factor > 0))
       throw UsageError("in an expanding box --dt is a step in ln(a), and takes no unit");
     Description& own = scene_.info.description;
     own.choose(std::exchange(own.amounts, {}).in(scene_.info.units));
@@ -75,23 +74,16 @@ class Assembly {
 
     const double own_gravity = description.units.gravity().value_or(first.gravity);
     const double gravity = choices.gravity.value_or(own_gravity);
+    const Gravity usual = choices.over(first.saved ? first.saved->physics : Physics()).gravity;
+    thermometer_ = {info.units.for_gas().kelvin, choices.gamma.value_or(first.gamma.value_or(usual.gamma)),
+                    usual.molecular_weight};
     // Without gravity there is no equilibrium, so the models then move as they would have with it.
-    make_bodies(counts, gravity > 0 ? gravity : own_gravity, choices.softening.value_or(0));
-    scene_.saved = first.saved;
+    make_bodies(counts, gravity > 0 ? gravity : own_gravity, usual.softening);
+    if (first.resumes_exactly) scene_.saved = first.saved;
+    info.is_resumed = first.saved && first.saved->steps > 0 && parts_.size() == 1 && is_untouched(parts_[0]);
     info.could_expand = first.scale_factor > 0;
-    const bool periodic = is_periodic();
-    if (!periodic) {
-      if (description.is_universe()) throw Error("a cosmology needs a periodic boundary");
-      if (first.saved && first.saved->physics.gravity.is_periodic()) scene_.saved.reset();
-      choices.box.reset();
-      std::ranges::copy(notes_if_open_, std::back_inserter(info.notes));
-    }
-    info.physics = choices.over(periodic       ? fit_box(scene_, first, gravity)
-                                : scene_.saved ? scene_.saved->physics
-                                               : fit_physics(scene_.bodies, gravity, first.softening,
-                                                             choices.fields.value_or(std::vector<FixedField>())));
-    settle_softenings();
-    settle_gas();
+    settle_physics(scene_, first, choices, first.resumes_exactly ? choices.gravity.value_or(first.gravity) : gravity,
+                   source_);
     note_blurred_parts();
     if (info.physics.merging && !has_solids()) info.notes.emplace_back("no body has a size, so none can merge");
     note_missing_bodies();
@@ -102,66 +94,20 @@ class Assembly {
   }
 
  private:
-  [[nodiscard]] bool is_periodic() const {
-    const Description& scene = scene_.info.description;
-    if (scene.physics.boundary) return scene.physics.boundary == Boundary::periodic;
-    return scene.cosmology || scene.physics.box || scene.amounts.box ||
-           (files_[0].saved && parts_.size() == 1 && files_[0].saved->physics.gravity.is_periodic());
-  }
-
-  /// What is saved holds only for a file that is alone and as it was.
+  /// Only a file that is alone and as it was resumes exactly.
   BodyFile first_without_bodies() {
     Bodies bodies = std::exchange(files_[0].bodies, {});
     BodyFile first = files_[0];
     files_[0].bodies = std::move(bodies);
-    if (parts_.size() > 1 || !is_untouched(parts_[0])) first.saved.reset();
+    if (parts_.size() > 1 || !is_untouched(parts_[0])) first.resumes_exactly = false;
+    for (const BodyFile& other : files_) {
+      if (!first.saved && other.saved && !other.saved->physics.gravity.is_periodic()) first.saved = other.saved;
+    }
     if (const Description& scene = scene_.info.description; scene.is_universe() && scene.cosmology) {
       first.box = scene.cosmology->box;
       first.scale_factor = 1 / (1 + scene.cosmology->redshift);
     }
     return first;
-  }
-
-  /// A softening in the scene's text is used unasked, and a file's only when asked for.
-  void settle_softenings() {
-    SceneInfo& info = scene_.info;
-    const auto adds_one = [](const Event& event) { return event.add && event.add->has_softening(); };
-    const bool stated = std::ranges::any_of(parts_, &Component::has_softening) ||
-                        std::ranges::any_of(info.description.events, adds_one);
-    const std::optional<bool> chosen = info.description.physics.own_softening;
-    bool& own = info.physics.gravity.method.own_softening;
-    own = chosen.value_or(own || stated);
-    complete_softenings(scene_.bodies, info.physics.gravity.softening);
-    const std::vector<double>& lengths = scene_.bodies.softening;
-    info.has_softenings = stated || scene_.bodies.has_softenings();
-    if (chosen == true && !info.has_softenings)
-      throw Error(fmt::format("{} gives its bodies no softening of their own; give a number for all", source_));
-    if (own || chosen || !scene_.bodies.has_softenings()) return;
-    const double low = -ranks_.most(-(lengths.empty() ? DBL_MAX : std::ranges::min(lengths)));
-    const double high = ranks_.most(lengths.empty() ? 0 : std::ranges::max(lengths));
-    if (low != high) {
-      info.notes.push_back(
-          fmt::format("its bodies have softenings from {:g} to {:g}, which --softening own would use", low, high));
-    }
-  }
-
-  void settle_gas() {
-    SceneInfo& info = scene_.info;
-    Bodies& bodies = scene_.bodies;
-    const bool is_typed = count_of(bodies, BodyType::gas) > 0;
-    for (std::size_t i = 0; i < bodies.gas.size() && is_typed && info.physics.gravity.has_gas(); ++i) {
-      if (bodies.type[i] == BodyType::gas || !(bodies.gas[i].energy > 0)) continue;
-      info.notes.push_back(fmt::format("body {} has an internal energy, but is not of the type gas", i + 1));
-      break;
-    }
-    if (is_typed || info.physics.gravity.has_gas()) complete_gas(bodies, info.description.warmth, info.units);
-    level_shares(bodies);
-    info.physics.gravity.gas_units = info.units.for_gas();
-    info.has_gas = !bodies.gas.empty() && std::ranges::count(bodies.type, BodyType::gas) > 0;
-    const bool is_read = std::ranges::count(parts_, Model::file, &Component::model) > 0;
-    if (!is_read || (!is_typed && bodies.gas.empty()) || info.physics.gravity.has_gas()) return;
-    info.notes.push_back(fmt::format("its gas counts as collisionless: there is no pressure{}",
-                                     bodies.gas.empty() ? "" : " without --gas adiabatic or isothermal"));
   }
 
   /// One component alone is the user's own business.
@@ -173,7 +119,7 @@ class Assembly {
       if (part.model == Model::body || !part.size || has_own || *part.size >= gravity.softening) continue;
       scene_.info.notes.push_back(
           fmt::format("component {} has a size of {:g}, below the softening of {:g}, and will not keep it; give it a "
-                      "softening of its own, and use the block integrator",
+                      "softening of its own",
                       i + 1, *part.size, gravity.softening));
     }
   }
@@ -273,13 +219,12 @@ class Assembly {
     const Description& description = scene_.info.description;
     std::vector<Bodies> made(parts_.size(), start_share(0, ranks_));
     const auto sampling_of = [&](std::size_t i) {
-      return Sampling{
-          counts[i],
-          description.seed * parts_.size() + i,
-          gravity,
-          softening,
-          gas_support(parts_[i], description, scene_.info.units, description.physics.gamma.value_or(Gravity().gamma)),
-          ranks_};
+      return Sampling{counts[i],
+                      description.seed * parts_.size() + i,
+                      gravity,
+                      softening,
+                      gas_support(parts_[i], description, thermometer_),
+                      ranks_};
     };
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (description.is_universe() && description.cosmology)
@@ -298,7 +243,7 @@ class Assembly {
       if (parts_[i].orbits()) made[i] = make_in_orbit(parts_[i], sampling_of(i), scene_.bodies);
       give_softening(parts_[i], made[i]);
       if (parts_[i].warmth != Warmth() || parts_[i].has_gas_disc())
-        complete_gas(made[i], warmth_of(parts_[i], description), scene_.info.units);
+        complete_gas(made[i], warmth_of(parts_[i], description), thermometer_);
       const bool as_read = parts_[i].model == Model::file && is_untouched(parts_[i]);
       if (!as_read && !is_finite(made[i])) {
         throw Error(fmt::format("{}: component {} has values too extreme to make bodies from", source_, i + 1));
@@ -319,7 +264,7 @@ class Assembly {
   std::string source_;
   Ranks ranks_;
   std::vector<Component> parts_;
-  std::vector<std::string> notes_if_open_;
+  Thermometer thermometer_;
   std::vector<BodyFile> files_;  // empty for models
   Scene scene_;
 };

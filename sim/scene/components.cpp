@@ -8,6 +8,7 @@
 
 #include "sim/io/formats.hpp"
 #include "sim/ranks/coverage.hpp"
+#include "sim/scene/cutout.hpp"
 #include "sim/scene/gas.hpp"
 
 namespace virial {
@@ -120,8 +121,17 @@ Bodies make_in_orbit(const Component& model, const Sampling& sampling, const Bod
   return bodies;
 }
 
-BodyFile read_component(const Component& part, const Units* units, bool converts, const Ranks& ranks) {
+BodyFile read_component(const Component& part, const Units* units, const Description& scene, const Ranks& ranks) {
+  const bool converts = scene.converts();
   BodyFile file = read_body_file(part.file, converts ? Numbers::in_units : Numbers::as_they_stand, ranks);
+  const bool is_foreign_box = file.scale_factor > 0 && !file.saved;
+  const bool has_box = scene.physics.box || scene.amounts.box;
+  if (is_foreign_box && file.box == 0 && !has_box && scene.physics.boundary != Boundary::open) guess_box(file);
+  settle_heat(file, part, scene, units != nullptr ? *units : file.units);
+  const bool is_periodic =
+      scene.physics.boundary ? scene.physics.boundary == Boundary::periodic : has_box || scene.cosmology;
+  if (is_foreign_box && !is_periodic && (file.box > 0 || !scene.physics.boundary) && !fills_its_box(file))
+    cut_out(file, converts);
   const bool differs = units != nullptr && file.units != *units && file.units.gravity();
   if (differs && converts && file.units.are_known() && units->are_known()) {
     convert_units(file, *units);
@@ -131,13 +141,6 @@ BodyFile read_component(const Component& part, const Units* units, bool converts
                                              : "the scene has no known units";
     file.notes.push_back(fmt::format("{} counts in {}, but its numbers are taken as they stand, because {}", part.file,
                                      list_units(file.units), cause));
-  }
-  if (file.has_temperatures && units != nullptr) scale_energies(file.bodies, units->energy_per_kelvin().value_or(1));
-  if (converts && file.units.cosmic.length != 1) {
-    file.notes_if_open.push_back(
-        fmt::format("its comoving numbers, of scale factor {:g}, are taken as they stand; in a scene with [units] they "
-                    "become physical",
-                    file.units.cosmic.length));
   }
   return file;
 }

@@ -21,7 +21,8 @@ Bodies make_in_orbit(const Component& model, const Sampling& sampling, const Bod
 /// velocities keep the same balance under `sampling.gravity`.
 Bodies take_from_file(const Component& part, BodyFile file, const Sampling& sampling);
 
-/// Reads a component's file, and if `converts` brings it to `units`, unless those are still to be chosen (null).
-BodyFile read_component(const Component& part, const Units* units, bool converts, const Ranks& ranks = {});
+/// Reads a component's file, and if the scene converts brings it to `units`, unless those are still to be chosen
+/// (null).
+BodyFile read_component(const Component& part, const Units* units, const Description& scene, const Ranks& ranks = {});
 
 }  // namespace virial

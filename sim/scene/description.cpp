@@ -33,6 +33,8 @@ void for_each_choice(const Visit& visit) {
   visit(
       &PhysicsChoices::gamma, [](auto& physics) -> auto& { return physics.gravity.gamma; });
   visit(
+      &PhysicsChoices::molecular_weight, [](auto& physics) -> auto& { return physics.gravity.molecular_weight; });
+  visit(
       &PhysicsChoices::efficiency, [](auto& physics) -> auto& { return physics.gravity.stars.efficiency; });
   visit(
       &PhysicsChoices::threshold, [](auto& physics) -> auto& { return physics.gravity.stars.threshold; });

@@ -30,6 +30,7 @@ struct PhysicsChoices {
   std::optional<bool> merging;
   std::optional<GasModel> gas;
   std::optional<double> gamma;
+  std::optional<double> molecular_weight;
   std::optional<double> efficiency;
   std::optional<double> threshold;
   std::optional<double> feedback;
@@ -114,6 +115,9 @@ struct Component {
            galaxy.bulge.softening || galaxy.halo.softening;
   }
   [[nodiscard]] bool has_gas_disc() const { return galaxy.gas_disc.mass > 0; }
+  [[nodiscard]] bool has_gas() const {
+    return has_gas_disc() || model == Model::cloud || (type == BodyType::gas && model != Model::body);
+  }
   [[nodiscard]] bool is_belt() const { return model == Model::belt || model == Model::ring; }
   [[nodiscard]] bool orbits() const { return is_belt() || elements; }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "sim/core/numbers.hpp"
 #include "sim/core/shares.hpp"
 #include "sim/forces/fields/field_values.hpp"
+#include "sim/integrate/extrapolation.hpp"
 #include "sim/integrate/planets/wisdom_holman.hpp"
 
 namespace virial {
@@ -15,17 +17,60 @@ bool is_far_outside(const Vec3& place, const Extent& extent) {
   return norm(place - extent.centre()) > 5 * extent.radius(0.5);
 }
 
-/// Light bodies that keep together far from the dominant mass are a cluster.
+/// A body that has a share of the mass that only so many can have.
+Bodies gather_heavy(const Bodies& bodies, double most) {
+  const double least = total_mass(bodies) / most;
+  return gather_where(bodies, [&](std::size_t i) { return bodies.mass[i] > least; }).bodies;
+}
+
+/// Whether a few stars hold most of the mass. One that is far outside only passes by, or holds a cluster on its orbit.
 bool is_planetary(const Bodies& bodies) {
-  if (small_body_limit(bodies) == 0) return false;
-  return count_massive(bodies) <= kFewBodies || !is_far_outside(gather_heaviest(bodies).position[0], extent_of(bodies));
+  constexpr double kMostStars = 16;
+  const Bodies stars = gather_heavy(bodies, 1000);
+  if (stars.size() == 0) return false;
+  const Extent extent = extent_of(bodies);
+  std::vector<double> inside;
+  double rest = total_mass(bodies);
+  for (std::size_t i = 0; i < stars.size(); ++i) {
+    is_far_outside(stars.position[i], extent) ? void(rest -= stars.mass[i]) : inside.push_back(stars.mass[i]);
+  }
+  std::erase_if(inside, [&](double mass) { return mass < rest / kMostStars; });
+  return std::reduce(inside.begin(), inside.end()) > 0.75 * rest;
 }
 
 Bodies planets_and_some_more(const Bodies& bodies) {
-  const double small = small_body_limit(bodies);
+  const double small = count_massive(bodies) <= kMostPlanets ? 0 : total_mass(bodies) / kMostPlanets;
   const std::size_t stride = 1 + bodies.whole_size() / 100'000;
   return gather_where(bodies, [&](std::size_t i) { return bodies.mass[i] > small || bodies.place_of(i) % stride == 0; })
       .bodies;
+}
+
+/// In which two bodies orbit a radian or pass by, as they move now.
+double pair_time(const Bodies& bodies, std::size_t i, std::size_t j, double gravity) {
+  const double distance = norm(bodies.position[i] - bodies.position[j]);
+  const double mass = bodies.mass[i] + bodies.mass[j];
+  if (distance == 0 || mass == 0) return HUGE_VAL;
+  return distance / std::max(std::sqrt(gravity * mass / distance), norm(bodies.velocity[i] - bodies.velocity[j]));
+}
+
+/// The shortest for a bound pair with one of the heaviest, over its whole orbit. Infinite if none is bound.
+double shortest_orbit_time(const Bodies& bodies, double gravity, bool with_tracers) {
+  std::vector<std::size_t> heaviest(bodies.size());
+  std::iota(heaviest.begin(), heaviest.end(), 0);
+  std::ranges::stable_sort(heaviest, std::greater(), [&](std::size_t i) { return bodies.mass[i]; });
+  heaviest.resize(std::min(heaviest.size(), kFewBodies));
+  double shortest = HUGE_VAL;
+  for (const std::size_t i : heaviest) {
+    for (std::size_t j = 0; j < bodies.size() && bodies.mass[i] > 0; ++j) {
+      if (j == i || (bodies.mass[j] == 0 && !with_tracers)) continue;
+      const double gm = gravity * (bodies.mass[i] + bodies.mass[j]);
+      const Vec3 velocity = bodies.velocity[i] - bodies.velocity[j];
+      const double axis = 1 / (2 / norm(bodies.position[i] - bodies.position[j]) - dot(velocity, velocity) / gm);
+      if (axis > 0)
+        shortest = std::min(shortest, std::max(pair_time(bodies, i, j, gravity), axis * std::sqrt(axis / gm)));
+    }
+  }
+  return shortest;
 }
 
 /// The crossing time of a smooth system. A dominant mass far outside it only holds it on an orbit.
@@ -59,6 +104,45 @@ double field_time(const Bodies& all, const Gravity& gravity) {
   }
   std::ranges::sort(times);
   return times.empty() ? HUGE_VAL : times[times.size() / 10];
+}
+
+Integrator integrator_for_real(const Bodies& bodies, const PhysicsChoices& chosen, double gravity) {
+  constexpr std::size_t kMostBodies = 1000;  // more had best be moved by the device
+  const std::size_t massive = count_massive(bodies);
+  const bool can_map = massive > 0 && gravity > 0 && !chosen.fields && chosen.own_softening != true;
+  if (chosen.solver == Solver::fmm || chosen.precision == Precision::float32) return Integrator::leapfrog;
+  if (can_map && massive <= kMostPlanets && (massive > kMostExactPlanets || bodies.whole_size() > kMostBodies))
+    return Integrator::wisdom_holman;
+  return massive <= kMostAdaptiveBodies ? Integrator::adaptive : Integrator::yoshida4;
+}
+
+double step_for_real(const Bodies& all, const Physics& physics) {
+  const Bodies bodies = planets_and_some_more(all);
+  const double gravity = physics.gravity.constant;
+  if (count_massive(bodies) == 0) return HUGE_VAL;
+  const bool is_adaptive = physics.integrator == Integrator::adaptive;
+  const double orbit = shortest_orbit_time(bodies, gravity, bodies.size() <= kFewBodies || !physics.steps_on_host());
+  if (all.whole_size() <= kFewBodies)
+    return (is_adaptive && is_finite(orbit) ? orbit : shortest_pair_time(bodies, gravity)) / 100;
+  // A tracer's substeps can follow only so many turns of a moon in a step.
+  const double moons =
+      physics.integrator == Integrator::wisdom_holman ? 20 * shortest_orbit_time(bodies, gravity, true) : HUGE_VAL;
+  return std::min({orbit, moons, orbital_time(bodies, gravity)}) / (physics.steps_on_host() ? 4 : 40);
+}
+
+/// Stars, planets and asteroids, as against samples of a smooth system.
+bool are_real(const Bodies& bodies, const PhysicsChoices& chosen, double gravity) {
+  const std::size_t massive = count_massive(bodies);
+  if (massive <= (chosen.fields ? kMostAdaptiveBodies : kFewBodies)) return true;
+  if (chosen.fields || gravity == 0 || !is_planetary(bodies)) return false;
+  return massive <= (chosen.own_softening == true ? kMostAdaptiveBodies : kMostPlanets) || small_body_limit(bodies) > 0;
+}
+
+/// A disc too massive to be real gets no more than its bodies' Hill radius, so that its planets keep their orbits.
+double softening_for_samples(const Bodies& bodies, const Extent& extent, bool is_disc) {
+  const auto count = static_cast<double>(bodies.whole_size());
+  const double share = is_disc ? 1 - total_mass(gather_heavy(bodies, 1000)) / total_mass(bodies) : 1;
+  return round_down(0.2 * extent.radius(0.5) * std::cbrt(std::max(share, 1e-9) / count));
 }
 
 }  // namespace
@@ -106,36 +190,37 @@ double orbital_time(const Bodies& bodies, double gravity) {
 double shortest_pair_time(const Bodies& bodies, double gravity) {
   double shortest = HUGE_VAL;
   for (std::size_t i = 0; i < bodies.size(); ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      const double distance = norm(bodies.position[i] - bodies.position[j]);
-      if (distance == 0) continue;
-      const double orbital_speed = std::sqrt(gravity * (bodies.mass[i] + bodies.mass[j]) / distance);
-      shortest = std::min(shortest, distance / std::max(orbital_speed, norm(bodies.velocity[i] - bodies.velocity[j])));
-    }
+    for (std::size_t j = 0; j < i; ++j) shortest = std::min(shortest, pair_time(bodies, i, j, gravity));
   }
   return shortest;
 }
 
-Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> softening,
-                    const std::vector<FixedField>& fields) {
-  Physics physics{.gravity = {.constant = gravity, .softening = softening.value_or(0), .fields = fields}};
+Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> softening, const PhysicsChoices& chosen,
+                    bool are_samples) {
+  Physics physics{.gravity = {.constant = gravity, .softening = softening.value_or(0)}};
+  if (chosen.fields) physics.gravity.fields = *chosen.fields;
+  const bool is_few = bodies.whole_size() <= kFewBodies;
+  const bool needs_softening =
+      chosen.gas.value_or(GasModel::off) != GasModel::off || (chosen.integrator == Integrator::block && !is_few);
   double dt = 0;
-  if (bodies.whole_size() <= kFewBodies) {
-    physics.gravity.method.precision = Precision::float64;
-    dt = shortest_pair_time(gather_evenly(bodies, kFewBodies).bodies, gravity) / 100;
-  } else if (fields.empty() && gravity > 0 && is_planetary(bodies)) {
-    const bool mapped = count_massive(bodies) <= kMostPlanets;
-    physics.gravity.method.precision = Precision::float64;
-    physics.integrator = mapped ? Integrator::wisdom_holman : Integrator::yoshida4;
-    dt = (bodies.is_share() ? orbital_time(planets_and_some_more(bodies), gravity) : orbital_time(bodies, gravity)) /
-         (mapped ? 4 : 40);
+  if (!needs_softening && (is_few || (!are_samples && are_real(bodies, chosen, gravity)))) {
+    const bool keeps_leapfrog = chosen.boundary == Boundary::periodic || (are_samples && chosen.softening > 0);
+    physics.integrator = chosen.integrator.value_or(keeps_leapfrog ? Integrator::leapfrog
+                                                                   : integrator_for_real(bodies, chosen, gravity));
+    if (is_few || physics.steps_on_host() || count_massive(bodies) > 0)
+      physics.gravity.method.precision = Precision::float64;
+    if (physics.integrator == Integrator::wisdom_holman && !chosen.integrator)
+      physics.gravity.method.accuracy = Accuracy::high;
+    dt = step_for_real(bodies, physics);
   } else {
     const Extent extent = extent_of(bodies);
-    physics.gravity.softening =
-        softening.value_or(round_down(0.2 * extent.radius(0.5) / std::cbrt(static_cast<double>(bodies.whole_size()))));
+    const bool is_disc = !are_samples && !needs_softening && is_planetary(bodies);
+    physics.gravity.softening = softening.value_or(softening_for_samples(bodies, extent, is_disc));
     dt = crossing_time(bodies, extent, physics.gravity) / 100;
+    const bool has_many_scales = is_disc || (chosen.fields && !are_samples) || chosen.own_softening == true;
+    if (has_many_scales && chosen.softening != 0) physics.integrator = Integrator::block;
   }
-  if (!fields.empty()) dt = std::min(dt, field_time(bodies, physics.gravity) / 100);
+  if (chosen.fields) dt = std::min(dt, field_time(bodies, physics.gravity) / 100);
   if (std::isnormal(dt)) physics.dt = round_down(dt);
   return physics;
 }

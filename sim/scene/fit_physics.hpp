@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "sim/core/bodies.hpp"
-#include "sim/core/parameters.hpp"
+#include "sim/scene/description.hpp"
 
 namespace virial {
 
@@ -15,11 +15,12 @@ double small_body_limit(const Bodies& bodies);
 /// exact, one in a hundred may be faster.
 double orbital_time(const Bodies& bodies, double gravity);
 
-/// The shortest time in which a pair orbits a radian or passes by. It looks at every pair.
+/// The shortest time in which a pair with some mass orbits a radian or passes by. It looks at every pair.
 double shortest_pair_time(const Bodies& bodies, double gravity);
 
-/// A softening, step size and precision that suit bodies whose file gives none. docs/files.md states the rules.
+/// A method, softening and step that suit the bodies, and go with what is `chosen`. `softening` is their file's. Models
+/// make samples of smooth systems, and other bodies are judged by their masses. docs/files.md states the rules.
 Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> softening,
-                    const std::vector<FixedField>& fields = {});
+                    const PhysicsChoices& chosen = {}, bool are_samples = false);
 
 }  // namespace virial

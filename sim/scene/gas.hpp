@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/io/body_file.hpp"
 #include "sim/scene/description.hpp"
 
 namespace virial {
@@ -11,10 +12,13 @@ Bodies make_cloud(double mass, double radius, double slope, const Sampling& samp
 Warmth warmth_of(const Component& part, const Description& scene);
 
 /// For Sampling::gas_support.
-double gas_support(const Component& part, const Description& scene, const Units& units, double gamma);
+double gas_support(const Component& part, const Description& scene, const Thermometer& thermometer);
+
+/// Turns what a file has of its gas's heat into internal energies, or marks them as unknown. `units` are the scene's.
+void settle_heat(BodyFile& file, const Component& part, const Description& scene, const Units& units);
 
 /// Gives the warmth to the gas that has no energy, and takes the energy of what is not gas with mass. If nothing has
 /// that type, all that has an energy takes it.
-void complete_gas(Bodies& bodies, const Warmth& warmth, const Units& units);
+void complete_gas(Bodies& bodies, const Warmth& warmth, const Thermometer& thermometer);
 
 }  // namespace virial

@@ -88,7 +88,8 @@ void read_table(const std::string& path, std::vector<double>& log_k, std::vector
     if (row.empty()) continue;
     if (row.size() != 2)
       lines.fail("expected k in h/Mpc and P(k), as in a matter power file; transfer functions will not do");
-    if (!(row[0] > 0 && row[1] > 0 && is_finite(row[0] * row[1]))) lines.fail("k and P(k) must be positive and finite");
+    if (!(row[0] > 0 && row[1] > 0 && is_finite(row[0] * row[1])))
+      lines.fail("k and P(k) must be positive and finite, and not logarithms");
     if (!log_k.empty() && std::log(row[0]) <= log_k.back()) lines.fail("k must rise from row to row");
     if (log_k.size() == kMostRows) lines.fail(fmt::format("more than {} rows", kMostRows));
     log_k.push_back(std::log(row[0]));
@@ -97,17 +98,36 @@ void read_table(const std::string& path, std::vector<double>& log_k, std::vector
   if (log_k.size() < 2) lines.fail("a spectrum needs two rows of k and P(k) at least");
 }
 
+double fitted_power(const Cosmology& cosmology, double k) {
+  return pow(k, cosmology.tilt) * pow(transfer(cosmology, k * cosmology.hubble), 2);
+}
+
+/// Codes write non-linear spectra under the header of linear ones, and those have several times the power at 1 h/Mpc.
+/// So have logarithms. A power law is meant as it stands.
+void require_linear(const LinearSpectrum& table, const Cosmology& cosmology, double last_k) {
+  const double high = std::min(1.0, last_k);
+  const double low = 0.05;
+  const bool is_power_law = std::abs(std::log(table(low / 20) * table(20 * low) / pow(table(low), 2))) < 0.02;
+  const double excess = table(high) / table(low) * fitted_power(cosmology, low) / fitted_power(cosmology, high);
+  if (high < 0.4 || is_power_law || excess < 1 + 1.3 * high) return;
+  throw Error(
+      fmt::format("{}: at k = {:g} h/Mpc it has {:.2g} times the power of a linear spectrum with these omegas. {}",
+                  cosmology.spectrum, high, excess,
+                  excess < 12 ? "It seems to be non-linear; give the linear one (CAMB's do_nonlinear = 0)"
+                              : "It seems to hold logarithms, or k^3 P(k); give P(k) itself"));
+}
+
 }  // namespace
 
 LinearSpectrum::LinearSpectrum(const Cosmology& cosmology) {
   if (cosmology.spectrum.empty()) {
     for (const double k : log_spaced(1e-5, 1e4, 4000)) {
       log_k_.push_back(std::log(k));
-      log_power_.push_back(
-          std::log(pow(k, cosmology.tilt) * pow(transfer(cosmology, k * cosmology.hubble), 2) + 1e-300));
+      log_power_.push_back(std::log(fitted_power(cosmology, k) + 1e-300));
     }
   } else {
     read_table(cosmology.spectrum, log_k_, log_power_);
+    require_linear(*this, cosmology, std::exp(log_k_.back()));
   }
   const double variance = integrate(std::log(1e-4), std::log(100.0), 4000, [&](double log_k) {
     const double k = std::exp(log_k);

@@ -6,25 +6,27 @@
 
 #include "common/errors.hpp"
 #include "sim/core/numbers.hpp"
+#include "sim/core/shares.hpp"
 #include "sim/integrate/box.hpp"
 #include "sim/scene/fit_physics.hpp"
 
 namespace virial {
 namespace {
 
-/// Gadget's initial conditions often leave it to a file of parameters. Zero unless the bodies fill a cube of a round
-/// side.
-double guess_box(Scene& scene) {
-  Vec3 far;
-  for (const Vec3& place : scene.bodies.position)
-    far = {std::max(far.x, place.x), std::max(far.y, place.y), std::max(far.z, place.z)};
-  for (int axis = 0; axis < 3; ++axis) far[axis] = scene.bodies.ranks().most(far[axis]);
-  const auto [least, most] = std::minmax({far.x, far.y, far.z});
-  const double box = most > 0 ? round_to_two_digits(most) : 0;
-  if (most > 1.001 * box || least < 0.99 * box) return 0;
+/// For a file that says nothing of a universe, and is given one. Tipsy's box is centred, and its time is the scale
+/// factor.
+void place_in_universe(Scene& scene, BodyFile& source, const Cosmology& cosmology) {
+  const bool is_tipsy = source.velocities == Velocities::comoving;
+  Bodies& bodies = scene.bodies;
+  source.scale_factor = is_tipsy && bodies.time > 0 ? bodies.time : 1 / (1 + cosmology.redshift);
+  const auto is_beyond_unit_box = [&](std::size_t i) { return norm(bodies.position[i]) > 0.9; };
+  source.box = scene.info.description.physics.box.value_or(is_tipsy && count_where(bodies, is_beyond_unit_box) == 0 ? 1
+                                                           : source.box > 0 ? source.box
+                                                                            : cosmology.box);
+  if (is_tipsy) place(bodies, {source.box / 2 * Vec3{1, 1, 1}});
   scene.info.notes.push_back(
-      fmt::format("the file gives no box; its bodies fill one of {:g} (--box sets another)", box));
-  return box;
+      fmt::format("it expands from the scale factor {:g} in a box of {:g}, and its velocities are taken for {}",
+                  source.scale_factor, source.box, is_tipsy ? "comoving ones, dx/dt" : "Gadget's"));
 }
 
 /// Hubble's constant follows from the mean density, so the two agree whatever the units are.
@@ -52,7 +54,9 @@ Cosmos cosmos_of(Scene& scene, const BodyFile& source, double box, double gravit
 
 }  // namespace
 
-double usual_cosmic_step(double side) { return round_down(std::min(0.02, 1.6 / side)); }
+bool can_expand(const BodyFile& file) {
+  return file.scale_factor > 0 && file.box > 0 && (file.cosmos.matter > 0 || file.units.length.ends_with("/h"));
+}
 
 std::function<double(double)> linear_power(const Description& scene, double scale_factor) {
   if (!scene.is_universe() || !scene.cosmology) return {};
@@ -60,14 +64,18 @@ std::function<double(double)> linear_power(const Description& scene, double scal
           growth = scene.cosmology->cosmos().growth(scale_factor)](double k) { return growth * growth * spectrum(k); };
 }
 
-Physics fit_box(Scene& scene, const BodyFile& source, double gravity) {
+Physics fit_box(Scene& scene, BodyFile source, double gravity, const PhysicsChoices& chosen) {
+  constexpr double kLongestStep = 0.02;  // in ln(a); haloes' centres converge with it under block steps
   SceneInfo& info = scene.info;
   Bodies& bodies = scene.bodies;
-  double box = info.description.physics.box.value_or(source.box);
-  if (box == 0 && source.scale_factor > 0) box = guess_box(scene);
+  if (const auto& cosmology = info.description.cosmology; cosmology && source.scale_factor == 0 && !source.cosmological)
+    place_in_universe(scene, source, *cosmology);
+  const double box = chosen.box.value_or(source.box);
   if (!(box > 0 && is_finite(box))) throw Error("the source has no box of a positive size; give one with --box");
   wrap_into_box(bodies, box);
-  if (scene.saved && scene.saved->physics.gravity.box == box) return scene.saved->physics;
+  if (source.saved && source.saved->physics.gravity.box == box &&
+      source.saved->physics.gravity.expands() == (source.scale_factor > 0))
+    return source.saved->physics;
   scene.saved.reset();
 
   const double side = std::cbrt(static_cast<double>(bodies.whole_size()));
@@ -75,18 +83,23 @@ Physics fit_box(Scene& scene, const BodyFile& source, double gravity) {
   Physics physics{{gravity, softening, {.boundary = Boundary::periodic}}};
   physics.gravity.box = box;
   if (source.scale_factor == 0) {
-    physics.dt = fit_physics(bodies, gravity, softening, {}).dt;
+    const Physics fitted =
+        fit_physics(bodies, gravity, softening, chosen.over(PhysicsChoices{.boundary = Boundary::periodic}), true);
+    physics.dt = fitted.dt;
+    physics.integrator = fitted.integrator;
     return physics;
   }
   physics.gravity.cosmos = cosmos_of(scene, source, box, gravity);
   if (!physics.gravity.cosmos.reaches(1e50))
     info.notes.emplace_back("this universe recollapses, and a run ends before it turns round");
-  physics.dt = usual_cosmic_step(side);
+  physics.integrator = chosen.integrator.value_or(chosen.softening == 0 ? Integrator::leapfrog : Integrator::block);
+  physics.dt = physics.integrator == Integrator::block ? kLongestStep : round_down(std::min(kLongestStep, 1.6 / side));
   bodies.time = source.scale_factor;
-  if (const double factor = source.has_peculiar_velocities ? 1 / std::sqrt(bodies.time) : 1; factor != 1) {
+  if (source.velocities != Velocities::gadget) {
+    const double factor = std::pow(bodies.time, source.velocities == Velocities::peculiar ? -0.5 : 0.5);
     for (Vec3& velocity : bodies.velocity) velocity = factor * velocity;
   }
-  info.units.cosmic = {info.units.cosmic.hubble, bodies.time, std::sqrt(bodies.time)};
+  info.units = units_at(info.units, physics.gravity, bodies.time);
   return physics;
 }
 

@@ -7,8 +7,10 @@
 
 #include "common/errors.hpp"
 #include "sim/devices.hpp"
+#include "sim/integrate/suitability.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/components.hpp"
+#include "sim/scene/fit_physics.hpp"
 #include "sim/scene/gas.hpp"
 #include "sim/scene/resample.hpp"
 #include "sim/scene/scene_file.hpp"
@@ -45,9 +47,7 @@ Bodies take_bodies(Checkpoint& state) {
   bodies.position = std::move(state.position);
   bodies.velocity = std::move(state.velocity);
   if (!state.gas.empty()) update_gas(bodies, std::move(state.gas));
-  state.run.units = state.progress.info->units;
-  if (state.run.physics.gravity.expands())
-    state.run.units.cosmic = {state.run.units.cosmic.hubble, state.time, std::sqrt(state.time)};
+  state.run.units = units_at(state.progress.info->units, state.run.physics.gravity, state.time);
   return bodies;
 }
 
@@ -81,19 +81,61 @@ const Event* Run::due_event() const {
   return next < events.size() && events[next].step <= steps() ? &events[next] : nullptr;
 }
 
-void Run::apply_due_event() { apply(info()->description.events.at(progress_.next_event++)); }
+void Run::apply_due_event() {
+  const std::shared_ptr<const SceneInfo> scene = info();
+  apply(scene->description.events.at(progress_.next_event));
+  ++progress_.next_event;
+}
 
 void Run::apply_due_events() {
   while (due_event() != nullptr) apply_due_event();
 }
 
+// A new softening is for the bodies that have none of their own, and for all if there are no such.
+Physics Run::physics_after(const Event& event) const {
+  const Gravity& before = simulation_.physics().gravity;
+  Physics physics = event.physics.over(simulation_.physics());
+  const Bodies& bodies = *simulation_.constants();
+  if (physics.gravity.softening != before.softening && !event.physics.own_softening && bodies.has_softenings() &&
+      !ranks().any(std::ranges::count(bodies.softening, before.softening) > 0))
+    physics.gravity.method.own_softening = false;
+  return physics;
+}
+
+// Where the method was a default, it gives way to what is thrown in: gas gets its pressure, and a crowd a softening.
+void Run::add(const Component& part) {
+  const Bodies newcomers = make_newcomers(part);
+  const PhysicsChoices& chosen = info()->description.physics;
+  Physics physics = simulation_.physics();
+  const bool brings_gas = part.has_gas() && !chosen.gas && !chosen.integrator && !physics.gravity.has_gas() &&
+                          count_of(*simulation_.constants(), BodyType::gas) == 0;
+  const bool is_crowd =
+      physics.steps_on_host() && !chosen.integrator &&
+      count_massive(simulation_.pulling()) + count_massive(newcomers) > most_massive_for(physics.integrator);
+  if (brings_gas || is_crowd) {
+    if (brings_gas) physics.gravity.method.gas = part.has_gas_disc() ? GasModel::isothermal : GasModel::adiabatic;
+    if (physics.gravity.softening == 0)
+      physics.gravity.softening = fit_physics(newcomers, physics.gravity.unit(), {}, {}, true).gravity.softening;
+    physics.gravity.method.precision = chosen.precision.value_or(Precision::float32);
+    physics.gravity.method.accuracy = chosen.accuracy.value_or(Accuracy::standard);
+    physics.integrator = Integrator::block;
+    simulation_.set_physics(physics);
+  }
+  simulation_.add(newcomers);
+}
+
 void Run::apply(const Event& event) {
-  const Physics before = simulation_.physics();
-  simulation_.set_physics(event.physics.over(before));
+  const Physics physics = physics_after(event);
+  // Each of the simulation's own changes is whole or nothing, so only several need a way back.
+  const std::array changes{physics != simulation_.physics(), event.edit.has_value(), event.resample.has_value(),
+                           event.add.has_value(), event.add && (physics.steps_on_host() || event.add->has_gas())};
+  const std::optional<Checkpoint> before =
+      std::ranges::count(changes, true) > 1 ? std::optional(checkpoint()) : std::nullopt;
   try {
+    simulation_.set_physics(physics);
     change_bodies(event);
-  } catch (const Error&) {
-    simulation_.set_physics(before);
+  } catch (...) {
+    if (before) restore(*before);
     throw;
   }
   progress_.steps_per_frame = event.steps_per_frame.value_or(progress_.steps_per_frame);
@@ -117,7 +159,7 @@ void Run::change_bodies(const Event& event) {
                                  info()->description.seed + simulation_.steps()));
     progress_.first_count = std::max(1LL, std::llround(*event.resample * static_cast<double>(progress_.first_count)));
   }
-  if (event.add) simulation_.add(make_newcomers(*event.add));
+  if (event.add) add(*event.add);
 }
 
 Bodies Run::make_newcomers(const Component& part) {
@@ -127,15 +169,15 @@ Bodies Run::make_newcomers(const Component& part) {
   const Description& scene = info()->description;
   const Sampling sampling{static_cast<std::size_t>(std::clamp<double>(wanted, 1, kMaxBodies)),
                           scene.seed + simulation_.size(), gravity.unit(), gravity.softening,
-                          gas_support(part, scene, info()->units, gravity.gamma)};
+                          gas_support(part, scene, gravity.thermometer())};
   if (part.model != Model::body) require_room(simulation_.device(), simulation_.size() + sampling.count);
   Bodies bodies = part.orbits() ? make_in_orbit(part, sampling, simulation_.bodies())
                   : part.model == Model::file
-                      ? take_from_file(part, read_component(part, &info()->units, scene.converts()), sampling)
+                      ? take_from_file(part, read_component(part, &info()->units, scene), sampling)
                       : make_model(part, sampling);
   if (!part.orbits()) place(bodies, part.placement);
   give_softening(part, bodies);
-  complete_gas(bodies, warmth_of(part, scene), info()->units);
+  complete_gas(bodies, warmth_of(part, scene), gravity.thermometer());
   return bodies;
 }
 
@@ -163,11 +205,8 @@ void Run::restore(const Checkpoint& state, const std::optional<Device>& elsewher
 
 Given Run::as_source() {
   Checkpoint state = checkpoint();
-  const Gravity& gravity = state.run.physics.gravity;
-  auto file = std::make_shared<BodyFile>(
-      BodyFile{.bodies = take_bodies(state), .gravity = gravity.constant, .box = gravity.box});
-  file->saved = state.run;
-  file->units = state.run.units;
+  auto file = std::make_shared<BodyFile>(BodyFile{.bodies = take_bodies(state), .resumes_exactly = true});
+  adopt_run(*file, state.run);
   Given given{file};
   apply_sequel(sequel_as_text(rest_of_scene(state), "bodies"), "bodies", given.scene);
   given.scene.title = info()->description.title;

@@ -20,8 +20,9 @@ class Run {
 
   /// The scene's next event, if its step has come.
   [[nodiscard]] const Event* due_event() const;
-  /// Strikes it off first, so that one that fails is not tried for ever.
+  /// An event happens whole or not at all, and one that fails is still due.
   void apply_due_event();
+  void skip_due_event() { ++progress_.next_event; }
   void apply_due_events();
   void apply(const Event& event);
   /// Takes up the looks that the scene times in seconds, as far as this.
@@ -50,6 +51,8 @@ class Run {
   [[nodiscard]] const Simulation& simulation() const { return simulation_; }
 
  private:
+  [[nodiscard]] Physics physics_after(const Event& event) const;
+  void add(const Component& part);
   void change_bodies(const Event& event);
   [[nodiscard]] Bodies make_newcomers(const Component& part);
 

@@ -11,6 +11,7 @@
 #include "sim/io/snapshot_parts.hpp"
 #include "sim/ranks/coverage.hpp"
 #include "sim/scene/assembly.hpp"
+#include "sim/scene/check_events.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial {
@@ -55,6 +56,10 @@ bool SceneInfo::needs_float64() const {
          });
 }
 
+void SceneInfo::require_runnable() const {
+  if (!obstacle.empty()) throw Error(obstacle);
+}
+
 Description describe(const RunSpec& spec) {
   validate(spec.physics.over(Physics()));
   Description description = !spec.given              ? read_source(spec.source, spec.overrides, spec.ranks)
@@ -83,7 +88,12 @@ Scene make_scene(const Description& description, const std::string& source, cons
   if (ranks.are_several()) require_covered(description);
   Scene scene = assemble(description, source, given, ranks);
   if (find_built_in_scene(source) != nullptr) scene.info.format = "built-in scene";
-  if (is_scene_file(source)) scene.info.format = "scene file";
+  if (is_scene_file(source)) {
+    scene.info.format = "scene file";
+    scene.info.inputs.emplace_back(source);
+  }
+  check_events(scene);
+  if (!scene.info.obstacle.empty()) scene.info.notes.push_back(scene.info.obstacle);
   return scene;
 }
 

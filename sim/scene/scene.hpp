@@ -49,22 +49,26 @@ struct SceneInfo {
   Description description;  ///< with the overrides in it; it makes the same bodies again
   Physics physics;          ///< at the start
   Units units;
-  bool units_are_in_header = false;           ///< of a table
+  CosmicFactors made_physical;                ///< as its first file's
+  bool is_resumed = false;                    ///< from the bodies of an earlier run, as that left them
   bool could_expand = false;                  ///< its file is a cosmological box
   bool has_gas = false;                       ///< with internal energies
   bool has_softenings = false;                ///< of the bodies' own
   std::optional<std::size_t> most_bodies;     ///< a file's count; models make any number
   std::vector<std::string> notes;             ///< assumptions that the user should hear of
-  std::vector<std::filesystem::path> inputs;  ///< every data file that it is made from
+  std::vector<std::filesystem::path> inputs;  ///< every file that it is made from
+  std::string obstacle;  ///< why its steps would be wrong or fail, if they would. It can still be shown and converted.
 
   /// Whether the run needs float64 on its device, at its start or after an event.
   [[nodiscard]] bool needs_float64() const;
+  /// Throws the obstacle.
+  void require_runnable() const;
 };
 
 struct Scene {
   Bodies bodies;
   SceneInfo info;
-  std::optional<SavedRun> saved;  ///< if the source is a snapshot of ours
+  std::optional<SavedRun> saved;  ///< if it goes on exactly where a snapshot of ours stopped
 };
 
 /// The source with the overrides in it. A data file is a scene of one component. Quick, for it makes no bodies.

@@ -38,11 +38,12 @@ void describe_chosen_fields(TomlFields& fields, PhysicsChoices& physics) {
 }
 
 void describe_gas(TomlFields& fields, PhysicsChoices& physics, Warmth* warmth) {
-  const bool stated = physics.gas || physics.gamma || physics.efficiency || physics.threshold || physics.feedback ||
-                      physics.cold_temperature;
+  const bool stated = physics.gas || physics.gamma || physics.molecular_weight || physics.efficiency ||
+                      physics.threshold || physics.feedback || physics.cold_temperature;
   fields.table("gas", stated || (warmth != nullptr && *warmth != Warmth()), [&](TomlFields& gas) {
     gas.choice("model", physics.gas);
     gas.number("gamma", physics.gamma, {1.001, 3});
+    gas.number("molecular_weight", physics.molecular_weight, {0.01, 1000});
     gas.number("efficiency", physics.efficiency, {0, 1});
     gas.number("threshold", physics.threshold, {0, 1e12});
     gas.number("feedback", physics.feedback, {0, 1});

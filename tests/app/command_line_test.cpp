@@ -88,7 +88,9 @@ TEST(CommandLine, RunWarnsWhenTheEnergyBlowsUp) {
   const Outcome huge = run_virial({"run", "plummer", "--bodies", "300", "--steps", "2", "--dt", "1e8"});
   EXPECT_EQ(huge.status, 0);
   EXPECT_THAT(huge.err, testing::AllOf(HasSubstr("warning: the energy changed"), HasSubstr("try --dt 0.0")));
-  EXPECT_THAT(run_virial({"run", folder.write("a.csv", "mass,x,y\n1,-1,0\n1,1,0\n"), "--until", "3"}).err,
+  EXPECT_THAT(run_virial({"run", folder.write("a.csv", "mass,x,y\n1,-1,0\n1,1,0\n"), "--until", "3", "--integrator",
+                          "leapfrog"})
+                  .err,
               HasSubstr("--integrator adaptive"));
   EXPECT_EQ(run_virial({"run", "plummer", "--bodies", "300", "--steps", "20"}).err, "");
   const std::string thrown =
@@ -99,7 +101,8 @@ TEST(CommandLine, RunWarnsWhenTheEnergyBlowsUp) {
 TEST(CommandLine, TheEnergyErrorCoversTracersAndAdaptiveSteps) {
   const TemporaryFolder folder;
   const std::string comet = folder.write("a.csv", "mass,x,y,vx,vy\n1,0,0,0,0\n0,1,0,0,0.5\n");
-  const auto run = report_of({"run", comet, "--steps", "20", "--dt", "0.05", "-o", folder / "end.csv"});
+  const auto run =
+      report_of({"run", comet, "--steps", "20", "--dt", "0.05", "--integrator", "leapfrog", "-o", folder / "end.csv"});
   const Bodies end = read_text_table(folder / "end.csv").bodies;
   const double energy = dot(end.velocity[1], end.velocity[1]) / 2 - 1 / norm(end.position[1]);
   EXPECT_GT(std::abs(energy + 0.875), 1e-3);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "sim/core/host_memory.hpp"
 #include "sim/io/formats.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/systems.hpp"
@@ -128,7 +129,7 @@ TEST_P(Mpi, WhatIsNotCoveredOrFailsEndsWithOneMessage) {
   std::filesystem::create_directory(folder / "taken.1.hdf5");
   for (const auto& [flags, status, message] :
        {std::tuple(Words{"run", "evrard", "--steps", "1"}, 2, "do not cover gas"),
-        {kCluster + Words{"--steps", "1", "--integrator", "block"}, 2, "do not cover the block integrator"},
+        {Words{"run", "figure-eight", "--steps", "1"}, 2, "do not cover the adaptive integrator"},
         {kCluster + Words{"--steps", "1", "--log", folder / "log.csv"}, 2, "do not cover --log"},
         {kCluster + Words{"--steps", "1", "-o", folder / "taken.hdf5"}, 1, "taken.1.hdf5: it is a folder"}}) {
     const Outcome outcome = run_program(command(3, flags));
@@ -137,6 +138,28 @@ TEST_P(Mpi, WhatIsNotCoveredOrFailsEndsWithOneMessage) {
     EXPECT_EQ(outcome.err.find("virial: "), outcome.err.rfind("virial: ")) << outcome.err;  // mpirun adds its own
   }
   EXPECT_FALSE(std::filesystem::exists(folder / "taken.0.hdf5"));
+}
+
+TEST_P(Mpi, BlockStepsAreSharedAndAsShortAsAnyBodyNeeds) {
+  const Words longer = kCluster + Words{"--dt", "0.5", "--steps", "1", "--integrator"};
+  EXPECT_GT(std::abs(run(2, longer + Words{"leapfrog"})["energy_error"].get<double>()), 3e-3);
+  EXPECT_LT(std::abs(run(2, longer + Words{"block"})["energy_error"].get<double>()), 3e-4);
+}
+
+TEST_P(Mpi, AnInputWithTheNameOfAPartIsKept) {
+  report_of({"run", "plummer", "--bodies", "100", "--steps", "0", "-o", folder / "ic.1.hdf5"});
+  const std::string input = read_file(folder / "ic.1.hdf5");
+  run(2, {"run", folder / "ic.1.hdf5", "--steps", "1", "-o", folder / "ic.hdf5"});
+  EXPECT_EQ(read_file(folder / "replaced-001/ic.1.hdf5"), input);
+}
+
+TEST_P(Mpi, RanksShareTheirMachinesMemory) {
+  if (device().is_gpu || host_memory() > 100'000'000'000) GTEST_SKIP() << "needs a host that cannot hold them";
+  const auto most = [&](int ranks) {
+    const std::string said = run_program(command(ranks, {"run", "plummer", "--steps", "0", "--bodies", "400M"})).err;
+    return std::stod(said.substr(said.find("use at most ") + 12));
+  };
+  EXPECT_NEAR(most(2) / most(1), 0.5, 0.05);
 }
 
 TEST_P(Mpi, ATerminatedRankMakesAllSaveAWholeStep) {

@@ -78,6 +78,26 @@ component = [{model = "cloud", mass = 1e9}])");
   const auto means = nlohmann::json::parse(gas.out).get<std::array<double, 2>>();
   EXPECT_NEAR(means[0] / density, 1, 1e-4);
   EXPECT_NEAR(means[1], 2e4, 1);
+  if (library == "swiftsimio") return;
+
+  const auto read = [&](const char* what, const Bodies& bodies, const SavedRun& run) {
+    write_snapshot(folder / "more.hdf5", bodies, run);
+    const Outcome found = run_python({VIRIAL_ROOT "/tests/read_snapshot.py", library, what, folder / "more.hdf5"});
+    EXPECT_EQ(found.status, 0) << found.err;
+    return nlohmann::json::parse(found.out).get<std::vector<double>>();
+  };
+  Bodies warm = clump;
+  warm.time = 0.25;
+  warm.gas.assign(warm.size(), {200});
+  // Without dark energy, and in units that have no h.
+  const Physics box{{.method = {.boundary = Boundary::periodic}, .box = 400, .cosmos = {70, 1, 0}}};
+  EXPECT_THAT(read("--heat", warm, {.physics = box, .units = {"Mpc", "Mpc s/km", "1e10 Msun", {0.7, 0.25, 0.5}}}),
+              testing::Pointwise(testing::DoubleNear(1e-6), {200.0, 0.7}));
+  if (library != "pynbody") return;
+  EXPECT_NEAR(read("--heat", warm, {.units = {"Mpc/h", "Mpc/h s/km", "1e10 Msun/h", {0.5, 0.25, 0.5}}})[0], 200, 1e-3);
+  EXPECT_EQ(read_body_file(folder / "more.hdf5").bodies.gas[1].energy, 200);
+  warm.gas[12] = {.birth = 0.05};
+  EXPECT_NEAR(read("--ages", warm, {.units = {"kpc", "Myr", "Msun"}})[0], 0.2, 1e-4);
 }
 
 INSTANTIATE_TEST_SUITE_P(With, SnapshotReaders, testing::Values("yt", "pynbody", "swiftsimio"),

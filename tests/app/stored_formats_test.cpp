@@ -95,5 +95,23 @@ TEST(FormatVersion2, ASnapshotKeepsItsGasAndNewStars) {
   }
 }
 
+TEST(FormatVersion2, StarFormingGasCoolsToTheEnergyThatItDid) {
+  const Gravity gravity = read_body_file(stored("2/gas.hdf5")).saved.value_or(SavedRun()).physics.gravity;
+  EXPECT_NEAR(gravity.thermometer().energy_at(3000) / (1.5 * 3000 / 0.6 * gravity.gas_units.kelvin), 1, 1e-12);
+}
+
+TEST(FormatVersion3, EveryFormatKeepsItsPhysics) {
+  for (const char* name : {"3/cloud.hdf5", "3/cloud.csv", "3/cloud.tipsy"}) {
+    const BodyFile file = read_body_file(stored(name));
+    const SavedRun run = file.saved.value_or(SavedRun());
+    const Gravity& gravity = run.physics.gravity;
+    EXPECT_TRUE(run.units == (Units{"pc", "Myr", "Msun"}) && run.steps == 2 && run.physics.dt == 0.125) << name;
+    EXPECT_TRUE(gravity.gamma == 1.5 && gravity.molecular_weight == 2 && gravity.fields.size() == 1) << name;
+    EXPECT_NEAR(gravity.thermometer().kelvins_of(file.bodies.gas.at(0).energy), 20, 1e-5) << name;
+    EXPECT_EQ(file.bodies.time, 0.25);
+    EXPECT_GT(run.id, 0);
+  }
+}
+
 }  // namespace
 }  // namespace virial::test

@@ -216,3 +216,44 @@ sys.meta_path.insert(0, Lacking)
 import virial
 """)
     assert "libtbb.so.12. Install it with: sudo apt install libtbb-dev" in done.stderr
+
+
+def test_bodies_of_a_run_keep_its_units_and_physics():
+    run = virial.Simulation("stream", bodies=200, device="cpu")
+    again = virial.Simulation(run.bodies, device="cpu")
+    assert (again.gravity, again.units, again.dt, again.softening) == (run.gravity, run.units, run.dt, run.softening)
+    assert again.diagnostics().potential == pytest.approx(run.diagnostics().potential, rel=1e-6)
+
+
+@pytest.mark.parametrize("library", ["astropy.units", "unyt"])
+def test_arrays_with_units_give_gravity(library):
+    unit = pytest.importorskip(library).Unit
+    mass, position = np.array([1.0, 0.0]) * unit("Msun"), np.array([[0, 0, 0], [1.0, 0, 0]]) * unit("AU")
+    velocity = np.array([[0, 0, 0], [0, 29.78469, 0]]) * unit("km/s")
+    run = virial.Simulation(virial.Bodies(mass, position, velocity, softening=[1, 1] * unit("km")), dt=2 * unit("day"))
+    assert run.bodies.softening[0] == pytest.approx(1 / 1.495978707e8)
+    run.advance(until=365.2569 / 4 * unit("day"))
+    np.testing.assert_allclose(run.bodies.position[1], [0, 1, 0], atol=1e-3)
+    with pytest.raises(ValueError, match="mass has no unit"):
+        virial.Bodies(1, position)
+    with pytest.raises(ValueError, match="cannot be converted"):
+        virial.Bodies(position[:, 0], position)
+
+
+def test_masked_values_are_refused():
+    with pytest.raises(ValueError, match="masked"):
+        virial.Bodies(np.ma.masked_greater(MASS, 0.5), POSITION)
+    assert len(virial.Bodies(np.ma.masked_greater(MASS, 5), POSITION)) == len(MASS)
+
+
+def test_a_step_that_spoils_the_energy_is_warned_of():
+    run = virial.Simulation("plummer", bodies=200, dt=3, device="cpu")
+    start = run.diagnostics().energy
+    with pytest.warns(virial.AccuracyWarning, match="energy changed"):
+        run.step(3)
+    assert run.energy_error == pytest.approx((run.diagnostics().energy - start) / abs(start))
+
+
+def test_the_module_leaves_the_environment_alone():
+    code = "import ctypes, virial; virial.devices(); print(ctypes.CDLL(None).getenv(b'CUDA_MODULE_LOADING'))"
+    assert python(code, "env", "-u", "CUDA_MODULE_LOADING").stdout == "0\n"

@@ -122,7 +122,7 @@ TEST_P(BlockSteps, FollowAnEccentricOrbitInOneStep) {
   Simulation simulation(pair, in_blocks(2e-4, 2 * std::numbers::pi), device());
   simulation.step();
   EXPECT_LT(norm(simulation.bodies().position[1] - pair.position[1]), 2e-3);
-  EXPECT_EQ(simulation.warning(), "");
+  EXPECT_THAT(simulation.warnings(), testing::IsEmpty());
 }
 
 TEST_P(BlockSteps, KeepTheEnergyOfAStarThatFallsThroughAHeavyBody) {
@@ -176,7 +176,7 @@ TEST(BlockStepsOnTheCpu, WarnBelowTheDeepestLevelAndNeedASoftening) {
   pair.add(0, {1, 0, 0}, {0, 1, 0});
   Simulation simulation(pair, in_blocks(1e-10, 1), find_device("cpu"));
   simulation.step();
-  EXPECT_THAT(simulation.warning(), testing::HasSubstr("2^16"));
+  EXPECT_THAT(simulation.warnings(), testing::ElementsAre(testing::HasSubstr("2^16")));
   EXPECT_THAT([&] { simulation.set_physics(in_blocks(0, 1)); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("softening")));
 }

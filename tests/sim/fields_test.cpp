@@ -116,7 +116,7 @@ TEST_P(FixedFields, CarryAStarAsGalpyDoes) {
     const Diagnostics start = simulation.diagnostics();
     for (int step = 0; step < steps; ++step) simulation.step();
     EXPECT_LT(norm(simulation.bodies().position[0] - Vec3{6.6837, -6.2344, -0.3091}), 5e-4);
-    EXPECT_NE(start.telling().energy(), 0);
+    EXPECT_NE(telling(start, start).first.energy(), 0);
     EXPECT_LT(std::abs(energy_error(start, simulation.diagnostics())), 1e-6);
   }
 }
@@ -152,7 +152,7 @@ TEST_P(FixedFields, ATurningBarKeepsJacobisIntegral) {
     Simulation simulation(star, physics, device());
     const auto integrals = [&] {
       const Bodies now = simulation.bodies();
-      const double energy = simulation.diagnostics().telling().energy();
+      const double energy = simulation.diagnostics().of_tracers().energy();
       return std::pair(energy, energy - 2 * std::numbers::pi / 9 * cross(now.position[0], now.velocity[0]).z);
     };
     const auto [energy, jacobi] = integrals();
@@ -175,6 +175,41 @@ TEST_P(FixedFields, FrictionSinksASatelliteAtChandrasekharsRate) {
     const double radius = simulation.diagnostics().angular_momentum.z / 2e-3;
     EXPECT_NEAR((9 - radius * radius) / 2 / 100, 0.428 * 10 * 3e-3 / 2, 1e-4);
   }
+}
+
+/// Of a mass at this speed and two scale radii from the centre of a unit Hernquist sphere, with its dispersion from
+/// Hernquist (1990), equation 10.
+double hernquist_friction(double mass, double speed) {
+  const double r = 2;
+  const double variance =
+      (12 * r * std::pow(1 + r, 3) * std::log((1 + r) / r) - r / (1 + r) * (25 + r * (52 + r * (42 + 12 * r)))) / 12;
+  const double x = speed / std::sqrt(2 * variance);
+  const double slower = std::erf(x) - 2 * x * std::exp(-x * x) * std::numbers::inv_sqrtpi;
+  return 2 * mass / (r * std::pow(1 + r, 3)) * slower / (speed * speed);
+}
+
+TEST_P(FixedFields, FrictionHasJeanssDispersionAndASatellitesBoundMass) {
+  const auto loss = [&](Bodies bodies) {
+    place(bodies, {{2, 0, 0}, {0, 0.3, 0}});
+    const auto speed_under = [&](double friction) {
+      Simulation simulation(bodies,
+                            with_field(direct(Precision::float64, 1e-4, 1e-4),
+                                       {.model = FieldModel::hernquist, .mass = 1, .size = 1, .friction = friction}),
+                            device());
+      simulation.step();
+      return simulation.diagnostics().momentum.y;
+    };
+    return (speed_under(0) - speed_under(1)) / 1e-4;
+  };
+  Bodies single;
+  single.add(1e-3, {}, {});
+  EXPECT_NEAR(loss(single) / (1e-3 * hernquist_friction(1e-3, 0.3)), 1, 0.01);
+  Bodies satellite = make_plummer(1e-3, 0.01, {600, 1});
+  move_to_rest_frame(satellite);
+  EXPECT_NEAR(loss(satellite) / (1e-3 * hernquist_friction(1e-3, 0.3)), 1, 0.06);
+  // As much again has been stripped, and neither adds to the friction nor feels it.
+  for (int i = 0; i < 600; ++i) satellite.add(1e-3 / 600, {0, 0.2 + 1e-3 * i, 0}, {i % 2 == 0 ? 0.5 : -0.5, 0, 0});
+  EXPECT_NEAR(loss(satellite) / (1e-3 * hernquist_friction(1e-3, 0.3)), 1, 0.06);
 }
 
 constexpr const char* kFieldScene = R"(

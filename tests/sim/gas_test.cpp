@@ -49,6 +49,28 @@ TEST_P(Gas, HasTheDensityOfItsLatticeAmongStars) {
   EXPECT_EQ(found.gas.back(), GasState());
 }
 
+TEST_P(Gas, InOnePlaceTakesNoShorterSteps) {
+  Bodies bodies = evrard(500);
+  const auto forces = [&] {
+    Simulation simulation(bodies, flowing(0.01, 1, 0.05), device());
+    for (int step = 0; step < 3; ++step) simulation.step();
+    EXPECT_THAT(simulation.warnings(), testing::IsEmpty());
+    return simulation.force_evaluations();
+  };
+  const std::uint64_t usual = forces();
+  std::fill_n(bodies.position.begin() + 100, 20, bodies.position[99]);
+  EXPECT_LT(forces(), 5 * usual);
+}
+
+TEST_P(Gas, ThatIsIsothermalAccountsForWhatItRadiates) {
+  Simulation simulation(evrard(is_slow() ? 500 : 2000), flowing(0.02, 1, 0.05, GasModel::isothermal), device());
+  const Diagnostics start = simulation.diagnostics();
+  for (int step = 0; step < 40; ++step) simulation.step();
+  const Diagnostics end = simulation.diagnostics();
+  EXPECT_LT(end.energy() - start.energy(), -0.1 * std::abs(start.energy()));
+  EXPECT_LT(std::abs(energy_error(start, end)), 0.01);
+}
+
 // Each thin body's kernel then holds thousands of dense ones, and its leaf's box nearly all.
 TEST_P(Gas, HasTheSumsOfAllPairsWhereThinGasLiesOnDense) {
   Bodies bodies = random_cloud(6000);

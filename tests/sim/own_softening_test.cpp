@@ -36,6 +36,30 @@ Physics with_own(ForceMethod method, Integrator integrator = Integrator::leapfro
 
 using OwnSoftenings = OnEveryDevice;
 
+TEST_P(OwnSoftenings, OfZeroTakeTheStepsOfTheFinestOthers) {
+  Bodies bodies = make_plummer(1, 1, {300, 1});
+  bodies.softening.assign(300, 0.05);
+  const auto forces = [&] {
+    Simulation simulation(bodies, with_own({}, Integrator::block, 0.05), device());
+    simulation.step();
+    EXPECT_THAT(simulation.warnings(), testing::IsEmpty());
+    return simulation.force_evaluations();
+  };
+  const std::uint64_t usual = forces();
+  bodies.softening[7] = 0;
+  EXPECT_LT(forces(), 2 * usual);
+}
+
+TEST_P(OwnSoftenings, SetThePressureFloor) {
+  Scene scene = load_scene({.source = "gas-spiral", .bodies = 1000, .physics = {.softening = 5}});
+  Physics& physics = scene.info.physics;
+  const std::vector<Vec3> expected = Simulation(scene.bodies, physics, device()).field().acceleration;
+  scene.bodies.softening.assign(scene.bodies.size(), 5);
+  physics.gravity.softening = 0.01;
+  physics.gravity.method.own_softening = true;
+  EXPECT_LT(acceleration_errors(Simulation(scene.bodies, physics, device()).field(), {expected}).back(), 1e-3);
+}
+
 TEST_P(OwnSoftenings, KeepDirectSumsExact) {
   Bodies bodies = mixed(700, Mixture::continuous);
   bodies.softening[3] = bodies.mass[5] = 0;
@@ -122,11 +146,11 @@ TEST_P(OwnSoftenings, ComeFromScenesAndResumeExactly) {
 
 VIRIAL_ON_EVERY_DEVICE(OwnSoftenings);
 
-TEST(OwnSofteningFiles, AreOfferedButUsedOnlyWhenAskedFor) {
+TEST(OwnSofteningFiles, AreUsedUnlessOneIsGivenForAll) {
   const TemporaryFolder folder;
   const std::string table = folder.write("pair.csv", "mass,x,y,z,Softening\n1,0,0,0,1\n1,2,0,0,3\n");
-  EXPECT_THAT(run_virial({"info", table}).err, HasSubstr("--softening own"));
-  EXPECT_DOUBLE_EQ(report_of({"run", table, "--steps", "0"})["potential_start"], -1 / 2.0);
+  EXPECT_DOUBLE_EQ(report_of({"run", table, "--steps", "0"})["potential_start"], -1 / 3.0);
+  EXPECT_DOUBLE_EQ(report_of({"run", table, "--steps", "0", "--softening", "0"})["potential_start"], -1 / 2.0);
   for (const char* output : {"out.csv", "out.tipsy", "out.hdf5"}) {
     const nlohmann::json report =
         report_of({"run", table, "--steps", "0", "--softening", "own", "-o", folder / output});

@@ -67,6 +67,20 @@ TEST(EwaldSums, HaveTheKnownLimits) {
   EXPECT_NEAR(pull_at(0.5), 0, 5e-5);
 }
 
+// Ewald's sums soften only the nearest image, which is near enough for softenings of a twentieth of the box.
+TEST_P(Periodic, OwnSofteningsMayBeLargerThanTheMeshsCells) {
+  for (const std::vector<double>& lengths : {std::vector{3.0}, {0.1, 3.0}, {0.1, 1.0, 2.0, 3.0}}) {
+    Bodies bodies = clumps(400, 70);
+    for (std::size_t i = 0; i < bodies.size(); ++i) bodies.softening.push_back(lengths[i % lengths.size()]);
+    Physics physics = in_box(70, 0.1);
+    physics.gravity.method.own_softening = true;
+    const Field field = Simulation(bodies, physics, device()).field();
+    const ForceErrors errors = measure_errors(bodies, physics.gravity, field.acceleration, 400);
+    EXPECT_LT(errors.median, 5e-3) << lengths.size();
+    EXPECT_LT(errors.p99, 5e-2) << lengths.size();
+  }
+}
+
 TEST_P(Periodic, ForcesMatchEwaldsSumsAcrossFacesAndCorners) {
   for (const std::size_t count : {12, 400, device().is_gpu ? 400'000 : is_slow() ? 4000 : 40'000}) {
     for (const bool own : {false, true}) {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <numbers>
+#include <numeric>
 
 #include "sim/core/random.hpp"
 #include "sim/devices.hpp"
@@ -23,7 +24,7 @@ Physics stepping(Integrator integrator, double dt, double softening = 0) {
 Bodies after(const Bodies& bodies, const Physics& physics, const Device& device, int steps) {
   Simulation simulation(bodies, physics, device);
   for (int step = 0; step < steps; ++step) simulation.step();
-  EXPECT_EQ(simulation.warning(), "");
+  EXPECT_THAT(simulation.warnings(), testing::IsEmpty());
   return simulation.bodies();
 }
 
@@ -124,7 +125,7 @@ TEST_P(Planets, WarnOfAPassThatTheyCannotFollow) {
   bodies.add(0, bodies.position[1] + Vec3{1e-6, 0, 0}, bodies.velocity[1]);
   Simulation simulation(bodies, stepping(Integrator::wisdom_holman, 0.05), device());
   simulation.step();
-  EXPECT_THAT(simulation.warning(), testing::HasSubstr("smaller step"));
+  EXPECT_THAT(simulation.warnings(), testing::ElementsAre(testing::HasSubstr("smaller step")));
 }
 
 TEST_P(Planets, TracersLeaveTheMassiveBodiesAloneAndFeelThemAll) {
@@ -161,15 +162,18 @@ TEST(PlanetaryFiles, GetAMethodThatFollowsThemForThirtyYears) {
   const Scene planets = load_scene({.source = "solar-system"});
   const double gravity = planets.info.physics.gravity.constant;
   Bodies bodies = planets.bodies;
-  append(bodies, make_belt({2.1, 3.3, 0.2, 25}, false, 0, 1, {40, 1, gravity}), 1);
+  append(bodies, make_belt({2.1, 3.3, 0.2, 25}, false, 0, 1, {1000, 1, gravity}), 1);
   Physics physics = fit_physics(bodies, gravity, {});
   EXPECT_EQ(physics.integrator, Integrator::wisdom_holman);
   EXPECT_EQ(physics.gravity.softening, 0);
+  std::vector<std::size_t> some(50);
+  std::iota(some.begin(), some.end(), 0);
+  bodies = select(bodies, some);
   const int steps = static_cast<int>(30 * 365.25 / physics.dt);
   const Bodies found = after(bodies, physics, find_device("cpu"), steps);
   physics.integrator = Integrator::adaptive;
   physics.dt *= steps / 100.0;
-  EXPECT_LT(largest_difference(found.position, after(bodies, physics, find_device("cpu"), 100).position), 2e-3);
+  EXPECT_LT(largest_difference(found.position, after(bodies, physics, find_device("cpu"), 100).position), 1e-5);
 }
 
 TEST(PlanetaryScenes, TheTrojansStayNearTheirLagrangePoints) {
@@ -200,8 +204,8 @@ TEST(PlanetaryScenes, ThatCannotWorkAreRefusedByName) {
         {sun + "model = 'ring'\ninner = 1\nouter = 2\naround = 'Moon'", "no earlier body is named Moon"},
         {sun + "model = 'body'\nelements = {semi_major_axis = 1, eccentricity = 1.5}", "negative semi_major_axis"},
         {"[[component]]\nmodel = 'ring'\ninner = 1\nouter = 2", "earlier body with mass"},
-        {sun + "model = 'plummer'\n[physics]\nintegrator = 'wisdom-holman'", "at most 1024 bodies with mass"}})
-    expect_failure({"run", folder.write("bad.toml", text), "--bodies", "2000", "--steps", "1"}, 1, message);
+        {sun + "model = 'plummer'\n[physics]\nintegrator = 'wisdom-holman'", "at most 4096 bodies with mass"}})
+    expect_failure({"run", folder.write("bad.toml", text), "--bodies", "5000", "--steps", "1"}, 1, message);
 }
 
 }  // namespace

@@ -238,9 +238,9 @@ TEST(Hdf5, ReadsAnotherCodesLayoutAndRefusesWhatItCannot) {
   expect_refusal(write("newer",
                        [](Hdf5File& f) {
                          f.add_group("Virial");
-                         f.set("Virial", "FormatVersion", std::array{3.0}, H5T_NATIVE_INT);
+                         f.set("Virial", "FormatVersion", std::array{4.0}, H5T_NATIVE_INT);
                        }),
-                 "format version is 3");
+                 "format version is 4");
   expect_refusal(folder.write("cut", read_file(folder / "si").substr(0, 1500)), "cut short");
   expect_refusal(folder.write("paper.h5", "%PDF-1.4\n"), "a PDF document");
 }

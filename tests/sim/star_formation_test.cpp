@@ -72,7 +72,8 @@ TEST_P(Stars, HeatTheGasWhichCoolsInTenMillionYears) {
   EXPECT_NEAR((fed.diagnostics().thermal_energy - first.thermal_energy) / (0.05 * first.star_formation_rate * 52'600),
               1, 0.5);
 
-  Simulation cooling = start(scene, 500, {.dt = 0.1, .efficiency = 0, .cold_temperature = 1000});
+  Simulation cooling =
+      start(scene, 500, {.dt = 0.1, .molecular_weight = 0.6, .efficiency = 0, .cold_temperature = 1000});
   const double energy = cooling.bodies().gas[0].energy;
   cooling.step();
   EXPECT_NEAR(cooling.bodies().gas[0].energy / energy, 0.1 + 0.9 * std::exp(-0.01), 5e-4);

@@ -213,7 +213,7 @@ TEST(Csv, ReadsBackExactly) {
     write_bodies_csv(folder / "b.csv", bodies);
     RC_ASSERT(read_text_table(folder / "b.csv").bodies == bodies);
   });
-  EXPECT_TRUE(read_file(folder / "b.csv").starts_with("id,type,mass,x,y,z,vx,vy,vz\n"));
+  EXPECT_TRUE(read_file(folder / "b.csv").starts_with("id,type,mass,x,y,z,vx,vy,vz"));
 }
 
 }  // namespace

@@ -125,6 +125,7 @@ std::size_t used_gpu_memory([[maybe_unused]] int device) {
 }
 
 void OnEveryDevice::SetUp() {
+  setenv("CUDA_MODULE_LOADING", "EAGER", 0);  // as the program does
   try {
     const bool needs_gpu = std::string_view(GetParam()) == "opencl_gpu";
     device_ = find_device(needs_gpu ? "opencl" : GetParam());

@@ -8,13 +8,14 @@
 from ._bodies import Bodies, Centre, Profile, Spectrum
 from ._forces import forces, release_memory
 from ._load import core as _native
-from ._simulation import Diagnostics, Note, Simulation
+from ._simulation import AccuracyWarning, Diagnostics, Note, Simulation
 
 Error = _native.Error
 UsageError = _native.UsageError
 __version__: str = _native.version
 
 __all__ = [
+    "AccuracyWarning",
     "Bodies",
     "Centre",
     "Diagnostics",

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._load import core
+from ._quantities import in_common_units, numbers_in
 
 Floats = NDArray[np.float64]
 
@@ -45,7 +46,7 @@ class Spectrum(NamedTuple):
 def _packed(name: str, given: ArrayLike | None, shape: tuple[int, ...], dtype: Any = np.float64) -> Any:
     if given is None:
         return None
-    values = np.asarray(given)
+    values = numbers_in(name, given)
     if values.dtype.kind not in "biuf":
         raise TypeError(f"{name} must hold real numbers, not {values.dtype}")
     if values.shape != shape and (values.shape != () or len(shape) > 1):
@@ -62,7 +63,8 @@ class Bodies:
 
     `position` and `velocity` have the shape (N, 3). The others have (N,), or are one number for all. Any real dtype
     and any strides will do. `type` counts as Gadget does: 0 gas, 1 halo, 2 disc, 3 bulge, 4 star and 5 black hole.
-    `names` are by index.
+    `names` are by index. Arrays with the units of astropy, unyt or Pint keep their numbers, and G follows from
+    the units.
     """
 
     def __init__(
@@ -79,7 +81,16 @@ class Bodies:
     ) -> None:
         if mass is None or position is None:
             raise TypeError("bodies need a mass and a position")
-        count = len(np.atleast_2d(position))
+        count = len(np.atleast_2d(numbers_in("position", position)))
+        columns, sizes = in_common_units(
+            {
+                "mass": mass,
+                "position": position,
+                "velocity": velocity,
+                "softening": softening,
+                "internal_energy": internal_energy,
+            }
+        )
         self._held = core.Bodies(
             count,
             _packed("mass", mass, (count,)),
@@ -87,9 +98,10 @@ class Bodies:
             _packed("velocity", velocity, (count, 3)),
             _packed("type", type, (count,), np.uint8),
             _packed("id", id, (count,), np.uint64),
-            _packed("softening", softening, (count,)),
-            _packed("internal_energy", internal_energy, (count,)),
+            _packed("softening", columns["softening"], (count,)),
+            _packed("internal_energy", columns["internal_energy"], (count,)),
             dict(names or {}),
+            sizes,
         )
 
     @classmethod

@@ -7,10 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from ._quantities import numbers_in, unit_of
+
 _SWITCHES_WITH_OPPOSITES = {"merging", "clock", "scale-bar", "axes"}
 
 
 def _plain(value: Any) -> Any:
+    if (unit := unit_of(value)) is not None:
+        return f"{', '.join(map(str, np.ravel(numbers_in('an amount', value)).tolist()))} {unit}"
     if isinstance(value, (np.generic, np.ndarray)):
         return value.tolist()
     return os.fsdecode(value) if isinstance(value, os.PathLike) else value

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 import tempfile
 import threading
@@ -23,9 +24,17 @@ PathName = str | os.PathLike[str]
 # A process has one connection to each display or GPU, which each picture opens and closes.
 _drawing = threading.RLock()
 
+# A verdict on the energy costs as much as a step, which a loop of single steps among many bodies should not pay.
+_STEPS_BETWEEN_VERDICTS = 20
+_QUICKLY_JUDGED = 2000
+
 
 class Note(UserWarning):
     """Something that was assumed about a source."""
+
+
+class AccuracyWarning(UserWarning):
+    """The steps so far may not be right."""
 
 
 class Diagnostics(NamedTuple):
@@ -56,6 +65,8 @@ class Simulation:
         held, name = (source._held, b"Bodies") if isinstance(source, Bodies) else (None, os.fsencode(source))
         self._session = core.Session([b"info", *words_for(flags), b"--", name], held)
         self._bodies: Bodies | None = None
+        self._judged_at = 0
+        self._warned: set[str] = set()
         for note in self._session.notes():
             warnings.warn(note, Note, stacklevel=2)
 
@@ -96,6 +107,11 @@ class Simulation:
         return str(self._session.state()["device"])
 
     @property
+    def energy_error(self) -> float:
+        """The relative change of energy since the first step that no work explains. It costs a pass of the solver."""
+        return self._session.judge()[0]
+
+    @property
     def units(self) -> dict[str, str]:
         """The names of its length, time and mass. They are empty where it has none."""
         state = self._session.state()
@@ -124,6 +140,17 @@ class Simulation:
         self._bodies = None
         with reporter(progress) as report:
             self._session.advance([b"run", *words_for(end), b"Bodies"], report)
+        self._judge(stacklevel=4)
+
+    def _judge(self, stacklevel: int) -> None:
+        if self.steps - self._judged_at < _STEPS_BETWEEN_VERDICTS and len(self) > _QUICKLY_JUDGED:
+            return
+        self._judged_at = self.steps
+        for warning in self._session.judge()[1]:
+            kind = re.sub(r"[-+.e\d]", "", warning)
+            if kind not in self._warned:
+                self._warned.add(kind)
+                warnings.warn(warning, AccuracyWarning, stacklevel=stacklevel)
 
     def diagnostics(self) -> Diagnostics:
         """Energies and momenta. It costs a pass of the solver."""
@@ -160,6 +187,7 @@ class Simulation:
         self._bodies = None
         with _drawing, reporter(progress) as report:
             self._session.record([b"record", *words_for({"output": path, **flags}), b"Bodies"], report)
+        self._judge(stacklevel=3)
 
     def show(self, **flags: Any) -> None:
         """Opens the window on a copy of the present state, until it is closed. It takes size and paused."""

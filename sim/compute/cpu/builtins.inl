@@ -8,7 +8,8 @@
 
 namespace virial::kernels {
 
-using std::exp, std::floor, std::expm1, std::fabs, std::fmax, std::fmin, std::log1p, std::pow, std::rint, std::sqrt;
+using std::exp, std::floor, std::expm1, std::fabs, std::fmax, std::fmin, std::log, std::log1p, std::pow, std::rint,
+    std::sqrt;
 
 REAL_FUNCTION Real mul_add(Real a, Real b, Real c) { return a * b + c; }
 REAL_FUNCTION Real inverse_sqrt(Real x) { return 1 / std::sqrt(x); }

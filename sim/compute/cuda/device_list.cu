@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 #include <string>
 
 #include "sim/compute/cuda/cuda_context.hpp"
@@ -46,8 +45,6 @@ Device describe(int index) {
 }  // namespace
 
 std::vector<Device> list_devices() {
-  // A kernel that is first loaded when memory has run out fails for good.
-  setenv("CUDA_MODULE_LOADING", "EAGER", 0);
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
     cudaGetLastError();

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "common/errors.hpp"
-#include "sim/compute/opencl/bindings.hpp"
+#include "sim/compute/opencl/programs.hpp"
 #include "sim/compute/opencl/radix_kernels.inl"
 
 namespace virial::opencl {
@@ -102,15 +102,7 @@ class OpenClContext final : public Context {
 
   const cl::Program& program_for(const char* text) {
     if (const auto built = programs_.find(text); built != programs_.end()) return built->second;
-    const auto program = make<cl::Program>("load its kernels", context_, std::string(text), false);
-    const std::string options =
-        fmt::format("-cl-std=CL1.2 -w -cl-denorms-are-zero {} {}", device().has_float64 ? "-DHAS_FLOAT64" : "",
-                    device().is_gpu ? "-DIS_GPU" : "");
-    if (program.build(std::vector{found_}, options.c_str()) != CL_SUCCESS) {
-      throw DeviceFailure(fmt::format("{} cannot compile its kernels: {:.1500}", device().id,
-                                      program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(found_)));
-    }
-    return programs_[text] = program;
+    return programs_[text] = build_program(context_, found_, device(), text);
   }
 
   void launch(const Launch& launch) override {

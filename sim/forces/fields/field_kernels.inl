@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/forces/fields/wells.inl"
+#include "sim/forces/fields/friction.inl"
 
 BEGIN_SHARED
 
@@ -11,11 +11,36 @@ KERNEL(add_narrow_wells, GLOBAL const Body* bodies, Wells wells, uint pull, FIEL
   if (is_active(field, row)) give_wells(room, &wells, bodies[row], field, row, pull != 0);
 }
 
-KERNEL(slow_in_narrow_wells, GLOBAL const Body* bodies, GLOBAL Vector* velocities, Wells wells, Wide per_speed,
-       Wide loss) {
+KERNEL(slow_in_narrow_wells, GLOBAL const Body* bodies, GLOBAL Vector* velocities, Wells wells, Dispersions table,
+       Wide per_speed, Wide loss) {
   TAKE_ITEM(row);
   float room[4];
-  if (has_mass(bodies[row])) velocities[row] = slowed(room, &wells, bodies[row], velocities[row], per_speed, loss);
+  if (has_mass(bodies[row]))
+    velocities[row] = slowed(room, &wells, &table, bodies[row], velocities[row], per_speed, loss);
+}
+
+// What a satellite holds, where lengths and speeds count in units for which its potential is -1 / sqrt(r^2 + 1).
+STRUCT(BoundRegion) {
+  Vector centre;
+  Vector velocity;
+  Wide per_length;
+  Wide per_speed;
+  Wide radius2;
+};
+
+KERNEL(kick_bound_bodies, GLOBAL const Body* bodies, GLOBAL Vector* velocities, BoundRegion region, Vector kick) {
+  TAKE_ITEM(row);
+  float distance2 = 0;
+  float speed2 = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const float offset = to_float(scaled(bodies[row].position[axis], region.centre.axis[axis], region.per_length));
+    const float along = to_float(scaled(velocities[row].axis[axis], region.velocity.axis[axis], region.per_speed));
+    distance2 += offset * offset;
+    speed2 += along * along;
+  }
+  if (distance2 > to_float(region.radius2) || speed2 * square_root(distance2 + 1) > 2) return;
+  for (int axis = 0; axis < 3; ++axis)
+    velocities[row].axis[axis] = wide_add(velocities[row].axis[axis], kick.axis[axis]);
 }
 
 END_SHARED

@@ -2,7 +2,7 @@
 
 #include "sim/compute/real_is_double.inl"
 
-#include "sim/forces/fields/wells.inl"
+#include "sim/forces/fields/friction.inl"
 
 BEGIN_SHARED
 
@@ -13,11 +13,12 @@ KERNEL(add_wide_wells, GLOBAL const Body* bodies, Wells wells, uint pull, FIELD_
   if (is_active(field, row)) give_wells(room, &wells, bodies[row], field, row, pull != 0);
 }
 
-KERNEL(slow_in_wide_wells, GLOBAL const Body* bodies, GLOBAL Vector* velocities, Wells wells, Wide per_speed,
-       Wide loss) {
+KERNEL(slow_in_wide_wells, GLOBAL const Body* bodies, GLOBAL Vector* velocities, Wells wells, Dispersions table,
+       Wide per_speed, Wide loss) {
   TAKE_ITEM(row);
   double room[4];
-  if (has_mass(bodies[row])) velocities[row] = slowed(room, &wells, bodies[row], velocities[row], per_speed, loss);
+  if (has_mass(bodies[row]))
+    velocities[row] = slowed(room, &wells, &table, bodies[row], velocities[row], per_speed, loss);
 }
 
 END_SHARED

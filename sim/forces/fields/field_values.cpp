@@ -44,12 +44,18 @@ Well single_well(const FixedField& field, double gravity) {
   }
 }
 
+void turn(kernels::Wells& wells, const FixedField& field, double time) {
+  const double turns = field.angle / 360 + (field.period != 0 ? time / field.period : 0);
+  const double angle = 2 * std::numbers::pi * (turns - std::round(turns));
+  wells.cosine = std::cos(angle);
+  wells.sine = std::sin(angle);
+}
+
 }  // namespace
 
 kernels::Wells wells_of(const FixedField& field, double gravity, double time, double length, double potential) {
-  const double turns = field.angle / 360 + (field.period != 0 ? time / field.period : 0);
-  const double angle = 2 * std::numbers::pi * (turns - std::round(turns));
-  kernels::Wells wells{to_kernel(field.position), 1 / length, std::cos(angle), std::sin(angle), 0, {}};
+  kernels::Wells wells{to_kernel(field.position), 1 / length};
+  turn(wells, field, time);
   if (field.model == FieldModel::milky_way) {
     static const std::array<Well, 3> kParts = milky_way();
     for (const Well& part : kParts) {
@@ -67,17 +73,35 @@ kernels::Wells wells_of(const FixedField& field, double gravity, double time, do
   return wells;
 }
 
-FieldValue fixed_fields_at(const Gravity& gravity, const Vec3& position, double time) {
+FieldSampler::FieldSampler(const Gravity& gravity) {
+  std::ranges::copy_if(gravity.fields, std::back_inserter(fields_), &FixedField::acts);
+  for (const FixedField& field : fields_) wells_.push_back(wells_of(field, gravity.constant, 0));
+}
+
+FieldSampler::~FieldSampler() = default;
+
+FieldValue FieldSampler::at(const Vec3& position, const Vec3& shift, double time) const {
   FieldValue sum;
-  for (const FixedField& field : gravity.fields) {
-    if (!field.acts()) continue;
-    const kernels::Wells wells = wells_of(field, gravity.constant, time);
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    kernels::Wells wells = wells_[i];
+    if (fields_[i].period != 0) turn(wells, fields_[i], time);
     std::array<double, 4> value{};
-    kernels::field_of_wells(&wells, to_kernel(position - field.position).axis, value.data());
-    sum.acceleration += {value[0], value[1], value[2]};
-    sum.potential -= value[3];
+    kernels::field_of_wells(&wells, to_kernel(position - fields_[i].position + shift).axis, value.data());
+    const Vec3 acceleration{value[0], value[1], value[2]};
+    sum = {sum.acceleration + acceleration, sum.potential - value[3], sum.magnitudes + norm(acceleration)};
   }
   return sum;
+}
+
+std::optional<TurningFrame> frame_of_fields(const Gravity& gravity) {
+  const auto bar = std::ranges::find_if(gravity.fields, [](auto& field) { return field.acts() && field.period != 0; });
+  if (bar == gravity.fields.end()) return TurningFrame();
+  const auto stands_still = [&](const FixedField& field) {
+    return !field.acts() || (field.position.x == bar->position.x && field.position.y == bar->position.y &&
+                             (field.model != FieldModel::bar || field.period == bar->period));
+  };
+  if (!std::ranges::all_of(gravity.fields, stands_still)) return std::nullopt;
+  return TurningFrame{bar->position, 2 * std::numbers::pi / bar->period};
 }
 
 ReferenceFrame fit_frame(const Bodies& bodies, const Gravity& gravity) {

@@ -144,28 +144,6 @@ REAL_FUNCTION void field_of_wells(const Wells* wells, const Real* offset, Real* 
   field[3] = sum[3];
 }
 
-// The share of its velocity that a body loses in unit time, over G M ln(Lambda) (Chandrasekhar 1943). The field's
-// matter has the density that its divergence gives, and a dispersion of the circular speed over the root of two.
-REAL_FUNCTION Real friction_rate(const Wells* wells, const Real* offset, Real speed) {
-  Real field[4];
-  field_of_wells(wells, offset, field);
-  const Real circular2 = -(field[0] * offset[0] + field[1] * offset[1] + field[2] * offset[2]);
-  if (!(circular2 > 0)) return 0;
-  const Real reach = sqrt(offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2]) / 128;
-  Real source = 0;  // 4 pi G rho
-  for (int probe = 0; probe < 6; ++probe) {
-    const Real step = probe % 2 == 0 ? reach : -reach;
-    Real beside[3] = {offset[0], offset[1], offset[2]};
-    beside[probe / 2] += step;
-    field_of_wells(wells, beside, field);
-    source -= field[probe / 2] / (2 * step);
-  }
-  // The share of slower matter over x^3 is 2 / root pi times this series, which has no cancellation.
-  const Real x2 = speed * speed / circular2;
-  const Real slower = x2 > 36 ? 1 / (x2 * sqrt(x2)) : (Real)1.1283791670955126 * exp(-x2) * gamma_series((Real)1.5, x2);
-  return source > 0 ? source / circular2 * (slower / sqrt(circular2)) : 0;
-}
-
 // What the kernels of both precisions do for a row. `room` holds four values, and sets the precision.
 REAL_FUNCTION void give_wells(Real* room, const Wells* wells, Body body, FieldView field, uint row, bool pull) {
   Real offset[3];
@@ -173,23 +151,6 @@ REAL_FUNCTION void give_wells(Real* room, const Wells* wells, Body body, FieldVi
   field_of_wells(wells, offset, room);
   const Wide values[4] = {wide_of(room[0]), wide_of(room[1]), wide_of(room[2]), wide_of(room[3])};
   give_wide_field(field, row, pull, values);
-}
-
-// `loss` times the mass is G M ln(Lambda) dt. The decay is exponential, so that a long step cannot reverse the body.
-REAL_FUNCTION Vector slowed(Real* room, const Wells* wells, Body body, Vector velocity, Wide per_speed, Wide loss) {
-  Real speed2 = 0;
-  // NOLINTNEXTLINE(modernize-loop-convert)
-  for (int axis = 0; axis < 3; ++axis) {
-    const Real along = real_like(room, wide_mul(velocity.axis[axis], per_speed));
-    speed2 += along * along;
-  }
-  offset_from(wells, body.position, room);
-  const Real exponent = real_like(room, wide_mul(loss, body.mass)) * friction_rate(wells, room, sqrt(speed2));
-  const Wide change = wide_of(expm1(-exponent));
-  // NOLINTNEXTLINE(modernize-loop-convert)
-  for (int axis = 0; axis < 3; ++axis)
-    velocity.axis[axis] = wide_add(velocity.axis[axis], wide_mul(change, velocity.axis[axis]));
-  return velocity;
 }
 
 END_SHARED

@@ -22,6 +22,7 @@ FUNCTION void add_densities(DensitySums* sums, const Search* search, LOCAL const
   while (next_hit(&hits, search, nearby, words)) {
     const Quad other = load_constant(&fluids[hits.member].motion);
     const float distance2 = length2_of(hits.offset);
+    if (distance2 <= 1e-30F && hits.member != fluid) continue;  // no pressure can part them
     const float inverse = inverse_sqrt(larger(distance2, 1e-30F));
     const float q = distance2 * inverse * per_reach;
     const float slope = other.w * spline_slope(q);
@@ -60,7 +61,7 @@ FUNCTION float switch_viscosity(GasMemory before, float divergence, const Densit
   return fmax(wanted, (before.viscosity + decay * wanted) / (1 + decay));
 }
 
-// What holds the smoothing length that is sought. A lone body and a pile of coincident ones end at its limits.
+// What holds the smoothing length that is sought. A lone body and a tight pile end at its limits.
 STRUCT(Bracket) {
   float low;
   float high;
@@ -122,7 +123,7 @@ CREW_KERNEL(find_densities, SPH_PARAMETERS, GAS_TASK_PARAMETERS) {
   const Members members = FLUID_MEMBERS;
   const GasTask task = tasks[pass.first + CREW_INDEX];
   const uint first = first_fluid[task.leaf];
-  const Bracket widest = {1e-6F, pass.longest};
+  const Bracket widest = {pass.shortest, pass.longest};
   for (uint sink = crew_lane(); sink < kSinks; sink += kCrew) brackets[sink] = widest;
   place_sinks(&tree, &members, task, sinks);
   for (uint pending = task.due, turn = 0; pending != 0; ++turn) {
@@ -148,6 +149,7 @@ CREW_KERNEL(find_densities, SPH_PARAMETERS, GAS_TASK_PARAMETERS) {
       sinks[sink].w = smoothing / pass.to_frame;
       if (is_found(&sums, mass) || brackets[sink].high < 1.0001F * brackets[sink].low || turn == 64) {
         const uint row = rows[fluid_bodies[fluid]];
+        pass.stars = rule_for(pass.stars, softenings, row, pass.scales);
         keep_length(smoothing, &sums, fluids + fluid, gases + row, timings[row], pass);
         publish_reach(&tree, &members, leaf_of_fluid(first_fluid, task.leaf, fluid), fluid, sinks[sink].w);
       } else {

@@ -43,8 +43,9 @@ KERNEL(gather_fluids, SPH_PARAMETERS, GLOBAL const Vector* velocities, GLOBAL Qu
   if (pass.predicts) smoothing *= exp(smaller(larger(gas.memory.divergence * timing.age / 3, -0.2F), 0.2F));
   if (!(smoothing > 0) && gas.phase == kIsGas)
     smoothing = pass.to_frame * cells[leaf_of(&tree, fluid_bodies[i])].centre.w;
-  smoothing = smaller(larger(smoothing, 1e-6F), pass.longest);
+  smoothing = smaller(larger(smoothing, pass.shortest), pass.longest);
   Fluid fluid = {quad(velocity[0], velocity[1], velocity[2], point.w), 0, 0, 0, gas.memory.viscosity};
+  pass.stars = rule_for(pass.stars, softenings, row, pass.scales);
   if (gas.phase == kIsGas) give_length(&fluid, &gas, lag, smoothing, pass.predicts ? gas.memory.omega : 1, pass);
   fluids[i] = fluid;
   fluid_points[i] = quad(point.x, point.y, point.z, gas.phase == kIsGas ? smoothing / pass.to_frame : 0);

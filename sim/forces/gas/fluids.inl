@@ -22,8 +22,9 @@ STRUCT(SphPass) {
   float slow_pace;  // of the longest step
   uint predicts;    // whether a step is under way
   uint planes;
-  float period;   // in the tree's lengths
-  float longest;  // smoothing length
+  float period;    // in the tree's lengths
+  float shortest;  // smoothing length
+  float longest;
   uint first;
 };
 
@@ -33,10 +34,11 @@ STRUCT(GasTask) {
   uint due;  // a bit for each fluid, from that leaf's first
 };
 
-#define SPH_PARAMETERS                                                                                           \
-  TREE_PARAMETERS, MAYBE_UNUSED SphPass pass, MAYBE_UNUSED GLOBAL uint *first_fluid,                             \
-      MAYBE_UNUSED GLOBAL Quad *fluid_points, MAYBE_UNUSED GLOBAL Box *boxes, MAYBE_UNUSED GLOBAL Fluid *fluids, \
-      MAYBE_UNUSED GLOBAL uint *fluid_bodies, MAYBE_UNUSED GLOBAL Gas *gases, MAYBE_UNUSED GLOBAL GasTiming *timings
+#define SPH_PARAMETERS                                                                                                \
+  TREE_PARAMETERS, MAYBE_UNUSED SphPass pass, MAYBE_UNUSED GLOBAL uint *first_fluid,                                  \
+      MAYBE_UNUSED GLOBAL Quad *fluid_points, MAYBE_UNUSED GLOBAL Box *boxes, MAYBE_UNUSED GLOBAL Fluid *fluids,      \
+      MAYBE_UNUSED GLOBAL uint *fluid_bodies, MAYBE_UNUSED GLOBAL Gas *gases, MAYBE_UNUSED GLOBAL GasTiming *timings, \
+      MAYBE_UNUSED GLOBAL const Wide *softenings
 #define FLUID_MEMBERS \
   { first_fluid, fluid_points, boxes, pass.planes, pass.period }
 // Where sinks go that had best have a crew each.
@@ -59,8 +61,9 @@ FUNCTION float spline_slope(float q) {
 INDEX_FUNCTION float spline_norm() { return 2.54647909F / density_of(1, 1); }
 
 FUNCTION void give_length(Fluid* fluid, const Gas* gas, float lag, float smoothing, float omega, SphPass pass) {
-  const float energy = larger(scaled_energy(gas->energy, pass.scales) + lag * gas->memory.heating,
-                              least_energy(fluid->motion.w, smoothing, pass.scales, pass.stars));
+  const float energy =
+      larger(scaled_energy(gas->energy, pass.scales) + (pass.scales.is_adiabatic ? lag * gas->memory.heating : 0),
+             least_energy(fluid->motion.w, smoothing, pass.scales, pass.stars));
   fluid->sound = sound_speed(energy, pass.scales);
   fluid->per_smoothing = 1 / smoothing;
   fluid->weight = spline_norm() / (fluid->motion.w * smoothing * omega);

@@ -31,6 +31,7 @@ STRUCT(GasTiming) {
   float age;        // since its last pass
   float lag;        // of its velocity and energy, which are those of the step's middle
   uint asked_pace;  // the bits of a float: the greatest that a neighbour wants of it
+  float radiated;   // since the long step began, by gas that is not adiabatic
 };
 
 STRUCT(GasScales) {

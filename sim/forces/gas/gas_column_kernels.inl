@@ -6,7 +6,7 @@ BEGIN_SHARED
 
 // Of the heat, the new stars' mass and the rate at which they form. Each item sums a share, in the source's order.
 KERNEL(sum_gas, uint count, GLOBAL const uint* row_of_body, GLOBAL const Body* bodies, GLOBAL const Gas* gases,
-       GasScales scales, StarRule rule, GLOBAL Vector* totals) {
+       GLOBAL const Wide* softenings, GasScales scales, StarRule rule, GLOBAL Vector* totals) {
   TAKE_ITEM(own);
   Vector sums = {{0, 0, 0}};
   FOR_SHARE(i, own, count) {
@@ -17,7 +17,8 @@ KERNEL(sum_gas, uint count, GLOBAL const uint* row_of_body, GLOBAL const Body* b
       sums.axis[1] = wide_add(sums.axis[1], mass);
     } else {
       sums.axis[0] = wide_add(sums.axis[0], wide_mul(mass, gas.energy));
-      sums.axis[2] = wide_add(sums.axis[2], wide_mul(mass, to_wide(forming_rate(gas, mass, scales, rule))));
+      const float rate = forming_rate(gas, mass, scales, rule_for(rule, softenings, row_of_body[i], scales));
+      sums.axis[2] = wide_add(sums.axis[2], wide_mul(mass, to_wide(rate)));
     }
   }
   totals[own] = sums;

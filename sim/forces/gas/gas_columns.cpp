@@ -62,12 +62,14 @@ kernels::StarRule star_rule(const FieldRequest& request) {
   const ReferenceFrame& frame = request.frame;
   const GasUnits& units = gravity.gas_units;
   const double speed = request.speed_unit();
-  const double kelvin = units.kelvin / speed / speed;
+  const Thermometer thermometer = gravity.thermometer();
+  const double heated = thermometer.energy_at(kHeatedKelvins);
+  const double supernovae = Thermometer{units.kelvin}.energy_at(kSupernovaKelvins);
   return {static_cast<float>(gravity.constant > 0 ? gravity.stars.efficiency : 0),
           static_cast<float>(gravity.stars.threshold * units.atom_density / frame.mass * std::pow(frame.length, 3)),
-          static_cast<float>(gravity.stars.temperature * kelvin),
-          static_cast<float>(kHeatedKelvins * kelvin),
-          static_cast<float>(gravity.stars.feedback * kSupernovaKelvins / kHeatedKelvins),
+          static_cast<float>(thermometer.energy_at(gravity.stars.temperature) / speed / speed),
+          static_cast<float>(heated / speed / speed),
+          static_cast<float>(gravity.stars.feedback * supernovae / heated),
           static_cast<float>(frame.length / speed / (kCoolingMegayears * units.megayear)),
           static_cast<float>(gravity.softening / frame.length),
           gravity.constant > 0 ? 1U : 0U};
@@ -102,7 +104,8 @@ Diagnostics sum_gas(Store& store, const FieldRequest& request) {
   std::vector<Vec3> shares(std::clamp(store.size() / 256, 1U, 16384U));
   const Array<Vec3> sums(context, shares.size());
   context.run(kernels::sum_gas, {shares.size(), 16}, store.size(), store.row_of_body(), store[kPositionAndMass],
-              store[kGas], gas_scales(request), star_rule(request), reinterpret_cast<kernels::Vector*>(sums.data()));
+              store[kGas], store[kSoftening], gas_scales(request), star_rule(request),
+              reinterpret_cast<kernels::Vector*>(sums.data()));
   context.download(shares.data(), sums.data(), shares.size());
   Vec3 sum;
   for (const Vec3& share : shares) sum += share;

@@ -69,12 +69,12 @@ FUNCTION void add_pushes(PushSums* sums, const Search* search, LOCAL const Nearb
     const float force = other.motion.w * (here.stress * here.slope + there.stress * there.slope) * inverse;
     UNROLL
     for (int axis = 0; axis < 3; ++axis) sums->push[axis] += force * hits.offset[axis];
+    float heating = here.stress * here.slope * receding;
     if (pass.scales.is_adiabatic) {
       const float warmer = energy_per_sound2 * (own.sound - other.sound) * (own.sound + other.sound);
-      const float conduction = conduction_speed(&own, &other, peculiar, pass.scales);
-      sums->heating +=
-          other.motion.w * (here.stress * here.slope * receding + conduction * warmer * (here.slope + there.slope) / 2);
+      heating += conduction_speed(&own, &other, peculiar, pass.scales) * warmer * (here.slope + there.slope) / 2;
     }
+    sums->heating += other.motion.w * heating;
     const float signal = larger(own.sound, other.sound) + 2 * closing;
     sums->pace = larger(sums->pace, pace_for(signal, smaller(own.per_smoothing, inverse * from_frame)));
     const float asked =

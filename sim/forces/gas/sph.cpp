@@ -32,7 +32,7 @@ class GasTerm final : public ForceTerm {
   static constexpr unsigned kGrain = 64;
   using Arguments = decltype(std::tuple_cat(
       Tree::Arguments(), std::tuple<kernels::SphPass, unsigned*, kernels::Quad*, kernels::Box*, kernels::Fluid*,
-                                    unsigned*, kernels::Gas*, kernels::GasTiming*>()));
+                                    unsigned*, kernels::Gas*, kernels::GasTiming*, double*>()));
 
   /// For SPH_PARAMETERS.
   [[nodiscard]] Arguments arguments(std::uint64_t first) const {
@@ -40,7 +40,15 @@ class GasTerm final : public ForceTerm {
     pass.first = static_cast<unsigned>(first);
     return std::tuple_cat(tree_.arguments(),
                           std::tuple(pass, first_fluid_.data(), points_.data(), boxes_.data(), fluids_.data(),
-                                     bodies_.data(), store_[kGas], store_[kGasTiming]));
+                                     bodies_.data(), store_[kGas], store_[kGasTiming], store_[kSoftening]));
+  }
+
+  /// Far below both the softening and the mean spacing, so that it holds only for a pile of bodies in one place.
+  [[nodiscard]] float shortest_smoothing(const FieldRequest& request) const {
+    const double softening = request.gravity.softening / request.frame.length;
+    const double least = 0.02 / std::cbrt(store_.size());
+    if (store_[kSoftening] != nullptr) return static_cast<float>(least / 10);
+    return static_cast<float>(std::clamp(softening > 0 ? softening / 10 : least, 1e-6, least));
   }
 
   void find_pushes(const FieldRequest& request) {
@@ -55,6 +63,7 @@ class GasTerm final : public ForceTerm {
         request.is_midway ? 1U : 0U,
         planes.count,
         static_cast<float>(request.gravity.box / tree_.frame().length),
+        shortest_smoothing(request),
         static_cast<float>(request.gravity.is_periodic() ? 0.2 * request.gravity.box / request.frame.length : 1024),
         0};
     if (shape_ != tree_.shapes()) number_fluids();

@@ -17,6 +17,12 @@ STRUCT(StarRule) {
   uint has_floor;
 };
 
+// With a body's own softening, if there are any.
+FUNCTION StarRule rule_for(StarRule rule, GLOBAL const Wide* softenings, uint row, GasScales scales) {
+  if (softenings && rule.has_floor) rule.softening = to_float(wide_mul(softenings[row], scales.per_length));
+  return rule;
+}
+
 // Keeps Jeans's length at twice the resolution, so that clumps which could not be followed do not form (Robertson and
 // Kravtsov 2008).
 FUNCTION float least_energy(float mass, float smoothing, GasScales scales, StarRule rule) {

@@ -32,19 +32,18 @@ kernels::WalkSettings settings_for(const FieldRequest& request, const ReferenceF
 
 class MultipoleTerm final : public ForceTerm {
  public:
-  MultipoleTerm(Store& store, Tree& tree, const ForceMethod& method)
+  MultipoleTerm(Store& store, Tree& tree)
       : store_(store),
         tree_(tree),
         pass_(store.context().device().kind == DeviceKind::cpu ? cpu::make_lane_pass(store)
                                                                : make_team_pass(store, tree)) {
     tree.reserve();
-    if (method.boundary == Boundary::periodic) mesh_.emplace(store, method.accuracy);
     if (store.ranks().are_several()) ghosts_.emplace(store, tree);
   }
 
   void evaluate(const FieldRequest& request, bool adds) override {
     build_tree(request);
-    if (mesh_) add_long_range(request, std::exchange(adds, true));
+    if (request.gravity.is_periodic()) add_long_range(request, std::exchange(adds, true));
     if (!ghosts_) return walk(request, adds);
     time_the_wait(request.profile);
     const Ghosts::Visit visit = ghosts_->invite_needed(
@@ -55,7 +54,7 @@ class MultipoleTerm final : public ForceTerm {
   }
 
   bool evaluate_with_depths(const FieldRequest& request) override {
-    if (mesh_ || ghosts_ || store_[kSoftening] != nullptr) return false;
+    if (request.gravity.is_periodic() || ghosts_ || store_[kSoftening] != nullptr) return false;
     build_tree(request);
     return pass_->run_with_depths(settings_in(tree_.frame(), request), tree_.arguments(), request);
   }
@@ -78,20 +77,23 @@ class MultipoleTerm final : public ForceTerm {
 
   /// And leaves the walk the rest. Few bodies make do with the mesh of an earlier substep.
   void add_long_range(const FieldRequest& request, bool adds) {
-    if (!tree_.are_few(request)) mesh_->solve(request, tree_);
-    mesh_->give(request, adds);
+    if (meshes_.empty()) meshes_ = Mesh::for_softenings(store_, request.gravity);
+    for (Mesh& mesh : meshes_) {
+      if (!tree_.are_few(request)) mesh.solve(request, tree_);
+      mesh.give(request, std::exchange(adds, true));
+    }
   }
 
   [[nodiscard]] kernels::WalkSettings settings_in(const ReferenceFrame& frame, const FieldRequest& request) const {
     kernels::WalkSettings settings = settings_for(request, frame);
     settings.own_softs = store_[kSoftening] != nullptr ? 1 : 0;
-    if (!mesh_) return settings;
+    if (meshes_.empty()) return settings;
     const double box = request.gravity.box / frame.length;
     settings.is_periodic = 1;
     settings.box = static_cast<float>(box);
     settings.per_box = static_cast<float>(1 / box);
-    settings.per_cutoff = static_cast<float>(1 / (box * mesh_->cutoff()));
-    settings.least_error = static_cast<float>(0.6 * settings.tolerance * mesh_->usual_pull() / (box * box));
+    settings.per_cutoff = static_cast<float>(1 / (box * meshes_[0].cutoff()));
+    settings.least_error = static_cast<float>(0.6 * settings.tolerance * meshes_[0].usual_pull() / (box * box));
     return settings;
   }
 
@@ -161,14 +163,14 @@ class MultipoleTerm final : public ForceTerm {
   Array<unsigned> ranks_;
   Array<unsigned> pruned_parents_;
   std::unique_ptr<DownwardPass> pass_;
-  std::optional<Mesh> mesh_;
+  std::vector<Mesh> meshes_;
   std::optional<Ghosts> ghosts_;
 };
 
 }  // namespace
 
 std::unique_ptr<ForceTerm> make_multipole_term(Store& store, Tree& tree, const ForceMethod& method) {
-  return method.solver == Solver::fmm ? std::make_unique<MultipoleTerm>(store, tree, method) : nullptr;
+  return method.solver == Solver::fmm ? std::make_unique<MultipoleTerm>(store, tree) : nullptr;
 }
 
 }  // namespace virial

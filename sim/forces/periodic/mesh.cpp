@@ -46,6 +46,14 @@ double short_integral(double softening, double cutoff, const auto& weight) {
   });
 }
 
+kernels::SofteningBand band_of(const SofteningNode& node, double per_cell) {
+  const auto squared = [&](double length) { return length * per_cell * length * per_cell; };
+  const auto slope = [&](double other) {
+    return static_cast<float>(other != node.own ? 1 / std::abs(squared(other) - squared(node.own)) : 0);
+  };
+  return {per_cell, static_cast<float>(squared(node.own)), slope(node.below), slope(node.above)};
+}
+
 }  // namespace
 
 Mesh::Mesh(Store& store, Accuracy accuracy)
@@ -68,6 +76,38 @@ Mesh::Mesh(Store& store, Accuracy accuracy)
                 static_cast<float>(wave), static_cast<float>(i > 0 ? std::pow(half / std::sin(half), 8) : 1)};
   }
   context_.upload(waves_.data(), waves.data(), side_);
+}
+
+// A softening changes the force at the cutoff by 1.5 (softening / cutoff)^2, so a narrow range needs only one mesh.
+std::vector<Mesh> Mesh::for_softenings(Store& store, const Gravity& gravity) {
+  std::vector<Mesh> meshes;
+  meshes.emplace_back(store, gravity.method.accuracy);
+  if (store[kSoftening] == nullptr) return meshes;
+  std::vector<double> lengths(store.size());
+  store.context().download(lengths.data(), store[kSoftening], lengths.size());
+  const double least = -store.ranks().most(lengths.empty() ? -HUGE_VAL : -std::ranges::min(lengths));
+  const double most = store.ranks().most(lengths.empty() ? 0 : std::ranges::max(lengths));
+  const double core2 = std::pow(gravity.box * meshes[0].cutoff() / 2, 2);
+  const double range = std::log((most * most + core2) / (least * least + core2));
+  const bool has_others =
+      store.ranks().any(std::ranges::any_of(lengths, [&](double own) { return own != least && own != most; }));
+  const int count = range < 0.01 ? 1 : has_others ? std::min(2 + static_cast<int>(range / 0.2), 6) : 2;
+  const auto node = [&](int i) {
+    if (i <= 0 || i >= count - 1) return i <= 0 || count == 1 ? least : most;
+    return std::sqrt((least * least + core2) * std::exp(range * i / (count - 1)) - core2);
+  };
+  for (int source = 0; source < count; ++source) {
+    for (int target = 0; target < count; ++target) {
+      if (source + target > 0) meshes.emplace_back(store, gravity.method.accuracy);
+      meshes.back().nodes_ = {{node(source - 1), node(source), node(source + 1)},
+                              {node(target - 1), node(target), node(target + 1)}};
+    }
+  }
+  return meshes;
+}
+
+const double* Mesh::softenings() const {
+  return nodes_ && nodes_->first.below != nodes_->first.above ? store_[kSoftening] : nullptr;
 }
 
 double Mesh::counts() const {
@@ -103,12 +143,14 @@ void Mesh::tabulate(double softening) {
 
 void Mesh::solve(const FieldRequest& request, const Tree& tree) {
   const double per_cell = side_ / request.gravity.box;
-  const double softening = store_[kSoftening] != nullptr ? 0 : request.gravity.softening * per_cell;
+  const auto [sources, targets] = nodes_.value_or(std::pair<SofteningNode, SofteningNode>());
+  const double softening =
+      per_cell * (nodes_ ? std::hypot(sources.own, targets.own) / std::numbers::sqrt2 : request.gravity.softening);
   if (softening != softening_) tabulate(softening);
   context_.zero_words(masses_.data(), 2 * masses_.size());
   context_.run(kernels::spread_masses, {store_.size() > 0 ? tree.planes().size(1) : 0, 4}, tree.arguments(),
                to_kernel(tree.frame().origin), tree.frame().length * per_cell, store_[kPositionAndMass], per_cell,
-               side_, counts() / request.frame.mass, masses_);
+               side_, counts() / request.frame.mass, softenings(), band_of(sources, per_cell), masses_);
   if (store_.ranks().are_several()) {
     std::vector<std::uint64_t> masses(cells());
     context_.download(masses.data(), masses_.data(), cells());
@@ -133,9 +175,11 @@ void Mesh::solve(const FieldRequest& request, const Tree& tree) {
 void Mesh::give(const FieldRequest& request, bool adds) {
   const double scale = request.scale_from(request.gravity.box / side_);
   const double own_well = smooth_well(std::pow(softening_.value_or(0), 2), cutoff_);
-  context_.run(kernels::give_mesh_field, {store_.size(), 512}, store_[kPositionAndMass], side_ / request.gravity.box,
-               side_, values_, scale / cells(), scale * own_well / request.frame.mass, request.pull(),
-               field_arguments(store_, request.active, adds));
+  const double per_cell = side_ / request.gravity.box;
+  const auto [sources, targets] = nodes_.value_or(std::pair<SofteningNode, SofteningNode>());
+  context_.run(kernels::give_mesh_field, {store_.size(), 512}, store_[kPositionAndMass], per_cell, side_, values_,
+               scale / cells(), scale * own_well / request.frame.mass, softenings(), band_of(sources, per_cell),
+               band_of(targets, per_cell), request.pull(), field_arguments(store_, request.active, adds));
   context_.end_phase(request.profile, "mesh field");
 }
 

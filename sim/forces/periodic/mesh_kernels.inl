@@ -10,6 +10,23 @@ BEGIN_SHARED
 CONSTANT(kPatchSide, 13);
 CONSTANT(kPatchCells, kPatchSide* kPatchSide* kPatchSide);
 
+// Which bodies a mesh is for: all in full where `softenings` is null, and else by a triangle in the square of the
+// softening, with its peak at `middle` and these slopes.
+STRUCT(SofteningBand) {
+  Wide per_length;
+  float middle;
+  float rise;
+  float fall;
+  float unused;
+};
+
+FUNCTION float weight_in(SofteningBand band, GLOBAL const Wide* softenings, uint row) {
+  if (!softenings) return 1;
+  const float own = to_float(wide_mul(softenings[row], band.per_length));
+  const float beyond = own * own - band.middle;
+  return larger(0, 1 - (beyond < 0 ? -beyond * band.rise : beyond * band.fall));
+}
+
 // To the patch if `corner` is a place in that, and else to the mesh.
 FUNCTION void spread_body(const Stencil* stencil, float counts, uint corner, LOCAL uint* patch, GLOBAL ulong* masses) {
   UNROLL
@@ -34,7 +51,8 @@ FUNCTION void spread_body(const Stencil* stencil, float counts, uint corner, LOC
 // In whole numbers, whose sum does not depend on the order. A crew first sums the bodies of one parent of leaves, 256
 // at most, in a patch of the mesh round it, which spares most of the mesh's atomics.
 CREW_KERNEL(spread_masses, TREE_PARAMETERS, Vector origin, float cells_per_length, GLOBAL const Body* bodies,
-            Wide per_cell, uint side, Wide counts_per_mass, GLOBAL ulong* masses) {
+            Wide per_cell, uint side, Wide counts_per_mass, GLOBAL const Wide* softenings, SofteningBand band,
+            GLOBAL ulong* masses) {
   SHARED uint patch[kPatchCells];
   const TreeView tree = TREE_VIEW;
   const uint cell = leaves + 1 + CREW_INDEX;
@@ -48,7 +66,7 @@ CREW_KERNEL(spread_masses, TREE_PARAMETERS, Vector origin, float cells_per_lengt
   for (uint i = first_body[cell] + crew_lane(); i < first_body[cell + 1]; i += kCrew) {
     const Body body = bodies[rows[i]];
     const Stencil stencil = stencil_of(body, per_cell, side);
-    const float counts = to_float(wide_mul(body.mass, counts_per_mass));
+    const float counts = to_float(wide_mul(body.mass, counts_per_mass)) * weight_in(band, softenings, rows[i]);
     const uint x = (stencil.places[0][0] - low[0]) & (side - 1);
     const uint y = ((stencil.places[1][0] >> lowest_bit(side)) - low[1]) & (side - 1);
     const uint z = ((stencil.places[2][0] >> 2 * lowest_bit(side)) - low[2]) & (side - 1);
@@ -76,18 +94,20 @@ KERNEL(sample_mesh, GLOBAL const Quad* values, uint cells, GLOBAL Quad* samples)
 
 // A body does not lie in its own well, though it does in those of its images.
 KERNEL(give_mesh_field, GLOBAL const Body* bodies, Wide per_cell, uint side, GLOBAL const Quad* values, float scale,
-       Wide own_depth, uint pull, FIELD_PARAMETERS) {
+       Wide own_depth, GLOBAL const Wide* softenings, SofteningBand sources, SofteningBand targets, uint pull,
+       FIELD_PARAMETERS) {
   TAKE_ITEM(row);
   const FieldView field = FIELD_VIEW;
   if (!is_active(field, row)) return;
   const Body body = bodies[row];
   const Stencil stencil = stencil_of(body, per_cell, side);
+  const float felt = weight_in(targets, softenings, row);
   Quad sum = quad(0, 0, 0, 0);
   UNROLL
   for (uint z = 0; z < kSupport; ++z) {
     UNROLL
     for (uint y = 0; y < kSupport; ++y) {
-      const float share = scale * stencil.weights[2][z] * stencil.weights[1][y];
+      const float share = felt * scale * stencil.weights[2][z] * stencil.weights[1][y];
       UNROLL
       for (uint x = 0; x < kSupport; ++x) {
         const Quad value = load_constant(values + (stencil.places[2][z] + stencil.places[1][y] + stencil.places[0][x]));
@@ -97,7 +117,7 @@ KERNEL(give_mesh_field, GLOBAL const Body* bodies, Wide per_cell, uint side, GLO
       }
     }
   }
-  sum.w -= to_float(wide_mul(own_depth, body.mass));
+  sum.w -= felt * weight_in(sources, softenings, row) * to_float(wide_mul(own_depth, body.mass));
   give_narrow_field(field, row, pull != 0, sum);
 }
 

@@ -82,8 +82,8 @@ FUNCTION bool drift_on_conic(Phase* body, double gm, double dt) {
 
 // Whether a step is too long for the pull between two bodies, which are so far apart at its ends. `bend` is G m dt^2.
 // That is so where they would turn 0.03 radians about each other, or are within three steps' flight and not too light
-// to matter.
-FUNCTION bool passes_close(Vector before, Vector after, double bend) {
+// to matter, or may have come within `contact`.
+FUNCTION bool passes_close(Vector before, Vector after, double bend, double contact) {
   const Vector move = plus(after, -1, before);
   const double move2 = dot_of(move, move);
   const double before2 = dot_of(before, before);
@@ -91,6 +91,7 @@ FUNCTION bool passes_close(Vector before, Vector after, double bend) {
   const double toward = in_reach ? -dot_of(before, move) : 0;
   const Vector nearest = plus(before, toward <= 0 ? 0 : toward >= move2 ? 1 : toward / move2, move);
   const double nearest2 = dot_of(nearest, nearest);
+  if (contact > 0 && nearest2 < 4 * contact * contact + move2 / 4) return true;
   return bend * bend > (nearest2 < 9 * move2 ? 1e-16 : 1e-6) * nearest2 * nearest2 * nearest2;
 }
 

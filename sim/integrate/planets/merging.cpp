@@ -54,6 +54,25 @@ std::vector<Contact> ContactFinder::find(const Bodies& constants, double gravity
   return contacts;
 }
 
+std::optional<Contact> first_contact(const Bodies& bodies, double gravity, double dt) {
+  for (const auto& [i, globe] : bodies.globes) {
+    for (const auto& [j, other] : bodies.globes) {
+      if (j >= i) break;
+      const double contact = globe.radius + other.radius;
+      const auto scaled = [&](const Vec3& vector) {
+        return std::array{static_cast<float>(vector.x / contact), static_cast<float>(vector.y / contact),
+                          static_cast<float>(vector.z / contact)};
+      };
+      const double bend = gravity * (bodies.mass[i] + bodies.mass[j]) * dt * dt / (contact * contact * contact);
+      if (kernels::have_touched(scaled(bodies.position[i] - bodies.position[j]).data(),
+                                scaled(dt * (bodies.velocity[i] - bodies.velocity[j])).data(), static_cast<float>(bend),
+                                1))
+        return Contact(j, i);
+    }
+  }
+  return std::nullopt;
+}
+
 Bodies merged(Bodies bodies, std::span<const Contact> contacts) {
   std::vector<std::size_t> owner(bodies.size());
   std::iota(owner.begin(), owner.end(), 0);

@@ -1,6 +1,7 @@
 #include "sim/integrate/planets/planet_steps.hpp"
 
 #include "common/errors.hpp"
+#include "sim/core/parallel.hpp"
 #include "sim/integrate/planets/tracer_kernels_float64.inl"
 #include "sim/integrate/planets/wisdom_holman.hpp"
 
@@ -16,14 +17,39 @@ void note_end(const Bodies& planets, int end, std::vector<kernels::Planet>& list
   }
 }
 
+/// A planet in a close encounter at either end keeps its cubic, as its acceleration there says little of the step.
+void find_bulges(std::vector<kernels::Planet>& listed, const kernels::PlanetStep& step) {
+  parallel_for(listed.size(), 64, [&](std::size_t i) {
+    kernels::Planet& own = listed[i];
+    const Vec3 move = to_host(own.ends[1].position) - to_host(own.ends[0].position);
+    std::array<Vec3, 2> bulges;
+    for (int end = 0; end < 2; ++end) {
+      kernels::Vector acceleration{};
+      for (const kernels::Planet& other : listed)
+        acceleration = add_attraction(acceleration, plus(other.ends[end].position, -1, own.ends[end].position),
+                                      other.gm, step.softening2);
+      const Vec3 of_cubic =
+          6 * move - step.dt * (4 * to_host(own.ends[end].velocity) + 2 * to_host(own.ends[1 - end].velocity));
+      bulges.at(end) = (step.dt * step.dt * to_host(acceleration) + (end == 0 ? -1 : 1) * of_cubic) / 2;
+    }
+    if (norm(bulges[0]) + norm(bulges[1]) > norm(move)) return;
+    std::ranges::transform(bulges, own.bulges, [](const Vec3& bulge) { return to_kernel(bulge); });
+  });
+}
+
 class PlanetSteps final : public Stepper {
  public:
-  PlanetSteps(Engine& engine, const std::vector<double>& masses) : engine_(engine), unresolved_(engine.context(), 1) {
+  PlanetSteps(Engine& engine, const Bodies& constants, bool merging)
+      : engine_(engine), merging_(merging), unresolved_(engine.context(), 1) {
+    const std::vector<double>& masses = constants.mass;
     for (std::uint32_t body = 0; body < masses.size(); ++body) {
-      if (masses[body] > 0) numbers_.push_back(body);
+      if (masses[body] > 0 || (merging && constants.radius_of(body) > 0)) numbers_.push_back(body);
     }
     std::iter_swap(numbers_.begin(), std::ranges::max_element(numbers_, {}, [&](auto body) { return masses[body]; }));
-    for (const std::uint32_t body : numbers_) planets_.add(masses[body], {}, {});
+    for (const std::uint32_t body : numbers_) {
+      if (merging) planets_.globes[planets_.size()] = {constants.radius_of(body)};
+      planets_.add(masses[body], {}, {});
+    }
     listed_ = {engine.context(), numbers_.size()};
     engine.context().zero_words(unresolved_.data(), 1);
   }
@@ -35,17 +61,23 @@ class PlanetSteps final : public Stepper {
     planets_.time = start.time;
     planets_.position = engine_.transfer().read(Vectors::positions, 1, numbers_);
     planets_.velocity = engine_.transfer().read(Vectors::velocities, 1, numbers_);
-    kernels::PlanetStep step{.dt = dt, .softening2 = gravity.softening * gravity.softening, .planets = numbers_.size()};
+    kernels::PlanetStep step{
+        .dt = dt,
+        .softening2 = gravity.softening * gravity.softening,
+        .turn = gravity.method.accuracy == Accuracy::high ? 0.015 : 0.03,
+        .planets = numbers_.size(),
+        .needs_substeps = has_companion(planets_) || gravity.method.accuracy == Accuracy::high ? 1U : 0U};
     std::vector<kernels::Planet> listed(numbers_.size());
     for (std::size_t i = 0; i < listed.size(); ++i)
-      listed[i] = {.gm = gravity.constant * planets_.mass[i], .body = numbers_[i]};
+      listed[i] = {.gm = gravity.constant * planets_.mass[i], .radius = planets_.radius_of(i), .body = numbers_[i]};
     note_end(planets_, 0, listed, step);
-    advance_planets(planets_, gravity, dt, start.stop);
+    advance_planets(planets_, {.gravity = gravity, .merging = merging_}, dt, start.stop);
     if (!is_finite(planets_)) return false;
     note_end(planets_, 1, listed, step);
 
     Context& context = engine_.context();
     const Store& store = engine_.store();
+    if (store.size() > listed.size()) find_bulges(listed, step);
     context.upload(listed_.data(), listed.data(), listed.size());
     const Engine::OpenStep open = engine_.open_step();
     context.run(kernels::step_tracers, {store.size(), 256}, open.before, listed_, step, open.after, unresolved_,
@@ -62,6 +94,7 @@ class PlanetSteps final : public Stepper {
 
  private:
   Engine& engine_;
+  bool merging_;
   std::vector<std::uint32_t> numbers_;  // the heaviest first
   Bodies planets_;
   Array<kernels::Planet> listed_;
@@ -70,8 +103,8 @@ class PlanetSteps final : public Stepper {
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_planet_steps(Engine& engine, const std::vector<double>& masses) {
-  return std::make_unique<PlanetSteps>(engine, masses);
+std::unique_ptr<Stepper> make_planet_steps(Engine& engine, const Bodies& constants, bool merging) {
+  return std::make_unique<PlanetSteps>(engine, constants, merging);
 }
 
 }  // namespace virial

@@ -12,7 +12,9 @@ BEGIN_SHARED
 STRUCT(Planet) {
   Phase ends[2];
   Vector from_centre[2];
+  Vector bulges[2];  // take the cubic between its ends to the quintic that has its accelerations there too
   double gm;
+  double radius;  // if bodies merge
   ulong body;
 };
 
@@ -20,10 +22,12 @@ STRUCT(PlanetStep) {
   Vector recoil[2];  // minus the central body's acceleration
   double dt;
   double softening2;
+  double turn;  // of a substep, in radians
   ulong planets;
+  ulong needs_substeps;  // all tracers do
 };
 
-CONSTANT(kMostSubsteps, 2048);
+CONSTANT(kMostSubsteps, 32768);
 
 FUNCTION Vector perturbation(GLOBAL const Planet* planets, const PlanetStep* step, Vector position, int end) {
   Vector sum = add_softening(step->recoil[end], position, planets[0].gm, step->softening2);
@@ -34,23 +38,34 @@ FUNCTION Vector perturbation(GLOBAL const Planet* planets, const PlanetStep* ste
   return sum;
 }
 
+// Whether its conic comes within this distance of the centre.
+FUNCTION bool grazes(Phase body, double gm, double radius) {
+  const double distance2 = dot_of(body.position, body.position);
+  const double speed2 = dot_of(body.velocity, body.velocity);
+  const double outward = dot_of(body.position, body.velocity);
+  return distance2 * speed2 - outward * outward < radius * (2 * gm + radius * (speed2 - 2 * gm / sqrt(distance2)));
+}
+
 FUNCTION bool map_tracer(GLOBAL const Planet* planets, const PlanetStep* step, Phase* tracer) {
+  if (step->needs_substeps || (planets[0].radius > 0 && grazes(*tracer, planets[0].gm, planets[0].radius)))
+    return false;
   const Vector start = tracer->position;
   tracer->velocity = plus(tracer->velocity, step->dt / 2, perturbation(planets, step, start, 0));
   if (!drift_on_conic(tracer, planets[0].gm, step->dt)) return false;
   for (ulong i = 1; i < step->planets; ++i) {
     const Vector before = plus(start, -1, planets[i].from_centre[0]);
     const Vector after = plus(tracer->position, -1, planets[i].from_centre[1]);
-    if (passes_close(before, after, planets[i].gm * step->dt * step->dt)) return false;
+    if (passes_close(before, after, planets[i].gm * step->dt * step->dt, planets[i].radius)) return false;
   }
   tracer->velocity = plus(tracer->velocity, step->dt / 2, perturbation(planets, step, tracer->position, 1));
   return true;
 }
 
-// When a share of the step has passed, with the planets on the cubics that join their ends. `pace2` rises to the square
-// of the fastest rate at which one of their pulls changes.
+// When a share of the step has passed, with the planets on the quintics that join their ends. `pace2` rises to the
+// square of the fastest rate at which one of their pulls changes, and `struck` becomes a planet that the tracer is
+// inside.
 FUNCTION Vector whole_pull(GLOBAL const Planet* planets, const PlanetStep* step, Phase tracer, double share,
-                           double* pace2) {
+                           double* pace2, ulong* struck) {
   const double rest = 1 - share;
   Vector sum = {{0, 0, 0}};
   for (ulong i = 0; i < step->planets; ++i) {
@@ -60,33 +75,39 @@ FUNCTION Vector whole_pull(GLOBAL const Planet* planets, const PlanetStep* step,
     offset = plus(offset, share * share * (1 + 2 * rest), plus(to.position, -1, from.position));
     offset = plus(plus(offset, step->dt * share * rest * rest, from.velocity), -step->dt * share * share * rest,
                   to.velocity);
+    const double bulge = share * share * rest * rest;
+    offset = plus(plus(offset, bulge * rest, planets[i].bulges[0]), bulge * share, planets[i].bulges[1]);
     sum = add_attraction(sum, offset, planets[i].gm, step->softening2);
     const Vector speed = plus(plus(tracer.velocity, -rest, from.velocity), -share, to.velocity);
     const double distance2 = dot_of(offset, offset) + step->softening2;
     const double own = (dot_of(speed, speed) + planets[i].gm / sqrt(distance2)) / distance2;
     if (own > *pace2) *pace2 = own;
+    if (dot_of(offset, offset) < planets[i].radius * planets[i].radius) *struck = i;
   }
   return sum;
 }
 
-// By Nystrom's fourth-order method. Returns false if it ran out of substeps, and rushed the rest.
+// By Nystrom's fourth-order method. Returns false if it ran out of substeps, and rushed the rest. A tracer that
+// strikes a planet ends where that does.
 FUNCTION bool take_substeps(GLOBAL const Planet* planets, const PlanetStep* step, Phase* tracer) {
   int taken = 0;
-  for (double done = 0; done < 1; ++taken) {
+  ulong struck = step->planets;
+  for (double done = 0; done < 1 && struck == step->planets; ++taken) {
     double pace2 = 0;
-    const Vector first = whole_pull(planets, step, *tracer, done, &pace2);
-    const double allowed = taken < kMostSubsteps ? 0.03 / (sqrt(pace2) * fabs(step->dt)) : 1.0 / 16;
+    const Vector first = whole_pull(planets, step, *tracer, done, &pace2, &struck);
+    const double allowed = taken < kMostSubsteps ? step->turn / (sqrt(pace2) * fabs(step->dt)) : 1.0 / 16;
     const double share = allowed < 1 - done ? allowed : 1 - done;
     const double h = share * step->dt;
     Phase trial = {plus(plus(tracer->position, h / 2, tracer->velocity), h * h / 8, first), tracer->velocity};
-    const Vector middle = whole_pull(planets, step, trial, done + share / 2, &pace2);
+    const Vector middle = whole_pull(planets, step, trial, done + share / 2, &pace2, &struck);
     const Vector flown = plus(tracer->position, h, tracer->velocity);
     trial.position = plus(flown, h * h / 2, middle);
-    const Vector last = whole_pull(planets, step, trial, done + share, &pace2);
+    const Vector last = whole_pull(planets, step, trial, done + share, &pace2, &struck);
     tracer->position = plus(flown, h * h / 6, plus(first, 2, middle));
     tracer->velocity = plus(tracer->velocity, h / 6, plus(plus(first, 4, middle), 1, last));
     done = share < allowed ? 1 : done + share;
   }
+  if (struck < step->planets) *tracer = planets[struck].ends[1];
   return taken <= kMostSubsteps;
 }
 

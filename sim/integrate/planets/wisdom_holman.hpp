@@ -7,11 +7,17 @@
 
 namespace virial {
 
-/// They are summed pair by pair on one thread.
-inline constexpr std::size_t kMostPlanets = 1024;
+/// They are summed pair by pair on the host.
+inline constexpr std::size_t kMostPlanets = 4096;
+
+/// Up to so many, the adaptive method is not much slower than the map.
+inline constexpr std::size_t kMostExactPlanets = 64;
+
+/// Whether another body is so heavy beside the first that nothing moves on a conic about that.
+bool has_companion(const Bodies& planets);
 
 /// One step of Wisdom and Holman's (1991) map about the first body, in democratic heliocentric coordinates (Duncan,
-/// Levison and Lee 1998). A step in which two bodies pass close is taken adaptively instead.
-void advance_planets(Bodies& planets, const Gravity& gravity, double dt, const std::stop_token& stop);
+/// Levison and Lee 1998). What the map cannot follow is taken adaptively: bodies that pass close, or the whole step.
+void advance_planets(Bodies& planets, const Physics& physics, double dt, const std::stop_token& stop);
 
 }  // namespace virial

@@ -27,6 +27,18 @@ TEST_P(WindowFiles, AnEncounterIsEditedAndSavedAsAScene) {
   EXPECT_EQ(saved.info.description.path.size(), 5);
 }
 
+TEST_P(WindowFiles, ASavedSceneHasTheBodiesThatWereAddedEditedAndRemoved) {
+  open({.source = folder().write("three.csv", "name,mass,x,y\nA,1,0,0\nB,1,5,0\nC,1,0,5\n")});
+  ui().simulation.edit({.body = "A", .mass = 7});
+  ui().simulation.edit({.body = "B", .remove = true});
+  ui().simulation.throw_in({.model = Model::body, .name = "D", .mass = 2, .placement = {{9, 9, 0}}});
+  wait_until([](auto& now) { return now.edits.size() == 3; });
+  xdotool({"key", "ctrl+s"});
+  wait_for_file("virial-scene-001.toml");
+  report_of({"run", folder() / "virial-scene-001.toml", "--steps", "0", "-o", folder() / "saved.hdf5"});
+  EXPECT_THAT(read_body_file(folder() / "saved.hdf5").bodies.mass, testing::ElementsAre(7, 1, 2));
+}
+
 TEST_P(WindowFiles, FilesOpenByDropOrPickerAndFaultsShow) {
   const std::string pair = folder().write("a ## pair.csv", "mass,x,y\n1,0,0\n1,1,0\n");
   open({.source = "plummer", .bodies = 300});

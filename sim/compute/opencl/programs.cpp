@@ -1,0 +1,82 @@
+#include "sim/compute/opencl/programs.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "common/errors.hpp"
+#include "common/output_file.hpp"
+
+namespace virial::opencl {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Empty if the user has no home.
+fs::path cache_folder() {
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  const char* home = std::getenv("HOME");
+  return cache != nullptr && *cache != 0 ? fs::path(cache) / "virial"
+         : home != nullptr               ? fs::path(home) / ".cache/virial"
+                                         : "";
+}
+
+/// A driver may crash on a damaged binary, so each is kept after its hash.
+std::string seal_of(std::string_view binary) { return fmt::format("{:016x}", std::hash<std::string_view>()(binary)); }
+
+cl::Program::Binaries read_binary(const fs::path& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  const std::string kept = std::move(bytes).str();
+  const std::string_view binary = std::string_view(kept).substr(std::min(kept.size(), seal_of("").size()));
+  if (binary.empty() || !kept.starts_with(seal_of(binary))) return {};
+  return {{binary.begin(), binary.end()}};
+}
+
+void keep_binary(const fs::path& path, const cl::Program& program) {
+  const cl::Program::Binaries binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  if (binaries.empty()) return;
+  const std::string binary(binaries[0].begin(), binaries[0].end());
+  try {
+    create_directories(path.parent_path());
+    OutputFile file(path);
+    file.write(seal_of(binary) + binary);
+    file.commit(false);
+  } catch (const std::runtime_error&) {
+    return;  // the next start builds it again
+  }
+}
+
+}  // namespace
+
+cl::Program build_program(const cl::Context& context, const cl::Device& found, const Device& device, const char* text) {
+  const cl::Platform platform(found.getInfo<CL_DEVICE_PLATFORM>());
+  // Mesa links SPIR-V in quadratic time, which is minutes for kernels that have all their functions inlined.
+  const bool is_mesa = platform.getInfo<CL_PLATFORM_NAME>() == "rusticl";
+  const std::string options =
+      fmt::format("-cl-std=CL1.2 -w -cl-denorms-are-zero {} {} {}", device.has_float64 ? "-DHAS_FLOAT64" : "",
+                  device.is_gpu ? "-DIS_GPU" : "", is_mesa ? "-DLINKS_SLOWLY" : "");
+  // PoCL keeps its own, and would have to compile every kernel to give one.
+  const bool is_cached = (device.is_gpu || is_mesa) && !cache_folder().empty();
+  const fs::path path =
+      cache_folder() / (seal_of(text + options + found.getInfo<CL_DEVICE_NAME>() + found.getInfo<CL_DRIVER_VERSION>() +
+                                platform.getInfo<CL_PLATFORM_VERSION>()) +
+                        ".opencl");
+  const std::vector devices{found};
+  if (const cl::Program::Binaries binaries = is_cached ? read_binary(path) : cl::Program::Binaries();
+      !binaries.empty()) {
+    cl::Program program(context, devices, binaries);
+    if (program() != nullptr && program.build(devices, options.c_str()) == CL_SUCCESS) return program;
+  }
+  cl::Program program(context, std::string(text), false);
+  if (program.build(devices, options.c_str()) != CL_SUCCESS) {
+    throw DeviceFailure(fmt::format("{} cannot compile its kernels: {:.1500}", device.id,
+                                    program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(found)));
+  }
+  if (is_cached) keep_binary(path, program);
+  return program;
+}
+
+}  // namespace virial::opencl
