@@ -1,8 +1,10 @@
 #include "sim/io/run_settings.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <regex>
 
+#include "sim/core/spelling.hpp"
 #include "sim/io/field_tables.hpp"
 
 namespace virial {
@@ -121,12 +123,21 @@ std::string settings_as_heading(const SavedRun& run, double time) {
   return " {" + text + "}";
 }
 
+std::size_t find_settings(std::string_view line) {
+  const std::size_t brace = line.find('{');
+  return brace > 0 && brace < line.size() && plain_spelling(line.substr(brace + 1, 6)) == "virial"
+             ? brace - 1
+             : std::string_view::npos;
+}
+
 std::string take_settings_from(std::string& line) {
-  const std::size_t start = line.find(kStartOfSettings);
+  const std::size_t start = find_settings(line);
   const std::size_t end = line.find('}', start);
   if (end == std::string::npos) return {};
   std::string text = line.substr(start + 2, end - start - 2);
   line.erase(start, end + 1 - start);
+  if (text.starts_with('V'))
+    std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
   for (const auto& [stand_in, original] : kStandIns) std::ranges::replace(text, stand_in, original);
   return text;
 }

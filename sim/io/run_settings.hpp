@@ -12,8 +12,9 @@ void apply_settings(std::string_view text, const std::string& name, BodyFile& fi
 
 /// That text for a column's heading: in braces, and without line breaks, commas or double quotes.
 std::string settings_as_heading(const SavedRun& run, double time);
+/// Where it starts in a line, if it does.
+std::size_t find_settings(std::string_view line);
 /// Cuts it out of a table's header, and returns it as text; empty if the line has none.
 std::string take_settings_from(std::string& line);
-inline constexpr std::string_view kStartOfSettings = " {virial=";
 
 }  // namespace virial

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <fstream>
 #include <numeric>
+#include <utility>
 
 #include "sim/core/spelling.hpp"
 #include "sim/io/run_settings.hpp"
@@ -33,7 +34,7 @@ class TableReader {
   BodyFile read(Numbers numbers) && {
     while (const std::optional<std::string_view> line = lines_.next()) {
       if (layout_.is_princeton && has_stated_count()) break;  // prose follows
-      if (line->find(kStartOfSettings) == std::string_view::npos) {
+      if (find_settings(*line) == std::string_view::npos) {
         take(*line);
       } else {
         std::string header(*line);
@@ -154,14 +155,7 @@ class TableReader {
       file_.bodies.gas.resize(body + 1);
       value_of(file_.bodies, body, role) = numbers_.read(field, body, role);
     } else if (role == Role::type) {
-      const std::optional<BodyType> type = parse_type(field);
-      if (!type) {
-        lines_.fail(
-            fmt::format("'{:.40}' is not a type: write 0 to 5, or gas, halo, disc, bulge, star or black_hole, "
-                        "or else rename the column",
-                        field));
-      }
-      file_.bodies.type[body] = type.value_or(BodyType::star);
+      file_.bodies.type[body] = type_in(field);
     } else if (role == Role::time) {
       // Dates count in the order in which they first come.
       const std::optional<Number> number = parse_number(field);
@@ -173,6 +167,17 @@ class TableReader {
       names_.resize(body + 1);
       names_[body] = name_in(field);
     }
+  }
+
+  /// A label of another kind, such as a spectral class, does no harm unless it may stand for gas.
+  BodyType type_in(std::string_view field) {
+    if (const std::optional<BodyType> type = parse_type(field)) return *type;
+    const std::string fault =
+        fmt::format("'{:.40}' is not a type, which is 0 to 5, or gas, halo, disc, bulge, star or black_hole", field);
+    if (parse_number(field) || find_role(layout_.header, Role::energy) != nullptr) lines_.fail(fault);
+    if (!std::exchange(has_other_types_, true))
+      file_.notes.push_back(fmt::format("line {}: {}; such bodies count as stars", lines_.number(), fault));
+    return BodyType::star;
   }
 
   /// The Princeton format names a body by its picture, as in "earth.gif". CSV doubles the quotes in a field.
@@ -257,6 +262,7 @@ class TableReader {
   Fields fields_;
   std::string settings_;
   bool has_ids_ = true;
+  bool has_other_types_ = false;
   std::vector<std::string> names_;
   std::vector<double> times_;  // of each row, if they are given
   std::map<std::string, double> dates_;

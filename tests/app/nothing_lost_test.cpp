@@ -24,7 +24,7 @@ class NothingLost : public testing::Test {
 };
 
 TEST_F(NothingLost, EverySignalToEndSavesThoughItComesTwice) {
-  for (const std::string signal : {"INT", "TERM", "HUP", "XCPU", "USR1"}) {
+  for (const std::string signal : {"INT", "TERM", "HUP", "XCPU", "USR1", "USR2"}) {
     const Outcome outcome = in_shell(fmt::format(R"(set -m
         "$0" run plummer --bodies 2000 --device cpu --steps 999999999 --every 999999999 -o {0}.hdf5 &
         while [[ ! -e {0}_000000.hdf5 ]] && kill -0 $!; do sleep 0.02; done

@@ -44,6 +44,10 @@ TEST_F(RoundTrip, ATableIsStillPlainNumbersUnderOneHeader) {
   EXPECT_THAT(text, testing::StartsWith("id,type,mass,x,y,z,vx,vy,vz,time {"));
   EXPECT_EQ(std::ranges::count(text, ','), 9 * 513);
   EXPECT_EQ(text.find_first_not_of("0123456789,.-+e\n", text.find('\n')), std::string::npos);
+  std::string capitals = text;
+  for (char& c : capitals) c = static_cast<char>(std::toupper(c));
+  EXPECT_TRUE(load_scene({.source = folder.write("b.csv", capitals)}).info.physics ==
+              load_scene({.source = folder / "a.csv"}).info.physics);
 }
 
 TEST_F(RoundTrip, TheSettingsOfOtherBodiesAreNotUsed) {

@@ -46,8 +46,10 @@ TEST(AnEphemeris, GivesItsLatestDate) {
   }
 }
 
-TEST(ATypeThatIsNotKnown, IsRefused) {
-  for (const std::string type : {"gaz", "7", "-1", "0.5"})
+TEST(ATypeThatIsNotKnown, IsNamed) {
+  expect_refusal("type,mass,x,y,internal_energy\ngaz,1,0,0,1\n", "is not a type");
+  EXPECT_THAT(read("type,mass,x,y\nG2V,1,0,0\n").notes, testing::Contains(HasSubstr("'G2V' is not a type")));
+  for (const std::string type : {"7", "-1", "0.5"})
     expect_refusal("type,mass,x,y\n" + type + ",1,0,0\n", "is not a type");
   EXPECT_THAT(read("type,mass,x,y\nPartType0,1,0,0\nCDM,1,1,0\nPlanet,1,2,0\n,1,3,0\n").bodies.type,
               testing::ElementsAre(BodyType::gas, BodyType::halo, BodyType::star, BodyType::star));

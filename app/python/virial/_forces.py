@@ -45,7 +45,9 @@ def _through_dlpack(mass: Any, position: Any, flags: dict[str, Any]) -> tuple[An
         return library.from_dlpack(acceleration), library.from_dlpack(potential)
 
 
-def forces(mass: Any, position: Any, *, softening: Any = 0.0, gravity: float | None = None, **flags: Any) -> tuple[Any, Any]:
+def forces(
+    mass: Any, position: Any, *, softening: Any = 0.0, gravity: float | None = None, **flags: Any
+) -> tuple[Any, Any]:
     """Each body's acceleration, of shape (N, 3), and its potential, of shape (N,).
 
     Arrays on the host give NumPy's float64, and `softening` may then be one for each body. CuPy's, JAX's and PyTorch's
