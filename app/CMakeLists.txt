@@ -11,7 +11,6 @@ add_library(virial_app STATIC
   commands/batch_run.cpp
   commands/bench.cpp
   commands/describe.cpp
-  commands/energy_watch.cpp
   commands/forces.cpp
   commands/interrupt.cpp
   commands/keep_inputs.cpp
@@ -25,23 +24,24 @@ add_library(virial_app STATIC
   commands/snapshot_series.cpp
   film/film_plan.cpp
   film/frame_maker.cpp
-  film/simulated_source.cpp
   film/series.cpp
+  film/simulated_source.cpp
   film/snapshot_source.cpp
   live/journal.cpp
   live/live_run.cpp
-  live/measures.cpp
-  live/plots.cpp
   live/simulation_thread.cpp
   live/smooth_count.cpp
-  live/survey.cpp
   live/timeline.cpp
-  start_run.cpp
-  twin.cpp
+  measure/energy_watch.cpp
+  measure/measures.cpp
+  measure/plots.cpp
+  measure/survey.cpp
+  start/start_run.cpp
   view/appearance.cpp
   view/body_frame.cpp
   view/camera_path.cpp
   view/colours.cpp
+  view/comparison_run.cpp
   view/composer.cpp
   view/instant.cpp
   view/layout.cpp
@@ -54,7 +54,6 @@ add_library(virial_app STATIC
   view/styles.cpp
   window/body_handles.cpp
   window/camera_rig.cpp
-  window/ui_state.cpp
   window/director.cpp
   window/gestures.cpp
   window/imgui_layer.cpp
@@ -79,9 +78,10 @@ add_library(virial_app STATIC
   window/panels/widgets.cpp
   window/settings.cpp
   window/shortcuts.cpp
-  window/window_recorder.cpp
+  window/ui_state.cpp
   window/viewport.cpp
-  window/window.cpp)
+  window/window.cpp
+  window/window_recorder.cpp)
 target_include_directories(virial_app SYSTEM PRIVATE ${CLI11_INCLUDE_DIR} ${imgui_INCLUDE_DIRS} ${IMGUI_BACKENDS_DIR})
 target_link_libraries(virial_app
   PUBLIC virial_sim virial_render nlohmann_json::nlohmann_json

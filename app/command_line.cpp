@@ -8,10 +8,11 @@
 
 #include "app/commands/commands.hpp"
 #include "app/flags.hpp"
-#include "app/tell_user.hpp"
+#include "app/setting_flags.hpp"
+#include "app/start/tell_user.hpp"
 #include "common/errors.hpp"
 #include "sim/core/host_memory.hpp"
-#include "sim/ranks/coverage.hpp"
+#include "sim/settings/refusals.hpp"
 
 namespace virial::app {
 namespace {
@@ -46,6 +47,7 @@ class CommandLine {
     add_bench();
     add_json(add_command("devices", devices, "List the devices, and why any cannot be used", "virial devices --json"));
     add_scenes();
+    add_command("settings", settings, "List the settings of the physics, and what does not combine", "virial settings");
   }
 
   Request read(std::vector<std::string> words) {
@@ -72,7 +74,7 @@ class CommandLine {
     spec_.ranks = ranks;
     settle();
     if (ranks.are_several() && command_ != app::run && command_ != record && command_ != bench)
-      refuse_on_ranks("commands other than run, record and bench");
+      refuse(Refused::command_on_ranks);
     command_(spec_, options_);
   }
 
@@ -93,7 +95,7 @@ class CommandLine {
     options_.is_scene_free =
         !source_ && spec_ == RunSpec{.device = spec_.device, .threads = spec_.threads, .ranks = spec_.ranks};
     spec_.source = source_.value_or(command_ == bench ? "plummer" : spec_.source);
-    validate(spec_.physics.over(Physics()));
+    spec_.physics.check();
   }
 
   // From 2.5 on, CLI11 reflows a footer, which would break the examples' lines.
@@ -120,38 +122,14 @@ class CommandLine {
   }
 
   void add_simulation(CLI::App& command) {
-    PhysicsChoices& physics = spec_.physics;
+    add_setting_flags(command, spec_.physics, spec_.amounts);
     for (CLI::Option* option : {
              add(command, "--bodies", "N", "Body count, like 5000, 64k or 1M; a file is subsampled",
                  [this](const std::string& text) { spec_.bodies = parse_count(text); }),
-             add(command, "--dt", "X", "Step size, like 0.01 or 0.5Myr; negative runs backwards",
-                 amount_into(physics.dt, spec_.amounts.dt, kOfTime)),
-             add(command, "--softening", "X", "Plummer softening length, like 0, 0.05 or 50pc; or own, for each body's",
-                 [this](const std::string& text) {
-                   spec_.physics.own_softening = text == "own";
-                   if (text != "own") amount_into(spec_.physics.softening, spec_.amounts.softening, kOfLength)(text);
-                 }),
-             add(command, "--gravity", "G", "The gravitational constant; no file is then converted",
-                 real_into(physics.gravity)),
              add(command, "--seed", "N", "For scenes and subsampling (default 1)",
                  whole_into<std::uint64_t>(spec_.seed, 0, kAnyCount)),
              command.add_option("--device", spec_.device, "Where to compute (default auto)")
                  ->type_name("auto|cpu|cuda[:I]|opencl[:I]"),
-             add_choice(command, "--solver", "How forces are summed", physics.solver),
-             add_choice(command, "--accuracy", "Of the multipole solver, and of wisdom-holman", physics.accuracy),
-             add_choice(command, "--integrator", "How time advances", physics.integrator),
-             add_choice(command, "--gas", "What gas does with its heat; off takes its pressure", physics.gas),
-             add_choice(command, "--boundary", "Of space; a cosmological box also expands if it is periodic",
-                        physics.boundary),
-             add(command, "--box", "L", "The side of a periodic box, where the source has none",
-                 amount_into(physics.box, spec_.amounts.box, kOfLength)),
-             add_choice(command, "--precision", "Of direct summation", physics.precision),
-             command.add_flag_callback(
-                 "--merging", [this] { spec_.physics.merging = true; },
-                 "Bodies that touch one with a size merge with it"),
-             command.add_flag_callback(
-                 "--no-merging", [this] { spec_.physics.merging = false; },
-                 "They pass through, whatever the source says"),
              add_many(command, "--set", "KEY=VALUE", "Any key of the scene, like orbit.pericentre=20; may be repeated",
                       [this](const std::string& text) { spec_.overrides.push_back(parse_override(text)); }),
              add(command, "--threads", "N", "CPU threads for the simulation (default all)",

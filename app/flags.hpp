@@ -105,10 +105,10 @@ std::string choices_of() {
 
 template <class Choice>
 Choice choice_named(const std::string& text) {
-  constexpr auto kNames = names_of(Choice{});
-  const auto* found = std::ranges::find(kNames, text);
-  if (found == kNames.end()) throw UsageError(fmt::format("'{}' is not one of {}", text, choices_of<Choice>()));
-  return static_cast<Choice>(found - kNames.begin());
+  const auto names = names_of(Choice{});
+  const auto found = std::ranges::find(names, text);
+  if (found == names.end()) throw UsageError(fmt::format("'{}' is not one of {}", text, choices_of<Choice>()));
+  return static_cast<Choice>(found - names.begin());
 }
 
 template <class Choice>

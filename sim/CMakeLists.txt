@@ -9,6 +9,7 @@ add_library(virial_sim STATIC
   analysis/bound_mass.cpp
   analysis/haloes.cpp
   analysis/isolated.cpp
+  analysis/overdensity.cpp
   analysis/power_spectrum.cpp
   analysis/structure.cpp
   compute/context.cpp
@@ -17,47 +18,34 @@ add_library(virial_sim STATIC
   compute/opencl/opencl_context.cpp
   compute/opencl/programs.cpp
   core/bodies.cpp
+  core/centre.cpp
+  core/columns.cpp
   core/cosmos.cpp
   core/ewald.cpp
   core/extent.cpp
   core/fourier.cpp
-  core/reference_frame.cpp
   core/host_memory.cpp
   core/parameters.cpp
   core/part.cpp
+  core/periodic.cpp
   core/ranks.cpp
   core/reference.cpp
+  core/reference_frame.cpp
   core/shares.cpp
   core/unit_names.cpp
   core/units.cpp
   devices.cpp
-  forces/direct/cpu_sums.cpp
-  forces/direct/direct.cpp
-  forces/direct/few_targets.cpp
-  forces/direct/tiled_sums.cpp
-  forces/fields/field_values.cpp
-  forces/fields/fields.cpp
-  forces/gas/gas_columns.cpp
-  forces/gas/sph.cpp
-  forces/multipole/cpu_walk.cpp
-  forces/multipole/multipole.cpp
-  forces/multipole/team_pass.cpp
-  forces/periodic/mesh.cpp
-  forces/terms.cpp
+  engine/engine.cpp
   integrate/block_steps.cpp
-  integrate/box.cpp
-  integrate/engine.cpp
   integrate/extrapolation.cpp
   integrate/force_calculator.cpp
-  integrate/friction.cpp
-  integrate/gas_steps.cpp
   integrate/host_diagnostics.cpp
-  integrate/planets/merging.cpp
+  integrate/leapfrogs.cpp
   integrate/planets/planet_steps.cpp
   integrate/planets/wisdom_holman.cpp
   integrate/simulation.cpp
-  integrate/simulation_on_ranks.cpp
   integrate/simulation_steps.cpp
+  integrate/steppers.cpp
   integrate/suitability.cpp
   io/binary_file.cpp
   io/body_file.cpp
@@ -65,6 +53,7 @@ add_library(virial_sim STATIC
   io/field_tables.cpp
   io/formats.cpp
   io/gadget.cpp
+  io/hdf5_columns.cpp
   io/hdf5_conventions.cpp
   io/hdf5_file.cpp
   io/hdf5_output.cpp
@@ -72,6 +61,7 @@ add_library(virial_sim STATIC
   io/hdf5_snapshot.cpp
   io/run_settings.cpp
   io/set_aside.cpp
+  io/setting_keys.cpp
   io/snapshot_parts.cpp
   io/text_columns.cpp
   io/text_fields.cpp
@@ -83,10 +73,31 @@ add_library(virial_sim STATIC
   io/tipsy.cpp
   io/toml_fields.cpp
   io/toml_overrides.cpp
+  modules/box/box.cpp
+  modules/collisions/collisions.cpp
+  modules/collisions/merging.cpp
+  modules/external/external.cpp
+  modules/fields/field_values.cpp
+  modules/fields/fields.cpp
+  modules/fields/friction.cpp
+  modules/gravity/direct/cpu_sums.cpp
+  modules/gravity/direct/direct.cpp
+  modules/gravity/direct/few_targets.cpp
+  modules/gravity/direct/tiled_sums.cpp
+  modules/gravity/gravity.cpp
+  modules/gravity/multipole/cpu_walk.cpp
+  modules/gravity/multipole/ghosts.cpp
+  modules/gravity/multipole/multipole.cpp
+  modules/gravity/multipole/warp_pass.cpp
+  modules/mesh/mesh.cpp
+  modules/modules.cpp
+  modules/sph/gas.cpp
+  modules/sph/gas_columns.cpp
+  modules/sph/gas_steps.cpp
+  modules/sph/sph.cpp
+  modules/star_formation/star_formation.cpp
   pci.cpp
-  ranks/coverage.cpp
   ranks/domains.cpp
-  ranks/ghosts.cpp
   room.cpp
   scene/assembly.cpp
   scene/check_events.cpp
@@ -112,7 +123,11 @@ add_library(virial_sim STATIC
   scene/spheres.cpp
   scene/spheroid.cpp
   scene/universe.cpp
+  scene/view.cpp
   scene/view_keys.cpp
+  settings/choices.cpp
+  settings/refusals.cpp
+  settings/setting.cpp
   state/store.cpp
   state/transfer.cpp
   tree/tree.cpp)
@@ -125,7 +140,7 @@ file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels_float64.inl)
 virial_kernels(virial_sim kernels_float64 ${kernels})
 
 # In the order that they are listed in.
-set(scenes collision gas-merger antennae milky-way-andromeda spiral gas-spiral cosmic-web ring plummer cold-collapse evrard stream solar-system
+set(scenes collision gas-merger antennae milky-way-andromeda spiral gas-spiral cosmic-web first-light ring plummer cold-collapse evrard stream solar-system
   asteroid-belt trojans shepherd-moon figure-eight pythagorean
   dark-matter prograde-retrograde lagrange-points tidal-streams growing-web)
 list(TRANSFORM scenes REPLACE ".+" "${PROJECT_SOURCE_DIR}/assets/scenes/\\0.toml")
@@ -135,15 +150,15 @@ virial_embed(virial_sim scenes ${scenes})
 target_compile_definitions(virial_sim PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 if(VIRIAL_WITH_CUDA)
-  target_sources(virial_sim PRIVATE compute/cuda/cuda_context.cu compute/cuda/device_list.cu forces/direct/cuda_sums.cu)
+  target_sources(virial_sim PRIVATE compute/cuda/cuda_context.cu compute/cuda/device_list.cu modules/gravity/direct/cuda_sums.cu)
   target_link_libraries(virial_sim INTERFACE $<LINK_ONLY:CUDA::cudart_static>)
   set_target_properties(virial_sim PROPERTIES CUDA_STANDARD_REQUIRED OFF)
 else()
-  target_sources(virial_sim PRIVATE compute/cuda/without_cuda.cpp)
+  target_sources(virial_sim PRIVATE compute/cuda/without_cuda.cpp modules/gravity/direct/without_cuda.cpp)
 endif()
 
 # Clang takes over ten minutes to instrument the walk, which no reader reaches.
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
-  set_source_files_properties(forces/multipole/cpu_walk.cpp PROPERTIES
+  set_source_files_properties(modules/gravity/multipole/cpu_walk.cpp PROPERTIES
     COMPILE_OPTIONS -fno-sanitize=all SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -51,18 +51,19 @@ std::vector<PciGpu> read_pci_gpus(const std::filesystem::path& folder) {
 }
 
 void explain_devices(std::vector<Device>& devices, std::span<const PciGpu> gpus) {
-  const auto count_of = [&](unsigned vendor) { return std::ranges::count(gpus, vendor, &PciGpu::vendor); };
+  const auto global_count_of = [&](unsigned vendor) { return std::ranges::count(gpus, vendor, &PciGpu::vendor); };
   for (Device& device : devices) {
     if (device.reason == kNoNvidiaDriver) {
-      device.reason = count_of(kNvidia) > 0 ? "NVIDIA GPU found, but no driver; install NVIDIA's own"
-                                            : "no NVIDIA GPU or driver was found";
+      device.reason = global_count_of(kNvidia) > 0 ? "NVIDIA GPU found, but no driver; install NVIDIA's own"
+                                                   : "no NVIDIA GPU or driver was found";
     }
     // A driver that names no slot can still be matched where its vendor has one GPU alone.
-    device.drives_display = device.is_gpu && std::ranges::any_of(gpus, [&](const PciGpu& gpu) {
-                              return gpu.drives_display &&
-                                     (device.pci_slot.empty() ? gpu.vendor == device.vendor && count_of(gpu.vendor) == 1
-                                                              : gpu.slot == device.pci_slot);
-                            });
+    device.drives_display =
+        device.is_gpu && std::ranges::any_of(gpus, [&](const PciGpu& gpu) {
+          return gpu.drives_display &&
+                 (device.pci_slot.empty() ? gpu.vendor == device.vendor && global_count_of(gpu.vendor) == 1
+                                          : gpu.slot == device.pci_slot);
+        });
   }
   for (const PciGpu& gpu : gpus) {
     const bool served = std::ranges::any_of(

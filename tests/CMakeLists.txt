@@ -13,6 +13,7 @@ add_executable(virial_tests
   app/nothing_lost_test.cpp
   app/record_test.cpp
   app/round_trip_test.cpp
+  app/settings_test.cpp
   app/simulation_thread_test.cpp
   app/stored_formats_test.cpp
   app/snapshot_readers_test.cpp
@@ -25,6 +26,7 @@ add_executable(virial_tests
   render/body_buffers_test.cpp
   render/renderer_test.cpp
   sim/block_steps_test.cpp
+  sim/combination_test.cpp
   sim/cosmic_files_test.cpp
   sim/cosmology_test.cpp
   sim/direct_test.cpp
@@ -41,6 +43,7 @@ add_executable(virial_tests
   sim/meddling_test.cpp
   sim/merging_test.cpp
   sim/models_test.cpp
+  sim/modules_test.cpp
   sim/own_softening_test.cpp
   sim/periodic_test.cpp
   sim/planets_test.cpp
@@ -66,7 +69,7 @@ if(VIRIAL_WITH_CUDA)
 endif()
 set_source_files_properties(app/stored_formats_test.cpp PROPERTIES COMPILE_DEFINITIONS
   VIRIAL_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
-set_source_files_properties(app/mpi_test.cpp app/snapshot_readers_test.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(app/mpi_test.cpp app/settings_test.cpp app/snapshot_readers_test.cpp PROPERTIES COMPILE_DEFINITIONS
   VIRIAL_ROOT="${PROJECT_SOURCE_DIR}")
 add_library(virial_no_locks MODULE support/no_locks.cpp)
 set_source_files_properties(app/logs_and_events_test.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -80,7 +83,7 @@ gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_
 add_test(NAME Scripts.ChooseTheCudaCompiler COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda_choice)
 
 if(TARGET _core)
-  foreach(part analysis examples package)
+  foreach(part analysis changes examples package)
     add_test(NAME Python.${part} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
       COMMAND ${Python_EXECUTABLE} -B -m pytest -q tests/python/test_${part}.py)
     set_tests_properties(Python.${part} PROPERTIES

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 #include <cmath>
 
-#include "app/commands/cause.hpp"
 #include "app/commands/keep_inputs.hpp"
 #include "app/commands/progress_bar.hpp"
 #include "app/commands/run_log.hpp"
 #include "app/commands/snapshot_series.hpp"
-#include "app/tell_user.hpp"
+#include "app/start/cause.hpp"
+#include "app/start/tell_user.hpp"
 #include "common/errors.hpp"
 
 namespace virial::app {
@@ -63,7 +63,7 @@ EnergyWatch advance(Run& run, const CommandOptions& options, RunLog& log, const 
     log.tend(is_done(run, options), stop);
     if (is_done(run, options)) return watch;
     throw_if_stopped(stop);
-    if (!options.output.empty() && run.ranks().any(!checkpoint || since_checkpoint.seconds() > gap)) {
+    if (!options.output.empty() && run.ranks().all_reduce_or(!checkpoint || since_checkpoint.seconds() > gap)) {
       since_checkpoint.lap();
       checkpoint = run.checkpoint();
       gap = std::max(kLeastGap, 100 * since_checkpoint.lap());
@@ -79,7 +79,7 @@ Checkpoint last_good(Run& run, std::optional<Checkpoint>& checkpoint) {
   } catch (const DeviceFailure&) {
     if (!checkpoint) throw;
   }
-  std::optional<Checkpoint>& latest = run.ranks().any(!now) ? checkpoint : now;
+  std::optional<Checkpoint>& latest = run.ranks().all_reduce_or(!now) ? checkpoint : now;
   if (!latest) throw Cancelled();
   return std::move(*latest);
 }
@@ -124,7 +124,7 @@ EnergyWatch advance_or_save(Run& run, const CommandOptions& options, const std::
     double time = 0;
     try {
       Checkpoint state = last_good(run, checkpoint);
-      time = state.time;
+      time = state.bodies.time;
       Run::save(path, std::move(state));
     } catch (const Error& second) {
       throw Error(fmt::format("{}. Saving failed too: {}", cause, second.what()));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/commands/commands.hpp"
-#include "app/commands/energy_watch.hpp"
+#include "app/measure/energy_watch.hpp"
 #include "sim/scene/run.hpp"
 
 namespace virial::app {

@@ -4,12 +4,12 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/progress_bar.hpp"
 #include "app/commands/report.hpp"
-#include "app/start_run.hpp"
+#include "app/start/start_run.hpp"
 #include "sim/core/random.hpp"
 #include "sim/core/reference.hpp"
 #include "sim/devices.hpp"
-#include "sim/ranks/coverage.hpp"
 #include "sim/scene/scene_file.hpp"
+#include "sim/settings/refusals.hpp"
 
 namespace virial::app {
 namespace {
@@ -32,7 +32,8 @@ std::vector<double> time_steps(Simulation& simulation, std::optional<std::uint64
     simulation.step();
     seconds.push_back(stopwatch.seconds());
     const auto taken = static_cast<double>(seconds.size());
-    done = steps ? taken / static_cast<double>(*steps) : std::min(taken / 3, simulation.ranks().most(total.seconds()));
+    done = steps ? taken / static_cast<double>(*steps)
+                 : std::min(taken / 3, simulation.ranks().all_reduce_max(total.seconds()));
     progress.show(done);
   }
   std::ranges::sort(seconds);
@@ -42,7 +43,7 @@ std::vector<double> time_steps(Simulation& simulation, std::optional<std::uint64
 }  // namespace
 
 void bench(const RunSpec& spec, const CommandOptions& options) {
-  if (options.scalar && spec.ranks.are_several()) refuse_on_ranks("--scalar");
+  if (options.scalar && spec.ranks.are_several()) refuse(Refused::command_on_ranks);
   Start start = prepare_run(with_bench_count(spec));
   print_notes(start.scene.info);
   if (options.unequal_masses) {
@@ -60,8 +61,8 @@ void bench(const RunSpec& spec, const CommandOptions& options) {
   Profile profile;
   for (int step = 0; step < profiled_steps; ++step) simulation.step({}, &profile);
 
-  const auto sent = static_cast<double>(ranks.reduce(ranks.bytes_sent() - sent_before));
-  const std::size_t bytes = ranks.reduce(simulation.bytes_in_use());
+  const auto sent = static_cast<double>(ranks.all_reduce(ranks.bytes_sent() - sent_before));
+  const std::size_t bytes = ranks.all_reduce(simulation.bytes_in_use());
   Physics without_gas = simulation.physics();  // the errors are gravity's
   without_gas.gravity.method.gas = GasModel::off;
   without_gas.integrator = Integrator::leapfrog;
@@ -87,11 +88,11 @@ void bench(const RunSpec& spec, const CommandOptions& options) {
   if (options.scalar) report["scalar_g_interactions_per_second"] = 1e-9 * measure_scalar_rate(bodies, gravity);
   report["phase_ms"] = to_report(profile.seconds(), 1e3 / profiled_steps);
   Profile::Totals work = profile.counts();
-  for (auto& [name, amount] : work) amount = ranks.reduce(amount);
+  for (auto& [name, amount] : work) amount = ranks.all_reduce(amount);
   report["work_per_body"] = to_report(work, 1 / count / profiled_steps);
   if (ranks.network != nullptr) {
     report["ranks"] = ranks.count;
-    report["most_bodies_on_a_rank"] = ranks.most(bodies.size());
+    report["most_bodies_on_a_rank"] = ranks.all_reduce_max(bodies.size());
     report["bytes_exchanged_per_body"] = sent / count / profiled_steps;
   }
   print_report(report, options.json);

@@ -4,11 +4,13 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/report.hpp"
-#include "app/start_run.hpp"
+#include "app/start/start_run.hpp"
 #include "common/errors.hpp"
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/io/setting_keys.hpp"
 #include "sim/scene/scene_file.hpp"
+#include "sim/settings/refusals.hpp"
 
 namespace virial::app {
 
@@ -20,9 +22,9 @@ void info(const RunSpec& spec, const CommandOptions& options) {
   print_report({{"source", spec.source},
                 {"format", scene.info.format},
                 {"bodies", scene.bodies.size()},
-                {"mass", total_mass(scene.bodies)},
-                {"centre_of_mass", to_report(centre_of_mass(scene.bodies) / stored.length)},
-                {"centre_of_mass_velocity", to_report(centre_of_mass_velocity(scene.bodies) / stored.speed)},
+                {"mass", global_mass(scene.bodies)},
+                {"centre_of_mass", to_report(global_centre_of_mass(scene.bodies) / stored.length)},
+                {"centre_of_mass_velocity", to_report(global_centre_of_mass_velocity(scene.bodies) / stored.speed)},
                 {"time", scene.bodies.time},
                 {"length_unit", scene.info.units.length},
                 {"time_unit", scene.info.units.time},
@@ -54,11 +56,15 @@ void devices(const RunSpec& /*spec*/, const CommandOptions& options) {
   if (options.json) print_report({{"devices", list}}, true);
 }
 
+void settings(const RunSpec& /*spec*/, const CommandOptions& /*options*/) {
+  fmt::print("{}\n{}", settings_as_markdown(), refusals_as_markdown());
+}
+
 void scenes(const RunSpec& spec, const CommandOptions& options) {
   if (!options.output.empty()) {
     if (extension_of(options.output) != ".toml") throw UsageError("a scene is TOML, so -o must end in .toml");
     if (std::filesystem::exists(options.output)) throw Error(fmt::format("{} exists already", options.output.string()));
-    const bool needs_units = spec.amounts != PhysicsAmounts();
+    const bool needs_units = !spec.amounts.empty();
     return write_scene_file(options.output, needs_units ? load_scene(spec).info.description : describe(spec));
   }
   for (const BuiltInScene& scene : built_in_scenes()) fmt::print("{:<20} {}\n", scene.name, scene.description.summary);

@@ -2,7 +2,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/keep_inputs.hpp"
-#include "app/start_run.hpp"
+#include "app/start/start_run.hpp"
 #include "common/errors.hpp"
 #include "common/output_file.hpp"
 #include "sim/io/csv.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/tell_user.hpp"
+#include "app/start/tell_user.hpp"
 #include "sim/io/set_aside.hpp"
 #include "sim/io/snapshot_parts.hpp"
 

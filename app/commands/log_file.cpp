@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-#include "app/tell_user.hpp"
+#include "app/start/tell_user.hpp"
 #include "common/errors.hpp"
 #include "common/output_file.hpp"
 

@@ -5,7 +5,7 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/interrupt.hpp"
 #include "app/live/smooth_count.hpp"
-#include "app/start_run.hpp"
+#include "app/start/start_run.hpp"
 #include "app/window/window.hpp"
 #include "common/errors.hpp"
 

@@ -11,13 +11,13 @@
 #include "app/commands/report.hpp"
 #include "app/film/frame_maker.hpp"
 #include "app/film/series.hpp"
-#include "app/start_run.hpp"
-#include "app/tell_user.hpp"
+#include "app/start/start_run.hpp"
+#include "app/start/tell_user.hpp"
 #include "common/errors.hpp"
 #include "render/egl_context.hpp"
 #include "sim/io/formats.hpp"
-#include "sim/ranks/coverage.hpp"
 #include "sim/scene/scene_file.hpp"
+#include "sim/settings/refusals.hpp"
 
 namespace virial::app {
 namespace {
@@ -45,11 +45,11 @@ void record(const RunSpec& spec, const CommandOptions& options) {
   const render::EglContext context(device.kind == DeviceKind::cuda ? device.index : -1, device.pci_slot,
                                    ranks.own_on_machine);
   const auto recorder = ranks.is_first() ? std::make_unique<render::Recorder>(settings) : nullptr;
-  ranks.meet();
+  ranks.barrier();
 
   std::unique_ptr<FilmSource> source;
   if (film.sources.size() > 1 || (find_built_in_scene(spec.source) == nullptr && is_series_folder(spec.source))) {
-    if (ranks.are_several()) refuse_on_ranks("filming a series of snapshots");
+    if (ranks.are_several()) refuse(Refused::film_extras_on_ranks);
     if (!film.plots.empty()) throw UsageError("--plot needs a run, not a series of snapshots");
     if (film.speed || film.steps_per_frame) throw UsageError("a series is paced by --seconds or --frames alone");
     film.frames = wanted_frames(film, settings.fps).value_or(std::max(1LL, std::llround(kUsualSeconds * settings.fps)));

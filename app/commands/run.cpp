@@ -3,42 +3,42 @@
 #include <cmath>
 
 #include "app/commands/batch_run.hpp"
-#include "app/commands/cause.hpp"
 #include "app/commands/interrupt.hpp"
 #include "app/commands/keep_inputs.hpp"
 #include "app/commands/report.hpp"
-#include "app/start_run.hpp"
-#include "app/tell_user.hpp"
+#include "app/start/cause.hpp"
+#include "app/start/start_run.hpp"
+#include "app/start/tell_user.hpp"
 #include "common/errors.hpp"
 #include "common/output_file.hpp"
+#include "sim/core/shares.hpp"
 #include "sim/io/csv.hpp"
 #include "sim/io/formats.hpp"
-#include "sim/ranks/coverage.hpp"
 #include "sim/scene/periodic.hpp"
+#include "sim/settings/refusals.hpp"
 
 namespace virial::app {
 namespace {
 
-void require_covered_outputs(const CommandOptions& plan) {
-  for (const auto& [flag, path] : {std::pair("--spectrum", plan.spectrum),
-                                   {"--haloes", plan.haloes},
-                                   {"--log", plan.log.summary},
-                                   {"--profiles", plan.log.profiles},
-                                   {"--tracks", plan.log.tracks}}) {
-    if (!path.empty()) refuse_on_ranks(flag);
-  }
+/// Of several ranks, the first measures all bodies.
+void require_room_to_measure(const CommandOptions& plan, const Simulation& simulation) {
+  const bool measures =
+      !(plan.spectrum.empty() && plan.haloes.empty() && plan.log.summary.empty() && plan.log.profiles.empty());
+  if (measures && simulation.ranks().are_several() &&
+      simulation.ranks().all_reduce_or(simulation.size() > most_readable_bodies() / 2))
+    refuse(Refused::large_analysis_on_ranks);
 }
 
 void save_web(Run& run, const CommandOptions& plan) {
   if (plan.spectrum.empty() && plan.haloes.empty()) return;
-  const Bodies bodies = run.simulation().bodies();
-  const double box = run.simulation().physics().gravity.box;
-  if (!plan.spectrum.empty()) {
-    write_spectrum_csv(plan.spectrum, power_spectrum(bodies, box, spectrum_side(bodies.size())),
+  const Bodies bodies = gather_on_first(run.simulation().bodies());
+  const Gravity& gravity = run.simulation().physics().gravity;
+  if (run.ranks().is_first() && !plan.spectrum.empty()) {
+    write_spectrum_csv(plan.spectrum, power_spectrum(bodies, gravity.box, spectrum_side(bodies.size())),
                        linear_power(run.info()->description, bodies.time));
   }
-  if (plan.haloes.empty()) return;
-  write_haloes_csv(plan.haloes, find_haloes(bodies, box), bodies);
+  if (run.ranks().is_first() && !plan.haloes.empty())
+    write_haloes_csv(plan.haloes, find_haloes(bodies, gravity.box, gravity.cosmos), bodies);
 }
 
 Diagnostics measure_end(Simulation& simulation, const CommandOptions& plan, const std::stop_token& stop) {
@@ -66,7 +66,6 @@ void run(const RunSpec& spec, const CommandOptions& options) {
   const bool timed = plan.until || plan.until_amount || plan.until_redshift;
   if (!plan.steps && !timed) plan.steps = describe(spec).film.steps;
   if (!plan.steps && !timed) throw UsageError("run needs --steps N or --until T");
-  if (spec.ranks.are_several()) require_covered_outputs(plan);
   if (!plan.output.empty()) check_snapshot_path(plan.output);
   for (const std::filesystem::path& path : {plan.spectrum, plan.haloes}) {
     if (!path.empty()) require_writable(path);
@@ -75,6 +74,7 @@ void run(const RunSpec& spec, const CommandOptions& options) {
   Run run = start_run(spec, plan.steps != 0);
   refuse_inputs(plan, *run.info());
   Simulation& simulation = run.simulation();
+  require_room_to_measure(plan, simulation);
   settle_end(run, plan);
   if (!plan.output.empty()) check_snapshot_size(plan.output, *simulation.constants());
 

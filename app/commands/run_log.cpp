@@ -10,6 +10,7 @@
 #include "sim/analysis/bound_mass.hpp"
 #include "sim/analysis/isolated.hpp"
 #include "sim/analysis/structure.hpp"
+#include "sim/core/shares.hpp"
 
 namespace virial::app {
 namespace {
@@ -29,11 +30,12 @@ void check_log(const CommandOptions& plan, const Bodies& bodies, bool may_change
   if (!log.parts.empty() && log.summary.empty() && log.profiles.empty())
     throw UsageError("--part needs --log or --profiles");
   if (may_change) return;
-  if (!log.tracks.empty() && log.bodies.empty() && bodies.names.empty() && bodies.size() > kFewBodies)
+  if (!log.tracks.empty() && log.bodies.empty() && bodies.names.empty() && bodies.whole_size() > kFewBodies)
     throw UsageError("no body has a name; choose some with --track 'id 7'");
   for (const std::string& body : log.bodies) body_named(bodies, body);
   for (const Part& part : log.parts) {
-    if (members_of(part, bodies).empty()) throw Error(fmt::format("--part: there are no bodies in '{}'", part.text()));
+    if (!bodies.ranks().all_reduce_or(!members_of(part, bodies).empty()))
+      throw Error(fmt::format("--part: there are no bodies in '{}'", part.text()));
   }
 }
 
@@ -54,7 +56,7 @@ RunLog::RunLog(Run& run, const CommandOptions& plan) : run_(run), options_(plan.
   const Simulation& simulation = run.simulation();
   const SceneInfo& info = *run.info();
   check_log(plan, *simulation.constants(),
-            simulation.physics().gravity.forms_stars() ||
+            forms_stars(simulation.physics().gravity) ||
                 std::ranges::any_of(info.description.events, &Event::changes_bodies));
   if (options_.parts.empty()) options_.parts.emplace_back();
   std::optional<double> interval = options_.every.in(info.units);
@@ -64,9 +66,11 @@ RunLog::RunLog(Run& run, const CommandOptions& plan) : run_(run), options_(plan.
   if (interval) alarm_.emplace(simulation, *interval);
   steps_between_ = std::max<std::uint64_t>(1, plan.steps.value_or(0) / kUsualRows);
   const auto open = [&](std::optional<LogFile>& file, const std::filesystem::path& path, const char* header) {
-    if (!path.empty()) file.emplace(path, header, info.is_resumed ? std::optional(simulation.time()) : std::nullopt);
+    if (!path.empty() && run.ranks().is_first())
+      file.emplace(path, header, info.is_resumed ? std::optional(simulation.time()) : std::nullopt);
   };
-  open(summary_, options_.summary, "time,part,count,mass,x,y,z,vx,vy,vz,r10,r50,r90,bound_mass,bar_strength\n");
+  open(summary_, options_.summary,
+       "time,part,count,mass,x,y,z,vx,vy,vz,r10,r50,r90,bound_mass,bar_strength,star_formation_rate\n");
   open(profiles_, options_.profiles,
        "time,part,radius,count,mass_inside,density,radial_dispersion,dispersion,rotation,circular_speed\n");
   open(tracks_, options_.tracks, "time,id,mass,x,y,z,vx,vy,vz\n");
@@ -81,11 +85,11 @@ void RunLog::add_part(const Part& part, const Bodies& all, const std::stop_token
   const Gravity& gravity = system.gravity;
   if (summary_) {
     const Centre centre = find_centre(bodies);
-    summary_->add(fmt::format("{},{},{},{},{},{},{},{}\n", all.time, part.text(), bodies.size(), total_mass(bodies),
+    summary_->add(fmt::format("{},{},{},{},{},{},{},{},{}\n", all.time, part.text(), bodies.size(), global_mass(bodies),
                               cells_of(centre.position, centre.velocity),
                               fmt::join(lagrangian_radii(bodies, centre.position, std::array{0.1, 0.5, 0.9}), ","),
                               bound_mass(system.with_hubble_flow(), gravity, run_.simulation().device(), stop),
-                              bar_strength(bodies, centre.position, spin_axis(bodies, centre))));
+                              bar_strength(bodies, centre.position, spin_axis(bodies, centre)), star_formation_rate_));
   }
   if (!profiles_) return;
   const Structure structure(bodies, gravity, kShells);
@@ -107,23 +111,27 @@ void RunLog::add_tracks() {
     for (const std::string& name : options_.bodies) {
       if (const std::optional<std::size_t> body = find_body(bodies, name)) tracked_.push_back(*body);
     }
-    for (std::size_t i = 0; i < bodies.size() && options_.bodies.empty(); ++i) {
-      if (bodies.size() <= kFewBodies || bodies.names.contains(i)) tracked_.push_back(i);
+    for (std::size_t i = 0; i < bodies.whole_size() && options_.bodies.empty(); ++i) {
+      if (bodies.whole_size() <= kFewBodies || bodies.names.contains(i)) tracked_.push_back(i);
     }
+    tracked_bodies_ = gather_places(bodies, tracked_);
   }
   const std::vector<Motion> motion = simulation.motion_of(tracked_);
   std::string rows;
   for (std::size_t i = 0; i < motion.size(); ++i)
-    rows += fmt::format("{},{},{},{}\n", simulation.time(), bodies.id[tracked_[i]], bodies.mass[tracked_[i]],
+    rows += fmt::format("{},{},{},{}\n", simulation.time(), tracked_bodies_.id[i], tracked_bodies_.mass[i],
                         cells_of(motion[i].position, motion[i].velocity));
   if (tracks_) tracks_->add(rows);
 }
 
 void RunLog::tend(bool is_last, const std::stop_token& stop) {
   if (!(alarm_ ? alarm_->rings() : run_.steps() % steps_between_ == 0) && !is_last) return;
-  if (tracks_) add_tracks();
-  if (!summary_ && !profiles_) return;
-  const Bodies all = run_.simulation().bodies();
+  if (!options_.tracks.empty()) add_tracks();
+  if (options_.summary.empty() && options_.profiles.empty()) return;
+  const Bodies all = gather_on_first(run_.simulation().bodies());
+  star_formation_rate_ = summary_ && forms_stars(run_.simulation().physics().gravity)
+                             ? run_.simulation().diagnostics(stop).star_formation_rate
+                             : 0;
   for (const Part& part : options_.parts) add_part(part, all, stop);
 }
 

@@ -21,7 +21,8 @@ class TimeAlarm {
   std::optional<double> last_;
 };
 
-/// The tables of --log, --profiles and --tracks.
+/// The tables of --log, --profiles and --tracks. With several ranks its calls are collective, and the first writes
+/// them.
 class RunLog {
  public:
   /// Throws for a part or a body that the run will never have.
@@ -40,11 +41,13 @@ class RunLog {
   LogOptions options_;
   std::optional<TimeAlarm> alarm_;
   std::uint64_t steps_between_ = 1;
+  double star_formation_rate_ = 0;  // of the whole run, at the latest entry
   std::optional<LogFile> summary_;
   std::optional<LogFile> profiles_;
   std::optional<LogFile> tracks_;
   std::weak_ptr<const Bodies> tracked_among_;
   std::vector<std::uint32_t> tracked_;
+  Bodies tracked_bodies_;
 };
 
 }  // namespace virial::app

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <map>
 
-#include "app/tell_user.hpp"
+#include "app/start/tell_user.hpp"
 #include "common/errors.hpp"
 #include "common/output_file.hpp"
 #include "sim/io/formats.hpp"
@@ -97,7 +97,7 @@ void SnapshotSeries::add(Run& run, const std::stop_token& stop) {
   Simulation& simulation = run.simulation();
   // All that can be there is the snapshot that this run was resumed from.
   const std::filesystem::path file = with_step(output_, simulation.steps());
-  if (!run.ranks().any(run.ranks().is_first() && !files_saved_as(file).empty())) run.save(file);
+  if (!run.ranks().all_reduce_or(run.ranks().is_first() && !files_saved_as(file).empty())) run.save(file);
   const Diagnostics now = simulation.diagnostics(stop);
   if (!run.ranks().is_first()) return;
   const Vec3& p = now.momentum;

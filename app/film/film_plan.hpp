@@ -1,8 +1,8 @@
 // From the flags of `record` to a film's format and pace.
 #pragma once
 
-#include "app/commands/commands.hpp"
 #include "app/film/film_source.hpp"
+#include "app/start/options.hpp"
 #include "render/film/recorder.hpp"
 
 namespace virial::app {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <stop_token>
 
-#include "app/commands/energy_watch.hpp"
+#include "app/measure/energy_watch.hpp"
 #include "app/view/scene_view.hpp"
 
 namespace virial::app {
@@ -34,6 +34,8 @@ class FilmSource {
   [[nodiscard]] virtual std::shared_ptr<const Plots> plots() const { return nullptr; }
   /// For a scene that has no camera of its own.
   [[nodiscard]] virtual Pose framing(double seconds) const = 0;
+
+  std::optional<Colouring> colour;  ///< that it is shown in, if not its own
 };
 
 /// Simulates. Without a count, a built-in scene gets more bodies on a GPU.

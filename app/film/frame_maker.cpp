@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "app/commands/cause.hpp"
-#include "app/tell_user.hpp"
+#include "app/start/cause.hpp"
+#include "app/start/tell_user.hpp"
 #include "app/view/camera_path.hpp"
 #include "common/errors.hpp"
 
@@ -39,6 +39,7 @@ const render::Picture& FrameMaker::next_frame(const std::stop_token& stop) {
   double seconds = 0;
   for (int sample = 0; sample < samples; ++sample) {
     seconds = source_.start() + timing_.interval * (frame - film_.shutter * (samples - 1 - sample) / samples);
+    source_.colour = film_.colour;
     source_.show(seconds, view_, stop);
     profile_.end_phase("simulate");
     if (sample == 0) {

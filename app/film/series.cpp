@@ -9,7 +9,7 @@
 #include <regex>
 
 #include "common/errors.hpp"
-#include "sim/integrate/box.hpp"
+#include "sim/core/periodic.hpp"
 #include "sim/io/snapshot_parts.hpp"
 #include "sim/io/tipsy.hpp"
 

@@ -2,15 +2,15 @@
 #include <cmath>
 
 #include "app/film/film_source.hpp"
-#include "app/live/measures.hpp"
-#include "app/start_run.hpp"
-#include "app/twin.hpp"
+#include "app/measure/measures.hpp"
+#include "app/start/start_run.hpp"
 #include "app/view/camera_path.hpp"
+#include "app/view/comparison_run.hpp"
 #include "common/errors.hpp"
 #include "sim/core/spelling.hpp"
 #include "sim/devices.hpp"
-#include "sim/ranks/coverage.hpp"
 #include "sim/scene/scene_file.hpp"
+#include "sim/settings/refusals.hpp"
 
 namespace virial::app {
 namespace {
@@ -35,9 +35,9 @@ class SimulatedSource final : public FilmSource {
     if (measures || shows_plots(info_.description)) measures_.emplace();
   }
 
-  void own(std::unique_ptr<Run> run, std::optional<Twin> twin) {
+  void own(std::unique_ptr<Run> run, std::optional<ComparisonRun> comparison_run) {
     owned_ = std::move(run);
-    twin_ = std::move(twin);
+    comparison_run_ = std::move(comparison_run);
   }
 
   /// A camera that is changed stands still, and a look that is changed stays.
@@ -64,9 +64,9 @@ class SimulatedSource final : public FilmSource {
       measures_->take(run_, *appearance_, stop);
       measured_at_ = run_.progress().seconds;
     }
-    if (twin_ && !view.twin) view.twin = std::make_unique<SceneView>();
-    if (twin_ && view.twin->appearance() != twin_->appearance())
-      view.twin->set_bodies(twin_->appearance(), writer_, true);
+    if (comparison_run_ && !view.comparison_run) view.comparison_run = std::make_unique<SceneView>();
+    if (comparison_run_ && view.comparison_run->appearance() != comparison_run_->appearance())
+      view.comparison_run->set_bodies(comparison_run_->appearance(), writer_, true);
     if (view.appearance() != appearance_) {
       const bool first = view.buffers() == nullptr;
       view.set_bodies(appearance_, writer_, true);
@@ -74,14 +74,16 @@ class SimulatedSource final : public FilmSource {
     }
     const bool in_blocks = run_.simulation().physics().integrator == Integrator::block && !ranks().are_several();
     const double part = in_blocks ? std::floor(kPartsOfStep * share_of_step) / kPartsOfStep : 0;
-    if (!view.buffers()->filled() || view.instant().step != run_.steps() || part != shown_part_)
+    const Extras wanted{true, column_of(colour.value_or(look().colour))};
+    const bool is_new_colour = std::exchange(extras_, wanted) != wanted;
+    if (is_new_colour || !view.buffers()->filled() || view.instant().step != run_.steps() || part != shown_part_)
       capture(view, part, stop);
     lead_ = (share_of_step - shown_share_) * run_.simulation().physics().dt;
     const Gravity& gravity = run_.simulation().physics().gravity;
     view.set_lead(lead_, gravity);
-    if (!twin_) return;
-    view.twin->arrive(*twin_->capture(view.twin->buffers()->lend(), true));
-    view.twin->set_lead(gravity.step_between(view.twin->instant().time, view.time()), gravity);
+    if (!comparison_run_) return;
+    view.comparison_run->arrive(*comparison_run_->capture(view.comparison_run->buffers()->lend(), extras_));
+    view.comparison_run->set_lead(gravity.step_between(view.comparison_run->instant().time, view.time()), gravity);
   }
 
   void save(const std::filesystem::path& path) override { run_.save(path); }
@@ -141,7 +143,7 @@ class SimulatedSource final : public FilmSource {
     shown_part_ = part;
     const auto take = [&](double done) {
       shown_share_ = done;
-      view.arrive(observer_.capture(run_, *appearance_, view.buffers()->lend(), true, {}, done));
+      view.arrive(observer_.capture(run_, *appearance_, view.buffers()->lend(), extras_, {}, done));
     };
     if (part == 0) return take(0);
     try {
@@ -166,7 +168,7 @@ class SimulatedSource final : public FilmSource {
     watch_.apply_due_event(run_, stop);
     follow_bodies(event.changes_bodies());
     if (measures_ && !same_energy(before, run_.simulation().physics())) measures_->baseline.reset();
-    if (twin_) twin_->apply(event, run_);
+    if (comparison_run_) comparison_run_->apply(event, run_);
   }
 
   /// Takes every whole step before `seconds`, and returns how much of another one is missing.
@@ -187,7 +189,7 @@ class SimulatedSource final : public FilmSource {
         run_.step(stop);
         follow_bodies(false);
         observer_.after_step(run_, *appearance_);
-        if (twin_) twin_->catch_up(run_, stop);
+        if (comparison_run_) comparison_run_->catch_up(run_, stop);
       } else {
         return std::abs(steps_left) > kRounding ? steps_left : 0;
       }
@@ -201,7 +203,7 @@ class SimulatedSource final : public FilmSource {
   SceneInfo info_;
   double start_;
   bool keeps_look_ = false;
-  std::optional<Twin> twin_;
+  std::optional<ComparisonRun> comparison_run_;
   std::optional<Measures> measures_;
   double measured_at_ = 0;
   std::shared_ptr<const Appearance> appearance_;
@@ -212,6 +214,7 @@ class SimulatedSource final : public FilmSource {
   std::uint64_t shown_step_ = 0;
   double lead_ = 0;
   double shown_part_ = 0;
+  Extras extras_;
   double shown_share_ = 0;  // of the step, at the last substep before that part
 };
 
@@ -221,19 +224,19 @@ std::unique_ptr<FilmSource> make_simulated_source(RunSpec spec, bool allow_inter
   constexpr std::size_t kGpuBoost = 20;
   const BuiltInScene* built_in = find_built_in_scene(spec.source);
   if (!spec.bodies && built_in != nullptr && built_in->description.bodies && find_device(spec.device).is_gpu) {
-    spec.bodies =
-        built_in->description.is_universe() ? 256 * 256 * 256 : kGpuBoost * built_in->description.bodies.value_or(0);
+    spec.bodies = built_in->description.is_universe()
+                      ? (built_in->description.lattices() > 1 ? 2 * 64 * 64 * 64 : 256 * 256 * 256)
+                      : kGpuBoost * built_in->description.bodies.value_or(0);
   }
   if (spec.ranks.are_several()) {
     const Description scene = describe(spec);
-    if (measures || shows_plots(scene)) refuse_on_ranks("plots");
-    if (scene.comparison) refuse_on_ranks("comparisons");
+    if (measures || shows_plots(scene) || scene.comparison) refuse(Refused::film_extras_on_ranks);
   }
   const Start start = prepare_run(spec);
   print_notes(start.scene.info, true);
   auto run = std::make_unique<Run>(start.run());
   auto source = std::make_unique<SimulatedSource>(*run, nullptr, start.scene.bodies, allow_interop, measures);
-  source->own(std::move(run), Twin::of(start, spec.source));
+  source->own(std::move(run), ComparisonRun::of(start, spec.source));
   return source;
 }
 

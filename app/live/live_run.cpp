@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "app/live/smooth_count.hpp"
-#include "app/start_run.hpp"
+#include "app/start/start_run.hpp"
 #include "app/view/camera_path.hpp"
 #include "sim/devices.hpp"
 #include "sim/scene/scene_file.hpp"
@@ -31,7 +31,8 @@ Pose first_view_of(const Scene& scene) {
 
 bool needs_new_bodies(const RunSpec& a, const RunSpec& b) {
   return a.source != b.source || a.bodies != b.bodies || a.seed != b.seed || a.encounter != b.encounter ||
-         a.cosmology != b.cosmology || a.physics.boundary != b.physics.boundary || a.overrides != b.overrides;
+         a.cosmology != b.cosmology || a.physics[setting::kBoundary] != b.physics[setting::kBoundary] ||
+         a.overrides != b.overrides;
 }
 
 LiveRun::LiveRun(const RunSpec& spec, std::size_t timeline_budget)
@@ -40,7 +41,7 @@ LiveRun::LiveRun(const RunSpec& spec, std::size_t timeline_budget)
 LiveRun::LiveRun(Loaded loaded, std::size_t timeline_budget)
     : run_(std::move(loaded.run)),
       live_(std::move(loaded.live)),
-      twin_(std::move(loaded.twin)),
+      comparison_run_(std::move(loaded.comparison_run)),
       timeline_(timeline_budget),
       marks_(marks_of(timeline_)) {
   open_journal(std::make_shared<Journal>(), std::nullopt);
@@ -49,8 +50,8 @@ LiveRun::LiveRun(Loaded loaded, std::size_t timeline_budget)
 
 LiveRun::Loaded LiveRun::load(const Start& start, RunSpec spec) {
   const Scene& scene = start.scene;
-  spec.physics = std::exchange(spec.amounts, {}).in(scene.info.units).over(spec.physics);
-  if (!scene.info.physics.gravity.is_periodic()) spec.physics.box.reset();
+  spec.physics = in_units(std::exchange(spec.amounts, {}), scene.info.units).over(spec.physics);
+  if (!scene.info.physics.gravity.is_periodic()) spec.physics.set(setting::kBox, std::nullopt);
   spec.convert = scene.info.description.converts();  // or moving G in the panel would change the next start's bodies
   return {start.run(),
           {{},
@@ -60,7 +61,7 @@ LiveRun::Loaded LiveRun::load(const Start& start, RunSpec spec) {
                                         scene.info.physics.gravity.has_gas()),
            first_view_of(scene),
            scene.bodies.time},
-          Twin::of(start, spec.source)};
+          ComparisonRun::of(start, spec.source)};
 }
 
 void LiveRun::open_journal(std::shared_ptr<Journal> journal, std::optional<std::size_t> visible) {
@@ -72,10 +73,11 @@ void LiveRun::open_journal(std::shared_ptr<Journal> journal, std::optional<std::
 
 void LiveRun::update_shown_bodies() {
   const Device& device = run_.simulation().device();
-  const std::shared_ptr<const Appearance> twin = twin_ ? twin_->appearance() : nullptr;
-  if (!shown_bodies_ || shown_bodies_->appearance != live_.appearance || shown_bodies_->twin != twin ||
-      shown_bodies_->device.id != device.id || shown_bodies_->device.name != device.name) {
-    shown_bodies_ = std::make_shared<ShownBodies>(ShownBodies{live_.appearance, device, twin});
+  const std::shared_ptr<const Appearance> comparison_run = comparison_run_ ? comparison_run_->appearance() : nullptr;
+  if (!shown_bodies_ || shown_bodies_->appearance != live_.appearance ||
+      shown_bodies_->comparison_run != comparison_run || shown_bodies_->device.id != device.id ||
+      shown_bodies_->device.name != device.name) {
+    shown_bodies_ = std::make_shared<ShownBodies>(ShownBodies{live_.appearance, device, comparison_run});
   }
 }
 
@@ -89,15 +91,15 @@ void LiveRun::follow_bodies(bool changed) {
 
 void LiveRun::start_over(RunSpec spec) {
   // Time that was reversed on the way runs as it did at the start.
-  if (spec.physics.dt && spec.source == live_.spec.source)
-    spec.physics.dt = std::copysign(*spec.physics.dt, run_.info()->physics.dt);
+  if (const std::optional<double> dt = spec.physics[setting::kDt]; dt && spec.source == live_.spec.source)
+    spec.physics.set(setting::kDt, std::copysign(*dt, run_.info()->physics.dt));
   if (spec.source != live_.spec.source) spec = with_smooth_count(spec);
   const Start start = prepare_run(spec);
   before_action(spec.source != live_.spec.source   ? "new scene"
                 : spec.bodies != live_.spec.bodies ? "new count"
                                                    : "restart");
   run_.simulation().leave_device();
-  if (twin_) twin_->run().simulation().leave_device();
+  if (comparison_run_) comparison_run_->run().simulation().leave_device();
   replace_run(load(start, spec));
 }
 
@@ -105,7 +107,7 @@ void LiveRun::replace_run(Loaded loaded) {
   run_ = std::move(loaded.run);
   live_ = std::move(loaded.live);
   observer_ = {};
-  twin_ = std::move(loaded.twin);
+  comparison_run_ = std::move(loaded.comparison_run);
   measured_ = checkpointed_ = last_mark_is_now_ = false;
   open_journal(std::make_shared<Journal>(), std::nullopt);
   update_shown_bodies();
@@ -119,14 +121,14 @@ void LiveRun::change(RunSpec spec, bool restart) {
   if (spec.device != live_.spec.device || spec.threads != live_.spec.threads) {
     run_.simulation().move_to(find_device(spec.device, {.bodies = run_.simulation().size(), .drawing = spec.drawing}),
                               spec.threads);
-    if (twin_) twin_->run().simulation().move_to(run_.simulation().device(), spec.threads);
+    if (comparison_run_) comparison_run_->run().simulation().move_to(run_.simulation().device(), spec.threads);
     failed_devices_.clear();
     live_.spec.device = spec.device;
     live_.spec.threads = spec.threads;
     update_shown_bodies();
   }
   Event event{.step = run_.steps(),
-              .physics = PhysicsChoices::between(run_.simulation().physics(), spec.physics.over(live_.scene_physics))};
+              .physics = changes_between(run_.simulation().physics(), spec.physics.over(live_.scene_physics))};
   if (spec.steps_per_frame != run_.progress().steps_per_frame) event.steps_per_frame = spec.steps_per_frame;
   if (event != Event{.step = event.step}) apply(event, false);
   live_.spec = spec;
@@ -138,7 +140,7 @@ void LiveRun::throw_in(const Component& part) {
   const Physics& physics = run_.simulation().physics();
   if (part.type == BodyType::black_hole && physics.integrator == Integrator::leapfrog &&
       physics.gravity.softening > 0 && !live_.appearance->all_marked())
-    event.physics.integrator = Integrator::block;
+    event.physics.set(setting::kIntegrator, Integrator::block);
   apply(event, false);
   live_.spec.physics = event.physics.over(live_.spec.physics);
 }
@@ -152,8 +154,8 @@ void LiveRun::resample(std::size_t count) {
 }
 
 void LiveRun::apply(const Event& event, bool scripted, const std::stop_token& stop) {
-  if (twin_) twin_->catch_up(run_, stop);
-  if (!scripted && (event.changes_bodies() || event.physics.weightless))
+  if (comparison_run_) comparison_run_->catch_up(run_, stop);
+  if (!scripted && (event.changes_bodies() || event.physics[setting::kWeightless]))
     before_action(event.add ? "throw" : event.edit ? "edit" : event.resample ? "new count" : "change of gravity");
   const Physics before = run_.simulation().physics();
   if (scripted) {
@@ -171,7 +173,7 @@ void LiveRun::apply(const Event& event, bool scripted, const std::stop_token& st
     if (event.changes_bodies()) live_.edits.push_back(event);
   }
   // What the event brought with it must outlast the next change of a setting.
-  const PhysicsChoices brought = PhysicsChoices::between(event.physics.over(before), run_.simulation().physics());
+  const PhysicsChoices brought = changes_between(event.physics.over(before), run_.simulation().physics());
   live_.scene_physics = brought.over(live_.scene_physics);
   live_.spec.physics = live_.spec.physics.without(brought);
   go_on();
@@ -187,7 +189,7 @@ void LiveRun::apply(const Event& event, bool scripted, const std::stop_token& st
     const Lock lock(journal_mutex_);
     journal_->emplace_back(noted);
   }
-  if (twin_) twin_->apply(event, run_);
+  if (comparison_run_) comparison_run_->apply(event, run_);
   update_shown_bodies();
 }
 
@@ -198,7 +200,7 @@ void LiveRun::step(const std::stop_token& stop, const SubstepWatcher& watcher) {
   follow_bodies(false);
   observer_.after_step(run_, *live_.appearance);
   measured_ = checkpointed_ = last_mark_is_now_ = false;
-  if (twin_) twin_->catch_up(run_, stop);
+  if (comparison_run_) comparison_run_->catch_up(run_, stop);
   update_shown_bodies();
 }
 
@@ -219,7 +221,7 @@ void LiveRun::keep_checkpoint(std::uint64_t spared) {
     Timeline::Entry entry{run_.checkpoint(), live_, journal_};
     entry.live.survey.reset();
     entry.live.web.reset();
-    if (twin_) entry.twin = twin_->run().checkpoint();
+    if (comparison_run_) entry.comparison_run = comparison_run_->run().checkpoint();
     const Lock lock(journal_mutex_);
     entry.journal_size = journal_->size();
     timeline_.add(std::move(entry));
@@ -242,13 +244,15 @@ void LiveRun::rewind(std::uint64_t mark) {
 }
 
 void LiveRun::return_to(const Timeline::Entry& entry, const std::optional<Device>& elsewhere) {
-  if (entry.twin && (!twin_ || twin_->run().info() != entry.twin->progress.info)) {
+  if (entry.comparison_run &&
+      (!comparison_run_ || comparison_run_->run().info() != entry.comparison_run->progress.info)) {
     RunSpec spec = entry.live.spec;
     spec.device = elsewhere.value_or(run_.simulation().device()).id;
-    twin_ = Twin::of(prepare_run(spec), spec.source);
+    comparison_run_ = ComparisonRun::of(prepare_run(spec), spec.source);
   }
   run_.restore(entry.state, elsewhere);
-  entry.twin&& twin_ ? twin_->restore(*entry.twin, elsewhere) : twin_.reset();
+  entry.comparison_run&& comparison_run_ ? comparison_run_->restore(*entry.comparison_run, elsewhere)
+                                         : comparison_run_.reset();
   const LiveState present = std::exchange(live_, entry.live);
   live_.spec.device = present.spec.device;
   live_.spec.threads = present.spec.threads;
@@ -263,9 +267,9 @@ void LiveRun::return_to(const Timeline::Entry& entry, const std::optional<Device
 
 void LiveRun::go_on_with(const Device& device) {
   std::optional<Checkpoint> present;
-  std::optional<Checkpoint> twin;
+  std::optional<Checkpoint> comparison_run;
   try {
-    if (twin_) twin = twin_->run().checkpoint();
+    if (comparison_run_) comparison_run = comparison_run_->run().checkpoint();
     present = run_.checkpoint();
   } catch (const DeviceFailure&) {
     // The device is lost, and the present with it.
@@ -273,7 +277,7 @@ void LiveRun::go_on_with(const Device& device) {
   const Timeline::Entry* last = marks_->empty() ? nullptr : timeline_.find(rewound_to_.value_or(marks_->back().id));
   if (present) {
     run_.restore(*present, device);
-    if (twin && twin_) twin_->restore(*twin, device);
+    if (comparison_run && comparison_run_) comparison_run_->restore(*comparison_run, device);
   } else if (last != nullptr && last->state.progress.info == run_.info()) {
     return_to(*last, device);
   } else {
@@ -314,10 +318,11 @@ void LiveRun::measure(const std::stop_token& stop) {
   }
 }
 
-Instant LiveRun::capture(float* vertices, bool with_velocities, std::optional<std::uint32_t> tracked, double done,
-                         float* twin_vertices) {
-  Instant instant = observer_.capture(run_, *live_.appearance, vertices, with_velocities, tracked, done);
-  if (twin_ && twin_vertices != nullptr) instant.twin = twin_->capture(twin_vertices, with_velocities);
+Instant LiveRun::capture(float* vertices, Extras extras, std::optional<std::uint32_t> tracked, double done,
+                         float* comparison_run_vertices) {
+  Instant instant = observer_.capture(run_, *live_.appearance, vertices, extras, tracked, done);
+  if (comparison_run_ && comparison_run_vertices != nullptr)
+    instant.comparison_run = comparison_run_->capture(comparison_run_vertices, extras);
   return instant;
 }
 

@@ -3,8 +3,8 @@
 #include <mutex>
 
 #include "app/live/timeline.hpp"
-#include "app/start_run.hpp"
-#include "app/twin.hpp"
+#include "app/start/start_run.hpp"
+#include "app/view/comparison_run.hpp"
 #include "app/view/instant.hpp"
 #include "common/errors.hpp"
 
@@ -14,7 +14,7 @@ namespace virial::app {
 struct ShownBodies {
   std::shared_ptr<const Appearance> appearance;
   Device device;
-  std::shared_ptr<const Appearance> twin;  ///< of a comparison
+  std::shared_ptr<const Appearance> comparison_run;  ///< of a comparison
 };
 
 /// All that the panels show of a live run.
@@ -66,8 +66,8 @@ class LiveRun {
   /// Making room for it never costs the mark `spared`.
   void keep_checkpoint(std::uint64_t spared = 0);
   void save(const std::filesystem::path& path) { run_.save(path); }
-  Instant capture(float* vertices, bool with_velocities, std::optional<std::uint32_t> tracked, double done = 0,
-                  float* twin_vertices = nullptr);
+  Instant capture(float* vertices, Extras extras, std::optional<std::uint32_t> tracked, double done = 0,
+                  float* comparison_run_vertices = nullptr);
 
   Simulation& simulation() { return run_.simulation(); }
   [[nodiscard]] double time() const { return run_.simulation().time(); }
@@ -85,7 +85,7 @@ class LiveRun {
   struct Loaded {
     Run run;
     LiveState live;
-    std::optional<Twin> twin;
+    std::optional<ComparisonRun> comparison_run;
   };
 
   LiveRun(Loaded loaded, std::size_t timeline_budget);
@@ -103,7 +103,7 @@ class LiveRun {
 
   Run run_;
   LiveState live_;
-  std::optional<Twin> twin_;
+  std::optional<ComparisonRun> comparison_run_;
   Timeline timeline_;
   Observer observer_;
   std::shared_ptr<const ShownBodies> shown_bodies_;

@@ -1,6 +1,6 @@
 #include "app/live/simulation_thread.hpp"
 
-#include "app/tell_user.hpp"
+#include "app/start/tell_user.hpp"
 #include "common/errors.hpp"
 #include "sim/scene/scene_file.hpp"
 
@@ -151,12 +151,12 @@ RunStatus SimulationThread::status() const {
   return status_;
 }
 
-void SimulationThread::lend(float* vertices, bool with_velocities, std::shared_ptr<const ShownBodies> shown_bodies,
-                            float* twin_vertices) {
+void SimulationThread::lend(float* vertices, Extras extras, std::shared_ptr<const ShownBodies> shown_bodies,
+                            float* comparison_run_vertices) {
   const Lock lock(mutex_);
   frames_per_loan_ = static_cast<int>(std::clamp(kFramesPerSecond * since_loan_.seconds() + 0.2, 1.0, 3.0));
   since_loan_.lap();
-  loan_ = Loan{vertices, with_velocities, std::move(shown_bodies), twin_vertices, std::nullopt};
+  loan_ = Loan{vertices, extras, std::move(shown_bodies), comparison_run_vertices, std::nullopt};
   wake_.notify_all();
 }
 
@@ -285,7 +285,7 @@ void SimulationThread::write_frame(Lock& lock, double done) {
   since_frame_.lap();
   writing_ = true;
   lock.unlock();
-  Instant instant = run_.capture(loan.vertices, loan.with_velocities, tracked, done, loan.twin_vertices);
+  Instant instant = run_.capture(loan.vertices, loan.extras, tracked, done, loan.comparison_run_vertices);
   lock.lock();
   loan.filled = std::move(instant);
   writing_ = false;

@@ -51,8 +51,8 @@ class SimulationThread {
   [[nodiscard]] RunStatus status() const;
 
   /// Offers memory for the next vertices. It is only written while `shown_bodies` is the run's.
-  void lend(float* vertices, bool with_velocities, std::shared_ptr<const ShownBodies> shown_bodies,
-            float* twin_vertices = nullptr);
+  void lend(float* vertices, Extras extras, std::shared_ptr<const ShownBodies> shown_bodies,
+            float* comparison_run_vertices = nullptr);
   /// Ends the loan if it has been filled.
   std::optional<Instant> collect();
   /// Ends the loan in any case.
@@ -62,9 +62,9 @@ class SimulationThread {
   enum class Task : std::uint8_t { none, change, rewind, errand, write_frame, checkpoint, measure, step };
   struct Loan {
     float* vertices;
-    bool with_velocities;
+    Extras extras;
     std::shared_ptr<const ShownBodies> shown_bodies;
-    float* twin_vertices;
+    float* comparison_run_vertices;
     std::optional<Instant> filled;
   };
   /// Work beside the steps, which gets a small share of the time.

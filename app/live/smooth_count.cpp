@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/start_run.hpp"
+#include "app/start/start_run.hpp"
 #include "sim/core/numbers.hpp"
 #include "sim/devices.hpp"
 #include "sim/room.hpp"
@@ -17,8 +17,10 @@ std::size_t find_smooth_count(const RunSpec& spec, double step_seconds, std::siz
   RunSpec trial = spec;
   trial.source = "plummer";
   trial.amounts = {};
-  trial.physics = {
-      .solver = spec.physics.solver, .precision = spec.physics.precision, .accuracy = spec.physics.accuracy};
+  trial.physics = {};
+  trial.physics.set(setting::kSolver, spec.physics[setting::kSolver]);
+  trial.physics.set(setting::kPrecision, spec.physics[setting::kPrecision]);
+  trial.physics.set(setting::kAccuracy, spec.physics[setting::kAccuracy]);
   for (std::size_t count = 1000;; count *= 2) {
     trial.bodies = count;
     Simulation simulation = prepare_run(trial).simulation();
@@ -41,19 +43,20 @@ std::size_t find_smooth_count(const RunSpec& spec, double step_seconds, std::siz
 RunSpec with_universe_in_a_minute(RunSpec spec, const Description& scene, const Cosmology& cosmology) {
   constexpr double kSeconds = 45;  // for the steps; drawing and measuring take the rest
   constexpr double kCostOfBox = 2.5;
+  constexpr double kCostWithGas = 15;  // for a body of each kind
   constexpr double kTrialSeconds = 0.02;
-  const double seconds_for_body =
-      kCostOfBox * kTrialSeconds / static_cast<double>(find_smooth_count(spec, kTrialSeconds, kMaxBodies));
-  const double steps = std::log1p(cosmology.redshift) / std::abs(scene.physics.dt.value_or(0.02));
+  const double seconds_for_body = (cosmology.has_gas ? kCostWithGas : kCostOfBox) * kTrialSeconds /
+                                  static_cast<double>(find_smooth_count(spec, kTrialSeconds, kMaxBodies));
+  const double steps = std::log1p(cosmology.redshift) / std::abs(scene.physics[setting::kDt].value_or(0.02));
   std::size_t side = 16;
   for (const std::size_t next : {20, 24, 32, 40, 48, 64, 96, 128, 192, 256}) {
     const std::size_t count = next * next * next;
     const double substeps = 1 + static_cast<double>(next) / cosmology.box;  // finer haloes need more
     if (steps * substeps * static_cast<double>(count) * seconds_for_body < kSeconds &&
-        lack_of_room(find_device(spec.device), 2 * count).empty())
+        lack_of_room(find_device(spec.device), 2 * scene.lattices() * count).empty())
       side = next;
   }
-  spec.bodies = side * side * side;
+  spec.bodies = scene.lattices() * side * side * side;
   return spec;
 }
 

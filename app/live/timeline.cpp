@@ -10,8 +10,11 @@ constexpr std::size_t kMostEntries = 300;
 
 /// Ids, types, masses, lineages and styles are shared with the checkpoint before, while the bodies are the same.
 std::size_t bytes_of(const Bodies* constants, const Bodies* before) {
-  return constants->size() * (2 * sizeof(Vec3) + (constants == before ? 0 : 23)) +
-         sizeof(GasState) * constants->gas.size();
+  std::size_t each =
+      2 * sizeof(Vec3) + (constants == before ? 0 : 23) + (constants->gas.empty() ? 0 : sizeof(GasState));
+  for (const HostColumn& column : constants->columns)
+    each += constants != before || column.about.lifetime == Lifetime::conserved ? column.about.bytes() : 0;
+  return constants->size() * each;
 }
 
 }  // namespace
@@ -21,7 +24,7 @@ std::size_t Timeline::bytes() const {
   const Bodies* before = nullptr;
   for (const Entry& entry : entries_) {
     const Bodies* constants = entry.state.constants.get();
-    sum += bytes_of(constants, before) * (entry.twin ? 2 : 1);
+    sum += bytes_of(constants, before) * (entry.comparison_run ? 2 : 1);
     before = constants;
   }
   return sum;
@@ -52,7 +55,7 @@ bool Timeline::make_room(const Bodies* constants, std::uint64_t spared) {
 }
 
 void Timeline::add(Entry entry) {
-  entry.mark = {next_id_++, entry.state.time};
+  entry.mark = {next_id_++, entry.state.bodies.time};
   entries_.push_back(std::move(entry));
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/live/journal.hpp"
-#include "app/live/measures.hpp"
+#include "app/measure/measures.hpp"
 #include "sim/scene/run.hpp"
 
 namespace virial::app {
@@ -38,7 +38,7 @@ class Timeline {
     std::size_t journal_size = 0;
     TimelineMark mark;
     double weight = 1;  ///< how many checkpoints it stands for, after thinning
-    std::optional<Checkpoint> twin;
+    std::optional<Checkpoint> comparison_run;
   };
 
   explicit Timeline(std::size_t budget) : budget_(budget) {}

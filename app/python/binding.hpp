@@ -4,6 +4,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -53,6 +54,20 @@ struct HeldBodies {
 
   [[nodiscard]] Gravity gravity() const { return run ? run->physics.gravity : Gravity{units.gravity().value_or(1)}; }
 };
+
+using Packed = std::optional<py::buffer>;
+
+/// Leaves the rows alone if nothing is given. The package has given each array its type and packed it.
+template <class Row>
+void fill_column(std::vector<Row>& rows, const Packed& given, std::size_t count) {
+  if (!given) return;
+  const py::buffer_info values = given->request();
+  if (static_cast<std::size_t>(values.size * values.itemsize) != count * sizeof(Row) ||
+      PyBuffer_IsContiguous(values.view(), 'C') == 0)
+    throw UsageError("the arrays are not packed, or differ in length");
+  rows.resize(count);
+  std::copy_n(static_cast<const Row*>(values.ptr), count, rows.begin());
+}
 
 /// Keeps other threads, and callbacks, from an object that is at work. The GIL guards the flag.
 class Claim {

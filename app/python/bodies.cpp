@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "app/python/binding.hpp"
 #include "common/errors.hpp"
@@ -8,33 +9,22 @@
 #include "sim/analysis/isolated.hpp"
 #include "sim/analysis/structure.hpp"
 #include "sim/analysis/web.hpp"
+#include "sim/core/periodic.hpp"
 #include "sim/devices.hpp"
-#include "sim/integrate/box.hpp"
-#include "sim/io/body_file.hpp"
+#include "sim/io/formats.hpp"
+#include "sim/modules/sph/settings.hpp"
 #include "sim/scene/periodic.hpp"
 
 namespace virial::python {
 namespace {
 
 using Held = std::shared_ptr<HeldBodies>;
-using Packed = std::optional<py::buffer>;
-
-/// The package has given each array its type and packed it.
-template <class Row>
-void fill_column(std::vector<Row>& rows, const Packed& given, std::size_t count) {
-  if (!given) return;
-  const py::buffer_info values = given->request();
-  if (static_cast<std::size_t>(values.size * values.itemsize) != count * sizeof(Row) ||
-      PyBuffer_IsContiguous(values.view(), 'C') == 0)
-    throw UsageError("the arrays are not packed, or differ in length");
-  rows.resize(count);
-  std::copy_n(static_cast<const Row*>(values.ptr), count, rows.begin());
-}
 
 /// `sizes` are those of their length, speed and mass in SI, if they came with units.
 Held make_bodies(std::size_t count, const Packed& mass, const Packed& position, const Packed& velocity,
                  const Packed& type, const Packed& id, const Packed& softening, const Packed& energy,
-                 const std::map<std::size_t, std::string>& names, const std::optional<std::array<double, 3>>& sizes) {
+                 const Packed& radius, const std::map<std::size_t, std::string>& names,
+                 const std::optional<std::array<double, 3>>& sizes) {
   if (count > most_readable_bodies())
     throw UsageError(fmt::format("{} bodies do not fit this machine's memory", count));
   BodyFile file;
@@ -49,11 +39,16 @@ Held make_bodies(std::size_t count, const Packed& mass, const Packed& position, 
   std::vector<double> energies;
   fill_column(energies, energy, count);
   for (const double value : energies) bodies.gas.push_back({.energy = value});
+  std::vector<double> radii;
+  fill_column(radii, radius, count);
+  for (std::size_t i = 0; i < radii.size(); ++i) {
+    if (!(radii[i] >= 0 && is_finite(radii[i]))) throw UsageError("a radius is negative or not finite");
+    if (radii[i] > 0) bodies.globes[i] = {radii[i]};
+  }
   if (std::ranges::any_of(bodies.type, [](BodyType kind) { return kind > BodyType::black_hole; }))
     throw UsageError("a type must be from 0 to 5");
   if (count > 0 && has_repeats(bodies.id)) throw UsageError("the ids are not unique");
-  if (names.size() > kMostNames || (!names.empty() && names.rbegin()->first >= count))
-    throw UsageError("names are by index, and for 256 bodies at most");
+  if (!names.empty() && names.rbegin()->first >= count) throw UsageError("names are by the bodies' indices");
   for (const auto& [body, name] : names) bodies.names[body] = shorten_name(name);
   try {
     check_bodies("Bodies", file);
@@ -87,6 +82,82 @@ Buffer gas_column(const Bodies& bodies, Value GasState::*member) {
   for (std::size_t i = 0; i < bodies.gas.size(); ++i)
     values[i] = bodies.gas[i].energy >= 0 ? bodies.gas[i].*member : NAN;
   return buffer_of<double>(std::move(values));
+}
+
+template <class ValueOf>
+Buffer each_body(const Bodies& bodies, const ValueOf& value_of) {
+  std::vector<double> values(bodies.size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = value_of(i);
+  return buffer_of<double>(std::move(values));
+}
+
+Buffer buffer_for(const HostColumn& column) {
+  return with_type(column.about.scalar, [&]<class T>(T) {
+    std::vector<T> values(column.size() * column.about.width);
+    for (std::size_t i = 0; i < column.size(); ++i)
+      std::memcpy(&values[i * column.about.width], column.row(i).data(), column.about.bytes());
+    Buffer buffer = buffer_of<T>(std::move(values));
+    if (column.about.width > 1) buffer.shape = {static_cast<py::ssize_t>(column.size()), column.about.width};
+    return buffer;
+  });
+}
+
+void bind_columns(py::class_<HeldBodies, Held>& kind) {
+  kind.def("radius",
+           [](const HeldBodies& held) {
+             return each_body(held.bodies, [&](std::size_t i) { return held.bodies.radius_of(i); });
+           })
+      .def("temperature",
+           [](const HeldBodies& held) {
+             const Gravity gravity = held.gravity();
+             const Thermometer thermometer = thermometer_of(gravity, held.units.for_gas());
+             if (thermometer.per_kelvin == 0) throw UsageError("a temperature needs known units");
+             const std::vector<GasState>& gas = held.bodies.gas;
+             return each_body(held.bodies, [&](std::size_t i) {
+               return !gas.empty() && gas[i].energy >= 0 ? thermometer.kelvins_of(gas[i].energy) : NAN;
+             });
+           })
+      .def("birth_time",
+           [](const HeldBodies& held) {
+             const std::vector<GasState>& gas = held.bodies.gas;
+             return each_body(held.bodies,
+                              [&](std::size_t i) { return !gas.empty() && gas[i].is_new_star() ? gas[i].birth : NAN; });
+           })
+      .def("column_names",
+           [](const HeldBodies& held) {
+             std::vector<py::bytes> names;
+             names.reserve(held.bodies.columns.size());
+             for (const HostColumn& column : held.bodies.columns) names.emplace_back(column.about.name);
+             return names;
+           })
+      .def("column",
+           [](const HeldBodies& held, const std::string& name) {
+             const HostColumn* column = find_column(held.bodies.columns, name);
+             if (column == nullptr) throw py::key_error(name);
+             return buffer_for(*column);
+           })
+      .def("save",
+           [](const HeldBodies& held, const std::string& path) {
+             write_snapshot(path, held.bodies, held.run.value_or(SavedRun{.units = held.units}));
+             return held.run.has_value();
+           })
+      .def_static("load", [](const std::string& path, bool has_run) {
+        BodyFile file = read_body_file(path);
+        return std::make_shared<HeldBodies>(
+            HeldBodies{std::move(file.bodies), file.units, has_run ? file.saved : std::nullopt});
+      });
+}
+
+/// Rows of the central body, members, mass, centre, velocity, M200, R200 and concentration.
+Buffer haloes_of(const HeldBodies& held) {
+  const Gravity gravity = held.gravity();
+  if (!gravity.is_periodic()) throw UsageError("these bodies are in no periodic box");
+  std::vector<std::array<double, 12>> rows;
+  for (const auto& [mass, members, x, v, central, sphere] :
+       computed([&](auto&&) { return find_haloes(held.bodies, gravity.box, gravity.cosmos); }))
+    rows.push_back({static_cast<double>(central), static_cast<double>(members), mass, x.x, x.y, x.z, v.x, v.y, v.z,
+                    sphere.mass, sphere.radius, sphere.concentration});
+  return buffer_of<double>(std::move(rows));
 }
 
 void bind_analysis(py::class_<HeldBodies, Held>& kind) {
@@ -185,6 +256,8 @@ void bind_bodies(py::module_& module) {
         return std::make_shared<HeldBodies>(
             HeldBodies{select(held.bodies, members), held.units, held.run, held.device});
       });
+  kind.def("haloes", &haloes_of);
+  bind_columns(kind);
   bind_analysis(kind);
 }
 

@@ -1,10 +1,9 @@
 // Forces on arrays that other libraries hold, through DLPack.
 
-#include <dlpack/dlpack.h>
 #include <fmt/format.h>
 
 #include "app/command_line.hpp"
-#include "app/python/binding.hpp"
+#include "app/python/dlpack.hpp"
 #include "sim/compute/cuda/cuda_context.hpp"
 #include "sim/devices.hpp"
 #include "sim/integrate/force_calculator.hpp"
@@ -12,20 +11,13 @@
 namespace virial::python {
 namespace {
 
-/// The capsule keeps it, and is left for its owner to free.
-const DLTensor& tensor_in(const py::capsule& capsule) {
-  const void* managed = PyCapsule_GetPointer(capsule.ptr(), "dltensor");
-  if (managed == nullptr) throw py::error_already_set();
-  return static_cast<const DLManagedTensor*>(managed)->dl_tensor;
-}
-
 ForeignArray foreign_array(const DLTensor& tensor, const char* name) {
   if (tensor.dtype.code != kDLFloat || tensor.dtype.lanes != 1 || (tensor.dtype.bits != 32 && tensor.dtype.bits != 64))
     throw UsageError(fmt::format("on a device, {} must be float32 or float64", name));
   ForeignArray array{static_cast<char*>(tensor.data) + tensor.byte_offset, tensor.dtype.bits == 64,
                      tensor.ndim == 2 ? 3 : 1};
   if (tensor.strides != nullptr)
-    array = {array.data, array.is_wide, tensor.strides[0], tensor.strides[tensor.ndim - 1]};
+    array = {array.data, array.is_float64, tensor.strides[0], tensor.strides[tensor.ndim - 1]};
   return array;
 }
 
@@ -47,44 +39,10 @@ struct Workshop {
   }
 };
 
-struct DeviceResult {
-  std::shared_ptr<Workshop> workshop;  // first, as the values must go before it
-  std::shared_ptr<Array<float>> values;
-  DLTensor like;
-  std::vector<std::int64_t> shape;
-};
-
-py::capsule capsule_of(const DeviceResult& result) {
-  struct Export {
-    DeviceResult result;
-    std::array<std::int64_t, 2> strides;
-    DLManagedTensor managed;
-  };
-  auto made = std::make_unique<Export>(Export{result, {result.shape.size() == 2 ? 3 : 1, 1}});
-  made->managed.dl_tensor = {result.values->data(),
-                             result.like.device,
-                             static_cast<int>(result.shape.size()),
-                             result.like.dtype,
-                             made->result.shape.data(),
-                             made->strides.data(),
-                             0};
-  made->managed.manager_ctx = made.get();
-  made->managed.deleter = [](DLManagedTensor* managed) {
-    const std::unique_ptr<Export> owner(static_cast<Export*>(managed->manager_ctx));
-  };
-  // A consumer renames the capsule, and then frees the tensor itself.
-  const PyCapsule_Destructor free_unless_taken = [](PyObject* capsule) {
-    if (PyCapsule_IsValid(capsule, "dltensor") == 0) return;
-    auto* managed = static_cast<DLManagedTensor*>(PyCapsule_GetPointer(capsule, "dltensor"));
-    managed->deleter(managed);
-  };
-  return py::capsule(&made.release()->managed, "dltensor", free_unless_taken);
-}
-
 class DeviceForces {
  public:
-  std::pair<DeviceResult, DeviceResult> compute(Words words, const py::capsule& mass_capsule,
-                                                const py::capsule& position_capsule) {
+  std::pair<DeviceArray, DeviceArray> compute(Words words, const py::capsule& mass_capsule,
+                                              const py::capsule& position_capsule) {
     const Claim claim(busy_);
     const DLTensor& mass = tensor_in(mass_capsule);
     const DLTensor& position = tensor_in(position_capsule);
@@ -108,17 +66,22 @@ class DeviceForces {
     const std::size_t floats = count * position.dtype.bits / 32;
     const ForeignArray masses = foreign_array(mass, "mass");
     const ForeignArray positions = foreign_array(position, "position");
-    std::pair<DeviceResult, DeviceResult> results;
+    std::pair<DeviceArray, DeviceArray> results;
     interruptibly(py::none(), [&](const std::stop_token& stop, const Report&) {
       if (workshop_ &&
           (std::cmp_not_equal(workshop_->count, count) || workshop_->calculator.context().device().id != id))
         workshop_.reset();
       if (!workshop_) workshop_ = std::make_shared<Workshop>(find_device(id), count);
-      results = {{workshop_, workshop_->result(3 * floats), position, {count, 3}},
-                 {workshop_, workshop_->result(floats), position, {count}}};
+      const auto lend = [&](std::size_t size, std::vector<std::int64_t> shape) {
+        // In this order, as the values must go before the workshop does.
+        const auto held = std::make_shared<std::pair<std::shared_ptr<Workshop>, std::shared_ptr<Array<float>>>>(
+            workshop_, workshop_->result(size));
+        return DeviceArray{held, held->second->data(), place, position.dtype, std::move(shape)};
+      };
+      results = {lend(3 * floats, {count, 3}), lend(floats, {count})};
       if (place.device_type == kDLCUDA) cuda::wait_for_all(workshop_->calculator.context().device());
-      workshop_->calculator.compute(spec.physics.over(Physics()).gravity, masses, positions,
-                                    results.first.values->data(), results.second.values->data(), stop);
+      workshop_->calculator.compute(spec.physics.over(Physics()).gravity, masses, positions, results.first.data,
+                                    results.second.data, stop);
     });
     return results;
   }
@@ -133,11 +96,11 @@ class DeviceForces {
 }  // namespace
 
 void bind_device_arrays(py::module_& module) {
-  py::class_<DeviceResult>(module, "DeviceResult")
+  py::class_<DeviceArray>(module, "DeviceArray")
       .def("__dlpack__",
-           [](const DeviceResult& result, const py::args&, const py::kwargs&) { return capsule_of(result); })
-      .def("__dlpack_device__", [](const DeviceResult& result) {
-        return std::pair(static_cast<int>(result.like.device.device_type), result.like.device.device_id);
+           [](const DeviceArray& result, const py::args&, const py::kwargs&) { return capsule_of(result); })
+      .def("__dlpack_device__", [](const DeviceArray& result) {
+        return std::pair(static_cast<int>(result.device.device_type), result.device.device_id);
       });
   py::class_<DeviceForces>(module, "DeviceForces").def(py::init<>()).def("compute", &DeviceForces::compute);
 }

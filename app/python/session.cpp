@@ -5,13 +5,15 @@
 #include "app/commands/batch_run.hpp"
 #include "app/commands/keep_inputs.hpp"
 #include "app/film/frame_maker.hpp"
-#include "app/python/binding.hpp"
-#include "app/start_run.hpp"
+#include "app/python/callback_force.hpp"
+#include "app/start/start_run.hpp"
 #include "app/view/camera_path.hpp"
 #include "common/errors.hpp"
 #include "render/egl_context.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/scene/gas.hpp"
 #include "sim/scene/periodic.hpp"
+#include "sim/scene/scene_file.hpp"
 
 namespace virial::python {
 namespace {
@@ -81,12 +83,76 @@ class Session {
     const Claim claim(busy_);
     using namespace py::literals;
     const Simulation& simulation = run_->simulation();
-    const Physics& physics = simulation.physics();
     const Units& units = run_->info()->units;
     return py::dict("time"_a = simulation.time(), "steps"_a = run_->steps(), "count"_a = simulation.size(),
-                    "dt"_a = physics.dt, "softening"_a = physics.gravity.softening,
-                    "gravity"_a = physics.gravity.constant, "device"_a = simulation.device().id,
-                    "length"_a = units.length, "time_unit"_a = units.time, "mass"_a = units.mass);
+                    "device"_a = simulation.device().id, "length"_a = units.length, "time_unit"_a = units.time,
+                    "mass"_a = units.mass);
+  }
+
+  std::string settings() {
+    const Claim claim(busy_);
+    return live_settings_as_text(run_->simulation().physics());
+  }
+
+  void set(const std::string& text) {
+    change([&] { run_->apply({.physics = parse_live_settings(text, run_->info()->units)}); });
+  }
+
+  void move_to(const std::string& device) {
+    work(py::none(), [&](auto&&...) {
+      Simulation& simulation = run_->simulation();
+      simulation.move_to(
+          find_device(device, {.bodies = simulation.size(), .float64 = simulation.physics().needs_float64()}),
+          spec_.threads);
+    });
+  }
+
+  void add(const HeldBodies& held) {
+    BodyFile file{.bodies = held.bodies, .units = held.units};
+    const Units& units = run_->info()->units;
+    if (held.units.are_known() && !units.are_known()) throw UsageError("these bodies have units, and the run has none");
+    if (held.units.are_known() && list_units(held.units) != list_units(units)) convert_units(file, units);
+    complete_gas(file.bodies, run_->info()->description.warmth, thermometer_of(run_->simulation().physics().gravity));
+    forget_densities(file.bodies);
+    change([&] { run_->add(file.bodies); });
+  }
+
+  void keep(const Packed& flags) {
+    std::vector<std::uint8_t> stays;
+    fill_column(stays, flags, run_->simulation().size());
+    std::vector<std::size_t> rows;
+    for (std::size_t i = 0; i < stays.size(); ++i) {
+      if (stays[i] != 0) rows.push_back(i);
+    }
+    change([&] { run_->simulation().replace(select(run_->simulation().bodies(), rows)); });
+  }
+
+  void edit(const Packed& mass, const Packed& position, const Packed& velocity, const Packed& energy) {
+    BodyFile file{.bodies = std::move(bodies()->bodies)};
+    Bodies& all = file.bodies;
+    fill_column(all.mass, mass, all.size());
+    fill_column(all.position, position, all.size());
+    fill_column(all.velocity, velocity, all.size());
+    std::vector<double> energies;
+    fill_column(energies, energy, all.size());
+    if (!energies.empty() && all.gas.empty()) throw UsageError("there is no gas among these bodies");
+    for (std::size_t i = 0; i < energies.size(); ++i) {
+      if (all.type[i] == BodyType::gas) all.gas[i].energy = energies[i];
+    }
+    try {
+      check_bodies("the edit", file);
+    } catch (const Error& fault) {
+      throw UsageError(fault.what());
+    }
+    change([&] { run_->simulation().replace(std::move(all)); });
+  }
+
+  void add_force(py::handle function, bool uses_velocities, bool on_device) {
+    change([&] { run_->simulation().attach(callback_force(function, uses_velocities, on_device)); });
+  }
+
+  void remove_forces() {
+    change([&] { run_->simulation().detach_all(); });
   }
 
   [[nodiscard]] Words notes() const { return run_->info()->notes; }
@@ -203,6 +269,10 @@ class Session {
     return render::EglContext(device.kind == DeviceKind::cuda ? device.index : -1, device.pci_slot);
   }
 
+  void change(const std::function<void()>& job) {
+    work(py::none(), [&](const std::stop_token& stop, const Report&) { watch_.allow(*run_, job, stop); });
+  }
+
   void work(const py::object& progress, const std::function<void(const std::stop_token&, const Report&)>& job) {
     const Claim claim(busy_);
     interruptibly(progress, job);
@@ -222,6 +292,14 @@ void bind_session(py::module_& module) {
       .def("advance", &Session::advance)
       .def("bodies", &Session::bodies)
       .def("state", &Session::state)
+      .def("settings", &Session::settings)
+      .def("set", &Session::set)
+      .def("move_to", &Session::move_to)
+      .def("add", &Session::add)
+      .def("keep", &Session::keep)
+      .def("edit", &Session::edit)
+      .def("add_force", &Session::add_force)
+      .def("remove_forces", &Session::remove_forces)
       .def("notes", &Session::notes)
       .def("judge", &Session::judge)
       .def("diagnostics", &Session::diagnostics)

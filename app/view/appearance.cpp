@@ -6,7 +6,7 @@
 #include <map>
 #include <numbers>
 
-#include "app/tell_user.hpp"
+#include "app/start/tell_user.hpp"
 #include "app/view/styles.hpp"
 #include "sim/core/numbers.hpp"
 #include "sim/core/parallel.hpp"
@@ -27,18 +27,20 @@ Bodies sample_shown(const Bodies& bodies, const Look& look) {
 }
 
 bool has_dusty_gas(const Bodies& bodies, bool live_gas) {
-  const std::size_t luminous = bodies.whole_size() - count_of(bodies, BodyType::halo);
-  return (live_gas && count_of(bodies, BodyType::disc) > 0) || 2 * count_of(bodies, BodyType::gas) < luminous;
+  const std::size_t luminous = bodies.whole_size() - global_count_of(bodies, BodyType::halo);
+  return (live_gas && global_count_of(bodies, BodyType::disc) > 0) ||
+         2 * global_count_of(bodies, BodyType::gas) < luminous;
 }
 
 /// Makes a share's styles part of one picture.
-render::BodyStyles pooled(render::BodyStyles styles, const Share& share) {
-  if (!share.ranks.are_several()) return styles;
+render::BodyStyles pooled(render::BodyStyles styles, const Domain& domain) {
+  if (!domain.ranks.are_several()) return styles;
   for (render::GroupTotals& group : styles.totals)
-    group =
-        share.ranks.reduce(group, [](render::GroupTotals sum, const render::GroupTotals& more) { return sum += more; });
-  styles.pool = {share.whole, [ranks = share.ranks](std::span<std::uint64_t> words) { ranks.add_up(words); }};
-  styles.places = share.place;
+    group = domain.ranks.all_reduce(
+        group, [](render::GroupTotals sum, const render::GroupTotals& more) { return sum += more; });
+  styles.pool = {domain.whole,
+                 [ranks = domain.ranks](std::span<std::uint64_t> words) { ranks.all_reduce_words(words); }};
+  styles.places = domain.place;
   return styles;
 }
 
@@ -54,13 +56,16 @@ PartLook look_of(std::span<const PartLook> parts, int origin, BodyType type) {
 }
 
 std::vector<Marker> choose_markers(const Bodies& bodies) {
-  const bool few_holes = count_of(bodies, BodyType::black_hole) <= kMostMarkers;
+  const bool few_holes = global_count_of(bodies, BodyType::black_hole) <= kMostMarkers;
+  const bool few_names = bodies.names.size() <= kMostMarkers;
+  const bool few_globes = bodies.globes.size() <= kMostMarkers;
   const double small = small_body_limit(bodies);
   const bool all = bodies.whole_size() <= (small > 0 ? kFewBodies : kMostMarkers);
-  const bool few_large = small > 0 || count_massive(bodies) <= kFewBodies;
+  const bool few_large = small > 0 || global_count_massive(bodies) <= kFewBodies;
   const auto [marked, places] = gather_where(bodies, [&](std::size_t i) {
-    return all || bodies.names.contains(bodies.place_of(i)) || bodies.globes.contains(bodies.place_of(i)) ||
-           (few_large && bodies.mass[i] > small) || (few_holes && bodies.type[i] == BodyType::black_hole);
+    return all || (few_names && bodies.names.contains(bodies.place_of(i))) ||
+           (few_globes && bodies.globes.contains(bodies.place_of(i))) || (few_large && bodies.mass[i] > small) ||
+           (few_holes && bodies.type[i] == BodyType::black_hole);
   });
   std::vector<Marker> markers;
   markers.reserve(places.size());
@@ -88,34 +93,35 @@ Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
   if (radius == 0) radius = Extent(sample.position).radius(0.9);
 
   // A cold start says nothing of the speeds to come, so those of a fall stand in.
-  const double fall = std::sqrt(info.physics.gravity.constant * virial::total_mass(bodies) / radius);
+  const double fall = std::sqrt(info.physics.gravity.constant * virial::global_mass(bodies) / radius);
   const bool at_rest = std::ranges::count(velocities, velocities[0]) == std::ssize(velocities);
   const double moving = at_rest ? 0 : 1.3 * Extent(velocities).radius(0.9);
   const double speed = moving > 0.4 * fall ? moving : 3 * fall;
   const double shown_unit = info.units.km_per_second().value_or(1);
   std::ranges::sort(masses);
   constexpr double kDustyInSi = 0.033;  // 16 solar masses on a square parsec
-  const double mean_column = virial::total_mass(bodies) / (radius * radius);
+  const double mean_column = virial::global_mass(bodies) / (radius * radius);
   return {radius,
           std::isnormal(speed) ? round_to_two_digits(speed * shown_unit) / shown_unit : 1,
           masses.empty() ? 1 : masses[masses.size() / 2],
           box,
-          info.units.are_known() ? info.units.for_gas().megayear : 1,
+          info.units.are_known() ? gas_units_of(info.units, info.physics.gravity).megayear : 1,
           info.units.are_known() ? kDustyInSi / info.units.size_of({-2, 0, 1}).value_or(1) : 0.01 * mean_column,
-          info.physics.gravity.thermometer()};
+          thermometer_of(info.physics.gravity),
+          info.physics.gravity.cosmos};
 }
 
 Appearance::Appearance(const Bodies& bodies, const Scales& fitted, bool live_gas)
     : scales(fitted),
-      total_mass(virial::total_mass(bodies)),
+      total_mass(virial::global_mass(bodies)),
       gas_is_dusty(has_dusty_gas(bodies, live_gas)),
       markers(choose_markers(bodies)),
-      share(bodies.share),
-      styles(pooled(render::BodyStyles(choose_styles(bodies, *this, live_gas), live_gas), share)) {
+      domain(bodies.domain),
+      styles(pooled(render::BodyStyles(choose_styles(bodies, *this, live_gas), live_gas), domain)) {
   std::array<std::uint64_t, std::size_t{256} * kBodyTypes> present{};
   for (std::size_t i = 0; i < bodies.size(); ++i)
     present.at(bodies.lineage_of(i).origin * kBodyTypes + static_cast<int>(bodies.type[i])) = 1;
-  share.ranks.add_up(present);
+  domain.ranks.all_reduce_words(present);
   for (int i = 0; i < 256 * kBodyTypes; ++i) {
     if (present.at(i) > 0) parts.push_back({i / kBodyTypes, static_cast<BodyType>(i % kBodyTypes)});
   }
@@ -133,7 +139,7 @@ render::BodyStyles Appearance::styles_with(std::span<const PartLook> looks) cons
   parallel_for(each.size(), kLightWork, [&](std::size_t i) {
     restyle(each[i], table[(origins.empty() ? 0 : origins[i]) * render::kGroups + each[i].group]);
   });
-  return pooled(render::BodyStyles(std::move(each), styles.has_traits), share);
+  return pooled(render::BodyStyles(std::move(each), styles.has_traits), domain);
 }
 
 bool Appearance::suits(const Simulation& simulation) const {

@@ -23,6 +23,12 @@ struct Scales {
   double megayear = 1;
   double dusty_column = 1;  ///< the mass of gas on a unit of area that has an optical depth of one
   Thermometer thermometer;
+  Cosmos cosmos;
+
+  /// On the run's clock, which may be the scale factor.
+  [[nodiscard]] double megayear_at(double time) const {
+    return cosmos.hubble > 0 ? megayear * time * cosmos.rate(time) : megayear;
+  }
 };
 
 Scales fit_scales(const Bodies& bodies, const SceneInfo& info);
@@ -57,7 +63,7 @@ struct Appearance {
   /// It needs no positions or velocities. Live gas comes with traits at each instant.
   Appearance(const Bodies& bodies, const Scales& fitted, bool live_gas = false);
 
-  [[nodiscard]] std::size_t count() const { return std::max(styles.each.size(), share.whole); }
+  [[nodiscard]] std::size_t count() const { return std::max(styles.each.size(), domain.whole); }
   [[nodiscard]] bool all_marked() const { return markers.size() == count(); }
   [[nodiscard]] bool has(BodyType type) const;
   [[nodiscard]] bool has_live_gas() const { return styles.has_traits; }
@@ -69,7 +75,7 @@ struct Appearance {
   double total_mass;
   bool gas_is_dusty;            ///< among enough stars; otherwise it shines
   std::vector<Marker> markers;  ///< all of a small system; in a large one, planets, black holes and named bodies
-  Share share;
+  Domain domain;
   render::BodyStyles styles;          ///< grouped by type, with the marked ones in a group that is never shown
   std::vector<std::uint8_t> origins;  ///< or empty, if there is one component
   std::vector<Part> parts;            ///< each type of each component

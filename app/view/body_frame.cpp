@@ -6,7 +6,8 @@
 namespace virial::app {
 namespace {
 
-/// Where the pulls and the centrifugal force cancel, between two places on the line of a pair that is at 0 and 1.
+/// Where the accelerations and the centrifugal force cancel, between two places on the line of a pair that is at 0
+/// and 1.
 double collinear_point(double second_share, double low, double high) {
   for (int halving = 0; halving < 60; ++halving) {
     const double x = (low + high) / 2;

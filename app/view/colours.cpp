@@ -79,6 +79,7 @@ const render::Palette& palette_for(Colouring colouring) {
   static const render::Palette kIceToFire = make_palette(
       {{0.5, 0.14, 262}, {0.62, 0.13, 250}, {0.58, 0.18, 325}, {0.7, 0.19, 400}, {0.86, 0.15, 445}, {0.98, 0.03, 460}});
   if (colouring == Colouring::temperature) return kIceToFire;
+  if (column_of(colouring) != nullptr) return kSea;
   if (colouring == Colouring::line_of_sight) return kDoppler;
   return colouring == Colouring::speed ? kSea : kEmbers;
 }

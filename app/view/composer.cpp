@@ -26,7 +26,7 @@ Area area_of_eye(const Shot& shot, int eye) {
   return {eye > 0 ? split * size : glm::ivec2(0), size};
 }
 
-/// A twin's camera keeps to what the twin's own follows.
+/// A comparison run's camera keeps to what the comparison run's own follows.
 Lens lens_for(const SceneView& shown, const SceneView& leader, const Shot& shot, glm::ivec2 size, Optics optics) {
   Pose pose = shot.pose;
   pose.target += shown.followed(shot.look).value_or(Vec3()) - leader.followed(shot.look).value_or(Vec3());
@@ -47,10 +47,10 @@ void add_panes(std::vector<Pane>& panes, const SceneView& view, const Shot& shot
                                       render::Joiner::kFaceDegrees / 360);
     for (const Optics face : {Optics::front, Optics::back})
       add(view, {{}, glm::ivec2(std::min(side, render::kLargestPicture))}, face, 0);
-  } else if (view.twin && !shot.dome) {
+  } else if (view.comparison_run && !shot.dome) {
     const glm::ivec2 half((area.size.x - covered) / 2, area.size.y);
     add(view, {area.corner + glm::ivec2(area.size.x - 2 * half.x, 0), half}, Optics::flat, 0);
-    add(*view.twin, {area.corner + glm::ivec2(area.size.x - half.x, 0), half}, Optics::flat, 0);
+    add(*view.comparison_run, {area.corner + glm::ivec2(area.size.x - half.x, 0), half}, Optics::flat, 0);
   } else {
     add(view, area, shot.dome ? Optics::dome : Optics::flat, 0.5 * shot.covered * area.size.x);
   }
@@ -111,7 +111,7 @@ void Composer::begin(SceneView& view, const Shot& shot, int supersampling) {
   plates_.resize(panes.size());
   if (panes.size() > 1 && !joiner_) joiner_.emplace();
   for (std::size_t i = 0; i < panes.size(); ++i)
-    (panes[i].view == &view ? view : *view.twin)
+    (panes[i].view == &view ? view : *view.comparison_run)
         .begin(plates_[i].renderer, panes[i].lens.size(), shot.look, supersampling);
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "sim/analysis/structure.hpp"
+#include "sim/modules/sph/gas_columns.hpp"
 
 namespace virial::app {
 namespace {
@@ -23,7 +24,7 @@ Sample choose_followed(const std::string& text, const Bodies& bodies) {
   const std::optional<Part> part = text == "core" || text == "centre" ? Part() : parse_part(text);
   const auto belongs = [&](std::size_t i) { return part && part->holds(bodies, i); };
   const auto shines = [&](std::size_t i) { return belongs(i) && bodies.type[i] != BodyType::halo; };
-  const bool by_light = text != "centre" && count_where(bodies, shines) > 0;
+  const bool by_light = text != "centre" && global_count_where(bodies, shines) > 0;
   return gather_some(bodies, 4000, [&](std::size_t i) { return by_light ? shines(i) : belongs(i); });
 }
 
@@ -40,8 +41,8 @@ std::optional<Motion> Quarry::find(
   const std::vector<Motion> motion = motion_of(chosen_.places);
   std::ranges::transform(motion, sample.position.begin(), &Motion::position);
   std::ranges::transform(motion, sample.velocity.begin(), &Motion::velocity);
-  const Centre centre =
-      text == "centre" ? Centre{centre_of_mass(sample), centre_of_mass_velocity(sample)} : find_centre(sample);
+  const Centre centre = text == "centre" ? Centre{global_centre_of_mass(sample), global_centre_of_mass_velocity(sample)}
+                                         : find_centre(sample);
   return Motion{centre.position, centre.velocity};
 }
 
@@ -58,11 +59,11 @@ void Observer::after_step(Run& run, const Appearance& appearance) {
     footprint.positions.push_back(motion.position);
 }
 
-Instant Observer::capture(Run& run, const Appearance& appearance, float* vertices, bool with_velocities,
+Instant Observer::capture(Run& run, const Appearance& appearance, float* vertices, Extras extras,
                           std::optional<std::uint32_t> tracked, double done) {
   Simulation& simulation = run.simulation();
   simulation.write_vertices(vertices);
-  if (with_velocities) simulation.write_velocities(vertices + 3 * simulation.own_size(), appearance.scales.speed);
+  if (extras.velocities) simulation.write_velocities(vertices + 3 * simulation.own_size(), appearance.scales.speed);
   Instant instant{run.steps(),
                   simulation.physics().gravity.time_after(simulation.time(), done * simulation.physics().dt),
                   run.progress().seconds + done / (kFramesPerSecond * run.progress().steps_per_frame),
@@ -74,15 +75,15 @@ Instant Observer::capture(Run& run, const Appearance& appearance, float* vertice
                                   [&](std::span<const std::uint32_t> some) { return simulation.motion_of(some); });
   if (appearance.has_live_gas()) {
     const Scales& scales = appearance.scales;
-    simulation.write_traits(vertices + (with_velocities ? 6 : 3) * simulation.size(), scales.speed * scales.speed,
-                            instant.time, scales.megayear);
+    write_gas_traits(simulation.store(), vertices + (extras.velocities ? 6 : 3) * simulation.size(),
+                     scales.speed * scales.speed, instant.time, scales.megayear_at(instant.time), extras.measure);
   }
   if (tracked && *tracked < simulation.size()) {
     const std::uint32_t body = *tracked;
     const Bodies& bodies = *simulation.constants();
     instant.tracked = {body,
                        bodies.id[body],
-                       simulation.type_of(body),
+                       is_new_star(simulation.store(), body) ? BodyType::star : bodies.type[body],
                        bodies.mass[body],
                        bodies.names.contains(body) ? bodies.names.at(body) : "",
                        simulation.motion_of({&body, 1})[0],

@@ -36,8 +36,8 @@ struct Instant {
   std::vector<Footprint> footprints;  ///< since the instant before
   std::optional<BodyReading> tracked;
   double gravity = 1;
-  std::optional<Motion> followed;       ///< by the scene's camera
-  std::shared_ptr<const Instant> twin;  ///< of a comparison
+  std::optional<Motion> followed;                 ///< by the scene's camera
+  std::shared_ptr<const Instant> comparison_run;  ///< of a comparison
 };
 
 /// What a scene's camera.follow names.
@@ -52,13 +52,21 @@ class Quarry {
   Sample chosen_;
 };
 
+/// What is written besides the positions.
+struct Extras {
+  bool velocities = false;
+  const ColumnDescription* measure = nullptr;  ///< in place of the gas's energy
+
+  bool operator==(const Extras&) const = default;
+};
+
 /// Watches a run for a SceneView.
 class Observer {
  public:
   /// Trails need finer steps than frames give.
   void after_step(Run& run, const Appearance& appearance);
   /// Fills memory that a BodyBuffers has lent. `done` is the share of a step that is under way.
-  Instant capture(Run& run, const Appearance& appearance, float* vertices, bool with_velocities,
+  Instant capture(Run& run, const Appearance& appearance, float* vertices, Extras extras,
                   std::optional<std::uint32_t> tracked = {}, double done = 0);
 
   std::optional<std::string> follow;  ///< in place of the scene's

@@ -35,7 +35,7 @@ void SceneView::arrive(Instant instant) {
   buffers_->take_back();
   instant_ = std::move(instant);
   markers_.follow(instant_);
-  if (twin && instant_.twin) twin->arrive(*instant_.twin);
+  if (comparison_run && instant_.comparison_run) comparison_run->arrive(*instant_.comparison_run);
 }
 
 std::vector<Motion> SceneView::marker_motion() const {
@@ -79,7 +79,7 @@ void SceneView::begin(render::Renderer& renderer, glm::ivec2 size, const Look& w
   renderer.begin(
       size,
       {.palette = &palette_for(look.colour),
-       .colouring = kColourings.at(static_cast<std::size_t>(look.colour)),
+       .colouring = kColourings.at(static_cast<std::size_t>(std::min(look.colour, Colouring::temperature))),
        .shown_groups = shown_groups(look),
        .dust = static_cast<float>(look.dust),
        .gas_opacity = appearance_->has_live_gas() && appearance_->gas_is_dusty ? static_cast<float>(opacity) : 0,
@@ -128,6 +128,8 @@ std::optional<Legend> SceneView::legend(const Look& wanted, const Units& units) 
   if (look.colour == Colouring::speed) return Legend{ramp, titled("Speed", speed_unit(units)), 0, speed};
   if (look.colour == Colouring::line_of_sight)
     return Legend{ramp, titled("Velocity away from us", speed_unit(units)), -speed, speed};
+  if (const ColumnDescription* column = column_of(look.colour))
+    return Legend{ramp, column->dataset, std::log10(column->brightest) - 4, std::log10(column->brightest), true};
   if (look.colour == Colouring::temperature) {
     const Thermometer& thermometer = scales.thermometer;
     const bool in_kelvin = thermometer.per_kelvin > 0;

@@ -14,7 +14,7 @@ class SceneView {
   /// Makes buffers for new bodies, or a new device. Nothing may be writing to the old ones.
   void set_bodies(std::shared_ptr<const Appearance> appearance, const render::VertexWriter& writer,
                   bool with_velocities);
-  /// Takes back the lent buffer, which now holds `instant`. The twin's too, if the instant has one.
+  /// Takes back the lent buffer, which now holds `instant`. The comparison run's too, if the instant has one.
   void arrive(Instant instant);
   /// Bodies are drawn where their velocities take them in this much of a step, which fills in between steps.
   void set_lead(double step, const Gravity& gravity) {
@@ -42,7 +42,7 @@ class SceneView {
   [[nodiscard]] const Instant& instant() const { return instant_; }
   [[nodiscard]] double time() const { return instant_.time + time_ahead_; }
 
-  std::unique_ptr<SceneView> twin;  ///< of a comparison
+  std::unique_ptr<SceneView> comparison_run;  ///< of a comparison
 
  private:
   [[nodiscard]] render::Viewpoint viewpoint_of(const Lens& lens, const Look& look, const ReferenceFrame& frame) const;

@@ -18,11 +18,12 @@ class Stylist {
       : usual_mass_(appearance.scales.mass),
         small_(small_body_limit(bodies)),
         gas_is_dusty_(appearance.gas_is_dusty),
-        live_gas_(live_gas) {
-    grains_ = static_cast<double>(count_where(bodies, [&](std::size_t i) { return bodies.mass[i] <= small_; }));
-    luminous_ = std::max(1.0, static_cast<double>(bodies.whole_size() - count_of(bodies, BodyType::halo)));
-    is_cluster_ = static_cast<double>(count_of(bodies, BodyType::star)) > 0.9 * luminous_;
-    has_origins_ = last_origin(bodies) > 0;
+        live_gas_(live_gas),
+        is_between_galaxies_(live_gas && appearance.scales.cosmos.hubble > 0) {
+    grains_ = static_cast<double>(global_count_where(bodies, [&](std::size_t i) { return bodies.mass[i] <= small_; }));
+    luminous_ = std::max(1.0, static_cast<double>(bodies.whole_size() - global_count_of(bodies, BodyType::halo)));
+    is_cluster_ = static_cast<double>(global_count_of(bodies, BodyType::star)) > 0.9 * luminous_;
+    has_origins_ = global_last_origin(bodies) > 0;
   }
 
   [[nodiscard]] render::BodyStyle style_of(const Bodies& bodies, std::size_t body) const {
@@ -40,6 +41,9 @@ class Stylist {
     }
     if (type == BodyType::disc) {
       prominence = style_disc(style, bodies.lineage_of(body).age, random);
+    } else if (type == BodyType::gas && is_between_galaxies_) {
+      style.tint = kDarkTint;  // a haze, in which only the stars that it makes shine
+      return style;
     } else if (type == BodyType::gas) {
       style.tint = random.uniform() < 0.04 ? kNebulaTint : kGasTint;
       style.dust = style.young = gas_is_dusty_ && !live_gas_ ? 1 : 0;
@@ -98,6 +102,7 @@ class Stylist {
   double luminous_;
   bool gas_is_dusty_;
   bool live_gas_;  // takes the place of painted dust and nebulae
+  bool is_between_galaxies_;
   bool is_cluster_;
   bool has_origins_;
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/view/camera_path.hpp"
-#include "sim/integrate/box.hpp"
+#include "sim/core/periodic.hpp"
 
 namespace virial::app {
 

@@ -91,7 +91,7 @@ void UiState::open(const std::string& source) {
 }
 
 void UiState::reverse_time() {
-  spec.physics.dt = -spec.physics.dt.value_or(status.physics.dt);
+  spec.physics.set(setting::kDt, -spec.physics[setting::kDt].value_or(status.physics.dt));
   submit();
 }
 

@@ -6,15 +6,19 @@ namespace virial::app {
 
 bool Viewport::exchange(UiState& ui) {
   SceneView& view = ui.view;
-  if (ui.status.shown_bodies != shown_bodies_ || ui.look.shows_motion() != with_velocities_) {
+  const Extras wanted{ui.look.shows_motion(), column_of(ui.look.colour)};
+  if (ui.status.shown_bodies != shown_bodies_ || wanted != extras_) {
     ui.simulation.revoke();
     shown_bodies_ = ui.status.shown_bodies;
-    with_velocities_ = ui.look.shows_motion();
+    extras_ = wanted;
     shown_step_.reset();
-    view.set_bodies(shown_bodies_->appearance, writer_for(shown_bodies_->device, allow_interop_), with_velocities_);
-    view.twin = !shown_bodies_->twin ? nullptr : view.twin ? std::move(view.twin) : std::make_unique<SceneView>();
-    if (view.twin)
-      view.twin->set_bodies(shown_bodies_->twin, writer_for(shown_bodies_->device, allow_interop_), with_velocities_);
+    view.set_bodies(shown_bodies_->appearance, writer_for(shown_bodies_->device, allow_interop_), extras_.velocities);
+    view.comparison_run = !shown_bodies_->comparison_run ? nullptr
+                          : view.comparison_run          ? std::move(view.comparison_run)
+                                                         : std::make_unique<SceneView>();
+    if (view.comparison_run)
+      view.comparison_run->set_bodies(shown_bodies_->comparison_run, writer_for(shown_bodies_->device, allow_interop_),
+                                      extras_.velocities);
     if (view.buffers()->path() == render::VertexPath::pinned_host && !std::exchange(warned_of_host_path_, true)) {
       warn_of_host_path(*view.buffers());
     }
@@ -31,8 +35,8 @@ bool Viewport::exchange(UiState& ui) {
     settled_ = false;
   }
   if (!view.buffers()->lent())
-    ui.simulation.lend(view.buffers()->lend(), with_velocities_, shown_bodies_,
-                       view.twin ? view.twin->buffers()->lend() : nullptr);
+    ui.simulation.lend(view.buffers()->lend(), extras_, shown_bodies_,
+                       view.comparison_run ? view.comparison_run->buffers()->lend() : nullptr);
   return arrived;
 }
 

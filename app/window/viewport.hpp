@@ -27,7 +27,7 @@ class Viewport {
   bool software_;
   bool warned_of_host_path_ = false;
   std::shared_ptr<const ShownBodies> shown_bodies_;
-  bool with_velocities_ = false;
+  Extras extras_;
   std::optional<std::uint64_t> shown_step_;
 
   std::unique_ptr<render::Picture> picture_;

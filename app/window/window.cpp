@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <imgui.h>
 
-#include "app/tell_user.hpp"
+#include "app/start/tell_user.hpp"
 #include "app/window/shortcuts.hpp"
 
 namespace virial::app {

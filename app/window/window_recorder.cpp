@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "app/tell_user.hpp"
+#include "app/start/tell_user.hpp"
 #include "common/errors.hpp"
 #include "render/film/png.hpp"
 #include "sim/scene/run.hpp"

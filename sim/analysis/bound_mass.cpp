@@ -12,7 +12,7 @@ double bound_mass(const Bodies& bodies, const Gravity& gravity, const Device& de
                        gravity.softening,
                        {.accuracy = Accuracy::fast, .own_softening = gravity.method.own_softening}}};
   Bodies held = subsample(bodies, 100'000, 1);
-  for (int round = 0; round < kMostRounds && total_mass(held) > 0; ++round) {
+  for (int round = 0; round < kMostRounds && global_mass(held) > 0; ++round) {
     throw_if_stopped(stop);
     const Vec3 velocity = find_centre(held).velocity;
     const std::vector<double> potential = Simulation(held, alone, device).field().potential;
@@ -24,7 +24,7 @@ double bound_mass(const Bodies& bodies, const Gravity& gravity, const Device& de
     held = select(held, bound);
     if (settled) break;
   }
-  return total_mass(held);
+  return global_mass(held);
 }
 
 }  // namespace virial

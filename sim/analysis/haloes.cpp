@@ -5,7 +5,7 @@
 
 #include "sim/analysis/web.hpp"
 #include "sim/core/parallel.hpp"
-#include "sim/integrate/box.hpp"
+#include "sim/core/periodic.hpp"
 
 namespace virial {
 namespace {
@@ -112,7 +112,11 @@ class Friends {
 
 }  // namespace
 
-std::vector<Halo> find_haloes(const Bodies& bodies, double box) {
+std::vector<Halo> find_haloes(const Bodies& bodies, double box, const std::optional<Cosmos>& cosmos) {
+  const double matter_share = cosmos && cosmos->hubble > 0
+                                  ? cosmos->matter / std::pow(bodies.time, 3) / cosmos->relative_rate2(bodies.time)
+                                  : 1;
+  const double critical_density = global_mass(bodies) / std::pow(box, 3) / matter_share;
   std::vector<Halo> haloes;
   for (const std::vector<std::size_t>& members : Friends(bodies, box).groups(20)) {
     Halo halo{.members = members.size()};
@@ -127,6 +131,11 @@ std::vector<Halo> find_haloes(const Bodies& bodies, double box) {
     halo.velocity = halo.velocity / halo.mass;
     halo.central_body = std::ranges::min(
         members, {}, [&](std::size_t i) { return norm(nearest_image(bodies.position[i] - halo.centre, box)); });
+    if (cosmos) {
+      Bodies own = select(bodies, members);
+      gather_round(own, halo.centre, box);
+      halo.sphere = find_overdensity(own, critical_density);
+    }
     haloes.push_back(halo);
   }
   std::ranges::stable_sort(haloes, std::greater(), &Halo::mass);

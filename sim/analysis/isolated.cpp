@@ -1,7 +1,7 @@
 #include "sim/analysis/isolated.hpp"
 
 #include "sim/analysis/structure.hpp"
-#include "sim/integrate/box.hpp"
+#include "sim/core/periodic.hpp"
 
 namespace virial {
 

@@ -3,7 +3,7 @@
 
 #include "sim/analysis/web.hpp"
 #include "sim/core/fourier.hpp"
-#include "sim/forces/periodic/stencil.inl"
+#include "sim/modules/mesh/stencil.inl"
 
 namespace virial {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 /// Shares of the mass, by cubic splines.
 Cube spread(const Bodies& bodies, double box, int side) {
   std::vector<double> shares(std::size_t{1} * side * side * side);
-  const double total = total_mass(bodies);
+  const double total = global_mass(bodies);
   for (std::size_t i = 0; i < bodies.size() && total > 0; ++i) {
     const kernels::Stencil stencil =
         kernels::stencil_of({{bodies.position[i].x, bodies.position[i].y, bodies.position[i].z}}, side / box, side);

@@ -4,18 +4,10 @@
 #include <span>
 #include <vector>
 
+#include "sim/core/centre.hpp"
 #include "sim/core/parameters.hpp"
 
 namespace virial {
-
-struct Centre {
-  Vec3 position;
-  Vec3 velocity;
-};
-
-/// The densest place, by a shrinking sphere (Power et al. 2003). Its edge is soft, so that it moves smoothly with the
-/// bodies. A few bodies give their centre of mass.
-Centre find_centre(const Bodies& bodies);
 
 /// The radii that hold these shares of the mass.
 std::vector<double> lagrangian_radii(const Bodies& bodies, const Vec3& centre, std::span<const double> shares);

@@ -2,7 +2,7 @@
 //
 //   KERNEL(name, parameters) { TAKE_ITEM(i); ... }   runs for each i below `items`, on every device
 //   GROUP_KERNEL(name, size, resident, parameters)   runs `items` groups of `size` lanes, on GPUs and OpenCL alone
-//   CREW_KERNEL(name, parameters)                    runs `items` crews, on every device; see crew.inl
+//   SUBGROUP_KERNEL(name, parameters)                    runs `items` subgroups, on every device; see subgroup.inl
 //
 // Host code includes the same file, and launches `kernels::name` through a Context. A file of kernels is named
 // *_kernels.inl, and no other .inl file includes it. Host code may stand in it under `#ifdef KERNEL_HOST`.
@@ -15,12 +15,12 @@
 #define END_SHARED
 #define CONSTANT(name, value) enum { name = (value) }
 #define STRUCT(Name) typedef struct Name Name; struct Name
-// The build marks the functions that take a Team. Mesa's llvmpipe crashes on a barrier in a function that it has kept.
-#define TEAM_FUNCTION static inline __attribute__((always_inline))
+// The build marks the functions that take a Warp. Mesa's llvmpipe crashes on a barrier in a function that it has kept.
+#define WARP_FUNCTION static inline __attribute__((always_inline))
 #ifdef LINKS_SLOWLY
 #define FUNCTION static
 #else
-#define FUNCTION TEAM_FUNCTION
+#define FUNCTION WARP_FUNCTION
 #endif
 #define INDEX_FUNCTION FUNCTION
 #define REAL_FUNCTION FUNCTION
@@ -59,7 +59,7 @@
   __global__ void bounds name##_on_cuda([[maybe_unused]] uint items, __VA_ARGS__)
 #define KERNEL(name, ...) DEFINE_KERNEL(name, 0, __launch_bounds__(kItemGroup), __VA_ARGS__)
 #define GROUP_KERNEL(name, size, resident, ...) DEFINE_KERNEL(name, size, __launch_bounds__(size, resident), __VA_ARGS__)
-#define CREW_KERNEL(name, ...) GROUP_KERNEL(name, 32, 16, __VA_ARGS__)
+#define SUBGROUP_KERNEL(name, ...) GROUP_KERNEL(name, 32, 16, __VA_ARGS__)
 #else
 #define FUNCTION inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 64")
@@ -78,7 +78,7 @@
   FUNCTION void name##_item([[maybe_unused]] uint item, [[maybe_unused]] uint items, __VA_ARGS__)
 #define KERNEL(name, ...) DEFINE_KERNEL(name, 0, name##_item, __VA_ARGS__)
 #define GROUP_KERNEL(name, size, resident, ...) DEFINE_KERNEL(name, size, nullptr, __VA_ARGS__)
-#define CREW_KERNEL(name, ...) DEFINE_KERNEL(name, 32, name##_item, __VA_ARGS__)
+#define SUBGROUP_KERNEL(name, ...) DEFINE_KERNEL(name, 32, name##_item, __VA_ARGS__)
 #endif
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 #include "sim/core/large_vector.hpp"
 #include "sim/core/parallel.hpp"
@@ -25,10 +26,28 @@ Sum sum_over(std::size_t count, const Term& term) {
 }
 
 Vec3 mass_weighted_mean(const Bodies& bodies, const std::vector<Vec3>& values) {
-  const double total = total_mass(bodies);
+  const double total = global_mass(bodies);
   const double equal_share = 1 / static_cast<double>(bodies.whole_size());
-  return bodies.ranks().reduce(sum_over<Vec3>(
+  return bodies.ranks().all_reduce(sum_over<Vec3>(
       bodies.size(), [&](std::size_t i) { return (total > 0 ? bodies.mass[i] / total : equal_share) * values[i]; }));
+}
+
+/// Each is empty, or has a value for each body.
+constexpr std::tuple kArrays{&Bodies::id,       &Bodies::type,    &Bodies::mass,      &Bodies::position,
+                             &Bodies::velocity, &Bodies::lineage, &Bodies::softening, &Bodies::gas};
+
+template <class T>
+std::vector<T> picked(const std::vector<T>& values, std::span<const std::size_t> chosen) {
+  std::vector<T> some;
+  resize_large(some, values.empty() ? 0 : chosen.size());
+  parallel_for(some.size(), kLightWork, [&](std::size_t i) { some[i] = values[chosen[i]]; });
+  return some;
+}
+
+/// An array at a time, so that the two may be the same bodies and need little more memory.
+void pick_rows(const Bodies& from, std::span<const std::size_t> chosen, Bodies& to) {
+  std::apply([&](auto... array) { ((to.*array = picked(from.*array, chosen)), ...); }, kArrays);
+  to.columns = select(from.columns, chosen);
 }
 
 }  // namespace
@@ -43,6 +62,7 @@ void Bodies::resize(std::size_t count) {
     if (!lineage.empty()) lineage.resize(count);
     if (!softening.empty()) softening.resize(count, kNoSoftening);
     if (!gas.empty()) gas.resize(count);
+    for (HostColumn& column : columns) column.resize(count);
   };
   tbb::parallel_invoke([&] { resize_large(position, count); }, [&] { resize_large(velocity, count); }, resize_rest);
 }
@@ -56,6 +76,7 @@ void Bodies::add(double body_mass, const Vec3& body_position, const Vec3& body_v
   if (!lineage.empty()) lineage.emplace_back();
   if (!softening.empty()) softening.push_back(kNoSoftening);
   if (!gas.empty()) gas.emplace_back();
+  for (HostColumn& column : columns) column.resize(size());
 }
 
 std::string shorten_name(std::string_view name) {
@@ -66,37 +87,37 @@ std::string shorten_name(std::string_view name) {
 
 bool is_finite(const Bodies& bodies) {
   const auto finite = [](const Vec3& vector) { return is_finite(vector); };
-  return !bodies.ranks().any(!std::ranges::all_of(bodies.position, finite) ||
-                             !std::ranges::all_of(bodies.velocity, finite));
+  return !bodies.ranks().all_reduce_or(!std::ranges::all_of(bodies.position, finite) ||
+                                       !std::ranges::all_of(bodies.velocity, finite));
 }
 
-double total_mass(const Bodies& bodies) {
+double global_mass(const Bodies& bodies) {
   return static_cast<double>(
-      bodies.ranks().reduce(sum_over<long double>(bodies.size(), [&](std::size_t i) { return bodies.mass[i]; })));
+      bodies.ranks().all_reduce(sum_over<long double>(bodies.size(), [&](std::size_t i) { return bodies.mass[i]; })));
 }
 
-std::size_t count_massive(const Bodies& bodies) {
-  return bodies.ranks().reduce(bodies.size() - std::ranges::count(bodies.mass, 0.0));
+std::size_t global_count_massive(const Bodies& bodies) {
+  return bodies.ranks().all_reduce(bodies.size() - std::ranges::count(bodies.mass, 0.0));
 }
 
-std::size_t count_of(const Bodies& bodies, BodyType type) {
-  return bodies.ranks().reduce(std::ranges::count(bodies.type, type));
+std::size_t global_count_of(const Bodies& bodies, BodyType type) {
+  return bodies.ranks().all_reduce(std::ranges::count(bodies.type, type));
 }
 
-int last_origin(const Bodies& bodies) {
-  return bodies.ranks().most(bodies.lineage.empty() ? 0
-                                                    : std::ranges::max(bodies.lineage, {}, &Lineage::origin).origin);
+int global_last_origin(const Bodies& bodies) {
+  return bodies.ranks().all_reduce_max(
+      bodies.lineage.empty() ? 0 : std::ranges::max(bodies.lineage, {}, &Lineage::origin).origin);
 }
 
 std::size_t heaviest_of(const Bodies& bodies) { return std::ranges::max_element(bodies.mass) - bodies.mass.begin(); }
 
-Vec3 centre_of_mass(const Bodies& bodies) { return mass_weighted_mean(bodies, bodies.position); }
+Vec3 global_centre_of_mass(const Bodies& bodies) { return mass_weighted_mean(bodies, bodies.position); }
 
-Vec3 centre_of_mass_velocity(const Bodies& bodies) { return mass_weighted_mean(bodies, bodies.velocity); }
+Vec3 global_centre_of_mass_velocity(const Bodies& bodies) { return mass_weighted_mean(bodies, bodies.velocity); }
 
 void move_to_rest_frame(Bodies& bodies) {
-  const Vec3 centre = centre_of_mass(bodies);
-  const Vec3 drift = centre_of_mass_velocity(bodies);
+  const Vec3 centre = global_centre_of_mass(bodies);
+  const Vec3 drift = global_centre_of_mass_velocity(bodies);
   for (Vec3& position : bodies.position) position -= centre;
   for (Vec3& velocity : bodies.velocity) velocity -= drift;
 }
@@ -119,17 +140,35 @@ void scale_energies(Bodies& bodies, double factor) {
   forget_densities(bodies);
 }
 
-void update_gas(Bodies& bodies, std::vector<GasState> gas) {
-  bodies.gas = std::move(gas);
-  for (std::size_t i = 0; i < bodies.gas.size(); ++i) {
-    if (bodies.gas[i].is_new_star()) bodies.type[i] = BodyType::star;
+Bodies constants_of(const Bodies& bodies) {
+  return {.id = bodies.id,
+          .type = bodies.type,
+          .mass = bodies.mass,
+          .lineage = bodies.lineage,
+          .softening = bodies.softening,
+          .gas = bodies.gas,
+          .columns = bodies.columns,
+          .names = bodies.names,
+          .globes = bodies.globes,
+          .domain = bodies.domain};
+}
+
+Bodies with_state(Bodies constants, Bodies state) {
+  constants.time = state.time;
+  constants.position = std::move(state.position);
+  constants.velocity = std::move(state.velocity);
+  if (!state.gas.empty()) constants.gas = std::move(state.gas);
+  for (std::size_t i = 0; i < constants.gas.size(); ++i) {
+    if (constants.gas[i].is_new_star()) constants.type[i] = BodyType::star;
   }
+  update_columns(constants.columns, std::move(state.columns));
+  return constants;
 }
 
 void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
   const std::size_t first = bodies.size();
   const std::size_t first_place = bodies.whole_size();
-  const std::uint64_t last_id = part.ranks().most(first > 0 ? std::ranges::max(bodies.id) : 0);
+  const std::uint64_t last_id = part.ranks().all_reduce_max(first > 0 ? std::ranges::max(bodies.id) : 0);
   const std::uint64_t unused = first_place > 0 ? last_id + 1 : 0;
   const auto extend = [](auto& values, const auto& more) { values.insert(values.end(), more.begin(), more.end()); };
   extend(bodies.type, part.type);
@@ -146,10 +185,11 @@ void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
     extend(bodies.gas, part.gas);
     bodies.gas.resize(bodies.size());
   }
-  if (part.is_share()) {
-    for (const std::uint32_t place : part.share.place) bodies.share.place.push_back(first_place + place);
-    bodies.share = {part.ranks(), first_place + part.whole_size(), std::move(bodies.share.place),
-                    bodies.has_softenings() || part.has_softenings()};
+  append(bodies.columns, first, part.columns, part.size());
+  if (part.is_domain()) {
+    for (const std::uint32_t place : part.domain.place) bodies.domain.place.push_back(first_place + place);
+    bodies.domain = {part.ranks(), first_place + part.whole_size(), std::move(bodies.domain.place),
+                     bodies.has_softenings() || part.has_softenings()};
   }
   bodies.id.resize(bodies.size());
   const bool ids_run_out = first_place > 0 && (unused == 0 || unused + part.whole_size() < unused);
@@ -157,23 +197,18 @@ void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
     bodies.id[i] = bodies.place_of(i) + (ids_run_out ? 0 : unused - first_place);
   bodies.lineage.resize(bodies.size());
   for (std::size_t i = 0; i < part.size(); ++i) bodies.lineage[first + i] = {origin, part.lineage_of(i).age};
-  for (const auto& [body, name] : part.names) {
-    if (bodies.names.size() < kMostNames) bodies.names[first_place + body] = name;
-  }
-  for (const auto& [body, globe] : part.globes) {
-    if (bodies.globes.size() < kMostNames) bodies.globes[first_place + body] = globe;
-  }
+  for (const auto& [body, name] : part.names) bodies.names[first_place + body] = name;
+  for (const auto& [body, globe] : part.globes) bodies.globes[first_place + body] = globe;
+}
+
+void keep_rows(Bodies& bodies, std::span<const std::size_t> chosen) {
+  pick_rows(bodies, chosen, bodies);
+  bodies.domain.place = picked(bodies.domain.place, chosen);
 }
 
 Bodies select(const Bodies& bodies, std::span<const std::size_t> chosen) {
-  const auto pick = [&]<class T>(const std::vector<T>& values) {
-    std::vector<T> picked(values.empty() ? 0 : chosen.size());
-    for (std::size_t i = 0; i < picked.size(); ++i) picked[i] = values[chosen[i]];
-    return picked;
-  };
-  Bodies some{bodies.time,          pick(bodies.id),        pick(bodies.type),
-              pick(bodies.mass),    pick(bodies.position),  pick(bodies.velocity),
-              pick(bodies.lineage), pick(bodies.softening), pick(bodies.gas)};
+  Bodies some{bodies.time};
+  pick_rows(bodies, chosen, some);
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     const std::size_t place = bodies.place_of(chosen[i]);
     if (bodies.names.contains(place)) some.names[i] = bodies.names.at(place);
@@ -184,7 +219,7 @@ Bodies select(const Bodies& bodies, std::span<const std::size_t> chosen) {
 
 Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed) {
   if (count >= bodies.size()) return bodies;
-  const double total = total_mass(bodies);
+  const double total = global_mass(bodies);
   const auto is_heavy = [share = total / static_cast<double>(count)](double mass) { return mass > share; };
   const auto heavy = static_cast<std::size_t>(std::ranges::count_if(bodies.mass, is_heavy));
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/core/columns.hpp"
 #include "sim/core/ranks.hpp"
 #include "sim/core/vec3.hpp"
 
@@ -64,23 +65,22 @@ struct GasState {
 
 /// Up to this many bodies are planets or stars; more are samples of a smooth distribution.
 inline constexpr std::size_t kFewBodies = 32;
-inline constexpr std::size_t kMostNames = 256;
 
 inline constexpr double kNoSoftening = -1;
 
 /// Which of a system's bodies one of several ranks holds.
-struct Share {
+struct Domain {
   Ranks ranks;
   std::size_t whole = 0;             ///< the system's count
   std::vector<std::uint32_t> place;  ///< of each body in the whole
   bool has_softenings = false;       ///< for a rank without bodies cannot tell
 
-  bool operator==(const Share&) const = default;
+  bool operator==(const Domain&) const = default;
 };
 
 /// A system at one instant, in its source's units. All arrays have one length, and ids are unique.
 ///
-/// With several ranks it is one rank's share. Then what the functions below say is of the whole, and they are
+/// With several ranks it is one rank's domain. Then what the functions below say is of the whole, and they are
 /// collective.
 struct Bodies {
   double time = 0;
@@ -89,19 +89,20 @@ struct Bodies {
   std::vector<double> mass;
   std::vector<Vec3> position;
   std::vector<Vec3> velocity;
-  std::vector<Lineage> lineage;              ///< or empty, if nothing is known
-  std::vector<double> softening;             ///< or empty; until a run fills it in, a negative one stands for the run's
-  std::vector<GasState> gas;                 ///< or empty
+  std::vector<Lineage> lineage;   ///< or empty, if nothing is known
+  std::vector<double> softening;  ///< or empty; until a run fills it in, a negative one stands for the run's
+  std::vector<GasState> gas;      ///< or empty
+  HostColumns columns;
   std::map<std::size_t, std::string> names;  ///< by place
   std::map<std::size_t, Globe> globes;       ///< by place
-  Share share;
+  Domain domain;
 
   [[nodiscard]] std::size_t size() const { return mass.size(); }
-  [[nodiscard]] const Ranks& ranks() const { return share.ranks; }
-  [[nodiscard]] bool is_share() const { return share.ranks.are_several(); }
-  [[nodiscard]] std::size_t whole_size() const { return is_share() ? share.whole : size(); }
-  [[nodiscard]] std::size_t place_of(std::size_t body) const { return is_share() ? share.place[body] : body; }
-  [[nodiscard]] bool has_softenings() const { return is_share() ? share.has_softenings : !softening.empty(); }
+  [[nodiscard]] const Ranks& ranks() const { return domain.ranks; }
+  [[nodiscard]] bool is_domain() const { return domain.ranks.are_several(); }
+  [[nodiscard]] std::size_t whole_size() const { return is_domain() ? domain.whole : size(); }
+  [[nodiscard]] std::size_t place_of(std::size_t body) const { return is_domain() ? domain.place[body] : body; }
+  [[nodiscard]] bool has_softenings() const { return is_domain() ? domain.has_softenings : !softening.empty(); }
 
   [[nodiscard]] Lineage lineage_of(std::size_t body) const { return lineage.empty() ? Lineage() : lineage[body]; }
   [[nodiscard]] double radius_of(std::size_t body) const {
@@ -122,18 +123,18 @@ std::string shorten_name(std::string_view name);
 /// Of all positions and velocities.
 bool is_finite(const Bodies& bodies);
 
-double total_mass(const Bodies& bodies);
+double global_mass(const Bodies& bodies);
 /// The others are tracers: they feel gravity, and exert none.
-std::size_t count_massive(const Bodies& bodies);
-std::size_t count_of(const Bodies& bodies, BodyType type);
+std::size_t global_count_massive(const Bodies& bodies);
+std::size_t global_count_of(const Bodies& bodies, BodyType type);
 /// The last component that has bodies.
-int last_origin(const Bodies& bodies);
-/// The index of the first with the greatest mass, in this share alone; 0 if there are no bodies.
+int global_last_origin(const Bodies& bodies);
+/// The index of the first with the greatest mass, in this domain alone; 0 if there are no bodies.
 std::size_t heaviest_of(const Bodies& bodies);
 
 /// Bodies count equally where all are massless.
-Vec3 centre_of_mass(const Bodies& bodies);
-Vec3 centre_of_mass_velocity(const Bodies& bodies);
+Vec3 global_centre_of_mass(const Bodies& bodies);
+Vec3 global_centre_of_mass_velocity(const Bodies& bodies);
 
 /// Shifts the bodies so that their centre of mass rests at the origin.
 void move_to_rest_frame(Bodies& bodies);
@@ -148,16 +149,21 @@ void scale_own_lengths(Bodies& bodies, double factor);
 void forget_densities(Bodies& bodies);
 void scale_energies(Bodies& bodies, double factor);
 
-/// Replaces the gas's state by a later one, in which some of it may have become stars.
-void update_gas(Bodies& bodies, std::vector<GasState> gas);
+/// All but their positions and velocities.
+Bodies constants_of(const Bodies& bodies);
+/// Gives constants what a run changes: the time, positions and velocities, and whatever gas and columns `state` has.
+Bodies with_state(Bodies constants, Bodies state);
 
 /// Adds `part` at the end, as the component `origin`. Its ids are replaced by unused ones.
 void append(Bodies& bodies, const Bodies& part, std::uint8_t origin);
 
+/// Row i becomes what row `chosen[i]` was. Names and globes stay with their places.
+void keep_rows(Bodies& bodies, std::span<const std::size_t> chosen);
+
 /// The bodies with these indices, as a system of their own.
 Bodies select(const Bodies& bodies, std::span<const std::size_t> chosen);
 
-/// A random `count` of the bodies, in their order and with the same total mass. Not for a share.
+/// A random `count` of the bodies, in their order and with the same total mass. Not for a domain.
 /// A body that outweighs its share (a sun, a black hole) is always kept.
 Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed);
 

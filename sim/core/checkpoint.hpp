@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "sim/core/diagnostics.hpp"
 #include "sim/core/saved_run.hpp"
 
 namespace virial {
@@ -21,20 +22,10 @@ struct Progress {
   std::size_t next_cue = 0;
 };
 
-/// What has been added to a run's energy, as in Diagnostics.
-struct Ledger {
-  double expansion_loss = 0;
-  double work = 0;
-  double tracer_work = 0;
-};
-
 /// A whole run in host memory.
 struct Checkpoint {
   std::shared_ptr<const Bodies> constants;  ///< all but positions and velocities; shared while the bodies are the same
-  std::vector<Vec3> position;
-  std::vector<Vec3> velocity;
-  std::vector<GasState> gas;
-  double time = 0;
+  Bodies bodies;                            ///< their state, as with_state() takes it
   SavedRun run;
   Ledger ledger;
   Progress progress;  ///< a Simulation leaves this to its Run

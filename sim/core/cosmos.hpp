@@ -19,7 +19,7 @@ struct Cosmos {
   [[nodiscard]] bool reaches(double a) const;
   /// In units of one over today's rate.
   [[nodiscard]] double age(double a) const;
-  /// Of small ripples, relative to today.
+  /// Of small perturbations, relative to today.
   [[nodiscard]] double growth(double a) const;
   /// d ln(growth) / d ln(a).
   [[nodiscard]] double growth_rate(double a) const;

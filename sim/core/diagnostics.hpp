@@ -60,6 +60,13 @@ struct Diagnostics {
   }
 };
 
+/// What has been added to a run's energy, as in Diagnostics.
+struct Ledger {
+  double expansion_loss = 0;
+  double work = 0;
+  double tracer_work = 0;
+};
+
 /// The energies whose change tells of the integration's error. A lone mass keeps its own whatever the step.
 inline std::pair<Diagnostics, Diagnostics> telling(const Diagnostics& start, const Diagnostics& now) {
   if (start.has_tracer_energy() && now.has_tracer_energy()) return {start.of_tracers(), now.of_tracers()};

@@ -46,10 +46,10 @@ EwaldSum::EwaldSum(const Bodies& bodies, const Gravity& gravity)
   });
 }
 
-Vec3 EwaldSum::pull_on(const Bodies& targets, std::size_t body) const {
+Vec3 EwaldSum::acceleration_of(const Bodies& targets, std::size_t body) const {
   const double box = gravity_.box;
   const Vec3 place = targets.position[body] / box;
-  Vec3 pull;
+  Vec3 acceleration;
   for (std::size_t j = 0; j < bodies_.size(); ++j) {
     Vec3 offset = bodies_.position[j] / box - place;
     for (int axis = 0; axis < 3; ++axis) offset[axis] -= offset[axis] > 0.5 ? 1 : offset[axis] < -0.5 ? -1 : 0;
@@ -58,16 +58,16 @@ Vec3 EwaldSum::pull_on(const Bodies& targets, std::size_t body) const {
     const double softened2 = r * r + softening2_between(gravity_, targets, body, bodies_, j) / (box * box);
     const double x = kSharpness * r;
     const double far_share = std::erf(x) - 2 * std::numbers::inv_sqrtpi * x * std::exp(-x * x);
-    pull += bodies_.mass[j] * (1 / (softened2 * std::sqrt(softened2)) - far_share / (r * r * r)) * offset;
+    acceleration += bodies_.mass[j] * (1 / (softened2 * std::sqrt(softened2)) - far_share / (r * r * r)) * offset;
   }
   for (int i = 0; i < std::ssize(waves_); ++i) {
     const std::array whole{i % kSide - kMost, i / kSide % kSide - kMost, i / kSide / kSide};
     const Vec3 k = 2 * pi * Vec3{1.0 * whole[0], 1.0 * whole[1], 1.0 * whole[2]};
     if (dot(k, k) == 0) continue;
     const double weight = (k.z > 0 ? 8 : 4) * pi / dot(k, k) * std::exp(-dot(k, k) / (4 * kSharpness * kSharpness));
-    pull -= weight * (waves_[i] * std::polar(1.0, dot(k, place))).imag() * k;
+    acceleration -= weight * (waves_[i] * std::polar(1.0, dot(k, place))).imag() * k;
   }
-  return gravity_.constant / (box * box) * pull;
+  return gravity_.constant / (box * box) * acceleration;
 }
 
 }  // namespace virial

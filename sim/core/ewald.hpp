@@ -8,14 +8,14 @@
 
 namespace virial {
 
-/// Periodic gravity in float64 (Ewald 1921), to about 1e-6 of a pair's pull at half the box. It shares nothing with the
-/// solver. Only the nearest image is softened.
+/// Periodic gravity in float64 (Ewald 1921), to about 1e-6 of a pair's acceleration at half the box. It shares nothing
+/// with the solver. Only the nearest image is softened.
 class EwaldSum {
  public:
   /// Both must outlive it.
   EwaldSum(const Bodies& bodies, const Gravity& gravity);
 
-  [[nodiscard]] Vec3 pull_on(const Bodies& targets, std::size_t body) const;
+  [[nodiscard]] Vec3 acceleration_of(const Bodies& targets, std::size_t body) const;
 
  private:
   const Bodies& bodies_;

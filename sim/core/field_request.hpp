@@ -26,7 +26,7 @@ struct FieldRequest {
   Expansion expansion;
   double* work = nullptr;  ///< optional; gets what the pass cost, in pairs of bodies, which is the same at every try
 
-  [[nodiscard]] bool pull() const { return quantity == Quantity::acceleration; }
+  [[nodiscard]] bool is_acceleration() const { return quantity == Quantity::acceleration; }
   [[nodiscard]] FieldRequest for_quantity(Quantity other) const {
     FieldRequest changed = *this;
     changed.quantity = other;
@@ -34,15 +34,16 @@ struct FieldRequest {
   }
   /// What the field's columns count in.
   [[nodiscard]] double unit() const {
-    return pull() ? frame.acceleration_unit(gravity.unit()) : frame.potential_unit(gravity.unit());
+    return is_acceleration() ? frame.acceleration_unit(gravity.unit()) : frame.potential_unit(gravity.unit());
   }
 
   [[nodiscard]] double speed_unit() const { return std::sqrt(frame.potential_unit(gravity.unit())); }
 
-  /// What takes the bodies' own pull or well, summed with G = 1 where lengths count in `length`, to that unit.
+  /// What takes the bodies' own acceleration or potential, summed with G = 1 where lengths count in `length`, to that
+  /// unit.
   [[nodiscard]] double scale_from(double length) const {
     const double ratio = frame.length / length;
-    return gravity.constant > 0 ? (pull() ? ratio * ratio : ratio) : 0;
+    return gravity.constant > 0 ? (is_acceleration() ? ratio * ratio : ratio) : 0;
   }
 };
 

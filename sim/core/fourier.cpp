@@ -34,7 +34,7 @@ void swap_y_and_z(Cube& cube, std::size_t n, const Ranks& ranks) {
       blocks[rank].insert(blocks[rank].end(), cube.data() + (z * n + lines.first) * n,
                           cube.data() + (z * n + lines.end) * n);
   }
-  const Cube arrivals = ranks.exchange(blocks);
+  const Cube arrivals = ranks.all_to_all(blocks);
   parallel_for(n * planes, 16, [&](std::size_t line) {
     std::copy_n(&arrivals[line * n], n, &cube[(line % planes * n + line / planes) * n]);
   });

@@ -4,13 +4,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string_view>
 #include <vector>
 
 #include "sim/core/cosmos.hpp"
 #include "sim/core/fixed_field.hpp"
 #include "sim/core/part.hpp"
-#include "sim/core/thermometer.hpp"
 
 namespace virial {
 
@@ -47,22 +47,12 @@ struct ForceMethod {
   Boundary boundary = Boundary::open;
 
   /// Whether forces are summed in float64.
-  [[nodiscard]] bool is_wide() const { return solver != Solver::fmm && precision == Precision::float64; }
+  [[nodiscard]] bool is_float64() const { return solver != Solver::fmm && precision == Precision::float64; }
 
   bool operator==(const ForceMethod&) const = default;
 };
 
-/// How gas makes stars, in an astronomer's units whatever the run's are.
-struct StarFormation {
-  double efficiency = 0.02;  ///< the share of the gas that becomes stars in a free-fall time
-  double threshold = 0.1;    ///< hydrogen atoms in a cubic centimetre, below which none does
-  double feedback = 0.02;    ///< the share of the supernovae's energy that heats gas
-  double temperature = 1e4;  ///< kelvins, to which gas cools
-
-  bool operator==(const StarFormation&) const = default;
-};
-
-/// Those units in the run's own; zeros if they are not known.
+/// An astronomer's units in the run's own; zeros if they are not known.
 struct GasUnits {
   double kelvin = 0;  ///< as Thermometer::per_kelvin
   double atom_density = 0;
@@ -77,14 +67,12 @@ struct Gravity {
   double softening = 0;  ///< Plummer length
   ForceMethod method;
   std::vector<FixedField> fields;
-  double gamma = 5.0 / 3;       ///< the gas's ratio of specific heats
-  double molecular_weight = 0;  ///< as Thermometer::weight
-  StarFormation stars;
   GasUnits gas_units;
   double box = 0;  ///< the side of a periodic run's cube, which starts at the origin
   Cosmos
       cosmos;  ///< of a periodic run. If it expands, time is its scale factor, and steps are in the logarithm of that.
   std::vector<Part> weightless;  ///< they feel gravity, and exert none. Live gas and its stars always pull.
+  std::map<std::string_view, double> settings;  ///< each ModuleSetting that is not as usual, by its name
 
   /// The G that forces are counted with.
   [[nodiscard]] double unit() const { return constant > 0 ? constant : 1; }
@@ -94,14 +82,19 @@ struct Gravity {
   [[nodiscard]] double time_after(double time, double step) const {
     return expands() ? time * std::exp(step) : time + step;
   }
+  /// Kahan's sum, so that ten steps of 0.1 make 1. `remainder` holds what rounding has taken from the time.
+  void advance_clock(double& time, double& remainder, double step) const {
+    const double increment = step + remainder;
+    const double next = time_after(time, increment);
+    remainder = expands() ? 0 : increment - (next - time);
+    time = next;
+  }
   [[nodiscard]] double step_between(double from, double to) const {
     return expands() ? std::log(to / from) : to - from;
   }
   [[nodiscard]] Expansion expansion(double start, double now) const {
     return expands() ? Expansion{cosmos, start, now} : Expansion();
   }
-  [[nodiscard]] bool forms_stars() const { return method.gas == GasModel::star_forming; }
-  [[nodiscard]] Thermometer thermometer() const { return {gas_units.kelvin, gamma, molecular_weight}; }
   [[nodiscard]] bool has_fields() const { return std::ranges::any_of(fields, &FixedField::acts); }
 
   bool operator==(const Gravity&) const = default;
@@ -118,7 +111,7 @@ struct Physics {
     return integrator == Integrator::adaptive || integrator == Integrator::wisdom_holman;
   }
   [[nodiscard]] bool needs_float64() const {
-    return gravity.method.is_wide() || integrator == Integrator::wisdom_holman;
+    return gravity.method.is_float64() || integrator == Integrator::wisdom_holman;
   }
 
   bool operator==(const Physics&) const = default;

@@ -21,15 +21,15 @@ void require_calm(const std::vector<std::int64_t>& numbers) {
 }
 
 std::string first_text(const Ranks& ranks, const std::string& own) {
-  const std::vector<std::size_t> lengths = ranks.gather(own.size());
-  const std::vector<char> all = ranks.join(std::vector(own.begin(), own.end()));
+  const std::vector<std::size_t> lengths = ranks.all_gather(own.size());
+  const std::vector<char> all = ranks.all_gather_lists(std::vector(own.begin(), own.end()));
   const auto length = std::ranges::find_if(lengths, [](std::size_t letters) { return letters > 0; });
   return length != lengths.end() ? std::string(all.data(), *length) : "";
 }
 
 }  // namespace
 
-void Ranks::meet() const {
+void Ranks::barrier() const {
   if (are_several()) require_calm(announce(*this, std::vector<std::int64_t>(count)));
 }
 
@@ -50,14 +50,14 @@ void Ranks::carry(std::span<const std::span<const std::byte>> out,
     in.push_back(room.first(size));
     room = room.subspan(size);
   }
-  meet();  // making room may have failed
+  barrier();  // making room may have failed
   network->swap_bytes(out, in);
   network->bytes_sent += sent;
 }
 
-void Ranks::add_up(std::span<std::uint64_t> words) const {
+void Ranks::all_reduce_words(std::span<std::uint64_t> words) const {
   if (!are_several()) return;
-  meet();
+  barrier();
   network->add_up(words);
   network->bytes_sent += 2 * words.size_bytes() * (count - 1) / count;  // as round a ring
 }
@@ -74,7 +74,7 @@ std::string Ranks::regroup(const std::string& cause) const {
 Conclusion Ranks::conclude(const Conclusion& own_end) const {
   while (are_several() && std::ranges::max(announce(*this, std::vector(count, kConcluding))) != kConcluding) {
   }
-  return {most(own_end.status), first_text(*this, own_end.message)};
+  return {all_reduce_max(own_end.status), first_text(*this, own_end.message)};
 }
 
 }  // namespace virial

@@ -69,7 +69,7 @@ struct Ranks {
 
   /// Sends a list to each rank. Returns what came, in the order of the ranks, in the memory of `room`.
   template <class T>
-  [[nodiscard]] std::vector<T> exchange(const std::vector<std::vector<T>>& to_each, std::vector<T> room = {}) const {
+  [[nodiscard]] std::vector<T> all_to_all(const std::vector<std::vector<T>>& to_each, std::vector<T> room = {}) const {
     std::vector<std::span<const std::byte>> out;
     out.reserve(count);
     for (const std::vector<T>& list : to_each) out.push_back(std::as_bytes(std::span(list)));
@@ -77,29 +77,29 @@ struct Ranks {
   }
   /// The same with one list for all.
   template <class T>
-  [[nodiscard]] std::vector<T> join(const std::vector<T>& list) const {
+  [[nodiscard]] std::vector<T> all_gather_lists(const std::vector<T>& list) const {
     return deliver<T>(std::vector(count, std::as_bytes(std::span(list))));
   }
   template <class T>
-  [[nodiscard]] std::vector<T> gather(const T& value) const {
-    return join(std::vector{value});
+  [[nodiscard]] std::vector<T> all_gather(const T& value) const {
+    return all_gather_lists(std::vector{value});
   }
 
   /// The same bits on every rank.
   template <class T, class Combine = std::plus<>>
-  [[nodiscard]] T reduce(const T& value, const Combine& combine = {}) const {
+  [[nodiscard]] T all_reduce(const T& value, const Combine& combine = {}) const {
     if (!are_several()) return value;
-    const std::vector<T> all = gather(value);
+    const std::vector<T> all = all_gather(value);
     return std::accumulate(all.begin() + 1, all.end(), all.front(), combine);
   }
-  [[nodiscard]] bool any(bool holds) const { return reduce(holds ? 1 : 0) > 0; }
+  [[nodiscard]] bool all_reduce_or(bool holds) const { return all_reduce(holds ? 1 : 0) > 0; }
   template <class T>
-  [[nodiscard]] T most(const T& value) const {
-    return reduce(value, [](const T& a, const T& b) { return std::max(a, b); });
+  [[nodiscard]] T all_reduce_max(const T& value) const {
+    return all_reduce(value, [](const T& a, const T& b) { return std::max(a, b); });
   }
-  void add_up(std::span<std::uint64_t> words) const;
+  void all_reduce_words(std::span<std::uint64_t> words) const;
   /// Waits for all.
-  void meet() const;
+  void barrier() const;
 
   /// After an exception, so that the ranks can go on together. Returns the first cause that is not empty.
   [[nodiscard]] std::string regroup(const std::string& cause) const;

@@ -15,7 +15,8 @@ namespace virial {
 namespace {
 
 template <class Real>
-Vector3<Real> pull_on(const Vector3<Real>& target, std::span<const Point<Real>> sources, const auto& softening2) {
+Vector3<Real> acceleration_of(const Vector3<Real>& target, std::span<const Point<Real>> sources,
+                              const auto& softening2) {
   Vector3<Real> sum;
   for (const Point<Real>& source : sources) {
     const Vector3<Real> offset = source.position() - target;
@@ -34,9 +35,9 @@ double scalar_rate(const Bodies& bodies, double softening) {
   const Stopwatch stopwatch;
   std::size_t targets = 0;
   for (; stopwatch.seconds() < 1; ++targets) {
-    const Vector3<Real> pull =
-        pull_on<Real>(points[targets % points.size()].position(), points, [=](std::size_t) { return softening2; });
-    [[maybe_unused]] const volatile Real keep_the_loop = dot(pull, pull);
+    const Vector3<Real> acceleration = acceleration_of<Real>(points[targets % points.size()].position(), points,
+                                                             [=](std::size_t) { return softening2; });
+    [[maybe_unused]] const volatile Real keep_the_loop = dot(acceleration, acceleration);
   }
   return static_cast<double>(targets * points.size()) / stopwatch.seconds();
 }
@@ -49,27 +50,28 @@ ForceErrors measure_errors(const Bodies& bodies, const Gravity& gravity, std::sp
   const Sample targets = gather_evenly(bodies, samples);
   const std::size_t count = targets.places.size();
   const std::optional<EwaldSum> ewald = gravity.is_periodic() ? std::optional(EwaldSum(bodies, gravity)) : std::nullopt;
-  struct Pulls {
+  struct Comparison {
     Vec3 exact;  // of this rank's bodies
     Vec3 found;  // where the target is among those
   };
-  std::vector<Pulls> pulls(count);
+  std::vector<Comparison> compared(count);
   parallel_for(count, 1, [&](std::size_t i) {
     const auto softening2 = [&](std::size_t j) { return softening2_between(gravity, targets.bodies, i, bodies, j); };
-    pulls[i].exact = ewald ? ewald->pull_on(targets.bodies, i)
-                           : gravity.constant * pull_on<double>(targets.bodies.position[i], points, softening2);
+    compared[i].exact =
+        ewald ? ewald->acceleration_of(targets.bodies, i)
+              : gravity.constant * acceleration_of<double>(targets.bodies.position[i], points, softening2);
   });
   for (std::size_t body = 0; body < bodies.size(); ++body) {
     const auto target = std::ranges::lower_bound(targets.places, bodies.place_of(body));
     if (target != targets.places.end() && *target == bodies.place_of(body))
-      pulls[target - targets.places.begin()].found = accelerations[body];
+      compared[target - targets.places.begin()].found = accelerations[body];
   }
-  pulls = bodies.ranks().join(pulls);
+  compared = bodies.ranks().all_gather_lists(compared);
   std::vector<double> errors(count);
   for (std::size_t i = 0; i < count; ++i) {
-    Pulls sum;
-    for (std::size_t part = i; part < pulls.size(); part += count)
-      sum = {sum.exact + pulls[part].exact, sum.found + pulls[part].found};
+    Comparison sum;
+    for (std::size_t part = i; part < compared.size(); part += count)
+      sum = {sum.exact + compared[part].exact, sum.found + compared[part].found};
     const double miss = norm(sum.found - sum.exact);
     errors[i] = miss > 0 ? miss / norm(sum.exact) : miss;
   }

@@ -13,11 +13,11 @@ double power_of_two_above(double value) {
 }
 
 ReferenceFrame fit_frame(const Bodies& bodies) {
-  const Extent extent = extent_of(bodies);
+  const Extent extent = global_extent_of(bodies);
   return {.origin = extent.centre(),
-          .velocity = centre_of_mass_velocity(bodies),
+          .velocity = global_centre_of_mass_velocity(bodies),
           .length = power_of_two_above(extent.radius(0.5)),
-          .mass = power_of_two_above(total_mass(bodies))};
+          .mass = power_of_two_above(global_mass(bodies))};
 }
 
 }  // namespace virial

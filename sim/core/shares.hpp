@@ -8,15 +8,15 @@
 namespace virial {
 
 /// This rank's stretch of a new system, as Bodies::resize() makes it.
-Bodies start_share(std::size_t whole, const Ranks& ranks, const Stretch& stretch);
-inline Bodies start_share(std::size_t whole, const Ranks& ranks) {
-  return start_share(whole, ranks, ranks.own_stretch(whole));
+Bodies start_domain(std::size_t whole, const Ranks& ranks, const Stretch& stretch);
+inline Bodies start_domain(std::size_t whole, const Ranks& ranks) {
+  return start_domain(whole, ranks, ranks.own_stretch(whole));
 }
 /// Of a system that every rank holds whole.
-Bodies keep_share(Bodies whole, const Ranks& ranks);
+Bodies keep_domain(Bodies whole, const Ranks& ranks);
 
-/// Gives each share the softenings and lineages that any has. Shares carry no gas.
-void level_shares(Bodies& bodies);
+/// Gives each domain the softenings and lineages that any has. Domains carry no gas.
+void level_domains(Bodies& bodies);
 
 /// What goes with a body from rank to rank, besides its mass and motion.
 struct Identity {
@@ -29,7 +29,7 @@ struct Identity {
 };
 
 Identity identity_of(const Bodies& bodies, std::size_t body);
-/// Of bodies that have their masses and `share.has_softenings`.
+/// Of bodies that have their masses and `domain.has_softenings`.
 void give_identities(Bodies& bodies, std::span<const Identity> identities);
 
 /// Some of a system's bodies, in their order, which every rank holds.
@@ -40,6 +40,8 @@ struct Sample {
 
 /// Each rank chooses among its own. Bodies without positions are at rest at the origin.
 Sample gather(const Bodies& bodies, std::span<const std::size_t> chosen);
+/// The first rank gets the whole system, and the others no bodies.
+Bodies gather_on_first(Bodies bodies);
 
 template <class Test>
 Sample gather_where(const Bodies& bodies, const Test& is_chosen) {
@@ -51,16 +53,16 @@ Sample gather_where(const Bodies& bodies, const Test& is_chosen) {
 }
 
 template <class Test>
-std::size_t count_where(const Bodies& bodies, const Test& counts) {
+std::size_t global_count_where(const Bodies& bodies, const Test& counts) {
   std::size_t count = 0;
   for (std::size_t i = 0; i < bodies.size(); ++i) count += counts(i) ? 1 : 0;
-  return bodies.ranks().reduce(count);
+  return bodies.ranks().all_reduce(count);
 }
 
 /// About `wanted` of those that pass the test, or all if they are fewer.
 template <class Test>
 Sample gather_some(const Bodies& bodies, std::size_t wanted, const Test& passes) {
-  const std::size_t stride = (count_where(bodies, passes) / wanted) | 1U;  // a galaxy's come in mirrored pairs
+  const std::size_t stride = (global_count_where(bodies, passes) / wanted) | 1U;  // a galaxy's come in mirrored pairs
   return gather_where(bodies, [&](std::size_t i) { return passes(i) && bodies.place_of(i) % stride == 0; });
 }
 
@@ -73,7 +75,7 @@ Sample gather_evenly(const Bodies& bodies, std::size_t count);
 /// The first with the greatest mass, as a system of one, or of none.
 Bodies gather_heaviest(const Bodies& bodies);
 
-inline Extent extent_of(const Bodies& bodies) {
+inline Extent global_extent_of(const Bodies& bodies) {
   return Extent(gather_evenly(bodies, Extent::kMostSamples).bodies.position);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cfloat>
 #include <optional>
 #include <string>
 
@@ -15,6 +16,14 @@ struct Amount {
 
   bool operator==(const Amount&) const = default;
 };
+
+struct Range {
+  double low = -DBL_MAX;
+  double high = DBL_MAX;
+  Dimension dimension;  ///< if there is one, the number may be text with a unit
+};
+
+inline constexpr Range kAnyLength{1e-50, 1e50, kOfLength};
 
 /// What takes a cosmological source's numbers to physical ones.
 struct CosmicFactors {
@@ -54,6 +63,11 @@ struct Units {
 inline Units units_at(Units units, const Gravity& gravity, double time) {
   if (gravity.expands()) units.cosmic = {units.cosmic.hubble, time, std::sqrt(time)};
   return units;
+}
+
+/// Where the run expands, they are those of today, so that they hold at all its times.
+inline GasUnits gas_units_of(const Units& units, const Gravity& gravity) {
+  return units_at(units, gravity, 1).for_gas();
 }
 
 /// As "Msun, kpc and Myr".

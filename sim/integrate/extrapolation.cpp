@@ -9,14 +9,14 @@
 #include "common/errors.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/reference.hpp"
-#include "sim/forces/fields/field_values.hpp"
+#include "sim/modules/fields/field_values.hpp"
 #include "sim/physics/physics.inl"
 
 namespace virial {
 namespace {
 
 constexpr int kMostColumns = 8;
-constexpr double kTolerance = 2e-13;  // of the impulse that a body gets in a substep
+constexpr double kMostMiss = 2e-13;  // of the impulse that a body gets in a substep
 
 /// What gravity adds to free flight. Keeping it apart from the state keeps its digits.
 struct Deflection {
@@ -110,7 +110,7 @@ class Extrapolator {
     return needed;
   }
 
-  /// Adds the pull of `source` to `target`, and that of `target` to `source` if the pair is met only once.
+  /// Adds the acceleration of `source` to `target`, and that of `target` to `source` if the pair is met only once.
   template <bool IsMutual>
   void attract(Member& target, Member& source) const {
     const Vec3 offset = offset_between(target, source);
@@ -118,11 +118,11 @@ class Extrapolator {
         kernels::softened_distance2(offset.x, offset.y, offset.z, (target.softening2 + source.softening2) / 2);
     if (distance2 == 0) return;
     const double magnitude = gravity_ / distance2;
-    const Vec3 pull = magnitude / std::sqrt(distance2) * offset;
-    target.acceleration += source.mass * pull;
+    const Vec3 acceleration = magnitude / std::sqrt(distance2) * offset;
+    target.acceleration += source.mass * acceleration;
     target.magnitudes += source.mass * magnitude;
     if constexpr (IsMutual) {
-      source.acceleration -= target.mass * pull;
+      source.acceleration -= target.mass * acceleration;
       source.magnitudes += target.mass * magnitude;
     }
   }
@@ -166,7 +166,7 @@ class Extrapolator {
     for (std::size_t i = 0; i < members.size(); ++i) {
       const double miss =
           norm(best[i].velocity - next[i].velocity) + norm(best[i].position - next[i].position) / std::abs(h);
-      if (!(miss <= kTolerance * std::abs(h) * members[i].magnitudes)) return false;
+      if (!(miss <= kMostMiss * std::abs(h) * members[i].magnitudes)) return false;
     }
     return true;
   }

@@ -6,9 +6,10 @@
 #include "common/errors.hpp"
 #include "sim/core/extent.hpp"
 #include "sim/devices.hpp"
+#include "sim/engine/step_kernels.inl"
 #include "sim/integrate/foreign_kernels_float64.inl"
-#include "sim/integrate/step_kernels.inl"
-#include "sim/integrate/suitability.hpp"
+#include "sim/modules/gravity/gravity.hpp"
+#include "sim/modules/modules.hpp"
 
 namespace virial {
 namespace {
@@ -23,7 +24,8 @@ std::unique_ptr<Context> context_with_room(const Device& device, std::size_t cou
 }  // namespace
 
 ForceCalculator::ForceCalculator(const Device& device, std::size_t count, int threads)
-    : engine_(context_with_room(device, count, threads), static_cast<unsigned>(count), {}) {}
+    : engine_(context_with_room(device, count, threads), static_cast<unsigned>(count), {},
+              terms_of({gravity_module()})) {}
 
 void ForceCalculator::compute(const Gravity& gravity, const ForeignArray& mass, const ForeignArray& position,
                               void* accelerations, void* potentials, const std::stop_token& stop) {
@@ -35,9 +37,9 @@ void ForceCalculator::compute(const Gravity& gravity, const ForeignArray& mass, 
       std::bit_floor(std::clamp<std::size_t>(count / 16, 1, context().device().is_gpu ? 1U << 20U : 256));
   totals_.fit(context(), 2 * sharers);
   engine_.note_moves();
-  context().run(kernels::take_foreign, {sharers, 1}, store.size(), static_cast<const float*>(mass.data), mass.is_wide,
-                mass.row_stride, static_cast<const float*>(position.data), position.is_wide, position.row_stride,
-                position.column_stride, store.row_of_body(), store[kPositionAndMass], totals_);
+  context().run(kernels::take_foreign, {sharers, 1}, store.size(), static_cast<const float*>(mass.data),
+                mass.is_float64, mass.row_stride, static_cast<const float*>(position.data), position.is_float64,
+                position.row_stride, position.column_stride, store.row_of_body(), store[kPositionAndMass], totals_);
   for (std::size_t half = sharers / 2; half > 0; half /= 2) context().run(kernels::fold_totals, 2 * half, totals_);
   const double total_mass = context().download(totals_.data(), 0);
   const double massive = context().download(totals_.data(), 1);
@@ -60,8 +62,8 @@ void ForceCalculator::compute(const Gravity& gravity, const ForeignArray& mass, 
   method_ = method;
   engine_.evaluate_both(request);
   context().run(kernels::give_foreign, count, store.row_of_body(), field_arguments(store), request.unit(),
-                request.for_quantity(Quantity::potential).unit(), position.is_wide, static_cast<float*>(accelerations),
-                static_cast<float*>(potentials));
+                request.for_quantity(Quantity::potential).unit(), position.is_float64,
+                static_cast<float*>(accelerations), static_cast<float*>(potentials));
   context().wait();
 }
 

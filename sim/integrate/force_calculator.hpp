@@ -2,14 +2,14 @@
 
 #include <optional>
 
-#include "sim/integrate/engine.hpp"
+#include "sim/engine/engine.hpp"
 
 namespace virial {
 
 /// Floats or doubles on a device, in rows of one or three.
 struct ForeignArray {
   void* data = nullptr;
-  bool is_wide = true;
+  bool is_float64 = true;
   std::int64_t row_stride = 1;  ///< in items
   std::int64_t column_stride = 1;
 };

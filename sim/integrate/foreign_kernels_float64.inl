@@ -7,24 +7,24 @@
 
 BEGIN_SHARED
 
-FUNCTION double foreign_value(GLOBAL const float* values, uint is_wide, long index) {
-  return is_wide ? ((GLOBAL const double*)values)[index] : (double)values[index];
+FUNCTION double foreign_value(GLOBAL const float* values, uint is_float64, long index) {
+  return is_float64 ? ((GLOBAL const double*)values)[index] : (double)values[index];
 }
 
 // Each item takes a share of the bodies, and leaves their mass and how many have any. That is negative if one is bad.
-KERNEL(take_foreign, uint count, GLOBAL const float* masses, uint wide_masses, long mass_stride,
-       GLOBAL const float* positions, uint wide_positions, long body_stride, long axis_stride,
-       GLOBAL const uint* row_of_body, GLOBAL Body* bodies, GLOBAL Wide* totals) {
+KERNEL(take_foreign, uint count, GLOBAL const float* masses, uint float64_masses, long mass_stride,
+       GLOBAL const float* positions, uint float64_positions, long body_stride, long axis_stride,
+       GLOBAL const uint* row_of_body, GLOBAL Body* bodies, GLOBAL Float64* totals) {
   TAKE_ITEM(sharer);
   double mass = 0;
   double massive = 0;
   for (uint i = sharer; i < count; i += items) {
-    const double own = foreign_value(masses, wide_masses, i * mass_stride);
+    const double own = foreign_value(masses, float64_masses, i * mass_stride);
     Body body;
     bool is_sound = own >= 0 && own < 1e300;
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const double place = foreign_value(positions, wide_positions, i * body_stride + axis * axis_stride);
+      const double place = foreign_value(positions, float64_positions, i * body_stride + axis * axis_stride);
       is_sound = is_sound && place > -1e300 && place < 1e300;
       body.position[axis] = place;
     }
@@ -37,17 +37,17 @@ KERNEL(take_foreign, uint count, GLOBAL const float* masses, uint wide_masses, l
   totals[2 * sharer + 1] = massive;
 }
 
-KERNEL(give_foreign, GLOBAL const uint* row_of_body, FIELD_PARAMETERS, Wide pull_unit, Wide well_unit, uint is_wide,
-       GLOBAL float* accelerations, GLOBAL float* potentials) {
+KERNEL(give_foreign, GLOBAL const uint* row_of_body, FIELD_PARAMETERS, Float64 acceleration_unit,
+       Float64 potential_unit, uint is_float64, GLOBAL float* accelerations, GLOBAL float* potentials) {
   TAKE_ITEM(i);
   const FieldView field = FIELD_VIEW;
-  const Vector pull = acceleration_of(field, row_of_body[i], pull_unit);
+  const Vector acceleration = acceleration_of(field, row_of_body[i], acceleration_unit);
   for (int axis = 0; axis < 4; ++axis) {
     GLOBAL float* values = axis < 3 ? accelerations : potentials;
     const ulong index = axis < 3 ? 3 * (ulong)i + axis : i;
-    const Wide value = axis < 3 ? pull.axis[axis] : potential_of(field, row_of_body[i], well_unit);
-    if (is_wide) {
-      ((GLOBAL Wide*)values)[index] = value;
+    const Float64 value = axis < 3 ? acceleration.axis[axis] : potential_of(field, row_of_body[i], potential_unit);
+    if (is_float64) {
+      ((GLOBAL Float64*)values)[index] = value;
     } else {
       values[index] = to_float(value);
     }

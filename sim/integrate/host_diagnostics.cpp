@@ -2,14 +2,14 @@
 
 #include "sim/core/reference.hpp"
 #include "sim/core/shares.hpp"
-#include "sim/forces/fields/field_values.hpp"
+#include "sim/modules/fields/field_values.hpp"
 
 namespace virial {
 
 bool tracers_keep_energy(const Bodies& bodies, const Gravity& gravity) {
   int sources = 0;
   for (std::size_t i = 0; i < bodies.size() && sources < 2; ++i) sources += bodies.mass[i] > 0 ? 1 : 0;
-  return bodies.ranks().reduce(sources) + (gravity.has_fields() ? 1 : 0) == 1;
+  return bodies.ranks().all_reduce(sources) + (gravity.has_fields() ? 1 : 0) == 1;
 }
 
 Diagnostics sum_on_host(const Bodies& bodies, const Gravity& gravity) {
@@ -35,7 +35,7 @@ Diagnostics sum_on_host(const Bodies& bodies, const Gravity& gravity) {
     sum.tracer_potential_energy += potential + fixed;
     sum.tracer_work += turning.work_for(cross(bodies.position[i], velocity), velocity);
   }
-  return bodies.ranks().reduce(sum);
+  return bodies.ranks().all_reduce(sum);
 }
 
 }  // namespace virial

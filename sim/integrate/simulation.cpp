@@ -7,33 +7,21 @@
 #include "sim/compute/cpu/cpu_context.hpp"
 #include "sim/core/random.hpp"
 #include "sim/devices.hpp"
-#include "sim/forces/fields/field_values.hpp"
-#include "sim/forces/gas/gas_columns.hpp"
-#include "sim/integrate/box.hpp"
-#include "sim/integrate/engine.hpp"
-#include "sim/integrate/friction.hpp"
 #include "sim/integrate/host_diagnostics.hpp"
+#include "sim/integrate/steppers.hpp"
 #include "sim/integrate/suitability.hpp"
-#include "sim/ranks/coverage.hpp"
+#include "sim/modules/all_settings.hpp"
+#include "sim/modules/gravity/gravity.hpp"
 #include "sim/ranks/domains.hpp"
 
 namespace virial {
 namespace {
 
-ReferenceFrame frame_for(const Bodies& bodies, const Gravity& gravity) {
-  return gravity.is_periodic() ? box_frame(bodies, gravity.box) : fit_frame(bodies, gravity);
-}
-
-std::shared_ptr<const Bodies> constants_of(const Bodies& bodies) {
-  return std::make_shared<Bodies>(Bodies{.id = bodies.id,
-                                         .type = bodies.type,
-                                         .mass = bodies.mass,
-                                         .lineage = bodies.lineage,
-                                         .softening = bodies.softening,
-                                         .gas = bodies.gas,
-                                         .names = bodies.names,
-                                         .globes = bodies.globes,
-                                         .share = bodies.share});
+ReferenceFrame frame_for(const Bodies& bodies, const Physics& physics, const Modules& used) {
+  std::optional<ReferenceFrame> frame;
+  for (auto module = used.rbegin(); module != used.rend() && !frame; ++module)
+    frame = (*module)->frame_for(bodies, physics);
+  return frame ? *frame : fit_frame(bodies);
 }
 
 /// Of 52 bits, which a float64 holds.
@@ -45,91 +33,105 @@ std::uint64_t id_of(const Bodies& bodies, const Physics& physics) {
   const Bodies sample = gather_evenly(bodies, 256).bodies;
   for (std::size_t i = 0; i < sample.size(); ++i)
     mix({sample.mass[i], norm(sample.position[i]), norm(sample.velocity[i])});
-  mix({physics.dt, physics.gravity.constant, physics.gravity.softening, static_cast<double>(physics.integrator),
-       static_cast<double>(physics.gravity.method.gas)});
+  for (const SettingDescription* setting : all_settings()) {
+    if (const SettingValue value = setting->read(physics); std::holds_alternative<double>(value))
+      mix({std::get<double>(value)});
+  }
   return (hash >> 12U) | 1U;
 }
 
-/// Whether what gas remembers from a pass under one holds under the other.
-bool same_gas(const Physics& a, const Physics& b) {
-  Gravity gravity = a.gravity;
-  if (!gravity.forms_stars()) gravity.gas_units = b.gravity.gas_units;
-  return gravity == b.gravity && (a.dt < 0) == (b.dt < 0);
+/// Of device memory for a body, beyond a plain run's.
+std::size_t further_bytes(const Bodies& bodies, const ForceMethod& method, Integrator integrator, const Modules& used) {
+  std::size_t words = 0;
+  for (const HostColumn& column : bodies.columns) words += is_on_device(column, bodies) ? column.about.words() : 0;
+  for (const ColumnDescription& about : columns_of(used))
+    words += find_column(bodies.columns, about.dataset) == nullptr ? about.words() : 0;
+  std::size_t bytes = 2 * sizeof(unsigned) * words + stepper_bytes(integrator);
+  for (const auto& module : used) bytes += module->working_bytes(method);
+  return bytes;
 }
 
-/// Of device memory for a body, beyond a plain run's.
-std::size_t further_bytes(const ForceMethod& method, Integrator integrator) {
-  return (method.own_softening ? 56 : 0) + (integrator == Integrator::block ? 18 : 0) +
-         (method.gas != GasModel::off ? 200 : 0) + (method.boundary == Boundary::periodic ? 50 : 0);
+bool memory_holds(const Modules& used, const Physics& before, const Physics& after) {
+  return std::ranges::all_of(used, [&](const auto& module) { return module->memory_holds(before, after); });
 }
 
 }  // namespace
 
 Simulation::Simulation(const Bodies& bodies, const Physics& physics, const Device& device, int threads,
                        const std::optional<SavedRun>& saved)
-    : constants_(constants_of(bodies)),
-      pulling_(pulling_of(constants_, physics.gravity)),
-      massive_(count_massive(*pulling_)),
+    : modules_(standard_modules()),
+      constants_(std::make_shared<Bodies>(constants_of(bodies))),
+      sources_(sources_of(constants_, physics.gravity)),
+      massive_(global_count_massive(*sources_)),
       physics_(physics),
       threads_(threads),
-      frame_(saved ? saved->frame : frame_for(bodies, physics.gravity)),
+      frame_(saved ? saved->frame : frame_for(bodies, physics, used())),
       time_(bodies.time),
       time_remainder_(saved ? saved->time_remainder : 0),
       steps_(saved ? saved->steps : 0),
       id_(saved ? saved->id : id_of(bodies, physics)) {
-  validate_for(physics, device, massive_);
-  if (ranks().are_several()) require_covered(physics, size());
+  check_for(physics, device, massive_);
   if (size() == 0) throw Error("there are no bodies to simulate");
-  if (physics.gravity.is_periodic() && !are_in_box(bodies, physics.gravity.box))
-    throw Error("some bodies are outside the box");
-  if (physics.gravity.expands() && !(time_ > 0 && physics.gravity.cosmos.reaches(std::max(time_, 1.0))))
-    throw Error("this universe does not expand from a big bang to its scale factor and to today");
-  if (physics.gravity.has_gas()) check_gas(bodies);
-  rebuild(bodies, pulling_, physics.gravity.method, device, threads, frame_);
-  if (physics.gravity.has_gas() && !(saved && same_gas(saved->physics, physics) && is_settled(bodies.gas, frame_)))
-    settle_gas();
+  for (const auto& module : used()) module->check_bodies(bodies, physics);
+  rebuild(bodies, sources_, {physics, modules_, device, threads, frame_});
+  const auto is_settled = [&](const auto& module) { return module->is_settled(bodies, frame_); };
+  if (!(saved && memory_holds(used(), saved->physics, physics) && std::ranges::all_of(used(), is_settled))) settle();
   if (ranks().are_several()) share_out(saved);
-}
-
-void Simulation::settle_gas() {
-  accelerations_current_ = false;
-  engine().settle(request(Quantity::acceleration, {}));
 }
 
 Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 Simulation::~Simulation() = default;
 
-void Simulation::rebuild(const Bodies& bodies, std::shared_ptr<const Bodies> pulling, const ForceMethod& method,
-                         const Device& device, int threads, const ReferenceFrame& frame) {
-  // Neither what is parked nor `pulling` follows a share from rank to rank.
-  if (device.id == device_.id && !bodies.is_share()) leave_device();
-  const std::size_t massive = count_massive(*pulling);
-  const ForceMethod resolved = resolve(method, device, bodies, massive);
-  require_room(device, bodies.size(), further_bytes(resolved, physics_.integrator));
-  std::optional<Bodies> lighter;
-  if (!bodies.is_share() && bodies.mass != pulling->mass) lighter.emplace(bodies).mass = pulling->mass;
-  auto engine = std::make_unique<Engine>(make_context(device, threads), lighter ? *lighter : bodies, resolved);
-  if (method.gas != GasModel::off) {
-    const std::vector<GasState> none(bodies.gas.empty() ? bodies.size() : 0);
-    write_gas(engine->store(), bodies.gas.empty() ? none : bodies.gas, frame);
-    engine->store().commit();
+Modules Simulation::used() const { return used_by(physics_, modules_); }
+
+void Simulation::check_for(const Physics& physics, const Device& device, std::size_t massive) const {
+  validate_for(physics, device, massive, modules_, ranks(), size());
+}
+
+void Simulation::settle() {
+  if (std::ranges::any_of(used(), &Module::has_memory)) engine().settle(request(Quantity::acceleration, {}));
+}
+
+void Simulation::share_out(const std::optional<SavedRun>& saved) {
+  if (ranks().all_reduce_or(device_.is_gpu) && ranks().all_reduce_or(!device_.is_gpu))
+    throw Error("some ranks have a GPU and some have none; give all one kind of --device");
+  if (saved && saved->splitters.size() == 2 * std::size_t{ranks().count - 1}) {
+    decomposition_.splitters = saved->splitters;
+    return;
   }
-  device_ = device;
-  if (device.kind == DeviceKind::cpu) device_.name = cpu::describe_device(threads).name;
-  threads_ = threads;
+  engine().sort_rows_now(request(Quantity::acceleration, {}));
+  decomposition_.splitters = balance(store(), frame_, store().size());
+  Migrants(store(), decomposition_.splitters, frame_).send_home();
+}
+
+void Simulation::rebuild(const Bodies& state, std::shared_ptr<const Bodies> sources, const Setup& setup) {
+  // Neither what is parked nor `sources` follows a domain from rank to rank.
+  if (setup.device.id == device_.id && !state.is_domain()) leave_device();
+  const Modules modules = used_by(setup.physics, setup.modules);
+  const std::size_t massive = global_count_massive(*sources);
+  const ForceMethod resolved = resolve(setup.physics.gravity.method, setup.device, state, massive);
+  require_room(setup.device, state.size(), further_bytes(state, resolved, setup.physics.integrator, modules));
+  std::optional<Bodies> lighter;
+  if (!state.is_domain() && state.mass != sources->mass) lighter.emplace(state).mass = sources->mass;
+  auto engine = std::make_unique<Engine>(make_context(setup.device, setup.threads), lighter ? *lighter : state,
+                                         resolved, terms_of(modules), columns_of(modules));
+  for (const auto& module : modules) module->write_state(engine->store(), state, setup.frame);
+  engine->store().commit();
+  device_ = setup.device;
+  if (device_.kind == DeviceKind::cpu) device_.name = cpu::describe_device(setup.threads).name;
+  threads_ = setup.threads;
   engine_ = std::move(engine);
-  pulling_ = std::move(pulling);
+  sources_ = std::move(sources);
   massive_ = massive;
   parked_ = {};
-  friction_.reset();
-  accelerations_current_ = false;
 }
 
 void Simulation::leave_device() {
   if (!engine_) return;
   try {
-    read_state(parked_);
+    keep_warning();
+    parked_ = read_state();
   } catch (const DeviceFailure&) {
     return;  // a lost device has nothing to give, and may still be replaced
   }
@@ -138,178 +140,167 @@ void Simulation::leave_device() {
 
 Engine& Simulation::engine() {
   if (!engine_) {
-    parked_.mass = pulling_->mass;
+    parked_.mass = sources_->mass;
     parked_.softening = constants_->softening;
-    rebuild(parked_, pulling_, physics_.gravity.method, device_, threads_, frame_);
+    rebuild(parked_, sources_, {physics_, modules_, device_, threads_, frame_});
   }
   return *engine_;
 }
 
 ForceMethod Simulation::method() const { return resolve(physics_.gravity.method, device_, *constants_, massive_); }
 
+void Simulation::adopt(const Bodies& all, const Setup& setup) {
+  std::shared_ptr<const Bodies> constants = std::make_shared<Bodies>(constants_of(all));
+  std::shared_ptr<const Bodies> sources = sources_of(constants, setup.physics.gravity);
+  validate_for(setup.physics, device_, global_count_massive(*sources), setup.modules, ranks(), all.whole_size());
+  for (const auto& module : used_by(setup.physics, setup.modules)) module->check_bodies(all, setup.physics);
+  rebuild(all, std::move(sources), setup);
+  constants_ = std::move(constants);
+  physics_ = setup.physics;
+  modules_ = setup.modules;
+  frame_ = setup.frame;
+  settle();
+}
+
 void Simulation::set_physics(const Physics& physics) {
-  if (ranks().are_several()) require_covered(physics, size());
-  const bool same_kind = physics.gravity.has_gas() == physics_.gravity.has_gas() &&
-                         physics.gravity.weightless == physics_.gravity.weightless;
-  const std::size_t massive = same_kind ? massive_ : count_massive(*pulling_of(constants_, physics.gravity));
-  validate_for(physics, device_, massive);
-  const ForceMethod wanted = resolve(physics.gravity.method, device_, *constants_, massive);
-  // Bodies without a softening of their own were given the run's, and go on following it.
-  const bool resoftens = wanted.own_softening && physics.gravity.softening != physics_.gravity.softening &&
-                         ranks().any(std::ranges::count(constants_->softening, physics_.gravity.softening) > 0);
-  if (!same_kind || resoftens || wanted.own_softening != method().own_softening) {
+  const bool is_new_method = physics.integrator != physics_.integrator;
+  if (used_by(physics, modules_) != used() || changes_sources(*constants_, physics_.gravity, physics.gravity)) {
     Bodies now = bodies();
-    if (resoftens) std::ranges::replace(now.softening, physics_.gravity.softening, physics.gravity.softening);
-    if (physics.gravity.has_gas()) check_gas(now);
-    std::shared_ptr<const Bodies> constants = physics_.gravity.has_gas() || resoftens ? constants_of(now) : constants_;
-    rebuild(now, pulling_of(constants, physics.gravity), wanted, device_, threads_, frame_);
-    constants_ = std::move(constants);
-  } else if (wanted != method()) {
-    accelerations_current_ = false;
-    engine().use(wanted);
+    adapt_sources(now, physics_.gravity, physics.gravity);
+    adopt(now, {physics, modules_, device_, threads_, frame_});
+  } else {
+    check_for(physics, device_, massive_);
+    const ForceMethod wanted = resolve(physics.gravity.method, device_, *constants_, massive_);
+    Physics but_for_step = physics;
+    but_for_step.dt = physics_.dt;
+    if (but_for_step != physics_) {
+      keep_warning();
+      if (wanted != method()) engine().use(wanted);
+      if (engine_) engine_->stepping() = {};
+      if (engine_ && physics.gravity != physics_.gravity) engine_->outdate_accelerations();
+    }
+    if (!memory_holds(used(), std::exchange(physics_, physics), physics)) settle();
   }
-  if (physics.integrator != physics_.integrator || physics.merging != physics_.merging) {
-    earlier_warning_.clear();
-    if (engine_) engine_->stepper().reset();
-  }
-  if (physics.gravity != physics_.gravity) {
-    accelerations_current_ = false;
-    friction_.reset();
-  }
-  const bool unsettles = physics.gravity.has_gas() && !same_gas(physics, physics_);
-  physics_ = physics;
-  if (unsettles) settle_gas();
+  if (is_new_method) warnings_.erase("");
+}
+
+void Simulation::attach(std::shared_ptr<const Module> module) {
+  Modules more = modules_;
+  more.insert(more.end() - 1, std::move(module));
+  use(more);
+}
+
+void Simulation::detach_all() { use(standard_modules()); }
+
+void Simulation::use(const Modules& modules) {
+  validate_for(physics_, device_, massive_, modules, ranks(), size());
+  const Bodies now = bodies();
+  for (const auto& module : used_by(physics_, modules)) module->check_bodies(now, physics_);
+  rebuild(now, sources_, {physics_, modules, device_, threads_, frame_});
+  modules_ = modules;
 }
 
 void Simulation::move_to(const Device& device, int threads) {
-  validate_for(physics_, device, massive_);
+  check_for(physics_, device, massive_);
   require_room(device, size());
-  rebuild(bodies(), pulling_, physics_.gravity.method, device, threads, frame_);
-}
-
-void Simulation::adopt(const Bodies& all, const ReferenceFrame& frame) {
-  std::shared_ptr<const Bodies> constants = constants_of(all);
-  std::shared_ptr<const Bodies> pulling = pulling_of(constants, physics_.gravity);
-  validate_for(physics_, device_, count_massive(*pulling));
-  if (physics_.gravity.has_gas()) check_gas(all);
-  rebuild(all, std::move(pulling), physics_.gravity.method, device_, threads_, frame);
-  constants_ = std::move(constants);
-  frame_ = frame;
-  loss_rate_.reset();
-  if (physics_.gravity.has_gas()) settle_gas();
+  rebuild(bodies(), sources_, {physics_, modules_, device, threads, frame_});
 }
 
 void Simulation::replace(Bodies all) {
   if (all.size() == 0) throw Error("the last body cannot be removed");
-  if (physics_.gravity.is_periodic()) wrap_into_box(all, physics_.gravity.box);
-  complete_softenings(all, physics_.gravity.softening);
-  adopt(all, frame_for(all, physics_.gravity));
+  all.time = time_;
+  for (const auto& module : used()) module->admit(all, physics_);
+  adopt(all, {physics_, modules_, device_, threads_, frame_for(all, physics_, used())});
 }
 
 void Simulation::add(const Bodies& newcomers) {
-  const Gravity& gravity = physics_.gravity;
   require_room(device_, size() + newcomers.size());
   Bodies all = bodies();
   append(all, newcomers, all.lineage_of(size() - 1).origin + 1);
-  const std::size_t massive = count_massive(all);
-  const ForceMethod wanted = resolve(gravity.method, device_, all, massive);
-  if (wanted.own_softening || gravity.has_gas() || gravity.is_periodic() || !gravity.weightless.empty())
+  const std::size_t massive = global_count_massive(all);
+  const ForceMethod wanted = resolve(physics_.gravity.method, device_, all, massive);
+  // Only bodies that are no more than their masses and motion can join those on the device.
+  if (wanted.own_softening || sources_ != constants_ || !all.columns.empty() ||
+      !std::ranges::all_of(used(), &Module::works_on_host))
     return replace(std::move(all));
-  validate_for(physics_, device_, massive);
-  complete_softenings(all, gravity.softening);
-  std::shared_ptr<const Bodies> constants = constants_of(all);
-  accelerations_current_ = false;
+  check_for(physics_, device_, massive);
+  for (const auto& module : used()) module->admit(all, physics_);
+  std::shared_ptr<const Bodies> constants = std::make_shared<Bodies>(constants_of(all));
+  keep_warning();
   engine().add(newcomers, wanted);
   massive_ = massive;
-  friction_.reset();
-  pulling_ = constants_ = std::move(constants);
-  frame_ = frame_for(all, gravity);
+  sources_ = constants_ = std::move(constants);
+  frame_ = frame_for(all, physics_, used());
 }
 
-template <class State>
-void Simulation::read_state(State& state) {
-  state.position = engine_ ? engine_->transfer().read(Vectors::positions) : parked_.position;
-  state.velocity = engine_ ? engine_->transfer().read(Vectors::velocities) : parked_.velocity;
-  if (physics_.gravity.has_gas())
-    state.gas = engine_ ? read_gas(engine_->store(), constants_->mass, frame_) : parked_.gas;
+Bodies Simulation::read_state() {
+  if (!engine_) return parked_;
+  Bodies state{.time = time_,
+               .position = engine_->transfer().read(Vectors::positions),
+               .velocity = engine_->transfer().read(Vectors::velocities),
+               .columns = engine_->store().read_host_columns()};
+  for (const auto& module : used()) module->read_state(engine_->store(), *constants_, frame_, state);
+  return state;
 }
 
 Checkpoint Simulation::checkpoint() {
-  Checkpoint checkpoint{.constants = present_constants(), .time = time_, .run = saved(), .ledger = ledger_};
-  read_state(checkpoint);
-  return checkpoint;
+  return {.constants = present_constants(), .bodies = read_state(), .run = saved(), .ledger = ledger_};
 }
 
 void Simulation::restore(const Checkpoint& checkpoint, const std::optional<Device>& elsewhere) {
-  std::shared_ptr<const Bodies> pulling = pulling_of(checkpoint.constants, checkpoint.run.physics.gravity);
-  const Bodies state{.mass = pulling->mass,
-                     .position = checkpoint.position,
-                     .velocity = checkpoint.velocity,
-                     .softening = checkpoint.constants->softening,
-                     .gas = checkpoint.gas};
-  const bool same_softening =
-      constants_->softening.empty() || checkpoint.run.physics.gravity.softening == physics_.gravity.softening;
-  if (checkpoint.constants == constants_ && same_softening && !elsewhere &&
-      checkpoint.gas.empty() != physics_.gravity.has_gas()) {
-    set_physics(checkpoint.run.physics);
+  const SavedRun& run = checkpoint.run;
+  std::shared_ptr<const Bodies> sources = sources_of(checkpoint.constants, run.physics.gravity);
+  Bodies state = checkpoint.bodies;
+  state.mass = sources->mass;
+  state.softening = checkpoint.constants->softening;
+  if (checkpoint.constants == constants_ && !elsewhere && used_by(run.physics, modules_) == used() &&
+      !changes_sources(*constants_, physics_.gravity, run.physics.gravity)) {
+    set_physics(run.physics);
     engine().set_state(state);
-    if (physics_.gravity.has_gas()) write_gas(engine().store(), state.gas, checkpoint.run.frame);
+    for (const auto& module : used()) module->write_state(store(), state, run.frame);
+    for (const HostColumn& column : state.columns) store().write(column);
     static_cast<void>(engine().commit());  // it was finite when it was taken
-    accelerations_current_ = false;
   } else {
-    rebuild(state, std::move(pulling), checkpoint.run.physics.gravity.method, elsewhere.value_or(device_), threads_,
-            checkpoint.run.frame);
+    rebuild(state, std::move(sources), {run.physics, modules_, elsewhere.value_or(device_), threads_, run.frame});
     constants_ = checkpoint.constants;
-    physics_ = checkpoint.run.physics;
+    physics_ = run.physics;
   }
-  frame_ = checkpoint.run.frame;
-  time_ = checkpoint.time;
-  time_remainder_ = checkpoint.run.time_remainder;
-  steps_ = checkpoint.run.steps;
-  id_ = checkpoint.run.id;
+  frame_ = run.frame;
+  time_ = state.time;
+  time_remainder_ = run.time_remainder;
+  steps_ = run.steps;
+  id_ = run.id;
   ledger_ = checkpoint.ledger;
-  loss_rate_.reset();
 }
 
 Diagnostics Simulation::diagnostics(const std::stop_token& stop) {
   const Gravity& gravity = physics_.gravity;
+  const Modules modules = used();
   const FieldRequest now = request(Quantity::potential, stop);
-  const bool on_host = !gravity.has_gas() && !gravity.is_periodic() &&
-                       (tracers_keep_energy(*pulling_, gravity) || physics_.steps_on_host());
-  Diagnostics sums = on_host ? sum_on_host(pulling_bodies(), gravity) : engine().diagnostics(now);
-  if (gravity.has_gas()) sums = sums + sum_gas(engine().store(), now);
-  sums.work =
-      ledger_.work + frame_of_fields(gravity).value_or(TurningFrame()).work_for(sums.angular_momentum, sums.momentum);
+  const bool on_host = std::ranges::all_of(modules, &Module::works_on_host) &&
+                       (tracers_keep_energy(*sources_, gravity) || physics_.steps_on_host());
+  Diagnostics sums = on_host ? sum_on_host(sources_bodies(), gravity) : engine().diagnostics(now);
+  for (const auto& module : modules) module->add_sums({engine(), physics_, *constants_, *sources_}, now, sums);
+  sums.work += ledger_.work;
   sums.tracer_work += ledger_.tracer_work;
-  if (!gravity.expands()) return sums;
-  sums.kinetic_energy *= time_;
-  sums.potential_energy /= time_;
-  sums.scale_factor = time_;
   sums.expansion_loss = ledger_.expansion_loss;
   return sums;
 }
 
 Field Simulation::field() {
-  update_accelerations({});
+  engine().update_accelerations(request(Quantity::acceleration, {}));
   engine().evaluate(request(Quantity::potential, {}));
   return engine().read_field();
 }
 
 std::vector<Motion> Simulation::accelerated_motion_of(std::span<const std::uint32_t> bodies,
                                                       const std::stop_token& stop) {
-  update_accelerations(stop);
+  engine().update_accelerations(request(Quantity::acceleration, stop));
   return engine().read_motion(bodies, true);
 }
 
 std::vector<Motion> Simulation::motion_of(std::span<const std::uint32_t> bodies) {
   return engine().read_motion(bodies, false);
-}
-
-BodyType Simulation::type_of(std::uint32_t body) {
-  if (!physics_.gravity.has_gas()) return constants_->type[body];
-  const Store& store = engine().store();
-  const kernels::Gas gas = context().download(store[kGas], context().download(store.row_of_body(), body));
-  return gas.phase == kernels::kNewStar ? BodyType::star : constants_->type[body];
 }
 
 void Simulation::write_vertices(float* vertices) {
@@ -320,13 +311,11 @@ void Simulation::write_velocities(float* vectors, double unit) {
   engine().transfer().write_floats(vectors, Vectors::velocities, frame_.velocity, unit);
 }
 
-void Simulation::write_traits(float* traits, double energy_unit, double time, double time_unit) {
-  write_gas_traits(engine().store(), traits, energy_unit, time, time_unit);
-}
-
 std::size_t Simulation::own_size() { return engine().store().size(); }
 
 Context& Simulation::context() { return engine().context(); }
+
+Store& Simulation::store() { return engine().store(); }
 
 std::size_t Simulation::bytes_in_use() const { return engine_ ? engine_->context().bytes_in_use() : 0; }
 
@@ -335,18 +324,12 @@ std::shared_ptr<const Bodies> Simulation::present_constants() {
   return std::make_shared<Bodies>(read_constants(engine().store(), engine().transfer(), *constants_));
 }
 
-Bodies Simulation::pulling_bodies() {
+Bodies Simulation::sources_bodies() {
   Bodies all = bodies();
-  if (pulling_ != constants_) all.mass = pulling_->mass;
+  if (sources_ != constants_) all.mass = sources_->mass;
   return all;
 }
 
-Bodies Simulation::bodies() {
-  Bodies bodies = *present_constants();
-  bodies.time = time_;
-  read_state(bodies);
-  update_gas(bodies, std::move(bodies.gas));
-  return bodies;
-}
+Bodies Simulation::bodies() { return with_state(*present_constants(), read_state()); }
 
 }  // namespace virial

@@ -10,17 +10,19 @@
 #include "sim/core/device.hpp"
 #include "sim/core/diagnostics.hpp"
 #include "sim/core/field.hpp"
-#include "sim/integrate/stepper.hpp"
+#include "sim/engine/stepper.hpp"
 
 namespace virial {
 
 class Context;
 class Engine;
-class Friction;
+class Module;
+class Store;
 
-/// Bodies evolving on one device. After any exception it holds the state of its last whole step.
+/// Bodies evolving on one device, under the modules that their physics uses. After any exception it holds the state of
+/// its last whole step.
 ///
-/// Given a share, it is one rank's part of the run. Bodies then change ranks at every step, all calls that compute are
+/// Given a domain, it is one rank's part of the run. Bodies then change ranks at every step, all calls that compute are
 /// collective, and none can be added, replaced or restored.
 class Simulation {
  public:
@@ -34,6 +36,9 @@ class Simulation {
   /// If one of these throws, nothing has changed.
   void set_physics(const Physics& physics);
   void move_to(const Device& device, int threads = 0);
+  /// Modules besides the standard ones. Snapshots and checkpoints hold their columns alone.
+  void attach(std::shared_ptr<const Module> module);
+  void detach_all();
   /// The newcomers count as one more component.
   void add(const Bodies& newcomers);
   void replace(Bodies all);
@@ -46,6 +51,7 @@ class Simulation {
 
   /// The device's own, until the run moves or leaves it.
   Context& context();
+  Store& store();
 
   void step(const std::stop_token& stop = {}, Profile* profile = nullptr, const SubstepWatcher& watcher = {});
   /// One step, shortened if that ends it exactly at `end`, which must lie in the step's direction.
@@ -60,29 +66,27 @@ class Simulation {
   Bodies bodies();
   Checkpoint checkpoint();
   std::vector<Motion> motion_of(std::span<const std::uint32_t> bodies);
-  /// Gas may have become a star.
-  BodyType type_of(std::uint32_t body);
   /// May cost a pass of the solver, which the next step then saves.
   std::vector<Motion> accelerated_motion_of(std::span<const std::uint32_t> bodies, const std::stop_token& stop);
-  [[nodiscard]] SavedRun saved() const { return {physics_, frame_, time_remainder_, steps_, {}, {}, borders_, id_}; }
+  [[nodiscard]] SavedRun saved() const {
+    return {physics_, frame_, time_remainder_, steps_, {}, {}, decomposition_.splitters, id_};
+  }
 
   /// Each writes x, y, z for every body, relative to frame(), to memory that the device can address.
   void write_vertices(float* vertices);
   void write_velocities(float* vectors, double unit);
-  /// As write_gas_traits(), in a run with gas.
-  void write_traits(float* traits, double energy_unit, double time, double time_unit);
 
   [[nodiscard]] std::size_t size() const { return constants_->whole_size(); }
   /// Of those, the ones that this rank holds now.
   std::size_t own_size();
   [[nodiscard]] const Ranks& ranks() const { return constants_->ranks(); }
-  /// The bodies without their positions and velocities, and with their gas as it came. A share is the one that it began
-  /// with.
+  /// The bodies without their positions and velocities, and with their other state as it came. A domain is the one that
+  /// it began with.
   [[nodiscard]] const std::shared_ptr<const Bodies>& constants() const { return constants_; }
-  /// The same, but the share that it has now, in the order of bodies() and of the vertices.
+  /// The same, but the domain that it has now, in the order of bodies() and of the vertices.
   std::shared_ptr<const Bodies> present_constants();
   /// The constants without the mass of weightless parts.
-  [[nodiscard]] const Bodies& pulling() const { return *pulling_; }
+  [[nodiscard]] const Bodies& sources() const { return *sources_; }
   [[nodiscard]] double time() const { return time_; }
   /// Counts on from a saved run.
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
@@ -96,58 +100,57 @@ class Simulation {
   [[nodiscard]] std::size_t bytes_in_use() const;
 
  private:
+  using Modules = std::vector<std::shared_ptr<const Module>>;
+
+  /// What is on the device, but for the bodies.
+  struct Setup {
+    const Physics& physics;
+    const Modules& modules;
+    const Device& device;
+    int threads;
+    const ReferenceFrame& frame;
+  };
+
   Engine& engine();
-  /// Its positions, its velocities, and its gas if that is in use.
-  template <class State>
-  void read_state(State& state);
-  void settle_gas();
-  Bodies pulling_bodies();
-  void adopt(const Bodies& all, const ReferenceFrame& frame);
-  /// The masses are those of `pulling`.
-  void rebuild(const Bodies& bodies, std::shared_ptr<const Bodies> pulling, const ForceMethod& method,
-               const Device& device, int threads, const ReferenceFrame& frame);
-  void advance(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
-  /// Scales the velocities, and returns d(Diagnostics::expansion_loss) / d ln(a).
-  double loss_rate(double scale_factor, double velocity_factor);
-  /// Each acts on the open step. The first returns its work.
-  double apply_friction(const FieldRequest& request, double dt);
-  [[nodiscard]] bool take_step(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
-  Diagnostics sums_before_step();
-  void merge(std::span<const std::pair<unsigned, unsigned>> contacts, const std::optional<Diagnostics>& before_step);
-  void note_contacts(double dt);
+  [[nodiscard]] Modules used() const;
+  void check_for(const Physics& physics, const Device& device, std::size_t massive) const;
+  Bodies read_state();
+  Bodies sources_bodies();
+  /// Takes other bodies, or the same under other physics or modules.
+  void adopt(const Bodies& all, const Setup& setup);
+  /// `state` must have their masses and softenings.
+  void rebuild(const Bodies& state, std::shared_ptr<const Bodies> sources, const Setup& setup);
+  void use(const Modules& modules);
+  void settle();
   void share_out(const std::optional<SavedRun>& saved);
-  void send_ahead(double dt, Profile* profile);
-  void compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop, Profile* profile);
-  bool use_stepper(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
-  std::string stepper_warning();
-  bool extrapolate(double dt, const std::stop_token& stop);
+  void keep_warning();
+
+  void advance(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher);
+  void prepare_stepping();
+  Diagnostics sums_before_step();
+  void remove(const Removal& removal, const std::optional<Diagnostics>& before_step);
   [[nodiscard]] FieldRequest request(Quantity quantity, const std::stop_token& stop);
   /// For the accelerations when a step has gone on for `elapsed`.
   [[nodiscard]] FieldRequest request_after(double elapsed, const std::stop_token& stop, Profile* profile);
-  void update_accelerations(const std::stop_token& stop);
 
+  Modules modules_;
   std::shared_ptr<const Bodies> constants_;
-  std::shared_ptr<const Bodies> pulling_;
+  std::shared_ptr<const Bodies> sources_;
   std::size_t massive_;
   Physics physics_;
   Device device_;
   int threads_;
   ReferenceFrame frame_;
   std::unique_ptr<Engine> engine_;
-  Bodies parked_;  // while there is no engine
+  Bodies parked_;  // the state, while there is no engine
   double time_;
-  double time_remainder_ = 0;  // what rounding took from time_
+  double time_remainder_ = 0;
   Ledger ledger_;
-  std::unique_ptr<Friction> friction_;  // made when it is needed
-  std::optional<double> loss_rate_;
   std::uint64_t steps_ = 0;
   std::uint64_t id_;
   std::uint64_t force_evaluations_ = 0;
-  std::string earlier_warning_;  // of steppers that mergers have replaced
-  std::string contact_warning_;
-  bool accelerations_current_ = false;
-  std::vector<std::uint64_t> borders_;  // between several ranks
-  double work_ = 0;                     // that this one's last accelerations cost
+  Warnings warnings_;
+  Decomposition decomposition_;
 };
 
 }  // namespace virial

@@ -1,26 +1,32 @@
-// How a simulation takes a step, under each integrator.
+// How a simulation takes a step.
 
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "common/errors.hpp"
-#include "sim/core/part.hpp"
-#include "sim/forces/fields/field_values.hpp"
-#include "sim/forces/gas/gas_columns.hpp"
-#include "sim/integrate/block_steps.hpp"
-#include "sim/integrate/engine.hpp"
-#include "sim/integrate/extrapolation.hpp"
-#include "sim/integrate/friction.hpp"
-#include "sim/integrate/planets/merging.hpp"
-#include "sim/integrate/planets/planet_steps.hpp"
 #include "sim/integrate/simulation.hpp"
+#include "sim/integrate/steppers.hpp"
+#include "sim/modules/gravity/gravity.hpp"
 
 namespace virial {
 namespace {
 
-/// Yoshida (1990): the outer shares are 1 / (2 - cbrt(2)), which cancels the third-order error.
-constexpr std::array kYoshida4{1.3512071919596578, 1 - 2 * 1.3512071919596578, 1.3512071919596578};
+/// Of those that stay.
+Bodies constants_after(const Bodies& constants, const Removal& removal) {
+  std::vector<std::size_t> staying;
+  staying.reserve(constants.size());
+  for (std::size_t body = 0; body < constants.size(); ++body) {
+    if (!std::ranges::binary_search(removal.lost, body)) staying.push_back(body);
+  }
+  Bodies rest = select(constants, staying);
+  for (std::size_t i = 0; i < removal.changed.size(); ++i) {
+    const std::size_t body = std::ranges::lower_bound(staying, removal.changed[i]) - staying.begin();
+    rest.mass[body] = removal.values.mass[i];
+    if (removal.values.globes.contains(i)) rest.globes[body] = removal.values.globes.at(i);
+  }
+  return rest;
+}
 
 }  // namespace
 
@@ -34,99 +40,39 @@ void Simulation::step_toward(double end, const std::stop_token& stop) {
   constexpr double kRounding = 1e-9;  // a step this close to whole is taken whole, and leaves no sliver
   advance(steps_left < 1 - kRounding ? remaining : physics_.dt, stop, nullptr, {});
   if (steps_left <= 1 + kRounding) {
-    if (time_ != end && physics_.gravity.has_fields()) accelerations_current_ = false;
+    if (time_ != end && engine().depends_on_time()) engine().outdate_accelerations();
     time_ = end;
     time_remainder_ = 0;
   }
 }
 
-// Kick-drift-kick leapfrogs, each over its share of dt: symplectic and reversible, for one force pass a share.
-void Simulation::compose_leapfrogs(std::span<const double> shares, double dt, const std::stop_token& stop,
-                                   Profile* profile) {
-  engine().sort_rows();
-  double before = 0;
-  double elapsed = 0;
-  Expansion expansion = physics_.gravity.expansion(time_, time_);
-  for (const double& share : shares) {
-    elapsed = &share == &shares.back() ? dt : elapsed + share * dt;
-    const FieldRequest next = request_after(elapsed, stop, profile);
-    engine().kick_drift((before + share) * dt / 2 * expansion.kick(),
-                        share * dt * expansion.drift_until(next.expansion));
-    engine().wrap(physics_.gravity);
-    engine().evaluate(next);
-    before = share;
-    expansion = next.expansion;
-  }
-  engine().kick(before * dt / 2 * expansion.kick());
-}
-
-bool Simulation::use_stepper(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher) {
-  const bool in_blocks = physics_.integrator == Integrator::block;
-  std::unique_ptr<Stepper>& stepper = engine().stepper();
-  if (!stepper)
-    stepper =
-        in_blocks ? make_block_steps(engine(), *pulling_) : make_planet_steps(engine(), *pulling_, physics_.merging);
-  if (in_blocks) {
-    update_accelerations(stop);
-  } else {
-    accelerations_current_ = false;
-    force_evaluations_ += 2 * size();
-  }
-  return stepper->step([&](double elapsed) { return request_after(elapsed, stop, profile); }, dt, watcher);
-}
-
-std::string Simulation::stepper_warning() {
-  return earlier_warning_.empty() && engine_ && engine_->stepper() ? engine_->stepper()->warning() : earlier_warning_;
+void Simulation::keep_warning() {
+  if (!engine_ || !engine_->stepping().stepper) return;
+  if (std::string warning = engine_->stepping().stepper->warning(); !warning.empty())
+    warnings_.try_emplace("", std::move(warning));
 }
 
 std::vector<std::string> Simulation::warnings() {
-  std::vector<std::string> all{stepper_warning(), contact_warning_};
-  std::erase(all, "");
+  keep_warning();
+  std::vector<std::string> all;
+  for (const auto& [kind, warning] : warnings_) all.push_back(warning);
   return all;
 }
 
-bool Simulation::extrapolate(double dt, const std::stop_token& stop) {
-  Bodies state = pulling_bodies();
-  force_evaluations_ += advance_adaptively(state, physics_, dt, stop);
-  accelerations_current_ = false;
-  engine().set_state(state);
-  return is_finite(state);
-}
-
-bool Simulation::take_step(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher) {
-  const Integrator integrator = physics_.integrator;
-  if (integrator == Integrator::adaptive) return extrapolate(dt, stop);
-  if (integrator == Integrator::wisdom_holman || (integrator == Integrator::block && !ranks().are_several()))
-    return use_stepper(dt, stop, profile, watcher);
-  update_accelerations(stop);
-  throw_if_stopped(stop);
-  std::vector shares(kYoshida4.begin(), kYoshida4.end());
-  if (integrator != Integrator::yoshida4) {
-    const unsigned count = integrator == Integrator::block
-                               ? count_shared_substeps(engine(), *pulling_, request(Quantity::acceleration, {}), dt)
-                               : 1;
-    shares.assign(count, 1.0 / count);
+void Simulation::prepare_stepping() {
+  if (engine().stepping().stepper) return;
+  Engine::Stepping made;
+  for (const auto& module : used()) {
+    if (auto updater = module->make_updater({engine(), physics_, *constants_, *sources_}))
+      made.updaters.push_back(std::move(updater));
   }
-  if (ranks().are_several()) send_ahead(integrator == Integrator::block ? shares[0] * dt : dt, profile);
-  // Once bodies have changed ranks, the state before the step would no longer resume with the same bits.
-  compose_leapfrogs(shares, dt, ranks().are_several() ? std::stop_token() : stop, profile);
-  return true;
-}
-
-double Simulation::apply_friction(const FieldRequest& request, double dt) {
-  if (!friction_) friction_ = std::make_unique<Friction>(*pulling_, physics_.gravity);
-  const TurningFrame turning = frame_of_fields(physics_.gravity).value_or(TurningFrame());
-  const auto energy = [&] {
-    const Diagnostics sums = engine().sum_motion();
-    return sums.kinetic_energy - turning.work_for(sums.angular_momentum, sums.momentum);
-  };
-  const double before = energy();
-  friction_->slow(engine(), request, dt, method().is_wide());
-  return energy() - before;
+  made.stepper =
+      make_stepper(engine(), physics_, *sources_, std::ranges::any_of(made.updaters, &Updater::needs_substeps));
+  engine().stepping() = std::move(made);
 }
 
 Diagnostics Simulation::sums_before_step() {
-  const Bodies after = pulling_bodies();
+  const Bodies after = sources_bodies();
   engine().roll_back();
   const Diagnostics sums = diagnostics();
   engine().set_state(after);
@@ -134,26 +80,25 @@ Diagnostics Simulation::sums_before_step() {
 }
 
 void Simulation::advance(double dt, const std::stop_token& stop, Profile* profile, const SubstepWatcher& watcher) {
-  const Gravity& gravity = physics_.gravity;
-  const double end = gravity.time_after(time_, dt);
-  if (gravity.expands() && !gravity.cosmos.reaches(end * std::exp(std::abs(dt))))
-    throw Error(
-        fmt::format("this universe stops expanding soon after the scale factor {:g}, so the run ends here", time_));
-  double end_loss_rate = 0;
-  double work = 0;
-  std::vector<Contact> contacts;
-  std::optional<Diagnostics> before_mergers;
+  prepare_stepping();
+  const auto& [stepper, updaters] = engine().stepping();
+  const FieldRequest start = request(Quantity::acceleration, stop);
+  const Step step{
+      dt,      steps_,        [&](double elapsed) { return request_after(elapsed, stop, profile); }, start, updaters,
+      watcher, decomposition_};
+  const FieldRequest end = step.request_after(dt);
+  Ledger gains;
+  std::optional<Diagnostics> before_removal;
   try {
-    if (gravity.expands() && !loss_rate_) loss_rate_ = loss_rate(time_, 1);
-    const bool finite = take_step(dt, stop, profile, watcher) && is_finite(end);
-    if (finite && gravity.has_gas()) work -= engine().stepper()->radiated();
-    if (finite && std::ranges::any_of(gravity.fields, &FixedField::has_friction))
-      work += apply_friction(request_after(dt, stop, profile), dt);
-    // The host's integrators have already brought together the bodies that touched on the way.
-    if (finite && physics_.merging)
-      contacts = engine().contacts().find(*pulling_, gravity.constant, frame_, physics_.steps_on_host() ? 0 : dt);
-    if (!contacts.empty() && physics_.steps_on_host()) before_mergers = sums_before_step();
-    if (finite && gravity.expands()) end_loss_rate = loss_rate(end, std::exp(-1.5 * dt));
+    stepper->prepare(step);
+    for (const auto& updater : updaters) updater->open_step(start, dt, gains);
+    const bool finite = stepper->advance(step) && is_finite(end.time);
+    for (const auto& updater : updaters) {
+      if (finite) updater->close_step(end, dt, gains);
+    }
+    // Bodies that the host has brought together have no energy that could be compared.
+    if (finite && physics_.steps_on_host() && std::ranges::any_of(updaters, &Updater::will_remove))
+      before_removal = sums_before_step();
     if (!finite || !engine().commit()) {
       throw Error(
           fmt::format("the step from time {:g} gave a position or velocity that is not finite; try a smaller step or "
@@ -161,61 +106,39 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
                       time_));
     }
   } catch (...) {
-    accelerations_current_ = false;
-    if (engine_) engine_->roll_back();
+    engine().outdate_accelerations();
+    engine().roll_back();
     throw;
   }
   if (profile != nullptr) profile->end_phase("kick and drift");
 
   frame_ = frame_.after(dt);
-  if (gravity.expands()) {
-    ledger_.expansion_loss += dt * (loss_rate_.value_or(0) + end_loss_rate) / 2 - work * (time_ + end) / 2;
-    loss_rate_ = end_loss_rate;
-    time_ = end;
-  } else {
-    const double increment = dt + time_remainder_;  // Kahan's sum: ten steps of 0.1 make 1
-    const double next_time = time_ + increment;
-    time_remainder_ = increment - (next_time - time_);
-    time_ = next_time;
-  }
+  physics_.gravity.advance_clock(time_, time_remainder_, dt);
   ++steps_;
   force_evaluations_ += engine().take_evaluations();
-  ledger_.work += work;
-  if (!contacts.empty()) merge(contacts, before_mergers);
-  if (!physics_.merging && contact_warning_.empty() && constants_->globes.size() > 1) note_contacts(dt);
+  ledger_.work += gains.work;
+  ledger_.expansion_loss += gains.expansion_loss;
+  for (const auto& updater : updaters) {
+    if (const std::optional<Removal> removal = updater->after_step(request(Quantity::acceleration, {}), dt, warnings_))
+      return remove(*removal, before_removal);
+  }
 }
 
-double Simulation::loss_rate(double scale_factor, double velocity_factor) {
-  const Gravity& gravity = physics_.gravity;
-  const double kinetic = scale_factor * engine().scale_velocities(velocity_factor);
-  const double heat =
-      gravity.has_gas() ? sum_gas(engine().store(), request(Quantity::potential, {})).thermal_energy : 0;
-  return scale_factor * (kinetic + (3 * gravity.gamma - 4) * heat);
-}
-
-void Simulation::merge(std::span<const Contact> contacts, const std::optional<Diagnostics>& before_step) {
-  earlier_warning_ = stepper_warning();
+void Simulation::remove(const Removal& removal, const std::optional<Diagnostics>& before_step) {
+  keep_warning();
   const Diagnostics before = before_step ? *before_step : diagnostics();
-  adopt(merged(bodies(), contacts), frame_);
+  std::shared_ptr<const Bodies> constants = std::make_shared<Bodies>(constants_after(*constants_, removal));
+  std::shared_ptr<const Bodies> sources = sources_of(constants, physics_.gravity);
+  const std::size_t massive = global_count_massive(*sources);
+  engine().remove(removal, *sources, resolve(physics_.gravity.method, device_, *constants, massive));
+  constants_ = std::move(constants);
+  sources_ = std::move(sources);
+  massive_ = massive;
+  settle();
   const Diagnostics after = diagnostics();
-  ledger_.work += after.balance() - before.balance();
+  const double gain = after.balance() - before.balance();
+  after.scale_factor > 0 ? ledger_.expansion_loss -= gain : ledger_.work += gain;
   ledger_.tracer_work += after.of_tracers().balance() - before.of_tracers().balance();
-}
-
-void Simulation::note_contacts(double dt) {
-  std::vector<std::uint32_t> places;
-  for (const auto& [place, globe] : constants_->globes) {
-    if (globe.radius > 0) places.push_back(place);
-  }
-  if (places.size() < 2) return;
-  Bodies solids = gather_places(*pulling_, places);
-  const std::vector<Motion> motion = motion_of(places);
-  std::ranges::transform(motion, solids.position.begin(), &Motion::position);
-  std::ranges::transform(motion, solids.velocity.begin(), &Motion::velocity);
-  if (const std::optional<Contact> contact = first_contact(solids, physics_.gravity.constant, dt)) {
-    contact_warning_ = fmt::format("{} and {} passed through each other by time {:g}; --merging makes one body of them",
-                                   handle_of(solids, contact->first), handle_of(solids, contact->second), time_);
-  }
 }
 
 FieldRequest Simulation::request(Quantity quantity, const std::stop_token& stop) {
@@ -226,7 +149,7 @@ FieldRequest Simulation::request(Quantity quantity, const std::stop_token& stop)
           .time = time_,
           .dt = physics_.dt,
           .expansion = physics_.gravity.expansion(time_, time_),
-          .work = ranks().are_several() && quantity == Quantity::acceleration ? &work_ : nullptr};
+          .work = ranks().are_several() && quantity == Quantity::acceleration ? &decomposition_.work : nullptr};
 }
 
 FieldRequest Simulation::request_after(double elapsed, const std::stop_token& stop, Profile* profile) {
@@ -236,12 +159,6 @@ FieldRequest Simulation::request_after(double elapsed, const std::stop_token& st
   later.time = physics_.gravity.time_after(time_, elapsed + time_remainder_);
   later.expansion = physics_.gravity.expansion(time_, later.time);
   return later;
-}
-
-void Simulation::update_accelerations(const std::stop_token& stop) {
-  Engine& present = engine();  // coming back to the device outdates them
-  if (!accelerations_current_) present.evaluate(request(Quantity::acceleration, stop));
-  accelerations_current_ = true;
 }
 
 }  // namespace virial

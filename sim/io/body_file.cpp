@@ -41,12 +41,15 @@ void adopt_run(BodyFile& file, const SavedRun& run) {
   file.scale_factor = gravity.expands() ? file.bodies.time : 0;
 }
 
-std::size_t most_readable_bodies(const Ranks& ranks) {
-  return std::min(kMaxBodies, host_memory_for_bodies(ranks.count_on_machine) / kHostBytesPerBody);
+std::size_t most_readable_bodies(const Ranks& ranks, std::size_t column_bytes) {
+  constexpr std::size_t kCopies = 3;  // the scene's, the run's, and one to save
+  return std::min(kMaxBodies,
+                  host_memory_for_bodies(ranks.count_on_machine) / (kHostBytesPerBody + kCopies * column_bytes));
 }
 
-void require_readable(const std::filesystem::path& path, std::uint64_t count, const Ranks& ranks) {
-  if (const std::size_t most = most_readable_bodies(ranks); count > most) {
+void require_readable(const std::filesystem::path& path, std::uint64_t count, const Ranks& ranks,
+                      std::size_t column_bytes) {
+  if (const std::size_t most = most_readable_bodies(ranks, column_bytes); count > most) {
     fail_in(path, fmt::format("it holds at least {} bodies, but no more than {} can be read with {:.1f} GB of memory",
                               count, most, 1e-9 * static_cast<double>(host_memory("/", ranks.count_on_machine))));
   }
@@ -55,9 +58,9 @@ void require_readable(const std::filesystem::path& path, std::uint64_t count, co
 void check_softenings(BodyFile& file) {
   std::vector<double>& lengths = file.bodies.softening;
   const auto is_possible = [](double length) { return length == kNoSoftening || (length >= 0 && is_finite(length)); };
-  if (!file.bodies.ranks().any(!std::ranges::all_of(lengths, is_possible))) return;
+  if (!file.bodies.ranks().all_reduce_or(!std::ranges::all_of(lengths, is_possible))) return;
   lengths.clear();
-  level_shares(file.bodies);
+  level_domains(file.bodies);
   file.notes.emplace_back("some of its softenings are negative, not numbers or in an unknown unit, so none is used");
 }
 
@@ -99,6 +102,7 @@ void rescale(BodyFile& file, double length, double speed, double mass) {
   scale_own_lengths(bodies, length);
   scale_energies(bodies, std::pow(speed / file.units.cosmic.speed, 2));
   for (GasState& gas : bodies.gas) gas.birth *= length / speed;
+  rescale(bodies.columns, length, length / speed, mass);
   if (file.softening) *file.softening *= length;
   file.box *= length;
   file.resumes_exactly = false;
@@ -141,7 +145,7 @@ bool make_ids_unique(Bodies& bodies) {
   for (std::size_t i = 0; i < bodies.size() && ranks.are_several(); ++i)
     by_checker[Random(bodies.id[i]).bits() % ranks.count].push_back(bodies.id[i]);
   const bool repeated =
-      ranks.any(ranks.are_several() ? has_repeats(ranks.exchange(by_checker)) : has_repeats(bodies.id));
+      ranks.all_reduce_or(ranks.are_several() ? has_repeats(ranks.all_to_all(by_checker)) : has_repeats(bodies.id));
   for (std::size_t i = 0; i < bodies.id.size() && repeated; ++i) bodies.id[i] = bodies.place_of(i);
   return repeated;
 }

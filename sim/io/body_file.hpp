@@ -45,10 +45,11 @@ struct BodyFile {
 /// Gives it the units, gravity and box of the run that its bodies come from.
 void adopt_run(BodyFile& file, const SavedRun& run);
 
-/// The most bodies that a file may have on this machine.
-std::size_t most_readable_bodies(const Ranks& ranks = {});
+/// The most bodies that a file may have on this machine, if each has so many bytes in further columns.
+std::size_t most_readable_bodies(const Ranks& ranks = {}, std::size_t column_bytes = 0);
 /// Throws if `count` is more than that. Readers call it before they take the memory.
-void require_readable(const std::filesystem::path& path, std::uint64_t count, const Ranks& ranks = {});
+void require_readable(const std::filesystem::path& path, std::uint64_t count, const Ranks& ranks = {},
+                      std::size_t column_bytes = 0);
 
 /// Throws unless a binary file's bodies are as promised above, and makes their ids unique.
 void check_bodies(const std::filesystem::path& path, BodyFile& file);

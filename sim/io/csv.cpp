@@ -5,6 +5,8 @@
 #include "common/output_file.hpp"
 #include "sim/core/reference.hpp"
 #include "sim/io/run_settings.hpp"
+#include "sim/io/text_columns.hpp"
+#include "sim/modules/star_formation/settings.hpp"
 
 namespace virial {
 namespace {
@@ -23,6 +25,31 @@ void write_csv(const std::filesystem::path& path, std::string_view header, std::
   file.commit();
 }
 
+std::string as_cell(std::string_view text) {
+  std::string cell = starts_as_formula(text) ? "'" : "";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c == '\n' || c == '\r' ? ' ' : c);
+  return cell.find_first_of(",\"#") != std::string::npos ? '"' + cell + '"' : cell;
+}
+
+/// Each after a comma. A name that would be read back as one of Virial's own gets a prefix.
+std::string headings_of(const HostColumns& columns) {
+  std::string headings;
+  for (const auto& [about, words] : columns) {
+    for (unsigned item = 0; item < about.width; ++item) {
+      const std::string name = about.width > 1 ? fmt::format("{}_{}", about.name, item) : about.name;
+      headings += ',' + as_cell(parse_header({name}, false)[0].role != Role::other ? "input_" + name : name);
+    }
+  }
+  return headings;
+}
+
+void add_name_and_columns(fmt::appender out, const Bodies& bodies, std::size_t i) {
+  if (!bodies.names.empty()) fmt::format_to(out, ",{}", bodies.names.contains(i) ? as_cell(bodies.names.at(i)) : "");
+  for (const HostColumn& column : bodies.columns) {
+    for (unsigned item = 0; item < column.about.width; ++item) fmt::format_to(out, ",{}", column.text(i, item));
+  }
+}
+
 /// Of bodies that came with nothing but their masses and motion.
 bool is_mere_conversion(const Bodies& bodies, const SavedRun& run) {
   return run.steps == 0 && bodies.time == 0 && run.units == Units() && !run.physics.merging &&
@@ -37,24 +64,25 @@ void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies, c
   const bool is_plain = is_mere_conversion(bodies, run);
   const std::string time = is_plain ? "\n" : fmt::format(",{}\n", bodies.time);
   const bool births =
-      gas && (run.physics.gravity.forms_stars() || std::ranges::any_of(bodies.gas, &GasState::is_new_star));
-  write_csv(path,
-            fmt::format("id,type,mass,x,y,z,vx,vy,vz{}{}{}{}\n", own ? ",softening" : "",
-                        gas ? ",internal_energy,density" : "", births ? ",birth_time" : "",
-                        is_plain ? "" : ",time" + settings_as_heading(run, bodies.time)),
-            bodies.size(), [&](fmt::appender out, std::size_t i) {
-              const Vec3& x = bodies.position[i];
-              const Vec3& v = bodies.velocity[i];
-              fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{}"), bodies.id[i],
-                             static_cast<int>(bodies.type[i]), bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z);
-              if (own) fmt::format_to(out, FMT_COMPILE(",{}"), bodies.softening[i]);
-              if (gas && bodies.gas[i].energy >= 0)
-                fmt::format_to(out, FMT_COMPILE(",{},{}"), bodies.gas[i].energy, bodies.gas[i].density);
-              if (gas && bodies.gas[i].energy < 0) fmt::format_to(out, ",,");
-              if (births) *out++ = ',';
-              if (births && bodies.gas[i].is_new_star()) fmt::format_to(out, FMT_COMPILE("{}"), bodies.gas[i].birth);
-              fmt::format_to(out, FMT_COMPILE("{}"), time);
-            });
+      gas && (forms_stars(run.physics.gravity) || std::ranges::any_of(bodies.gas, &GasState::is_new_star));
+  const std::string header = fmt::format("id,type,mass,x,y,z,vx,vy,vz{}{}{}{}{}{}\n", own ? ",softening" : "",
+                                         gas ? ",internal_energy,density" : "", births ? ",birth_time" : "",
+                                         bodies.names.empty() ? "" : ",name", headings_of(bodies.columns),
+                                         is_plain ? "" : ",time" + settings_as_heading(run, bodies.time));
+  write_csv(path, header, bodies.size(), [&](fmt::appender out, std::size_t i) {
+    const Vec3& x = bodies.position[i];
+    const Vec3& v = bodies.velocity[i];
+    fmt::format_to(out, FMT_COMPILE("{},{},{},{},{},{},{},{},{}"), bodies.id[i], static_cast<int>(bodies.type[i]),
+                   bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z);
+    if (own) fmt::format_to(out, FMT_COMPILE(",{}"), bodies.softening[i]);
+    if (gas && bodies.gas[i].energy >= 0)
+      fmt::format_to(out, FMT_COMPILE(",{},{}"), bodies.gas[i].energy, bodies.gas[i].density);
+    if (gas && bodies.gas[i].energy < 0) fmt::format_to(out, ",,");
+    if (births) *out++ = ',';
+    if (births && bodies.gas[i].is_new_star()) fmt::format_to(out, FMT_COMPILE("{}"), bodies.gas[i].birth);
+    add_name_and_columns(out, bodies, i);
+    fmt::format_to(out, FMT_COMPILE("{}"), time);
+  });
 }
 
 void write_spectrum_csv(const std::filesystem::path& path, std::span<const PowerBand> bands,
@@ -67,11 +95,12 @@ void write_spectrum_csv(const std::filesystem::path& path, std::span<const Power
 }
 
 void write_haloes_csv(const std::filesystem::path& path, std::span<const Halo> haloes, const Bodies& bodies) {
-  write_csv(path, "id,mass,x,y,z,vx,vy,vz,members\n", haloes.size(), [&](fmt::appender out, std::size_t i) {
-    const auto& [mass, members, x, v, central] = haloes[i];
-    fmt::format_to(out, "{},{},{},{},{},{},{},{},{}\n", bodies.id[central], mass, x.x, x.y, x.z, v.x, v.y, v.z,
-                   members);
-  });
+  write_csv(path, "id,mass,x,y,z,vx,vy,vz,members,m200,r200,concentration\n", haloes.size(),
+            [&](fmt::appender out, std::size_t i) {
+              const auto& [mass, members, x, v, central, sphere] = haloes[i];
+              fmt::format_to(out, "{},{},{},{},{},{},{},{},{},{},{},{}\n", bodies.id[central], mass, x.x, x.y, x.z, v.x,
+                             v.y, v.z, members, sphere.mass, sphere.radius, sphere.concentration);
+            });
 }
 
 void write_field_csv(const std::filesystem::path& path, std::span<const std::uint64_t> ids, const Field& field) {

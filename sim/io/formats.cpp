@@ -14,7 +14,7 @@
 #include "sim/io/snapshot_parts.hpp"
 #include "sim/io/text_table.hpp"
 #include "sim/io/tipsy.hpp"
-#include "sim/ranks/coverage.hpp"
+#include "sim/settings/refusals.hpp"
 
 namespace virial {
 
@@ -49,12 +49,12 @@ BodyFile read_whole(const std::filesystem::path& path, Numbers numbers) {
 /// Only HDF5 lets a rank pick its bodies, so files of other formats must be small enough for each to read them whole.
 BodyFile read_share(const std::filesystem::path& path, Numbers numbers, const Ranks& ranks) {
   constexpr std::uintmax_t kMostBytes = 256'000'000;
-  if (exists(path) && !is_regular_file(path)) refuse_on_ranks("reading a pipe");
+  if (exists(path) && !is_regular_file(path)) refuse(Refused::pipe_on_ranks);
   BinaryFile start(path);
   if (start_of(start).starts_with(kHdf5Signature)) return read_hdf5(path, ranks);
-  if (start.size() * count_parts(path) > kMostBytes) refuse_on_ranks("files of more than 256 MB, unless they are HDF5");
+  if (start.size() * count_parts(path) > kMostBytes) refuse(Refused::large_input_on_ranks);
   BodyFile file = read_whole(path, numbers);
-  file.bodies = keep_share(std::move(file.bodies), ranks);
+  file.bodies = keep_domain(std::move(file.bodies), ranks);
   return file;
 }
 
@@ -100,10 +100,10 @@ int count_parts(const std::filesystem::path& path) {
   }
 }
 
-std::string read_sequel(const std::filesystem::path& path) {
+std::string read_pending_events(const std::filesystem::path& path) {
   if (!std::filesystem::is_regular_file(path)) return {};
   BinaryFile file(path);
-  return start_of(file).starts_with(kHdf5Signature) ? read_hdf5_run(path).value_or(SavedRun()).sequel : "";
+  return start_of(file).starts_with(kHdf5Signature) ? read_hdf5_run(path).value_or(SavedRun()).pending_events : "";
 }
 
 std::uint64_t read_run_id(const std::filesystem::path& path) {
@@ -131,17 +131,17 @@ void check_snapshot_path(const std::filesystem::path& path) {
 
 void check_snapshot_size(const std::filesystem::path& path, const Bodies& bodies) {
   constexpr std::size_t kMostGathered = 2'000'000;
-  if (bodies.is_share() && writer_for(path) != write_hdf5 && bodies.whole_size() > kMostGathered)
-    refuse_on_ranks(fmt::format("saving more than {} bodies, unless as .hdf5", kMostGathered));
+  if (bodies.is_domain() && writer_for(path) != write_hdf5 && bodies.whole_size() > kMostGathered)
+    refuse(Refused::large_output_on_ranks);
 }
 
 void write_snapshot(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
   const Writer write = writer_for(path);
-  if (!bodies.is_share() || write == write_hdf5) return write(path, bodies, run);
+  if (!bodies.is_domain() || write == write_hdf5) return write(path, bodies, run);
   check_snapshot_size(path, bodies);
   const Bodies whole = gather_evenly(bodies, bodies.whole_size()).bodies;
   if (bodies.ranks().is_first()) write(path, whole, run);
-  bodies.ranks().meet();
+  bodies.ranks().barrier();
 }
 
 }  // namespace virial

@@ -14,7 +14,7 @@ BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers = Num
 int count_parts(const std::filesystem::path& path);
 
 /// What was still to come when a snapshot of ours was saved; empty for any other file. It reads no bodies.
-std::string read_sequel(const std::filesystem::path& path);
+std::string read_pending_events(const std::filesystem::path& path);
 /// As SavedRun::id; 0 also for a file that cannot be read.
 std::uint64_t read_run_id(const std::filesystem::path& path);
 

@@ -215,7 +215,7 @@ void read_part(const std::filesystem::path& path, BodyFile& file) {
 /// The critical density is 28 in Mpc/h and 1e10 solar masses/h, and 2.8e-8 in kpc/h.
 bool counts_in_megaparsecs(const Bodies& bodies, double box) {
   const double side = box > 0 ? box : 2 * Extent(bodies.position).radius(0.5);
-  return total_mass(bodies) / (side * side * side) > 1e-3;
+  return global_mass(bodies) / (side * side * side) > 1e-3;
 }
 
 }  // namespace
@@ -254,7 +254,7 @@ void GadgetCosmos::describe_box(BodyFile& file) const {
 
 void guess_gadget_units(const GadgetCosmos& cosmos, BodyFile& file) {
   const Bodies& bodies = file.bodies;
-  const double mass = total_mass(bodies);
+  const double mass = global_mass(bodies);
   bool galactic = std::abs(mass - 1) > 0.01;
   if (!file.cosmological && std::ranges::count(bodies.velocity, bodies.velocity[0]) < std::ssize(bodies.velocity)) {
     const double binding_gravity =

@@ -5,6 +5,7 @@
 #include "sim/core/shares.hpp"
 #include "sim/io/gadget.hpp"
 #include "sim/io/text_fields.hpp"
+#include "sim/modules/sph/settings.hpp"
 
 namespace virial {
 namespace {
@@ -89,7 +90,7 @@ class Conventions {
       const char* energies = "PartType0/InternalEnergies";
       const bool is_snapshot = hdf5_.has("PartType0") && hdf5_.has(energies);
       if (!is_snapshot) energies = "PartType0/InternalEnergy";
-      const double usual = is_snapshot ? 3 * (1 - file_.gamma.value_or(Gravity().gamma)) : 0;
+      const double usual = is_snapshot ? 3 * (1 - file_.gamma.value_or(setting::kGamma.usual)) : 0;
       if (hdf5_.number(energies, "Value stored as physical") != 1)
         scale_energies(file_.bodies,
                        std::pow(factors_.length, hdf5_.number(energies, "a-scale exponent").value_or(usual)));
@@ -98,7 +99,8 @@ class Conventions {
 
   [[nodiscard]] int commonest_type() const {
     std::array<std::size_t, kBodyTypes> counts{};
-    for (int type = 0; type < kBodyTypes; ++type) counts.at(type) = count_of(file_.bodies, static_cast<BodyType>(type));
+    for (int type = 0; type < kBodyTypes; ++type)
+      counts.at(type) = global_count_of(file_.bodies, static_cast<BodyType>(type));
     return static_cast<int>(std::ranges::max_element(counts) - counts.begin());
   }
 
@@ -166,7 +168,7 @@ class Conventions {
     const auto length_of = [&](BodyType type) { return lengths.at(static_cast<std::size_t>(type)); };
     if (std::ranges::any_of(bodies.type, [&](BodyType type) { return length_of(type) != usual; }))
       bodies.softening.resize(bodies.size(), kNoSoftening);
-    level_shares(bodies);
+    level_domains(bodies);
     for (std::size_t i = 0; i < bodies.softening.size(); ++i) {
       if (bodies.softening[i] == kNoSoftening) bodies.softening[i] = length_of(bodies.type[i]);
     }

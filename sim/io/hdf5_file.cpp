@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace virial {
@@ -55,6 +56,12 @@ std::string name_from(const Get& get) {
 }
 
 }  // namespace
+
+hid_t native_type(Scalar scalar) {
+  return std::array{H5T_NATIVE_INT8,   H5T_NATIVE_UINT8, H5T_NATIVE_INT16,  H5T_NATIVE_UINT16, H5T_NATIVE_INT32,
+                    H5T_NATIVE_UINT32, H5T_NATIVE_INT64, H5T_NATIVE_UINT64, H5T_NATIVE_FLOAT,  H5T_NATIVE_DOUBLE}
+      .at(static_cast<std::size_t>(scalar));
+}
 
 Hdf5File::Hdf5File(const std::filesystem::path& path, Mode mode, std::filesystem::path shown)
     : shown_(std::move(shown)),
@@ -142,6 +149,38 @@ std::size_t Hdf5File::count(const std::string& dataset) const {
     fail_in(shown_, fmt::format("{} claims {} values, which the file does not hold", dataset, values));
   }
   return values;
+}
+
+std::vector<ColumnDescription> Hdf5File::columns_in(const std::string& group, std::size_t rows) const {
+  constexpr hsize_t kMostDatasets = 1024;
+  constexpr hsize_t kWidest = 1024;
+  const Handle folder(H5Gopen2(file_, group.c_str(), H5P_DEFAULT));
+  H5G_info_t contents{};
+  H5Gget_info(folder, &contents);
+  std::vector<ColumnDescription> columns;
+  for (hsize_t i = 0; i < std::min(contents.nlinks, kMostDatasets); ++i) {
+    const std::string name = name_from([&](char* text, std::size_t size) {
+      return H5Lget_name_by_idx(folder, ".", H5_INDEX_NAME, H5_ITER_INC, i, text, size, H5P_DEFAULT);
+    });
+    const Handle dataset(H5Dopen2(folder, name.c_str(), H5P_DEFAULT));
+    if (dataset < 0) continue;
+    const Handle type(H5Dget_type(dataset));
+    std::array<hsize_t, H5S_MAX_RANK> shape{0, 1};
+    const int rank = H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset)), shape.data(), nullptr);
+    const bool is_real = H5Tget_class(type) == H5T_FLOAT;
+    const std::size_t size = std::clamp<std::size_t>(H5Tget_size(type), 1, 8);
+    if (rank > 2 || shape[0] != rows || shape[1] == 0 || shape[1] > kWidest ||
+        !(is_real || H5Tget_class(type) == H5T_INTEGER))
+      continue;
+    const auto whole = static_cast<Scalar>(2 * std::bit_width(size - 1) + (H5Tget_sign(type) == H5T_SGN_NONE ? 1 : 0));
+    columns.push_back({name, name,
+                       !is_real   ? whole
+                       : size > 4 ? Scalar::float64
+                                  : Scalar::float32,
+                       static_cast<unsigned>(shape[1])});
+  }
+  H5Eclear2(H5E_DEFAULT);
+  return columns;
 }
 
 void Hdf5File::read(const std::string& dataset, hid_t type, void* out, std::size_t all, const Stretch& some) const {

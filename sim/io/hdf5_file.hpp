@@ -9,10 +9,13 @@
 #include <string>
 #include <vector>
 
+#include "sim/core/columns.hpp"
 #include "sim/core/ranks.hpp"
 #include "sim/io/binary_file.hpp"
 
 namespace virial {
+
+hid_t native_type(Scalar scalar);
 
 class Hdf5File {
  public:
@@ -33,6 +36,9 @@ class Hdf5File {
   /// How many values a dataset has. Throws if the file is too small to hold them, or if they are in another that is
   /// lost.
   [[nodiscard]] std::size_t count(const std::string& dataset) const;
+
+  /// A group's datasets of numbers that have this many rows, in the order of their names.
+  [[nodiscard]] std::vector<ColumnDescription> columns_in(const std::string& group, std::size_t rows) const;
 
   /// Converts from the stored type. Throws unless the dataset has exactly `values` values.
   void read(const std::string& dataset, hid_t type, void* out, std::size_t values) const {

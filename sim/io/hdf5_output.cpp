@@ -9,10 +9,12 @@
 
 #include "common/errors.hpp"
 #include "common/output_file.hpp"
+#include "sim/io/hdf5_columns.hpp"
 #include "sim/io/hdf5_settings.hpp"
 #include "sim/io/hdf5_snapshot.hpp"
 #include "sim/io/set_aside.hpp"
 #include "sim/io/snapshot_parts.hpp"
+#include "sim/modules/sph/settings.hpp"
 
 namespace virial {
 namespace {
@@ -20,7 +22,7 @@ namespace {
 /// In centimetres, seconds and grams. A run without units has ones, as in SWIFT.
 struct CgsUnits {
   CgsUnits(Units units, const Gravity& gravity)
-      : is_comoving(gravity.expands()), thermometer{units.for_gas().kelvin, gravity.gamma, gravity.molecular_weight} {
+      : is_comoving(gravity.expands()), thermometer(thermometer_of(gravity, units.for_gas())) {
     if (units.cosmic.hubble == 0) units.cosmic.hubble = 1;
     if (is_comoving) units.cosmic = {hubble = units.cosmic.hubble};
     energy = std::pow(units.cosmic.speed, -2);
@@ -137,10 +139,10 @@ std::size_t write_type(Hdf5File& hdf5, const Bodies& bodies, int type, const Cgs
   write("/ParticleIDs", H5T_NATIVE_UINT64, bodies.id, {});
   if (!bodies.softening.empty()) write("/Softenings", H5T_NATIVE_DOUBLE, bodies.softening, kOfLength);
   if (!bodies.lineage.empty()) write("/VirialLineage", H5T_NATIVE_UINT8, bodies.lineage, {});
-  const std::string index = group + (bodies.is_share() ? "/VirialIndexInPart" : "/VirialIndex");
+  const std::string index = group + (bodies.is_domain() ? "/VirialIndexInPart" : "/VirialIndex");
   hdf5.write(index, H5T_NATIVE_UINT64, members.data(), members.size(), 1);
   describe_dataset(hdf5, index, {}, units);
-  if (bodies.is_share()) write("/VirialIndex", H5T_NATIVE_UINT32, bodies.share.place, {});
+  if (bodies.is_domain()) write("/VirialIndex", H5T_NATIVE_UINT32, bodies.domain.place, {});
   const auto write_gas = [&]<class T>(const char* name, T GasState::*member, Dimension dimension) {
     std::vector<T> values(bodies.size());
     std::ranges::transform(bodies.gas, values.begin(), member);
@@ -169,6 +171,8 @@ std::size_t write_type(Hdf5File& hdf5, const Bodies& bodies, int type, const Cgs
     estimate_density(bodies, shuffled, density);
     write("/Density", H5T_NATIVE_DOUBLE, density, {-3, 0, 1});
   }
+  for (const auto& [dataset, dimension] : write_columns(hdf5, bodies, type, members))
+    describe_dataset(hdf5, dataset, dimension, units);
   const std::uint64_t count = members.size();
   if (!units.is_comoving) hdf5.write("Cells/Counts/" + group, H5T_NATIVE_UINT64, &count, 1, 1);
   return count;
@@ -177,7 +181,7 @@ std::size_t write_type(Hdf5File& hdf5, const Bodies& bodies, int type, const Cgs
 void write_header(Hdf5File& hdf5, std::array<double, kBodyTypes> counts, const Ranks& ranks) {
   constexpr std::array<double, kBodyTypes> kZeros{};
   hdf5.set("Header", "NumPart_ThisFile", counts, H5T_NATIVE_UINT32);
-  for (double& count : counts) count = ranks.reduce(count);
+  for (double& count : counts) count = ranks.all_reduce(count);
   hdf5.set("Header", "NumPart_Total", counts, H5T_NATIVE_UINT32);
   hdf5.set("Header", "NumPart_Total_HighWord", kZeros, H5T_NATIVE_UINT32);
   hdf5.set("Header", "MassTable", kZeros, H5T_NATIVE_DOUBLE);
@@ -231,11 +235,12 @@ void write_arepo_units(Hdf5File& hdf5, const CgsUnits& units) {
 /// Marks the parts as belonging together. Throws unless they do, which a failure on one rank may have undone.
 std::string stamp_of(const Bodies& bodies, const SavedRun& run) {
   const Ranks& ranks = bodies.ranks();
-  if (ranks.reduce(bodies.size()) != bodies.whole_size() || ranks.any(ranks.most(run.steps) != run.steps))
+  if (ranks.all_reduce(bodies.size()) != bodies.whole_size() ||
+      ranks.all_reduce_or(ranks.all_reduce_max(run.steps) != run.steps))
     throw Error("the ranks no longer hold one whole state");
   std::uint64_t sum = 0;
   for (const Vec3& position : bodies.position) sum += std::bit_cast<std::uint64_t>(position.x);
-  return fmt::format("{} {} {:x}", ranks.count, run.steps, ranks.reduce(sum));
+  return fmt::format("{} {} {:x}", ranks.count, run.steps, ranks.all_reduce(sum));
 }
 
 /// The first part appears last, and so stands for a whole snapshot. Earlier parts of that name are replaced one by one,
@@ -243,34 +248,38 @@ std::string stamp_of(const Bodies& bodies, const SavedRun& run) {
 void commit_parts(OutputFile& output, const std::filesystem::path& path, const Ranks& ranks) {
   output.wait_for_disk();
   SetAside earlier;
-  ranks.meet();
+  ranks.barrier();
   if (ranks.is_first()) {
     for (const std::filesystem::path& file : parts_saved_as(path)) earlier.keep(file);
   }
-  ranks.meet();
+  ranks.barrier();
   if (!ranks.is_first()) output.commit();
-  ranks.meet();
+  ranks.barrier();
   if (ranks.is_first()) {
     output.commit();
     for (const std::filesystem::path& stale : files_saved_as(path, ranks.count)) remove(stale);
     if (!earlier.folder().empty()) remove_all(earlier.folder());
   }
-  ranks.meet();
+  ranks.barrier();
 }
 
 }  // namespace
 
 void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
-  const std::string stamp = bodies.is_share() ? stamp_of(bodies, run) : "";
-  const std::size_t bytes_per_body = bodies.is_share() ? 78 : 74;
+  const std::string stamp = bodies.is_domain() ? stamp_of(bodies, run) : "";
+  const std::size_t bytes_per_body = bodies.is_domain() ? 78 : 74;
   constexpr std::size_t kStructure = 120'000;
   const std::size_t gas = std::ranges::count(bodies.type, BodyType::gas);
-  const std::filesystem::path own_path = bodies.is_share() ? name_of_part(path, bodies.ranks().own) : path;
+  const std::filesystem::path own_path = bodies.is_domain() ? name_of_part(path, bodies.ranks().own) : path;
+  constexpr std::size_t kLabelBytes = 80;
+  std::size_t further_bytes = kLabelBytes * (bodies.names.size() + bodies.globes.size());
+  for (const HostColumn& column : bodies.columns)
+    further_bytes += column.about.bytes() * bodies.size() + kStructure / 10;
   OutputFile output(own_path);
   output.require_space(bytes_per_body * bodies.size() +
                        sizeof(double) *
                            ((bodies.gas.empty() ? 1 : 11) * gas + 2 * bodies.gas.size() + bodies.softening.size()) +
-                       run.sequel.size() + kStructure);
+                       further_bytes + run.pending_events.size() + kStructure);
   Hdf5File hdf5(output.draft(), Hdf5File::Mode::create, own_path);
   const Gravity& gravity = run.physics.gravity;
   const CgsUnits units(run.units, gravity);
@@ -291,9 +300,9 @@ void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const S
   }
   if (units.known) write_arepo_units(hdf5, units);
   write_settings(hdf5, bodies, run);
-  if (bodies.is_share()) hdf5.set_text("Virial", "Stamp", stamp);
+  if (bodies.is_domain()) hdf5.set_text("Virial", "Stamp", stamp);
   hdf5.flush();
-  bodies.is_share() ? commit_parts(output, path, bodies.ranks()) : output.commit();
+  bodies.is_domain() ? commit_parts(output, path, bodies.ranks()) : output.commit();
 }
 
 }  // namespace virial

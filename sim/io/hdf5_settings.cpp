@@ -2,25 +2,23 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <sstream>
 
 #include "sim/io/field_tables.hpp"
+#include "sim/modules/all_settings.hpp"
 
 namespace virial {
 namespace {
 
 constexpr int kFormatVersion = 3;
 
-/// Calls `visit(name, value)` for each stored setting, so that reading and writing cannot drift apart.
+template <class T>
+constexpr std::size_t kNumbersIn = std::is_same_v<T, Vec3> ? 3 : 1;
+
+/// Calls `visit(name, value)` for each, so that reading and writing cannot drift apart.
 template <class Run, class Visit>
-void for_each_setting(Run& run, const Visit& visit) {
-  visit("Gravity", run.physics.gravity.constant);
-  visit("Softening", run.physics.gravity.softening);
-  visit("StepSize", run.physics.dt);
-  visit("Integrator", run.physics.integrator);
-  visit("Solver", run.physics.gravity.method.solver);
-  visit("Precision", run.physics.gravity.method.precision);
-  visit("Accuracy", run.physics.gravity.method.accuracy);
+void for_each_of_frame(Run& run, const Visit& visit) {
   visit("TimeRemainder", run.time_remainder);
   visit("FrameOrigin", run.frame.origin);
   visit("FrameVelocity", run.frame.velocity);
@@ -28,31 +26,101 @@ void for_each_setting(Run& run, const Visit& visit) {
   visit("FrameMass", run.frame.mass);
 }
 
-void read_gas_settings(const Hdf5File& hdf5, const std::filesystem::path& path, SavedRun& run) {
-  const std::vector<double> gas = hdf5.numbers("Virial", "Gas");
-  if (gas.empty()) return;
-  const auto is_sane = [](double value) { return value >= 0 && value <= 1e12; };
-  if (gas.size() != 6 || !std::ranges::all_of(gas, is_sane) || gas[0] < 1 || gas[0] > 3 || gas[1] <= 1 || gas[1] > 3)
-    fail_in(path, "the setting /Virial/Gas is damaged");
-  Gravity& gravity = run.physics.gravity;
-  gravity.method.gas = static_cast<GasModel>(static_cast<int>(gas[0]));
-  gravity.gamma = gas[1];
-  gravity.stars = {gas[2], gas[3], gas[4], gas[5]};
-  // Version 2 had u = 1.5 kT / (0.6 protons) at any gamma.
-  gravity.molecular_weight = hdf5.number("Virial", "MolecularWeight")
-                                 .value_or(Thermometer::kIonised * ((Gravity().gamma - 1) / (gravity.gamma - 1)));
-  if (!is_sane(gravity.molecular_weight)) fail_in(path, "the setting /Virial/MolecularWeight is damaged");
-  gravity.gas_units = run.units.for_gas();
+[[noreturn]] void fail_at(const std::filesystem::path& path, std::string_view name) {
+  fail_in(path, fmt::format("the setting /Virial/{} is missing or damaged", name));
 }
 
-void read_box_settings(const Hdf5File& hdf5, const std::filesystem::path& path, SavedRun& run) {
-  const std::vector<double> box = hdf5.numbers("Virial", "Box");
-  if (box.empty()) return;
-  if (box.size() != 4 || !(box[0] > 0 && box[1] >= 0 && is_finite(box[0] + box[1] + box[2] + box[3])))
-    fail_in(path, "the setting /Virial/Box is damaged");
-  run.physics.gravity.method.boundary = Boundary::periodic;
-  run.physics.gravity.box = box[0];
-  run.physics.gravity.cosmos = {box[1], box[2], box[3]};
+/// Version 2 has the gas and the box as lists of numbers. Returns them by their later names.
+std::map<std::string, double> from_version_2(const Hdf5File& hdf5, const std::filesystem::path& path, Cosmos& cosmos) {
+  std::map<std::string, double> named;
+  if (const std::vector<double> gas = hdf5.numbers("Virial", "Gas"); !gas.empty()) {
+    if (gas.size() != 6) fail_at(path, "Gas");
+    // It had u = 1.5 kT / (0.6 protons) at any gamma.
+    named = {{"GasModel", gas[0]},
+             {"Gamma", gas[1]},
+             {"Efficiency", gas[2]},
+             {"Threshold", gas[3]},
+             {"Feedback", gas[4]},
+             {"ColdTemperature", gas[5]},
+             {"MolecularWeight", Thermometer::kIonised * ((setting::kGamma.usual - 1) / (gas[1] - 1))}};
+  }
+  if (const std::vector<double> box = hdf5.numbers("Virial", "Box"); !box.empty()) {
+    if (box.size() != 4) fail_at(path, "Box");
+    named.insert({{"Boundary", static_cast<double>(Boundary::periodic)}, {"BoxSide", box[0]}});
+    cosmos = {box[1], box[2], box[3]};
+  }
+  return named;
+}
+
+/// One that a file lacks is from a later module, and has its usual value.
+void read_physics(const Hdf5File& hdf5, const std::filesystem::path& path, SavedRun& run) {
+  Gravity& gravity = run.physics.gravity;
+  const std::map<std::string, double> migrated = from_version_2(hdf5, path, gravity.cosmos);
+  if (const std::vector<double> cosmos = hdf5.numbers("Virial", "Cosmos"); cosmos.size() == 3)
+    gravity.cosmos = {cosmos[0], cosmos[1], cosmos[2]};
+  if (!(gravity.cosmos.hubble >= 0 && is_finite(gravity.cosmos.hubble + gravity.cosmos.matter + gravity.cosmos.lambda)))
+    fail_at(path, "Cosmos");
+  for (const char* name : {"Gravity", "Softening", "StepSize", "Integrator", "Solver", "Precision", "Accuracy"}) {
+    if (hdf5.numbers("Virial", name).empty()) fail_at(path, name);
+  }
+  for (const SettingDescription* setting : all_settings()) {
+    const std::string name = setting->snapshot_attribute();
+    if (setting->kind == SettingKind::fields) {
+      std::vector<FixedField> fields;
+      TomlFields::read(hdf5.text("Virial", name.c_str()), path.string() + ", /Virial/" + name,
+                       [&](TomlFields& table) { describe_fields(table, fields); });
+      complete_fields(fields, run.units);
+      setting->write(run.physics, fields);
+    } else if (setting->kind == SettingKind::parts) {
+      std::vector<Part> parts;
+      std::istringstream lines(hdf5.text("Virial", name.c_str()));
+      for (std::string line; std::getline(lines, line);) {
+        const std::optional<Part> part = parse_part(line);
+        if (!part) fail_at(path, name);
+        parts.push_back(*part);
+      }
+      setting->write(run.physics, parts);
+    } else if (const std::vector<double> values =
+                   migrated.contains(name) ? std::vector{migrated.at(name)} : hdf5.numbers("Virial", name.c_str());
+               !values.empty()) {
+      if (values.size() != 1 || !setting->allows(values[0])) fail_at(path, name);
+      setting->write(run.physics, values[0]);
+    }
+  }
+  if (gravity.has_gas()) gravity.gas_units = gas_units_of(run.units, gravity);
+}
+
+void write_physics(Hdf5File& hdf5, const Physics& physics) {
+  for (const SettingDescription* setting : all_settings()) {
+    const std::string name = setting->snapshot_attribute();
+    SettingValue value = setting->read(physics);
+    std::string text;
+    if (auto* fields = std::get_if<std::vector<FixedField>>(&value)) {
+      if (!fields->empty()) text = TomlFields::write([&](TomlFields& table) { describe_fields(table, *fields); });
+    } else if (const auto* parts = std::get_if<std::vector<Part>>(&value)) {
+      for (const Part& part : *parts) text += part.text() + '\n';
+    } else {
+      hdf5.set("Virial", name.c_str(), std::array{std::get<double>(value)},
+               setting->kind == SettingKind::number ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT32);
+    }
+    if (!text.empty()) hdf5.set_text("Virial", name.c_str(), text);
+  }
+  if (const Cosmos& cosmos = physics.gravity.cosmos; cosmos != Cosmos())
+    hdf5.set("Virial", "Cosmos", std::array{cosmos.hubble, cosmos.matter, cosmos.lambda}, H5T_NATIVE_DOUBLE);
+}
+
+/// An attribute holds 64 kB, so longer text is a dataset of that name.
+void write_lines(Hdf5File& hdf5, const std::string& name, const std::string& text) {
+  constexpr std::size_t kLongestAttribute = 60'000;
+  if (text.size() <= kLongestAttribute) return hdf5.set_text("Virial", name.c_str(), text);
+  hdf5.write("Virial/" + name, H5T_NATIVE_UINT8, text.data(), text.size(), 1);
+}
+
+std::istringstream read_lines(const Hdf5File& hdf5, const std::string& name) {
+  if (!hdf5.has("Virial") || !hdf5.has("Virial/" + name)) return std::istringstream(hdf5.text("Virial", name.c_str()));
+  std::string text(hdf5.count("Virial/" + name), '\0');
+  hdf5.read("Virial/" + name, H5T_NATIVE_UINT8, text.data(), text.size());
+  return std::istringstream(text);
 }
 
 }  // namespace
@@ -63,18 +131,14 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
     fail_in(path, fmt::format("its format version is {}, but this Virial reads up to {}", version, kFormatVersion));
   }
   SavedRun run;
-  for_each_setting(run, [&]<class T>(const char* name, T& setting) {
+  for_each_of_frame(run, [&]<class T>(const char* name, T& value) {
     const std::vector<double> values = hdf5.numbers("Virial", name);
-    bool valid = values.size() == (std::is_same_v<T, Vec3> ? 3 : 1) &&
-                 std::ranges::all_of(values, [](double x) { return is_finite(x); });
-    if constexpr (std::is_enum_v<T>)
-      valid = valid && values[0] >= 0 && values[0] < static_cast<double>(names_of(setting).size());
-    if (!valid) fail_in(path, fmt::format("the setting /Virial/{} is missing or damaged", name));
+    if (values.size() != kNumbersIn<T> || !std::ranges::all_of(values, [](double x) { return is_finite(x); }))
+      fail_at(path, name);
     if constexpr (std::is_same_v<T, Vec3>) {
-      setting = {values[0], values[1], values[2]};
+      value = {values[0], values[1], values[2]};
     } else {
-      setting =
-          std::is_enum_v<T> ? static_cast<T>(static_cast<int>(std::min(values[0], 9.0))) : static_cast<T>(values[0]);
+      value = values[0];
     }
   });
   if (!(run.frame.length > 0 && run.frame.mass > 0)) fail_in(path, "the frame's units in /Virial are not positive");
@@ -86,40 +150,28 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
   run.units = {hdf5.text("Virial", "LengthUnit"), hdf5.text("Virial", "TimeUnit"), hdf5.text("Virial", "MassUnit")};
   if (const std::vector<double> factors = hdf5.numbers("Virial", "CosmicFactors"); factors.size() == 3)
     run.units.cosmic = {factors[0], factors[1], factors[2]};
-  run.physics.gravity.method.own_softening = hdf5.number("Virial", "OwnSoftening") == 1;
-  read_gas_settings(hdf5, path, run);
-  read_box_settings(hdf5, path, run);
-  run.physics.merging = hdf5.number("Virial", "Merging") == 1;
-  TomlFields::read(hdf5.text("Virial", "Fields"), path.string() + ", /Virial/Fields",
-                   [&](TomlFields& table) { describe_fields(table, run.physics.gravity.fields); });
-  complete_fields(run.physics.gravity.fields, run.units);
-  std::istringstream weightless(hdf5.text("Virial", "Weightless"));
-  for (std::string line; std::getline(weightless, line);) {
-    const std::optional<Part> part = parse_part(line);
-    if (!part) fail_in(path, "the setting /Virial/Weightless is damaged");
-    run.physics.gravity.weightless.push_back(*part);
-  }
+  read_physics(hdf5, path, run);
   if (hdf5.has("Virial/Borders")) {
-    run.borders.resize(hdf5.count("Virial/Borders"));
-    hdf5.read("Virial/Borders", H5T_NATIVE_UINT64, run.borders.data(), run.borders.size());
+    run.splitters.resize(hdf5.count("Virial/Borders"));
+    hdf5.read("Virial/Borders", H5T_NATIVE_UINT64, run.splitters.data(), run.splitters.size());
   }
   if (hdf5.has("Virial/Sequel")) {
     constexpr std::size_t kLongest = 32'000'000;
-    run.sequel.resize(std::min(hdf5.count("Virial/Sequel"), kLongest));
-    hdf5.read("Virial/Sequel", H5T_NATIVE_UINT8, run.sequel.data(), run.sequel.size());
+    run.pending_events.resize(std::min(hdf5.count("Virial/Sequel"), kLongest));
+    hdf5.read("Virial/Sequel", H5T_NATIVE_UINT8, run.pending_events.data(), run.pending_events.size());
   }
   return run;
 }
 
 /// A line for each name or globe, after the body's place in the run and a blank.
 void read_names(const Hdf5File& hdf5, Bodies& bodies) {
-  std::istringstream lines(hdf5.text("Virial", "Names"));
+  std::istringstream lines = read_lines(hdf5, "Names");
   std::size_t body = 0;
-  for (std::string name; lines >> body && std::getline(lines.ignore(), name) && bodies.names.size() < kMostNames;) {
+  for (std::string name; lines >> body && std::getline(lines.ignore(), name);) {
     if (body < bodies.whole_size()) bodies.names[body] = shorten_name(name);
   }
-  lines = std::istringstream(hdf5.text("Virial", "Globes"));
-  for (Globe globe; lines >> body >> globe.radius >> globe.is_planet && bodies.globes.size() < kMostNames;) {
+  lines = read_lines(hdf5, "Globes");
+  for (Globe globe; lines >> body >> globe.radius >> globe.is_planet;) {
     if (body < bodies.whole_size() && globe.radius >= 0) bodies.globes[body] = globe;
   }
 }
@@ -127,28 +179,10 @@ void read_names(const Hdf5File& hdf5, Bodies& bodies) {
 void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
   hdf5.add_group("Virial");
   hdf5.set("Virial", "FormatVersion", std::array<double, 1>{kFormatVersion}, H5T_NATIVE_INT32);
-  for_each_setting(run, [&]<class T>(const char* name, const T& setting) {
-    if constexpr (std::is_same_v<T, Vec3>) {
-      hdf5.set("Virial", name, std::array{setting.x, setting.y, setting.z}, H5T_NATIVE_DOUBLE);
-    } else {
-      hdf5.set("Virial", name, std::array{static_cast<double>(setting)},
-               std::is_enum_v<T> ? H5T_NATIVE_INT32 : H5T_NATIVE_DOUBLE);
-    }
+  for_each_of_frame(run, [&]<class T>(const char* name, const T& value) {
+    hdf5.set("Virial", name, std::bit_cast<std::array<double, kNumbersIn<T>>>(value), H5T_NATIVE_DOUBLE);
   });
-  if (run.physics.gravity.method.own_softening) hdf5.set("Virial", "OwnSoftening", std::array{1.0}, H5T_NATIVE_INT32);
-  if (const Gravity& gravity = run.physics.gravity; gravity.has_gas()) {
-    const StarFormation& stars = gravity.stars;
-    hdf5.set("Virial", "Gas",
-             std::array{static_cast<double>(gravity.method.gas), gravity.gamma, stars.efficiency, stars.threshold,
-                        stars.feedback, stars.temperature},
-             H5T_NATIVE_DOUBLE);
-    hdf5.set("Virial", "MolecularWeight", std::array{gravity.molecular_weight}, H5T_NATIVE_DOUBLE);
-  }
-  if (const Gravity& gravity = run.physics.gravity; gravity.is_periodic())
-    hdf5.set("Virial", "Box",
-             std::array{gravity.box, gravity.cosmos.hubble, gravity.cosmos.matter, gravity.cosmos.lambda},
-             H5T_NATIVE_DOUBLE);
-  if (run.physics.merging) hdf5.set("Virial", "Merging", std::array{1.0}, H5T_NATIVE_INT32);
+  write_physics(hdf5, run.physics);
   hdf5.set("Virial", "Steps", std::array{static_cast<double>(run.steps)}, H5T_NATIVE_UINT64);
   hdf5.set("Virial", "RunId", std::array{static_cast<double>(run.id)}, H5T_NATIVE_UINT64);
   hdf5.set_text("Virial", "LengthUnit", run.units.length);
@@ -156,20 +190,17 @@ void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
   hdf5.set_text("Virial", "MassUnit", run.units.mass);
   if (const CosmicFactors& cosmic = run.units.cosmic; cosmic != CosmicFactors())
     hdf5.set("Virial", "CosmicFactors", std::array{cosmic.hubble, cosmic.length, cosmic.speed}, H5T_NATIVE_DOUBLE);
-  if (std::vector<FixedField> fields = run.physics.gravity.fields; !fields.empty())
-    hdf5.set_text("Virial", "Fields", TomlFields::write([&](TomlFields& table) { describe_fields(table, fields); }));
-  std::string weightless;
-  for (const Part& part : run.physics.gravity.weightless) weightless += part.text() + '\n';
-  if (!weightless.empty()) hdf5.set_text("Virial", "Weightless", weightless);
   std::string names;
   for (const auto& [body, name] : bodies.names) names += fmt::format("{} {}\n", body, name);
-  hdf5.set_text("Virial", "Names", names);
+  write_lines(hdf5, "Names", names);
   std::string globes;
   for (const auto& [body, globe] : bodies.globes)
     globes += fmt::format("{} {} {:d}\n", body, globe.radius, globe.is_planet);
-  if (!globes.empty()) hdf5.set_text("Virial", "Globes", globes);
-  if (bodies.is_share()) hdf5.write("Virial/Borders", H5T_NATIVE_UINT64, run.borders.data(), run.borders.size(), 1);
-  if (!run.sequel.empty()) hdf5.write("Virial/Sequel", H5T_NATIVE_UINT8, run.sequel.data(), run.sequel.size(), 1);
+  if (!globes.empty()) write_lines(hdf5, "Globes", globes);
+  if (bodies.is_domain())
+    hdf5.write("Virial/Borders", H5T_NATIVE_UINT64, run.splitters.data(), run.splitters.size(), 1);
+  if (!run.pending_events.empty())
+    hdf5.write("Virial/Sequel", H5T_NATIVE_UINT8, run.pending_events.data(), run.pending_events.size(), 1);
 }
 
 }  // namespace virial

@@ -10,6 +10,7 @@
 #include "sim/core/parallel.hpp"
 #include "sim/core/random.hpp"
 #include "sim/core/shares.hpp"
+#include "sim/io/hdf5_columns.hpp"
 #include "sim/io/hdf5_conventions.hpp"
 #include "sim/io/hdf5_settings.hpp"
 #include "sim/io/snapshot_parts.hpp"
@@ -56,7 +57,8 @@ void read_gas(const Hdf5File& hdf5, const std::string& group, std::size_t first,
     for (std::size_t i = 0; i < count; ++i) bodies.gas[first + i].*member = values[i];
     return true;
   };
-  if (bodies.type[first] == BodyType::star && hdf5.has("Virial")) read({"StellarFormationTime"}, &GasState::birth);
+  if (bodies.type[first] == BodyType::star && has_own_births(hdf5, group))
+    read({"StellarFormationTime"}, &GasState::birth);
   if (bodies.type[first] != BodyType::gas ||
       !read({"VirialEnergy", "InternalEnergy", "InternalEnergies"}, &GasState::energy) ||
       !read({"VirialGasMemory"}, &GasState::memory))
@@ -103,34 +105,41 @@ void read_type(const Hdf5File& hdf5, std::size_t type, std::size_t all, const St
   if (const std::string own = dataset_in(hdf5, group, {"Softenings", "Softening"});
       hdf5.has(own) && hdf5.count(own) == all)
     read(own, H5T_NATIVE_DOUBLE, bodies.softening, kNoSoftening);
-  if (!bodies.is_share()) read_gas(hdf5, group, first, all, bodies);
+  if (!bodies.is_domain()) read_gas(hdf5, group, first, all, bodies);
   if (hdf5.has(group + "VirialLineage")) read(group + "VirialLineage", H5T_NATIVE_UINT8, bodies.lineage);
   if (hdf5.has(group + "VirialIndex")) {
     resize_large(extras.places, bodies.size());
     read(group + "VirialIndex", H5T_NATIVE_UINT64, extras.places);
   }
-  if (bodies.is_share() && hdf5.has(group + "VirialIndexInPart"))
+  if (bodies.is_domain() && hdf5.has(group + "VirialIndexInPart"))
     read(group + "VirialIndexInPart", H5T_NATIVE_UINT64, extras.places_in_part);
 }
 
 /// Of the snapshot's bodies, counted from part to part, this one has `held`, and `own` are wanted.
-void read_part(const Hdf5File& hdf5, const Stretch& held, const Stretch& own, Bodies& bodies, Extras& extras) {
+void read_part(const Hdf5File& hdf5, const Stretch& held, const Stretch& own, BodyFile& file, Extras& extras) {
   const auto firsts = firsts_of_types(hdf5);
   for (std::size_t type = 0; type < kMostTypes; ++type) {
     const Stretch all{held.first + firsts.at(type), held.first + firsts.at(type + 1)};
-    if (own.within(all).size() > 0)
-      read_type(hdf5, type, all.size(), own.within(all), all.within(own).first, bodies, extras);
+    if (own.within(all).size() == 0) continue;
+    read_type(hdf5, type, all.size(), own.within(all), all.within(own).first, file.bodies, extras);
+    read_columns(hdf5, type, all.size(), own.within(all), all.within(own).first, file);
   }
 }
 
-/// Lists them in `file.parts`. Returns where each one's bodies begin, and after them their number.
+/// Lists them in `file.parts`, and their columns in its bodies. Returns where each one's bodies begin, and after them
+/// their number.
 std::vector<std::size_t> survey_parts(const Hdf5File& hdf5, const std::filesystem::path& path, BodyFile& file) {
   const int parts = parts_of(hdf5);
   std::vector<std::size_t> firsts{0};
   for (int part = 0; part < parts; ++part) {
     const std::filesystem::path& name = file.parts.emplace_back(parts > 1 ? part_of_snapshot(path, part, parts) : path);
     const Hdf5File other(name, Hdf5File::Mode::read, name);
-    firsts.push_back(firsts.back() + firsts_of_types(other).back());
+    const auto types = firsts_of_types(other);
+    firsts.push_back(firsts.back() + types.back());
+    for (std::size_t type = 0; type < kMostTypes; ++type) {
+      if (const std::size_t count = types.at(type + 1) - types.at(type); count > 0)
+        survey_columns(other, type, count, file.bodies.columns);
+    }
     if (other.text("Virial", "Stamp") != hdf5.text("Virial", "Stamp"))
       fail_in(name, fmt::format("it is not a part of the same snapshot as {}; a save that was killed leaves the "
                                 "earlier one in a folder like replaced-001",
@@ -149,31 +158,20 @@ bool restore_order(Bodies& bodies, const std::vector<std::uint64_t>& places) {
     taken[place] = true;
   }
   if (std::ranges::is_sorted(places)) return true;
-  const auto scatter = [&](auto& values) {
-    const auto by_type = std::exchange(values, {});
-    resize_large(values, by_type.size());
-    parallel_for(by_type.size(), kLightWork, [&](std::size_t i) { values[places[i]] = by_type[i]; });
-  };
-  scatter(bodies.id);
-  scatter(bodies.type);
-  scatter(bodies.mass);
-  scatter(bodies.position);
-  scatter(bodies.velocity);
-  scatter(bodies.lineage);
-  scatter(bodies.softening);
-  scatter(bodies.gas);
-  scatter(bodies.share.place);
+  std::vector<std::size_t> rows(places.size());
+  parallel_for(rows.size(), kLightWork, [&](std::size_t i) { rows[places[i]] = i; });
+  keep_rows(bodies, rows);
   return true;
 }
 
 /// The same for a share, whose bodies stay where they are. A sum of hashes tells whether each place comes once.
 bool restore_places(Bodies& bodies, const std::vector<std::uint64_t>& places) {
-  if (bodies.ranks().any(places.size() != bodies.size())) return false;
+  if (bodies.ranks().all_reduce_or(places.size() != bodies.size())) return false;
   std::uint64_t difference = 0;
   for (std::size_t i = 0; i < places.size(); ++i)
     difference += Random(places[i]).bits() - Random(bodies.place_of(i)).bits();
-  if (bodies.ranks().reduce(difference) != 0) return false;
-  std::ranges::copy(places, bodies.share.place.begin());
+  if (bodies.ranks().all_reduce(difference) != 0) return false;
+  std::ranges::copy(places, bodies.domain.place.begin());
   return true;
 }
 
@@ -188,24 +186,29 @@ BodyFile read_hdf5(const std::filesystem::path& path, const Ranks& ranks) {
   const bool has_own_part = file.saved && ranks.are_several() && file.parts.size() == ranks.count;
   const Stretch own =
       has_own_part ? Stretch{firsts[ranks.own], firsts[ranks.own + 1]} : ranks.own_stretch(firsts.back());
-  require_readable(path, own.size(), ranks);
-  file.bodies = start_share(firsts.back(), ranks, own);
+  HostColumns columns = std::move(file.bodies.columns);
+  std::size_t column_bytes = 0;
+  for (const HostColumn& column : columns) column_bytes += 4 * column.about.words();
+  require_readable(path, own.size(), ranks, column_bytes);
+  file.bodies = start_domain(firsts.back(), ranks, own);
+  file.bodies.columns = std::move(columns);
+  file.bodies.resize(own.size());
   file.bodies.time = hdf5.number("Header", "Time").value_or(0);
 
   Extras extras;
   for (std::size_t part = 0; part < file.parts.size(); ++part) {
     const Stretch held{firsts[part], firsts[part + 1]};
     if (own.within(held).size() > 0)
-      read_part(Hdf5File(file.parts[part], Hdf5File::Mode::read, file.parts[part]), held, own, file.bodies, extras);
+      read_part(Hdf5File(file.parts[part], Hdf5File::Mode::read, file.parts[part]), held, own, file, extras);
   }
   if (ranks.are_several() ? restore_places(file.bodies, extras.places) : restore_order(file.bodies, extras.places))
     read_names(hdf5, file.bodies);
-  level_shares(file.bodies);
-  if (ranks.any(!has_own_part || !restore_order(file.bodies, extras.places_in_part)) && file.saved)
-    file.saved->borders.clear();
+  level_domains(file.bodies);
+  if (ranks.all_reduce_or(!has_own_part || !restore_order(file.bodies, extras.places_in_part)) && file.saved)
+    file.saved->splitters.clear();
   check_bodies(path, file);
   compare_with_total(total_of(hdf5), file);
-  for (unsigned types = ranks.reduce(extras.massless_types, std::bit_or()); types != 0; types &= types - 1) {
+  for (unsigned types = ranks.all_reduce(extras.massless_types, std::bit_or()); types != 0; types &= types - 1) {
     file.notes.push_back(
         fmt::format("PartType{} has neither Masses nor an entry in the mass table, so its bodies are massless",
                     std::countr_zero(types)));

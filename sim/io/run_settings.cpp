@@ -6,11 +6,13 @@
 
 #include "sim/core/spelling.hpp"
 #include "sim/io/field_tables.hpp"
+#include "sim/io/setting_keys.hpp"
+#include "sim/modules/all_settings.hpp"
 
 namespace virial {
 namespace {
 
-constexpr int kFormatVersion = 1;
+constexpr int kTextVersion = 1;
 constexpr Range kPositive{DBL_MIN};
 
 /// Only what differs from the usual is written, so that a plain run's settings are short.
@@ -21,11 +23,7 @@ class Keys {
   template <class T>
   void operator()(const char* key, T& value, const std::type_identity_t<T>& usual = {}, Range range = {0}) {
     if (!fields_.reading() && value == usual) return;
-    if constexpr (std::is_enum_v<T>) {
-      fields_.choice(key, value);
-    } else if constexpr (std::is_same_v<T, bool>) {
-      fields_.flag(key, value);
-    } else if constexpr (std::is_integral_v<T>) {
+    if constexpr (std::is_integral_v<T>) {
       fields_.whole(key, value, range);
     } else if constexpr (std::is_same_v<T, std::string>) {
       fields_.text(key, value);
@@ -38,36 +36,26 @@ class Keys {
   TomlFields& fields_;
 };
 
-void describe_gravity(TomlFields& fields, Gravity& gravity) {
-  const Gravity usual;
+void describe_physics(TomlFields& fields, Physics& physics) {
+  const Cosmos usual;
+  Cosmos cosmos = physics.gravity.cosmos;
   Keys key(fields);
-  fields.number("gravity", gravity.constant, {0});
-  key("softening", gravity.softening);
-  key("own_softening", gravity.method.own_softening);
-  key("solver", gravity.method.solver);
-  key("precision", gravity.method.precision);
-  key("accuracy", gravity.method.accuracy, usual.method.accuracy);
-  key("gas", gravity.method.gas);
-  key("gamma", gravity.gamma, usual.gamma, {1.001, 3});
-  key("molecular_weight", gravity.molecular_weight);
-  key("efficiency", gravity.stars.efficiency, usual.stars.efficiency);
-  key("threshold", gravity.stars.threshold, usual.stars.threshold);
-  key("feedback", gravity.stars.feedback, usual.stars.feedback);
-  key("cold_temperature", gravity.stars.temperature, usual.stars.temperature);
-  key("boundary", gravity.method.boundary);
-  key("box", gravity.box);
-  key("hubble_rate", gravity.cosmos.hubble);
-  key("omega_matter", gravity.cosmos.matter, usual.cosmos.matter);
-  key("omega_lambda", gravity.cosmos.lambda, usual.cosmos.lambda, {});
-  std::optional parts = gravity.weightless.empty() ? std::nullopt : std::optional(gravity.weightless);
-  fields.parts("weightless", parts);
-  gravity.weightless = parts.value_or(gravity.weightless);
+  key("hubble_rate", cosmos.hubble);
+  key("omega_matter", cosmos.matter, usual.matter);
+  key("omega_lambda", cosmos.lambda, usual.lambda, {});
+  PhysicsChoices choices;
+  if (!fields.reading())
+    choices = PhysicsChoices{setting::kDt(physics.dt), setting::kGravity(physics.gravity.constant)}.over(
+        changes_between(Physics(), physics));
+  describe_by_name(fields, choices, Scope::all);
+  physics = choices.over(Physics());
+  physics.gravity.cosmos = cosmos;
 }
 
 void describe_run(TomlFields& fields, SavedRun& run, double& time, std::uint64_t& fingerprint) {
   Keys key(fields);
-  int version = kFormatVersion;
-  fields.whole("virial", version, {1, kFormatVersion});
+  int version = kTextVersion;
+  fields.whole("virial", version, {1, kTextVersion});
   key("time", time, 0, {});
   key("length_unit", run.units.length);
   key("time_unit", run.units.time);
@@ -75,14 +63,10 @@ void describe_run(TomlFields& fields, SavedRun& run, double& time, std::uint64_t
   key("h", run.units.cosmic.hubble);
   key("length_factor", run.units.cosmic.length, 1, kPositive);
   key("speed_factor", run.units.cosmic.speed, 1, kPositive);
-  describe_gravity(fields, run.physics.gravity);
-  fields.number("dt", run.physics.dt);
-  key("integrator", run.physics.integrator);
-  key("merging", run.physics.merging);
   key("steps", run.steps);
   key("run", run.id);
   key("fingerprint", fingerprint);
-  describe_fields(fields, run.physics.gravity.fields);
+  describe_physics(fields, run.physics);
 }
 
 /// Each character stands for the one beside it.
@@ -105,7 +89,7 @@ void apply_settings(std::string_view text, const std::string& name, BodyFile& fi
     return;
   }
   complete_fields(run.physics.gravity.fields, run.units);
-  run.physics.gravity.gas_units = run.units.for_gas();
+  run.physics.gravity.gas_units = gas_units_of(run.units, run.physics.gravity);
   file.bodies.time = time;
   adopt_run(file, run);
 }

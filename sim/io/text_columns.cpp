@@ -127,6 +127,22 @@ std::vector<std::string> join_units(const Fields& words) {
 
 bool is_capital(const Heading& heading) { return std::isupper(static_cast<unsigned char>(heading.name[0])) != 0; }
 
+/// Returns whether what looked like a mass is a mean anomaly.
+bool set_aside_anomalies(Header& header) {
+  const bool has_elements =
+      std::ranges::count_if(header, [](const Heading& heading) { return lists(kOfElements, heading.name); }) >= 2;
+  bool has_anomaly = false;
+  for (Heading& heading : header) {
+    const bool is_angle = lists(" deg degree degrees rad radians ", heading.unit);
+    if (heading.role != Role::mass ||
+        !(is_angle || (has_elements && heading.name == "M" && !has_fitting_unit(heading))))
+      continue;
+    heading.role = Role::other;
+    has_anomaly = true;
+  }
+  return has_anomaly;
+}
+
 }  // namespace
 
 const char* name_of(Role role) {
@@ -196,17 +212,7 @@ const char* other_coordinates(const Header& header) {
 }
 
 std::string settle_roles(Header& header) {
-  const bool has_elements =
-      std::ranges::count_if(header, [](const Heading& heading) { return lists(kOfElements, heading.name); }) >= 2;
-  bool has_anomaly = false;
-  for (Heading& heading : header) {
-    const bool is_angle = lists(" deg degree degrees rad radians ", heading.unit);
-    if (heading.role != Role::mass ||
-        !(is_angle || (has_elements && heading.name == "M" && !has_fitting_unit(heading))))
-      continue;
-    heading.role = Role::other;
-    has_anomaly = true;
-  }
+  const bool has_anomaly = set_aside_anomalies(header);
   const Heading* first_axis = find_role(header, Role::x);
   const bool capitals = first_axis != nullptr && is_capital(*first_axis);
   const auto sureness = [&](const Heading& heading) {

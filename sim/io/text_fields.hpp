@@ -17,6 +17,11 @@ std::string_view trim(std::string_view text);
 /// Such as #DIV/0! or #N/A.
 bool is_spreadsheet_error(std::string_view field);
 
+/// A spreadsheet would compute such text, unless an apostrophe comes first.
+inline bool starts_as_formula(std::string_view text) {
+  return !text.empty() && std::string_view("=+-@\t").find(text[0]) != std::string_view::npos;
+}
+
 /// Splits at `separator`, where ' ' means any run of blanks. Quotes protect a field and are removed, and empty fields
 /// at the end are dropped. A '#' that starts a word begins a comment, unless it must be text in a row of `columns`
 /// fields. Returns whether there was a comment.

@@ -13,6 +13,7 @@
 #include "sim/io/text_preamble.hpp"
 #include "sim/io/text_times.hpp"
 #include "sim/io/text_units.hpp"
+#include "sim/modules/modules.hpp"
 
 namespace virial {
 namespace {
@@ -131,11 +132,24 @@ class TableReader {
         }
         value_of(bodies, body, role) = numbers_.read(field, body, role);
         if (bodies.mass[body] < 0) lines_.fail(fmt::format("the mass {} is negative", field));
+      } else if (role == Role::other) {
+        read_declared(header[i], field, body);
       } else {
         read_label(role, field, body);
       }
     }
     if (commented_time_ && times_.size() == body) times_.push_back(*commented_time_);
+  }
+
+  /// Of the other columns, those that a module declares are kept.
+  void read_declared(const Heading& heading, std::string_view field, std::size_t body) {
+    const auto about = std::ranges::find(declared_, plain_spelling(heading.name), &ColumnDescription::name);
+    if (about == declared_.end()) return;
+    HostColumn& column = require_column(file_.bodies.columns, *about, body + 1);
+    column.about.types = ~0U;
+    column.about.lifetime = Lifetime::constant;  // until a run takes it up
+    if (const std::optional<Number> number = parse_number(field); number && is_finite(number->value))
+      column.set_number(body, 0, number->value);
   }
 
   void read_label(Role role, std::string_view field, std::size_t body) {
@@ -163,7 +177,7 @@ class TableReader {
       if (body > 0 && is_date == dates_.empty() && odd_time_line_ == 0) odd_time_line_ = lines_.number();
       times_.push_back(is_date ? dates_.emplace(field, static_cast<double>(dates_.size())).first->second
                                : number->value);
-    } else if (role == Role::name && (body < kMostNames || !times_.empty())) {
+    } else if (role == Role::name) {
       names_.resize(body + 1);
       names_[body] = name_in(field);
     }
@@ -182,6 +196,7 @@ class TableReader {
 
   /// The Princeton format names a body by its picture, as in "earth.gif". CSV doubles the quotes in a field.
   [[nodiscard]] std::string name_in(std::string_view field) const {
+    if (field.starts_with('\'') && starts_as_formula(field.substr(1))) field.remove_prefix(1);
     std::string name = shorten_name(layout_.is_princeton ? field.substr(0, field.rfind('.')) : field);
     for (std::size_t at = name.find("\"\""); at != std::string::npos; at = name.find("\"\"", at + 1)) name.erase(at, 1);
     return name;
@@ -222,16 +237,14 @@ class TableReader {
     if (odd_time_line_ != 0) lines_.fail_at(odd_time_line_, source + " holds several times, but not all are numbers");
 
     const double latest = std::ranges::max(times_);
-    const auto keep = [&](auto& values) {
-      std::size_t kept = 0;
-      for (std::size_t row = 0; row < values.size(); ++row) {
-        if (times_[row] == latest) values[kept++] = values[row];
-      }
-      values.resize(kept);
-    };
-    std::apply([&](auto&... columns) { (keep(columns), ...); },
-               std::tie(bodies.id, bodies.type, bodies.mass, bodies.position, bodies.velocity, bodies.softening,
-                        bodies.gas, names_));
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < times_.size(); ++row) {
+      if (times_[row] != latest) continue;
+      if (!names_.empty()) names_[rows.size()] = names_[row];
+      rows.push_back(row);
+    }
+    keep_rows(bodies, rows);
+    names_.resize(std::min(names_.size(), rows.size()));
     file_.notes.push_back(
         fmt::format("by {} the table holds several times; only the latest is read ({} rows)", source, bodies.size()));
     const bool is_clock = column == nullptr || (!column->is_loose && dates_.empty());
@@ -241,7 +254,7 @@ class TableReader {
 
   void name_and_number_bodies() {
     Bodies& bodies = file_.bodies;
-    for (std::size_t body = 0; body < names_.size() && bodies.size() <= kMostNames; ++body) {
+    for (std::size_t body = 0; body < names_.size(); ++body) {
       if (!names_[body].empty()) bodies.names[body] = names_[body];
     }
     if (has_ids_ && find_role(layout_.header, Role::id) == nullptr) std::iota(bodies.id.begin(), bodies.id.end(), 0);
@@ -258,6 +271,7 @@ class TableReader {
   const TableLayout& layout_ = preamble_.layout();
   TableNumbers numbers_{lines_};
   std::size_t most_bodies_ = most_readable_bodies();
+  std::vector<ColumnDescription> declared_ = columns_of(standard_modules());
   BodyFile file_;
   Fields fields_;
   std::string settings_;

@@ -9,6 +9,7 @@
 #include "sim/core/random.hpp"
 #include "sim/core/reference.hpp"
 #include "sim/io/run_settings.hpp"
+#include "sim/modules/sph/settings.hpp"
 
 namespace virial {
 namespace {
@@ -24,13 +25,15 @@ struct Family {
 
 constexpr std::array kFamilies{Family{BodyType::gas, 12}, Family{BodyType::halo, 9}, Family{BodyType::star, 11}};
 
-std::uint64_t count_of(const Bytes& header, std::size_t family) { return header.at<std::uint32_t>(16 + 4 * family); }
+std::uint64_t global_count_of(const Bytes& header, std::size_t family) {
+  return header.at<std::uint32_t>(16 + 4 * family);
+}
 
 std::optional<Bytes> find_header(BinaryFile& file) {
   if (file.size() < kTipsyHeaderBytes) return std::nullopt;
   for (const std::endian order : {std::endian::big, std::endian::little}) {
     Bytes header = file.read(0, kTipsyHeaderBytes, order, "its header");
-    const std::uint64_t sum = count_of(header, 0) + count_of(header, 1) + count_of(header, 2);
+    const std::uint64_t sum = global_count_of(header, 0) + global_count_of(header, 1) + global_count_of(header, 2);
     if (header.at<std::uint32_t>(12) == 3 && header.at<std::uint32_t>(8) == sum) return header;
   }
   return std::nullopt;
@@ -66,10 +69,25 @@ void read_settings_beside(const std::filesystem::path& path, BodyFile& file) {
   if (!file.saved) return;
   file.velocities = Velocities::gadget;
   file.heat = Heat::energy;
-  const Thermometer thermometer = file.saved->physics.gravity.thermometer();
+  const Thermometer thermometer = thermometer_of(file.saved->physics.gravity);
   for (GasState& gas : file.bodies.gas) {
     if (gas.energy > 0 && thermometer.per_kelvin > 0) gas.energy = thermometer.energy_at(gas.energy);
   }
+}
+
+std::array<double, 12> record_of(const Bodies& bodies, std::size_t i, const Family& family, const Gravity& gravity,
+                                 const Thermometer& thermometer) {
+  const Vec3& x = bodies.position[i];
+  const Vec3& v = bodies.velocity[i];
+  std::array<double, 12> record{bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z};
+  if (family.type == BodyType::gas && !bodies.gas.empty() && bodies.gas[i].energy >= 0) {
+    record[7] = bodies.gas[i].density;
+    record[8] = thermometer.per_kelvin > 0 ? thermometer.kelvins_of(bodies.gas[i].energy) : bodies.gas[i].energy;
+  }
+  if (!bodies.gas.empty() && bodies.gas[i].is_new_star()) record[8] = bodies.gas[i].birth;
+  record.at(family.type == BodyType::gas ? 9 : family.words - 2) =
+      uses_own_softenings(bodies, gravity) ? bodies.softening[i] : gravity.softening;
+  return record;
 }
 
 }  // namespace
@@ -80,7 +98,7 @@ BodyFile read_tipsy(BinaryFile& file) {
   const Bytes header = find_header(file).value_or(Bytes{std::string(kTipsyHeaderBytes, '\0')});
   std::uint64_t bytes = 0;
   for (std::size_t family = 0; family < kFamilies.size(); ++family)
-    bytes += 4 * kFamilies.at(family).words * count_of(header, family);
+    bytes += 4 * kFamilies.at(family).words * global_count_of(header, family);
   const auto count = header.at<std::uint32_t>(8);
   const auto fits = [&](std::uint64_t wide_vectors) {
     const std::uint64_t size = kTipsyHeaderBytes + bytes + 12 * wide_vectors * count;
@@ -101,7 +119,7 @@ BodyFile read_tipsy(BinaryFile& file) {
   std::vector<std::uint32_t> softening_words;
   std::vector<std::uint32_t> potential_words;
   bodies.resize(count);
-  if (count_of(header, 0) > 0) bodies.gas.resize(count);
+  if (global_count_of(header, 0) > 0) bodies.gas.resize(count);
   result.heat = Heat::temperature;
   result.velocities = Velocities::comoving;
   std::size_t word = 0;
@@ -109,7 +127,7 @@ BodyFile read_tipsy(BinaryFile& file) {
     const BodyType type = kFamilies.at(family).type;
     const std::size_t extra = 3 * wide_vectors;
     const std::size_t words = kFamilies.at(family).words + extra;
-    for (std::uint64_t i = 0; i < count_of(header, family); ++i, word += words) {
+    for (std::uint64_t i = 0; i < global_count_of(header, family); ++i, word += words) {
       const std::size_t body = softening_words.size();
       bodies.type[body] = type;
       bodies.mass[body] = records.real(word, 4);
@@ -147,7 +165,7 @@ void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, const 
     return std::min(type, BodyType::disc) == std::min(family.type, BodyType::disc);
   };
   const Gravity& gravity = run.physics.gravity;
-  const Thermometer thermometer{run.units.for_gas().kelvin, gravity.gamma, gravity.molecular_weight};
+  const Thermometer thermometer = thermometer_of(gravity, run.units.for_gas());
   OutputFile file(path);
   Bytes out{.order = std::endian::big};
   out.append(bodies.time);
@@ -161,16 +179,7 @@ void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, const 
   for (const Family& family : kFamilies) {
     for (std::size_t i = 0; i < bodies.size(); ++i) {
       if (!belongs(bodies.type[i], family)) continue;
-      const Vec3& x = bodies.position[i];
-      const Vec3& v = bodies.velocity[i];
-      std::array<double, 12> record{bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z};
-      if (family.type == BodyType::gas && !bodies.gas.empty() && bodies.gas[i].energy >= 0) {
-        record[7] = bodies.gas[i].density;
-        record[8] = thermometer.per_kelvin > 0 ? thermometer.kelvins_of(bodies.gas[i].energy) : bodies.gas[i].energy;
-      }
-      if (!bodies.gas.empty() && bodies.gas[i].is_new_star()) record[8] = bodies.gas[i].birth;
-      record.at(family.type == BodyType::gas ? 9 : family.words - 2) =
-          uses_own_softenings(bodies, gravity) ? bodies.softening[i] : gravity.softening;
+      const std::array<double, 12> record = record_of(bodies, i, family, gravity, thermometer);
       for (std::size_t k = 0; k < family.words; ++k) {
         if (std::abs(record.at(k)) > FLT_MAX)
           fail_in(path, "the values are too large for Tipsy's float32; write .hdf5 or .csv");

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cfloat>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -15,14 +14,6 @@
 #include "sim/core/vec3.hpp"
 
 namespace virial {
-
-struct Range {
-  double low = -DBL_MAX;
-  double high = DBL_MAX;
-  Dimension dimension;  ///< if there is one, the number may be text with a unit
-};
-
-inline constexpr Range kAnyLength{1e-50, 1e50, kOfLength};
 
 /// A value in place of a file's own. The key is dotted, and counts listed tables from 1: "component.2.mass".
 struct Override {
@@ -77,6 +68,8 @@ class TomlFields {
   void vector(const char* key, std::optional<Vec3>& value, Dimension dimension);
   /// A number of bodies, which may also be text like "64k".
   void count(const char* key, std::optional<std::size_t>& value);
+  /// Which of `names` it is.
+  void word(const char* key, std::optional<std::size_t>& index, std::span<const char* const> names);
   /// Which of `names` a list holds.
   void subset(const char* key, std::span<bool> members, std::span<const char* const> names);
 
@@ -141,7 +134,6 @@ class TomlFields {
 
   explicit TomlFields(std::unique_ptr<State> state);
   void integer(const char* key, std::optional<std::int64_t>& value, Range range);
-  void word(const char* key, std::optional<std::size_t>& index, std::span<const char* const> names);
   void each_table(const char* key, std::size_t count, const Describe& describe);
   bool replaces(const char* key, bool with_nothing);
   static std::string visit(State state, const Describe& describe);

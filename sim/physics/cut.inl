@@ -1,7 +1,7 @@
 // The short-range part of gravity in a periodic box, which ends at a cutoff R. The mesh has the rest: 1 / sqrt(s)
 // beyond R^2, and within that its Taylor polynomial of degree 5 in t = 1 - s / R^2, where s is the softened distance
-// squared. Without softening that is the well of a cloud whose density goes as t^4. Like pair.inl, this has no include
-// guard.
+// squared. Without softening that is the potential of a cloud whose density goes as t^4. Like pair.inl, this has no
+// include guard.
 
 // The nth derivative of that polynomial by s, over that of 1 / sqrt(s) at the cutoff, times `scale`.
 REAL_FUNCTION Real smooth_part(int n, Real t, Real scale) {

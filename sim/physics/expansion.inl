@@ -3,7 +3,7 @@
 // For multi-indices n and k, a source cell centred on its centre of mass b, and a sink cell centred on a:
 //   multipole   M[k] = sum of m (b - y)^k / k!  over bodies at y
 //   local       L[n] = sum of M[k] D[n + k]  with |n + k| <= kOrder, where D are the derivatives of g at a - b
-// L[0] is the depth of the well at a, and L[1..3] the acceleration. A softened g is not harmonic, so traces count.
+// L[0] is minus the potential at a, and L[1..3] the acceleration. A softened g is not harmonic, so traces count.
 
 // powers[k] = first * offset^k / k!, for the first `count` terms.
 REAL_FUNCTION void scaled_powers(Real* powers, int count, Real first, const Real* offset) {

@@ -21,13 +21,13 @@ REAL_FUNCTION void add_scaled(Real* sum, Real scale, Real dx, Real dy, Real dz) 
   sum[2] = mul_add(scale, dz, sum[2]);
 }
 
-// Adds the pull of a mass at offset (dx, dy, dz).
-REAL_FUNCTION void add_pull(Real* acceleration, Real dx, Real dy, Real dz, Real mass, Real softening2) {
+// Adds the acceleration of a mass at offset (dx, dy, dz).
+REAL_FUNCTION void add_acceleration(Real* acceleration, Real dx, Real dy, Real dz, Real mass, Real softening2) {
   add_scaled(acceleration, mass * inverse_cube(softened_distance2(dx, dy, dz, softening2)), dx, dy, dz);
 }
 
 // Minus the potential of that mass. Unsoftened bodies in one place, whose energy would be infinite, count as zero.
-REAL_FUNCTION Real well_depth(Real dx, Real dy, Real dz, Real mass, Real softening2, Real floor2) {
+REAL_FUNCTION Real potential_depth(Real dx, Real dy, Real dz, Real mass, Real softening2, Real floor2) {
   const Real distance2 = softened_distance2(dx, dy, dz, softening2);
   return if_greater(distance2, floor2, mass * inverse_sqrt(distance2));
 }

@@ -23,17 +23,17 @@ KERNEL(sample_whole_keys, GLOBAL const Body* bodies, uint count, Vector grid, GL
   keys[i] = whole_key(bodies[(2 * (ulong)i + 1) * count / (2 * (ulong)items)], grid);
 }
 
-// Rank r begins at borders[r - 1]. A goal is zero for a body that stays, and else one more than its rank.
-KERNEL(find_strays, GLOBAL const Body* bodies, Vector grid, GLOBAL const WholeKey* borders, uint ranks, uint own,
+// Rank r begins at splitters[r - 1]. A goal is zero for a body that stays, and else one more than its rank.
+KERNEL(find_migrants, GLOBAL const Body* bodies, Vector grid, GLOBAL const WholeKey* splitters, uint ranks, uint own,
        GLOBAL uint* goals) {
   TAKE_ITEM(row);
   const ulong coarse = morton_key(bodies[row], grid, false);
   uint rank = own;
-  if ((own > 0 && coarse <= borders[own - 1].coarse) || (own + 1 < ranks && coarse >= borders[own].coarse)) {
+  if ((own > 0 && coarse <= splitters[own - 1].coarse) || (own + 1 < ranks && coarse >= splitters[own].coarse)) {
     const WholeKey key = whole_key(bodies[row], grid);
     rank = 0;
     for (uint step = 1U << (63 - leading_zeros(ranks)); step > 0; step /= 2)
-      rank += rank + step < ranks && !is_before(key, borders[rank + step - 1]) ? step : 0;
+      rank += rank + step < ranks && !is_before(key, splitters[rank + step - 1]) ? step : 0;
   }
   goals[row] = rank != own ? rank + 1 : 0;
 }

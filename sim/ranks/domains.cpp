@@ -28,9 +28,9 @@ WholeKey roundest_between(const WholeKey& low, const WholeKey& high) {
 
 }  // namespace
 
-Borders balance(Store& store, const ReferenceFrame& frame, double work) {
+Splitters balance(Store& store, const ReferenceFrame& frame, double work) {
   constexpr unsigned kSamples = 1024;
-  constexpr double kSlack = 0.01;  // of a rank's work, which buys a border with fewer corners
+  constexpr double kSlack = 0.01;  // of a rank's work, which buys a splitter with fewer corners
   struct Weighed {
     WholeKey key;
     double work;
@@ -41,7 +41,7 @@ Borders balance(Store& store, const ReferenceFrame& frame, double work) {
   std::vector<Weighed> samples;
   for (const WholeKey& key : context.downloaded(keys))
     samples.push_back({key, work / static_cast<double>(keys.size())});
-  samples = store.ranks().join(samples);
+  samples = store.ranks().all_gather_lists(samples);
   std::ranges::stable_sort(samples, [](const Weighed& a, const Weighed& b) { return is_before(a.key, b.key); });
   double total = 0;
   for (Weighed& sample : samples) total += std::exchange(sample.work, total + sample.work / 2);
@@ -50,19 +50,19 @@ Borders balance(Store& store, const ReferenceFrame& frame, double work) {
   const auto key_at = [&](double rank) {
     return std::ranges::lower_bound(samples.begin(), samples.end() - 1, total * rank / ranks, {}, &Weighed::work)->key;
   };
-  Borders borders;
+  Splitters splitters;
   for (unsigned rank = 1; rank < ranks; ++rank) {
-    const WholeKey border = roundest_between(key_at(rank - kSlack), key_at(rank + kSlack));
-    borders.insert(borders.end(), {border.coarse, border.fine});
+    const WholeKey splitter = roundest_between(key_at(rank - kSlack), key_at(rank + kSlack));
+    splitters.insert(splitters.end(), {splitter.coarse, splitter.fine});
   }
-  return borders;
+  return splitters;
 }
 
-Strays::Strays(Store& store, const Borders& borders, const ReferenceFrame& frame) : store_(store) {
+Migrants::Migrants(Store& store, const Splitters& splitters, const ReferenceFrame& frame) : store_(store) {
   Context& context = store.context();
-  const Array<std::uint64_t> words = context.uploaded<std::uint64_t>(borders);
+  const Array<std::uint64_t> words = context.uploaded<std::uint64_t>(splitters);
   const Array<unsigned> all_goals(context, store.size());
-  context.run(kernels::find_strays, store.size(), store[kPositionAndMass], grid_about(frame),
+  context.run(kernels::find_migrants, store.size(), store[kPositionAndMass], grid_about(frame),
               reinterpret_cast<const WholeKey*>(words.data()), store.ranks().count, store.ranks().own, all_goals);
   const Array<unsigned> rows = store.select(all_goals.data());
   const Array<unsigned> goals(context, rows.size());
@@ -71,13 +71,13 @@ Strays::Strays(Store& store, const Borders& borders, const ReferenceFrame& frame
   goals_ = context.downloaded(goals);
 }
 
-void Strays::send_home() {
+void Migrants::send_home() {
   std::vector<std::vector<unsigned>> parcels(store_.ranks().count);
   for (std::size_t i = 0; i < rows_.size(); ++i) parcels[goals_[i] - 1].push_back(rows_[i]);
   for (std::vector<unsigned>& parcel : parcels) {
     if (!parcel.empty()) parcel = store_.pack(parcel);
   }
-  store_.trade(rows_, store_.ranks().exchange(parcels));
+  store_.trade(rows_, store_.ranks().all_to_all(parcels));
 }
 
 void write_identities(Store& store, const Bodies& bodies) {
@@ -91,9 +91,10 @@ Bodies read_constants(Store& store, Transfer& transfer, const Bodies& like) {
   std::vector<Identity> identities(store.size());
   store.read(kIdentity, identities.data());
   Bodies bodies{.mass = transfer.read_masses(),
+                .columns = store.read_host_columns(),
                 .names = like.names,
                 .globes = like.globes,
-                .share = {like.ranks(), like.whole_size(), {}, like.has_softenings()}};
+                .domain = {like.ranks(), like.whole_size(), {}, like.has_softenings()}};
   give_identities(bodies, identities);
   return bodies;
 }
@@ -118,8 +119,8 @@ std::vector<Motion> gather_motion(Store& store, std::span<const std::uint32_t> p
     own.push_back(numbers[i] - 1);
     own_places.push_back(rising[i]);
   }
-  const std::vector<Motion> all = store.ranks().join(read(own));
-  const std::vector<std::uint32_t> all_places = store.ranks().join(own_places);
+  const std::vector<Motion> all = store.ranks().all_gather_lists(read(own));
+  const std::vector<std::uint32_t> all_places = store.ranks().all_gather_lists(own_places);
   std::map<std::uint32_t, Motion> by_place;
   for (std::size_t i = 0; i < all.size(); ++i) by_place[all_places[i]] = all[i];
   std::vector<Motion> motion(places.size());

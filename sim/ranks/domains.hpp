@@ -9,15 +9,15 @@
 namespace virial {
 
 /// The first key of each rank after the first, in two words.
-using Borders = std::vector<std::uint64_t>;
+using Splitters = std::vector<std::uint64_t>;
 
 /// So that all ranks get about the same `work`, which this one's bodies have cost. Rows must be in the tree's order.
-Borders balance(Store& store, const ReferenceFrame& frame, double work);
+Splitters balance(Store& store, const ReferenceFrame& frame, double work);
 
 /// The bodies whose keys are another rank's.
-class Strays {
+class Migrants {
  public:
-  Strays(Store& store, const Borders& borders, const ReferenceFrame& frame);
+  Migrants(Store& store, const Splitters& splitters, const ReferenceFrame& frame);
 
   /// Between steps, with all their columns. If it throws before they are sent, nothing has changed.
   void send_home();
@@ -30,7 +30,7 @@ class Strays {
 
 /// Bodies that change ranks take their identities along, in a column.
 void write_identities(Store& store, const Bodies& bodies);
-/// The rank's present bodies, without positions and velocities. `like` is any share of the same system.
+/// The rank's present bodies, without positions and velocities. `like` is any domain of the same system.
 Bodies read_constants(Store& store, Transfer& transfer, const Bodies& like);
 
 /// Collective. `read` gives the motion of some of this rank's bodies, by their numbers.

@@ -8,8 +8,8 @@
 
 #include "common/errors.hpp"
 #include "sim/core/numbers.hpp"
-#include "sim/io/field_tables.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/io/setting_keys.hpp"
 #include "sim/scene/apportion.hpp"
 #include "sim/scene/components.hpp"
 #include "sim/scene/gas.hpp"
@@ -36,22 +36,23 @@ class Assembly {
       std::ranges::copy(files_[i].notes, std::back_inserter(scene_.info.notes));
       std::ranges::copy(files_[i].parts, std::back_inserter(scene_.info.inputs));
     }
-    if (auto& fields = scene_.info.description.physics.fields) complete_fields(*fields, scene_.info.units);
+    complete_fields(scene_.info.description.physics, scene_.info.units);
     for (Event& event : scene_.info.description.events) {
-      if (event.physics.fields) complete_fields(*event.physics.fields, scene_.info.units);
+      complete_fields(event.physics, scene_.info.units);
       if (event.add && event.add->model == Model::file) scene_.info.inputs.emplace_back(event.add->file);
     }
     if (description.cosmology && !description.cosmology->spectrum.empty())
       scene_.info.inputs.emplace_back(description.cosmology->spectrum);
     scene_.info.made_physical =
         description.units == Units() && parts_.size() == 1 ? files_[0].made_physical : CosmicFactors();
-    if (description.amounts.dt && is_periodic(description, files_[0]) &&
+    if (description.amounts.contains(&setting::kDt) && is_periodic(description, files_[0]) &&
         (description.is_universe() || files_[0].scale_factor > 0))
       throw UsageError("in an expanding box --dt is a step in ln(a), and takes no unit");
     Description& own = scene_.info.description;
-    own.choose(std::exchange(own.amounts, {}).in(scene_.info.units));
-    if (own.is_universe() && own.cosmology && own.physics.box)
-      own.cosmology->box = *std::exchange(own.physics.box, std::nullopt);
+    own.choose(in_units(std::exchange(own.amounts, {}), scene_.info.units));
+    if (!own.is_universe() || !own.cosmology) return;
+    own.cosmology->box = own.physics[setting::kBox].value_or(own.cosmology->box);
+    own.physics.set(setting::kBox, std::nullopt);
   }
 
   Scene finish() && {
@@ -61,34 +62,35 @@ class Assembly {
     info.format = first.format;
     const std::vector<std::size_t> counts = share_out();
     PhysicsChoices choices = description.physics;
-    if (choices.softening > 0 && description.softening_bodies) {
+    if (choices[setting::kSoftening] > 0 && description.softening_bodies) {
       const auto count =
           static_cast<double>(std::clamp<std::size_t>(std::reduce(counts.begin(), counts.end()), 5'000, 2'000'000));
-      choices.softening = round_to_two_digits(choices.softening.value_or(0) *
-                                              std::cbrt(static_cast<double>(*description.softening_bodies) / count));
+      choices.set(setting::kSoftening,
+                  round_to_two_digits(choices[setting::kSoftening].value_or(0) *
+                                      std::cbrt(static_cast<double>(*description.softening_bodies) / count)));
     }
 
-    if (!choices.gas && std::ranges::any_of(parts_, &Component::has_gas_disc)) choices.gas = GasModel::isothermal;
-    if (!choices.cold_temperature && description.warmth.kelvin > 0)
-      choices.cold_temperature = description.warmth.kelvin;
+    if (!choices[setting::kGas] && std::ranges::any_of(parts_, &Component::has_gas_disc))
+      choices.set(setting::kGas, GasModel::isothermal);
+    if (!choices[setting::kColdTemperature] && description.warmth.kelvin > 0)
+      choices.set(setting::kColdTemperature, description.warmth.kelvin);
 
     const double own_gravity = description.units.gravity().value_or(first.gravity);
-    const double gravity = choices.gravity.value_or(own_gravity);
+    const double gravity = choices[setting::kGravity].value_or(own_gravity);
     const Gravity usual = choices.over(first.saved ? first.saved->physics : Physics()).gravity;
-    thermometer_ = {info.units.for_gas().kelvin, choices.gamma.value_or(first.gamma.value_or(usual.gamma)),
-                    usual.molecular_weight};
+    thermometer_ = thermometer_of(usual, info.units.for_gas());
+    thermometer_.gamma = choices[setting::kGamma].value_or(first.gamma.value_or(thermometer_.gamma));
     // Without gravity there is no equilibrium, so the models then move as they would have with it.
     make_bodies(counts, gravity > 0 ? gravity : own_gravity, usual.softening);
     if (first.resumes_exactly) scene_.saved = first.saved;
     info.is_resumed = first.saved && first.saved->steps > 0 && parts_.size() == 1 && is_untouched(parts_[0]);
     info.could_expand = first.scale_factor > 0;
-    settle_physics(scene_, first, choices, first.resumes_exactly ? choices.gravity.value_or(first.gravity) : gravity,
-                   source_);
+    settle_physics(scene_, first, choices,
+                   first.resumes_exactly ? choices[setting::kGravity].value_or(first.gravity) : gravity, source_);
     note_blurred_parts();
     if (info.physics.merging && !has_solids()) info.notes.emplace_back("no body has a size, so none can merge");
-    note_missing_bodies();
     Look& look = info.description.look;
-    if (!ranks_.any(std::ranges::any_of(scene_.bodies.type, [&](BodyType type) { return look.shows(type); })))
+    if (!ranks_.all_reduce_or(std::ranges::any_of(scene_.bodies.type, [&](BodyType type) { return look.shows(type); })))
       look.hidden = {};
     return std::move(scene_);
   }
@@ -124,16 +126,6 @@ class Assembly {
     }
   }
 
-  void note_missing_bodies() {
-    const Description& scene = scene_.info.description;
-    const bool follows_body = scene.follow != "centre" && scene.follow != "core" && !parse_part(scene.follow);
-    if (std::ranges::any_of(scene.events, &Event::changes_bodies)) return;
-    for (const std::string& name : {scene.look.centre_on, scene.look.turn_with, follows_body ? scene.follow : ""}) {
-      if (!name.empty() && !find_body(scene_.bodies, name))
-        scene_.info.notes.push_back(fmt::format("the camera cannot go with '{:.64}': no body is called that", name));
-    }
-  }
-
   [[nodiscard]] bool has_solids() const {
     const auto adds_one = [](const Event& event) { return event.add && event.add->size; };
     return std::ranges::any_of(scene_.bodies.globes, [](const auto& entry) { return entry.second.radius > 0; }) ||
@@ -152,7 +144,7 @@ class Assembly {
       left -= part.share.value_or(0);
       if (part.model == Model::body || part.share) continue;
       shares[i] =
-          std::max(1e-200, part.model == Model::file && !part.mass ? total_mass(files_[i].bodies) : mass_of(part));
+          std::max(1e-200, part.model == Model::file && !part.mass ? global_mass(files_[i].bodies) : mass_of(part));
     }
     const double mass = std::reduce(shares.begin(), shares.end());
     for (std::size_t i = 0; i < parts_.size(); ++i) {
@@ -199,11 +191,16 @@ class Assembly {
     const std::size_t total =
         description.bodies.value_or(singles + in_files + (description.has_model() ? kDefaultModelBodies : 0));
     if (description.is_universe()) {
-      const auto side = static_cast<std::size_t>(cube_side(total));
-      if (description.bodies && side * side * side != total)
-        scene_.info.notes.push_back(
-            fmt::format("a universe starts as a cube, so it has {}³ = {} bodies", side, side * side * side));
-      return side * side * side;
+      const std::size_t lattices = description.lattices();
+      const auto side = static_cast<std::size_t>(cube_side(std::max<std::size_t>(1, total / lattices)));
+      const std::size_t count = lattices * side * side * side;
+      if (lattices > 1 && side < 12)
+        scene_.info.notes.emplace_back(
+            "so few bodies of gas have too high a density, as their kernels do not fit in the box");
+      if (description.bodies && count != total)
+        scene_.info.notes.push_back(fmt::format("a universe starts as a cube, so it has {}{}³ = {} bodies",
+                                                lattices > 1 ? "2 × " : "", side, count));
+      return count;
     }
     if (singles == parts_.size()) {
       if (total != singles) scene_.info.notes.push_back(fmt::format("{} always has {} bodies", source_, singles));
@@ -215,9 +212,16 @@ class Assembly {
     return total;
   }
 
+  [[nodiscard]] Bodies start_universe(const Cosmology& cosmology, const Sampling& sampling) const {
+    Bodies bodies = make_universe(cosmology, sampling);
+    if (cosmology.has_gas && scene_.info.description.warmth == Warmth() && !ranks_.are_several())
+      warm_as_universe(bodies, bodies.time, thermometer_);
+    return bodies;
+  }
+
   void make_bodies(const std::vector<std::size_t>& counts, double gravity, double softening) {
     const Description& description = scene_.info.description;
-    std::vector<Bodies> made(parts_.size(), start_share(0, ranks_));
+    std::vector<Bodies> made(parts_.size(), start_domain(0, ranks_));
     const auto sampling_of = [&](std::size_t i) {
       return Sampling{counts[i],
                       description.seed * parts_.size() + i,
@@ -228,14 +232,14 @@ class Assembly {
     };
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (description.is_universe() && description.cosmology)
-        made[i] = make_universe(*description.cosmology, sampling_of(i));
+        made[i] = start_universe(*description.cosmology, sampling_of(i));
       if (counts[i] == 0 || parts_[i].orbits() || description.is_universe()) continue;
       made[i] = parts_[i].model == Model::file ? take_from_file(parts_[i], std::move(files_[i]), sampling_of(i))
                                                : make_model(parts_[i], sampling_of(i));
     }
     if (description.orbit) {
       for (Bodies& bodies : std::span(made).first(2)) move_to_rest_frame(bodies);
-      put_on_orbit(*description.orbit, gravity, {total_mass(made[0]), total_mass(made[1])}, parts_[0].placement,
+      put_on_orbit(*description.orbit, gravity, {global_mass(made[0]), global_mass(made[1])}, parts_[0].placement,
                    parts_[1].placement);
     }
     for (std::size_t i = 0; i < parts_.size(); ++i) {
@@ -257,7 +261,7 @@ class Assembly {
     // Or else the planets' momentum would carry their sun out of the picture.
     const bool has_elements =
         std::ranges::any_of(parts_, [](const Component& part) { return part.elements.has_value(); });
-    if (has_elements && parts_[0].placement == Placement() && !description.physics.fields)
+    if (has_elements && parts_[0].placement == Placement() && !description.physics[setting::kFields])
       move_to_rest_frame(scene_.bodies);
   }
 

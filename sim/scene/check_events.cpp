@@ -13,6 +13,24 @@ class EventCheck {
  public:
   explicit EventCheck(const Scene& scene) : scene_(scene), physics_(scene.info.physics) {
     for (const auto& [body, name] : scene.bodies.names) names_.push_back(name);
+    ever_named_ = names_;
+  }
+
+  /// After all events.
+  void check_names() const {
+    const Description& scene = scene_.info.description;
+    for (const Part& part : scene_.info.physics.gravity.weightless) require_part(part);
+    if (const std::optional<Part> part = parse_part(scene.follow)) {
+      require_part(*part);
+    } else if (scene.follow != "centre" && scene.follow != "core") {
+      require_ever(scene.follow);
+    }
+    check_look(scene.look);
+    for (const Cue& cue : scene.cues) check_look(cue.look);
+    for (const Event& event : scene.events) {
+      if (event.look) check_look(*event.look);
+      for (const Part& part : event.physics[setting::kWeightless].value_or(std::vector<Part>())) require_part(part);
+    }
   }
 
   void take(const Event& event) {
@@ -21,15 +39,35 @@ class EventCheck {
     if (event.edit) take(*event.edit);
     has_new_ids_ = has_new_ids_ || event.add || event.resample;
     if (!event.add) return;
+    ++components_;
     const Component& part = *event.add;
     if (!part.around.empty()) require_named(part.around);
-    if (part.model == Model::body) names_.push_back(shorten_name(part.name));
+    if (part.model == Model::body) ever_named_.push_back(names_.emplace_back(shorten_name(part.name)));
     if (part.model != Model::file) return;
     const BodyFile file = read_component(part, &scene_.info.units, scene_.info.description);
-    for (const auto& [body, name] : file.bodies.names) names_.push_back(name);
+    for (const auto& [body, name] : file.bodies.names) ever_named_.push_back(names_.emplace_back(name));
   }
 
  private:
+  void check_look(const Look& look) const {
+    require_ever(look.centre_on);
+    require_ever(look.turn_with);
+    for (const PartLook& part : look.parts) require_part(part.of);
+  }
+
+  void require_part(const Part& part) const {
+    if (part.origin >= components_)
+      throw Error(fmt::format("there is no part '{}': the last component is {}", part.text(), components_));
+  }
+
+  void require_ever(const std::string& text) const {
+    const auto is_called = [&](const std::string& name) { return calls(text, name, ~0ULL); };
+    if (text.empty() || std::ranges::any_of(ever_named_, is_called) || (has_new_ids_ && text.starts_with("id ")) ||
+        find_body(scene_.bodies, text))
+      return;
+    throw Error(fmt::format("the camera cannot go with '{:.64}': no body is called that", text));
+  }
+
   void take(const BodyEdit& edit) {
     if (edit.body.starts_with("id ") && (has_new_ids_ || find_body(scene_.bodies, edit.body))) return;
     const auto named = require_named(edit.body);
@@ -45,6 +83,9 @@ class EventCheck {
   const Scene& scene_;
   Physics physics_;
   std::vector<std::string> names_;
+  std::vector<std::string> ever_named_;
+  int components_ =
+      std::max(global_last_origin(scene_.bodies) + 1, static_cast<int>(scene_.info.description.components.size()));
   bool has_new_ids_ = false;
 };
 
@@ -58,6 +99,12 @@ void check_events(Scene& scene) {
     } catch (const Error& fault) {
       scene.info.obstacle = fmt::format("the event at step {} cannot happen: {}", event.step, fault.what());
     }
+  }
+  try {
+    if (scene.info.obstacle.empty()) check.check_names();
+  } catch (const Error& fault) {
+    // A run may since have lost the body.
+    (scene.info.is_resumed ? scene.info.notes.emplace_back() : scene.info.obstacle) = fault.what();
   }
 }
 

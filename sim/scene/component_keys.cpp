@@ -5,7 +5,7 @@ namespace {
 
 constexpr Range kMass{0, 1e100, kOfMass};
 constexpr Range kAngle{-1e9, 1e9};
-constexpr Range kSoftening{0, 1e50, kOfLength};
+constexpr Range kAnySoftening{0, 1e50, kOfLength};
 constexpr Range kPartShare{1e-9, 1};
 
 void describe_disc(TomlFields& fields, Disc& disc, bool of_stars = true) {
@@ -15,7 +15,7 @@ void describe_disc(TomlFields& fields, Disc& disc, bool of_stars = true) {
   if (of_stars) fields.number("height", disc.scale_height, kAnyLength);
   if (of_stars) fields.number("toomre_q", disc.toomre_q, {0, 100});
   fields.number("share", disc.share, kPartShare);
-  fields.number("softening", disc.softening, kSoftening);
+  fields.number("softening", disc.softening, kAnySoftening);
   fields.require(disc.mass > 0, "mass", "a disc needs a mass");
 }
 
@@ -25,7 +25,7 @@ void describe_spheroid(TomlFields& fields, Spheroid& spheroid) {
   if (fields.reading()) spheroid.cutoff = 5 * spheroid.scale_radius;
   fields.number("cutoff", spheroid.cutoff, kAnyLength);
   fields.number("share", spheroid.share, kPartShare);
-  fields.number("softening", spheroid.softening, kSoftening);
+  fields.number("softening", spheroid.softening, kAnySoftening);
   fields.require(spheroid.mass > 0, "mass", "a bulge or halo needs a mass");
 }
 
@@ -117,6 +117,9 @@ void describe_cosmology(TomlFields& fields, Cosmology& cosmology, const std::fil
   fields.number("redshift", cosmology.redshift, {0, 1e4});
   fields.number("warm_mass", cosmology.warm_mass, {0, 1e6});
   describe_file_name(fields, "spectrum", cosmology.spectrum, folder);
+  fields.flag("gas", cosmology.has_gas);
+  fields.require(!cosmology.has_gas || (cosmology.baryons > 0 && cosmology.baryons < cosmology.matter), "gas",
+                 "gas needs an omega_baryon above zero and below omega_matter");
 }
 
 void describe_component(TomlFields& fields, Component& part, const std::filesystem::path& folder) {
@@ -129,7 +132,7 @@ void describe_component(TomlFields& fields, Component& part, const std::filesyst
   fields.number("mass", part.mass, kMass);
   fields.require(part.model == Model::body || part.is_belt() || part.mass != 0, "mass",
                  "only a single body, a belt or a ring may be massless");
-  fields.number("softening", part.softening, kSoftening);
+  fields.number("softening", part.softening, kAnySoftening);
   fields.vector("position", part.placement.position, kOfLength);
   fields.vector("velocity", part.placement.velocity, kOfSpeed);
   if (!part.is_belt()) fields.number("size", part.size, kAnyLength);

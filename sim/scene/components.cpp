@@ -7,9 +7,9 @@
 #include "common/errors.hpp"
 
 #include "sim/io/formats.hpp"
-#include "sim/ranks/coverage.hpp"
 #include "sim/scene/cutout.hpp"
 #include "sim/scene/gas.hpp"
+#include "sim/settings/refusals.hpp"
 
 namespace virial {
 namespace {
@@ -59,7 +59,7 @@ Bodies find_primary(const Component& model, const Bodies& others) {
     throw Error(fmt::format("around: no earlier body is named {}", model.around));
   Bodies primary = model.around.empty() ? gather_heaviest(others)
                                         : gather_places(others, std::array{static_cast<std::uint32_t>(named->first)});
-  if (count_massive(primary) == 0)
+  if (global_count_massive(primary) == 0)
     throw Error("a belt, a ring or a body with elements needs an earlier body with mass to go around");
   return primary;
 }
@@ -83,7 +83,7 @@ Bodies make_model(const Component& model, Sampling sampling) {
     bodies.type[0] = model.type;
     if (!model.name.empty()) bodies.names[0] = shorten_name(model.name);
     if (model.size || model.is_planet) bodies.globes[0] = {model.size.value_or(0), model.is_planet};
-    return keep_share(std::move(bodies), sampling.ranks);
+    return keep_domain(std::move(bodies), sampling.ranks);
   }
   if (model.model == Model::galaxy) {
     // No disc is in equilibrium under a softening that dwarfs it; it then starts as for a milder one.
@@ -104,7 +104,7 @@ void give_softening(const Component& part, Bodies& bodies) {
   if (part.model == Model::file) bodies.softening.clear();
   bodies.softening.resize(bodies.size(), kNoSoftening);
   complete_softenings(bodies, *part.softening);
-  level_shares(bodies);
+  level_domains(bodies);
 }
 
 Bodies make_in_orbit(const Component& model, const Sampling& sampling, const Bodies& others) {
@@ -125,12 +125,13 @@ BodyFile read_component(const Component& part, const Units* units, const Descrip
   const bool converts = scene.converts();
   BodyFile file = read_body_file(part.file, converts ? Numbers::in_units : Numbers::as_they_stand, ranks);
   const bool is_foreign_box = file.scale_factor > 0 && !file.saved;
-  const bool has_box = scene.physics.box || scene.amounts.box;
-  if (is_foreign_box && file.box == 0 && !has_box && scene.physics.boundary != Boundary::open) guess_box(file);
+  const bool has_box = scene.physics[setting::kBox] || scene.amounts.contains(&setting::kBox);
+  if (is_foreign_box && file.box == 0 && !has_box && scene.physics[setting::kBoundary] != Boundary::open)
+    guess_box(file);
   settle_heat(file, part, scene, units != nullptr ? *units : file.units);
-  const bool is_periodic =
-      scene.physics.boundary ? scene.physics.boundary == Boundary::periodic : has_box || scene.cosmology;
-  if (is_foreign_box && !is_periodic && (file.box > 0 || !scene.physics.boundary) && !fills_its_box(file))
+  const bool is_periodic = scene.physics[setting::kBoundary] ? scene.physics[setting::kBoundary] == Boundary::periodic
+                                                             : has_box || scene.cosmology;
+  if (is_foreign_box && !is_periodic && (file.box > 0 || !scene.physics[setting::kBoundary]) && !fills_its_box(file))
     cut_out(file, converts);
   const bool differs = units != nullptr && file.units != *units && file.units.gravity();
   if (differs && converts && file.units.are_known() && units->are_known()) {
@@ -146,18 +147,17 @@ BodyFile read_component(const Component& part, const Units* units, const Descrip
 }
 
 Bodies take_from_file(const Component& part, BodyFile file, const Sampling& sampling) {
-  if (file.bodies.is_share() && sampling.count < file.bodies.whole_size())
-    refuse_on_ranks("taking fewer bodies than a file holds");
+  if (file.bodies.is_domain() && sampling.count < file.bodies.whole_size()) refuse(Refused::thinning_on_ranks);
   Bodies bodies = sampling.count < file.bodies.size() ? subsample(file.bodies, sampling.count, sampling.seed)
                                                       : std::move(file.bodies);
   if (!part.mass && !part.size) return bodies;
   move_to_rest_frame(bodies);
-  const double own_mass = total_mass(bodies);
+  const double own_mass = global_mass(bodies);
   if (own_mass == 0 || file.gravity == 0) {
     throw Error(fmt::format("{}: bodies without mass or gravity cannot be rescaled", part.file));
   }
   const double mass = part.mass.value_or(own_mass) / own_mass;
-  const double length = part.size ? *part.size / extent_of(bodies).radius(0.5) : 1;
+  const double length = part.size ? *part.size / global_extent_of(bodies).radius(0.5) : 1;
   const double speed = std::sqrt(sampling.gravity / file.gravity * mass / length);
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     bodies.mass[i] *= mass;
@@ -167,6 +167,7 @@ Bodies take_from_file(const Component& part, BodyFile file, const Sampling& samp
   scale_own_lengths(bodies, length);
   scale_energies(bodies, speed * speed);
   for (GasState& gas : bodies.gas) gas.birth *= length / speed;
+  rescale(bodies.columns, length, length / speed, mass);
   return bodies;
 }
 

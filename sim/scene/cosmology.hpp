@@ -21,13 +21,14 @@ struct Cosmology {
   double redshift = 49;  ///< at the start
   double warm_mass = 0;  ///< of a thermal relic, in keV; zero for cold dark matter
   std::string spectrum;  ///< a table, in place of Eisenstein and Hu's formula
+  bool has_gas = false;  ///< half of the bodies, with the baryons' part of the mass
 
   [[nodiscard]] Cosmos cosmos() const { return {100, matter, lambda}; }
 
   bool operator==(const Cosmology&) const = default;
 };
 
-/// Of today's ripples by linear theory, scaled to sigma8 before warm dark matter takes its part.
+/// Of today's perturbations by linear theory, scaled to sigma8 before warm dark matter takes its part.
 class LinearSpectrum {
  public:
   explicit LinearSpectrum(const Cosmology& cosmology);
@@ -44,7 +45,8 @@ class LinearSpectrum {
 /// The side of the cube that is nearest to `count`.
 int cube_side(std::size_t count);
 
-/// A cubic lattice, displaced to second order. A seed gives each wave the same ripple at any count.
+/// A cubic lattice, displaced to second order. A seed gives each wave the same perturbation at any count. Gas has
+/// a lattice of its own, between the dark matter's, and comes after that.
 Bodies make_universe(const Cosmology& cosmology, const Sampling& sampling);
 
 }  // namespace virial

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "sim/core/numbers.hpp"
+#include "sim/core/periodic.hpp"
 #include "sim/core/shares.hpp"
-#include "sim/integrate/box.hpp"
 
 namespace virial {
 namespace {
@@ -28,7 +28,7 @@ void guess_box(BodyFile& file) {
   Vec3 end;
   for (const Vec3& place : file.bodies.position)
     end = {std::max(end.x, place.x), std::max(end.y, place.y), std::max(end.z, place.z)};
-  for (int axis = 0; axis < 3; ++axis) end[axis] = file.bodies.ranks().most(end[axis]);
+  for (int axis = 0; axis < 3; ++axis) end[axis] = file.bodies.ranks().all_reduce_max(end[axis]);
   const auto [least, most] = std::minmax({end.x, end.y, end.z});
   const double box = most > 0 ? round_to_two_digits(most) : 0;
   if (most > 1.001 * box || least < 0.99 * box) return;
@@ -52,7 +52,7 @@ bool fills_its_box(const BodyFile& file) {
     }
     taken[3] |= std::uint64_t{1} << cube;
   }
-  for (std::uint64_t& bits : taken) bits = bodies.ranks().reduce(bits, std::bit_or());
+  for (std::uint64_t& bits : taken) bits = bodies.ranks().all_reduce(bits, std::bit_or());
   if (bodies.whole_size() >= 32'768 && taken[3] != ~0ULL) return false;
   const double widest_gap = std::clamp(1.5 * kSlabs / std::cbrt(bodies.whole_size()), 2.0, kSlabs / 2.0);
   return std::all_of(taken.begin(), taken.end() - 1, [&](std::uint64_t slabs) {
@@ -70,7 +70,7 @@ void cut_out(BodyFile& file, bool converts) {
   if (converts) {
     const double rate = hubble_rate(file);
     rescale(file, factors.length, factors.speed, 1);
-    const Vec3 centre = centre_of_mass(bodies);
+    const Vec3 centre = global_centre_of_mass(bodies);
     for (std::size_t i = 0; i < bodies.size(); ++i) bodies.velocity[i] += rate * (bodies.position[i] - centre);
     file.made_physical = factors;
     file.units.cosmic = {factors.hubble};

@@ -8,6 +8,7 @@
 #include "sim/core/parameters.hpp"
 #include "sim/core/units.hpp"
 #include "sim/io/toml_fields.hpp"
+#include "sim/modules/all_settings.hpp"
 #include "sim/scene/cosmology.hpp"
 #include "sim/scene/models.hpp"
 #include "sim/scene/orbits.hpp"
@@ -15,51 +16,6 @@
 #include "sim/scene/view.hpp"
 
 namespace virial {
-
-/// Physics that someone chose. What is unset comes from elsewhere.
-struct PhysicsChoices {
-  std::optional<double> dt;
-  std::optional<double> softening;
-  std::optional<double> gravity;
-  std::optional<Solver> solver;
-  std::optional<Precision> precision;
-  std::optional<Accuracy> accuracy;
-  std::optional<Integrator> integrator;
-  std::optional<std::vector<FixedField>> fields;
-  std::optional<bool> own_softening;
-  std::optional<bool> merging;
-  std::optional<GasModel> gas;
-  std::optional<double> gamma;
-  std::optional<double> molecular_weight;
-  std::optional<double> efficiency;
-  std::optional<double> threshold;
-  std::optional<double> feedback;
-  std::optional<double> cold_temperature;
-  std::optional<Boundary> boundary;
-  std::optional<double> box;
-  std::optional<std::vector<Part>> weightless;
-
-  [[nodiscard]] Physics over(Physics physics) const;
-  [[nodiscard]] PhysicsChoices over(const PhysicsChoices& others) const;
-  /// Those of these choices that `others` leaves open.
-  [[nodiscard]] PhysicsChoices without(const PhysicsChoices& others) const;
-  /// The least that turns one into the other.
-  static PhysicsChoices between(const Physics& before, const Physics& after);
-
-  bool operator==(const PhysicsChoices&) const = default;
-};
-
-/// Choices that were given with a unit, and wait for the source's units to be known.
-struct PhysicsAmounts {
-  std::optional<Amount> dt;
-  std::optional<Amount> softening;
-  std::optional<Amount> box;
-
-  /// Throws UsageError.
-  [[nodiscard]] PhysicsChoices in(const Units& units) const;
-
-  bool operator==(const PhysicsAmounts&) const = default;
-};
 
 enum class Model : std::uint8_t {
   galaxy,
@@ -212,9 +168,11 @@ struct Description {
   /// Overrides the scene's own. A chosen softening no longer follows the count.
   void choose(const PhysicsChoices& choices);
   /// Whether files are brought to its units.
-  [[nodiscard]] bool converts() const { return convert.value_or(!physics.gravity); }
-  [[nodiscard]] bool has_gas() const { return physics.gas.value_or(GasModel::off) != GasModel::off; }
+  [[nodiscard]] bool converts() const { return convert.value_or(!physics[setting::kGravity]); }
+  [[nodiscard]] bool has_gas() const { return physics[setting::kGas].value_or(GasModel::off) != GasModel::off; }
   [[nodiscard]] bool is_universe() const { return !components.empty() && components[0].model == Model::universe; }
+  /// Of a universe: one of dark matter, and perhaps one of gas.
+  [[nodiscard]] std::size_t lattices() const { return cosmology && cosmology->has_gas ? 2 : 1; }
   /// Until all that it times is over, in seconds of film.
   [[nodiscard]] double length() const;
   /// Whether it makes any number of bodies.

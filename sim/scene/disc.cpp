@@ -71,8 +71,8 @@ double log_slope(const std::vector<double>& radius, const std::vector<double>& v
   return std::log(values[outer] / values[inner]) / std::log(radius[outer] / radius[inner]);
 }
 
-DiscField field_on(const Disc& disc, const Galaxy& galaxy, const SphericalWell& well, const std::vector<double>& radius,
-                   double gravity, double softening) {
+DiscField field_on(const Disc& disc, const Galaxy& galaxy, const SphericalPotential& well,
+                   const std::vector<double>& radius, double gravity, double softening) {
   DiscField field;
   for (const Disc& source : galaxy.discs()) {
     if (source.mass > 0) add_gravity_of(source, disc, radius, gravity, softening, field);
@@ -99,7 +99,7 @@ DiscSampler::DiscSampler(const Disc& disc)
   }
 }
 
-DiscSampler DiscSampler::of_gas(const Galaxy& galaxy, const SphericalWell& well, const Sampling& sampling) {
+DiscSampler DiscSampler::of_gas(const Galaxy& galaxy, const SphericalPotential& well, const Sampling& sampling) {
   Galaxy trial = galaxy;
   Disc& gas = trial.gas_disc;
   DiscSampler sampler(gas);
@@ -130,7 +130,7 @@ DiscSampler DiscSampler::of_gas(const Galaxy& galaxy, const SphericalWell& well,
   return sampler;
 }
 
-DiscSampler::DiscSampler(const Disc& disc, const Galaxy& galaxy, const SphericalWell& well, double gravity,
+DiscSampler::DiscSampler(const Disc& disc, const Galaxy& galaxy, const SphericalPotential& well, double gravity,
                          double softening)
     : DiscSampler(disc) {
   scale_height_.assign(kRings, disc.scale_height);

@@ -12,9 +12,9 @@ namespace virial {
 class DiscSampler {
  public:
   /// `disc` is one of the galaxy's.
-  DiscSampler(const Disc& disc, const Galaxy& galaxy, const SphericalWell& well, double gravity, double softening);
+  DiscSampler(const Disc& disc, const Galaxy& galaxy, const SphericalPotential& well, double gravity, double softening);
   /// The galaxy's isothermal gas, without random motion. At each radius it is as high as its pressure can hold it.
-  static DiscSampler of_gas(const Galaxy& galaxy, const SphericalWell& well, const Sampling& sampling);
+  static DiscSampler of_gas(const Galaxy& galaxy, const SphericalPotential& well, const Sampling& sampling);
 
   /// A position and a velocity.
   [[nodiscard]] std::pair<Vec3, Vec3> draw(Random& random) const;

@@ -6,9 +6,9 @@
 
 #include "sim/core/numbers.hpp"
 #include "sim/core/shares.hpp"
-#include "sim/forces/fields/field_values.hpp"
 #include "sim/integrate/extrapolation.hpp"
 #include "sim/integrate/planets/wisdom_holman.hpp"
+#include "sim/modules/fields/field_values.hpp"
 
 namespace virial {
 namespace {
@@ -19,7 +19,7 @@ bool is_far_outside(const Vec3& place, const Extent& extent) {
 
 /// A body that has a share of the mass that only so many can have.
 Bodies gather_heavy(const Bodies& bodies, double most) {
-  const double least = total_mass(bodies) / most;
+  const double least = global_mass(bodies) / most;
   return gather_where(bodies, [&](std::size_t i) { return bodies.mass[i] > least; }).bodies;
 }
 
@@ -28,9 +28,9 @@ bool is_planetary(const Bodies& bodies) {
   constexpr double kMostStars = 16;
   const Bodies stars = gather_heavy(bodies, 1000);
   if (stars.size() == 0) return false;
-  const Extent extent = extent_of(bodies);
+  const Extent extent = global_extent_of(bodies);
   std::vector<double> inside;
-  double rest = total_mass(bodies);
+  double rest = global_mass(bodies);
   for (std::size_t i = 0; i < stars.size(); ++i) {
     is_far_outside(stars.position[i], extent) ? void(rest -= stars.mass[i]) : inside.push_back(stars.mass[i]);
   }
@@ -39,7 +39,7 @@ bool is_planetary(const Bodies& bodies) {
 }
 
 Bodies planets_and_some_more(const Bodies& bodies) {
-  const double small = count_massive(bodies) <= kMostPlanets ? 0 : total_mass(bodies) / kMostPlanets;
+  const double small = global_count_massive(bodies) <= kMostPlanets ? 0 : global_mass(bodies) / kMostPlanets;
   const std::size_t stride = 1 + bodies.whole_size() / 100'000;
   return gather_where(bodies, [&](std::size_t i) { return bodies.mass[i] > small || bodies.place_of(i) % stride == 0; })
       .bodies;
@@ -78,14 +78,15 @@ double crossing_time(const Bodies& bodies, const Extent& extent, const Gravity& 
   const double radius = extent.radius(0.5);
   const Bodies heaviest = gather_heaviest(bodies);
   const double distance = norm(heaviest.position[0] - extent.centre());
-  double mass = total_mass(bodies);
+  double mass = global_mass(bodies);
   double time = HUGE_VAL;
   if (heaviest.mass[0] > mass / 2 && is_far_outside(heaviest.position[0], extent)) {
     time = distance / std::sqrt(gravity.constant * mass / distance);
     mass -= heaviest.mass[0];
   }
   time = std::min(time, radius / std::sqrt(gravity.constant * mass / radius));
-  if (count_where(bodies, [&](std::size_t i) { return bodies.velocity[i] != heaviest.velocity[0]; }) == 0) return time;
+  if (global_count_where(bodies, [&](std::size_t i) { return bodies.velocity[i] != heaviest.velocity[0]; }) == 0)
+    return time;
   const Extent speeds(gather_evenly(bodies, Extent::kMostSamples).bodies.velocity);
   return std::min(time, std::min(radius, 100 * gravity.softening) / speeds.radius(0.5));
 }
@@ -108,9 +109,11 @@ double field_time(const Bodies& all, const Gravity& gravity) {
 
 Integrator integrator_for_real(const Bodies& bodies, const PhysicsChoices& chosen, double gravity) {
   constexpr std::size_t kMostBodies = 1000;  // more had best be moved by the device
-  const std::size_t massive = count_massive(bodies);
-  const bool can_map = massive > 0 && gravity > 0 && !chosen.fields && chosen.own_softening != true;
-  if (chosen.solver == Solver::fmm || chosen.precision == Precision::float32) return Integrator::leapfrog;
+  const std::size_t massive = global_count_massive(bodies);
+  const bool can_map =
+      massive > 0 && gravity > 0 && !chosen[setting::kFields] && chosen[setting::kOwnSoftening] != true;
+  if (chosen[setting::kSolver] == Solver::fmm || chosen[setting::kPrecision] == Precision::float32)
+    return Integrator::leapfrog;
   if (can_map && massive <= kMostPlanets && (massive > kMostExactPlanets || bodies.whole_size() > kMostBodies))
     return Integrator::wisdom_holman;
   return massive <= kMostAdaptiveBodies ? Integrator::adaptive : Integrator::yoshida4;
@@ -119,7 +122,7 @@ Integrator integrator_for_real(const Bodies& bodies, const PhysicsChoices& chose
 double step_for_real(const Bodies& all, const Physics& physics) {
   const Bodies bodies = planets_and_some_more(all);
   const double gravity = physics.gravity.constant;
-  if (count_massive(bodies) == 0) return HUGE_VAL;
+  if (global_count_massive(bodies) == 0) return HUGE_VAL;
   const bool is_adaptive = physics.integrator == Integrator::adaptive;
   const double orbit = shortest_orbit_time(bodies, gravity, bodies.size() <= kFewBodies || !physics.steps_on_host());
   if (all.whole_size() <= kFewBodies)
@@ -132,23 +135,24 @@ double step_for_real(const Bodies& all, const Physics& physics) {
 
 /// Stars, planets and asteroids, as against samples of a smooth system.
 bool are_real(const Bodies& bodies, const PhysicsChoices& chosen, double gravity) {
-  const std::size_t massive = count_massive(bodies);
-  if (massive <= (chosen.fields ? kMostAdaptiveBodies : kFewBodies)) return true;
-  if (chosen.fields || gravity == 0 || !is_planetary(bodies)) return false;
-  return massive <= (chosen.own_softening == true ? kMostAdaptiveBodies : kMostPlanets) || small_body_limit(bodies) > 0;
+  const std::size_t massive = global_count_massive(bodies);
+  if (massive <= (chosen[setting::kFields] ? kMostAdaptiveBodies : kFewBodies)) return true;
+  if (chosen[setting::kFields] || gravity == 0 || !is_planetary(bodies)) return false;
+  return massive <= (chosen[setting::kOwnSoftening] == true ? kMostAdaptiveBodies : kMostPlanets) ||
+         small_body_limit(bodies) > 0;
 }
 
 /// A disc too massive to be real gets no more than its bodies' Hill radius, so that its planets keep their orbits.
 double softening_for_samples(const Bodies& bodies, const Extent& extent, bool is_disc) {
   const auto count = static_cast<double>(bodies.whole_size());
-  const double share = is_disc ? 1 - total_mass(gather_heavy(bodies, 1000)) / total_mass(bodies) : 1;
+  const double share = is_disc ? 1 - global_mass(gather_heavy(bodies, 1000)) / global_mass(bodies) : 1;
   return round_down(0.2 * extent.radius(0.5) * std::cbrt(std::max(share, 1e-9) / count));
 }
 
 }  // namespace
 
 double small_body_limit(const Bodies& bodies) {
-  const double sun = bodies.ranks().most(bodies.size() > 0 ? bodies.mass[heaviest_of(bodies)] : 0);
+  const double sun = bodies.ranks().all_reduce_max(bodies.size() > 0 ? bodies.mass[heaviest_of(bodies)] : 0);
   const double limit = 1e-9 * sun;
   double small = 0;
   std::size_t large = 0;
@@ -159,8 +163,8 @@ double small_body_limit(const Bodies& bodies) {
       small += bodies.mass[i];
     }
   }
-  return bodies.ranks().reduce(large) <= kFewBodies && bodies.ranks().reduce(small) < 1e-6 * sun &&
-                 sun > 0.9 * total_mass(bodies)
+  return bodies.ranks().all_reduce(large) <= kFewBodies && bodies.ranks().all_reduce(small) < 1e-6 * sun &&
+                 sun > 0.9 * global_mass(bodies)
              ? limit
              : 0;
 }
@@ -198,29 +202,31 @@ double shortest_pair_time(const Bodies& bodies, double gravity) {
 Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> softening, const PhysicsChoices& chosen,
                     bool are_samples) {
   Physics physics{.gravity = {.constant = gravity, .softening = softening.value_or(0)}};
-  if (chosen.fields) physics.gravity.fields = *chosen.fields;
+  if (chosen[setting::kFields]) physics.gravity.fields = *chosen[setting::kFields];
   const bool is_few = bodies.whole_size() <= kFewBodies;
-  const bool needs_softening =
-      chosen.gas.value_or(GasModel::off) != GasModel::off || (chosen.integrator == Integrator::block && !is_few);
+  const bool needs_softening = chosen[setting::kGas].value_or(GasModel::off) != GasModel::off ||
+                               (chosen[setting::kIntegrator] == Integrator::block && !is_few);
   double dt = 0;
   if (!needs_softening && (is_few || (!are_samples && are_real(bodies, chosen, gravity)))) {
-    const bool keeps_leapfrog = chosen.boundary == Boundary::periodic || (are_samples && chosen.softening > 0);
-    physics.integrator = chosen.integrator.value_or(keeps_leapfrog ? Integrator::leapfrog
-                                                                   : integrator_for_real(bodies, chosen, gravity));
-    if (is_few || physics.steps_on_host() || count_massive(bodies) > 0)
+    const bool keeps_leapfrog =
+        chosen[setting::kBoundary] == Boundary::periodic || (are_samples && chosen[setting::kSoftening] > 0);
+    physics.integrator = chosen[setting::kIntegrator].value_or(
+        keeps_leapfrog ? Integrator::leapfrog : integrator_for_real(bodies, chosen, gravity));
+    if (is_few || physics.steps_on_host() || global_count_massive(bodies) > 0)
       physics.gravity.method.precision = Precision::float64;
-    if (physics.integrator == Integrator::wisdom_holman && !chosen.integrator)
+    if (physics.integrator == Integrator::wisdom_holman && !chosen[setting::kIntegrator])
       physics.gravity.method.accuracy = Accuracy::high;
     dt = step_for_real(bodies, physics);
   } else {
-    const Extent extent = extent_of(bodies);
+    const Extent extent = global_extent_of(bodies);
     const bool is_disc = !are_samples && !needs_softening && is_planetary(bodies);
     physics.gravity.softening = softening.value_or(softening_for_samples(bodies, extent, is_disc));
     dt = crossing_time(bodies, extent, physics.gravity) / 100;
-    const bool has_many_scales = is_disc || (chosen.fields && !are_samples) || chosen.own_softening == true;
-    if (has_many_scales && chosen.softening != 0) physics.integrator = Integrator::block;
+    const bool has_many_scales =
+        is_disc || (chosen[setting::kFields] && !are_samples) || chosen[setting::kOwnSoftening] == true;
+    if (has_many_scales && chosen[setting::kSoftening] != 0) physics.integrator = Integrator::block;
   }
-  if (chosen.fields) dt = std::min(dt, field_time(bodies, physics.gravity) / 100);
+  if (chosen[setting::kFields]) dt = std::min(dt, field_time(bodies, physics.gravity) / 100);
   if (std::isnormal(dt)) physics.dt = round_down(dt);
   return physics;
 }

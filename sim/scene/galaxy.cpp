@@ -107,7 +107,7 @@ std::array<double, 5> weights_of(const Galaxy& galaxy) {
 
 Bodies make_galaxy(const Galaxy& galaxy, const Sampling& sampling) {
   const std::vector<std::size_t> counts = apportion(sampling.count, weights_of(galaxy));
-  const SphericalWell well(galaxy, sampling.gravity, sampling.softening);
+  const SphericalPotential well(galaxy, sampling.gravity, sampling.softening);
 
   Bodies bodies = sampling.start();
   bodies.lineage.resize(bodies.size());
@@ -142,7 +142,7 @@ Bodies make_galaxy(const Galaxy& galaxy, const Sampling& sampling) {
     draw_part(bodies, DiscSampler::of_gas(galaxy, well, sampling),
               next_part(counts[4], galaxy.gas_disc.mass, BodyType::gas, galaxy.gas_disc.softening));
   }
-  level_shares(bodies);
+  level_domains(bodies);
   move_to_rest_frame(bodies);
   return bodies;
 }

@@ -8,10 +8,10 @@
 #include <numbers>
 
 #include "common/errors.hpp"
+#include "sim/core/periodic.hpp"
 #include "sim/core/random.hpp"
 #include "sim/core/shares.hpp"
 #include "sim/devices.hpp"
-#include "sim/integrate/box.hpp"
 #include "sim/integrate/simulation.hpp"
 
 namespace virial {
@@ -58,22 +58,9 @@ void energies_from_temperatures(BodyFile& file, const Thermometer& thermometer, 
     heat += bodies.mass[i] * std::max(bodies.gas[i].energy, 0.0);
     mass += bodies.type[i] == BodyType::gas ? bodies.mass[i] : 0;
   }
-  if (heat < 10 * mass * gravity * total_mass(bodies) / extent_of(bodies).radius(0.5)) return;
+  if (heat < 10 * mass * gravity * global_mass(bodies) / global_extent_of(bodies).radius(0.5)) return;
   std::ranges::fill(bodies.gas, GasState());
   file.notes.emplace_back("its gas's temperatures are in kelvin, and cannot be used until a scene gives [units]");
-}
-
-/// Of the gas between the galaxies: coupled to the background radiation until z = 150, and reionised at z = 6.
-void warm_as_universe(BodyFile& file, Thermometer thermometer) {
-  const double stretch = 1 / file.scale_factor;
-  const bool is_ionised = stretch < 7;
-  const double kelvins = is_ionised ? 1e4 : 2.7255 * stretch * std::min(1.0, stretch / 150);
-  if (thermometer.weight == 0) thermometer.weight = is_ionised ? Thermometer::kIonised : Thermometer::kAtomic;
-  complete_gas(file.bodies, {.kelvin = kelvins}, thermometer);
-  file.notes.push_back(
-      fmt::format("its gas has no temperature, and gets the {:.3g} K of the universe at that time "
-                  "(--set gas.temperature=KELVINS gives another)",
-                  kelvins));
 }
 
 }  // namespace
@@ -109,19 +96,29 @@ Bodies make_cloud(double mass, double radius, double slope, const Sampling& samp
 
 Warmth warmth_of(const Component& part, const Description& scene) {
   if (part.warmth != Warmth()) return part.warmth;
-  return scene.warmth == Warmth() && part.has_gas_disc() ? Warmth{.kelvin = StarFormation().temperature} : scene.warmth;
+  return scene.warmth == Warmth() && part.has_gas_disc() ? Warmth{.kelvin = setting::kColdTemperature.usual}
+                                                         : scene.warmth;
 }
 
 double gas_support(const Component& part, const Description& scene, const Thermometer& thermometer) {
   return part.has_gas_disc() ? (thermometer.gamma - 1) * energy_of(warmth_of(part, scene), thermometer).value_or(0) : 0;
 }
 
+double warm_as_universe(Bodies& bodies, double scale_factor, Thermometer thermometer) {
+  const double stretch = 1 / scale_factor;
+  const bool is_ionised = stretch < 7;
+  const double kelvins = is_ionised ? 1e4 : 2.7255 * stretch * std::min(1.0, stretch / 150);
+  if (thermometer.weight == 0) thermometer.weight = is_ionised ? Thermometer::kIonised : Thermometer::kAtomic;
+  complete_gas(bodies, {.kelvin = kelvins}, thermometer);
+  return kelvins;
+}
+
 void settle_heat(BodyFile& file, const Component& part, const Description& scene, const Units& units) {
   Bodies& bodies = file.bodies;
-  if (bodies.is_share() || count_of(bodies, BodyType::gas) == 0) return;
+  if (bodies.is_domain() || global_count_of(bodies, BodyType::gas) == 0) return;
   const Thermometer thermometer{(file.heat == Heat::temperature ? units : file.units).for_gas().kelvin,
-                                scene.physics.gamma.value_or(file.gamma.value_or(Gravity().gamma)),
-                                scene.physics.molecular_weight.value_or(0)};
+                                scene.physics[setting::kGamma].value_or(file.gamma.value_or(setting::kGamma.usual)),
+                                scene.physics[setting::kMolecularWeight].value_or(0)};
   const bool has_warmth = warmth_of(part, scene) != Warmth();
   const bool has_heat = std::ranges::any_of(bodies.gas, [](const GasState& gas) { return gas.energy > 0; });
   // Among hot bodies a zero means cold, unless something is there to stand in for it.
@@ -130,10 +127,13 @@ void settle_heat(BodyFile& file, const Component& part, const Description& scene
   }
   if (has_heat && file.heat == Heat::entropy) energies_from_entropies(file, thermometer.gamma);
   if (has_heat && file.heat == Heat::temperature)
-    energies_from_temperatures(file, thermometer, scene.physics.gravity.value_or(file.gravity));
+    energies_from_temperatures(file, thermometer, scene.physics[setting::kGravity].value_or(file.gravity));
   if (!has_heat && !has_warmth && !file.saved && file.scale_factor > 0 && thermometer.per_kelvin > 0 &&
-      scene.physics.gas != GasModel::off)
-    warm_as_universe(file, thermometer);
+      scene.physics[setting::kGas] != GasModel::off)
+    file.notes.push_back(
+        fmt::format("its gas has no temperature, and gets the {:.3g} K of the universe at that time "
+                    "(--set gas.temperature=KELVINS gives another)",
+                    warm_as_universe(bodies, file.scale_factor, thermometer)));
 }
 
 void complete_gas(Bodies& bodies, const Warmth& warmth, const Thermometer& thermometer) {

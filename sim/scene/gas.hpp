@@ -21,4 +21,8 @@ void settle_heat(BodyFile& file, const Component& part, const Description& scene
 /// that type, all that has an energy takes it.
 void complete_gas(Bodies& bodies, const Warmth& warmth, const Thermometer& thermometer);
 
+/// As the gas between the galaxies: coupled to the background radiation until z = 150, and reionised at z = 6. Returns
+/// the kelvins.
+double warm_as_universe(Bodies& bodies, double scale_factor, Thermometer thermometer);
+
 }  // namespace virial

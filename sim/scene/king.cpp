@@ -9,7 +9,7 @@
 namespace virial {
 namespace {
 
-/// Up to a constant factor, where the well is `depth` times the square of the velocity scale.
+/// Up to a constant factor, where the potential is `depth` times the square of the velocity scale.
 double density(double depth) {
   if (depth <= 0) return 0;
   return std::exp(depth) * std::erf(std::sqrt(depth)) - std::sqrt(4 * depth / std::numbers::pi) * (1 + 2 * depth / 3);

@@ -17,7 +17,7 @@ struct Sampling {
   double gas_support = 0;  ///< a gas disc's pressure over its density
   Ranks ranks;             ///< each makes its share
 
-  [[nodiscard]] Bodies start() const { return start_share(count, ranks); }
+  [[nodiscard]] Bodies start() const { return start_domain(count, ranks); }
 };
 
 /// A Plummer sphere cut at 99.9% of its mass (Aarseth, Hénon and Wielen 1974).

@@ -6,8 +6,8 @@
 
 #include "common/errors.hpp"
 #include "sim/core/numbers.hpp"
+#include "sim/core/periodic.hpp"
 #include "sim/core/shares.hpp"
-#include "sim/integrate/box.hpp"
 #include "sim/scene/fit_physics.hpp"
 
 namespace virial {
@@ -20,9 +20,10 @@ void place_in_universe(Scene& scene, BodyFile& source, const Cosmology& cosmolog
   Bodies& bodies = scene.bodies;
   source.scale_factor = is_tipsy && bodies.time > 0 ? bodies.time : 1 / (1 + cosmology.redshift);
   const auto is_beyond_unit_box = [&](std::size_t i) { return norm(bodies.position[i]) > 0.9; };
-  source.box = scene.info.description.physics.box.value_or(is_tipsy && count_where(bodies, is_beyond_unit_box) == 0 ? 1
-                                                           : source.box > 0 ? source.box
-                                                                            : cosmology.box);
+  source.box = scene.info.description.physics[setting::kBox].value_or(
+      is_tipsy && global_count_where(bodies, is_beyond_unit_box) == 0 ? 1
+      : source.box > 0                                                ? source.box
+                                                                      : cosmology.box);
   if (is_tipsy) place(bodies, {source.box / 2 * Vec3{1, 1, 1}});
   scene.info.notes.push_back(
       fmt::format("it expands from the scale factor {:g} in a box of {:g}, and its velocities are taken for {}",
@@ -32,7 +33,7 @@ void place_in_universe(Scene& scene, BodyFile& source, const Cosmology& cosmolog
 /// Hubble's constant follows from the mean density, so the two agree whatever the units are.
 Cosmos cosmos_of(Scene& scene, const BodyFile& source, double box, double gravity) {
   const std::optional<Cosmology>& stated = scene.info.description.cosmology;
-  const double matter_rate2 = 8 * std::numbers::pi / 3 * gravity * total_mass(scene.bodies) / std::pow(box, 3);
+  const double matter_rate2 = 8 * std::numbers::pi / 3 * gravity * global_mass(scene.bodies) / std::pow(box, 3);
   Cosmos cosmos = stated ? stated->cosmos() : source.cosmos;
   if (!(cosmos.matter > 0)) {
     Units units = scene.info.units;
@@ -70,7 +71,7 @@ Physics fit_box(Scene& scene, BodyFile source, double gravity, const PhysicsChoi
   Bodies& bodies = scene.bodies;
   if (const auto& cosmology = info.description.cosmology; cosmology && source.scale_factor == 0 && !source.cosmological)
     place_in_universe(scene, source, *cosmology);
-  const double box = chosen.box.value_or(source.box);
+  const double box = chosen[setting::kBox].value_or(source.box);
   if (!(box > 0 && is_finite(box))) throw Error("the source has no box of a positive size; give one with --box");
   wrap_into_box(bodies, box);
   if (source.saved && source.saved->physics.gravity.box == box &&
@@ -83,8 +84,8 @@ Physics fit_box(Scene& scene, BodyFile source, double gravity, const PhysicsChoi
   Physics physics{{gravity, softening, {.boundary = Boundary::periodic}}};
   physics.gravity.box = box;
   if (source.scale_factor == 0) {
-    const Physics fitted =
-        fit_physics(bodies, gravity, softening, chosen.over(PhysicsChoices{.boundary = Boundary::periodic}), true);
+    const Physics fitted = fit_physics(bodies, gravity, softening,
+                                       chosen.over(PhysicsChoices{setting::kBoundary(Boundary::periodic)}), true);
     physics.dt = fitted.dt;
     physics.integrator = fitted.integrator;
     return physics;
@@ -92,7 +93,8 @@ Physics fit_box(Scene& scene, BodyFile source, double gravity, const PhysicsChoi
   physics.gravity.cosmos = cosmos_of(scene, source, box, gravity);
   if (!physics.gravity.cosmos.reaches(1e50))
     info.notes.emplace_back("this universe recollapses, and a run ends before it turns round");
-  physics.integrator = chosen.integrator.value_or(chosen.softening == 0 ? Integrator::leapfrog : Integrator::block);
+  physics.integrator = chosen[setting::kIntegrator].value_or(chosen[setting::kSoftening] == 0 ? Integrator::leapfrog
+                                                                                              : Integrator::block);
   physics.dt = physics.integrator == Integrator::block ? kLongestStep : round_down(std::min(kLongestStep, 1.6 / side));
   bodies.time = source.scale_factor;
   if (source.velocities != Velocities::gadget) {

@@ -42,12 +42,8 @@ Description rest_of_scene(const Checkpoint& state) {
 
 /// And completes what is saved with them.
 Bodies take_bodies(Checkpoint& state) {
-  Bodies bodies = *state.constants;
-  bodies.time = state.time;
-  bodies.position = std::move(state.position);
-  bodies.velocity = std::move(state.velocity);
-  if (!state.gas.empty()) update_gas(bodies, std::move(state.gas));
-  state.run.units = units_at(state.progress.info->units, state.run.physics.gravity, state.time);
+  Bodies bodies = with_state(*state.constants, std::move(state.bodies));
+  state.run.units = units_at(state.progress.info->units, state.run.physics.gravity, bodies.time);
   return bodies;
 }
 
@@ -96,39 +92,50 @@ Physics Run::physics_after(const Event& event) const {
   const Gravity& before = simulation_.physics().gravity;
   Physics physics = event.physics.over(simulation_.physics());
   const Bodies& bodies = *simulation_.constants();
-  if (physics.gravity.softening != before.softening && !event.physics.own_softening && bodies.has_softenings() &&
-      !ranks().any(std::ranges::count(bodies.softening, before.softening) > 0))
+  if (physics.gravity.softening != before.softening && !event.physics[setting::kOwnSoftening] &&
+      bodies.has_softenings() && !ranks().all_reduce_or(std::ranges::count(bodies.softening, before.softening) > 0))
     physics.gravity.method.own_softening = false;
   return physics;
 }
 
 // Where the method was a default, it gives way to what is thrown in: gas gets its pressure, and a crowd a softening.
-void Run::add(const Component& part) {
-  const Bodies newcomers = make_newcomers(part);
+void Run::admit(const Bodies& newcomers, GasModel gas) {
   const PhysicsChoices& chosen = info()->description.physics;
   Physics physics = simulation_.physics();
-  const bool brings_gas = part.has_gas() && !chosen.gas && !chosen.integrator && !physics.gravity.has_gas() &&
-                          count_of(*simulation_.constants(), BodyType::gas) == 0;
-  const bool is_crowd =
-      physics.steps_on_host() && !chosen.integrator &&
-      count_massive(simulation_.pulling()) + count_massive(newcomers) > most_massive_for(physics.integrator);
+  const bool brings_gas = global_count_of(newcomers, BodyType::gas) > 0 && !newcomers.gas.empty() &&
+                          !chosen[setting::kGas] && !chosen[setting::kIntegrator] && !physics.gravity.has_gas() &&
+                          global_count_of(*simulation_.constants(), BodyType::gas) == 0;
+  const bool is_crowd = physics.steps_on_host() && !chosen[setting::kIntegrator] &&
+                        global_count_massive(simulation_.sources()) + global_count_massive(newcomers) >
+                            most_massive_for(physics.integrator);
   if (brings_gas || is_crowd) {
-    if (brings_gas) physics.gravity.method.gas = part.has_gas_disc() ? GasModel::isothermal : GasModel::adiabatic;
+    if (brings_gas) physics.gravity.method.gas = gas;
     if (physics.gravity.softening == 0)
       physics.gravity.softening = fit_physics(newcomers, physics.gravity.unit(), {}, {}, true).gravity.softening;
-    physics.gravity.method.precision = chosen.precision.value_or(Precision::float32);
-    physics.gravity.method.accuracy = chosen.accuracy.value_or(Accuracy::standard);
+    physics.gravity.method.precision = chosen[setting::kPrecision].value_or(Precision::float32);
+    physics.gravity.method.accuracy = chosen[setting::kAccuracy].value_or(Accuracy::standard);
     physics.integrator = Integrator::block;
     simulation_.set_physics(physics);
   }
   simulation_.add(newcomers);
 }
 
+void Run::add(const Bodies& newcomers) {
+  const Checkpoint before = checkpoint();
+  try {
+    admit(newcomers, GasModel::adiabatic);
+  } catch (...) {
+    restore(before);
+    throw;
+  }
+}
+
 void Run::apply(const Event& event) {
   const Physics physics = physics_after(event);
   // Each of the simulation's own changes is whole or nothing, so only several need a way back.
-  const std::array changes{physics != simulation_.physics(), event.edit.has_value(), event.resample.has_value(),
-                           event.add.has_value(), event.add && (physics.steps_on_host() || event.add->has_gas())};
+  const std::array changes{
+      physics != simulation_.physics(), event.edit.has_value(), event.resample.has_value(), event.add.has_value(),
+      event.add && (physics.steps_on_host() || event.add->has_gas() || event.add->model == Model::file)};
   const std::optional<Checkpoint> before =
       std::ranges::count(changes, true) > 1 ? std::optional(checkpoint()) : std::nullopt;
   try {
@@ -159,7 +166,8 @@ void Run::change_bodies(const Event& event) {
                                  info()->description.seed + simulation_.steps()));
     progress_.first_count = std::max(1LL, std::llround(*event.resample * static_cast<double>(progress_.first_count)));
   }
-  if (event.add) add(*event.add);
+  if (event.add)
+    admit(make_newcomers(*event.add), event.add->has_gas_disc() ? GasModel::isothermal : GasModel::adiabatic);
 }
 
 Bodies Run::make_newcomers(const Component& part) {
@@ -169,7 +177,7 @@ Bodies Run::make_newcomers(const Component& part) {
   const Description& scene = info()->description;
   const Sampling sampling{static_cast<std::size_t>(std::clamp<double>(wanted, 1, kMaxBodies)),
                           scene.seed + simulation_.size(), gravity.unit(), gravity.softening,
-                          gas_support(part, scene, gravity.thermometer())};
+                          gas_support(part, scene, thermometer_of(gravity))};
   if (part.model != Model::body) require_room(simulation_.device(), simulation_.size() + sampling.count);
   Bodies bodies = part.orbits() ? make_in_orbit(part, sampling, simulation_.bodies())
                   : part.model == Model::file
@@ -177,7 +185,7 @@ Bodies Run::make_newcomers(const Component& part) {
                       : make_model(part, sampling);
   if (!part.orbits()) place(bodies, part.placement);
   give_softening(part, bodies);
-  complete_gas(bodies, warmth_of(part, scene), gravity.thermometer());
+  complete_gas(bodies, warmth_of(part, scene), thermometer_of(gravity));
   return bodies;
 }
 
@@ -208,7 +216,7 @@ Given Run::as_source() {
   auto file = std::make_shared<BodyFile>(BodyFile{.bodies = take_bodies(state), .resumes_exactly = true});
   adopt_run(*file, state.run);
   Given given{file};
-  apply_sequel(sequel_as_text(rest_of_scene(state), "bodies"), "bodies", given.scene);
+  apply_pending_events(pending_events_as_text(rest_of_scene(state), "bodies"), "bodies", given.scene);
   given.scene.title = info()->description.title;
   given.scene.follow = info()->description.follow;
   return given;
@@ -218,7 +226,7 @@ void Run::save(const std::filesystem::path& path, Checkpoint state) {
   const Bodies bodies = take_bodies(state);
   if (const Description rest = rest_of_scene(state);
       !rest.events.empty() || !rest.cues.empty() || !rest.captions.empty())
-    state.run.sequel = sequel_as_text(rest, path);
+    state.run.pending_events = pending_events_as_text(rest, path);
   write_snapshot(path, bodies, state.run);
 }
 

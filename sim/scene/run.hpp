@@ -25,6 +25,8 @@ class Run {
   void skip_due_event() { ++progress_.next_event; }
   void apply_due_events();
   void apply(const Event& event);
+  /// As an event would.
+  void add(const Bodies& newcomers);
   /// Takes up the looks that the scene times in seconds, as far as this.
   void pass_cues(double seconds);
   void set_clock(double seconds) { progress_.seconds = seconds; }
@@ -52,7 +54,7 @@ class Run {
 
  private:
   [[nodiscard]] Physics physics_after(const Event& event) const;
-  void add(const Component& part);
+  void admit(const Bodies& newcomers, GasModel gas);
   void change_bodies(const Event& event);
   [[nodiscard]] Bodies make_newcomers(const Component& part);
 

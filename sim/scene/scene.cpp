@@ -9,10 +9,10 @@
 #include "sim/core/spelling.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/io/snapshot_parts.hpp"
-#include "sim/ranks/coverage.hpp"
 #include "sim/scene/assembly.hpp"
 #include "sim/scene/check_events.hpp"
 #include "sim/scene/scene_file.hpp"
+#include "sim/settings/refusals.hpp"
 
 namespace virial {
 namespace {
@@ -34,8 +34,28 @@ Description read_source(const std::string& source, std::span<const Override> ove
   if (is_scene_file(source)) return read_scene_file(source, overrides, ranks);
   Description description{.title = std::filesystem::path(source).filename(),
                           .components = {{.model = Model::file, .file = source}}};
-  if (file) apply_sequel(read_sequel(*file), *file, description);
+  if (file) apply_pending_events(read_pending_events(*file), *file, description);
   return overrides.empty() ? description : overridden(description, overrides, source);
+}
+
+/// As far as it shows before there are bodies.
+void check_for_ranks(const Description& scene) {
+  for (const Component& part : scene.components) {
+    if (part.model == Model::cloud || ((part.has_gas() || scene.lattices() > 1) && !scene.physics[setting::kGas]))
+      refuse(Refused::gas_on_ranks);
+  }
+  Physics physics = scene.physics.over(Physics());
+  const auto check = [&] {
+    Physics fitted = physics;
+    fitted.gravity.softening = 1;  // which is not known yet
+    require_combinable({fitted, true, scene.bodies.value_or(0)});
+  };
+  check();
+  for (const Event& event : scene.events) {
+    if (event.changes_bodies()) refuse(Refused::edits_on_ranks);
+    physics = event.physics.over(physics);
+    check();
+  }
 }
 
 /// So that a mistake shows at once, and not in front of an audience.
@@ -61,7 +81,7 @@ void SceneInfo::require_runnable() const {
 }
 
 Description describe(const RunSpec& spec) {
-  validate(spec.physics.over(Physics()));
+  spec.physics.check();
   Description description = !spec.given              ? read_source(spec.source, spec.overrides, spec.ranks)
                             : spec.overrides.empty() ? spec.given->scene
                                                      : overridden(spec.given->scene, spec.overrides, spec.source);
@@ -79,13 +99,13 @@ Description describe(const RunSpec& spec) {
   description.amounts = spec.amounts;
   if (spec.convert && *spec.convert != description.converts()) description.convert = spec.convert;
   if (spec.cosmology && description.cosmology) description.cosmology = spec.cosmology;
-  if (spec.physics.box == 0.0) throw UsageError("the box must be positive (got 0)");
+  if (spec.physics[setting::kBox] == 0.0) throw UsageError("the box must be positive (got 0)");
   if (spec.encounter) set_encounter(description, *spec.encounter);
   return description;
 }
 
 Scene make_scene(const Description& description, const std::string& source, const Given* given, const Ranks& ranks) {
-  if (ranks.are_several()) require_covered(description);
+  if (ranks.are_several()) check_for_ranks(description);
   Scene scene = assemble(description, source, given, ranks);
   if (find_built_in_scene(source) != nullptr) scene.info.format = "built-in scene";
   if (is_scene_file(source)) {

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "common/output_file.hpp"
-#include "sim/io/field_tables.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/io/setting_keys.hpp"
 #include "sim/scene/component_keys.hpp"
 #include "sim/scene/view_keys.hpp"
 
@@ -16,41 +16,6 @@ namespace {
 
 constexpr int kFormatVersion = 1;
 constexpr Range kSteps{0, 1e15};
-
-void describe_physics(TomlFields& fields, PhysicsChoices& physics) {
-  fields.number("dt", physics.dt, {.dimension = kOfTime});
-  fields.require(physics.dt != 0, "dt", "the step size dt must not be zero");
-  fields.number("softening", physics.softening, {0, DBL_MAX, kOfLength});
-  fields.flag("own_softening", physics.own_softening);
-  fields.number("gravity", physics.gravity, {0});
-  fields.choice("integrator", physics.integrator);
-  fields.flag("merging", physics.merging);
-  fields.parts("weightless", physics.weightless);
-  fields.choice("solver", physics.solver);
-  fields.choice("accuracy", physics.accuracy);
-  fields.choice("precision", physics.precision);
-}
-
-void describe_chosen_fields(TomlFields& fields, PhysicsChoices& physics) {
-  std::vector<FixedField> listed = physics.fields.value_or(std::vector<FixedField>());
-  describe_fields(fields, listed);
-  if (!listed.empty()) physics.fields = listed;
-}
-
-void describe_gas(TomlFields& fields, PhysicsChoices& physics, Warmth* warmth) {
-  const bool stated = physics.gas || physics.gamma || physics.molecular_weight || physics.efficiency ||
-                      physics.threshold || physics.feedback || physics.cold_temperature;
-  fields.table("gas", stated || (warmth != nullptr && *warmth != Warmth()), [&](TomlFields& gas) {
-    gas.choice("model", physics.gas);
-    gas.number("gamma", physics.gamma, {1.001, 3});
-    gas.number("molecular_weight", physics.molecular_weight, {0.01, 1000});
-    gas.number("efficiency", physics.efficiency, {0, 1});
-    gas.number("threshold", physics.threshold, {0, 1e12});
-    gas.number("feedback", physics.feedback, {0, 1});
-    gas.number("cold_temperature", physics.cold_temperature, {1, 1e9});
-    if (warmth != nullptr) describe_warmth(gas, *warmth);
-  });
-}
 
 void describe_orbit(TomlFields& fields, Orbit& orbit) {
   fields.number("pericentre", orbit.pericentre, kAnyLength);
@@ -73,11 +38,10 @@ void describe_action(TomlFields& entry, Event& event, const std::filesystem::pat
   std::optional<double> hold = event.hold > 0 ? std::optional(event.hold) : std::nullopt;
   entry.number("hold", hold, kSeconds);
   event.hold = hold.value_or(0);
-  describe_physics(entry, event.physics);
+  describe_settings(entry, "physics", event.physics, Scope::live);
   entry.whole("steps_per_frame", event.steps_per_frame, {1, kMostStepsPerFrame});
   entry.number("resample", event.resample, {1e-9, 1e9});
-  describe_chosen_fields(entry, event.physics);
-  describe_gas(entry, event.physics, nullptr);
+  describe_module_tables(entry, event.physics, Scope::live);
   entry.table("add", event.add, [&](TomlFields& f, Component& part) { describe_component(f, part, folder); });
   entry.table("edit", event.edit, describe_edit);
 }
@@ -111,7 +75,7 @@ void describe_events(TomlFields& fields, Description& scene, const std::filesyst
   });
 }
 
-void describe_sequel(TomlFields& fields, Description& scene, const std::filesystem::path& folder) {
+void describe_pending_events(TomlFields& fields, Description& scene, const std::filesystem::path& folder) {
   fields.whole("seed", scene.seed, {});
   fields.count("share_bodies", scene.share_bodies);
   fields.whole("steps_per_frame", scene.steps_per_frame, {1, kMostStepsPerFrame});
@@ -135,6 +99,8 @@ void describe_universe(TomlFields& fields, Description& scene, const std::filesy
   fields.require(
       !scene.cosmology || (scene.components.size() == 1 && (universes > 0 || scene.components[0].model == Model::file)),
       "cosmology", "a cosmology takes no component, or else one file");
+  fields.require(universes > 0 || scene.lattices() == 1, "cosmology",
+                 "cosmology.gas makes a new universe, and cannot add gas to a file");
   if (universes == 0 || !scene.cosmology) return;
   const Units units{"Mpc/h", "Mpc/h s/km", "1e10 Msun/h", {scene.cosmology->hubble}};
   fields.require(scene.units == Units() || list_units(scene.units) == list_units(units), "units",
@@ -157,17 +123,16 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
     units.flag("convert", scene.convert);
   });
   fields.table("physics", true, [&](TomlFields& physics) {
-    describe_physics(physics, scene.physics);
-    physics.choice("boundary", scene.physics.boundary);
-    physics.number("box", scene.physics.box, kAnyLength);
+    describe_settings(physics, "physics", scene.physics, Scope::all);
     physics.count("softening_bodies", scene.softening_bodies);
     physics.whole("steps_per_frame", scene.steps_per_frame, {1, kMostStepsPerFrame});
   });
   fields.tables("component", scene.components,
                 [&](TomlFields& f, Component& part) { describe_component(f, part, folder); });
   describe_universe(fields, scene, folder);
-  describe_gas(fields, scene.physics, &scene.warmth);
-  describe_chosen_fields(fields, scene.physics);
+  describe_module_tables(fields, scene.physics, Scope::all, {"gas", scene.warmth != Warmth(), [&](TomlFields& gas) {
+                                                               describe_warmth(gas, scene.warmth);
+                                                             }});
   fields.table("orbit", scene.orbit, describe_orbit);
   fields.table("look", true, [&](TomlFields& look) { describe_look(look, scene.look); });
   fields.table("film", scene.film != Film(), [&](TomlFields& film) {
@@ -187,7 +152,8 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
       !scene.orbit || scene.components.size() < 2 || !(scene.components[0].orbits() || scene.components[1].orbits()),
       "orbit", "a belt, a ring or a body with elements is on an orbit already");
   const bool from_file = !scene.components.empty() && scene.components[0].model == Model::file;
-  fields.require(scene.units == Units() || scene.units.gravity() || scene.physics.gravity || from_file, "units",
+  fields.require(scene.units == Units() || scene.units.gravity() || scene.physics[setting::kGravity] || from_file,
+                 "units",
                  fmt::format("G does not follow from these units; set physics.gravity, or name one each of {}; {}; {}",
                              describe_units(kOfLength), describe_units(kOfTime), describe_units(kOfMass)));
 }
@@ -250,13 +216,30 @@ void write_scene_file(const std::filesystem::path& path, const Description& desc
   file.commit();
 }
 
-std::string sequel_as_text(Description scene, const std::filesystem::path& snapshot) {
-  return TomlFields::write([&](TomlFields& fields) { describe_sequel(fields, scene, folder_of(snapshot)); });
+std::string pending_events_as_text(Description scene, const std::filesystem::path& snapshot) {
+  return TomlFields::write([&](TomlFields& fields) { describe_pending_events(fields, scene, folder_of(snapshot)); });
 }
 
-void apply_sequel(std::string_view text, const std::filesystem::path& snapshot, Description& scene) {
+void apply_pending_events(std::string_view text, const std::filesystem::path& snapshot, Description& scene) {
   TomlFields::read(text, snapshot.string() + ", /Virial/Sequel",
-                   [&](TomlFields& fields) { describe_sequel(fields, scene, folder_of(snapshot)); });
+                   [&](TomlFields& fields) { describe_pending_events(fields, scene, folder_of(snapshot)); });
+}
+
+std::string live_settings_as_text(const Physics& physics) {
+  PhysicsChoices all;
+  for (const SettingDescription* setting : all_settings()) all.choose(*setting, setting->read(physics));
+  return TomlFields::write([&](TomlFields& fields) { describe_by_name(fields, all, Scope::live); });
+}
+
+PhysicsChoices parse_live_settings(std::string_view text, const Units& units) {
+  PhysicsChoices chosen;
+  TomlFields::read(
+      text, "the setting", [&](TomlFields& fields) { describe_by_name(fields, chosen, Scope::live); },
+      [&](const Amount& amount, Dimension dimension) { return units.convert(amount, dimension); });
+  if (text.ends_with("field = []")) chosen.set(setting::kFields, std::vector<FixedField>());
+  complete_fields(chosen, units);
+  chosen.check();
+  return chosen;
 }
 
 std::span<const BuiltInScene> built_in_scenes() {

@@ -24,8 +24,12 @@ void write_scene_file(const std::filesystem::path& path, const Description& desc
 
 /// The part of a scene that a snapshot keeps, so that a run resumed from it meets the same events. Data files are
 /// named from the snapshot's folder.
-std::string sequel_as_text(Description scene, const std::filesystem::path& snapshot);
-void apply_sequel(std::string_view text, const std::filesystem::path& snapshot, Description& scene);
+std::string pending_events_as_text(Description scene, const std::filesystem::path& snapshot);
+void apply_pending_events(std::string_view text, const std::filesystem::path& snapshot, Description& scene);
+
+/// Those that an event can change, as TOML by their names.
+std::string live_settings_as_text(const Physics& physics);
+PhysicsChoices parse_live_settings(std::string_view text, const Units& units);
 
 struct BuiltInScene {
   std::string name;

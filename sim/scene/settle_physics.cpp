@@ -8,6 +8,7 @@
 #include "sim/core/shares.hpp"
 #include "sim/integrate/host_diagnostics.hpp"
 #include "sim/integrate/suitability.hpp"
+#include "sim/modules/sph/gas.hpp"
 #include "sim/scene/fit_physics.hpp"
 #include "sim/scene/gas.hpp"
 #include "sim/scene/periodic.hpp"
@@ -38,9 +39,10 @@ class Settling {
     info_.physics = chosen_.over(periodic ? fit_box(scene_, first_, gravity_, chosen_) : fit_open());
     Gravity& gravity = info_.physics.gravity;
     gravity.constant = gravity_;
-    gravity.gas_units = info_.units.for_gas();
+    gravity.gas_units = gas_units_of(info_.units, gravity);
     complete_softenings(bodies_, gravity.softening);
-    if (first_.scale_factor > 0 && !first_.saved && !info_.description.is_universe() && periodic && !chosen_.boundary)
+    if (first_.scale_factor > 0 && !first_.saved && !info_.description.is_universe() && periodic &&
+        !chosen_[setting::kBoundary])
       info_.notes.emplace_back("this cosmological snapshot expands in its periodic box (--boundary open isolates it)");
     note_unlikely_gravity();
   }
@@ -48,7 +50,7 @@ class Settling {
  private:
   void open_box() {
     if (info_.description.is_universe()) throw Error("a cosmology needs a periodic boundary");
-    chosen_.box.reset();
+    chosen_.set(setting::kBox, std::nullopt);
     if (first_.saved && first_.saved->physics.gravity.is_periodic()) {
       first_.saved.reset();
       scene_.saved.reset();
@@ -67,50 +69,50 @@ class Settling {
     const bool stated = std::ranges::any_of(parts_, &Component::has_softening) ||
                         std::ranges::any_of(info_.description.events, adds_one);
     info_.has_softenings = stated || bodies_.has_softenings();
-    if (chosen_.own_softening == true && !info_.has_softenings)
+    if (chosen_[setting::kOwnSoftening] == true && !info_.has_softenings)
       throw Error(fmt::format("{} gives its bodies no softening of their own; give a number for all", source));
-    if (stated && !chosen_.own_softening) chosen_.own_softening = true;
-    if (!bodies_.has_softenings() || first_.saved || chosen_.own_softening || chosen_.softening) return;
+    if (stated && !chosen_[setting::kOwnSoftening]) chosen_.set(setting::kOwnSoftening, true);
+    if (!bodies_.has_softenings() || first_.saved || chosen_[setting::kOwnSoftening] || chosen_[setting::kSoftening])
+      return;
     const std::vector<double>& lengths = bodies_.softening;
-    const double least = -bodies_.ranks().most(lengths.empty() ? -HUGE_VAL : -std::ranges::min(lengths));
-    const double most = bodies_.ranks().most(lengths.empty() ? kNoSoftening : std::ranges::max(lengths));
+    const double least = -bodies_.ranks().all_reduce_max(-(lengths.empty() ? HUGE_VAL : std::ranges::min(lengths)));
+    const double most = bodies_.ranks().all_reduce_max(lengths.empty() ? kNoSoftening : std::ranges::max(lengths));
     if (most > 0 && least == most) first_.softening = most;
-    if (most > 0 && least != most) chosen_.own_softening = true;
+    if (most > 0 && least != most) chosen_.set(setting::kOwnSoftening, true);
   }
 
   /// Gas has pressure, unless it comes from a run in which it had none.
   void choose_gas() {
-    if (!chosen_.gamma) chosen_.gamma = first_.gamma;
+    if (!chosen_[setting::kGamma]) chosen_.set(setting::kGamma, first_.gamma);
     const Gravity usual = chosen_.over(first_.saved ? first_.saved->physics : Physics()).gravity;
     const bool chose_none =
         first_.saved && parts_.size() == 1 && (first_.saved->steps > 0 || fault_of_gas(bodies_).empty());
-    const bool is_typed = count_of(bodies_, BodyType::gas) > 0;
-    for (std::size_t i = 0; i < bodies_.gas.size() && is_typed && chosen_.gas != GasModel::off; ++i) {
+    const bool is_typed = global_count_of(bodies_, BodyType::gas) > 0;
+    for (std::size_t i = 0; i < bodies_.gas.size() && is_typed && chosen_[setting::kGas] != GasModel::off; ++i) {
       if (bodies_.type[i] == BodyType::gas || !(bodies_.gas[i].energy > 0)) continue;
       info_.notes.push_back(fmt::format("body {} has an internal energy, but is not of the type gas", i + 1));
       break;
     }
-    if (is_typed || chosen_.gas != GasModel::off)
-      complete_gas(bodies_, info_.description.warmth,
-                   {info_.units.for_gas().kelvin, usual.gamma, usual.molecular_weight});
-    level_shares(bodies_);
+    if (is_typed || chosen_[setting::kGas] != GasModel::off)
+      complete_gas(bodies_, info_.description.warmth, thermometer_of(usual, info_.units.for_gas()));
+    level_domains(bodies_);
     info_.has_gas = !bodies_.gas.empty() && std::ranges::count(bodies_.type, BodyType::gas) > 0;
     const auto is_gas = [&](std::size_t i) { return bodies_.type[i] == BodyType::gas && bodies_.mass[i] > 0; };
-    const bool has_gas = count_where(bodies_, is_gas) > 0;
+    const bool has_gas = global_count_where(bodies_, is_gas) > 0;
     const auto adds_some = [](const Event& event) {
       return event.add && (event.add->has_gas() || event.add->model == Model::file);
     };
     if (!has_gas && !first_.saved && usual.has_gas() && std::ranges::none_of(info_.description.events, adds_some))
       info_.obstacle = "there is no gas among these bodies";
-    if (chosen_.gas || usual.has_gas() || !has_gas) return;
-    const std::string fault = bodies_.is_share()
+    if (chosen_[setting::kGas] || usual.has_gas() || !has_gas) return;
+    const std::string fault = bodies_.is_domain()
                                   ? "several ranks do not cover gas; one rank does, or --gas off makes it collisionless"
                                   : fault_of_gas(bodies_);
     if (chose_none) {
       info_.notes.push_back(fmt::format("its gas has no pressure, as in the run that it is from{}",
                                         fault.empty() ? "; --gas adiabatic gives it some" : ""));
     } else if (fault.empty()) {
-      chosen_.gas = GasModel::adiabatic;
+      chosen_.set(setting::kGas, GasModel::adiabatic);
     } else {
       info_.obstacle = fault;
     }
@@ -123,18 +125,16 @@ class Settling {
       const Physics& saved = first_.saved->physics;
       const bool is_rescaled = std::ranges::any_of(
           parts_, [](const Component& part) { return part.model == Model::file && (part.mass || part.size); });
-      const bool suits = count_massive(bodies_) <= most_massive_for(saved.integrator) &&
+      const bool suits = global_count_massive(bodies_) <= most_massive_for(saved.integrator) &&
                          !(has_samples && saved.gravity.softening == 0) &&
-                         !(chosen_.fields && saved.integrator == Integrator::wisdom_holman);
+                         !(chosen_[setting::kFields] && saved.integrator == Integrator::wisdom_holman);
       if (scene_.saved || (suits && !is_rescaled)) return saved;
-      const PhysicsChoices refitted{.dt = 1,
-                                    .softening = 1,
-                                    .gravity = 1,
-                                    .solver = Solver(),
-                                    .precision = Precision(),
-                                    .accuracy = Accuracy(),
-                                    .integrator = Integrator()};
-      chosen_ = chosen_.over(PhysicsChoices::between(Physics(), saved).without(refitted));
+      PhysicsChoices kept = changes_between(Physics(), saved);
+      for (const SettingDescription* refitted : std::initializer_list<const SettingDescription*>{
+               &setting::kDt, &setting::kSoftening, &setting::kGravity, &setting::kSolver, &setting::kPrecision,
+               &setting::kAccuracy, &setting::kIntegrator})
+        kept.choose(*refitted, std::nullopt);
+      chosen_ = chosen_.over(kept);
     }
     return fit_physics(bodies_, gravity_, first_.softening, chosen_, has_samples);
   }
@@ -150,15 +150,15 @@ class Settling {
                                                                     {1e3 * kGravityInSi, "cgs units"}}};
     const Gravity& gravity = info_.physics.gravity;
     if (parts_.size() > 1 || parts_[0].model != Model::file || parts_[0].mass || parts_[0].size || first_.saved ||
-        chosen_.gravity || gravity_ != 1 || info_.units.gravity() || gravity.is_periodic() || gravity.has_fields() ||
-        gravity.has_gas() || !first_.notes.empty())
+        chosen_[setting::kGravity] || gravity_ != 1 || info_.units.gravity() || gravity.is_periodic() ||
+        gravity.has_fields() || gravity.has_gas() || !first_.notes.empty())
       return;
     Bodies sample = gather_evenly(bodies_, 512).bodies;
-    const double mass = total_mass(sample);
-    if (count_massive(sample) < 2) return;
+    const double mass = global_mass(sample);
+    if (global_count_massive(sample) < 2) return;
     move_to_rest_frame(sample);
     const Diagnostics sums = sum_on_host(sample, Gravity());
-    const double binding = 2 * sums.kinetic_energy / -sums.potential_energy * mass / total_mass(bodies_);
+    const double binding = 2 * sums.kinetic_energy / -sums.potential_energy * mass / global_mass(bodies_);
     if (!std::isnormal(binding) || (binding > 0.05 && binding < 20)) return;
     const auto& [nearest, units] =
         std::ranges::min(kUsual, {}, [&](const auto& usual) { return std::abs(std::log(usual.first / binding)); });
@@ -179,8 +179,8 @@ class Settling {
 }  // namespace
 
 bool is_periodic(const Description& scene, const BodyFile& first) {
-  if (scene.physics.boundary) return scene.physics.boundary == Boundary::periodic;
-  if (scene.cosmology || scene.physics.box || scene.amounts.box) return true;
+  if (scene.physics[setting::kBoundary]) return scene.physics[setting::kBoundary] == Boundary::periodic;
+  if (scene.cosmology || scene.physics[setting::kBox] || scene.amounts.contains(&setting::kBox)) return true;
   if (scene.components[0].mass || scene.components[0].size) return false;
   return first.saved ? first.saved->physics.gravity.is_periodic() && first.box > 0
                      : scene.components.size() == 1 && can_expand(first);

@@ -46,7 +46,7 @@ std::vector<double> grid_for(const Galaxy& galaxy) {
 
 }  // namespace
 
-SphericalWell::SphericalWell(const Galaxy& galaxy, double gravity, double softening)
+SphericalPotential::SphericalPotential(const Galaxy& galaxy, double gravity, double softening)
     : radius(grid_for(galaxy)), depth(kRadii), spheroids_frequency2(kRadii) {
   std::vector<double> spheroids_mass(kRadii);
   for (const Spheroid& spheroid : {galaxy.bulge, galaxy.halo}) {
@@ -80,7 +80,7 @@ SphericalWell::SphericalWell(const Galaxy& galaxy, double gravity, double soften
 
 // Eddington's inversion, done as a triangular system: f is constant between the depths of neighbouring radii, and the
 // density at each radius, from the outside in, fixes one more value. That needs no numerical derivative.
-SpheroidSampler::SpheroidSampler(const Spheroid& spheroid, const SphericalWell& well)
+SpheroidSampler::SpheroidSampler(const Spheroid& spheroid, const SphericalPotential& well)
     : well_(well),
       enclosed_share_(enclosed_shares(spheroid, well.radius)),
       speed_shares_(kRadii),

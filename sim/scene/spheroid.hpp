@@ -9,8 +9,8 @@
 namespace virial {
 
 /// The softened potential of a galaxy's mass averaged over spheres, as a positive depth on a logarithmic grid.
-struct SphericalWell {
-  SphericalWell(const Galaxy& galaxy, double gravity, double softening);
+struct SphericalPotential {
+  SphericalPotential(const Galaxy& galaxy, double gravity, double softening);
 
   std::vector<double> radius;
   std::vector<double> depth;
@@ -20,13 +20,13 @@ struct SphericalWell {
 /// Draws bodies of a spheroid from the isotropic distribution function that holds it up in a well.
 class SpheroidSampler {
  public:
-  SpheroidSampler(const Spheroid& spheroid, const SphericalWell& well);
+  SpheroidSampler(const Spheroid& spheroid, const SphericalPotential& well);
 
   /// A position and a velocity.
   [[nodiscard]] std::pair<Vec3, Vec3> draw(Random& random) const;
 
  private:
-  const SphericalWell& well_;
+  const SphericalPotential& well_;
   std::vector<double> enclosed_share_;
   /// At each radius, the share of bodies that are slower than each of a list of speeds, held as cubes.
   std::vector<std::vector<double>> speed_shares_;

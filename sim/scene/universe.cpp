@@ -6,8 +6,8 @@
 #include "sim/core/fourier.hpp"
 #include "sim/core/large_vector.hpp"
 #include "sim/core/parallel.hpp"
+#include "sim/core/periodic.hpp"
 #include "sim/core/random.hpp"
-#include "sim/integrate/box.hpp"
 #include "sim/scene/cosmology.hpp"
 
 namespace virial {
@@ -38,7 +38,7 @@ Cube cube_of_waves(int side, const Ranks& ranks, const Value& value) {
 }
 
 /// Of the density at the scale factor `a`.
-Cube draw_ripples(const Cosmology& cosmology, double a, int side, const Sampling& sampling) {
+Cube draw_perturbations(const Cosmology& cosmology, double a, int side, const Sampling& sampling) {
   const LinearSpectrum spectrum(cosmology);
   const double growth = cosmology.cosmos().growth(a);
   std::vector<double> sizes(3 * side * side / 4 + 1);
@@ -54,10 +54,10 @@ Cube draw_ripples(const Cosmology& cosmology, double a, int side, const Sampling
 }
 
 /// The waves of the sum of the tidal tensor's principal minors.
-Cube second_order_source(const Cube& ripples, int side, const Ranks& ranks) {
+Cube second_order_source(const Cube& perturbations, int side, const Ranks& ranks) {
   const auto tides = [&](std::array<int, 4> axes) {
     Cube cube = cube_of_waves(side, ranks, [&](std::size_t index, const Wave& k) {
-      return ripples[index] *
+      return perturbations[index] *
              Complex(static_cast<float>(k.at(axes[0]) * k.at(axes[1])),
                      static_cast<float>(k.at(axes[2]) * k.at(axes[3]))) /
              static_cast<float>(square_of(k));
@@ -80,6 +80,47 @@ Cube second_order_source(const Cube& ripples, int side, const Ranks& ranks) {
   return source;
 }
 
+struct Species {
+  BodyType type;
+  double fraction;  // of the mass
+  double offset;    // along each axis, in spacings
+};
+
+/// `both` has the waves of the density whose displacement is the real part, and its change with ln(a) the imaginary
+/// one.
+Bodies displaced_lattice(const Cube& both, int side, const Cosmology& cosmology, const Sampling& sampling,
+                         const Species& species) {
+  const Cosmos cosmos = cosmology.cosmos();
+  const double a = 1 / (1 + cosmology.redshift);
+  const std::size_t plane = static_cast<std::size_t>(side) * side;
+  const Stretch planes = sampling.ranks.own_stretch(side);
+  Bodies bodies = start_domain(plane * side, sampling.ranks, {plane * planes.first, plane * planes.end});
+  bodies.time = a;
+  std::ranges::fill(bodies.type, species.type);
+  const double spacing = cosmology.box / side;
+  std::ranges::fill(bodies.mass, species.fraction * 3 * cosmos.matter * cosmos.hubble * cosmos.hubble /
+                                     (8 * pi * sampling.gravity) * std::pow(spacing, 3));
+  const double length = cosmology.box / (2 * pi);
+  const double speed = length * std::sqrt(a) * cosmos.rate(a);
+  for (std::size_t axis = 0, stride = 1; axis < 3; ++axis, stride *= side) {
+    Cube shifts = cube_of_waves(side, sampling.ranks, [&](std::size_t index, const Wave& k) {
+      const Complex phase = species.offset == 0
+                                ? Complex(1)
+                                : Complex(std::polar(1.0, 2 * pi * species.offset * (k[0] + k[1] + k[2]) / side));
+      return phase * both[index] * Complex(0, static_cast<float>(k.at(axis)) / static_cast<float>(square_of(k)));
+    });
+    transform_cube(shifts, side, Toward::places, sampling.ranks);
+    parallel_for(shifts.size(), kLightWork, [&](std::size_t i) {
+      bodies.position[i][static_cast<int>(axis)] =
+          spacing * (static_cast<double>(bodies.place_of(i) / stride % side) + species.offset) +
+          length * shifts[i].real();
+      bodies.velocity[i][static_cast<int>(axis)] = speed * shifts[i].imag();
+    });
+  }
+  wrap_into_box(bodies, cosmology.box);
+  return bodies;
+}
+
 }  // namespace
 
 int cube_side(std::size_t count) {
@@ -89,42 +130,24 @@ int cube_side(std::size_t count) {
 }
 
 Bodies make_universe(const Cosmology& cosmology, const Sampling& sampling) {
-  const int side = cube_side(sampling.count);
+  const int side = cube_side(sampling.count / (cosmology.has_gas ? 2 : 1));
   const Cosmos cosmos = cosmology.cosmos();
   const double a = 1 / (1 + cosmology.redshift);
   const double matter_then = cosmos.matter / std::pow(a, 3) / cosmos.relative_rate2(a);
   const double second = 3.0 / 7 * std::pow(matter_then, -1.0 / 143);
-  // The displacement is the real part, and its change with ln(a) the imaginary one.
   const Complex of_first(1, static_cast<float>(cosmos.growth_rate(a)));
   const Complex of_second(static_cast<float>(second), static_cast<float>(2 * second * std::pow(matter_then, 6.0 / 11)));
-  Cube both = draw_ripples(cosmology, a, side, sampling);
+  Cube both = draw_perturbations(cosmology, a, side, sampling);
   {
     const Cube source = second_order_source(both, side, sampling.ranks);
     parallel_for(both.size(), kLightWork, [&](std::size_t i) { both[i] = of_first * both[i] + of_second * source[i]; });
   }
 
-  const std::size_t plane = static_cast<std::size_t>(side) * side;
-  const Stretch planes = sampling.ranks.own_stretch(side);
-  Bodies bodies = start_share(plane * side, sampling.ranks, {plane * planes.first, plane * planes.end});
-  bodies.time = a;
-  std::ranges::fill(bodies.type, BodyType::halo);
-  const double spacing = cosmology.box / side;
-  std::ranges::fill(bodies.mass, 3 * cosmos.matter * cosmos.hubble * cosmos.hubble / (8 * pi * sampling.gravity) *
-                                     std::pow(spacing, 3));
-  const double length = cosmology.box / (2 * pi);
-  const double speed = length * std::sqrt(a) * cosmos.rate(a);
-  for (std::size_t axis = 0, stride = 1; axis < 3; ++axis, stride *= side) {
-    Cube shifts = cube_of_waves(side, sampling.ranks, [&](std::size_t index, const Wave& k) {
-      return both[index] * Complex(0, static_cast<float>(k.at(axis)) / static_cast<float>(square_of(k)));
-    });
-    transform_cube(shifts, side, Toward::places, sampling.ranks);
-    parallel_for(shifts.size(), kLightWork, [&](std::size_t i) {
-      bodies.position[i][static_cast<int>(axis)] =
-          spacing * static_cast<double>(bodies.place_of(i) / stride % side) + length * shifts[i].real();
-      bodies.velocity[i][static_cast<int>(axis)] = speed * shifts[i].imag();
-    });
-  }
-  wrap_into_box(bodies, cosmology.box);
+  if (!cosmology.has_gas) return displaced_lattice(both, side, cosmology, sampling, {BodyType::halo, 1, 0});
+  // Each pair has its centre of mass where one body would be.
+  const double baryons = cosmology.baryons / cosmology.matter;
+  Bodies bodies = displaced_lattice(both, side, cosmology, sampling, {BodyType::halo, 1 - baryons, -baryons / 2});
+  append(bodies, displaced_lattice(both, side, cosmology, sampling, {BodyType::gas, baryons, (1 - baryons) / 2}), 0);
   return bodies;
 }
 

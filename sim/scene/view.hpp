@@ -9,12 +9,13 @@
 
 namespace virial {
 
+/// The values after these are the shown_columns().
 enum class Colouring : std::uint8_t { population, origin, speed, density, line_of_sight, gas_density, temperature };
 enum class Tone : std::uint8_t { asinh, filmic };
 
-constexpr auto names_of(Colouring /*tag*/) {
-  return std::array{"population", "origin", "speed", "density", "line-of-sight", "gas-density", "temperature"};
-}
+std::vector<const char*> names_of(Colouring tag);
+/// Null for the others.
+const ColumnDescription* column_of(Colouring colouring);
 constexpr auto names_of(Tone /*tag*/) { return std::array{"asinh", "filmic"}; }
 
 enum class Paint : std::uint8_t { blue, orange, green, pink, yellow, violet, cyan, red };

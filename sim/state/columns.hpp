@@ -13,12 +13,12 @@ inline constexpr Column<kernels::Vector> kVelocity{"velocity"};
 inline constexpr Column<double> kSoftening{"softening"};
 inline constexpr Column<unsigned> kSofteningClass{"softening class"};
 
-inline constexpr Column<kernels::Quad> kNarrowField{"field"};
-inline constexpr Column<std::array<double, 4>> kWideField{"field in float64"};
+inline constexpr Column<kernels::Quad> kFloat32Field{"field"};
+inline constexpr Column<std::array<double, 4>> kFloat64Field{"field in float64"};
 
 /// For a kernel's FIELD_PARAMETERS.
 inline auto field_arguments(const Store& store, const unsigned* active = nullptr, bool adds = false) {
-  return std::tuple(store[kNarrowField], reinterpret_cast<double*>(store[kWideField]), active, adds ? 1U : 0U);
+  return std::tuple(store[kFloat32Field], reinterpret_cast<double*>(store[kFloat64Field]), active, adds ? 1U : 0U);
 }
 
 constexpr kernels::Vector to_kernel(const Vec3& vector) { return {{vector.x, vector.y, vector.z}}; }

@@ -1,5 +1,7 @@
 #include "sim/state/store.hpp"
 
+#include <fmt/format.h>
+
 #include "sim/state/store_kernels.inl"
 
 namespace virial {
@@ -19,7 +21,7 @@ void Store::require(std::string_view name, unsigned bytes) {
 }
 
 unsigned* Store::open(std::string_view name) {
-  Values& column = columns_.at(name);
+  Values& column = columns_.at(std::string(name));
   if (!column.is_open) {
     if (column.other.data() == nullptr) column.other = {context_, column.current.size()};
     std::swap(column.current, column.other);
@@ -51,19 +53,49 @@ void Store::write_words(unsigned* column, unsigned words, const void* values) {
   context_.wait();
 }
 
+// A file may have a dataset of one name in several layouts, and under the name of any of the store's own columns.
+void Store::write(const HostColumn& column) {
+  const ColumnDescription& about = column.about;
+  const std::string key = about.lifetime == Lifetime::conserved
+                              ? about.name
+                              : fmt::format("/{} {} {}", about.dataset, static_cast<int>(about.scalar), about.width);
+  const auto words = static_cast<unsigned>(about.words());
+  require(key, words * sizeof(unsigned));
+  described_[key] = about;
+  write_words(open(key), words, column.words.data());
+}
+
+HostColumns Store::read_host_columns(std::span<const std::uint32_t> bodies) {
+  HostColumns all;
+  for (const auto& [key, about] : described_) {
+    const Values& column = columns_.at(key);
+    const Array<unsigned> values(context_, (bodies.empty() ? count_ : bodies.size()) * column.words);
+    const Array<unsigned> chosen = bodies.empty() ? Array<unsigned>() : context_.uploaded(bodies);
+    if (bodies.empty()) context_.run(kernels::gather_rows, count_, row_of_body_, column.words, column.current, values);
+    context_.run(kernels::move_bodies, bodies.size(), chosen, row_of_body_, column.words, column.current, values, true);
+    all.push_back({about, context_.downloaded(values)});
+  }
+  return all;
+}
+
 // Between steps a spare copy is free, and the widest serves the columns that have none.
-void Store::gather(const unsigned* rows, unsigned count) {
+Array<unsigned>& Store::scratch() {
   const auto widest = std::ranges::max_element(
       columns_, {}, [](const auto& entry) { return std::pair(entry.second.words, entry.second.other.size()); });
-  Array<unsigned>& scratch = widest->second.other;
-  if (scratch.data() == nullptr) scratch = {context_, widest->second.current.size()};
+  Array<unsigned>& spare = widest->second.other;
+  if (spare.data() == nullptr) spare = {context_, widest->second.current.size()};
+  return spare;
+}
+
+void Store::gather(const unsigned* rows, unsigned count) {
+  const Array<unsigned>& spare = scratch();
   for (auto& [name, column] : columns_) {
     const bool has_spare = column.other.data() != nullptr;
-    context_.run(kernels::gather_rows, count, rows, column.words, column.current, has_spare ? column.other : scratch);
+    context_.run(kernels::gather_rows, count, rows, column.words, column.current, has_spare ? column.other : spare);
     if (has_spare) {
       std::swap(column.current, column.other);
     } else if (count > 0) {
-      context_.copy_bytes(column.current.data(), scratch.data(), sizeof(unsigned) * column.words * count);
+      context_.copy_bytes(column.current.data(), spare.data(), sizeof(unsigned) * column.words * count);
     }
   }
 }
@@ -159,11 +191,20 @@ Array<unsigned> Store::select(const unsigned* flags) {
   return rows;
 }
 
-void Store::keep(const unsigned* flags) {
+void Store::keep(const unsigned* flags, std::span<const std::uint32_t> bodies, std::span<const Patch> patches) {
   const Array<unsigned> rows = select(flags);
   const Array<unsigned> numbers(context_, count_ + 1);
   context_.run(kernels::count_flags, numbers.size(), flags, row_of_body_, numbers);
   context_.scan(numbers.data(), count_ + 1);
+  scratch();
+  const Array<unsigned> patched = context_.uploaded(bodies);
+  std::vector<Array<std::byte>> values;
+  for (const Patch& patch : patches) values.push_back(context_.uploaded(patch.values));
+  for (std::size_t i = 0; i < patches.size(); ++i) {
+    const Values& column = columns_.at(std::string(patches[i].column));
+    context_.run(kernels::move_bodies, bodies.size(), patched, row_of_body_, column.words, column.current,
+                 reinterpret_cast<unsigned*>(values[i].data()), false);
+  }
   gather(rows.data(), static_cast<unsigned>(rows.size()));
   count_ = static_cast<unsigned>(rows.size());
   context_.run(kernels::renumber, count_, numbers, (*this)[kBodyOfRow]);

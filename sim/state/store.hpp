@@ -6,6 +6,7 @@
 #include <map>
 
 #include "sim/compute/context.hpp"
+#include "sim/core/columns.hpp"
 #include "sim/core/ranks.hpp"
 
 namespace virial {
@@ -21,6 +22,12 @@ inline constexpr Column<unsigned> kBodyOfRow{"body"};
 
 class Store {
  public:
+  /// A column's values for some bodies.
+  struct Patch {
+    std::string_view column;
+    std::span<const std::byte> values;
+  };
+
   /// With several ranks, they have `whole` bodies between them, and a body's number is always its row.
   Store(Context& context, unsigned count, const Ranks& ranks = {}, std::size_t whole = 0);
 
@@ -37,7 +44,7 @@ class Store {
   }
   template <class T>
   void drop(const Column<T>& column) {
-    columns_.erase(column.name);
+    columns_.erase(std::string(column.name));
   }
 
   /// As the open step has it, or else as committed. Null if there is no such column.
@@ -77,6 +84,11 @@ class Store {
     write_words(reinterpret_cast<unsigned*>(column), sizeof(T) / sizeof(unsigned), values);
   }
 
+  /// Adds the column if it is new, and opens it with these values.
+  void write(const HostColumn& column);
+  /// All that were written so, for all bodies in the source's order or for some.
+  HostColumns read_host_columns(std::span<const std::uint32_t> bodies = {});
+
   /// Row i becomes what row `rows[i]` was.
   void reorder(const unsigned* rows);
   /// New bodies get the next numbers and rows, and hold zeros. If it throws, nothing has changed.
@@ -86,7 +98,8 @@ class Store {
   /// The rows whose flag is not zero, in rising order.
   Array<unsigned> select(const unsigned* flags);
   /// Removes the rows whose flag is zero. The other bodies keep their order, and close up their numbers.
-  void keep(const unsigned* flags);
+  /// The `bodies`, by their former numbers, first get the patches' values. If it throws, nothing has changed.
+  void keep(const unsigned* flags, std::span<const std::uint32_t> bodies = {}, std::span<const Patch> patches = {});
 
   // For several ranks. A packed row has its words of all columns together.
   [[nodiscard]] unsigned packed_words() const;
@@ -106,6 +119,7 @@ class Store {
   unsigned* open(std::string_view name);
   void read_words(const unsigned* column, unsigned words, void* values);
   void write_words(unsigned* column, unsigned words, const void* values);
+  Array<unsigned>& scratch();
   void gather(const unsigned* rows, unsigned count);
   void move_packed(const Array<unsigned>& rows, const Array<unsigned>& packed, bool packs);
 
@@ -113,7 +127,8 @@ class Store {
   Ranks ranks_;
   std::size_t whole_;
   unsigned count_ = 0;
-  std::map<std::string_view, Values> columns_;
+  std::map<std::string, Values, std::less<>> columns_;
+  std::map<std::string, ColumnDescription> described_;
   Array<unsigned> row_of_body_;
 };
 

@@ -29,6 +29,24 @@ KERNEL(move_packed, GLOBAL const uint* rows, uint words, GLOBAL uint* column, ui
     (packs ? in_packed : in_column)[word] = (packs ? in_column : in_packed)[word];
 }
 
+KERNEL(move_bodies, GLOBAL const uint* bodies, GLOBAL const uint* row_of_body, uint words, GLOBAL uint* column,
+       GLOBAL uint* listed, uint reads) {
+  TAKE_ITEM(i);
+  GLOBAL uint* in_column = column + (ulong)row_of_body[bodies[i]] * words;
+  GLOBAL uint* in_list = listed + (ulong)i * words;
+  for (uint word = 0; word < words; ++word) (reads ? in_list : in_column)[word] = (reads ? in_column : in_list)[word];
+}
+
+KERNEL(flag_all, GLOBAL uint* flags) {
+  TAKE_ITEM(row);
+  flags[row] = 1;
+}
+
+KERNEL(clear_flags, GLOBAL const uint* bodies, GLOBAL const uint* row_of_body, GLOBAL uint* flags) {
+  TAKE_ITEM(i);
+  flags[row_of_body[bodies[i]]] = 0;
+}
+
 // Ready for a scan, which takes one item more for the total. Without `rows` it goes by row.
 KERNEL(count_flags, GLOBAL const uint* flags, GLOBAL const uint* rows, GLOBAL uint* ones) {
   TAKE_ITEM(i);

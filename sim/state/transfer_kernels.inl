@@ -7,7 +7,7 @@ BEGIN_SHARED
 
 enum { kPositions, kVelocities, kAccelerations, kPotentials, kMasses };
 
-KERNEL(take_in, uint first, int what, GLOBAL const Wide* values, GLOBAL const uint* row_of_body, GLOBAL Body* bodies,
+KERNEL(take_in, uint first, int what, GLOBAL const Float64* values, GLOBAL const uint* row_of_body, GLOBAL Body* bodies,
        GLOBAL Vector* velocities) {
   TAKE_ITEM(i);
   const uint row = row_of_body[first + i];
@@ -20,7 +20,8 @@ KERNEL(take_in, uint first, int what, GLOBAL const Wide* values, GLOBAL const ui
 
 // With `chosen`, of the bodies that it lists.
 KERNEL(hand_out, uint first, GLOBAL const uint* chosen, int what, GLOBAL const uint* row_of_body,
-       GLOBAL const Body* bodies, GLOBAL const Vector* velocities, FIELD_PARAMETERS, Wide unit, GLOBAL Wide* values) {
+       GLOBAL const Body* bodies, GLOBAL const Vector* velocities, FIELD_PARAMETERS, Float64 unit,
+       GLOBAL Float64* values) {
   TAKE_ITEM(i);
   const FieldView field = FIELD_VIEW;
   const uint row = row_of_body[chosen ? chosen[first + i] : first + i];
@@ -34,11 +35,11 @@ KERNEL(hand_out, uint first, GLOBAL const uint* chosen, int what, GLOBAL const u
 
 // `values` has three of every `stride`. An item for each float keeps the stores contiguous, which matters most when
 // they cross the bus.
-KERNEL(write_floats, GLOBAL const uint* row_of_body, GLOBAL const Wide* values, uint stride, Vector origin, Wide scale,
-       GLOBAL float* floats) {
+KERNEL(write_floats, GLOBAL const uint* row_of_body, GLOBAL const Float64* values, uint stride, Vector origin,
+       Float64 scale, GLOBAL float* floats) {
   TAKE_ITEM(i);
   const uint axis = i % 3;
-  const Wide zero = axis == 0 ? origin.axis[0] : axis == 1 ? origin.axis[1] : origin.axis[2];
+  const Float64 zero = axis == 0 ? origin.axis[0] : axis == 1 ? origin.axis[1] : origin.axis[2];
   floats[i] = to_float(scaled(values[(ulong)row_of_body[i / 3] * stride + axis], zero, scale));
 }
 

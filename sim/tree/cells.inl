@@ -1,8 +1,8 @@
 // The tree as kernels see it.
 //
-// Cells are numbered plane after plane, leaves first. Each plane ends with a sentinel, so a cell's bodies and children
-// end where those of the next number begin. Bodies are held relative to their leaf's centre, and centres as sums of two
-// floats, so float32 arithmetic serves structure that is tiny beside the whole.
+// Cells are numbered tree level after tree level, leaves first. Each tree level ends with a sentinel, so a cell's
+// bodies and children end where those of the next number begin. Bodies are held relative to their leaf's centre, and
+// centres as sums of two floats, so float32 arithmetic serves structure that is tiny beside the whole.
 #pragma once
 
 #include "sim/physics/physics.inl"

@@ -1,8 +1,9 @@
 // The tree's shape, which follows from the bodies' sorted Morton keys alone.
 //
-// The keys define a binary radix tree (Karras 2012). It is cut into planes: plane p consists of the largest nodes with
-// at most plane_capacity(p) bodies, and plane 0 is the leaves. Each plane covers all bodies in order, a cell's children
-// are neighbours in the plane below, and the number of planes depends on the count alone, however clustered they are.
+// The keys define a binary radix tree (Karras 2012). It is cut into tree levels: tree level p consists of the largest
+// nodes with at most tree_level_capacity(p) bodies, and tree level 0 is the leaves. Each tree level covers all bodies
+// in order, a cell's children are neighbours in the tree level below, and the number of tree levels depends on the
+// count alone, however clustered they are.
 #pragma once
 
 #include "sim/state/columns.inl"
@@ -11,7 +12,7 @@ BEGIN_SHARED
 
 CONSTANT(kLeafBodies, 32);
 CONSTANT(kFanBits, 3);
-CONSTANT(kMostPlanes, 10);
+CONSTANT(kMostTreeLevels, 10);
 
 // The tree's coordinates run from 0 to 2^20. A key has 42 bits of each axis, in two words. The fine word is only needed
 // where the coarse one leaves more than a leaf of bodies tied, as when an escaper stretches the bounds a millionfold.
@@ -24,10 +25,10 @@ STRUCT(TreeSummary) {
   uint low[3];
   uint high[3];
   uint too_many_ties;
-  uint first_cell[kMostPlanes + 1];
+  uint first_cell[kMostTreeLevels + 1];
 };
 
-INDEX_FUNCTION ulong plane_capacity(uint plane) { return (ulong)kLeafBodies << (kFanBits * plane); }
+INDEX_FUNCTION ulong tree_level_capacity(uint tree_level) { return (ulong)kLeafBodies << (kFanBits * tree_level); }
 
 FUNCTION ulong spread_bits(ulong bits) {
   bits &= 0x1fffff;
@@ -43,7 +44,7 @@ FUNCTION ulong morton_key(Body body, Vector grid, bool fine) {
   ulong key = 0;
   UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    const ulong place = bits_of(wide_add(body.position[axis], grid.axis[axis]));
+    const ulong place = bits_of(float64_add(body.position[axis], grid.axis[axis]));
     key = key << 1U | spread_bits(fine ? place : place >> kAxisBits);
   }
   return key;
@@ -64,20 +65,22 @@ FUNCTION uint common_prefix(SortedKeys keys, uint a, uint b) {
   return fine != 0 ? 64 + leading_zeros(fine) : 128 + leading_zeros(a ^ b);
 }
 
-// How many planes have a cell that starts at body i, which is not the first.
-FUNCTION uint planes_starting_at(SortedKeys keys, uint i) {
+// How many tree levels have a cell that starts at body i, which is not the first.
+FUNCTION uint tree_levels_starting_at(SortedKeys keys, uint i) {
   const uint prefix = common_prefix(keys, i - 1, i);
   // The node that splits here holds the bodies that share the prefix. Find its first, then see how far it reaches.
-  uint planes = 0;
-  while (plane_capacity(planes) <= i && common_prefix(keys, i - (uint)plane_capacity(planes), i) >= prefix) ++planes;
+  uint tree_levels = 0;
+  while (tree_level_capacity(tree_levels) <= i &&
+         common_prefix(keys, i - (uint)tree_level_capacity(tree_levels), i) >= prefix)
+    ++tree_levels;
   uint first = i;
-  for (uint stride = (uint)(plane_capacity(planes) / 2); stride > 0; stride /= 2) {
+  for (uint stride = (uint)(tree_level_capacity(tree_levels) / 2); stride > 0; stride /= 2) {
     first -= common_prefix(keys, first - least(stride, first), i) >= prefix ? least(stride, first) : 0;
   }
-  while (plane_capacity(planes) < keys.count - first &&
-         common_prefix(keys, first + (uint)plane_capacity(planes), i) >= prefix)
-    ++planes;
-  return planes;
+  while (tree_level_capacity(tree_levels) < keys.count - first &&
+         common_prefix(keys, first + (uint)tree_level_capacity(tree_levels), i) >= prefix)
+    ++tree_levels;
+  return tree_levels;
 }
 
 END_SHARED

@@ -1,7 +1,7 @@
 // The upward pass: each cell's centre, radius and multipole.
 #pragma once
 
-#include "sim/compute/team.inl"
+#include "sim/compute/warp.inl"
 #include "sim/tree/cells.inl"
 
 BEGIN_SHARED
@@ -20,16 +20,16 @@ FUNCTION void add_part(CentreSums* sums, const float* offset, float mass) {
 }
 
 // Leaves the centre's offset from the anchor in `shift`.
-FUNCTION Cell centred_cell(const CentreSums* sums, uint parts, const Wide* anchor, float* shift) {
+FUNCTION Cell centred_cell(const CentreSums* sums, uint parts, const Float64* anchor, float* shift) {
   float rounded[3];
   float rest[3];
   UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     shift[axis] = sums->values[kMass] > 0 ? sums->values[kWeighted + axis] / sums->values[kMass]
                                           : sums->values[kPlain + axis] / (float)parts;
-    const Wide centre = wide_add(anchor[axis], to_wide(shift[axis]));
+    const Float64 centre = float64_add(anchor[axis], to_float64(shift[axis]));
     rounded[axis] = to_float(centre);
-    rest[axis] = to_float(wide_sub(centre, to_wide(rounded[axis])));
+    rest[axis] = to_float(float64_sub(centre, to_float64(rounded[axis])));
   }
   const Cell cell = {quad(rounded[0], rounded[1], rounded[2], 0), quad(rest[0], rest[1], rest[2], sums->values[kMass])};
   return cell;
@@ -48,7 +48,7 @@ FUNCTION void store_cell(const TreeView* tree, uint number, Cell cell, const flo
 FUNCTION Vector anchor_at(Body body, Scaling scaling) {
   Vector anchor;
   UNROLL
-  for (int axis = 0; axis < 3; ++axis) anchor.axis[axis] = wide_mul(body.position[axis], scaling.per_length);
+  for (int axis = 0; axis < 3; ++axis) anchor.axis[axis] = float64_mul(body.position[axis], scaling.per_length);
   return anchor;
 }
 
@@ -57,17 +57,17 @@ FUNCTION Quad add_body(CentreSums* sums, Body body, Vector anchor, Scaling scali
   float offset[3];
   UNROLL
   for (int axis = 0; axis < 3; ++axis)
-    offset[axis] = to_float(wide_sub(wide_mul(body.position[axis], scaling.per_length), anchor.axis[axis]));
-  const float mass = real ? to_float(wide_mul(body.mass, scaling.per_mass)) : 0;
+    offset[axis] = to_float(float64_sub(float64_mul(body.position[axis], scaling.per_length), anchor.axis[axis]));
+  const float mass = real ? to_float(float64_mul(body.mass, scaling.per_mass)) : 0;
   add_part(sums, offset, mass);
   return quad(offset[0], offset[1], offset[2], mass);
 }
 
 FUNCTION Cell centred_leaf(const CentreSums* sums, uint count, Vector anchor, Scaling scaling, float* shift) {
-  Wide place[3];
+  Float64 place[3];
   UNROLL
   for (int axis = 0; axis < 3; ++axis)
-    place[axis] = wide_sub(anchor.axis[axis], wide_mul(scaling.origin.axis[axis], scaling.per_length));
+    place[axis] = float64_sub(anchor.axis[axis], float64_mul(scaling.origin.axis[axis], scaling.per_length));
   return centred_cell(sums, count, place, shift);
 }
 
@@ -102,17 +102,17 @@ CONSTANT(kLanesInLeaf, 8);
 CONSTANT(kBodiesInLane, kLeafBodies / kLanesInLeaf);
 
 FUNCTION void show_values(const float* values, int count, LOCAL float* shown) {
-  sync_team();
+  sync_warp();
   UNROLL
   for (int k = 0; k < kMultipoleTerms; ++k) {
-    if (k < count) shown[k * kTeam + lane_index()] = values[k];
+    if (k < count) shown[k * kWarp + lane_index()] = values[k];
   }
-  sync_team();
+  sync_warp();
 }
 
 // Over the lanes of a leaf: the sum of their k-th values, or the greatest.
 FUNCTION float pool_value(LOCAL const float* shown, uint k, bool most) {
-  LOCAL const float* parts = shown + k * kTeam + lane_index() / kLanesInLeaf * kLanesInLeaf;
+  LOCAL const float* parts = shown + k * kWarp + lane_index() / kLanesInLeaf * kLanesInLeaf;
   float value = parts[0];
   UNROLL
   for (int i = 1; i < kLanesInLeaf; ++i) value = most ? larger(value, parts[i]) : value + parts[i];
@@ -121,11 +121,11 @@ FUNCTION float pool_value(LOCAL const float* shown, uint k, bool most) {
 
 // The same for a GPU, whose neighbouring lanes must read neighbouring bodies. Spare lanes take the anchor, without
 // mass.
-GROUP_KERNEL(summarise_leaves_in_teams, kTeam, kResidentTeams, GLOBAL const Body* bodies, Scaling scaling,
+GROUP_KERNEL(summarise_leaves_in_warps, kWarp, kResidentWarps, GLOBAL const Body* bodies, Scaling scaling,
              TREE_PARAMETERS) {
-  SHARED float shown[kMultipoleTerms * kTeam] ALIGNED(16);
+  SHARED float shown[kMultipoleTerms * kWarp] ALIGNED(16);
   const TreeView tree = TREE_VIEW;
-  const uint index = (group_index() * kTeam + lane_index()) / kLanesInLeaf;
+  const uint index = (group_index() * kWarp + lane_index()) / kLanesInLeaf;
   const uint leaf = least(index, leaves - 1);
   const uint first = first_body[leaf];
   const uint count = first_body[leaf + 1] - first;
@@ -161,7 +161,7 @@ GROUP_KERNEL(summarise_leaves_in_teams, kTeam, kResidentTeams, GLOBAL const Body
   }
 }
 
-// Needs the plane below.
+// Needs the tree level below.
 KERNEL(summarise_parents, uint first, TREE_PARAMETERS) {
   TAKE_ITEM(i);
   const TreeView tree = TREE_VIEW;
@@ -175,9 +175,9 @@ KERNEL(summarise_parents, uint first, TREE_PARAMETERS) {
     offset_between(offset, anchor, cells[child]);
     add_part(&sums, offset, cells[child].rest.w);
   }
-  const Wide place[3] = {wide_add(to_wide(anchor.centre.x), to_wide(anchor.rest.x)),
-                         wide_add(to_wide(anchor.centre.y), to_wide(anchor.rest.y)),
-                         wide_add(to_wide(anchor.centre.z), to_wide(anchor.rest.z))};
+  const Float64 place[3] = {float64_add(to_float64(anchor.centre.x), to_float64(anchor.rest.x)),
+                            float64_add(to_float64(anchor.centre.y), to_float64(anchor.rest.y)),
+                            float64_add(to_float64(anchor.centre.z), to_float64(anchor.rest.z))};
   Cell cell = centred_cell(&sums, end - begin, place, offset);
 
   float multipole[kMultipoleTerms] = {0};

@@ -20,7 +20,7 @@ KERNEL(find_bounds, GLOBAL const Body* bodies, uint count, Vector origin, GLOBAL
     const Body body = bodies[row];
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const uint upper = (uint)(bits_of(wide_sub(body.position[axis], origin.axis[axis])) >> 32U);
+      const uint upper = (uint)(bits_of(float64_sub(body.position[axis], origin.axis[axis])) >> 32U);
       const uint rank = upper >> 31U ? ~upper : upper | 1U << 31U;
       low[axis] = greatest(low[axis], ~rank);
       high[axis] = greatest(high[axis], rank);
@@ -89,11 +89,12 @@ FUNCTION bool breaks_tie_first(GLOBAL const Body* bodies, Vector grid, GLOBAL co
 }
 
 // Gives each class of softening a cube of its own among 4 by 4 by 4, for the keys alone, so that few cells mix classes.
-KERNEL(part_classes, GLOBAL const Body* bodies, GLOBAL const uint* classes, Wide side, GLOBAL Body* parted) {
+KERNEL(part_classes, GLOBAL const Body* bodies, GLOBAL const uint* classes, Float64 side, GLOBAL Body* parted) {
   TAKE_ITEM(row);
   Body body = bodies[row];
   for (uint axis = 0; axis < 3; ++axis)
-    body.position[axis] = wide_add(body.position[axis], wide_mul(side, to_wide((float)(classes[row] >> 2 * axis & 3))));
+    body.position[axis] =
+        float64_add(body.position[axis], float64_mul(side, to_float64((float)(classes[row] >> 2 * axis & 3))));
   parted[row] = body;
 }
 

@@ -12,14 +12,14 @@ namespace {
 using kernels::kAxisBits;
 using kernels::TreeSummary;
 
-static_assert(kernels::plane_capacity(kernels::kMostPlanes - 1) >= kMaxBodies);
+static_assert(kernels::tree_level_capacity(kernels::kMostTreeLevels - 1) >= kMaxBodies);
 constexpr unsigned kCellGrain = 128;
 constexpr int kMostFollows = 32;  // cells swell as their bodies part
 
-unsigned planes_for(unsigned bodies) {
-  unsigned planes = 1;
-  while (bodies > kernels::plane_capacity(planes - 1)) ++planes;
-  return planes;
+unsigned tree_levels_for(unsigned bodies) {
+  unsigned tree_levels = 1;
+  while (bodies > kernels::tree_level_capacity(tree_levels - 1)) ++tree_levels;
+  return tree_levels;
 }
 
 unsigned chunks_for(unsigned bodies) { return divide_up(bodies + 1, kernels::kChunkBodies); }
@@ -40,7 +40,8 @@ void Tree::reserve() {
   release();
   const unsigned count = store_.size() + (store_.ranks().are_several() ? store_.size() / 8 : 0);  // there it varies
   const std::size_t chunks = chunks_for(count);
-  const unsigned planes = store_.ranks().are_several() ? kernels::kMostPlanes : std::max(planes_for(count), 2U);
+  const unsigned tree_levels =
+      store_.ranks().are_several() ? kernels::kMostTreeLevels : std::max(tree_levels_for(count), 2U);
   // Ranking the samples costs the square of their number.
   const std::size_t wanted = std::min(count / 512, 256 + count / 8192);
   const std::size_t samples = std::min<std::size_t>(std::bit_floor(wanted + 2) - 1, kernels::kMostSamples);
@@ -50,7 +51,7 @@ void Tree::reserve() {
              .rows = {context_, count},
              .points = {context_, count + kernels::kLeafBodies},  // the CPU reads whole vectors
              .starts = {context_, chunks * kernels::kChunkBodies / sizeof(std::uint64_t)},
-             .ranks = {context_, planes * chunks + 1}};
+             .ranks = {context_, tree_levels * chunks + 1}};
 }
 
 void Tree::release() {
@@ -70,10 +71,10 @@ void Tree::update(const FieldRequest& request) {
   limit_leaves(request.gravity);
   sort_quickly();
   context_.end_phase(request.profile, "sort");
-  if (!cut_planes(false)) {
+  if (!cut_tree_levels(false)) {
     sort_thoroughly(request.stop);
     context_.end_phase(request.profile, "sort");
-    cut_planes(true);
+    cut_tree_levels(true);
   }
   throw_if_stopped(request.stop);
   link_cells(request.profile);
@@ -129,7 +130,7 @@ void Tree::find_frame(const FieldRequest& request) {
 // In a periodic box two leaves and the cutoff must span less than half of it, or one image would not do for all pairs.
 void Tree::limit_leaves(const Gravity& gravity) {
   constexpr double kWidest = 0.155;
-  planes_.count = std::max(planes_for(store_.size()), gravity.is_periodic() ? 2U : 1U);
+  tree_levels_.count = std::max(tree_levels_for(store_.size()), gravity.is_periodic() ? 2U : 1U);
   leaf_prefix_ = 0;
   for (double side = std::ldexp(frame_.length, kernels::kSpanBits);
        gravity.is_periodic() && side > kWidest * gravity.box; side /= 2)
@@ -175,26 +176,26 @@ void Tree::sort_thoroughly(const std::stop_token& stop) {
   context_.run(kernels::list_whole_keys, store_.size(), places(), grid(), keys(), arrays_.rows);
 }
 
-bool Tree::cut_planes(bool has_fine) {
+bool Tree::cut_tree_levels(bool has_fine) {
   context_.run(kernels::mark_cell_starts, chunks() * kernels::kChunkBodies, keys(), store_.size(), has_fine,
-               planes_.count, leaf_prefix_, starts());
+               tree_levels_.count, leaf_prefix_, starts());
   return count_cells();
 }
 
 bool Tree::count_cells() {
-  context_.run(kernels::count_cells, {chunks(), kCellGrain}, arrays_.starts, planes_.count, arrays_.ranks);
-  context_.scan(arrays_.ranks.data(), planes_.count * chunks() + 1);
-  context_.run(kernels::report_planes, planes_.count + 1, arrays_.ranks, chunks(), arrays_.summary);
+  context_.run(kernels::count_cells, {chunks(), kCellGrain}, arrays_.starts, tree_levels_.count, arrays_.ranks);
+  context_.scan(arrays_.ranks.data(), tree_levels_.count * chunks() + 1);
+  context_.run(kernels::report_tree_levels, tree_levels_.count + 1, arrays_.ranks, chunks(), arrays_.summary);
   const TreeSummary summary = context_.download(arrays_.summary.data());
-  planes_.first = std::to_array(summary.first_cell);
+  tree_levels_.first = std::to_array(summary.first_cell);
   return summary.too_many_ties == 0;
 }
 
 void Tree::link_cells(Profile* profile) {
   for (Array<unsigned>* links : {&arrays_.first_body, &arrays_.first_child, &arrays_.parents})
-    links->fit(context_, planes_.cells());
-  arrays_.cells.fit(context_, planes_.cells());
-  arrays_.moments.fit(context_, planes_.cells());
+    links->fit(context_, tree_levels_.cells());
+  arrays_.cells.fit(context_, tree_levels_.cells());
+  arrays_.moments.fit(context_, tree_levels_.cells());
   context_.run(kernels::link_cells, {chunks(), kCellGrain}, arrays_.starts, arrays_.ranks, arguments());
   context_.end_phase(profile, "tree");
 }
@@ -202,19 +203,20 @@ void Tree::link_cells(Profile* profile) {
 void Tree::summarise_cells(Profile* profile) {
   const auto leaves = std::tuple_cat(std::tuple(store_[kPositionAndMass], to_kernel(frame_)), arguments());
   if (context_.device().kind == DeviceKind::cpu) {
-    context_.run(kernels::summarise_leaves, {planes_.size(0), kCellGrain}, leaves);
+    context_.run(kernels::summarise_leaves, {tree_levels_.size(0), kCellGrain}, leaves);
   } else {
-    context_.run(kernels::summarise_leaves_in_teams, divide_up(planes_.size(0), kernels::kTeam / kernels::kLanesInLeaf),
-                 leaves);
+    context_.run(kernels::summarise_leaves_in_warps,
+                 divide_up(tree_levels_.size(0), kernels::kWarp / kernels::kLanesInLeaf), leaves);
   }
-  for (unsigned plane = 1; plane < planes_.count; ++plane) {
-    context_.run(kernels::summarise_parents, {planes_.size(plane), kCellGrain}, planes_.first.at(plane), arguments());
+  for (unsigned tree_level = 1; tree_level < tree_levels_.count; ++tree_level) {
+    context_.run(kernels::summarise_parents, {tree_levels_.size(tree_level), kCellGrain},
+                 tree_levels_.first.at(tree_level), arguments());
   }
   context_.end_phase(profile, "multipoles");
 }
 
 void Tree::graft(std::vector<std::uint8_t> guest_starts, const Shape& widest, Profile* profile) {
-  if (widest.planes == kernels::kMostPlanes) throw Error("a rank holds too many bodies; use more ranks");
+  if (widest.tree_levels == kernels::kMostTreeLevels) throw Error("a rank holds too many bodies; use more ranks");
   const auto own = static_cast<unsigned>(store_.size() - guest_starts.size());
   if (arrays_.rows.size() < store_.size()) {
     const Arrays before = std::exchange(arrays_, {});
@@ -225,8 +227,8 @@ void Tree::graft(std::vector<std::uint8_t> guest_starts, const Shape& widest, Pr
   }
   context_.run(kernels::number_rows, guest_starts.size(), own, arrays_.rows);
   frame_ = widest.frame;
-  planes_.count = widest.planes + 1;
-  guest_starts.push_back(planes_.count);
+  tree_levels_.count = widest.tree_levels + 1;
+  guest_starts.push_back(tree_levels_.count);
   context_.upload(starts(), &guest_starts.back(), 1);
   guest_starts.resize(chunks() * kernels::kChunkBodies - own);
   context_.upload(starts(), guest_starts.data(), guest_starts.size(), own);

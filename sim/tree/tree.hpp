@@ -6,12 +6,12 @@
 
 namespace virial {
 
-/// The first cell of each plane, and after the last plane the number of cells.
-struct Planes {
+/// The first cell of each tree level, and after the last tree level the number of cells.
+struct TreeLevels {
   unsigned count = 0;
-  std::array<unsigned, kernels::kMostPlanes + 1> first{};
+  std::array<unsigned, kernels::kMostTreeLevels + 1> first{};
 
-  [[nodiscard]] unsigned size(unsigned plane) const { return first.at(plane + 1) - first.at(plane) - 1; }
+  [[nodiscard]] unsigned size(unsigned tree_level) const { return first.at(tree_level + 1) - first.at(tree_level) - 1; }
   [[nodiscard]] unsigned cells() const { return first.at(count); }
   [[nodiscard]] unsigned root() const { return first.at(count - 1); }
 };
@@ -37,7 +37,7 @@ class Tree {
   void keep_up(const FieldRequest& request);
   /// Whether so few are due that each had best walk alone.
   [[nodiscard]] bool are_few(const FieldRequest& request) const {
-    return request.active != nullptr && request.pull() && request.active_count > 0 &&
+    return request.active != nullptr && request.is_acceleration() && request.active_count > 0 &&
            request.active_count <= most_few();
   }
   /// A walk for one body costs what some sixty do in the dual walk, and a new tree costs a GPU many launches.
@@ -56,10 +56,11 @@ class Tree {
 
   struct Shape {
     ReferenceFrame frame;
-    unsigned planes = 0;
+    unsigned tree_levels = 0;
   };
   /// Joins other trees to this one, which is up to date, under a new root. Their bodies are the rows that the store has
-  /// gained since, and for each `guest_starts` says how many planes start a cell there. None is larger than `widest`.
+  /// gained since, and for each `guest_starts` says how many tree levels start a cell there. None is larger than
+  /// `widest`.
   void graft(std::vector<std::uint8_t> guest_starts, const Shape& widest, Profile* profile);
 
   /// Puts the store's rows in the tree's order, if it is up to date, so that neighbours in space are so in memory.
@@ -70,20 +71,14 @@ class Tree {
                                kernels::Moments*, unsigned, unsigned>;
   [[nodiscard]] Arguments arguments() const { return arguments(arrays_.parents.data()); }
   [[nodiscard]] Arguments arguments(unsigned* parents) const {
-    return {arrays_.rows.data(),
-            arrays_.points.data(),
-            arrays_.first_body.data(),
-            arrays_.first_child.data(),
-            parents,
-            arrays_.cells.data(),
-            arrays_.moments.data(),
-            planes_.size(0),
-            planes_.root()};
+    return {
+        arrays_.rows.data(),  arrays_.points.data(),  arrays_.first_body.data(), arrays_.first_child.data(), parents,
+        arrays_.cells.data(), arrays_.moments.data(), tree_levels_.size(0),      tree_levels_.root()};
   }
   static kernels::TreeView view_of(const Arguments& arguments) {
     return std::apply([](auto... members) { return kernels::TreeView{members...}; }, arguments);
   }
-  [[nodiscard]] const Planes& planes() const { return planes_; }
+  [[nodiscard]] const TreeLevels& tree_levels() const { return tree_levels_; }
   [[nodiscard]] const ReferenceFrame& frame() const { return frame_; }
 
  private:
@@ -92,8 +87,8 @@ class Tree {
     Array<std::uint64_t> samples;
     Array<std::uint64_t> edges;
     Array<unsigned> rows;
-    Array<kernels::Quad> points;  // holds the keys until the planes are cut
-    Array<std::uint64_t> starts;  // a byte for each body: how many planes start a cell there
+    Array<kernels::Quad> points;  // holds the keys until the tree levels are cut
+    Array<std::uint64_t> starts;  // a byte for each body: how many tree levels start a cell there
     Array<unsigned> ranks;
     Array<unsigned> first_body;
     Array<unsigned> first_child;
@@ -112,7 +107,7 @@ class Tree {
   void sort_quickly();
   void sort_thoroughly(const std::stop_token& stop);
   /// Returns false if the quick sort met too many ties.
-  bool cut_planes(bool has_fine);
+  bool cut_tree_levels(bool has_fine);
   bool count_cells();
   void link_cells(Profile* profile);
   void summarise_cells(Profile* profile);
@@ -124,7 +119,7 @@ class Tree {
   Context& context_;
   Arrays arrays_;
   ReferenceFrame frame_;
-  Planes planes_;
+  TreeLevels tree_levels_;
   bool current_ = false;
   bool has_followed_ = false;
   unsigned leaf_prefix_ = 0;

@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "sim/analysis/web.hpp"
-#include "sim/integrate/box.hpp"
+#include "sim/core/periodic.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/run.hpp"
 #include "tests/support/program.hpp"

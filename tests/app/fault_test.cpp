@@ -4,7 +4,7 @@
 
 #include "app/commands/batch_run.hpp"
 #include "app/live/simulation_thread.hpp"
-#include "app/start_run.hpp"
+#include "app/start/start_run.hpp"
 #include "render/egl_context.hpp"
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
@@ -121,7 +121,7 @@ TEST_P(Faults, TheThreadKeepsRunningUntilNoDeviceIsLeft) {
                                                         app::writer_for(shown_bodies->device, true));
       }
       if (thread.collect()) buffers->take_back();
-      if (!buffers->lent()) thread.lend(buffers->lend(), false, shown_bodies);
+      if (!buffers->lent()) thread.lend(buffers->lend(), {}, shown_bodies);
       if (!status.changing && condition(status)) return status;
     }
     throw std::runtime_error("the condition never held");

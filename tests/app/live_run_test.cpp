@@ -130,9 +130,9 @@ TEST_P(Live, DeliberateChangesRestartTheEnergyError) {
     run.measure({});
     return run.state().energy_error.value_or(NAN);
   };
-  EXPECT_NE(error_after([&] { change([](RunSpec& spec) { spec.physics.dt = 0.01; }); }), 0);
+  EXPECT_NE(error_after([&] { change([](RunSpec& spec) { spec.physics.set(setting::kDt, 0.01); }); }), 0);
   EXPECT_NEAR(run.state().history->back().virial_ratio, 1, 0.12);
-  EXPECT_EQ(error_after([&] { change([](RunSpec& spec) { spec.physics.softening = 0.5; }); }), 0);
+  EXPECT_EQ(error_after([&] { change([](RunSpec& spec) { spec.physics.set(setting::kSoftening, 0.5); }); }), 0);
   EXPECT_EQ(error_after([&] { run.throw_in(kCluster); }), 0);
 }
 
@@ -150,7 +150,7 @@ TEST_P(Live, EditsAndNewCountsAreUndoneAndReplayedByATake) {
 
   run.resample(900);
   run.edit({.body = handle_of(bodies(), 5), .remove = true});
-  change([](RunSpec& spec) { spec.physics.weightless = {part_named("2 halo")}; });
+  change([](RunSpec& spec) { spec.physics.set(setting::kWeightless, std::vector{part_named("2 halo")}); });
   step(3);
   EXPECT_THAT([&] { run.edit({.body = "Vulcan"}); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("no body is called 'Vulcan'")));
@@ -160,7 +160,7 @@ TEST_P(Live, EditsAndNewCountsAreUndoneAndReplayedByATake) {
   EXPECT_TRUE(read_body_file(folder / "replay.hdf5").bodies == bodies());
 }
 
-TEST_P(Live, ATwinKeepsItsDifferenceThroughChangesAndRewinds) {
+TEST_P(Live, AComparisonRunKeepsItsDifferenceThroughChangesAndRewinds) {
   const std::string scene = folder.write("pair.toml", R"(
 physics = { dt = 0.25, gravity = 0 }
 component = [{ model = "body", velocity = [1, 0, 0] }]
@@ -169,17 +169,17 @@ comparison = { key = "component.velocity", value = [0, 2, 0] })");
   const std::unique_ptr<Context> writer =
       make_context(device().kind == DeviceKind::cuda ? device() : find_device("cpu"), 1);
   const Array<float> vertices(*writer, 6);
-  const auto twin = [&] {
-    return run.capture(vertices.data(), false, {}, 0, vertices.data() + 3).twin->markers.at(0).position;
+  const auto comparison_run = [&] {
+    return run.capture(vertices.data(), {}, {}, 0, vertices.data() + 3).comparison_run->markers.at(0).position;
   };
   step(2);
   run.keep_checkpoint();
-  change([](RunSpec& spec) { spec.physics.dt = 1; });
+  change([](RunSpec& spec) { spec.physics.set(setting::kDt, 1); });
   step(3);
-  EXPECT_EQ(twin(), (Vec3{0, 7, 0}));
+  EXPECT_EQ(comparison_run(), (Vec3{0, 7, 0}));
   EXPECT_EQ(bodies().position[0], (Vec3{3.5, 0, 0}));
   run.rewind(run.state().marks->front().id);
-  EXPECT_EQ(twin(), (Vec3{0, 1, 0}));
+  EXPECT_EQ(comparison_run(), (Vec3{0, 1, 0}));
 }
 
 TEST_P(Live, FarOutOnlyTheVisibleMattersRotationFallsAsKeplers) {
@@ -190,7 +190,7 @@ TEST_P(Live, FarOutOnlyTheVisibleMattersRotationFallsAsKeplers) {
   EXPECT_NEAR(visible.y / std::sqrt(4.30091e-6 * 4.3e10 / visible.x), 1, 0.05);
   EXPECT_GT(with_halo.curves[0].points.back().y, 3 * visible.y);
 
-  change([](RunSpec& spec) { spec.physics.weightless = {part_named("halo")}; });
+  change([](RunSpec& spec) { spec.physics.set(setting::kWeightless, std::vector{part_named("halo")}); });
   run.measure({});
   const app::Plot without = run.state().plots->front();
   EXPECT_EQ(without.curves[0].points, without.curves[1].points);
@@ -243,12 +243,13 @@ TEST_P(Live, ALargeStepIsWarnedOfAndTheSuggestionHoldsTheEnergy) {
   }
   LiveRun& meddled = start({.source = "plummer", .bodies = 5000});
   meddled.throw_in({.model = Model::body, .mass = 1, .type = BodyType::black_hole, .placement = {{9, 0, 0}}});
-  change([](RunSpec& spec) { spec.physics.integrator = Integrator::leapfrog; });
+  change([](RunSpec& spec) { spec.physics.set(setting::kIntegrator, Integrator::leapfrog); });
   meddled.measure({});
   EXPECT_EQ(meddled.state().survey->suggested_dt, 2e-4);  // a third of sqrt(0.01^3 / 1), rounded down
 
   const auto error_with = [&](double dt) {
-    LiveRun& run = start({.source = "plummer", .bodies = 1000, .physics = {.dt = dt, .softening = 0.05}});
+    LiveRun& run =
+        start({.source = "plummer", .bodies = 1000, .physics = {setting::kDt(dt), setting::kSoftening(0.05)}});
     run.measure({});
     const double suggested = run.state().survey->suggested_dt.value_or(0);
     step(static_cast<int>(8 / dt));
@@ -275,7 +276,9 @@ TEST_P(Live, ATakeReplaysToTheSameBitsAndAtAnyCount) {
   step(2);
   sample(5, true, -500);
   run.rewind(run.state().marks->front().id);
-  change([](RunSpec& spec) { spec.physics = {.dt = -0.3, .softening = 0.9, .solver = Solver::fmm}; });
+  change([](RunSpec& spec) {
+    spec.physics = {setting::kDt(-0.3), setting::kSoftening(0.9), setting::kSolver(Solver::fmm)};
+  });
   step(3);
   run.throw_in({.mass = 1e11, .size = 2, .share = 0.2, .placement = {{0, 0, 20}}});
   change([](RunSpec& spec) { spec.steps_per_frame = 2; });

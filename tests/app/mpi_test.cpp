@@ -86,7 +86,7 @@ TEST_P(Mpi, PartsResumeExactlyAndOpenAnywhere) {
   const Outcome yt = run_program({python_path(), VIRIAL_ROOT "/tests/read_snapshot.py", "yt", folder / "a.0.hdf5"});
   const nlohmann::json totals = nlohmann::json::parse(yt.out);
   EXPECT_EQ(totals[0], 4000);
-  EXPECT_NEAR(totals[1].get<double>() / total_mass(end), 1, 1e-3);
+  EXPECT_NEAR(totals[1].get<double>() / global_mass(end), 1, 1e-3);
 
   std::filesystem::rename(folder / "a_000010.1.hdf5", folder / "a.1.hdf5");
   expect_failure({"info", folder / "a.hdf5"}, 1, "not a part of the same snapshot");
@@ -129,8 +129,8 @@ TEST_P(Mpi, WhatIsNotCoveredOrFailsEndsWithOneMessage) {
   std::filesystem::create_directory(folder / "taken.1.hdf5");
   for (const auto& [flags, status, message] :
        {std::tuple(Words{"run", "evrard", "--steps", "1"}, 2, "do not cover gas"),
-        {Words{"run", "figure-eight", "--steps", "1"}, 2, "do not cover the adaptive integrator"},
-        {kCluster + Words{"--steps", "1", "--log", folder / "log.csv"}, 2, "do not cover --log"},
+        {Words{"run", "figure-eight", "--steps", "1"}, 2, "do not cover the adaptive and wisdom-holman"},
+        {kCluster + Words{"--steps", "1", "--merging"}, 2, "do not cover merging"},
         {kCluster + Words{"--steps", "1", "-o", folder / "taken.hdf5"}, 1, "taken.1.hdf5: it is a folder"}}) {
     const Outcome outcome = run_program(command(3, flags));
     EXPECT_EQ(outcome.status, status);
@@ -138,6 +138,31 @@ TEST_P(Mpi, WhatIsNotCoveredOrFailsEndsWithOneMessage) {
     EXPECT_EQ(outcome.err.find("virial: "), outcome.err.rfind("virial: ")) << outcome.err;  // mpirun adds its own
   }
   EXPECT_FALSE(std::filesystem::exists(folder / "taken.0.hdf5"));
+}
+
+TEST_P(Mpi, TablesAreThoseOfOneProcessAndColumnsGoWithTheirBodies) {
+  report_of({"run", "cosmic-web", "--bodies", "1728", "--box", "15", "--dt", "0.1", "--until", "1", "-o",
+             folder / "web.hdf5"});
+  const BodyFile web = read_body_file(folder / "web.hdf5");
+  Bodies bodies = web.bodies;
+  HostColumn& tags = require_column(bodies.columns, {"Tag", "Tag", Scalar::int16, 3, {}, {}, 2}, bodies.size());
+  for (std::size_t i = 0; i < bodies.size(); ++i) tags.set_number(i, 2, static_cast<double>(i));
+  write_snapshot(folder / "web.hdf5", bodies, web.saved.value_or(SavedRun()));
+  const Words kinds{"log", "profiles", "tracks", "spectrum", "haloes"};
+  const auto tables = [&](const std::string& prefix) {
+    Words words{"run", folder / "web.hdf5", "--steps", "0", "--track", "id 1500"};
+    for (const std::string& kind : kinds) words = words + Words{"--" + kind, folder / (prefix + kind)};
+    return words;
+  };
+  report_of(tables("one ") + Words{"--device", device().id});
+  run(3, tables("three "));
+  for (const std::string& kind : kinds) {
+    const std::string table = read_file(folder / ("one " + kind));
+    EXPECT_GE(std::ranges::count(table, '\n'), 2) << kind;
+    EXPECT_EQ(read_file(folder / ("three " + kind)), table) << kind;
+  }
+  run(3, {"run", folder / "web.hdf5", "--dt", "0.01", "--steps", "3", "-o", folder / "later.hdf5"});
+  EXPECT_TRUE(read("later.hdf5").columns == bodies.columns);
 }
 
 TEST_P(Mpi, BlockStepsAreSharedAndAsShortAsAnyBodyNeeds) {

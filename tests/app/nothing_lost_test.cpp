@@ -94,11 +94,11 @@ TEST_F(NothingLost, ASecondSeriesNeverMixesWithTheFirst) {
   EXPECT_EQ(in_shell("ls replaced-001 | xargs").out,
             "s.h5 s_000000.h5 s_000002.h5 s_000004.h5 s_000006.h5 s_diagnostics.csv\n");
   EXPECT_EQ(read_file(folder / "replaced-001/s_diagnostics.csv"), diagnostics);
-  EXPECT_EQ(total_mass(bodies_in("replaced-001/s_000002.h5")), 3);
+  EXPECT_EQ(global_mass(bodies_in("replaced-001/s_000002.h5")), 3);
 
   // A branch from the middle replaces only what came after it.
   EXPECT_EQ(run("s_000002.h5 --steps 1 --dt 0.001"), "s_000000.h5 s_000002.h5\n");
-  EXPECT_EQ(total_mass(bodies_in("replaced-002/s_000004.h5")), 12);
+  EXPECT_EQ(global_mass(bodies_in("replaced-002/s_000004.h5")), 12);
   EXPECT_EQ(run("s.h5 --steps 1"), "s_000000.h5 s_000002.h5 s_000004.h5\n");
 }
 

@@ -32,7 +32,7 @@ class Threaded : public testing::Test {
         if (!instant) thread_->revoke();
         shown_bodies_ = status.shown_bodies;
         vertices_.resize(3 * status.bodies());
-        thread_->lend(vertices_.data(), false, shown_bodies_);
+        thread_->lend(vertices_.data(), {}, shown_bodies_);
       }
       if (!status.changing && condition(status)) return status;
     }
@@ -80,9 +80,11 @@ TEST_F(Threaded, LockstepFramesAreEvenlySpaced) {
 }
 
 TEST_F(Threaded, ALongBlockStepIsShownOnItsWayAndTakenBackByAPause) {
-  start(
-      {.source = "plummer", .bodies = 3000, .physics = {.dt = 1000, .integrator = Integrator::block}, .device = "cpu"},
-      false);
+  start({.source = "plummer",
+         .bodies = 3000,
+         .physics = {setting::kDt(1000), setting::kIntegrator(Integrator::block)},
+         .device = "cpu"},
+        false);
   EXPECT_EQ(wait_until([&](auto&) { return frames().size() > 3 && shown_time > 0; }).steps, 0);
   thread().set_paused(true);
   EXPECT_EQ(wait_until([&](auto&) { return shown_time == 0; }).steps, 0);
@@ -120,7 +122,7 @@ TEST_F(Threaded, AFailedChangeLeavesTheRunGoing) {
   wait_until([](auto& now) { return now.steps > 3; });
   EXPECT_THAT(change([](RunSpec& spec) { spec.device = "cuda:99"; }).error, HasSubstr("cannot use cuda:99"));
   EXPECT_THAT(change([](RunSpec& spec) { spec.bodies = kMaxBodies; }).error, HasSubstr("use at most"));
-  EXPECT_THAT(change([](RunSpec& spec) { spec.physics.softening = -1; }).error, HasSubstr("softening"));
+  EXPECT_THAT(change([](RunSpec& spec) { spec.physics.set(setting::kSoftening, -1); }).error, HasSubstr("softening"));
   const RunStatus status = change([](RunSpec& spec) { spec.source = "missing.csv"; });
   EXPECT_THAT(status.error, HasSubstr("missing.csv"));
   EXPECT_EQ(status.spec.device, "cpu");
@@ -132,28 +134,31 @@ TEST_F(Threaded, AFailedChangeLeavesTheRunGoing) {
 TEST_F(Threaded, ARunThatGoesNonFinitePausesAndCanGoOn) {
   start(kSmall, false);
   wait_until([](auto& now) { return now.steps > 3; });
-  change([](RunSpec& spec) { spec.physics.dt = 1e200; });
+  change([](RunSpec& spec) { spec.physics.set(setting::kDt, 1e200); });
   const RunStatus stopped = wait_until([](auto& now) { return now.paused; });
   EXPECT_THAT(stopped.error, HasSubstr("not finite"));
   EXPECT_LT(stopped.time, 1e3);
-  change([](RunSpec& spec) { spec.physics.dt = 0.01; });
+  change([](RunSpec& spec) { spec.physics.set(setting::kDt, 0.01); });
   thread().set_paused(false);
   EXPECT_EQ(wait_until([&](auto& now) { return now.steps > stopped.steps + 3; }).error, "");
 }
 
 TEST_F(Threaded, AChangeInterruptsAPassThatWouldTakeHours) {
-  start({.source = "plummer", .bodies = 4'000'000, .physics = {.solver = Solver::direct}, .device = "cpu"}, false);
+  start({.source = "plummer", .bodies = 4'000'000, .physics = {setting::kSolver(Solver::direct)}, .device = "cpu"},
+        false);
   wait_until([&](auto&) { return !frames().empty(); });
   change([](RunSpec& spec) { spec.bodies = 100; });
   EXPECT_EQ(wait_until([](auto& now) { return now.steps > 0; }).bodies(), 100);
 }
 
 TEST_F(Threaded, ANewStepSizeInterruptsAnAdaptiveStepThatWouldTakeYears) {
-  start({.source = "figure-eight", .physics = {.dt = 1e12, .integrator = Integrator::adaptive}, .device = "cpu"},
+  start({.source = "figure-eight",
+         .physics = {setting::kDt(1e12), setting::kIntegrator(Integrator::adaptive)},
+         .device = "cpu"},
         false);
   const Stopwatch started;
   wait_until([&](auto& now) { return !now.marks->empty() && started.seconds() > 0.2; });
-  change([](RunSpec& spec) { spec.physics.dt = 0.01; });
+  change([](RunSpec& spec) { spec.physics.set(setting::kDt, 0.01); });
   EXPECT_LT(wait_until([](auto& now) { return now.steps > 0; }).time, 1e6);
 }
 

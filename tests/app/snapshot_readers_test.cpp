@@ -12,7 +12,7 @@ namespace {
 
 /// As tests/read_snapshot.py prints them, from the sizes of a file's units in solar masses, kpc, km/s and Myr.
 std::vector<double> totals_of(const Bodies& bodies, double mass, double length, double speed, double time) {
-  std::vector<double> totals{static_cast<double>(bodies.size()), mass * total_mass(bodies), 0, 0, time * bodies.time};
+  std::vector<double> totals{static_cast<double>(bodies.size()), mass * global_mass(bodies), 0, 0, time * bodies.time};
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     totals[2] += std::pow(length * bodies.position[i].x, 2);
     totals[3] += std::pow(speed * bodies.velocity[i].y, 2);

@@ -8,6 +8,7 @@
 #include "sim/io/formats.hpp"
 #include "sim/scene/scene_file.hpp"
 #include "tests/support/program.hpp"
+#include "tests/support/systems.hpp"
 
 namespace virial::test {
 namespace {
@@ -84,7 +85,10 @@ TEST(FormatVersion2, ASnapshotInPartsOpensWhole) {
 TEST(FormatVersion2, ASnapshotKeepsItsGasAndNewStars) {
   const BodyFile file = read_body_file(stored("2/gas.hdf5"));
   const Gravity gravity = file.saved.value_or(SavedRun()).physics.gravity;
-  EXPECT_TRUE(gravity.forms_stars() && gravity.gamma == 1.5 && gravity.stars == (StarFormation{1, 2, 0.001, 3000}));
+  EXPECT_TRUE(forms_stars(gravity));
+  for (const auto& [name, value] :
+       {std::pair("gamma", 1.5), {"efficiency", 1}, {"threshold", 2}, {"feedback", 0.001}, {"cold_temperature", 3000}})
+    EXPECT_EQ(gravity.settings.at(name), value);
   ASSERT_EQ(file.bodies.gas.size(), 30);
   EXPECT_GT(std::ranges::count(file.bodies.type, BodyType::star), 0);
   for (std::size_t i = 0; i < 30; ++i) {
@@ -97,7 +101,31 @@ TEST(FormatVersion2, ASnapshotKeepsItsGasAndNewStars) {
 
 TEST(FormatVersion2, StarFormingGasCoolsToTheEnergyThatItDid) {
   const Gravity gravity = read_body_file(stored("2/gas.hdf5")).saved.value_or(SavedRun()).physics.gravity;
-  EXPECT_NEAR(gravity.thermometer().energy_at(3000) / (1.5 * 3000 / 0.6 * gravity.gas_units.kelvin), 1, 1e-12);
+  EXPECT_NEAR(thermometer_of(gravity).energy_at(3000) / (1.5 * 3000 / 0.6 * gravity.gas_units.kelvin), 1, 1e-12);
+}
+
+// Each table is where that version took the snapshot in two more steps.
+TEST(FormatVersion2, GasABoxFieldsAndPlanetsGoOnAsTheyDid) {
+  const TemporaryFolder folder;
+  for (const std::string name : {"box", "fields", "planets", "gas_box"}) {
+    report_of({"run", stored("2/" + name + ".hdf5"), "--steps", "2", "--device", "cpu", "-o", folder / "end.hdf5"});
+    const Bodies end = read_body_file(folder / "end.hdf5").bodies;
+    const Bodies start = read_body_file(stored("2/" + name + ".hdf5")).bodies;
+    const Bodies then = read_body_file(stored("2/" + name + "_later.csv")).bodies;
+    ASSERT_EQ(end.id, then.id);
+    EXPECT_LT(largest_difference(end.velocity, then.velocity), 1e-3 * largest_difference(start.velocity, then.velocity))
+        << name;
+  }
+}
+
+TEST(FormatVersion3, ASnapshotKeepsItsUniverseAndMetals) {
+  const BodyFile file = read_body_file(stored("3/first_light.hdf5"));
+  const Gravity gravity = file.saved.value_or(SavedRun()).physics.gravity;
+  EXPECT_TRUE(gravity.is_periodic() && gravity.box == 20 && gravity.cosmos.matter == 0.3111 && forms_stars(gravity));
+  EXPECT_EQ(setting::kOverdensity.in(gravity), 0.5);
+  ASSERT_EQ(file.bodies.columns.size(), 1);
+  EXPECT_EQ(file.bodies.columns[0].about.name, "metallicity");
+  EXPECT_GT(file.bodies.columns[0].number(file.bodies.size() - 1), 0);
 }
 
 TEST(FormatVersion3, EveryFormatKeepsItsPhysics) {
@@ -106,8 +134,10 @@ TEST(FormatVersion3, EveryFormatKeepsItsPhysics) {
     const SavedRun run = file.saved.value_or(SavedRun());
     const Gravity& gravity = run.physics.gravity;
     EXPECT_TRUE(run.units == (Units{"pc", "Myr", "Msun"}) && run.steps == 2 && run.physics.dt == 0.125) << name;
-    EXPECT_TRUE(gravity.gamma == 1.5 && gravity.molecular_weight == 2 && gravity.fields.size() == 1) << name;
-    EXPECT_NEAR(gravity.thermometer().kelvins_of(file.bodies.gas.at(0).energy), 20, 1e-5) << name;
+    EXPECT_TRUE(setting::kGamma.in(gravity) == 1.5 && setting::kMolecularWeight.in(gravity) == 2 &&
+                gravity.fields.size() == 1)
+        << name;
+    EXPECT_NEAR(thermometer_of(gravity).kelvins_of(file.bodies.gas.at(0).energy), 20, 1e-5) << name;
     EXPECT_EQ(file.bodies.time, 0.25);
     EXPECT_GT(run.id, 0);
   }

@@ -144,12 +144,12 @@ TEST(Series, AFolderGivesItsNumberedFilesInOrder) {
 
 TEST(Settings, ReadBackAndRefuseANewerFormat) {
   const TemporaryFolder folder;
-  const Settings settings{.window_size = {800, 500},
-                          .panel_scale = 1.25,
-                          .axes = true,
-                          .film_kind = render::FilmKind::gif,
-                          .output_folder = "/a \"b\""};
-  EXPECT_TRUE(load_settings(folder / "virial/settings.toml") == Settings());
+  const app::Settings settings{.window_size = {800, 500},
+                               .panel_scale = 1.25,
+                               .axes = true,
+                               .film_kind = render::FilmKind::gif,
+                               .output_folder = "/a \"b\""};
+  EXPECT_TRUE(load_settings(folder / "virial/settings.toml") == app::Settings());
   save_settings(folder / "virial/settings.toml", settings);
   EXPECT_TRUE(load_settings(folder / "virial/settings.toml") == settings);
   EXPECT_THROW(load_settings(folder.write("newer.toml", "version = 2")), Error);

@@ -157,7 +157,7 @@ del run
 gc.collect()
 assert position.sum() + pull.sum() == before
 sys.kept = virial.Simulation("plummer", bodies=300)
-sys.kept.itself = sys.kept
+sys.kept._itself = sys.kept
 started = threading.Event()
 threading.Thread(target=lambda: sys.kept.step(10**9, progress=lambda _: started.set()), daemon=True).start()
 started.wait()

@@ -2,7 +2,9 @@
 
 #include "common/errors.hpp"
 #include "sim/devices.hpp"
-#include "sim/integrate/engine.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/modules/gravity/gravity.hpp"
+#include "sim/modules/modules.hpp"
 #include "sim/scene/components.hpp"
 #include "tests/support/systems.hpp"
 
@@ -28,7 +30,7 @@ TEST_P(BlockSteps, GiveTheActiveBodiesTheirForcesAndLeaveTheRest) {
   std::ranges::sort(places);
   for (const ForceMethod& method : {ForceMethod{Solver::fmm}, {Solver::direct}, {Solver::direct, Precision::float64}}) {
     FieldRequest request{.gravity = {1, 0.01, method}, .frame = fit_frame(bodies)};
-    Engine engine(make_context(device()), bodies, method);
+    Engine engine(make_context(device()), bodies, method, terms_of({gravity_module()}));
     engine.evaluate(request);
     const std::vector<Vec3> before = engine.read_field().acceleration;
     const Array<unsigned> active(engine.context(), bodies.size());
@@ -42,7 +44,7 @@ TEST_P(BlockSteps, GiveTheActiveBodiesTheirForcesAndLeaveTheRest) {
       request.active_count = count;
       engine.evaluate(request);
       const std::vector<Vec3> found = engine.read_field().acceleration;
-      const double tolerance = method.solver == Solver::fmm ? 1e-2 : method.is_wide() ? 1e-12 : 1e-5;
+      const double tolerance = method.solver == Solver::fmm ? 1e-2 : method.is_float64() ? 1e-12 : 1e-5;
       for (std::size_t i = 0; i < flags.size(); ++i)
         ASSERT_LE(norm(found[i] - (flags[i] != 0 ? exact : before)[i]), flags[i] * tolerance * norm(exact[i])) << count;
     }
@@ -57,7 +59,7 @@ TEST_P(BlockSteps, GiveAFewBodiesAccurateForcesFromCellsThatFollowedTheirs) {
   for (const bool own : {false, true}) {
     const ForceMethod method{.solver = Solver::fmm, .own_softening = own};
     FieldRequest request{.gravity = {1, 0, method}, .frame = fit_frame(bodies)};
-    Engine engine(make_context(device()), bodies, method);
+    Engine engine(make_context(device()), bodies, method, terms_of({gravity_module()}));
     engine.evaluate(request);
     engine.kick_drift(0, 0.3);
     const Array<unsigned> active(engine.context(), bodies.size());

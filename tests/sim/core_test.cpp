@@ -34,7 +34,7 @@ TEST(Subsample, KeepsTheMassTheOrderAndEachBodysIdentity) {
     const auto count = any_between<std::size_t>(1, bodies.size());
     const Bodies sample = subsample(bodies, count, any_between(0, 1000));
     RC_ASSERT(sample.size() == count);
-    RC_ASSERT(std::abs(total_mass(sample) - total_mass(bodies)) <= 1e-13 * total_mass(bodies));
+    RC_ASSERT(std::abs(global_mass(sample) - global_mass(bodies)) <= 1e-13 * global_mass(bodies));
     RC_ASSERT(std::ranges::is_sorted(sample.id));
     for (std::size_t i = 0; i < count; ++i) RC_ASSERT(sample.position[i] == bodies.position[sample.id[i]]);
   });

@@ -65,7 +65,7 @@ TEST_F(CosmicFiles, AHaloIsIsolatedWholeAndPhysical) {
   EXPECT_FALSE(scene.info.physics.gravity.is_periodic());
   const Bodies& bodies = scene.bodies;
   EXPECT_LT(norm(bodies.position.back() - bodies.position[0] - 0.25 * 1.875 * Vec3{1, 1, 1}), 1e-12);
-  EXPECT_NEAR(centre_of_mass_velocity(bodies).x, 0.5 * 3, 1e-9);
+  EXPECT_NEAR(global_centre_of_mass_velocity(bodies).x, 0.5 * 3, 1e-9);
   EXPECT_NEAR(bodies.velocity.back().y - bodies.velocity[0].y, 800 * 0.25 * 1.875, 1e-6);
 }
 
@@ -80,7 +80,7 @@ TEST_F(CosmicFiles, HeatIsReadAsEachCodeMeansIt) {
               0.05);
   EXPECT_EQ(open("energy=0.0", {{"gas.internal_energy", "9"}}).bodies.gas[7].energy, 9);
   const Scene unset = open("energy=0.0");
-  EXPECT_NEAR(unset.info.physics.gravity.thermometer().kelvins_of(unset.bodies.gas[7].energy), 1e4, 1e-6);
+  EXPECT_NEAR(thermometer_of(unset.info.physics.gravity).kelvins_of(unset.bodies.gas[7].energy), 1e4, 1e-6);
   EXPECT_THAT(unset.info.notes, testing::Contains(HasSubstr("has no temperature")));
 }
 

@@ -5,9 +5,9 @@
 
 #include "sim/analysis/web.hpp"
 #include "sim/core/extent.hpp"
+#include "sim/core/periodic.hpp"
 #include "sim/core/random.hpp"
 #include "sim/devices.hpp"
-#include "sim/integrate/box.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/scene.hpp"
 #include "sim/scene/table.hpp"
@@ -34,11 +34,12 @@ TEST(Cosmology, HasPlancksGrowthAgeAndSpectrum) {
   const LinearSpectrum spectrum({});
   for (const auto& [k, power] : {std::pair(0.01, 21198.0), {0.1, 5594.9}, {1, 66.411}, {10, 0.22605}})
     EXPECT_NEAR(spectrum(k) / power, 1, 2e-3) << k;
-  // Viel's formula halves the ripples at 2 pi / (13.93 alpha) (Schneider et al. 2012), and alpha is 0.0482 at 1 keV.
+  // Viel's formula halves the perturbations at 2 pi / (13.93 alpha) (Schneider et al. 2012), and alpha is 0.0482 at 1
+  // keV.
   EXPECT_NEAR(LinearSpectrum({.warm_mass = 1})(9.36) / spectrum(9.36), 0.25, 0.005);
 }
 
-TEST(Cosmology, TheRipplesHaveTheSpectrumAndSigma8) {
+TEST(Cosmology, ThePerturbationsHaveTheSpectrumAndSigma8) {
   const Cosmology cosmology{.box = 400};
   const double growth2 = std::pow(cosmology.cosmos().growth(0.02), 2);
   const LinearSpectrum linear(cosmology);
@@ -66,12 +67,12 @@ TEST(Cosmology, ASeedGivesTheSameStructuresAtAnyCount) {
   EXPECT_GT(norm(few.velocity[0] - universe(smooth, 15, 2).velocity[0]), 0.3 * usual);
 }
 
-// Its start is wrong by the square of the ripples without the second order, and by their cube with it.
+// Its start is wrong by the square of the perturbations without the second order, and by their cube with it.
 TEST(Cosmology, ALateStartMatchesARunFromAnEarlyOne) {
   const auto scene_from = [](double redshift) {
     return load_scene({.source = "cosmic-web",
                        .bodies = 24 * 24 * 24,
-                       .physics = {.dt = 0.05, .softening = 1},
+                       .physics = {setting::kDt(0.05), setting::kSoftening(1)},
                        .cosmology = Cosmology{.box = 200, .sigma8 = 3, .redshift = redshift, .warm_mass = 0.012}});
   };
   const Scene early = scene_from(19);
@@ -98,12 +99,12 @@ TEST(Cosmology, ALateStartMatchesARunFromAnEarlyOne) {
 
 using Universe = OnEveryDevice;
 
-TEST_P(Universe, ItsLargestRipplesGrowAsLinearTheorySays) {
+TEST_P(Universe, ItsLargestPerturbationsGrowAsLinearTheorySays) {
   if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
   const std::size_t side = device().is_gpu ? 128 : 32;
   const Cosmology cosmology{.box = 1000, .matter = 0.3, .lambda = device().is_gpu ? 0.7 : 0.2, .sigma8 = 0.2};
   const Scene scene = load_scene(
-      {.source = "cosmic-web", .bodies = side * side * side, .physics = {.dt = 0.06}, .cosmology = cosmology});
+      {.source = "cosmic-web", .bodies = side * side * side, .physics = {setting::kDt(0.06)}, .cosmology = cosmology});
   Simulation simulation(scene.bodies, scene.info.physics, device());
   while (simulation.time() != 1) simulation.step_toward(1);
   const int grid = 2 * static_cast<int>(side);
@@ -169,7 +170,7 @@ TEST(Cosmology, ASnapshotResumesExactlyAndItsMeasuresAreSaved) {
   };
   const Bodies whole = run(scene, "78", "whole.hdf5");
   EXPECT_THAT(read_file(folder / "p.csv"), testing::StartsWith("k,power,waves,linear\n0.4"));
-  EXPECT_THAT(read_file(folder / "h.csv"), HasSubstr(fmt::format(",{}\n", find_haloes(whole, 20).at(0).members)));
+  EXPECT_THAT(read_file(folder / "h.csv"), HasSubstr(fmt::format(",{},", find_haloes(whole, 20).at(0).members)));
   run(scene, "70", "part.hdf5");
   EXPECT_TRUE(run(folder / "part.hdf5", "8", "rest.hdf5") == whole);
   EXPECT_EQ(report_of({"run", folder / "rest.hdf5", "--until-redshift", "0"})["time"], 1);
@@ -210,8 +211,9 @@ TEST(Cosmology, GadgetsBoxGrowsAsInGadget4) {
   const std::optional<std::string> file = real_input("gadget/lcdm_gas_littleendian.dat");
   if (!file) GTEST_SKIP() << "needs VIRIAL_TEST_DATA";
   for (const GasModel gas : {GasModel::off, GasModel::adiabatic}) {
-    const Scene scene = load_scene(
-        {.source = file.value_or(""), .physics = {.softening = 600, .gas = gas, .boundary = Boundary::periodic}});
+    const Scene scene =
+        load_scene({.source = file.value_or(""),
+                    .physics = {setting::kSoftening(600), setting::kGas(gas), setting::kBoundary(Boundary::periodic)}});
     Simulation simulation(scene.bodies, scene.info.physics, find_device("auto"));
     for (const auto& [a, moved, powers] :
          {std::tuple(0.25, 1342.3, Vec3{297.7, 148.6, 56.66}), {0.5, 3291.5, {979.7, 546.9, 216.7}}}) {

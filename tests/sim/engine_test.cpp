@@ -1,6 +1,6 @@
 // The context, the store, the tree and the force terms, on every device.
 
-#include "sim/integrate/engine.hpp"
+#include "sim/engine/engine.hpp"
 
 #include <gmock/gmock.h>
 
@@ -8,6 +8,8 @@
 
 #include "sim/core/random.hpp"
 #include "sim/devices.hpp"
+#include "sim/modules/gravity/gravity.hpp"
+#include "sim/modules/modules.hpp"
 #include "tests/sim/probe_kernels.inl"
 #include "tests/support/distributions.hpp"
 #include "tests/support/systems.hpp"
@@ -72,8 +74,8 @@ TEST_P(Engines, GiveTheSameBitsInAnyOrderOfTheRows) {
     for (std::size_t i = 0; i < bodies.size(); ++i)
       bodies.position[i] = bodies.position[i % places] + Vec3{1e-14 * static_cast<double>(i % 7), 0, 0};
     for (const ForceMethod& method : {kTree, ForceMethod{Solver::direct}}) {
-      Engine plain(make_context(device()), bodies, method);
-      Engine shuffled(make_context(device()), bodies, method);
+      Engine plain(make_context(device()), bodies, method, terms_of({gravity_module()}));
+      Engine shuffled(make_context(device()), bodies, method, terms_of({gravity_module()}));
       shuffle_rows(shuffled.store());
       const FieldRequest request = request_for(bodies, 0.01, method);
       plain.evaluate(request);
@@ -86,22 +88,20 @@ TEST_P(Engines, GiveTheSameBitsInAnyOrderOfTheRows) {
 
 TEST_P(Engines, AddAndRemoveBodiesOnTheDevice) {
   Bodies all = random_cloud(700);
-  Engine engine(make_context(device()), all, kTree);
+  Engine engine(make_context(device()), all, kTree, terms_of({gravity_module()}));
   shuffle_rows(engine.store());
   engine.add(random_cloud(300, 2), kTree);
   append(all, random_cloud(300, 2), 1);
 
-  std::vector<unsigned> flags = values_of(engine.context(), engine.store()[kBodyOfRow], all.size());
-  for (unsigned& flag : flags) flag %= 3;
-  const Array<unsigned> kept = array_of(engine.context(), flags);
-  EXPECT_EQ(engine.store().select(kept.data()).size(), 666);
-  engine.keep(kept.data());
+  Removal removal;
+  for (std::uint32_t body = 0; body < all.size(); body += 3) removal.lost.push_back(body);
   Bodies rest;
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (i % 3 != 0) rest.add(all.mass[i], all.position[i], all.velocity[i]);
   }
+  engine.remove(removal, rest, kTree);
   EXPECT_TRUE(engine.transfer().read(Vectors::velocities) == rest.velocity);
-  Engine fresh(make_context(device()), rest, kTree);
+  Engine fresh(make_context(device()), rest, kTree, terms_of({gravity_module()}));
   for (Engine* either : {&engine, &fresh}) either->evaluate(request_for(rest, 0.01, kTree));
   EXPECT_TRUE(engine.read_field().acceleration == fresh.read_field().acceleration);
 }
@@ -114,12 +114,11 @@ TEST_P(Engines, TakeANewTermAndColumnForTheActiveBodies) {
     stiffness[i] = static_cast<float>(1 + i % 4);
     active[i] = i % 2;
   }
-  std::vector<MakeTerm> terms = all_terms();
-  terms.emplace_back([](Store& store, Tree&, const ForceMethod&) { return std::make_unique<Springs>(store); });
+  const Modules modules{gravity_module(), std::make_shared<Springs>()};
   constexpr Column<unsigned> kActive{"active"};
   for (const ForceMethod& method :
        {ForceMethod{Solver::fmm, Precision::float32, Accuracy::high}, {Solver::direct, Precision::float64}}) {
-    Engine engine(make_context(device()), bodies, method, terms);
+    Engine engine(make_context(device()), bodies, method, terms_of(modules), columns_of(modules));
     Store& store = engine.store();
     store.require(kActive);
     engine.context().upload(store[kStiffness], stiffness.data(), bodies.size());
@@ -147,18 +146,18 @@ TEST_P(Engines, TakeANewTermAndColumnForTheActiveBodies) {
 TEST_P(Engines, FindNeighboursOnTheGravityTree) {
   for (const std::size_t count : {1, 20, 4000}) {
     const Bodies bodies = far_apart_clusters(count + 1);
-    Engine engine(make_context(device()), bodies, kTree);
+    Engine engine(make_context(device()), bodies, kTree, terms_of({gravity_module()}));
     Tree tree(engine.store());
     tree.update(request_for(bodies, 0, kTree));
     constexpr double kRadius = 0.3;
     const Array<unsigned> counts(engine.context(), bodies.size());
     const Array<kernels::Quad> points(engine.context(), bodies.size());
-    const Array<kernels::Box> boxes(engine.context(), tree.planes().cells());
+    const Array<kernels::Box> boxes(engine.context(), tree.tree_levels().cells());
     engine.context().zero_words(counts.data(), counts.size());
-    engine.context().run(kernels::box_cells, tree.planes().root() + 1, tree.arguments(), kRadius / tree.frame().length,
-                         points, boxes);
-    engine.context().run(kernels::count_neighbours, tree.planes().size(0), tree.arguments(), tree.planes().count,
-                         points, boxes, counts);
+    engine.context().run(kernels::box_cells, tree.tree_levels().root() + 1, tree.arguments(),
+                         kRadius / tree.frame().length, points, boxes);
+    engine.context().run(kernels::count_neighbours, tree.tree_levels().size(0), tree.arguments(),
+                         tree.tree_levels().count, points, boxes, counts);
     const std::vector<unsigned> found = values_of(engine.context(), counts.data(), bodies.size());
     for (std::size_t i = 0; i < bodies.size(); ++i) {
       const auto within = [&](double radius) {

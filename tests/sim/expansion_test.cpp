@@ -1,7 +1,7 @@
 #include <set>
 
 #include "sim/core/random.hpp"
-#include "sim/forces/multipole/walk.inl"
+#include "sim/modules/gravity/multipole/walk.inl"
 #include "tests/support/property.hpp"
 #include "tests/support/systems.hpp"
 
@@ -19,7 +19,7 @@ std::array<float, 3> floats(const Vec3& v) {
 double chain_error(double size, double softening) {
   Bodies bodies = random_cloud(7);
   move_to_rest_frame(bodies);
-  std::array<float, kMultipoleTerms> multipole{static_cast<float>(total_mass(bodies))};
+  std::array<float, kMultipoleTerms> multipole{static_cast<float>(global_mass(bodies))};
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     bodies.position[i] = size * bodies.position[i];
     kernels::add_body_to_multipole(multipole.data(), static_cast<float>(bodies.mass[i]),
@@ -52,7 +52,7 @@ TEST(Expansion, MergingChildrenEqualsSummingTheirBodies) {
   Bodies bodies = random_cloud(9);
   move_to_rest_frame(bodies);
   const Vec3 parent_centre{0.3, -0.7, 0.2};
-  std::array<float, kMultipoleTerms> child{static_cast<float>(total_mass(bodies))};
+  std::array<float, kMultipoleTerms> child{static_cast<float>(global_mass(bodies))};
   std::array<float, kMultipoleTerms> summed{};
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     const auto mass = static_cast<float>(bodies.mass[i]);
@@ -78,7 +78,7 @@ void split_until(const std::vector<std::uint64_t>& keys, unsigned begin, unsigne
   split_until(keys, middle, end, capacity, starts);
 }
 
-TEST(Planes, AreTheLargestRadixNodesThatFit) {
+TEST(TreeLevels, AreTheLargestRadixNodesThatFit) {
   check_property(60, [] {
     Random random(any_between(0, 1000));
     const int least_shift = any_between(1, 63);
@@ -90,9 +90,9 @@ TEST(Planes, AreTheLargestRadixNodesThatFit) {
     const kernels::SortedKeys sorted{words.data(), static_cast<unsigned>(keys.size()), 0};
     for (unsigned plane = 0; plane < 4; ++plane) {
       std::set<unsigned> starts;
-      split_until(keys, 0, sorted.count, kernels::plane_capacity(plane), starts);
+      split_until(keys, 0, sorted.count, kernels::tree_level_capacity(plane), starts);
       for (unsigned i = 1; i < sorted.count; ++i)
-        RC_ASSERT((planes_starting_at(sorted, i) > plane) == starts.contains(i));
+        RC_ASSERT((tree_levels_starting_at(sorted, i) > plane) == starts.contains(i));
     }
   });
 }

@@ -308,7 +308,7 @@ TEST_P(Fmm, AutoPicksBySizeAndPrecision) {
 TEST_P(Fmm, APlummerSphereStaysInEquilibrium) {
   if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
   const auto half_mass_radius = [](const Bodies& bodies) {
-    const Vec3 centre = centre_of_mass(bodies);
+    const Vec3 centre = global_centre_of_mass(bodies);
     std::vector<double> radii;
     for (const Vec3& position : bodies.position) radii.push_back(norm(position - centre));
     std::ranges::sort(radii);

@@ -91,7 +91,7 @@ TEST(GasFiles, ThatCannotWorkAreRefusedByName) {
   refuse("a.toml", "component = [{model = 'body'}]", "there is no gas");
   refuse("a.toml", "bodies = 99\ncomponent = [{model = 'cloud', temperature = 10}]", "needs known units");
   expect_failure({"run", "evrard", "--bodies", "99", "--steps", "1", "--gas", "star-forming"}, 1, "needs known units");
-  expect_failure({"run", "evrard", "--bodies", "99", "--steps", "1", "--integrator", "leapfrog"}, 1, "needs the block");
+  expect_failure({"run", "evrard", "--bodies", "99", "--steps", "1", "--integrator", "yoshida4"}, 1, "undo shocks");
 }
 
 TEST(GasFiles, EvrardsSphereCollapsesAsInGadget2) {

@@ -119,7 +119,7 @@ with h5py.File("whole.hdf5", "w") as file:
         file.create_virtual_dataset(f"PartType1/{name}", layout)
 for part in range(2):
     snapshot(f"s.{part}.hdf5", count=400))");
-  EXPECT_EQ(total_mass(read("whole.hdf5").bodies), 800 * 7);
+  EXPECT_EQ(global_mass(read("whole.hdf5").bodies), 800 * 7);
   std::filesystem::resize_file(folder / "s.1.hdf5", 1000);
   expect_refusal("whole.hdf5", "s.1.hdf5: cannot open it");
   std::filesystem::remove(folder / "s.1.hdf5");

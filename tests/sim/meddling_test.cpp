@@ -31,9 +31,9 @@ TEST(Resample, KeepsEachPartsMassAndMomentumAtAnyCount) {
     RC_ASSERT(after.position[body_named(after, "Nine")] == before.position[9]);
     RC_ASSERT(after.mass[body_named(after, "id 3")] == before.mass[3]);
     for (const char* name : {"1 disc", "2 halo", "bulge", "all"}) {
-      RC_ASSERT(std::abs(total_mass(part_of(after, name)) / total_mass(part_of(before, name)) - 1) < 1e-12);
-      RC_ASSERT(norm(centre_of_mass_velocity(part_of(after, name)) - centre_of_mass_velocity(part_of(before, name))) <
-                1e-12);
+      RC_ASSERT(std::abs(global_mass(part_of(after, name)) / global_mass(part_of(before, name)) - 1) < 1e-12);
+      RC_ASSERT(norm(global_centre_of_mass_velocity(part_of(after, name)) -
+                     global_centre_of_mass_velocity(part_of(before, name))) < 1e-12);
     }
   });
   EXPECT_THROW(resample(load_scene({.source = "solar-system"}).bodies, 100, 1), Error);
@@ -94,7 +94,8 @@ TEST_P(Meddling, AWeightlessPartFeelsGravityButExertsNoneAndKeepsItsMass) {
 TEST_P(Meddling, AWeightlessPartResumesExactly) {
   const TemporaryFolder folder;
   virial::Run run(
-      load_scene({.source = "spiral", .bodies = 300, .physics = {.weightless = std::vector{part_named("1 halo")}}}),
+      load_scene(
+          {.source = "spiral", .bodies = 300, .physics = {setting::kWeightless(std::vector{part_named("1 halo")})}}),
       device());
   run.step();
   run.save(folder / "half.hdf5");

@@ -67,8 +67,8 @@ TEST_P(Merging, JoinsChains) {
   }
   Simulation simulation(bodies, merging(Integrator::yoshida4, 1e-9), device());
   simulation.step();
-  EXPECT_THAT(simulation.bodies().mass, ElementsAre(total_mass(bodies)));
-  EXPECT_LT(norm(simulation.bodies().velocity[0] - centre_of_mass_velocity(bodies)), 1e-13);
+  EXPECT_THAT(simulation.bodies().mass, ElementsAre(global_mass(bodies)));
+  EXPECT_LT(norm(simulation.bodies().velocity[0] - global_centre_of_mass_velocity(bodies)), 1e-13);
 }
 
 constexpr const char* kFallingPlanet = R"(

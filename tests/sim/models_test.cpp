@@ -62,7 +62,7 @@ halo = {mass = 9, radius = 4, share = 0.8})")
                             .bodies;
   EXPECT_NEAR(std::ranges::count(bodies.type, BodyType::halo), 8000, 2);
   EXPECT_NEAR(std::ranges::count(bodies.type, BodyType::disc), 1600, 2);
-  EXPECT_NEAR(total_mass(bodies), 10.25, 1e-9);
+  EXPECT_NEAR(global_mass(bodies), 10.25, 1e-9);
 }
 
 TEST(DefaultSteps, OfAClusterDoNotDependOnAFarMassThatItOrbits) {

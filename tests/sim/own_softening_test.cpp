@@ -51,7 +51,7 @@ TEST_P(OwnSoftenings, OfZeroTakeTheStepsOfTheFinestOthers) {
 }
 
 TEST_P(OwnSoftenings, SetThePressureFloor) {
-  Scene scene = load_scene({.source = "gas-spiral", .bodies = 1000, .physics = {.softening = 5}});
+  Scene scene = load_scene({.source = "gas-spiral", .bodies = 1000, .physics = {setting::kSoftening(5)}});
   Physics& physics = scene.info.physics;
   const std::vector<Vec3> expected = Simulation(scene.bodies, physics, device()).field().acceleration;
   scene.bodies.softening.assign(scene.bodies.size(), 5);
@@ -174,7 +174,8 @@ TEST(OwnSofteningFiles, AreSuggestedForAComponentThatTheSharedOneWouldBlur) {
 TEST(OwnSofteningFiles, TakeUnitsAndGapsAndSurviveBadValues) {
   const TemporaryFolder folder;
   const std::string header = "mass [Msun];x [kpc];y [kpc];z [kpc];eps [pc]\n1;0;0;0;2,5\n";
-  const Scene scene = load_scene({.source = folder.write("a.csv", header + "1;1;0;0;\n"), .physics = {.softening = 9}});
+  const Scene scene =
+      load_scene({.source = folder.write("a.csv", header + "1;1;0;0;\n"), .physics = {setting::kSoftening(9)}});
   EXPECT_THAT(scene.bodies.softening, ElementsAre(testing::DoubleEq(0.0025), 9));
   for (const char* row : {"1;1;0;0;-1\n", "1;1;0;0;n/a\n"}) {
     const BodyFile file = read_body_file(folder.write("b.csv", header + row));

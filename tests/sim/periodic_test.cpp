@@ -5,8 +5,8 @@
 #include <numbers>
 
 #include "sim/core/ewald.hpp"
+#include "sim/core/periodic.hpp"
 #include "sim/core/reference.hpp"
-#include "sim/integrate/box.hpp"
 #include "sim/scene/scene.hpp"
 #include "tests/support/distributions.hpp"
 #include "tests/support/systems.hpp"
@@ -61,7 +61,7 @@ TEST(EwaldSums, HaveTheKnownLimits) {
     pair.add(1, {0.9, 0.2, 0.3}, {});
     pair.add(1, {x - 0.1, 0.2, 0.3}, {});
     wrap_into_box(pair, 1);
-    return EwaldSum(pair, gravity).pull_on(pair, 0).x;
+    return EwaldSum(pair, gravity).acceleration_of(pair, 0).x;
   };
   EXPECT_NEAR(pull_at(0.01), 1e4 - 0.04 * pi / 3, 5e-5);
   EXPECT_NEAR(pull_at(0.5), 0, 5e-5);
@@ -181,9 +181,10 @@ TEST_P(Periodic, PressurePushesAGrowingWaveBackAsJeansFound) {
 
 TEST_P(Periodic, ResumesAndRewindsExactlyAndKeepsTheEnergyEquation) {
   if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
-  const Scene scene = load_scene({.source = "cosmic-web",
-                                  .bodies = device().is_gpu ? 64 * 64 * 64 : 16 * 16 * 16,
-                                  .physics = {.dt = 0.04, .integrator = Integrator::block, .box = 30}});
+  const Scene scene =
+      load_scene({.source = "cosmic-web",
+                  .bodies = device().is_gpu ? 64 * 64 * 64 : 16 * 16 * 16,
+                  .physics = {setting::kDt(0.04), setting::kIntegrator(Integrator::block), setting::kBox(30)}});
   Simulation whole(scene.bodies, scene.info.physics, device());
   const Diagnostics start = whole.diagnostics();
   while (whole.time() < 0.9) whole.step();

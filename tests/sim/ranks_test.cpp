@@ -3,8 +3,8 @@
 #include "common/errors.hpp"
 #include "sim/compute/context.hpp"
 #include "sim/core/ewald.hpp"
+#include "sim/core/periodic.hpp"
 #include "sim/devices.hpp"
-#include "sim/integrate/box.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/scene.hpp"
 #include "tests/support/distributions.hpp"
@@ -22,7 +22,7 @@ class OnRanks : public OnEveryDevice {
   Field field_of(const Bodies& bodies, const Physics& physics, unsigned count) {
     if (device().kind == DeviceKind::opencl) count = std::min(count, 3U);  // each rank loads the kernels for a second
     return on_ranks(count, [&](const Ranks& ranks) {
-      Simulation simulation(keep_share(bodies, ranks), physics, device(), 1);
+      Simulation simulation(keep_domain(bodies, ranks), physics, device(), 1);
       Bodies carrier = simulation.bodies();
       Field own = simulation.field();
       carrier.position = std::move(own.acceleration);
@@ -102,7 +102,8 @@ TEST_P(OnRanks, APeriodicBoxAgreesWithEwaldSums) {
   const EwaldSum ewald(bodies, physics.gravity);
   constexpr std::size_t kStride = 41;
   Field exact;
-  for (std::size_t i = 0; i < bodies.size(); i += kStride) exact.acceleration.push_back(ewald.pull_on(bodies, i));
+  for (std::size_t i = 0; i < bodies.size(); i += kStride)
+    exact.acceleration.push_back(ewald.acceleration_of(bodies, i));
   for (const unsigned count : {1, 2, 3, 8}) {
     const std::vector<double> errors = acceleration_errors(field_of(bodies, physics, count), exact, kStride);
     EXPECT_LT(percentile(errors, 50), 1e-3) << count;
@@ -115,7 +116,7 @@ TEST_P(OnRanks, ARunFollowsTheOneOfASingleProcessAndResumesExactly) {
   Physics physics = multipole(0.05);
   physics.gravity.fields = {{.mass = 1, .size = 2}};
   const auto [end, start_energy, end_energy] = on_ranks(3, [&](const Ranks& ranks) {
-    Simulation run(keep_share(bodies, ranks), physics, device(), 1);
+    Simulation run(keep_domain(bodies, ranks), physics, device(), 1);
     const double before = run.diagnostics().energy();
     for (int step = 0; step < 5; ++step) run.step();
     Simulation resumed(run.bodies(), physics, device(), 1, run.saved());
@@ -141,7 +142,7 @@ TEST(Ranks, MakeTheScenesThatOneProcessMakes) {
   for (const char* source :
        {"collision", "plummer", "cold-collapse", "cosmic-web", "stream", "asteroid-belt", "ring"}) {
     SCOPED_TRACE(source);
-    RunSpec spec{.source = source, .bodies = 27'000, .physics = {.integrator = Integrator::leapfrog}};
+    RunSpec spec{.source = source, .bodies = 27'000, .physics = {setting::kIntegrator(Integrator::leapfrog)}};
     const Scene alone = load_scene(spec);
     const Scene shared = on_ranks(7, [&](const Ranks& ranks) {
       RunSpec own = spec;
@@ -161,18 +162,19 @@ TEST(Ranks, MakeTheScenesThatOneProcessMakes) {
   }
 }
 
-// A rank's tree spans its escapers too. Were its cells a hair out of line with the borders, those that got a sliver of
-// bodies would be vast, and ask for all that the others have in them.
+// A rank's tree spans its escapers too. Were its cells a hair out of line with the splitters, those that got a sliver
+// of bodies would be vast, and ask for all that the others have in them.
 TEST(Ranks, EscapersDoNotMakeThemSendMore) {
   const auto ghosts_with = [](double distance) {
     Bodies bodies = plummer_sphere(150'000);
     bodies.add(0, {-distance, -distance, -distance}, {});
     bodies.add(0, {distance, distance, distance}, {});
     return on_ranks(2, [&](const Ranks& ranks) {
-      Simulation run(keep_share(bodies, ranks), multipole(1e-4), find_device("cpu"), 1);
+      Simulation run(keep_domain(bodies, ranks), multipole(1e-4), find_device("cpu"), 1);
       Profile profile;
       run.step({}, &profile);
-      return ranks.reduce(std::ranges::find(profile.counts(), "ghosts", &Profile::Totals::value_type::first)->second);
+      return ranks.all_reduce(
+          std::ranges::find(profile.counts(), "ghosts", &Profile::Totals::value_type::first)->second);
     });
   };
   EXPECT_NEAR(ghosts_with(2000) / ghosts_with(30), 1, 0.02);
@@ -184,7 +186,7 @@ TEST(Ranks, SavingOverEarlierPartsNeverLeavesNoWholeSnapshot) {
   const auto save = [&](std::size_t count, const std::function<void()>& watch) {
     on_ranks(3, [&](const Ranks& ranks) {
       dynamic_cast<ThreadNetwork&>(*ranks.network).at_each_exchange = watch;
-      write_snapshot(folder / "a.hdf5", keep_share(plummer_sphere(count), ranks), {});
+      write_snapshot(folder / "a.hdf5", keep_domain(plummer_sphere(count), ranks), {});
       return 0;
     });
   };
@@ -210,7 +212,7 @@ TEST(Ranks, AFailureOnOneReachesAllWithItsCause) {
   int failures = 0;
   for (bool failed = true; failed; failures += 7) {
     failed = on_ranks(3, [&](const Ranks& ranks) {
-      Simulation run(keep_share(bodies, ranks), multipole(0.05), cpu, 1);
+      Simulation run(keep_domain(bodies, ranks), multipole(0.05), cpu, 1);
       run.context().observer = [&, calls = 0](std::string_view) mutable {
         if (ranks.own == 1 && calls++ == failures) throw DeviceFailure("lost");
       };
@@ -219,7 +221,7 @@ TEST(Ranks, AFailureOnOneReachesAllWithItsCause) {
         return false;
       } catch (const std::exception& failure) {
         EXPECT_EQ(ranks.regroup(ranks.own == 1 ? failure.what() : ""), "lost");
-        EXPECT_EQ(ranks.reduce(run.steps()), 0);
+        EXPECT_EQ(ranks.all_reduce(run.steps()), 0);
         return true;
       }
     });

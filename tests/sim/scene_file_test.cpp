@@ -49,9 +49,9 @@ TEST_F(SceneFile, EveryBuiltInSceneReadsBackEqual) {
   }
   EXPECT_THAT(names,
               ElementsAre("collision", "gas-merger", "antennae", "milky-way-andromeda", "spiral", "gas-spiral",
-                          "cosmic-web", "ring", "plummer", "cold-collapse", "evrard", "stream", "solar-system",
-                          "asteroid-belt", "trojans", "shepherd-moon", "figure-eight", "pythagorean", "dark-matter",
-                          "prograde-retrograde", "lagrange-points", "tidal-streams", "growing-web"));
+                          "cosmic-web", "first-light", "ring", "plummer", "cold-collapse", "evrard", "stream",
+                          "solar-system", "asteroid-belt", "trojans", "shepherd-moon", "figure-eight", "pythagorean",
+                          "dark-matter", "prograde-retrograde", "lagrange-points", "tidal-streams", "growing-web"));
 }
 
 TEST_F(SceneFile, AnyNumbersAndTextReadBackExactly) {
@@ -60,7 +60,7 @@ TEST_F(SceneFile, AnyNumbersAndTextReadBackExactly) {
     Description scene{
         .title = *rc::gen::element<std::string>("a \"b\" \\ 'c'", "two\nlines # no comment", "Hénon α", "'''"),
         .seed = *rc::gen::arbitrary<std::uint64_t>(),
-        .physics = {.dt = -any_number(), .accuracy = Accuracy::standard},
+        .physics = {setting::kDt(-any_number()), setting::kAccuracy(Accuracy::standard)},
         .components = {{.model = Model::file, .file = folder / "in side/a.csv", .mass = any_number()}},
         .camera = Pose{{any_number(), 0, -1e22}, any_number()}};
     scene.events = {{.step = 3, .hold = 0.1, .add = Component{.model = Model::body, .type = BodyType::black_hole}},
@@ -186,7 +186,7 @@ TEST_F(SceneFile, FlagsOverrideIt) {
       "bodies = 40\nseed = 5\n[physics]\ndt = 2\nsoftening = 0.4\nsoftening_bodies = 5000\n" + kCluster;
   EXPECT_EQ(load(text).info.physics.gravity.softening, 0.4);
   EXPECT_EQ(load(text, {.bodies = 40'000}).info.physics.gravity.softening, 0.2);
-  const Scene scene = load(text, {.bodies = 40'000, .physics = {.dt = -1, .softening = 0.123}});
+  const Scene scene = load(text, {.bodies = 40'000, .physics = {setting::kDt(-1), setting::kSoftening(0.123)}});
   EXPECT_EQ(scene.info.physics.gravity.softening, 0.123);
   EXPECT_EQ(scene.info.physics.dt, -1);
   EXPECT_TRUE(load(text, {.seed = 5}).bodies == load(text).bodies);
@@ -199,12 +199,12 @@ TEST_F(SceneFile, ComponentsShareTheBodiesAndFilesAreRescaled) {
                            "[[component]]\nfile = \"cloud.csv\"\nmass = 8\nsize = 4\nposition = [100, 0, 0]\n";
   const Bodies few = load(text, {.bodies = 401}).bodies;
   EXPECT_THAT((std::array{count_from(few, 0), count_from(few, 1), count_from(few, 2)}), ElementsAre(101, 1, 299));
-  EXPECT_NEAR(total_mass(few), 11, 1e-12);
+  EXPECT_NEAR(global_mass(few), 11, 1e-12);
   EXPECT_EQ(few.names.at(101), "Sun");
 
   const Bodies many = load(text, {.bodies = 5000}).bodies;
   EXPECT_EQ(count_from(many, 0), 3999);
-  EXPECT_NEAR(centre_of_mass(many).x, 800.0 / 11, 1e-9);
+  EXPECT_NEAR(global_centre_of_mass(many).x, 800.0 / 11, 1e-9);
   EXPECT_NEAR(Extent(std::span(many.position).last(1000)).radius(0.5), 4, 1e-9);
 
   const Scene alone = load("[[component]]\nfile = \"cloud.csv\"\nmass = 8\nsize = 40\n");
@@ -216,7 +216,7 @@ TEST_F(SceneFile, AnEncounterIsEditedByItsFewNumbers) {
   const Encounter wanted{0.25, 20, 1, {0, 180}};
   const Scene scene = load_scene({.source = "collision", .bodies = 5000, .encounter = wanted});
   EXPECT_TRUE(encounter_of(scene.info.description) == wanted);
-  EXPECT_NEAR(total_mass(scene.bodies), 1.25 * 3.75e11, 1);
+  EXPECT_NEAR(global_mass(scene.bodies), 1.25 * 3.75e11, 1);
   EXPECT_NEAR(count_from(scene.bodies, 1), 1000, 1);
 }
 

@@ -39,7 +39,7 @@ TEST(Scenes, MakeExactlyNFiniteBodiesWhateverTheThreads) {
       const RunSpec spec{.source = built_in.name, .bodies = count};
       const Bodies bodies = load_scene(spec).bodies;
       ASSERT_EQ(bodies.size(), count);
-      EXPECT_TRUE(is_finite(centre_of_mass(bodies)) && is_finite(centre_of_mass_velocity(bodies)));
+      EXPECT_TRUE(is_finite(global_centre_of_mass(bodies)) && is_finite(global_centre_of_mass_velocity(bodies)));
       EXPECT_EQ(bodies.id.back(), count - 1);
       EXPECT_TRUE(bodies == tbb::task_arena(1).execute([&] { return load_scene(spec).bodies; }));
     }
@@ -49,7 +49,8 @@ TEST(Scenes, MakeExactlyNFiniteBodiesWhateverTheThreads) {
 }
 
 TEST(Scenes, StartAtSaneSpeedsUnderExtremePhysics) {
-  for (const PhysicsChoices& physics : {PhysicsChoices{.softening = 0}, {.softening = 1e200}, {.gravity = 0}}) {
+  for (const PhysicsChoices& physics :
+       {PhysicsChoices{setting::kSoftening(0)}, {setting::kSoftening(1e200)}, {setting::kGravity(0)}}) {
     const Bodies bodies = load_scene({.source = "collision", .bodies = 2000, .physics = physics}).bodies;
     EXPECT_TRUE(std::ranges::all_of(bodies.velocity, [](const Vec3& v) { return norm(v) < 2; }));  // kpc/Myr
   }
@@ -74,7 +75,7 @@ TEST(Galaxy, EachComponentStartsInVirialEquilibrium) {
   const Physics physics{.gravity = {1, 0.08}};
   const Bodies bodies = make_galaxy(galaxy, {400'000, 1, 1, physics.gravity.softening});
   const Field field = Simulation(bodies, physics, find_device("cpu")).field();
-  EXPECT_NEAR(total_mass(bodies), 8.3, 1e-12);
+  EXPECT_NEAR(global_mass(bodies), 8.3, 1e-12);
   for (const BodyType type : {BodyType::disc, BodyType::bulge, BodyType::halo}) {
     // The tensor virial theorem, in the plane and across it.
     Vec3 motion;
@@ -162,7 +163,7 @@ TEST(Orbit, ReachesItsPericentre) {
   bodies.add(3, first.position, first.velocity);
   bodies.add(1, second.position, second.velocity);
   EXPECT_NEAR(norm(first.position - second.position), 3, 1e-12);
-  EXPECT_LT(norm(centre_of_mass_velocity(bodies)), 1e-15);
+  EXPECT_LT(norm(global_centre_of_mass_velocity(bodies)), 1e-15);
 
   Simulation simulation(bodies, direct(Precision::float64, 0, 0.002), find_device("cpu"));
   EXPECT_NEAR(simulation.diagnostics().energy(), -3 / (2 * 2.5), 1e-12);

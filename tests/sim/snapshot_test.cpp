@@ -308,8 +308,8 @@ TEST(RealFiles, GiveTheirKnownTotals) {
     const Bodies bodies = load_scene({.source = path}).bodies;
     const Vec3 centre{expected["centre_of_mass"][0], expected["centre_of_mass"][1], expected["centre_of_mass"][2]};
     EXPECT_EQ(bodies.size(), expected["bodies"]);
-    EXPECT_NEAR(total_mass(bodies) / expected["mass"].get<double>(), 1, 1e-11);
-    EXPECT_LT(norm(centre_of_mass(bodies) - centre), 1e-11 * (1 + norm(centre)));
+    EXPECT_NEAR(global_mass(bodies) / expected["mass"].get<double>(), 1, 1e-11);
+    EXPECT_LT(norm(global_centre_of_mass(bodies) - centre), 1e-11 * (1 + norm(centre)));
   }
 }
 

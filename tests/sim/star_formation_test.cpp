@@ -39,7 +39,7 @@ model = "star-forming"
 // 5.24 million years.
 TEST_P(Stars, FormAtTheEfficiencyInAFreeFallTimeAndKeepTheMass) {
   const std::string scene = cloud("temperature = 1e4\nefficiency = 1\nfeedback = 0");
-  Simulation simulation = start(scene, 12'000, {.threshold = 60});
+  Simulation simulation = start(scene, 12'000, {setting::kThreshold(60)});
   const Bodies before = simulation.bodies();
   simulation.step();
   simulation.step();
@@ -60,20 +60,21 @@ TEST_P(Stars, FormAtTheEfficiencyInAFreeFallTimeAndKeepTheMass) {
   const double expected = -inside * std::expm1(-0.5 / 5.24);
   EXPECT_NEAR(born, expected, 3.5 * std::sqrt(expected));
   EXPECT_NEAR(simulation.diagnostics().new_star_mass / mass, 1, 1e-12);
-  EXPECT_EQ(start(scene, 12'000, {.threshold = 80}).diagnostics().star_formation_rate, 0);
+  EXPECT_EQ(start(scene, 12'000, {setting::kThreshold(80)}).diagnostics().star_formation_rate, 0);
 }
 
 TEST_P(Stars, HeatTheGasWhichCoolsInTenMillionYears) {
   const std::string scene = cloud("temperature = 1e4\nefficiency = 0.1\nfeedback = 0.1");
-  Simulation fed = start(scene, 6000, {.dt = 0.05});
+  Simulation fed = start(scene, 6000, {setting::kDt(0.05)});
   const Diagnostics first = fed.diagnostics();
   fed.step();
   // A tenth of 1e49 erg for a solar mass is 52,600 (pc/Myr)^2. About 45 bodies are heated.
   EXPECT_NEAR((fed.diagnostics().thermal_energy - first.thermal_energy) / (0.05 * first.star_formation_rate * 52'600),
               1, 0.5);
 
-  Simulation cooling =
-      start(scene, 500, {.dt = 0.1, .molecular_weight = 0.6, .efficiency = 0, .cold_temperature = 1000});
+  Simulation cooling = start(
+      scene, 500,
+      {setting::kDt(0.1), setting::kMolecularWeight(0.6), setting::kEfficiency(0), setting::kColdTemperature(1000)});
   const double energy = cooling.bodies().gas[0].energy;
   cooling.step();
   EXPECT_NEAR(cooling.bodies().gas[0].energy / energy, 0.1 + 0.9 * std::exp(-0.01), 5e-4);
@@ -82,8 +83,8 @@ TEST_P(Stars, HeatTheGasWhichCoolsInTenMillionYears) {
 TEST_P(Stars, AreNotPrecededByClumpsBelowTheResolution) {
   if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
   const auto peak_density = [&](GasModel model) {
-    Simulation simulation =
-        start(cloud("temperature = 1\nefficiency = 0"), 1000, {.dt = 1, .softening = 10, .gas = model});
+    Simulation simulation = start(cloud("temperature = 1\nefficiency = 0"), 1000,
+                                  {setting::kDt(1), setting::kSoftening(10), setting::kGas(model)});
     for (int step = 0; step < 8; ++step) simulation.step();
     return std::ranges::max(simulation.bodies().gas, {}, &GasState::density).density;
   };
@@ -114,7 +115,7 @@ temperature = 1e5
 gas_disc = {mass = 2e9, radius = 3, share = 0.5}
 halo = {mass = 4e11, radius = 15, cutoff = 30}
 )");
-  Simulation simulation = start(scene, device().is_gpu ? 200'000 : 16'000, {.dt = 2, .softening = 0.3});
+  Simulation simulation = start(scene, device().is_gpu ? 200'000 : 16'000, {setting::kDt(2), setting::kSoftening(0.3)});
   EXPECT_EQ(simulation.method().gas, GasModel::isothermal);
   const auto shape = [&] {
     const Bodies bodies = simulation.bodies();
@@ -142,7 +143,7 @@ halo = {mass = 4e11, radius = 15, cutoff = 30}
 TEST_P(Stars, ASpiralStaysNearKennicuttsRelation) {
   if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
   const double dt = device().is_gpu ? 1 : 4;
-  Simulation simulation = start("gas-spiral", device().is_gpu ? 200'000 : 8000, {.dt = dt});
+  Simulation simulation = start("gas-spiral", device().is_gpu ? 200'000 : 8000, {setting::kDt(dt)});
   constexpr double kSpan = 200;
   for (int span = 1; span <= 5; ++span) {
     const Bodies before = simulation.bodies();
@@ -168,7 +169,7 @@ TEST_P(Stars, ASpiralStaysNearKennicuttsRelation) {
 
 TEST_P(Stars, AMergerBursts) {
   if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
-  Simulation simulation = start("gas-merger", device().is_gpu ? 200'000 : 8000, {.dt = 2});
+  Simulation simulation = start("gas-merger", device().is_gpu ? 200'000 : 8000, {setting::kDt(2)});
   std::vector<double> rates;
   for (int step = 1; step <= 300; ++step) {
     simulation.step();

@@ -67,7 +67,7 @@ TEST(TextTable, ReadsOneTableHoweverItIsSaved) {
 TEST(TextTable, CountsLinesThroughALongFile) {
   std::string text;
   for (int row = 0; row < 40'000; ++row) text += std::to_string(row) + " 0 0 0 0 0 0\r\n";
-  EXPECT_EQ(total_mass(read(text).bodies), 40'000.0 * 39'999 / 2);
+  EXPECT_EQ(global_mass(read(text).bodies), 40'000.0 * 39'999 / 2);
   EXPECT_THAT([&] { read(text + "1 x"); }, testing::ThrowsMessage<Error>(testing::HasSubstr("t.txt:40001: ")));
 }
 
@@ -109,6 +109,7 @@ TEST(TextTable, OfSeveralTimesTheLatestCounts) {
                                        {1, 2},
                                        {{7, 0, 0}, {8, 0, 0}},
                                        {{}, {}},
+                                       {},
                                        {},
                                        {},
                                        {},
@@ -193,7 +194,7 @@ TEST(TextTable, AnyDamageGivesValidBodiesOrAnError) {
     }
     try {
       const Bodies bodies = read(text).bodies;
-      RC_ASSERT(bodies.size() > 0U && total_mass(bodies) >= 0 && is_finite(centre_of_mass(bodies)));
+      RC_ASSERT(bodies.size() > 0U && global_mass(bodies) >= 0 && is_finite(global_centre_of_mass(bodies)));
     } catch (const Error& error) {
       RC_ASSERT(std::string_view(error.what()).starts_with("t.txt:"));
     }

@@ -151,10 +151,11 @@ TEST(SceneUnits, AFileIsConvertedUnlessGIsGiven) {
   EXPECT_NEAR(bodies.time, 2e-3 * kMyrInKpcSecondsPerKm, 1e-12);
   EXPECT_DOUBLE_EQ(run.simulation().physics().gravity.softening, 0.05);
 
-  const Scene literal = load_scene({.source = scene, .physics = {.gravity = 1}});
+  const Scene literal = load_scene({.source = scene, .physics = {setting::kGravity(1)}});
   EXPECT_EQ(literal.bodies.mass[0], 46.5);
   EXPECT_THAT(literal.info.notes, testing::ElementsAre(testing::HasSubstr("as they stand, because G is given")));
-  EXPECT_DOUBLE_EQ(load_scene({.source = scene, .physics = {.gravity = 0}, .convert = true}).bodies.mass[0], 4.65e11);
+  EXPECT_DOUBLE_EQ(load_scene({.source = scene, .physics = {setting::kGravity(0)}, .convert = true}).bodies.mass[0],
+                   4.65e11);
   const std::string in_files_units = folder.write("f.toml", part + "position = '1 kpc'\n");
   EXPECT_DOUBLE_EQ(load_scene({.source = in_files_units}).bodies.position[0].x, 4000);
 }

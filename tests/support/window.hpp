@@ -4,7 +4,7 @@
 #include <GLFW/glfw3.h>
 #include <gmock/gmock.h>
 
-#include "app/start_run.hpp"
+#include "app/start/start_run.hpp"
 #include "app/window/window.hpp"
 #include "tests/support/display.hpp"
 #include "tests/support/program.hpp"
@@ -114,9 +114,9 @@ class WindowTest : public OnEveryDevice {
   /// Against a run of its own, which is bit-identical.
   void expect_buffer_holds_the_run() {
     const RunStatus status = window_->status();
-    Simulation twin = app::prepare_run(status.spec).simulation();
-    while (twin.steps() < status.steps) twin.step();
-    EXPECT_LT(vertex_error(buffers(), twin), 2e-6 * twin.frame().length);
+    Simulation comparison_run = app::prepare_run(status.spec).simulation();
+    while (comparison_run.steps() < status.steps) comparison_run.step();
+    EXPECT_LT(vertex_error(buffers(), comparison_run), 2e-6 * comparison_run.frame().length);
     if (allow_interop && device().kind == DeviceKind::cuda && render::gl_renderer_name().starts_with(device().name)) {
       EXPECT_EQ(buffers().path(), render::VertexPath::interop);
     }

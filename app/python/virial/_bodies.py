@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._load import core
+from ._pickling import temporary_snapshot
 from ._quantities import in_common_units, numbers_in
 
 Floats = NDArray[np.float64]
@@ -43,7 +45,36 @@ class Spectrum(NamedTuple):
     waves: Floats
 
 
-def _packed(name: str, given: ArrayLike | None, shape: tuple[int, ...], dtype: Any = np.float64) -> Any:
+class Haloes(NamedTuple):
+    """A row for each friends-of-friends group, the heaviest first. `central` is the index of its most central body."""
+
+    central: NDArray[np.int64]
+    members: NDArray[np.int64]
+    mass: Floats
+    position: Floats
+    velocity: Floats
+    m200: Floats
+    r200: Floats
+    concentration: Floats
+
+
+_OWN_COLUMNS = (
+    "id",
+    "type",
+    "component",
+    "mass",
+    "position",
+    "velocity",
+    "softening",
+    "radius",
+    "internal_energy",
+    "density",
+    "temperature",
+    "birth_time",
+)
+
+
+def packed(name: str, given: ArrayLike | None, shape: tuple[int, ...], dtype: Any = np.float64) -> Any:
     if given is None:
         return None
     values = numbers_in(name, given)
@@ -52,10 +83,10 @@ def _packed(name: str, given: ArrayLike | None, shape: tuple[int, ...], dtype: A
     if values.shape != shape and (values.shape != () or len(shape) > 1):
         raise core.UsageError(f"{name} has the shape {values.shape}, not {shape}")
     with np.errstate(invalid="ignore", over="ignore"):
-        packed = np.require(np.broadcast_to(values, shape), dtype, ["C", "A"])
-    if dtype is not np.float64 and np.any(packed != values):
+        result = np.require(np.broadcast_to(values, shape), dtype, ["C", "A"])
+    if dtype is not np.float64 and np.any(result != values):
         raise core.UsageError(f"{name} must hold whole numbers from 0 to {np.iinfo(dtype).max}")
-    return packed
+    return result
 
 
 class Bodies:
@@ -77,6 +108,7 @@ class Bodies:
         id: ArrayLike | None = None,
         softening: ArrayLike | None = None,
         internal_energy: ArrayLike | None = None,
+        radius: ArrayLike | None = None,
         names: Mapping[int, str] | None = None,
     ) -> None:
         if mass is None or position is None:
@@ -89,17 +121,19 @@ class Bodies:
                 "velocity": velocity,
                 "softening": softening,
                 "internal_energy": internal_energy,
+                "radius": radius,
             }
         )
         self._held = core.Bodies(
             count,
-            _packed("mass", mass, (count,)),
-            _packed("position", position, (count, 3)),
-            _packed("velocity", velocity, (count, 3)),
-            _packed("type", type, (count,), np.uint8),
-            _packed("id", id, (count,), np.uint64),
-            _packed("softening", columns["softening"], (count,)),
-            _packed("internal_energy", columns["internal_energy"], (count,)),
+            packed("mass", mass, (count,)),
+            packed("position", position, (count, 3)),
+            packed("velocity", velocity, (count, 3)),
+            packed("type", type, (count,), np.uint8),
+            packed("id", id, (count,), np.uint64),
+            packed("softening", columns["softening"], (count,)),
+            packed("internal_energy", columns["internal_energy"], (count,)),
+            packed("radius", columns["radius"], (count,)),
             dict(names or {}),
             sizes,
         )
@@ -112,6 +146,30 @@ class Bodies:
 
     def __len__(self) -> int:
         return len(self.mass)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        """Any of `columns`."""
+        try:
+            return np.asarray(getattr(self, name) if name in _OWN_COLUMNS else self._held.column(name))
+        except KeyError:
+            raise KeyError(f"{name!r} is none of {', '.join(self.columns)}") from None
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        try:
+            if not name.startswith("_"):
+                return np.asarray(self._held.column(name))
+        except KeyError:
+            pass
+        raise AttributeError(f"these bodies have no column {name!r}")
+
+    def __getstate__(self) -> tuple[bytes, bool]:
+        with temporary_snapshot() as path:
+            has_run = self._held.save(os.fsencode(path))
+            return path.read_bytes(), has_run
+
+    def __setstate__(self, state: tuple[bytes, bool]) -> None:
+        with temporary_snapshot(state[0]) as path:
+            self._held = core.Bodies.load(os.fsencode(path), state[1])
 
     def __repr__(self) -> str:
         return f"<virial.Bodies: {len(self)}, of mass {self.mass.sum():g}>"
@@ -162,6 +220,26 @@ class Bodies:
         return np.asarray(self._held.density())
 
     @property
+    def temperature(self) -> Floats:
+        """Of the gas, in kelvin. NaN for the rest."""
+        return np.asarray(self._held.temperature())
+
+    @property
+    def birth_time(self) -> Floats:
+        """When gas became each star. NaN for the rest."""
+        return np.asarray(self._held.birth_time())
+
+    @property
+    def radius(self) -> Floats:
+        """For merging and drawing; 0 for a point."""
+        return np.asarray(self._held.radius())
+
+    @property
+    def columns(self) -> list[str]:
+        """The names that `bodies[name]` takes, with those of the physics and of the file."""
+        return [*_OWN_COLUMNS, *(name.decode(errors="replace") for name in self._held.column_names())]
+
+    @property
     def names(self) -> dict[int, str]:
         """By index."""
         return {index: name.decode(errors="replace") for index, name in self._held.names().items()}
@@ -199,3 +277,9 @@ class Bodies:
     def power_spectrum(self, *, box: float | None = None) -> Spectrum:
         """Of a periodic box, whose side is the run's unless it is given."""
         return Spectrum(*np.asarray(self._held.power_spectrum(box)).T)
+
+    def haloes(self) -> Haloes:
+        """Of a periodic box, as `virial run --haloes` finds them."""
+        rows = np.asarray(self._held.haloes()).reshape(-1, 12)
+        central, members = rows[:, :2].astype(np.int64).T
+        return Haloes(central, members, rows[:, 2], rows[:, 3:6], rows[:, 6:9], rows[:, 9], rows[:, 10], rows[:, 11])

@@ -9,7 +9,7 @@ import numpy as np
 
 from ._quantities import numbers_in, unit_of
 
-_SWITCHES_WITH_OPPOSITES = {"merging", "clock", "scale-bar", "axes"}
+_SWITCHES_WITH_OPPOSITES = {"merging", "own-softening", "clock", "scale-bar", "axes"}
 
 
 def _plain(value: Any) -> Any:
@@ -20,12 +20,12 @@ def _plain(value: Any) -> Any:
     return os.fsdecode(value) if isinstance(value, os.PathLike) else value
 
 
-def _as_toml(value: Any) -> str:
+def as_toml(value: Any) -> str:
     value = _plain(value)
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_as_toml(key)} = {_as_toml(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{as_toml(key)} = {as_toml(item)}" for key, item in value.items()) + "}"
     if isinstance(value, (list, tuple)):
-        return "[" + ", ".join(map(_as_toml, value)) + "]"
+        return "[" + ", ".join(map(as_toml, value)) + "]"
     return json.dumps(value, ensure_ascii=False)
 
 
@@ -38,7 +38,7 @@ def words_for(keywords: Mapping[str, Any]) -> list[bytes]:
         if flag == "set":
             if not isinstance(value, Mapping):
                 raise TypeError('set must be a dict, like {"orbit.pericentre": 20}')
-            words += [f"--set={key}={_as_toml(item)}" for key, item in value.items()]
+            words += [f"--set={key}={as_toml(item)}" for key, item in value.items()]
         elif isinstance(value, bool):
             words += [f"--{flag}"] if value else [f"--no-{flag}"] if flag in _SWITCHES_WITH_OPPOSITES else []
         elif isinstance(value, (list, tuple)):

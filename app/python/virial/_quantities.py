@@ -11,6 +11,7 @@ _SI = {
     "velocity": "m/s",
     "mass": "kg",
     "softening": "m",
+    "radius": "m",
     "internal_energy": "m**2/s**2",
 }
 
@@ -47,7 +48,7 @@ def in_common_units(columns: dict[str, Any]) -> tuple[dict[str, Any], tuple[floa
             raise core.UsageError(f"{name} has no unit, though {next(iter(sizes))} has; give units for all or none")
     length, speed = sizes["position"], sizes.get("velocity", 1e3)
     converted = dict(columns)
-    for name, size in (("softening", length), ("internal_energy", speed**2)):
+    for name, size in (("softening", length), ("radius", length), ("internal_energy", speed**2)):
         if name in sizes:
             converted[name] = numbers_in(name, columns[name]) * (sizes[name] / size)
     return converted, (length, speed, sizes["mass"])

@@ -8,16 +8,21 @@ import sys
 import tempfile
 import threading
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._bodies import Bodies, Floats
+from ._bodies import Bodies, Floats, packed
+from ._callback import Callback
 from ._flags import words_for
 from ._load import core
+from ._pickling import temporary_snapshot
 from ._progress import Progress, reporter
+from ._quantities import unit_of
+from ._settings import parse_settings, setting_as_text
 
 PathName = str | os.PathLike[str]
 
@@ -54,9 +59,10 @@ class Simulation:
     """Bodies that move under gravity on one device. It gives the same bits as the program.
 
     `source` is a built-in scene's name, the path of a scene or data file, or Bodies. The keywords are the flags of
-    `virial info`: bodies, dt, softening, gravity, seed, device, solver, accuracy, integrator, gas, boundary, box,
-    precision, merging and threads. Amounts may have units, as in dt="0.5 Myr". `set` overrides keys of the scene, as
-    in set={"orbit.pericentre": 20}.
+    `virial info`: bodies, seed, device, threads, and all that `virial settings` lists. Amounts may have units, as in
+    dt="0.5 Myr". `set` overrides keys of the scene, as in set={"orbit.pericentre": 20}.
+
+    Each of `settings`, and `device`, is an attribute that can be set while it runs, as in `run.dt = "0.5 Myr"`.
 
     Long calls release the GIL. After Ctrl-C or any error, the state is that of the last whole step.
     """
@@ -65,8 +71,9 @@ class Simulation:
         held, name = (source._held, b"Bodies") if isinstance(source, Bodies) else (None, os.fsencode(source))
         self._session = core.Session([b"info", *words_for(flags), b"--", name], held)
         self._bodies: Bodies | None = None
-        self._judged_at = 0
+        self._judged_at = self._earlier_steps = 0
         self._warned: set[str] = set()
+        self._forces: list[Callback] = []
         for note in self._session.notes():
             warnings.warn(note, Note, stacklevel=2)
 
@@ -84,27 +91,48 @@ class Simulation:
     @property
     def steps(self) -> int:
         """How many have been taken."""
-        return int(self._session.state()["steps"])
+        return self._earlier_steps + int(self._session.state()["steps"])
 
     @property
-    def dt(self) -> float:
-        """The step size."""
-        return float(self._session.state()["dt"])
+    def settings(self) -> dict[str, Any]:
+        """Those that can be changed while it runs, with their values now."""
+        return parse_settings(self._session.settings())
 
-    @property
-    def softening(self) -> float:
-        """The Plummer length."""
-        return float(self._session.state()["softening"])
+    def __getattr__(self, name: str) -> Any:
+        if name == "device":
+            return self._session.state()["device"]
+        if name.startswith("_") or name not in (settings := self.settings):
+            raise AttributeError(f"a Simulation has no attribute {name!r}")
+        return settings[name]
 
-    @property
-    def gravity(self) -> float:
-        """G, in the source's units."""
-        return float(self._session.state()["gravity"])
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), "device", *self.settings]
 
-    @property
-    def device(self) -> str:
-        """Like "cuda:0" or "cpu"."""
-        return str(self._session.state()["device"])
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_"):
+            super().__setattr__(name, value)
+            return
+        self._bodies = None
+        if name == "device":
+            self._session.move_to(value)
+        elif name in self.settings:
+            self._session.set(setting_as_text(name, value))
+        else:
+            raise AttributeError(f"{name!r} cannot be set; these can: device, {', '.join(self.settings)}")
+
+    def __getstate__(self) -> tuple[bytes, str, int, list[Callback]]:
+        with temporary_snapshot() as path:
+            self.save(path)
+            return path.read_bytes(), self.device, self.steps, self._forces
+
+    def __setstate__(self, state: tuple[bytes, str, int, list[Callback]]) -> None:
+        snapshot, device, steps, forces = state
+        with temporary_snapshot(snapshot) as path, warnings.catch_warnings():
+            warnings.simplefilter("ignore", Note)
+            Simulation.__init__(self, path, device=device if device in core.devices() else None)
+        self._judged_at = self._earlier_steps = steps
+        for force in forces:
+            self.add_force(force.function, velocities=force.velocities, from_dlpack=force.from_dlpack)
 
     @property
     def energy_error(self) -> float:
@@ -123,6 +151,66 @@ class Simulation:
         if self._bodies is None:
             self._bodies = Bodies._of(self._session.bodies())
         return self._bodies
+
+    def add(self, bodies: Bodies) -> None:
+        """They come last, as one more component with new ids. If they have units, they are converted to the run's."""
+        if not isinstance(bodies, Bodies):
+            raise TypeError("add takes Bodies")
+        self._bodies = None
+        self._session.add(bodies._held)
+
+    def remove(self, which: ArrayLike) -> None:
+        """The bodies of a mask, or with these indices. The others keep their order and their ids."""
+        stays = np.ones(len(self), np.uint8)
+        if (chosen := np.asarray(which)).size > 0:
+            stays[chosen] = 0
+        if not stays.all():
+            self._bodies = None
+            self._session.keep(stays)
+
+    def edit(
+        self,
+        *,
+        mass: ArrayLike | None = None,
+        position: ArrayLike | None = None,
+        velocity: ArrayLike | None = None,
+        internal_energy: ArrayLike | None = None,
+    ) -> None:
+        """Gives all bodies new values, as plain numbers in the run's units."""
+        if any(unit_of(values) is not None for values in (mass, position, velocity, internal_energy)):
+            raise core.UsageError(f"edit takes plain numbers, in the run's units: {self.units}")
+        count = len(self)
+        self._bodies = None
+        self._session.edit(
+            packed("mass", mass, (count,)),
+            packed("position", position, (count, 3)),
+            packed("velocity", velocity, (count, 3)),
+            packed("internal_energy", internal_energy, (count,)),
+        )
+
+    def add_force(
+        self, function: Callable[..., Any], *, velocities: bool = False, from_dlpack: Callable[[Any], Any] | None = None
+    ) -> None:
+        """`function(time, position)` returns each body's acceleration, of shape (N, 3), in the run's units.
+
+        With `velocities` it gets those as a third argument. Given a library's `from_dlpack`, the arrays are that
+        library's and stay on the run's device; they are lent for the call alone. The force acts as half a kick at each
+        end of a step, so the step must be short enough for it.
+        """
+        if not callable(function):
+            raise TypeError("a force is a function of the time and the positions")
+        force = Callback(function, velocities, from_dlpack)
+        self._forces.append(force)
+        try:
+            self._session.add_force(force, velocities, from_dlpack is not None)
+        except core.Error:
+            self._forces.pop()
+            raise
+
+    def remove_forces(self) -> None:
+        """All that add_force has added."""
+        self._session.remove_forces()
+        self._forces.clear()
 
     def step(self, count: int = 1, *, progress: Progress = True) -> None:
         """Takes so many steps. `progress` may be a function, which is called with the share that is done."""
@@ -158,7 +246,7 @@ class Simulation:
         return Diagnostics._make([*sums[:6], np.array(sums[6:9]), np.array(sums[9:])])
 
     def forces(self) -> tuple[Floats, Floats]:
-        """Each body's acceleration and potential."""
+        """Each body's acceleration and potential, without those of add_force."""
         acceleration, potential = self._session.forces()
         return np.asarray(acceleration), np.asarray(potential)
 

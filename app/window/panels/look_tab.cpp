@@ -5,7 +5,7 @@ namespace {
 
 void draw_types(UiState& ui, Widgets& widgets) {
   for (std::size_t type = 0; type < kTypeLabels.size(); ++type) {
-    const bool may_form = static_cast<BodyType>(type) == BodyType::star && ui.status.physics.gravity.forms_stars();
+    const bool may_form = static_cast<BodyType>(type) == BodyType::star && forms_stars(ui.status.physics.gravity);
     if (!may_form && !ui.status.appearance->has(static_cast<BodyType>(type))) continue;
     ImGui::TableNextColumn();
     bool shown = !ui.look.hidden.at(type);

@@ -37,10 +37,10 @@ void draw_transport(UiState& ui, Widgets& widgets) {
 void draw_step_size(UiState& ui, Widgets& widgets) {
   const RunStatus& status = ui.status;
   const bool expands = status.physics.gravity.expands();
-  caption("Step size", expands ? "ln a" : status.info->units.time);
+  caption(setting::kDt.label, expands ? "ln a" : status.info->units.time);
   const double usual = std::abs(status.info->physics.dt);
   std::optional<double> dt =
-      widgets.number("Step size", ui.spec.physics.dt.value_or(status.physics.dt),
+      widgets.number(setting::kDt.label, ui.spec.physics[setting::kDt].value_or(status.physics.dt),
                      {usual / 100, usual * 30, true, expands ? nullptr : &status.info->units, kOfTime},
                      "Larger steps go faster and are less accurate");
   const std::optional<double> suggested = status.survey ? status.survey->suggested_dt : std::nullopt;
@@ -55,7 +55,7 @@ void draw_step_size(UiState& ui, Widgets& widgets) {
   }
   if (status.survey && !status.survey->warning.empty()) coloured_text(kWarning, "Warning: " + status.survey->warning);
   if (!dt) return;
-  ui.spec.physics.dt = dt;
+  ui.spec.physics.set(setting::kDt, dt);
   ui.submit();
 }
 

@@ -20,7 +20,8 @@ bool covers(const Part& wide, const Part& part) {
 }
 
 void draw_gravity(UiState& ui, Widgets& widgets, const Part& part) {
-  const std::vector<Part> weightless = ui.spec.physics.weightless.value_or(ui.status.physics.gravity.weightless);
+  const std::vector<Part> weightless =
+      ui.spec.physics[setting::kWeightless].value_or(ui.status.physics.gravity.weightless);
   const auto is_off = [&](const Part& some) {
     return std::ranges::any_of(weightless, [&](const Part& wide) { return covers(wide, some); });
   };
@@ -30,10 +31,11 @@ void draw_gravity(UiState& ui, Widgets& widgets, const Part& part) {
                                         "Without this it still feels gravity, but exerts none");
   ImGui::EndDisabled();
   if (!changed) return;
-  std::vector<Part>& chosen = ui.spec.physics.weightless.emplace();
+  std::vector<Part> chosen;
   for (const Part& some : ui.status.appearance->parts) {
     if (some == part ? !pulls : is_off(some)) chosen.push_back(some);
   }
+  ui.spec.physics.set(setting::kWeightless, chosen);
   ui.submit();
 }
 

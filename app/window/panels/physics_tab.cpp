@@ -23,32 +23,35 @@ bool draw_fields(std::vector<FixedField>& fields, Widgets& widgets) {
   return changed;
 }
 
-/// Returns whether something was chosen.
-bool draw_gas(const Gravity& gravity, PhysicsChoices& chosen, Widgets& widgets) {
-  const PhysicsChoices before = chosen;
-  if (const auto gas =
-          widgets.choice("Gas", gravity.method.gas, "Whether gas has pressure, keeps its heat, or makes stars")) {
-    chosen.gas = gas;
-    if (gas != GasModel::off) chosen.integrator = Integrator::block;
+/// With a `first` value, a number's slider lies round that.
+void draw_setting(UiState& ui, Widgets& widgets, const SettingDescription& setting, const std::string& shown = {},
+                  double first = 0) {
+  const Physics physics = ui.spec.physics.over(ui.status.physics);
+  double value = std::get<double>(setting.read(physics));
+  std::optional<double> chosen;
+  if (setting.kind == SettingKind::choice) {
+    if (const auto index =
+            widgets.one_of(setting.label, setting.choices, static_cast<std::size_t>(value), setting.help, shown))
+      chosen = static_cast<double>(*index);
+  } else if (setting.kind == SettingKind::flag) {
+    if (bool on = value != 0; widgets.checkbox(setting.label, on, setting.help)) chosen = on ? 1 : 0;
+  } else if (first > 0) {
+    const Units& units = ui.status.info->units;
+    const bool is_length = setting.range.dimension == kOfLength;
+    caption(setting.label, is_length ? units.length : "");
+    chosen = widgets.number(setting.label, value,
+                            {first / 100, first * 30, true, is_length ? &units : nullptr, setting.range.dimension},
+                            setting.help);
+  } else {
+    const auto [low, high, logarithmic] =
+        setting.slider.high > 0 ? setting.slider : SettingDescription::Slider{setting.range.low, setting.range.high};
+    if (widgets.bounded(setting.label, setting.unit, value, {low, high, logarithmic}, setting.help)) chosen = value;
   }
-  const auto setting = [&](const char* label, const char* unit, std::optional<double>& choice, double value,
-                           const Widgets::Span& span, const char* tip) {
-    if (widgets.bounded(label, unit, value, span, tip)) choice = value;
-  };
-  if (gravity.method.gas == GasModel::adiabatic)
-    setting("Gamma", "", chosen.gamma, gravity.gamma, {1.001, 3}, "The ratio of specific heats");
-  if (gravity.forms_stars()) {
-    const StarFormation& stars = gravity.stars;
-    setting("Efficiency", "", chosen.efficiency, stars.efficiency, {1e-4, 1, true},
-            "The share of the gas that becomes stars in a free-fall time");
-    setting("Threshold", "atoms/cm³", chosen.threshold, stars.threshold, {1e-3, 1e3, true},
-            "Thinner gas makes no stars");
-    setting("Feedback", "", chosen.feedback, stars.feedback, {0, 1},
-            "The share of the supernovae's energy that heats the gas");
-    setting("Cold temperature", "K", chosen.cold_temperature, stars.temperature, {100, 1e6, true},
-            "What the gas cools to");
-  }
-  return chosen != before;
+  if (!chosen) return;
+  PhysicsChoices one;
+  one.choose(setting, *chosen);
+  ui.spec.physics = changes_between(physics, one.over(physics)).over(ui.spec.physics);
+  ui.submit();
 }
 
 /// Each change makes the universe anew, so a slider acts when it is let go.
@@ -79,17 +82,12 @@ void draw_physics_tab(UiState& ui, Widgets& widgets) {
   PhysicsChoices& chosen = ui.spec.physics;
   const Physics physics = chosen.over(status.physics);
   const Gravity& first = status.info->physics.gravity;
-  const auto set = [&](auto& choice, const auto& value) {
-    if (!value) return;
-    choice = value;
-    ui.submit();
-  };
 
   if (const Description& scene = status.info->description; scene.is_universe() && scene.cosmology)
     draw_cosmology(ui, widgets, *scene.cosmology);
   if (status.info->could_expand && !first.is_periodic() &&
       widgets.button("Run as an expanding box", "Starts again, with periodic gravity", -FLT_MIN)) {
-    chosen = {.boundary = Boundary::periodic};
+    chosen = {setting::kBoundary(Boundary::periodic)};
     ui.submit();
   }
 
@@ -97,56 +95,40 @@ void draw_physics_tab(UiState& ui, Widgets& widgets) {
   const std::optional<double> steps =
       widgets.number("Steps per frame", ui.spec.steps_per_frame.value_or(status.progress.steps_per_frame),
                      {1, 1000, true}, "Speeds the run up at the same accuracy, as far as the device can");
-  if (steps)
-    set(ui.spec.steps_per_frame,
-        std::optional(static_cast<int>(std::clamp<double>(std::round(*steps), 1, kMostStepsPerFrame))));
-
-  bool own = physics.gravity.method.own_softening;
-  if (status.info->has_softenings &&
-      widgets.checkbox("Each body's own softening", own, "As the scene or file gives it"))
-    set(chosen.own_softening, std::optional(own));
-  ImGui::BeginDisabled(own);
-  caption("Softening", status.info->units.length);
-  const double softening = first.softening > 0 ? first.softening : 0.01 * status.appearance->scales.radius;
-  set(chosen.softening, widgets.number("Softening", physics.gravity.softening,
-                                       {softening / 100, softening * 30, true, &status.info->units, kOfLength},
-                                       "Gravity fades within this distance, which spares close passes"));
-  ImGui::EndDisabled();
-  caption("Gravitational constant");
-  const double gravity = first.unit();
-  set(chosen.gravity,
-      widgets.number("G", physics.gravity.constant, {gravity / 10, gravity * 10, true}, "G, in the scene's units"));
+  if (steps) {
+    ui.spec.steps_per_frame = static_cast<int>(std::clamp<double>(std::round(*steps), 1, kMostStepsPerFrame));
+    ui.submit();
+  }
 
   const ForceMethod& wanted = physics.gravity.method;
+  if (status.info->has_softenings) draw_setting(ui, widgets, setting::kOwnSoftening);
+  ImGui::BeginDisabled(wanted.own_softening);
+  draw_setting(ui, widgets, setting::kSoftening, {},
+               first.softening > 0 ? first.softening : 0.01 * status.appearance->scales.radius);
+  ImGui::EndDisabled();
+  draw_setting(ui, widgets, setting::kGravity, {}, first.unit());
   if (ImGui::BeginTable("physics 1", 2)) {
     ImGui::TableNextColumn();
     ImGui::AlignTextToFramePadding();  // as ImGui does for the second column
-    set(chosen.solver,
-        widgets.choice(
-            "Solver", wanted.solver, "Sum every pair, or use the fast multipole method",
-            wanted.solver == Solver::automatic ? fmt::format("auto: {}", name_of(status.method.solver)) : ""));
+    draw_setting(ui, widgets, setting::kSolver,
+                 wanted.solver == Solver::automatic ? fmt::format("auto: {}", name_of(status.method.solver)) : "");
     ImGui::TableNextColumn();
-    if (status.method.solver == Solver::fmm) {
-      set(chosen.accuracy,
-          widgets.choice("Accuracy", wanted.accuracy, "Median force errors within 2e-3, 7e-4 or 1e-4"));
-    } else {
-      set(chosen.precision, widgets.choice("Precision", wanted.precision, "Of the force arithmetic"));
-    }
+    status.method.solver == Solver::fmm ? draw_setting(ui, widgets, setting::kAccuracy)
+                                        : draw_setting(ui, widgets, setting::kPrecision);
     ImGui::EndTable();
   }
-  set(chosen.integrator,
-      widgets.choice(
-          "Integrator", physics.integrator,
-          "Second order, fourth order, adaptive for a few masses, Wisdom-Holman for planets, or a step for each body"));
+  draw_setting(ui, widgets, setting::kIntegrator);
 
-  if (status.info->has_gas && draw_gas(physics.gravity, chosen, widgets)) ui.submit();
-  bool merging = physics.merging;
-  if (std::ranges::any_of(status.appearance->markers, [](const Marker& marker) { return marker.globe.radius > 0; }) &&
-      widgets.checkbox("Merge on contact", merging, "What touches a body with a size becomes part of it"))
-    set(chosen.merging, std::optional(merging));
-
-  if (std::vector<FixedField> fields = physics.gravity.fields; draw_fields(fields, widgets))
-    set(chosen.fields, std::optional(fields));
+  const Contents contents{
+      status.info->has_gas || physics.gravity.has_gas(),
+      std::ranges::any_of(status.appearance->markers, [](const Marker& marker) { return marker.globe.radius > 0; })};
+  for (const SettingDescription* setting : all_settings()) {
+    if (setting->has_widget != nullptr && setting->has_widget(physics, contents)) draw_setting(ui, widgets, *setting);
+  }
+  if (std::vector<FixedField> fields = physics.gravity.fields; draw_fields(fields, widgets)) {
+    chosen.set(setting::kFields, fields);
+    ui.submit();
+  }
 
   if (const render::BodyBuffers* buffers = ui.view.buffers()) {
     read_out("Positions via", buffers->path_name());

@@ -159,6 +159,18 @@ bool Widgets::begin_list(const char* label, const std::string& shown, const std:
   return false;
 }
 
+std::optional<std::size_t> Widgets::one_of(const char* label, std::span<const char* const> names, std::size_t now,
+                                           const std::string& tip, const std::string& shown) {
+  caption(label);
+  if (!begin_list(label, shown.empty() ? names[now] : shown, tip)) return std::nullopt;
+  std::optional<std::size_t> chosen;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (list_entry(names[i], names[i], i == now)) chosen = i;
+  }
+  ImGui::EndCombo();
+  return chosen;
+}
+
 bool Widgets::list_entry(const std::string& label, const std::string& shown, bool selected, bool enabled) {
   const bool chosen = ImGui::Selectable(fmt::format("{}##{}", shown, label).c_str(), selected,
                                         enabled ? 0 : ImGuiSelectableFlags_Disabled);

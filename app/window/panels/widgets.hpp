@@ -62,16 +62,12 @@ class Widgets {
 
   template <class Choice>
   std::optional<Choice> choice(const char* label, Choice now, const std::string& tip, const std::string& shown = {}) {
-    constexpr auto kNames = names_of(Choice{});
-    caption(label);
-    if (!begin_list(label, shown.empty() ? kNames.at(static_cast<std::size_t>(now)) : shown, tip)) return std::nullopt;
-    std::optional<Choice> chosen;
-    for (std::size_t i = 0; i < kNames.size(); ++i) {
-      if (list_entry(kNames.at(i), kNames.at(i), static_cast<Choice>(i) == now)) chosen = static_cast<Choice>(i);
-    }
-    ImGui::EndCombo();
-    return chosen;
+    const std::optional<std::size_t> chosen =
+        one_of(label, names_of(Choice{}), static_cast<std::size_t>(now), tip, shown);
+    return chosen ? std::optional(static_cast<Choice>(*chosen)) : std::nullopt;
   }
+  std::optional<std::size_t> one_of(const char* label, std::span<const char* const> names, std::size_t now,
+                                    const std::string& tip, const std::string& shown = {});
 
   bool slider_held = false;  ///< the one drawn last
   bool slider_released = false;

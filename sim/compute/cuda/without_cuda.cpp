@@ -2,7 +2,6 @@
 
 #include "common/errors.hpp"
 #include "sim/compute/cuda/cuda_context.hpp"
-#include "sim/forces/direct/pair_sums.hpp"
 
 namespace virial::cuda {
 
@@ -15,9 +14,5 @@ std::vector<Device> list_devices() {
 std::unique_ptr<Context> make_context(const Device& /*device*/) { throw Error(kReason); }
 
 void wait_for_all(const Device& /*device*/) { throw Error(kReason); }
-
-std::unique_ptr<PairSums> make_pair_sums(Context& /*context*/, unsigned /*count*/, Precision /*precision*/) {
-  throw Error(kReason);
-}
 
 }  // namespace virial::cuda

@@ -80,9 +80,9 @@ FUNCTION bool drift_on_conic(Phase* body, double gm, double dt) {
   return false;
 }
 
-// Whether a step is too long for the pull between two bodies, which are so far apart at its ends. `bend` is G m dt^2.
-// That is so where they would turn 0.03 radians about each other, or are within three steps' flight and not too light
-// to matter, or may have come within `contact`.
+// Whether a step is too long for the acceleration between two bodies, which are so far apart at its ends. `bend` is G m
+// dt^2. That is so where they would turn 0.03 radians about each other, or are within three steps' flight and not too
+// light to matter, or may have come within `contact`.
 FUNCTION bool passes_close(Vector before, Vector after, double bend, double contact) {
   const Vector move = plus(after, -1, before);
   const double move2 = dot_of(move, move);
@@ -102,7 +102,7 @@ FUNCTION Vector add_attraction(Vector sum, Vector offset, double gm, double soft
   return plus(sum, gm * inverse * inverse * inverse, offset);
 }
 
-// What softening takes from the pull of the central mass, which a conic has in full.
+// What softening takes from the acceleration of the central mass, which a conic has in full.
 FUNCTION Vector add_softening(Vector sum, Vector position, double gm, double softening2) {
   return softening2 > 0 ? add_attraction(add_attraction(sum, position, gm, 0), position, -gm, softening2) : sum;
 }

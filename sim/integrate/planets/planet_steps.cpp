@@ -54,8 +54,11 @@ class PlanetSteps final : public Stepper {
     engine.context().zero_words(unresolved_.data(), 1);
   }
 
-  bool step(const RequestAfter& request_after, double dt, const SubstepWatcher& /*watcher*/) override {
-    const FieldRequest start = request_after(0);
+  bool advance(const Step& whole) override {
+    const FieldRequest& start = whole.start;
+    const double dt = whole.dt;
+    engine_.outdate_accelerations();
+    engine_.count_evaluations(2 * std::uint64_t{engine_.store().size()});
     throw_if_stopped(start.stop);
     const Gravity& gravity = start.gravity;
     planets_.time = start.time;

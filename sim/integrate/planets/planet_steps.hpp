@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/integrate/engine.hpp"
+#include "sim/engine/engine.hpp"
 
 namespace virial {
 

@@ -62,10 +62,10 @@ FUNCTION bool map_tracer(GLOBAL const Planet* planets, const PlanetStep* step, P
 }
 
 // When a share of the step has passed, with the planets on the quintics that join their ends. `pace2` rises to the
-// square of the fastest rate at which one of their pulls changes, and `struck` becomes a planet that the tracer is
-// inside.
-FUNCTION Vector whole_pull(GLOBAL const Planet* planets, const PlanetStep* step, Phase tracer, double share,
-                           double* pace2, ulong* struck) {
+// square of the fastest rate at which one of their accelerations changes, and `struck` becomes a planet that the tracer
+// is inside.
+FUNCTION Vector whole_acceleration(GLOBAL const Planet* planets, const PlanetStep* step, Phase tracer, double share,
+                                   double* pace2, ulong* struck) {
   const double rest = 1 - share;
   Vector sum = {{0, 0, 0}};
   for (ulong i = 0; i < step->planets; ++i) {
@@ -94,15 +94,15 @@ FUNCTION bool take_substeps(GLOBAL const Planet* planets, const PlanetStep* step
   ulong struck = step->planets;
   for (double done = 0; done < 1 && struck == step->planets; ++taken) {
     double pace2 = 0;
-    const Vector first = whole_pull(planets, step, *tracer, done, &pace2, &struck);
+    const Vector first = whole_acceleration(planets, step, *tracer, done, &pace2, &struck);
     const double allowed = taken < kMostSubsteps ? step->turn / (sqrt(pace2) * fabs(step->dt)) : 1.0 / 16;
     const double share = allowed < 1 - done ? allowed : 1 - done;
     const double h = share * step->dt;
     Phase trial = {plus(plus(tracer->position, h / 2, tracer->velocity), h * h / 8, first), tracer->velocity};
-    const Vector middle = whole_pull(planets, step, trial, done + share / 2, &pace2, &struck);
+    const Vector middle = whole_acceleration(planets, step, trial, done + share / 2, &pace2, &struck);
     const Vector flown = plus(tracer->position, h, tracer->velocity);
     trial.position = plus(flown, h * h / 2, middle);
-    const Vector last = whole_pull(planets, step, trial, done + share, &pace2, &struck);
+    const Vector last = whole_acceleration(planets, step, trial, done + share, &pace2, &struck);
     tracer->position = plus(flown, h * h / 6, plus(first, 2, middle));
     tracer->velocity = plus(tracer->velocity, h / 6, plus(plus(first, 4, middle), 1, last));
     done = share < allowed ? 1 : done + share;
@@ -129,7 +129,7 @@ KERNEL(step_tracers, GLOBAL const Body* bodies, GLOBAL const Vector* velocities,
   for (int axis = 0; axis < 3; ++axis) body.position[axis] = tracer.position.axis[axis];
   next_bodies[row] = body;
   next_velocities[row] = tracer.velocity;
-  if (!wide_is_finite(dot_of(tracer.position, tracer.velocity))) raise_atomically(failed, 1);
+  if (!float64_is_finite(dot_of(tracer.position, tracer.velocity))) raise_atomically(failed, 1);
 }
 
 KERNEL(place_planets, GLOBAL const Body* bodies, GLOBAL const uint* row_of_body, GLOBAL const Planet* planets,

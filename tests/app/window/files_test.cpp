@@ -20,7 +20,7 @@ TEST_P(WindowFiles, AnEncounterIsEditedAndSavedAsAScene) {
   xdotool({"key", "c", "k", "ctrl+s"});
   wait_for_file("virial-scene-001.toml");
   const Scene saved = load_scene({.source = folder() / "virial-scene-001.toml"});
-  EXPECT_NEAR(total_mass(saved.bodies), 1.5 * 3.75e11, 1);
+  EXPECT_NEAR(global_mass(saved.bodies), 1.5 * 3.75e11, 1);
   EXPECT_TRUE(saved.bodies == load_scene(edited.spec).bodies);
   EXPECT_TRUE(saved.info.physics == edited.physics);
   EXPECT_EQ(saved.info.description.look.colour, Colouring::origin);

@@ -42,7 +42,7 @@ TEST_P(WindowPanel, ThePanelChangesStepSizeCountSofteningAndScene) {
 }
 
 TEST_P(WindowPanel, FlagsAndTypedValuesTakeAUnit) {
-  open({.source = "spiral", .bodies = 500, .amounts = {.dt = Amount{250, "kyr"}}});
+  open({.source = "spiral", .bodies = 500, .amounts = {{&setting::kDt, Amount{250, "kyr"}}}});
   EXPECT_DOUBLE_EQ(step_once().time, 0.25);
   type_into("Step size", "0.002 Gyr");
   EXPECT_DOUBLE_EQ(step_once().physics.dt, 2);
@@ -85,7 +85,7 @@ TEST_P(WindowPanel, GasIsSetAndSwitchedLive) {
   open({.source = "gas-spiral", .bodies = 600});
   click("Physics");
   type_into("Efficiency", "0.5");
-  wait_until([](auto& now) { return now.physics.gravity.stars.efficiency == 0.5; });
+  wait_until([](auto& now) { return setting::kEfficiency.in(now.physics.gravity) == 0.5; });
   step_once();
   wait_until([](auto& now) { return !now.history->empty() && now.history->back().star_formation_rate > 0; });
   EXPECT_GT(buffers().first_trait(), 0);
@@ -96,7 +96,7 @@ TEST_P(WindowPanel, GasIsSetAndSwitchedLive) {
 }
 
 TEST_P(WindowPanel, AUniverseStartsAgainWithItsSlidersAndPausesToday) {
-  open({.source = "cosmic-web", .bodies = 1728, .physics = {.dt = std::log(50.0) / 40, .box = 20}});
+  open({.source = "cosmic-web", .bodies = 1728, .physics = {setting::kDt(std::log(50.0) / 40), setting::kBox(20)}});
   click("Physics");
   type_into("Sigma 8", "1.5");
   wait_until([](auto& now) { return now.info->description.cosmology.value_or(Cosmology()).sigma8 == 1.5; });
@@ -157,7 +157,7 @@ TEST_P(WindowPanel, TheTimelineScrubsBackAndTheRunGoesOnFromThere) {
 TEST_P(WindowPanel, ThePanelAnswersDuringALongPass) {
   open({.source = "plummer",
         .bodies = device().is_gpu ? 3'000'000U : 500'000U,
-        .physics = {.solver = Solver::direct, .precision = Precision::float64}},
+        .physics = {setting::kSolver(Solver::direct), setting::kPrecision(Precision::float64)}},
        false);
   click("Pause");
   EXPECT_EQ(wait_until([](auto& now) { return now.paused; }).steps, 0);

@@ -18,7 +18,7 @@ TEST_P(WindowStress, RandomChangesLeakNothing) {
   open({.source = "plummer", .bodies = 500}, false);
   const auto change = [&](const Device& next, Solver solver, std::size_t count, glm::ivec2 size) {
     ui().spec.device = next.id;
-    ui().spec.physics.solver = solver;
+    ui().spec.physics.set(setting::kSolver, solver);
     ui().spec.bodies = count;
     ui().submit();
     glfwSetWindowSize(window().context().window(), size.x, size.y);

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sim/engine/engine.hpp"
+
+namespace virial {
+
+/// The one that the physics names. `sources` outlive it.
+std::unique_ptr<Stepper> make_stepper(Engine& engine, const Physics& physics, const Bodies& sources,
+                                      bool needs_substeps);
+
+/// Of device memory for a body.
+std::size_t stepper_bytes(Integrator integrator);
+
+}  // namespace virial

@@ -1,0 +1,69 @@
+// What a run with gas holds for each body, in the frame's units, where speeds count in sqrt(G mass / length). A
+// smoothing length is the kernel's full support, and a inverse step is one over a step's length.
+#pragma once
+
+#include "sim/state/columns.inl"
+
+BEGIN_SHARED
+
+// What the last pass found. It only foresaw the velocities and energies, so no later one could find the same.
+STRUCT(GasMemory) {
+  float viscosity;  // from 0 to 1
+  float hydro_acceleration[3];
+  float heating;
+  float inverse_step;  // that it needs
+  float divergence;    // in the direction that time runs
+  float omega;         // the correction for the gradient of the smoothing length
+};
+
+enum { kNoGas, kIsGas, kNewStar };
+
+STRUCT(Gas) {
+  Float64 energy;  // in the source's units. A new star holds the time of its birth here, and nothing else.
+  uint phase;
+  float smoothing;
+  GasMemory memory;
+}
+ALIGNED(16);
+
+// Of a body whose step is under way.
+STRUCT(GasTiming) {
+  float age;                // since its last pass
+  float lag;                // of its velocity and energy, which are those of the step's middle
+  uint asked_inverse_step;  // the bits of a float: the greatest that a neighbour wants of it
+  float radiated;           // since the long step began, by gas that is not adiabatic
+};
+
+STRUCT(GasScales) {
+  Vector rest;        // the frame's velocity
+  Float64 per_speed;  // negative where time runs backward, so that viscosity still heats
+  Float64 per_length;
+  Float64 per_mass;
+  float gamma;
+  float stiffness;  // the square of the speed of sound, over the pressure for a unit of density
+  uint is_adiabatic;
+  uint has_gravity;
+  // In an expanding box lengths are comoving, velocities peculiar, energies physical and time conformal.
+  float scale_factor;
+  float flow;    // from the stored velocities
+  float hubble;  // in the direction that time runs
+  float unused;
+};
+
+// The smoothing length is 2.4 spacings, which holds 58 neighbours.
+INDEX_FUNCTION float density_of(float mass, float smoothing) {
+  return mass * (2.4F / smoothing) * (2.4F / smoothing) * (2.4F / smoothing);
+}
+
+FUNCTION float sound_speed(float energy, GasScales scales) {
+  return square_root(scales.stiffness * (scales.gamma - 1) * energy);
+}
+
+// Courant's condition.
+FUNCTION float inverse_step_for(float signal, float per_smoothing) { return signal * per_smoothing * (1 / 0.15F); }
+
+FUNCTION float scaled_energy(Float64 energy, GasScales scales) {
+  return to_float(float64_mul(energy, float64_mul(scales.per_speed, scales.per_speed)));
+}
+
+END_SHARED

@@ -1,0 +1,121 @@
+#include "sim/modules/sph/gas_columns.hpp"
+
+#include <bit>
+#include <numbers>
+
+#include "sim/core/large_vector.hpp"
+#include "sim/core/parallel.hpp"
+#include "sim/modules/sph/gas_column_kernels.inl"
+#include "sim/modules/sph/settings.hpp"
+
+namespace virial {
+namespace {
+
+kernels::Gas on_device(const GasState& gas, const ReferenceFrame& frame) {
+  if (gas.is_new_star()) return {gas.birth, kernels::kNewStar};
+  if (gas.energy < 0) return {};
+  const auto smoothing = static_cast<float>(gas.smoothing / frame.length);
+  auto memory = std::bit_cast<kernels::GasMemory>(gas.memory);
+  const auto is_sane = [](float value) { return std::abs(value) < 1e30F; };
+  if (!(smoothing > 0 && smoothing < 1e6F) || !std::ranges::all_of(gas.memory, is_sane))
+    return {gas.energy, kernels::kIsGas, 0, {1}};
+  memory.viscosity = std::clamp(memory.viscosity, 0.0F, 1.0F);
+  return {gas.energy, kernels::kIsGas, smoothing, memory};
+}
+
+GasState on_host(const kernels::Gas& gas, double mass, const ReferenceFrame& frame) {
+  if (gas.phase == kernels::kNewStar) return {.birth = gas.energy};
+  if (gas.phase == kernels::kNoGas) return {};
+  const double smoothing = gas.smoothing * frame.length;
+  return {gas.energy, smoothing, kernels::density_of(1, 1) * mass / smoothing / smoothing / smoothing, kNoBirth,
+          std::bit_cast<decltype(GasState::memory)>(gas.memory)};
+}
+
+}  // namespace
+
+kernels::GasScales gas_scales(const FieldRequest& request) {
+  const ReferenceFrame& frame = request.frame;
+  const Expansion& expansion = request.expansion;
+  const bool is_adiabatic = request.gravity.method.gas == GasModel::adiabatic;
+  const auto gamma = static_cast<float>(setting::kGamma.in(request.gravity));
+  return {
+      to_kernel(frame.velocity),
+      (request.dt < 0 ? -1 : 1) / request.speed_unit(),
+      1 / frame.length,
+      1 / frame.mass,
+      gamma,
+      is_adiabatic ? gamma : 1,
+      is_adiabatic ? 1U : 0U,
+      request.gravity.constant > 0 ? 1U : 0U,
+      static_cast<float>(expansion.now),
+      static_cast<float>(expansion.flow()),
+      static_cast<float>(expansion.expands()
+                             ? std::copysign(frame.length / request.speed_unit() / expansion.conformal(), request.dt)
+                             : 0),
+      0};
+}
+
+// In an expanding box it fades below ten times the mean density, or it would keep the gas from following the web.
+kernels::PressureFloor pressure_floor(const FieldRequest& request) {
+  const Gravity& gravity = request.gravity;
+  if (gravity.method.gas != GasModel::star_forming || gravity.constant == 0) return {};
+  const double mean =
+      3 * gravity.cosmos.matter * std::pow(gravity.cosmos.hubble, 2) / (8 * std::numbers::pi * gravity.constant);
+  return {static_cast<float>(1 / request.expansion.now), static_cast<float>(gravity.softening / request.frame.length),
+          static_cast<float>(10 * mean / request.frame.mass * std::pow(request.frame.length, 3))};
+}
+
+bool is_settled(std::span<const GasState> gas, const ReferenceFrame& frame) {
+  return std::ranges::all_of(gas, [&](const GasState& state) {
+    const kernels::Gas own = on_device(state, frame);
+    return own.phase != kernels::kIsGas || own.memory.omega > 0;
+  });
+}
+
+void write_gas(Store& store, std::span<const GasState> gas, const ReferenceFrame& frame) {
+  std::vector<kernels::Gas> values;
+  resize_large(values, gas.size());
+  parallel_for(gas.size(), kLightWork, [&](std::size_t i) { values[i] = on_device(gas[i], frame); });
+  store.require(kGas);
+  store.write(store.open(kGas), values.data());
+}
+
+std::vector<GasState> read_gas(Store& store, std::span<const double> masses, const ReferenceFrame& frame) {
+  std::vector<kernels::Gas> values;
+  resize_large(values, store.size());
+  store.read(kGas, values.data());
+  std::vector<GasState> gas;
+  resize_large(gas, values.size());
+  parallel_for(gas.size(), kLightWork, [&](std::size_t i) { gas[i] = on_host(values[i], masses[i], frame); });
+  return gas;
+}
+
+Diagnostics sum_gas(Store& store) {
+  Context& context = store.context();
+  const unsigned sharers = std::clamp(store.size() / 256, 1U, 16384U);
+  const Array<double> totals(context, 2 * std::size_t{sharers});
+  context.run(kernels::sum_gas, {sharers, 16}, store.size(), store.row_of_body(), store[kPositionAndMass], store[kGas],
+              totals);
+  const std::vector<double> parts = context.downloaded(totals);
+  Diagnostics sums;
+  for (std::size_t i = 0; i < parts.size(); ++i) (i % 2 == 0 ? sums.thermal_energy : sums.new_star_mass) += parts[i];
+  return sums;
+}
+
+bool is_new_star(Store& store, std::uint32_t body) {
+  Context& context = store.context();
+  return store[kGas] != nullptr &&
+         context.download(store[kGas], context.download(store.row_of_body(), body)).phase == kernels::kNewStar;
+}
+
+void write_gas_traits(Store& store, float* traits, double energy_unit, double time, double time_unit,
+                      const ColumnDescription* measure) {
+  const float* measures = measure != nullptr ? store[Column<float>{measure->name}] : nullptr;
+  store.context().fill_foreign(traits, 2 * std::size_t{store.size()}, [&](float* place) {
+    store.context().run(kernels::write_traits, store.size(), store.row_of_body(), store[kGas],
+                        measure != nullptr ? 0 : 1 / energy_unit, time, 1 / time_unit, measures,
+                        static_cast<float>(measure != nullptr ? 1 / measure->brightest : 0), place);
+  });
+}
+
+}  // namespace virial
