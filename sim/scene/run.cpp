@@ -102,8 +102,10 @@ Physics Run::physics_after(const Event& event) const {
 void Run::admit(const Bodies& newcomers, GasModel gas) {
   const PhysicsChoices& chosen = info()->description.physics;
   Physics physics = simulation_.physics();
+  const Integrator integrator = chosen[setting::kIntegrator].value_or(Integrator::block);
+  const bool takes_gas = integrator == Integrator::block || integrator == Integrator::leapfrog;
   const bool brings_gas = global_count_of(newcomers, BodyType::gas) > 0 && !newcomers.gas.empty() &&
-                          !chosen[setting::kGas] && !chosen[setting::kIntegrator] && !physics.gravity.has_gas() &&
+                          !chosen[setting::kGas] && takes_gas && !physics.gravity.has_gas() &&
                           global_count_of(*simulation_.constants(), BodyType::gas) == 0;
   const bool is_crowd = physics.steps_on_host() && !chosen[setting::kIntegrator] &&
                         global_count_massive(simulation_.sources()) + global_count_massive(newcomers) >
@@ -114,7 +116,7 @@ void Run::admit(const Bodies& newcomers, GasModel gas) {
       physics.gravity.softening = fit_physics(newcomers, physics.gravity.unit(), {}, {}, true).gravity.softening;
     physics.gravity.method.precision = chosen[setting::kPrecision].value_or(Precision::float32);
     physics.gravity.method.accuracy = chosen[setting::kAccuracy].value_or(Accuracy::standard);
-    physics.integrator = Integrator::block;
+    physics.integrator = integrator;
     simulation_.set_physics(physics);
   }
   simulation_.add(newcomers);

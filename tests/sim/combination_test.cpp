@@ -111,6 +111,15 @@ TEST_P(Combinations, LeapfrogGivesGasTheSubstepsThatItNeeds) {
   EXPECT_NEAR(heat(Integrator::leapfrog) / heat(Integrator::block), 1, 0.02);
 }
 
+TEST_P(Combinations, GasThatIsThrownInHasPressureUnderAChosenLeapfrog) {
+  virial::Run run(
+      load_scene({.source = "plummer", .bodies = 400, .physics = {setting::kIntegrator(Integrator::leapfrog)}}),
+      device());
+  run.apply({.add = Component{.model = Model::cloud, .mass = 0.5, .size = 1, .warmth = {.energy = 0.2}}});
+  EXPECT_EQ(run.simulation().physics().integrator, Integrator::leapfrog);
+  EXPECT_NEAR(run.simulation().diagnostics().thermal_energy, 0.1, 1e-12);
+}
+
 TEST_P(Combinations, AUniversesGasHasTheBaryonsMassAndFollowsTheDarkMatter) {
   const Scene scene =
       load_scene({.source = "first-light", .bodies = 2 * 16 * 16 * 16, .overrides = {{"cosmology.warm_mass", "0.03"}}});
