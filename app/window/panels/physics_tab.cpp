@@ -109,10 +109,11 @@ void draw_physics_tab(UiState& ui, Widgets& widgets) {
   draw_setting(ui, widgets, setting::kGravity, {}, first.unit());
   if (ImGui::BeginTable("physics 1", 2)) {
     ImGui::TableNextColumn();
-    ImGui::AlignTextToFramePadding();  // as ImGui does for the second column
+    ImGui::AlignTextToFramePadding();  // or the columns' labels would differ in height
     draw_setting(ui, widgets, setting::kSolver,
                  wanted.solver == Solver::automatic ? fmt::format("auto: {}", name_of(status.method.solver)) : "");
     ImGui::TableNextColumn();
+    ImGui::AlignTextToFramePadding();
     status.method.solver == Solver::fmm ? draw_setting(ui, widgets, setting::kAccuracy)
                                         : draw_setting(ui, widgets, setting::kPrecision);
     ImGui::EndTable();
