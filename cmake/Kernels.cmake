@@ -29,7 +29,7 @@ function(virial_kernels target name)
     virial_expand(${path})
     string(APPEND includes "#include \"${path}\"\n")
   endforeach()
-  string(REGEX REPLACE "\nSUBGROUP_KERNEL\\(([a-z_0-9]+)," "\nGROUP_KERNEL(\\1, 32, 1," source "${source}")
+  string(REGEX REPLACE "\n(SUBGROUP|VECTOR)_KERNEL\\(([a-z_0-9]+)," "\nGROUP_KERNEL(\\2, 32, 1," source "${source}")
   string(REGEX REPLACE "(\n *)GROUP_KERNEL\\(([a-z_0-9]+), ([^,]+), [^,]+,"
     "\\1__kernel __attribute__((reqd_work_group_size(\\3, 1, 1))) void \\2(uint items," source "${source}")
   string(REGEX REPLACE "\nKERNEL\\(([a-z_0-9]+)," "\n__kernel void \\1(uint items," source "${source}")

@@ -46,6 +46,7 @@ add_library(virial_sim STATIC
   integrate/simulation.cpp
   integrate/simulation_steps.cpp
   integrate/steppers.cpp
+  integrate/subsystem.cpp
   integrate/suitability.cpp
   io/binary_file.cpp
   io/body_file.cpp
@@ -91,10 +92,10 @@ add_library(virial_sim STATIC
   modules/gravity/multipole/warp_pass.cpp
   modules/mesh/mesh.cpp
   modules/modules.cpp
+  modules/sph/fluids.cpp
   modules/sph/gas.cpp
   modules/sph/gas_columns.cpp
   modules/sph/gas_steps.cpp
-  modules/sph/sph.cpp
   modules/star_formation/star_formation.cpp
   pci.cpp
   ranks/domains.cpp

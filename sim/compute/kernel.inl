@@ -2,7 +2,8 @@
 //
 //   KERNEL(name, parameters) { TAKE_ITEM(i); ... }   runs for each i below `items`, on every device
 //   GROUP_KERNEL(name, size, resident, parameters)   runs `items` groups of `size` lanes, on GPUs and OpenCL alone
-//   SUBGROUP_KERNEL(name, parameters)                    runs `items` subgroups, on every device; see subgroup.inl
+//   SUBGROUP_KERNEL(name, parameters)                runs `items` subgroups, on every device; see subgroup.inl
+//   VECTOR_KERNEL(name, parameters)                  the same, for long items whose loops suit the CPU's vectors
 //
 // Host code includes the same file, and launches `kernels::name` through a Context. A file of kernels is named
 // *_kernels.inl, and no other .inl file includes it. Host code may stand in it under `#ifdef KERNEL_HOST`.
@@ -28,7 +29,7 @@
 #define GLOBAL __global
 #define LOCAL __local
 #define SHARED __local
-// OpenCL C has no variadic macros, so the build spells out the three kinds of KERNEL.
+// OpenCL C has no variadic macros, so the build spells out the kinds of KERNEL.
 #define TAKE_ITEM(i) const uint i = get_global_id(0); if (i >= items) return
 #define local local_terms  // a reserved word, and the name of an expansion
 #ifndef Real
@@ -60,6 +61,7 @@
 #define KERNEL(name, ...) DEFINE_KERNEL(name, 0, __launch_bounds__(kItemGroup), __VA_ARGS__)
 #define GROUP_KERNEL(name, size, resident, ...) DEFINE_KERNEL(name, size, __launch_bounds__(size, resident), __VA_ARGS__)
 #define SUBGROUP_KERNEL(name, ...) GROUP_KERNEL(name, 32, 16, __VA_ARGS__)
+#define VECTOR_KERNEL(name, ...) GROUP_KERNEL(name, 32, kResidentWarps, __VA_ARGS__)
 #else
 #define FUNCTION inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 64")
@@ -79,6 +81,7 @@
 #define KERNEL(name, ...) DEFINE_KERNEL(name, 0, name##_item, __VA_ARGS__)
 #define GROUP_KERNEL(name, size, resident, ...) DEFINE_KERNEL(name, size, nullptr, __VA_ARGS__)
 #define SUBGROUP_KERNEL(name, ...) DEFINE_KERNEL(name, 32, name##_item, __VA_ARGS__)
+#define VECTOR_KERNEL(name, ...) DEFINE_KERNEL(name, 32, InVectors<name##_item>::run, __VA_ARGS__)
 #endif
 
 #endif
@@ -115,7 +118,6 @@ FUNCTION Quad quad(float x, float y, float z, float w) {
 
 FUNCTION uint least(uint a, uint b) { return a < b ? a : b; }
 FUNCTION uint greatest(uint a, uint b) { return a < b ? b : a; }
-FUNCTION float larger(float a, float b) { return a < b ? b : a; }
 FUNCTION uint trailing_zeros(ulong bits) { return 63 - leading_zeros(bits & (~bits + 1)); }
 
 // Adds to a count that is held as a low and a high word.

@@ -42,6 +42,24 @@ struct Kernel<OnCpu, void(Parameters...)> {
   };
 };
 
+/// A kernel's item, compiled for AVX2 as well.
+template <auto Item>
+struct InVectors;
+
+template <class... Parameters, void (*Item)(Parameters...)>
+struct InVectors<Item> {
+#ifdef __x86_64__
+  [[gnu::target("avx2,fma,bmi,bmi2,popcnt")]] static void run_with_avx2(Parameters... values) { Item(values...); }
+  static void run(Parameters... values) {
+    const bool has_avx2 =
+        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+    has_avx2 ? run_with_avx2(values...) : Item(values...);
+  }
+#else
+  static void run(Parameters... values) { Item(values...); }
+#endif
+};
+
 namespace kernels {
 
 using uchar = unsigned char;

@@ -22,7 +22,6 @@ struct FieldRequest {
   double time = 0;
   unsigned active_count = 0;  ///< of the flags that are set, or 0 if that is not known
   double dt = 0;              ///< the longest step, which is negative where time runs backward
-  bool is_midway = false;     ///< in a block step, where velocities are not those of this time
   Expansion expansion;
   double* work = nullptr;  ///< optional; gets what the pass cost, in pairs of bodies, which is the same at every try
 

@@ -167,9 +167,8 @@ void Engine::evaluate_both(const FieldRequest& request) {
 }
 
 void Engine::settle(const FieldRequest& request) {
-  accelerations_current_ = false;
   try {
-    for (const std::unique_ptr<ForceTerm>& term : terms()) term->settle(request);
+    for (const std::unique_ptr<Updater>& updater : stepping_.updaters) updater->settle(request);
     context_->wait();
   } catch (...) {
     store_.roll_back();

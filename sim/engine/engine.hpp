@@ -36,7 +36,7 @@ class Engine {
   /// `rest` are the constants of those that stay, with the masses for the store.
   void remove(const Removal& removal, const Bodies& rest, const ForceMethod& method);
 
-  /// As ForceTerm::settle, in a transaction of its own.
+  /// As Updater::settle, in a transaction of its own.
   void settle(const FieldRequest& request);
   /// The sum of all terms.
   void evaluate(const FieldRequest& request);
@@ -60,7 +60,7 @@ class Engine {
   OpenStep open_step();
   /// Opens a step with the state as it is, to be changed in place.
   void open_copies() { kick_drift(0, 0); }
-  /// After a later kernel of the open step has moved bodies.
+  /// After another kernel has changed positions or masses.
   void note_moves() { tree_.outdate(); }
   /// v += kick * a, then x += drift * v, in one pass over memory.
   void kick_drift(double kick, double drift);

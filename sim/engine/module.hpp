@@ -19,7 +19,9 @@ class Module {
   /// The conserved ones, which the store then has under their names.
   [[nodiscard]] virtual std::vector<ColumnDescription> columns() const { return {}; }
   /// Of device memory for a body, besides those.
-  [[nodiscard]] virtual std::size_t working_bytes(const ForceMethod& /*method*/) const { return 0; }
+  [[nodiscard]] virtual std::size_t working_bytes(const Bodies& /*bodies*/, const ForceMethod& /*method*/) const {
+    return 0;
+  }
   /// Whether integrators and sums on the host take it into account.
   [[nodiscard]] virtual bool works_on_host() const { return false; }
 
@@ -38,7 +40,7 @@ class Module {
   virtual void write_state(Store& /*store*/, const Bodies& /*state*/, const ReferenceFrame& /*frame*/) const {}
   virtual void read_state(Store& /*store*/, const Bodies& /*constants*/, const ReferenceFrame& /*frame*/,
                           Bodies& /*state*/) const {}
-  /// Whether its term remembers something from pass to pass, which ForceTerm::settle() finds afresh.
+  /// Whether it remembers something from step to step, which Updater::settle() finds afresh.
   [[nodiscard]] virtual bool has_memory() const { return false; }
   /// Whether that holds under other physics, and whether bodies bring it along.
   [[nodiscard]] virtual bool memory_holds(const Physics& /*before*/, const Physics& /*after*/) const { return true; }
@@ -59,6 +61,9 @@ class Module {
   };
   [[nodiscard]] virtual std::unique_ptr<Updater> make_updater(const Run& /*run*/) const { return nullptr; }
 
+  /// Of all bodies, where its updater gives the kicks and no term does.
+  virtual void add_accelerations(const Run& /*run*/, const FieldRequest& /*now*/,
+                                 std::span<Vec3> /*accelerations*/) const {}
   /// Changes the sums of the modules before it.
   virtual void add_sums(const Run& /*run*/, const FieldRequest& /*now*/, Diagnostics& /*sums*/) const {}
 };

@@ -25,9 +25,6 @@ class ForceTerm {
   /// not use it, as the accelerations may differ from evaluate()'s within their class.
   virtual bool evaluate_with_potentials(const FieldRequest& /*request*/) { return false; }
 
-  /// Opens its own columns, and finds afresh what they keep from pass to pass.
-  virtual void settle(const FieldRequest& /*request*/) {}
-
   /// Nothing else is asked of a term that does not.
   [[nodiscard]] virtual bool acts(const Gravity& /*gravity*/) const { return true; }
 

@@ -14,6 +14,17 @@ STRUCT(RungCounts) {
   uint too_deep;
 };
 
-FUNCTION uint ticks_at(uint rung) { return (uint)kTicks >> rung; }
+INDEX_FUNCTION uint ticks_at(uint rung) { return (uint)kTicks >> rung; }
+
+// For a step of dt over `demand`. It is one beyond the deepest if none will do.
+FUNCTION uint rung_for(float demand) {
+  const uint bits = bits_of_float(0.999F * demand);
+  return demand * 0.999F > 1 ? least(((bits - 1) >> 23) - 126, kDeepestRung + 1) : 0;
+}
+
+// A row's word holds its rung, and above that the minimum for its next step.
+FUNCTION uint rung_in(uint word) { return word & 255; }
+FUNCTION uint least_rung_in(uint word) { return word >> 8; }
+FUNCTION uint with_least_rung(uint word, uint rung) { return greatest(word, rung << 8 | rung_in(word)); }
 
 END_SHARED

@@ -12,13 +12,15 @@ namespace virial {
 /// Why a run's steps may not be right: the first of each kind.
 using Warnings = std::map<std::string_view, std::string>;
 
-/// A moment in a block step. Arrays are on the device, with an entry for each row.
+struct Step;
+
+/// A moment in a block step at which all bodies have been drifted. Arrays are on the device, with an entry for each
+/// row.
 struct Substep {
-  unsigned now = 0;         ///< in ticks
-  unsigned* due = nullptr;  ///< the ticks of the step that each body ends; null at the start, when all are due
-  const unsigned* rungs = nullptr;
-  unsigned* failed = nullptr;  ///< to raise if a value is not finite
-  Expansion expansion;
+  unsigned now = 0;               ///< in ticks
+  const unsigned* due = nullptr;  ///< the ticks of the step that each body ends; null at the start, when all are due
+  unsigned* rungs = nullptr;      ///< as ticks.inl describes them
+  unsigned* failed = nullptr;     ///< to raise if a value is not finite
 };
 
 /// Bodies that leave a run, and those that take over what they had. Places are the former ones, in rising order.
@@ -37,18 +39,21 @@ class Updater {
   Updater& operator=(const Updater&) = delete;
   virtual ~Updater() = default;
 
+  /// Between steps: finds afresh what its columns keep from step to step, and opens them.
+  virtual void settle(const FieldRequest& /*now*/) {}
+
   /// `gains` are for the energy that it adds.
   virtual void open_step(const FieldRequest& /*start*/, double /*dt*/, Ledger& /*gains*/) {}
 
-  /// Whether the next five must be called, for which leapfrog then takes substeps too.
-  [[nodiscard]] virtual bool needs_substeps() const { return false; }
-  /// Raises each due body's entry to the minimum rung that it may take.
-  virtual void limit_step(const Substep& /*substep*/, unsigned* /*least_rungs*/) {}
-  virtual void kick(const Substep& /*substep*/) {}
-  /// After a drift. Returns how many more bodies it has made due.
-  virtual unsigned wake(const Substep& /*substep*/) { return 0; }
-  virtual void before_forces(const Substep& /*substep*/) {}
-  virtual void after_forces(const Substep& /*substep*/) {}
+  /// Whether it takes steps of its own between the stepper's kicks. The next three are then called, by leapfrog too.
+  [[nodiscard]] virtual bool has_substeps() const { return false; }
+  /// Before a kick: gives the due bodies the minimum rungs that they may take.
+  virtual void limit_step(const Substep& /*substep*/) {}
+  /// After it: the deepest rung of its own steps.
+  virtual unsigned deepest_rung(const Substep& /*substep*/) { return 0; }
+  /// Takes its steps that end by the tick `until`, to which the stepper then drifts all bodies. Where it changes a
+  /// velocity, it must change the position so that this drift still ends rightly.
+  virtual void advance(const Step& /*step*/, const Substep& /*from*/, unsigned /*until*/) {}
 
   /// After a drift that ends the steps of all bodies.
   virtual void confine() {}

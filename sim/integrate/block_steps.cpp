@@ -9,12 +9,15 @@
 
 #include "common/errors.hpp"
 #include "sim/integrate/block_kernels.inl"
+#include "sim/integrate/subsystem.hpp"
 
 namespace virial {
 namespace {
 
 using kernels::kDeepestRung;
+using kernels::RungCounts;
 constexpr unsigned kTicks = kernels::kTicks;
+constexpr unsigned kShownRung = 3;    // a film needs the bodies at least this often, unless straight lines will do
 constexpr double kTolerance = 0.008;  // eta in dt = sqrt(2 eta softening / |a|)
 
 /// The least positive one of the bodies up to this mass, or zero. A pair has the root mean square of its two, so a body
@@ -37,6 +40,23 @@ double demand_of(const FieldRequest& start, const Expansion& expansion, double d
   throw Error("the block integrator sets its steps by the softening, which must not be zero for all bodies");
 }
 
+FieldRequest request_at(const Step& step, unsigned tick) {
+  FieldRequest request = step.request_after(step.dt * (static_cast<double>(tick) / kTicks));
+  if (tick == 0) request.expansion = step.start.expansion;
+  return request;
+}
+
+/// Of the bodies at that rung or deeper.
+unsigned count_from(const RungCounts& counts, unsigned rung) {
+  return std::reduce(std::begin(counts.bodies) + rung, std::end(counts.bodies));
+}
+
+unsigned deepest_of(const RungCounts& counts) {
+  unsigned deepest = kDeepestRung;
+  while (counts.bodies[deepest] == 0) --deepest;
+  return deepest;
+}
+
 class BlockSteps final : public Stepper {
  public:
   BlockSteps(Engine& engine, const Bodies& constants, bool is_shared)
@@ -44,19 +64,18 @@ class BlockSteps final : public Stepper {
         engine_(engine),
         context_(engine.context()),
         store_(engine.store()),
-        rungs_(context_, store_.size()),
+        rungs_(context_, store_.size() + 1),
         demands2_(context_, store_.size()),
         active_(context_, store_.size()),
         counts_(context_, std::bit_floor(std::clamp(store_.size() / 16384, 1U, 256U))) {
     if (is_shared) return;
-    constexpr std::size_t kMostHeavy = 64;
     const double heavy_mass = 30 * global_mass(constants) / static_cast<double>(constants.size());
     std::vector<unsigned> heavy;
     for (unsigned body = 0; body < constants.size(); ++body) {
       if (constants.mass[body] > heavy_mass) heavy.push_back(body);
     }
     if (store_[kSoftening] != nullptr) finest_ = finest_softening(constants, heavy_mass);
-    if (heavy.empty() || heavy.size() > kMostHeavy) return;
+    if (heavy.empty() || heavy.size() > kernels::kMostHeavy) return;
     heavy_ = {context_, heavy.size()};
     context_.upload(heavy_.data(), heavy.data(), heavy.size());
   }
@@ -80,81 +99,118 @@ class BlockSteps final : public Stepper {
                            .heavy = static_cast<unsigned>(heavy_.size()),
                            .is_softened = finest > 0 ? 1U : 0U,
                            .stripe_mask = static_cast<unsigned>(counts_.size() - 1)};
-    context_.zero_words(counts_.data(), counts_.size() * sizeof(kernels::RungCounts) / sizeof(unsigned));
+    context_.zero_words(counts_.data(), counts_.size() * sizeof(RungCounts) / sizeof(unsigned));
     engine_.open_copies();
     const Engine::OpenStep open = engine_.open_step();
-    if (std::ranges::any_of(step.updaters, &Updater::needs_substeps)) {
-      least_rungs_.fit(context_, store_.size() + 1);
-      context_.zero_words(least_rungs_.data(), store_.size());
-    }
+    context_.zero_words(rungs_.data(), rungs_.size());
 
-    for (Substep substep{.rungs = rungs_.data(), .failed = open.failed, .expansion = start.expansion};;) {
-      unsigned& tick = substep.now;
-      Expansion& expansion = substep.expansion;
+    Substep substep{.rungs = rungs_.data(), .failed = open.failed};
+    outer_rung_ = kShownRung;
+    while (true) {
+      const Expansion expansion = request_at(step, substep.now).expansion;
       rule.half_kick = start.unit() * dt / 2 * expansion.kick();
       rule.demand = demand_of(start, expansion, dt);
-      for (const auto& updater : step.updaters) updater->limit_step(substep, least_rungs_.data());
+      for (const auto& updater : step.updaters) updater->limit_step(substep);
       if (is_shared_) rule.coarsest = std::max(rule.coarsest, deepest_limit());
       context_.run(kernels::change_steps, store_.size(), open.after, field_arguments(store_, substep.due),
-                   store_[kSoftening], heavy_, store_.row_of_body(), least_rungs_, rule, rungs_, demands2_, counts_,
-                   open.failed);
-      for (const auto& updater : step.updaters) updater->kick(substep);
-      const kernels::RungCounts counts = read_counts();
+                   store_[kSoftening], heavy_, store_.row_of_body(), rule, rungs_, demands2_, counts_, open.failed);
+      const unsigned own_rung = deepest_rung_of(step, substep);
+      const RungCounts counts = read_counts();
       too_deep_ = too_deep_ || counts.too_deep != 0;
-      if (tick == kTicks) return true;
+      if (substep.now == kTicks) return true;
 
-      unsigned deepest = kDeepestRung;
-      while (counts.bodies[deepest] == 0) --deepest;
-      const unsigned ticks = kTicks >> deepest;
-      if (step.watcher) step.watcher(static_cast<double>(tick) / kTicks, static_cast<double>(tick + ticks) / kTicks);
-      tick += ticks;
+      if (!split_off_fast_bodies(step, substep, rule, counts))
+        drift_to_next(step, substep, deepest_of(counts), own_rung);
       substep.due = active_.data();
-      rule.coarsest = kDeepestRung - std::countr_zero(tick);
-      rule.opens = tick < kTicks ? 1 : 0;
-      FieldRequest request = step.request_after(dt * (static_cast<double>(tick) / kTicks));
-      context_.run(kernels::drift_and_wake, store_.size(), open.after,
-                   dt * ticks / kTicks * expansion.drift_until(request.expansion), rungs_, rule.coarsest, active_,
-                   open.failed);
-      engine_.note_moves();
-      expansion = request.expansion;
-      request.active_count = std::reduce(std::begin(counts.bodies) + rule.coarsest, std::end(counts.bodies));
-      evaluate_due(step, substep, request);
+      rule.coarsest = kDeepestRung - std::countr_zero(substep.now);
+      rule.opens = substep.now < kTicks ? 1 : 0;
+      evaluate_due(step, substep.now, count_from(counts, rule.coarsest));
     }
   }
 
   std::string warning() override {
-    if (!too_deep_) return {};
+    if (!too_deep_ && !(subsystem_ && subsystem_->was_too_deep())) return {};
     return fmt::format(
         "a body needed a step below dt / 2^{}, the shortest there is; try a smaller step or more softening",
         int{kDeepestRung});
   }
 
  private:
-  void evaluate_due(const Step& step, const Substep& substep, FieldRequest& request) {
-    for (const auto& updater : step.updaters) request.active_count += updater->wake(substep);
-    for (const auto& updater : step.updaters) updater->before_forces(substep);
-    request.is_midway = true;
-    for (const auto& updater : step.updaters) {
-      if (substep.now == kTicks) updater->confine();
+  static unsigned deepest_rung_of(const Step& step, const Substep& substep) {
+    unsigned deepest = 0;
+    for (const auto& updater : step.updaters) deepest = std::max(deepest, updater->deepest_rung(substep));
+    return deepest;
+  }
+
+  /// Returns false unless that is right and pays. Then all bodies have been drifted to the end of their span.
+  bool split_off_fast_bodies(const Step& step, Substep& substep, const kernels::RungRule& rule,
+                             const RungCounts& counts) {
+    constexpr unsigned kLeastDepth = 3;  // a span costs as much as three ordinary substeps
+    const Gravity& gravity = step.start.gravity;
+    if (gravity.is_periodic() || engine_.method().is_float64() ||
+        std::ranges::any_of(step.updaters, &Updater::has_substeps))
+      return false;
+    unsigned outer = std::min<unsigned>(std::max(outer_rung_, rule.coarsest), kDeepestRung);
+    while (count_from(counts, outer + 1) > Subsystem::most_members(store_)) ++outer;
+    if (outer + kLeastDepth > deepest_of(counts)) return false;
+
+    if (!subsystem_) subsystem_.emplace(engine_);
+    const Subsystem::Rows rows{rungs_.data(), demands2_.data(), active_.data(), heavy_.data(), substep.failed};
+    const unsigned needed =
+        subsystem_->advance(rows, rule, request_at(step, substep.now), step.dt, outer, count_from(counts, outer + 1));
+    if (needed > outer) {
+      outer_rung_ = needed;
+      return false;
     }
-    if (request.active_count < store_.size()) request.active = active_.data();
-    if (request.profile != nullptr) request.profile->count("forces", request.active_count);
+    drift(step, substep, substep.now + kernels::ticks_at(outer));
+    subsystem_->close(rows, rule, request_at(step, substep.now), outer);
+    return true;
+  }
+
+  /// To the end of a step of that rung. On the way, the watcher sees where a module's many substeps take the bodies.
+  void drift_to_next(const Step& step, Substep& substep, unsigned rung, unsigned own_rung) {
+    for (const unsigned end = substep.now + kernels::ticks_at(rung); substep.now < end;
+         own_rung = deepest_rung_of(step, substep)) {
+      const unsigned shown_rung = std::clamp(own_rung, kShownRung, 2 * kShownRung) - kShownRung;
+      drift(step, substep, std::min(end, (substep.now | (kernels::ticks_at(shown_rung) - 1)) + 1));
+    }
+  }
+
+  /// And marks the bodies whose steps end there.
+  void drift(const Step& step, Substep& substep, unsigned until) {
+    if (step.watcher) step.watcher(static_cast<double>(substep.now) / kTicks, static_cast<double>(until) / kTicks);
+    for (const auto& updater : step.updaters) updater->advance(step, substep, until);
+    const double factor = request_at(step, substep.now).expansion.drift_until(request_at(step, until).expansion);
+    const Engine::OpenStep open = engine_.open_step();
+    context_.run(kernels::drift_and_wake, store_.size(), open.after, step.dt * (until - substep.now) / kTicks * factor,
+                 rungs_, kDeepestRung - std::countr_zero(until), active_, open.failed);
+    substep.now = until;
+  }
+
+  void evaluate_due(const Step& step, unsigned now, unsigned count) {
+    for (const auto& updater : step.updaters) {
+      if (now == kTicks) updater->confine();
+    }
+    FieldRequest request = request_at(step, now);
+    request.active_count = count;
+    if (count < store_.size()) request.active = active_.data();
+    if (request.profile != nullptr) request.profile->count("forces", count);
+    if (request.profile != nullptr) request.profile->count("substeps", 1);
     engine_.evaluate(request);
-    for (const auto& updater : step.updaters) updater->after_forces(substep);
   }
 
   unsigned deepest_limit() {
-    context_.zero_words(least_rungs_.data(), 1, store_.size());
-    context_.run(kernels::find_deepest_limit, store_.size(), least_rungs_);
-    return context_.download(least_rungs_.data(), store_.size());
+    context_.zero_words(rungs_.data(), 1, store_.size());
+    context_.run(kernels::find_deepest_limit, store_.size(), rungs_);
+    return context_.download(rungs_.data(), store_.size());
   }
 
   /// The stripes hold the changes since all were at rung 0.
-  kernels::RungCounts read_counts() {
-    std::vector<kernels::RungCounts> stripes(counts_.size());
+  RungCounts read_counts() {
+    std::vector<RungCounts> stripes(counts_.size());
     context_.download(stripes.data(), counts_.data(), stripes.size());
-    kernels::RungCounts sum{{store_.size()}, stripes[0].too_deep};
-    for (const kernels::RungCounts& stripe : stripes)
+    RungCounts sum{{store_.size()}, stripes[0].too_deep};
+    for (const RungCounts& stripe : stripes)
       std::ranges::transform(sum.bodies, stripe.bodies, std::begin(sum.bodies), std::plus());
     return sum;
   }
@@ -167,9 +223,10 @@ class BlockSteps final : public Stepper {
   Array<float> demands2_;
   Array<unsigned> active_;
   Array<unsigned> heavy_;
-  Array<kernels::RungCounts> counts_;
+  Array<RungCounts> counts_;
   std::optional<double> finest_;
-  Array<unsigned> least_rungs_;  // only where a module limits the steps
+  std::optional<Subsystem> subsystem_;
+  unsigned outer_rung_ = 0;  // the shallowest that may still do for a span in this step
   bool too_deep_ = false;
 };
 

@@ -47,7 +47,7 @@ std::size_t further_bytes(const Bodies& bodies, const ForceMethod& method, Integ
   for (const ColumnDescription& about : columns_of(used))
     words += find_column(bodies.columns, about.dataset) == nullptr ? about.words() : 0;
   std::size_t bytes = 2 * sizeof(unsigned) * words + stepper_bytes(integrator);
-  for (const auto& module : used) bytes += module->working_bytes(method);
+  for (const auto& module : used) bytes += module->working_bytes(bodies, method);
   return bytes;
 }
 
@@ -90,7 +90,9 @@ void Simulation::check_for(const Physics& physics, const Device& device, std::si
 }
 
 void Simulation::settle() {
-  if (std::ranges::any_of(used(), &Module::has_memory)) engine().settle(request(Quantity::acceleration, {}));
+  if (std::ranges::none_of(used(), &Module::has_memory)) return;
+  prepare_stepping();
+  engine().settle(request(Quantity::acceleration, {}));
 }
 
 void Simulation::share_out(const std::optional<SavedRun>& saved) {
@@ -290,7 +292,11 @@ Diagnostics Simulation::diagnostics(const std::stop_token& stop) {
 Field Simulation::field() {
   engine().update_accelerations(request(Quantity::acceleration, {}));
   engine().evaluate(request(Quantity::potential, {}));
-  return engine().read_field();
+  Field field = engine().read_field();
+  for (const auto& module : used())
+    module->add_accelerations({engine(), physics_, *constants_, *sources_}, request(Quantity::acceleration, {}),
+                              field.acceleration);
+  return field;
 }
 
 std::vector<Motion> Simulation::accelerated_motion_of(std::span<const std::uint32_t> bodies,

@@ -67,7 +67,7 @@ void Simulation::prepare_stepping() {
       made.updaters.push_back(std::move(updater));
   }
   made.stepper =
-      make_stepper(engine(), physics_, *sources_, std::ranges::any_of(made.updaters, &Updater::needs_substeps));
+      make_stepper(engine(), physics_, *sources_, std::ranges::any_of(made.updaters, &Updater::has_substeps));
   engine().stepping() = std::move(made);
 }
 

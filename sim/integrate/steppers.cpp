@@ -31,7 +31,7 @@ class AdaptiveSteps final : public Stepper {
 }  // namespace
 
 std::unique_ptr<Stepper> make_stepper(Engine& engine, const Physics& physics, const Bodies& sources,
-                                      bool needs_substeps) {
+                                      bool has_substeps) {
   const bool is_alone = !sources.is_domain();
   switch (physics.integrator) {
     case Integrator::adaptive:
@@ -41,8 +41,8 @@ std::unique_ptr<Stepper> make_stepper(Engine& engine, const Physics& physics, co
     case Integrator::yoshida4:
       return make_leapfrogs(engine, yoshida4_fractions);
     case Integrator::leapfrog:
-      return needs_substeps ? make_block_steps(engine, sources, Rungs::shared)
-                            : make_leapfrogs(engine, [](const Step&) { return std::vector{1.0}; });
+      return has_substeps ? make_block_steps(engine, sources, Rungs::shared)
+                          : make_leapfrogs(engine, [](const Step&) { return std::vector{1.0}; });
     default:
       return is_alone ? make_block_steps(engine, sources, Rungs::own) : make_leapfrogs(engine, [&](const Step& step) {
         const unsigned count = count_shared_substeps(engine, sources, step.start, step.dt);
@@ -51,6 +51,6 @@ std::unique_ptr<Stepper> make_stepper(Engine& engine, const Physics& physics, co
   }
 }
 
-std::size_t stepper_bytes(Integrator integrator) { return integrator == Integrator::block ? 18 : 0; }
+std::size_t stepper_bytes(Integrator integrator) { return integrator == Integrator::block ? 16 : 0; }
 
 }  // namespace virial

@@ -5,8 +5,7 @@
 namespace virial {
 
 /// The one that the physics names. `sources` outlive it.
-std::unique_ptr<Stepper> make_stepper(Engine& engine, const Physics& physics, const Bodies& sources,
-                                      bool needs_substeps);
+std::unique_ptr<Stepper> make_stepper(Engine& engine, const Physics& physics, const Bodies& sources, bool has_substeps);
 
 /// Of device memory for a body.
 std::size_t stepper_bytes(Integrator integrator);

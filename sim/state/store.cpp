@@ -20,8 +20,7 @@ void Store::require(std::string_view name, unsigned bytes) {
   columns_.emplace(name, Values{words, std::move(values)});
 }
 
-unsigned* Store::open(std::string_view name) {
-  Values& column = columns_.at(std::string(name));
+unsigned* Store::open(Values& column) {
   if (!column.is_open) {
     if (column.other.data() == nullptr) column.other = {context_, column.current.size()};
     std::swap(column.current, column.other);
@@ -31,12 +30,16 @@ unsigned* Store::open(std::string_view name) {
 }
 
 void Store::commit() {
-  for (auto& [name, column] : columns_) column.is_open = false;
+  for (auto* all : {&columns_, &tables_}) {
+    for (auto& [name, values] : *all) values.is_open = false;
+  }
 }
 
 void Store::roll_back() {
-  for (auto& [name, column] : columns_) {
-    if (std::exchange(column.is_open, false)) std::swap(column.current, column.other);
+  for (auto* all : {&columns_, &tables_}) {
+    for (auto& [name, values] : *all) {
+      if (std::exchange(values.is_open, false)) std::swap(values.current, values.other);
+    }
   }
 }
 

@@ -18,6 +18,13 @@ struct Column {
   std::string_view name;
 };
 
+/// Values that only some bodies have, in an order of their own. A column says which entry is whose.
+template <class T>
+struct Table {
+  static_assert(sizeof(T) % sizeof(unsigned) == 0);
+  std::string_view name;
+};
+
 inline constexpr Column<unsigned> kBodyOfRow{"body"};
 
 class Store {
@@ -65,6 +72,34 @@ class Store {
     const T* before = (*this)[column];
     context_.copy_bytes(open(column), before, sizeof(T) * count_);
   }
+
+  /// A table takes part in steps as a column does, but stays as it is when rows move or go, and on its rank.
+  template <class T>
+  void require(const Table<T>& table, std::size_t size) {
+    const std::size_t words = size * sizeof(T) / sizeof(unsigned);
+    if (!tables_.contains(table.name))
+      tables_.emplace(table.name, Values{sizeof(T) / sizeof(unsigned), {context_, words}, {context_, words}});
+  }
+  template <class T>
+  T* operator[](const Table<T>& table) const {
+    const auto found = tables_.find(table.name);
+    return found == tables_.end() ? nullptr : reinterpret_cast<T*>(found->second.current.data());
+  }
+  template <class T>
+  [[nodiscard]] unsigned size_of(const Table<T>& table) const {
+    const Values& values = tables_.at(std::string(table.name));
+    return static_cast<unsigned>(values.current.size() / values.words);
+  }
+  /// What open() will return, which is free for other uses until then.
+  template <class T>
+  T* spare(const Table<T>& table) const {
+    return reinterpret_cast<T*>(tables_.at(std::string(table.name)).other.data());
+  }
+  template <class T>
+  T* open(const Table<T>& table) {
+    return reinterpret_cast<T*>(open(tables_.at(std::string(table.name))));
+  }
+
   void commit();
   void roll_back();
 
@@ -81,6 +116,7 @@ class Store {
   }
   template <class T>
   void write(T* column, const void* values) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be one word
     write_words(reinterpret_cast<unsigned*>(column), sizeof(T) / sizeof(unsigned), values);
   }
 
@@ -116,7 +152,8 @@ class Store {
   };
 
   void require(std::string_view name, unsigned bytes);
-  unsigned* open(std::string_view name);
+  unsigned* open(std::string_view name) { return open(columns_.at(std::string(name))); }
+  unsigned* open(Values& column);
   void read_words(const unsigned* column, unsigned words, void* values);
   void write_words(unsigned* column, unsigned words, const void* values);
   Array<unsigned>& scratch();
@@ -128,6 +165,7 @@ class Store {
   std::size_t whole_;
   unsigned count_ = 0;
   std::map<std::string, Values, std::less<>> columns_;
+  std::map<std::string, Values, std::less<>> tables_;
   std::map<std::string, ColumnDescription> described_;
   Array<unsigned> row_of_body_;
 };

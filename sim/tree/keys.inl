@@ -25,6 +25,7 @@ STRUCT(TreeSummary) {
   uint low[3];
   uint high[3];
   uint too_many_ties;
+  uint long_ties;
   uint first_cell[kMostTreeLevels + 1];
 };
 

@@ -122,6 +122,7 @@ KERNEL(settle_ties, GLOBAL const Body* bodies, Vector grid, GLOBAL const uint* b
       equal += other_key == key ? 1 : 0;
       rank += other_key < key || (other_key == key && breaks_tie_first(bodies, grid, body_of_row, other, row)) ? 1 : 0;
     }
+    raise_atomically(&summary->long_ties, (uint)is_long | (uint)(end - first > kLongestTie / 16));
     if (is_long || equal == kLeafBodies) raise_atomically(&summary->too_many_ties, 1);
     first += rank;
   }

@@ -24,6 +24,12 @@ unsigned tree_levels_for(unsigned bodies) {
 
 unsigned chunks_for(unsigned bodies) { return divide_up(bodies + 1, kernels::kChunkBodies); }
 
+/// Ranking them costs the square of their number, so only crowds, whose keys would tie, get the most.
+unsigned samples_for(unsigned bodies, bool has_crowds) {
+  const unsigned wanted = has_crowds ? bodies / 512 : std::min(bodies / 512, 256 + bodies / 8192);
+  return std::min<unsigned>(std::bit_floor(wanted + 2) - 1, kernels::kMostSamples);
+}
+
 /// Just beyond the offset that a bound of TreeSummary stands for.
 double beyond_bound(unsigned rank) {
   if (rank >= 0xffe00000) return HUGE_VAL;
@@ -42,9 +48,7 @@ void Tree::reserve() {
   const std::size_t chunks = chunks_for(count);
   const unsigned tree_levels =
       store_.ranks().are_several() ? kernels::kMostTreeLevels : std::max(tree_levels_for(count), 2U);
-  // Ranking the samples costs the square of their number.
-  const std::size_t wanted = std::min(count / 512, 256 + count / 8192);
-  const std::size_t samples = std::min<std::size_t>(std::bit_floor(wanted + 2) - 1, kernels::kMostSamples);
+  const std::size_t samples = samples_for(count, true);
   arrays_ = {.summary = {context_, 1},
              .samples = {context_, samples},
              .edges = {context_, samples + 2},
@@ -158,7 +162,7 @@ const kernels::Body* Tree::places() const {
 void Tree::sort_quickly() {
   const kernels::Body* bodies = places();
   const unsigned count = store_.size();
-  const std::size_t samples = arrays_.samples.size();
+  const std::size_t samples = samples_for(count, has_crowds_);
   context_.run(kernels::sample_keys, samples, bodies, count, grid(), arrays_.samples);
   if (store_.ranks().are_several() && samples > 16) context_.run(kernels::fence_samples, 1, samples, arrays_.samples);
   context_.run(kernels::cut_stretches, {samples, kCellGrain}, arrays_.samples, arrays_.edges);
@@ -188,6 +192,7 @@ bool Tree::count_cells() {
   context_.run(kernels::report_tree_levels, tree_levels_.count + 1, arrays_.ranks, chunks(), arrays_.summary);
   const TreeSummary summary = context_.download(arrays_.summary.data());
   tree_levels_.first = std::to_array(summary.first_cell);
+  has_crowds_ = has_crowds_ || summary.long_ties != 0;
   return summary.too_many_ties == 0;
 }
 

@@ -122,6 +122,7 @@ class Tree {
   TreeLevels tree_levels_;
   bool current_ = false;
   bool has_followed_ = false;
+  bool has_crowds_ = false;
   unsigned leaf_prefix_ = 0;
   int follows_left_ = 0;
   std::uint64_t shapes_ = 0;

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "common/errors.hpp"
@@ -75,6 +76,68 @@ TEST_P(BlockSteps, GiveAFewBodiesAccurateForcesFromCellsThatFollowedTheirs) {
         acceleration_errors(engine.read_field(), exact_field(moved, request.gravity, 80), 80);
     EXPECT_LT(percentile(errors, 50), 7e-4) << own;
     EXPECT_LT(percentile(errors, 98), 3.5e-3) << own;
+  }
+}
+
+// Its accelerations cancel, so its error counts against that of a star at the cusp's scale radius, which is a quarter.
+TEST_P(BlockSteps, GiveACentralBlackHoleAsTrueAForceInASubstepAsInAFullPass) {
+  constexpr int kSeeds = 6;
+  std::array<double, 2> errors2{};
+  for (std::uint64_t seed = 1; seed <= kSeeds; ++seed) {
+    Bodies bodies;
+    bodies.add(0.002, {}, {});
+    append(bodies, make_model({.model = Model::hernquist, .cutoff = 20}, {is_slow() ? 4000U : 30'000U, seed, 1, 0.01}),
+           1);
+    const ForceMethod method{Solver::fmm};
+    FieldRequest request{.gravity = {1, 0.01, method}, .frame = fit_frame(bodies)};
+    const Vec3 exact = exact_field(bodies, request.gravity, bodies.size()).acceleration[0];
+    Engine engine(make_context(device()), bodies, method, terms_of({gravity_module()}));
+    std::vector<unsigned> flags(bodies.size());
+    flags[0] = 1;
+    const Array<unsigned> active = engine.context().uploaded<unsigned>(flags);
+    for (double& error2 : errors2) {
+      engine.evaluate(request);
+      error2 += std::pow(norm(engine.read_field().acceleration[0] - exact), 2) / kSeeds;
+      request.active = active.data();
+      request.active_count = 1;
+    }
+  }
+  RecordProperty("errors", fmt::format("{:.2g} {:.2g}", std::sqrt(errors2[0]), std::sqrt(errors2[1])));
+  EXPECT_LT(errors2[1], 4 * errors2[0]);
+  EXPECT_LT(std::sqrt(errors2[1]), 5e-4 * 0.25);  // the default accuracy's tolerance
+}
+
+// The binary turns twice in the one step, and the cloud's tide on it is under 1e-5 of its own pull.
+TEST_P(BlockSteps, FollowAHardBinaryWithoutTouchingTheOtherBodies) {
+  constexpr double kMass = 0.01;
+  constexpr double kApart = 0.001;
+  constexpr double kSoftening = 1e-4;
+  const double turning = std::sqrt(2 * kMass / std::pow(std::hypot(kApart, kSoftening), 3));
+  const double dt = 4 * std::numbers::pi / turning;
+  for (const Solver solver : {Solver::fmm, Solver::direct}) {
+    Bodies bodies = random_cloud(1000);
+    Bodies merged = bodies;
+    const Vec3 place{0.5, 0, 0};
+    const Vec3 velocity{0, 0.3, 0};
+    merged.add(2 * kMass, place, velocity);
+    for (const double side : {-0.5, 0.5})
+      bodies.add(kMass, place + Vec3{side * kApart, 0, 0}, velocity + Vec3{0, side * kApart * turning, 0});
+    Simulation simulation(bodies, in_blocks(kSoftening, dt, {solver}), device());
+    const Diagnostics start = simulation.diagnostics();
+    int drifts = 0;
+    simulation.context().observer = [&](std::string_view name) { drifts += name == "drift_and_wake" ? 1 : 0; };
+    simulation.step();
+    EXPECT_LE(drifts, 32);  // the binary takes 256 steps
+    const Bodies end = simulation.bodies();
+    // Leapfrog's phase lags by a third of the square of a step's angle, in each radian.
+    const double lag = 4 * std::numbers::pi * std::pow(turning * dt / 256, 2) / 3;
+    EXPECT_LT(norm(end.position[1001] - end.position[1000] - Vec3{kApart, 0, 0}), 1.5 * lag * kApart);
+
+    Simulation whole(merged, direct(Precision::float64, kSoftening, dt / 16), find_device("cpu"));
+    for (int step = 0; step < 16; ++step) whole.step();
+    const Vec3 gain = whole.bodies().velocity[1000] - velocity;
+    EXPECT_LT(norm(0.5 * (end.velocity[1000] + end.velocity[1001]) - velocity - gain), 5e-3 * norm(gain));
+    EXPECT_LT(std::abs(energy_error(start, simulation.diagnostics())), 1e-4);
   }
 }
 
@@ -162,11 +225,12 @@ TEST(BlockStepsOnTheCpu, KeepACuspsEnergyWithFewForces) {
   Simulation simulation(cusp_round_a_hole(8000), in_blocks(0.002, kDt), find_device("cpu"));
   const Diagnostics start = simulation.diagnostics();
   double most_substeps = 0;
-  double substeps = 0;
-  simulation.context().observer = [&](std::string_view name) { substeps += name == "drift_and_wake" ? 1 : 0; };
   for (int step = 0; step < 8; ++step) {
-    simulation.step();
-    most_substeps = std::max(most_substeps, std::exchange(substeps, 0));
+    Profile profile;
+    simulation.step({}, &profile);
+    double substeps = 0;
+    for (const auto& [name, count] : profile.counts()) substeps += name.ends_with("substeps") ? count : 0;
+    most_substeps = std::max(most_substeps, substeps);
   }
   EXPECT_LT(std::abs(energy_error(start, simulation.diagnostics())), 3e-4);
   EXPECT_LT(static_cast<double>(simulation.force_evaluations()), 0.04 * 8 * most_substeps * 8001);

@@ -102,10 +102,12 @@ TEST_P(Combinations, LeapfrogGivesGasTheSubstepsThatItNeeds) {
             {.source = "evrard", .bodies = 1000, .physics = {setting::kDt(0.25), setting::kIntegrator(integrator)}}),
         device());
     const Diagnostics first = run.simulation().diagnostics();
-    for (int step = 0; step < 4; ++step) run.step();
+    Profile profile;
+    for (int step = 0; step < 4; ++step) run.simulation().step({}, &profile);
+    const std::map<std::string, double> counts(profile.counts().begin(), profile.counts().end());
     const Diagnostics last = run.simulation().diagnostics();
     EXPECT_LT(std::abs(energy_error(first, last)), 0.01);
-    EXPECT_EQ(run.simulation().force_evaluations() % 1000 == 0, integrator == Integrator::leapfrog);
+    EXPECT_EQ(counts.at("forces") == 1000 * counts.at("substeps"), integrator == Integrator::leapfrog);
     return last.thermal_energy;
   };
   EXPECT_NEAR(heat(Integrator::leapfrog) / heat(Integrator::block), 1, 0.02);

@@ -143,33 +143,6 @@ TEST_P(Engines, TakeANewTermAndColumnForTheActiveBodies) {
   }
 }
 
-TEST_P(Engines, FindNeighboursOnTheGravityTree) {
-  for (const std::size_t count : {1, 20, 4000}) {
-    const Bodies bodies = far_apart_clusters(count + 1);
-    Engine engine(make_context(device()), bodies, kTree, terms_of({gravity_module()}));
-    Tree tree(engine.store());
-    tree.update(request_for(bodies, 0, kTree));
-    constexpr double kRadius = 0.3;
-    const Array<unsigned> counts(engine.context(), bodies.size());
-    const Array<kernels::Quad> points(engine.context(), bodies.size());
-    const Array<kernels::Box> boxes(engine.context(), tree.tree_levels().cells());
-    engine.context().zero_words(counts.data(), counts.size());
-    engine.context().run(kernels::box_cells, tree.tree_levels().root() + 1, tree.arguments(),
-                         kRadius / tree.frame().length, points, boxes);
-    engine.context().run(kernels::count_neighbours, tree.tree_levels().size(0), tree.arguments(),
-                         tree.tree_levels().count, points, boxes, counts);
-    const std::vector<unsigned> found = values_of(engine.context(), counts.data(), bodies.size());
-    for (std::size_t i = 0; i < bodies.size(); ++i) {
-      const auto within = [&](double radius) {
-        return std::ranges::count_if(bodies.position,
-                                     [&](const Vec3& x) { return norm(x - bodies.position[i]) <= radius; });
-      };
-      ASSERT_THAT(found[i], testing::AllOf(testing::Ge(within(0.995 * kRadius)), testing::Le(within(1.005 * kRadius))))
-          << i;
-    }
-  }
-}
-
 VIRIAL_ON_EVERY_DEVICE(Engines);
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
 #include <numbers>
 #include <numeric>
 
@@ -71,7 +72,32 @@ TEST_P(Gas, ThatIsIsothermalAccountsForWhatItRadiates) {
   EXPECT_LT(std::abs(energy_error(start, end)), 0.01);
 }
 
-// Each thin body's kernel then holds thousands of dense ones, and its leaf's box nearly all.
+// Without gravity.
+void expect_sums_of_all_pairs(Simulation& simulation) {
+  const Bodies bodies = simulation.bodies();
+  const std::vector<Vec3> found = simulation.field().acceleration;
+  const auto kernel = [](double distance, double support) {
+    const double q = distance / support;
+    return 8 / std::numbers::pi / std::pow(support, 3) *
+           (q < 0.5 ? 1 - 6 * q * q * (1 - q)
+            : q < 1 ? 2 * std::pow(1 - q, 3)
+                    : 0);
+  };
+  Vec3 momentum;
+  double size = 0;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    momentum += bodies.mass[i] * found[i];
+    size += bodies.mass[i] * norm(found[i]);
+    if (i % 10 != 0) continue;
+    double density = 0;
+    for (std::size_t j = 0; j < bodies.size(); ++j)
+      density += bodies.mass[j] * kernel(norm(bodies.position[j] - bodies.position[i]), bodies.gas[i].smoothing);
+    ASSERT_NEAR(bodies.gas[i].density / density, 1, 0.01) << i;
+  }
+  EXPECT_LT(norm(momentum), 1e-6 * size);  // which a pair that only one side had found would spoil
+}
+
+// Each thin body's kernel then holds thousands of dense ones, and its cluster's box nearly all.
 TEST_P(Gas, HasTheSumsOfAllPairsWhereThinGasLiesOnDense) {
   Bodies bodies = random_cloud(6000);
   for (std::size_t i = 0; i < bodies.size(); ++i) {
@@ -82,27 +108,40 @@ TEST_P(Gas, HasTheSumsOfAllPairsWhereThinGasLiesOnDense) {
   bodies.type.assign(bodies.size(), BodyType::gas);
   bodies.gas.assign(bodies.size(), {1.5});
   Simulation simulation(bodies, flowing(1), device());
-  const std::vector<GasState> gas = simulation.bodies().gas;
-  const std::vector<Vec3> found = simulation.field().acceleration;
-  const auto kernel = [](double distance, double reach) {
-    const double q = distance / reach;
-    return 8 / std::numbers::pi / std::pow(reach, 3) *
-           (q < 0.5 ? 1 - 6 * q * q * (1 - q)
-            : q < 1 ? 2 * std::pow(1 - q, 3)
-                    : 0);
-  };
-  Vec3 momentum;
-  double size = 0;
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
-    momentum += bodies.mass[i] * found[i];
-    size += bodies.mass[i] * norm(found[i]);
-    if (i % 20 != 0) continue;
-    double density = 0;
-    for (std::size_t j = 0; j < bodies.size(); ++j)
-      density += bodies.mass[j] * kernel(norm(bodies.position[j] - bodies.position[i]), gas[i].smoothing);
-    ASSERT_NEAR(gas[i].density / density, 1, 0.01) << i;
+  expect_sums_of_all_pairs(simulation);
+}
+
+// In the one step, bodies pass many kernels' widths from the places by which they were sorted.
+TEST_P(Gas, HasTheSumsOfAllPairsAfterCloudsHaveCollided) {
+  for (const std::uint64_t seed : {1, 2}) {
+    Bodies bodies = make_cloud(1, 1, 1, {is_slow() ? 400U : 2000U, seed});
+    bodies.gas.assign(bodies.size(), {0.01});
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+      const Vec3 side = (i % 3 == 0 ? 1.0 : -0.5) * Vec3{1, 0.2, 0};
+      bodies.velocity[i] = Vec3{0, 0, 30} - 2.0 * side + cross(Vec3{0, 1, 1}, bodies.position[i]);
+      bodies.position[i] += 1.5 * side;
+    }
+    Simulation simulation(bodies, flowing(1), device());
+    simulation.step();
+    expect_sums_of_all_pairs(simulation);
   }
-  EXPECT_LT(norm(momentum), 1e-6 * size);  // which a pair that only one side had found would spoil
+}
+
+TEST_P(Gas, TakesUnder400BytesABodyAndLittleForOtherBodies) {
+  if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
+  const std::size_t count = device().is_gpu ? 4'000'000 : 50'000;
+  const auto bytes_with = [&](std::size_t stars, GasModel model) {
+    Bodies bodies = evrard(count);
+    if (stars > 0) append(bodies, random_cloud(stars), 1);
+    Simulation simulation(bodies, flowing(1e-5, 1, 0.02, model), device());
+    simulation.step();
+    return static_cast<double>(simulation.bytes_in_use()) / static_cast<double>(count);
+  };
+  const double whole = bytes_with(0, GasModel::adiabatic);
+  EXPECT_LT(whole, 400);
+  // As many stars each pay for a slot's number, and for no column of the gas.
+  const double beside_stars = bytes_with(count, GasModel::adiabatic) - bytes_with(count, GasModel::off);
+  EXPECT_LE(beside_stars - (whole - bytes_with(0, GasModel::off)), 2 * sizeof(unsigned));
 }
 
 // With gamma = 5/3, Riemann's problem gives a speed of 0.8412 and a pressure of 0.2939 between the rarefaction and the
@@ -150,12 +189,16 @@ TEST_P(Gas, CarriesABlastThroughColdGasWithFewForces) {
   for (std::size_t i = 0; i < bodies.size(); ++i)
     bodies.gas[i].energy = norm(bodies.position[i]) < 1.8 * spacing ? 1 / (27 * bodies.mass[i]) : 0;
   Simulation simulation(bodies, flowing(kTime), device());
-  double substeps = 0;
-  simulation.step({}, nullptr, [&](double, double) { ++substeps; });
+  Profile profile;
+  simulation.step({}, &profile);
   const Diagnostics sums = simulation.diagnostics();
   EXPECT_NEAR(sums.energy(), 1, 0.02);
-  EXPECT_NEAR(sums.thermal_energy / sums.energy(), 0.717, device().is_gpu ? 0.04 : 0.06);
-  EXPECT_LT(static_cast<double>(simulation.force_evaluations()), 0.3 * substeps * static_cast<double>(bodies.size()));
+  // The kernel smears the shock over two supports, which would else hold a shell's share of the motion.
+  const double exact_radius = 1.1517 * std::pow(kTime, 0.4);
+  EXPECT_NEAR(sums.thermal_energy / sums.energy(), 0.717, std::min(0.191 * 4.8 * spacing / exact_radius, 0.06));
+  const std::map<std::string, double> counts(profile.counts().begin(), profile.counts().end());
+  EXPECT_LT(counts.at("gas updates"), 0.3 * counts.at("gas substeps") * static_cast<double>(bodies.size()));
+  EXPECT_EQ(counts.at("substeps"), 1);  // of gravity
 
   const Bodies end = simulation.bodies();
   std::vector<std::size_t> order(end.size());
@@ -164,7 +207,7 @@ TEST_P(Gas, CarriesABlastThroughColdGasWithFewForces) {
   order.resize(end.size() / 50);
   double radius = 0;
   for (const std::size_t i : order) radius += norm(end.position[i]) / static_cast<double>(order.size());
-  EXPECT_NEAR(radius, 1.1517 * std::pow(kTime, 0.4), spacing);
+  EXPECT_NEAR(radius, exact_radius, spacing);
 }
 
 // A solution with 2,000 shells has these energies at t = 0.8.

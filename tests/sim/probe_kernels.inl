@@ -1,7 +1,7 @@
-// A module with a force, a column and a setting, and a neighbour search, each as one file would add it.
+// A module with a force, a column and a setting, as one file would add it.
 #pragma once
 
-#include "sim/tree/neighbours.inl"
+#include "sim/state/columns.inl"
 
 #ifdef KERNEL_HOST
 #include "sim/engine/module.hpp"
@@ -21,38 +21,6 @@ KERNEL(add_springs, GLOBAL const Body* bodies, GLOBAL const float* stiffness, FI
         float64_add(values[3], float64_mul(values[axis], float64_mul(to_float64(0.5F), bodies[row].position[axis])));
   }
   give_float64_field(field, row, acceleration != 0, values);
-}
-
-KERNEL(box_cells, TREE_PARAMETERS, float radius, GLOBAL Quad* reaching, GLOBAL Box* boxes) {
-  TAKE_ITEM(cell);
-  const TreeView tree = TREE_VIEW;
-  const float half_side = 1.001F * tree.cells[cell].centre.w;
-  const Box box = {quad(-half_side, -half_side, -half_side, radius), quad(half_side, half_side, half_side, 0)};
-  boxes[cell] = box;
-  for (uint body = first_body[cell]; cell < leaves && body < first_body[cell + 1]; ++body)
-    reaching[body] = quad(points[body].x, points[body].y, points[body].z, radius);
-}
-
-SUBGROUP_KERNEL(count_neighbours, TREE_PARAMETERS, uint tree_levels, GLOBAL Quad* reaching, GLOBAL Box* boxes,
-                GLOBAL uint* counts) {
-  FORM_WARP(warp, 1);
-  SHARED Nearby nearby;
-  SHARED Quad sinks[kSinks];
-  const TreeView tree = TREE_VIEW;
-  const Members members = {first_body, reaching, boxes, tree_levels, 0};
-  const uint leaf = SUBGROUP_INDEX;
-  for (uint i = subgroup_lane(); i < bodies_in(&tree, leaf); i += kSubgroup) sinks[i] = reaching[first_body[leaf] + i];
-  sync_subgroup();
-  Search search = search_round(&tree, leaf, sinks, ~0U >> (kSinks - bodies_in(&tree, leaf)), false, &nearby);
-  do {
-    gather_nearby(warp, &tree, &members, &search, &nearby);
-    FOR_SEATS(k, search) {
-      uint words[kHeldWords];
-      Hits hits = find_hits(&search, &nearby, sinks[sink_at(&search, k)], words);
-      while (is_seated(&search, k) && next_hit(&hits, &search, &nearby, words))
-        add_atomically(counts + rows[first_body[leaf] + sink_at(&search, k)], 1);
-    }
-  } while (search.depth >= 0);
 }
 
 END_SHARED

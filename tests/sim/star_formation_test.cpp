@@ -64,13 +64,15 @@ TEST_P(Stars, FormAtTheEfficiencyInAFreeFallTimeAndKeepTheMass) {
 }
 
 TEST_P(Stars, HeatTheGasWhichCoolsInTenMillionYears) {
-  const std::string scene = cloud("temperature = 1e4\nefficiency = 0.1\nfeedback = 0.1");
-  Simulation fed = start(scene, 6000, {setting::kDt(0.05)});
+  const std::string scene = cloud("temperature = 1e4\nefficiency = 0.1\nfeedback = 1");
+  Simulation fed = start(scene, 12'000, {setting::kDt(0.05)});
   const Diagnostics first = fed.diagnostics();
   fed.step();
-  // A tenth of 1e49 erg for a solar mass is 52,600 (pc/Myr)^2. About 45 bodies are heated.
-  EXPECT_NEAR((fed.diagnostics().thermal_energy - first.thermal_energy) / (0.05 * first.star_formation_rate * 52'600),
-              1, 0.5);
+  // 1e49 erg for a solar mass is 526,000 (pc/Myr)^2. It comes by chance, in lots of 300,000 K, one at most for a body.
+  const double lot = 30 * first.thermal_energy / 12'000;
+  const double lots = -12'000 * std::expm1(-0.05 * first.star_formation_rate * 526'000 / lot / 12'000);
+  ASSERT_GT(lots, 700);
+  EXPECT_NEAR((fed.diagnostics().thermal_energy - first.thermal_energy) / lot, lots, 3.5 * std::sqrt(lots));
 
   Simulation cooling = start(
       scene, 500,
@@ -167,14 +169,25 @@ TEST_P(Stars, ASpiralStaysNearKennicuttsRelation) {
   }
 }
 
+// Pairs within 40 kpc form stars 1.8 times as fast as lone galaxies (Robaina et al. 2009). Those would slow down as
+// they use up their gas, by Kennicutt's power.
 TEST_P(Stars, AMergerBursts) {
   if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
   Simulation simulation = start("gas-merger", device().is_gpu ? 200'000 : 8000, {setting::kDt(2)});
   std::vector<double> rates;
-  for (int step = 1; step <= 300; ++step) {
-    simulation.step();
-    if (step % 10 == 0) rates.push_back(simulation.diagnostics().star_formation_rate);
-  }
+  const auto mean_until = [&](double time) {
+    double sum = 0;
+    int samples = 0;
+    for (; simulation.time() < time; ++samples) {
+      for (int step = 0; step < 10; ++step) simulation.step();
+      const Diagnostics now = simulation.diagnostics();
+      rates.push_back(now.star_formation_rate);
+      sum += now.star_formation_rate / std::pow(1.8e10 - now.new_star_mass, 1.4);
+    }
+    return sum / samples;
+  };
+  const double apart = mean_until(79);
+  EXPECT_GT(mean_until(599), 1.8 * apart);
   EXPECT_GT(std::ranges::max(rates), 2.5 * rates[3]);  // at 80 million years they have not met
 }
 

@@ -16,8 +16,14 @@ REAL_FUNCTION Real inverse_sqrt(Real x) { return 1 / std::sqrt(x); }
 REAL_FUNCTION Real if_greater(Real a, Real b, Real x) { return a > b ? x : 0; }
 FUNCTION float times(float x, float factor) { return x * factor; }
 FUNCTION float square_root(float x) { return std::sqrt(x); }
+FUNCTION float larger(float a, float b) { return a < b ? b : a; }
+FUNCTION float smaller(float a, float b) { return a < b ? a : b; }
+FUNCTION float positive_part(float x) { return larger(x, 0); }  // of one at most
+FUNCTION float quick_inverse(float x) { return 1 / x; }
+FUNCTION float quick_root(float x) { return std::sqrt(x); }
 FUNCTION uint leading_zeros(ulong bits) { return std::countl_zero(bits); }
 FUNCTION uint lowest_bit(uint bits) { return std::countr_zero(bits); }
+FUNCTION uint highest_bit(uint bits) { return 31 - std::countl_zero(bits); }
 FUNCTION uint count_ones(uint bits) { return std::popcount(bits); }
 FUNCTION ulong bits_of(double x) { return std::bit_cast<ulong>(x); }
 

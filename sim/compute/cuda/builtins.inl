@@ -8,8 +8,12 @@ REAL_FUNCTION Real mul_add(Real a, Real b, Real c) { return fma(a, b, c); }
 REAL_FUNCTION Real if_greater(Real a, Real b, Real x) { return a > b ? x : 0; }
 FUNCTION float times(float x, float factor) { return x * factor; }
 FUNCTION float square_root(float x) { return sqrtf(x); }
+FUNCTION float larger(float a, float b) { return fmaxf(a, b); }
+FUNCTION float smaller(float a, float b) { return fminf(a, b); }
+FUNCTION float positive_part(float x) { return __saturatef(x); }
 FUNCTION uint leading_zeros(ulong bits) { return __clzll(static_cast<long long>(bits)); }
 FUNCTION uint lowest_bit(uint bits) { return __clz(static_cast<int>(__brev(bits))); }
+FUNCTION uint highest_bit(uint bits) { return 31 - __clz(static_cast<int>(bits)); }
 FUNCTION uint count_ones(uint bits) { return __popc(bits); }
 FUNCTION ulong bits_of(double x) { return __double_as_longlong(x); }
 FUNCTION uint bits_of_float(float x) { return __float_as_uint(x); }
@@ -19,6 +23,19 @@ FUNCTION float float_of_bits(uint bits) { return __uint_as_float(bits); }
 FUNCTION float inverse_sqrt(float x) {
   float result;
   asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+  return result;
+}
+
+// These two are good to two units in the last place.
+FUNCTION float quick_inverse(float x) {
+  float result;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+  return result;
+}
+
+FUNCTION float quick_root(float x) {
+  float result;
+  asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
   return result;
 }
 

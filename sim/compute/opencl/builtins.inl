@@ -12,8 +12,11 @@ typedef float4 Quad;
 #define if_greater(a, b, x) ((a) > (b) ? (x) : 0)
 #define times(x, factor) ((x) * (factor))
 #define square_root sqrt
+#define quick_inverse(x) (1 / (x))
+#define quick_root sqrt
 #define leading_zeros(bits) ((uint)clz((ulong)(bits)))
 #define lowest_bit(bits) (31 - clz((uint)(bits) & -(uint)(bits)))
+#define highest_bit(bits) (31 - clz((uint)(bits)))
 #define count_ones popcount
 #define bits_of as_ulong
 #define bits_of_float as_uint
@@ -31,6 +34,10 @@ typedef float4 Quad;
 #else
 #define inverse_sqrt rsqrt
 #endif
+
+FUNCTION float larger(float a, float b) { return fmax(a, b); }
+FUNCTION float smaller(float a, float b) { return fmin(a, b); }
+FUNCTION float positive_part(float x) { return clamp(x, 0.0F, 1.0F); }
 
 FUNCTION void add_long_atomically(GLOBAL ulong* sum, ulong amount) {
   const uint carry = atomic_add((GLOBAL uint*)sum, (uint)amount) + (uint)amount < (uint)amount ? 1 : 0;

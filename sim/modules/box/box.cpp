@@ -68,7 +68,9 @@ class BoxModule final : public Module {
   [[nodiscard]] std::vector<const SettingDescription*> settings() const override {
     return {&setting::kBoundary, &setting::kBox};
   }
-  [[nodiscard]] std::size_t working_bytes(const ForceMethod& /*method*/) const override { return 50; }
+  [[nodiscard]] std::size_t working_bytes(const Bodies& /*bodies*/, const ForceMethod& /*method*/) const override {
+    return 50;
+  }
 
   void check(const Physics& physics) const override {
     if (!(physics.gravity.box > 0)) throw Error("a periodic run needs a box of a positive size; give --box");

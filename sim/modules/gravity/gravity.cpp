@@ -15,7 +15,7 @@ class GravityModule final : public Module {
             &setting::kGravity, &setting::kIntegrator, &setting::kWeightless,
             &setting::kSolver,  &setting::kAccuracy,   &setting::kPrecision};
   }
-  [[nodiscard]] std::size_t working_bytes(const ForceMethod& method) const override {
+  [[nodiscard]] std::size_t working_bytes(const Bodies& /*bodies*/, const ForceMethod& method) const override {
     return method.own_softening ? 56 : 0;
   }
   [[nodiscard]] bool works_on_host() const override { return true; }

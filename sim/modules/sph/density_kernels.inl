@@ -1,7 +1,7 @@
 // Smoothing lengths, as in Phantom (Price et al. 2018).
 #pragma once
 
-#include "sim/modules/sph/fluids.inl"
+#include "sim/modules/sph/neighbours.inl"
 
 BEGIN_SHARED
 
@@ -13,49 +13,66 @@ STRUCT(DensitySums) {
   float across[3];
 };
 
-FUNCTION void add_densities(DensitySums* sums, const Search* search, LOCAL const Nearby* nearby, Quad sink,
-                            GLOBAL const Fluid* fluids, uint fluid) {
-  const Quad own = fluids[fluid].motion;
-  const float per_support = 1 / sink.w;
-  uint words[kHeldWords];
-  Hits hits = find_hits(search, nearby, sink, words);
-  while (next_hit(&hits, search, nearby, words)) {
-    const Quad other = load_constant(&fluids[hits.member].motion);
-    const float distance2 = length2_of(hits.offset);
-    const float mass =
-        distance2 > 1e-30F || hits.member == fluid ? other.w : 0;  // no pressure can part bodies in one place
-    const float inverse = inverse_sqrt(larger(distance2, 1e-30F));
-    const float q = distance2 * inverse * per_support;
-    const float slope = mass * spline_slope(q);
-    sums->mass += mass * spline(q);
-    sums->slope -= q * slope;
-    const float weight = slope * inverse;
-    const float motion[3] = {weight * (other.x - own.x), weight * (other.y - own.y), weight * (other.z - own.z)};
-    UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const int next = (axis + 1) % 3;
-      const int last = (axis + 2) % 3;
-      sums->along += motion[axis] * hits.offset[axis];
-      sums->across[axis] += motion[next] * hits.offset[last] - motion[last] * hits.offset[next];
-    }
+STRUCT(DensitySeats) {
+  float speed[3][kSeats];
+  float per_support[kSeats];
+  float mass[kSeats];
+  float slope[kSeats];
+  float along[kSeats];
+  float across[3][kSeats];
+};
+
+FUNCTION void seat_for_densities(DensitySeats* seats, const Fluids* fluids, const GasMoment* moment,
+                                 const Search* search) {
+  FOR_SEATS(k) {
+    const Fluid fluid = load_fluid(fluids, search->numbers[k]);
+    const Quad speed = predict_speed(&fluid, elapsed_since(fluids, fluid.high.w, moment), moment->scales.flow);
+    seats->speed[0][k] = speed.x, seats->speed[1][k] = speed.y, seats->speed[2][k] = speed.z;
+    seats->per_support[k] = quick_inverse(search->sinks[3][k]);
   }
 }
 
-FUNCTION DensitySums sum_of_lanes(Warp warp, const DensitySums* own, uint lanes) {
-  const DensitySums sums = {subgroup_sum(warp, own->mass, lanes),
-                            subgroup_sum(warp, own->slope, lanes),
-                            subgroup_sum(warp, own->along, lanes),
-                            {subgroup_sum(warp, own->across[0], lanes), subgroup_sum(warp, own->across[1], lanes),
-                             subgroup_sum(warp, own->across[2], lanes)}};
+// No pressure can part bodies in one place, so they count as one.
+FUNCTION void add_density(DensitySeats* seats, const Search* search, int k, Quad place, Quad speed) {
+  const float offset[3] = {place.x - search->sinks[0][k], place.y - search->sinks[1][k], place.z - search->sinks[2][k]};
+  const float distance2 =
+      mul_add(offset[0], offset[0], mul_add(offset[1], offset[1], mul_add(offset[2], offset[2], 1e-30F)));
+  const float inverse = inverse_sqrt(distance2);
+  const float q = distance2 * inverse * seats->per_support[k];
+  const float mass = (q > 1e-4F) & (bits_of_float(speed.w) != search->numbers[k]) ? place.w : 0;
+  const float slope = mass * spline_slope(q);
+  seats->mass[k] += mass * spline(q);
+  seats->slope[k] -= q * slope;
+  const float weight = slope * inverse;
+  const float motion[3] = {weight * (speed.x - seats->speed[0][k]), weight * (speed.y - seats->speed[1][k]),
+                           weight * (speed.z - seats->speed[2][k])};
+  UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    const int next = (axis + 1) % 3;
+    const int last = (axis + 2) % 3;
+    seats->along[k] = mul_add(motion[axis], offset[axis], seats->along[k]);
+    seats->across[axis][k] =
+        mul_add(motion[next], offset[last], mul_add(-motion[last], offset[next], seats->across[axis][k]));
+  }
+}
+
+FUNCTION DensitySums sum_of_lanes(Warp warp, const DensitySeats* seats, int k, const Search* search,
+                                  GLOBAL Mailbox* mailboxes) {
+  float all[kTeamValues] = {seats->mass[k],      seats->slope[k],     seats->along[k],
+                            seats->across[0][k], seats->across[1][k], seats->across[2][k]};
+  join_shares(warp, search, mailboxes, all, kTeamValues);
+  const DensitySums sums = {all[0], all[1], all[2], {all[3], all[4], all[5]}};
   return sums;
 }
 
 // It rises where convergence steepens, and else decays (Cullen and Dehnen 2010).
 FUNCTION float switch_viscosity(GasMemory before, float divergence, const DensitySums* sums, float smoothing,
                                 float sound, float span) {
-  const float shrinking2 = sums->along > 0 ? sums->along / sums->mass * (sums->along / sums->mass) : 0;
-  const float turning[3] = {sums->across[0] / sums->mass, sums->across[1] / sums->mass, sums->across[2] / sums->mass};
-  const float compression = shrinking2 > 0 ? shrinking2 / (shrinking2 + length2_of(turning)) : 0;
+  const float per_mass = 1 / sums->mass;
+  const float shrinking2 = sums->along > 0 ? sums->along * per_mass * (sums->along * per_mass) : 0;
+  const float turning[3] = {sums->across[0] * per_mass, sums->across[1] * per_mass, sums->across[2] * per_mass};
+  const float turning2 = turning[0] * turning[0] + turning[1] * turning[1] + turning[2] * turning[2];
+  const float compression = shrinking2 > 0 ? shrinking2 / (shrinking2 + turning2) : 0;
   const float steepening = 2.5F * smoothing * smoothing * compression * (before.divergence - divergence) / span;
   const float wanted = steepening <= 0 ? 0 : steepening < sound * sound ? steepening / (sound * sound) : 1;
   const float decay = 0.2F * span * sound / smoothing;
@@ -87,80 +104,76 @@ FUNCTION float next_length(float smoothing, const DensitySums* sums, float mass,
              : square_root(bracket->low * bracket->high);
 }
 
-FUNCTION void keep_length(float smoothing, const DensitySums* sums, GLOBAL Fluid* place, GLOBAL Gas* stored,
-                          GasTiming timing, SphPass pass) {
-  Fluid fluid = *place;
-  Gas gas = *stored;
-  const float omega = is_found(sums, fluid.motion.w) ? larger(sums->slope / (3 * sums->mass), 0.1F) : 1;
+// Other subgroups read none of this meanwhile, but for whether a cell's support is zero.
+FUNCTION void keep_length(const Fluids* fluids, const GasMoment* moment, uint i, float mass, float smoothing,
+                          const DensitySums* sums) {
+  Gas gas = fluids->gases[i];
+  shorten_step(fluids, i, &gas, moment);
+  const float omega = is_found(sums, mass) ? larger(sums->slope / (3 * sums->mass), 0.1F) : 1;
   const float divergence = -sums->along / (sums->mass * smoothing * omega);
-  give_length(&fluid, &gas, pass.predicts ? timing.lag : 0, smoothing, omega, pass);
-  if (pass.predicts)
-    gas.memory.viscosity = switch_viscosity(gas.memory, divergence, sums, smoothing, fluid.sound, timing.age);
+  const float age = age_of(fluids->steps[i], moment);
+  const Quad heat = heat_of(fluids, &gas, fluids->rows[i], mass, smoothing, age / 2, moment);
+  if (fluids->plan.is_stepping)
+    gas.memory.viscosity = switch_viscosity(gas.memory, divergence, sums, smoothing, square_root(heat.z), age);
   gas.smoothing = smoothing;
   gas.memory.omega = omega;
   gas.memory.divergence = divergence;
-  *stored = gas;
-  place->sound = fluid.sound;
-  place->per_smoothing = fluid.per_smoothing;
-  place->weight = fluid.weight;
-  place->viscosity = gas.memory.viscosity;
-}
-
-// Other subgroups only ask meanwhile whether a support is zero.
-FUNCTION void publish_support(const TreeView* tree, const Members* members, uint leaf, uint fluid, float support) {
-  ((GLOBAL float*)(members->points + fluid))[3] = support;
-  for (uint cell = leaf; members->boxes[cell].low.w < support; cell = tree->parents[cell]) {
-    raise_atomically((GLOBAL uint*)&members->boxes[cell].low + 3, bits_of_float(support));
-    if (cell == tree->root) break;
+  fluids->gases[i] = gas;
+  store_part(fluids, i, kHeat, quad(smoothing, 0, heat.z, 0));
+  store_component(fluids, i, kSpeed, 3, gas.memory.viscosity);
+  store_component(fluids, i, kBend, 3, spline_norm() / (mass * omega));
+  uint cell = i / kCluster;
+  UNROLL
+  for (uint tree_level = 0; tree_level < kMostGasLevels; ++tree_level, cell /= kFan) {
+    if (tree_level >= fluids->tree.tree_levels) break;
+    GLOBAL Quad* centres = fluids->boxes[(fluids->tree.first_cell[tree_level] + cell) / kFan].centres;
+    if (*component_in(centres, kFan, cell % kFan, 3) >= smoothing) break;
+    raise_w(centres, cell, smoothing);
   }
 }
 
-SUBGROUP_KERNEL(find_densities, SPH_PARAMETERS, GAS_TASK_PARAMETERS) {
+VECTOR_KERNEL(find_densities, FLUID_PARAMETERS, GLOBAL Mailbox* mailboxes) {
   FORM_WARP(warp, 1);
   SHARED Nearby nearby;
-  SHARED Quad sinks[kSinks];
-  SHARED Bracket brackets[kSinks];
-  const TreeView tree = TREE_VIEW;
-  const Members members = FLUID_MEMBERS;
-  const GasTask task = tasks[pass.first + SUBGROUP_INDEX];
-  const uint first = first_fluid[task.leaf];
-  const Bracket widest = {pass.shortest, pass.longest};
-  for (uint sink = subgroup_lane(); sink < kSinks; sink += kSubgroup) brackets[sink] = widest;
-  place_sinks(&tree, &members, task, sinks);
-  for (uint pending = task.due, turn = 0; pending != 0; ++turn) {
-    DensitySums shares[kSeatsInLane] = {{0}};
-    Search search = search_round(&tree, task.leaf, sinks, pending, false, &nearby);
-    do {
-      gather_nearby(warp, &tree, &members, &search, &nearby);
-      FOR_SEATS(k, search) {
-        const uint sink = sink_at(&search, k);
-        if (is_seated(&search, k)) add_densities(shares + k, &search, &nearby, sinks[sink], fluids, first + sink);
-      }
-    } while (search.depth >= 0 && !is_crowded(&search));
-
+  SHARED float supports[kMostSinks];
+  SHARED Bracket brackets[kMostSinks];
+  const Fluids fluids = FLUID_VIEW;
+  const GasMoment moment = moment_at(&plan, clock->now);
+  Job job = before_jobs(&fluids, SUBGROUP_INDEX);
+  do {
+    renew_job(warp, &fluids, clock->tickets, SUBGROUP_INDEX, items, &job);
+    if (MAY_SKIP_BARRIERS && job.chosen == 0) continue;
     uint unsettled = 0;
-    FOR_SEATS(k, search) {
-      const DensitySums sums = sum_of_lanes(warp, shares + k, search.share);
-      const uint sink = sink_at(&search, k);
-      const uint fluid = first + sink;
-      if (leads(&search, k) && search.depth >= 0) send_singly(task, sink, single_walks, single_walk_count);
-      if (!leads(&search, k) || search.depth >= 0) continue;
-      const float mass = fluids[fluid].motion.w;
-      const float smoothing = next_length(sinks[sink].w * pass.to_frame, &sums, mass, brackets + sink);
-      sinks[sink].w = smoothing / pass.to_frame;
-      if (is_found(&sums, mass) || brackets[sink].high < 1.0001F * brackets[sink].low || turn == 64) {
-        const uint row = rows[fluid_bodies[fluid]];
-        SphPass own = pass;
-        own.least = floor_for(pass.least, softenings, row, pass.scales);
-        keep_length(smoothing, &sums, fluids + fluid, gases + row, timings[row], own);
-        publish_support(&tree, &members, leaf_of_fluid(first_fluid, task.leaf, fluid), fluid, sinks[sink].w);
+    const Bracket widest = {plan.shortest, plan.longest};
+    for (uint k = subgroup_lane(); k < kMostSinks && job.turn == 0; k += kSubgroup) brackets[k] = widest;
+    // NOLINTNEXTLINE(modernize-use-nullptr)
+    Search search = search_round(warp, &fluids, &moment, &job, job.turn > 0 ? supports : 0, false, &nearby);
+    DensitySeats seats = {{{0}}};
+    seat_for_densities(&seats, &fluids, &moment, &search);
+    do {
+      gather_nearby(warp, &fluids, &moment, &search, &nearby);
+      for (Picks picks = pick_neighbours(&search, &nearby); take_neighbour(&search, &nearby, &picks);) {
+        const Quad place = nearby.load[picks.held];
+        const Quad speed = nearby.load[index_in_load(&search, kSpeeds, picks.held)];
+        FOR_SEATS(k) add_density(&seats, &search, k, place, speed);
+      }
+    } while (!is_done(&search));
+
+    FOR_SEATS(k) {
+      DensitySums sums = sum_of_lanes(warp, &seats, k, &search, mailboxes);
+      if (!leads(&search, k)) continue;
+      const uint sink = search.numbers[k] - job.task;
+      const float mass = load_fluid(&fluids, job.task + sink).low.w;
+      sums.mass += mass;
+      supports[sink] = next_length(search.sinks[3][k], &sums, mass, brackets + sink);
+      if (is_found(&sums, mass) || brackets[sink].high < 1.0001F * brackets[sink].low || job.turn == 64) {
+        if (job.member == 0) keep_length(&fluids, &moment, job.task + sink, mass, supports[sink], &sums);
       } else {
         unsettled |= 1U << sink;
       }
     }
-    sync_subgroup();
-    pending = subgroup_or(warp, unsettled);
-  }
+    job.chosen = subgroup_or(warp, unsettled);
+  } while (!job.is_last);
 }
 
 END_SHARED

@@ -1,106 +1,152 @@
-// Makes ready for a pass over the gas.
+// Puts the gas in order.
 #pragma once
 
-#include "sim/modules/sph/fluids.inl"
+#include "sim/modules/sph/paths.inl"
+#include "sim/tree/keys.inl"
 
 BEGIN_SHARED
 
-// Ready for a scan.
-KERNEL(count_fluids, SPH_PARAMETERS) {
-  TAKE_ITEM(leaf);
-  const TreeView tree = TREE_VIEW;
-  uint count = 0;
-  for (uint i = 0; leaf < leaves && i < bodies_in(&tree, leaf); ++i)
-    count += gases[rows[first_body[leaf] + i]].phase == kIsGas ? 1 : 0;
-  first_fluid[leaf] = count;
-}
+CONSTANT(kHilbertBits, 20);
 
-KERNEL(number_fluids, SPH_PARAMETERS) {
-  TAKE_ITEM(leaf);
-  const TreeView tree = TREE_VIEW;
-  for (uint body = tree.first_body[leaf], next = first_fluid[leaf]; next < first_fluid[leaf + 1]; ++body) {
-    if (gases[rows[body]].phase == kIsGas) fluid_bodies[next++] = body;
+// Skilling (2004), as far down as the lowest `spared` bits of each axis.
+FUNCTION ulong hilbert_key(uint x, uint y, uint z, uint spared) {
+  UNROLL
+  for (uint bit = kHilbertBits - 1; bit > spared; --bit) {
+    const uint below = (1U << bit) - 1;
+    x ^= below & -(x >> bit & 1);
+    const uint by_y = below & -(y >> bit & 1);
+    const uint with_y = (x ^ y) & (below ^ by_y);
+    x ^= by_y | with_y;
+    y ^= with_y;
+    const uint by_z = below & -(z >> bit & 1);
+    const uint with_z = (x ^ z) & (below ^ by_z);
+    x ^= by_z | with_z;
+    z ^= with_z;
   }
+  y ^= x;
+  z ^= y;
+  uint flips = z >> 1;
+  UNROLL
+  for (uint shift = 1; shift < kHilbertBits; shift *= 2) flips ^= flips >> shift;
+  return spread_bits(x ^ flips) << 2 | spread_bits(y ^ flips) << 1 | spread_bits(z ^ flips);
 }
 
-KERNEL(gather_fluids, SPH_PARAMETERS, GLOBAL const Vector* velocities, GLOBAL Quad* in_float32,
-       GLOBAL Float64* in_float64) {
-  TAKE_ITEM(i);
-  const TreeView tree = TREE_VIEW;
-  const FieldView field = {in_float32, in_float64, 0, 0};  // NOLINT(modernize-use-nullptr)
-  const uint row = rows[fluid_bodies[i]];
-  const Gas gas = gases[row];
-  const Quad point = points[fluid_bodies[i]];
-  const GasTiming timing = timings[row];
-  const float lag = pass.predicts ? timing.lag : 0;
-  const Vector gain = acceleration_of(field, row, to_float64(lag / pass.scales.scale_factor));
-  float velocity[3];
+// Half of a key. Its first four bits choose among cubes about the origin, each four times as wide as the last, so that
+// it needs no bounds and an escaper costs the others nothing. What is not gas comes last.
+FUNCTION uint key_half(const Fluids* fluids, uint row, bool is_upper, const GasMoment* moment) {
+  const GasPlan* plan = &fluids->plan;
+  const Float64 lead = lead_of(plan, moment);
+  const Float64 elapsed = float64_mul(plan->drift, to_float64(moment->drifted));
+  float place[3];
+  UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    velocity[axis] = pass.scales.flow * to_float(scaled(velocities[row].axis[axis], pass.scales.rest.axis[axis],
-                                                        pass.scales.per_speed)) +
-                     (pass.predicts ? to_float(gain.axis[axis]) : 0);
+    Float64 position = fluids->bodies[row].position[axis];
+    if (moment->now > plan->from)
+      position = float64_add(position, float64_mul(lead, fluids->velocities[row].axis[axis]));
+    place[axis] = to_float(
+        scaled(position, float64_add(plan->origin.axis[axis], float64_mul(elapsed, plan->scales.rest.axis[axis])),
+               plan->scales.per_length));
   }
-  float smoothing = gas.smoothing;
-  if (pass.predicts) smoothing *= exp(smaller(larger(gas.memory.divergence * timing.age / 3, -0.2F), 0.2F));
-  if (!(smoothing > 0) && gas.phase == kIsGas)
-    smoothing = pass.to_frame * cells[leaf_of(&tree, fluid_bodies[i])].centre.w;
-  smoothing = smaller(larger(smoothing, pass.shortest), pass.longest);
-  Fluid fluid = {quad(velocity[0], velocity[1], velocity[2], point.w), 0, 0, 0, gas.memory.viscosity};
-  pass.least = floor_for(pass.least, softenings, row, pass.scales);
-  if (gas.phase == kIsGas) give_length(&fluid, &gas, lag, smoothing, pass.predicts ? gas.memory.omega : 1, pass);
-  fluids[i] = fluid;
-  fluid_points[i] = quad(point.x, point.y, point.z, gas.phase == kIsGas ? smoothing / pass.to_frame : 0);
+  const float distance = larger(larger(fabs(place[0]), fabs(place[1])), larger(fabs(place[2]), 1));
+  const uint cube = least(((bits_of_float(distance) >> 23) - 126) / 2, 14);
+  uint cells[3];
+  UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    const float share = place[axis] / (float)(4U << 2 * cube) + 0.5F;
+    cells[axis] = (uint)(fmin(fmax(share, 0.0F), 0.9999999F) * (1 << kHilbertBits));
+  }
+  const ulong key = (ulong)cube << 60 | hilbert_key(cells[0], cells[1], cells[2], is_upper ? 10 : 0);
+  return (uint)(is_upper ? key >> 32 : key);
 }
 
-// For a tree level, after the one below. A leaf's high.w gets the bits of its fluids that are due.
-KERNEL(find_boxes, SPH_PARAMETERS, GLOBAL const uint* due) {
+KERNEL(clear_gas_words, GLOBAL ulong* words) {
   TAKE_ITEM(i);
-  const TreeView tree = TREE_VIEW;
-  const uint cell = pass.first + i;
-  Box box = empty_box();
-  if (cell < leaves) {
-    const uint first = first_fluid[cell];
-    uint bits = 0;
-    UNROLL_BY(4)
-    for (uint fluid = first; fluid < first_fluid[cell + 1]; ++fluid) {
-      in_float64_of(&box, fluid_points[fluid], fluid_points[fluid]);
-      bits |= (uint)((fluid_points[fluid].w > 0) & (!due || due[rows[fluid_bodies[fluid]]] != 0)) << (fluid - first);
-    }
-    box.high.w = float_of_bits(bits);
-  } else {
-    UNROLL_BY(4)
-    for (uint child = tree.first_child[cell]; child < tree.first_child[cell + 1]; ++child) {
-      float offset[3];
-      offset_between(offset, cells[cell], cells[child]);
-      in_float64_of(&box, moved_by(boxes[child].low, offset), moved_by(boxes[child].high, offset));
-    }
-    const float slack = 1e-6F * cells[cell].centre.w;  // for the rounding of offsets across a wide cell
-    box.low = quad(box.low.x - slack, box.low.y - slack, box.low.z - slack, box.low.w);
-    box.high = quad(box.high.x + slack, box.high.y + slack, box.high.z + slack, 0);
-  }
-  boxes[cell] = box;
+  words[i] = (ulong)~0U << 32 | (kNoRow + i);
 }
 
-// For each parent of leaves. Among stars a leaf holds little gas, so siblings within each other's support share a task.
-// Which task comes first does not matter.
-KERNEL(list_gas_tasks, SPH_PARAMETERS, GLOBAL GasTask* tasks, GLOBAL uint* count) {
+// Two stable sorts start in the order of the slots, so the result does not depend on that of the rows. Where stars can
+// form, they get the greatest key. The slots' values are in `table`, from `start` on.
+KERNEL(take_lower_gas_keys, FLUID_PARAMETERS, GLOBAL const uint* slots, GLOBAL const Gas* table, uint start,
+       GLOBAL ulong* words) {
+  TAKE_ITEM(row);
+  const Fluids fluids = FLUID_VIEW;
+  const GasMoment moment = moment_at(&plan, greatest(clock->now, plan.from));
+  if (slots[row] == 0) return;
+  const uint slot = slots[row] - 1;
+  const bool may_be_gas = plan.scales.is_adiabatic || is_gas(table[start + slot].smoothing);
+  const uint key = may_be_gas ? key_half(&fluids, row, false, &moment) & ~1U : ~0U;
+  words[slot] = (ulong)key << 32 | row;
+}
+
+FUNCTION bool sorts_gas(ulong word) { return word >> 32 != ~0U; }
+
+KERNEL(take_upper_gas_keys, FLUID_PARAMETERS, GLOBAL ulong* words) {
   TAKE_ITEM(i);
-  const TreeView tree = TREE_VIEW;
-  const uint end = root == 0 ? 1 : tree.first_child[leaves + 2 + i];
-  GasTask task = {0, 0};
-  for (uint leaf = root == 0 ? 0 : tree.first_child[leaves + 1 + i]; leaf < end; ++leaf) {
-    const uint bits = bits_of_float(boxes[leaf].high.w);
-    if (bits == 0) continue;
-    float offset[3];
-    offset_between(offset, cells[task.leaf], cells[leaf]);
-    const float support = 1.5F * smaller(boxes[task.leaf].low.w, boxes[leaf].low.w);
-    const bool joins =
-        first_fluid[leaf + 1] - first_fluid[task.leaf] <= kSinks && length2_of(offset) < support * support;
-    if (task.due != 0 && !joins) tasks[add_atomically(count, 1)] = task;
-    if (task.due == 0 || !joins) task.leaf = leaf, task.due = 0;
-    task.due |= bits << (first_fluid[leaf] - first_fluid[task.leaf]);
+  const Fluids fluids = FLUID_VIEW;
+  const GasMoment moment = moment_at(&plan, greatest(clock->now, plan.from));
+  const uint row = (uint)words[i];
+  if (sorts_gas(words[i])) words[i] = (ulong)key_half(&fluids, row, true, &moment) << 32 | row;
+}
+
+// If a step is under way, the tasks hold the slots' steps.
+KERNEL(gather_gas, FLUID_PARAMETERS, GLOBAL const uint* slots, GLOBAL const Gas* table, uint start,
+       GLOBAL const ulong* words) {
+  TAKE_ITEM(i);
+  const Fluids fluids = FLUID_VIEW;
+  const uint row = (uint)words[i];
+  fluids.rows[i] = row;
+  Gas gas = {0, 0, kNoGas, {0, {0, 0, 0}, 0, 0, 0, 0}};
+  if (row < kNoRow) gas = table[start + slots[row] - 1];
+  if (clock->now == 0) gas.radiated = 0;
+  gases[i] = gas;
+  steps[i] = !is_gas(gas.smoothing) ? kNoStep : clock->now > 0 ? tasks[slots[row] - 1] : 0;
+  if (sorts_gas(words[i]) && (i + 1 == items || !sorts_gas(words[i + 1]))) clock->fluids = i + 1;
+}
+
+// Two kernels put the gas back in the order of the slots, as it is far quicker to read at random than to write so.
+KERNEL(find_fluids_of_slots, FLUID_PARAMETERS, GLOBAL const uint* slots) {
+  TAKE_ITEM(i);
+  const Fluids fluids = FLUID_VIEW;
+  const uint row = fluids.rows[i];
+  fluids.tasks[row < kNoRow ? slots[row] - 1 : row - kNoRow] = i;
+}
+
+KERNEL(return_gas, FLUID_PARAMETERS, GLOBAL Gas* table, uint start, uint with_steps) {
+  TAKE_ITEM(slot);
+  const Fluids fluids = FLUID_VIEW;
+  const uint i = fluids.tasks[slot];
+  table[start + slot] = gases[i];
+  if (with_steps) tasks[slot] = steps[i];
+}
+
+KERNEL(renew_paths, FLUID_PARAMETERS, GRAVITY_PARAMETERS) {
+  TAKE_ITEM(i);
+  const Fluids fluids = FLUID_VIEW;
+  const GravitySteps gravity = GRAVITY_VIEW;  // NOLINT(modernize-use-nullptr)
+  const GasMoment moment = moment_at(&plan, greatest(clock->now, plan.from));
+  const Gas gas = gases[i];
+  const Quad zero = quad(0, 0, 0, 0);
+  Fluid fluid = {zero, zero, zero, zero, zero};
+  if (is_gas(gas.smoothing)) {
+    const Body body = bodies[rows[i]];
+    const Vector velocity = velocities[rows[i]];
+    fluid = path_of(&fluids, gravity, rows[i], &body, &velocity, &gas, steps[i], &moment);
   }
-  if (task.due != 0) tasks[add_atomically(count, 1)] = task;
+  store_fluid(&fluids, i, &fluid);
+}
+
+// Where none is known: from the nearest other fluid of the cluster.
+KERNEL(guess_smoothings, FLUID_PARAMETERS) {
+  TAKE_ITEM(i);
+  const Fluids fluids = FLUID_VIEW;
+  if (gases[i].smoothing != 0) return;
+  float nearest = plan.longest;
+  for (uint other = i - i % kCluster; other < i - i % kCluster + kCluster; ++other) {
+    const Fluid fluid = load_fluid(&fluids, other);
+    const float distance = greatest_difference(load_fluid(&fluids, i).high, fluid.high);
+    if (distance > 0 && fluid.low.w > 0) nearest = smaller(nearest, 3.5F * distance);
+  }
+  store_component(&fluids, i, kHeat, 0, larger(nearest, plan.shortest));
 }
 
 END_SHARED

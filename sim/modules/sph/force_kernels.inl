@@ -1,7 +1,7 @@
 // Pressure, viscosity and conduction, as in Phantom (Price et al. 2018).
 #pragma once
 
-#include "sim/modules/sph/fluids.inl"
+#include "sim/modules/sph/neighbours.inl"
 
 BEGIN_SHARED
 
@@ -11,130 +11,155 @@ STRUCT(PairSide) {
   float stress;
 };
 
-FUNCTION PairSide side_of(const Fluid* fluid, float distance, float closing, float per_stiffness) {
-  const PairSide side = {
-      fluid->weight * spline_slope(distance * fluid->per_smoothing),
-      per_stiffness * fluid->sound * fluid->sound + (0.5F * fluid->viscosity * fluid->sound + closing) * closing};
+// `heat` is as Nearby holds it.
+FUNCTION PairSide side_of(Quad heat, float viscosity, float distance, float closing, float per_stiffness) {
+  const PairSide side = {heat.z * spline_slope(distance * heat.y),
+                         per_stiffness * heat.x * heat.x + (0.5F * viscosity * heat.x + closing) * closing};
   return side;
 }
 
 // Without gravity a difference of pressure drives conduction. With it, that would drain a layered cloud's core.
-FUNCTION float conduction_speed(const Fluid* a, const Fluid* b, float receding, GasScales scales) {
-  if (scales.has_gravity) return fabs(receding);
-  const float ratio = b->per_smoothing / a->per_smoothing;
-  const float b_density = b->motion.w * ratio * ratio * ratio;  // where a's is its mass
-  const float jump = fabs(a->motion.w * a->sound * a->sound - b_density * b->sound * b->sound) / scales.stiffness;
-  return square_root(2 * jump / (a->motion.w + b_density));
+enum { kNoConduction, kByMotion, kByPressure };
+
+FUNCTION float speed_of_pressure_jump(Quad a, Quad b, float per_stiffness) {
+  const float ratio = b.y * quick_inverse(a.y);
+  const float b_density = b.w * ratio * ratio * ratio;  // where a's is its mass
+  return quick_root(2 * per_stiffness * fabs(a.w * a.x * a.x - b_density * b.x * b.x) * quick_inverse(a.w + b_density));
 }
 
-STRUCT(HydroAccelerationSums) {
-  float hydro_acceleration[3];
-  float heating;
-  float inverse_step;
+STRUCT(ForceSeats) {
+  float speed[4][kSeats];
+  float heat[4][kSeats];
+  float quarter_step[kSeats];  // of its own inverse step
+  float hydro_acceleration[3][kSeats];
+  float heating[kSeats];
+  float signal[kSeats];  // the greatest, over the distance that it has to go
+  uint needed[kSeats];   // the deepest rung that a neighbour does
 };
 
-// What a body needs to ask things of its neighbours.
-STRUCT(Askers) {
-  GLOBAL const uint* rows;
-  GLOBAL const uint* bodies;
-  GLOBAL GasTiming* timings;
-  float least_inverse_step;
-};
+FUNCTION void seat_for_forces(ForceSeats* seats, const Fluids* fluids, const GasMoment* moment, const Search* search) {
+  FOR_SEATS(k) {
+    const Fluid fluid = load_fluid(fluids, search->numbers[k]);
+    const float elapsed = elapsed_since(fluids, fluid.high.w, moment);
+    const Quad speed = predict_speed(&fluid, elapsed, moment->scales.flow);
+    const Quad heat = heat_as_held(&fluid, search->sinks[3][k], elapsed);
+    seats->speed[0][k] = speed.x, seats->speed[1][k] = speed.y, seats->speed[2][k] = speed.z;
+    seats->speed[3][k] = speed.w;
+    seats->heat[0][k] = heat.x, seats->heat[1][k] = heat.y, seats->heat[2][k] = heat.z, seats->heat[3][k] = heat.w;
+    seats->quarter_step[k] = fluids->gases[search->numbers[k]].memory.inverse_step / 4;
+    seats->signal[k] = heat.x * heat.y;
+  }
+}
 
-// A body asks its neighbours for a quarter of its own inverse step (Saitoh and Makino 2009), and for steps short enough
+// Returns the inverse step that the sink asks of the other: a quarter of its own (Saitoh and Makino 2009), and enough
 // for the signal between them, so that cold gas does not sleep through a shock. Beyond a kernel, the signal has further
 // to go.
-FUNCTION void add_hydro_accelerations(HydroAccelerationSums* sums, const Search* search, LOCAL const Nearby* nearby,
-                                      Quad sink, GLOBAL const Fluid* fluids, uint fluid, Askers askers, SphPass pass) {
-  const Fluid own = fluids[fluid];
-  const float per_stiffness = 1 / pass.scales.stiffness;
-  const float energy_per_sound2 = per_stiffness / (pass.scales.gamma - 1);
-  const float from_frame = 1 / pass.to_frame;
-  sums->inverse_step = larger(sums->inverse_step, inverse_step_for(own.sound, own.per_smoothing));
-  uint words[kHeldWords];
-  Hits hits = find_hits(search, nearby, sink, words);
-  while (next_hit(&hits, search, nearby, words)) {
-    const float distance2 = length2_of(hits.offset);
-    if (distance2 <= 1e-30F) continue;
-    const Quad rest = load_constant(&fluids[hits.member].motion + 1);
-    const Fluid other = {load_constant(&fluids[hits.member].motion), rest.x, rest.y, rest.z, rest.w};
-    const float inverse = inverse_sqrt(distance2);
-    const float distance = distance2 * inverse * pass.to_frame;
-    const float peculiar =
-        inverse * ((other.motion.x - own.motion.x) * hits.offset[0] + (other.motion.y - own.motion.y) * hits.offset[1] +
-                   (other.motion.z - own.motion.z) * hits.offset[2]);
-    const float receding = peculiar + pass.scales.hubble * distance;
-    const float closing = larger(0, -receding);
-    const PairSide here = side_of(&own, distance, closing, per_stiffness);
-    const PairSide there = side_of(&other, distance, closing, per_stiffness);
-    const float force = other.motion.w * (here.stress * here.slope + there.stress * there.slope) * inverse;
-    UNROLL
-    for (int axis = 0; axis < 3; ++axis) sums->hydro_acceleration[axis] += force * hits.offset[axis];
-    float heating = here.stress * here.slope * receding;
-    if (pass.scales.is_adiabatic) {
-      const float warmer = energy_per_sound2 * (own.sound - other.sound) * (own.sound + other.sound);
-      heating += conduction_speed(&own, &other, peculiar, pass.scales) * warmer * (here.slope + there.slope) / 2;
-    }
-    sums->heating += other.motion.w * heating;
-    const float signal = larger(own.sound, other.sound) + 2 * closing;
-    sums->inverse_step =
-        larger(sums->inverse_step, inverse_step_for(signal, smaller(own.per_smoothing, inverse * from_frame)));
-    const float asked = larger(askers.least_inverse_step,
-                               inverse_step_for(signal, smaller(other.per_smoothing, inverse * from_frame)) / 2);
-    if (pass.predicts && asked > pass.slow_inverse_step)
-      raise_atomically(&askers.timings[askers.rows[askers.bodies[hits.member]]].asked_inverse_step,
-                       bits_of_float(asked));
+FUNCTION float add_force(ForceSeats* seats, const Search* search, int k, Quad place, Quad speed, Quad heat, uint tag,
+                         const GasScales* scales, int conduction) {
+  const float per_stiffness = quick_inverse(scales->stiffness);
+  const Quad own = quad(seats->heat[0][k], seats->heat[1][k], seats->heat[2][k], seats->heat[3][k]);
+  const float offset[3] = {place.x - search->sinks[0][k], place.y - search->sinks[1][k], place.z - search->sinks[2][k]};
+  const float distance2 =
+      mul_add(offset[0], offset[0], mul_add(offset[1], offset[1], mul_add(offset[2], offset[2], 1e-30F)));
+  const float inverse = inverse_sqrt(distance2);
+  const float distance = distance2 * inverse;
+  const float peculiar =
+      inverse * ((speed.x - seats->speed[0][k]) * offset[0] + (speed.y - seats->speed[1][k]) * offset[1] +
+                 (speed.z - seats->speed[2][k]) * offset[2]);
+  const float receding = peculiar + scales->hubble * distance;
+  const float closing = larger(0, -receding);
+  const PairSide here = side_of(own, seats->speed[3][k], distance, closing, per_stiffness);
+  const PairSide there = side_of(heat, speed.w, distance, closing, per_stiffness);
+  const float force = heat.w * inverse * (here.stress * here.slope + there.stress * there.slope);
+  UNROLL
+  for (int axis = 0; axis < 3; ++axis) seats->hydro_acceleration[axis][k] += force * offset[axis];
+  float heating = here.stress * here.slope * receding;
+  if (conduction != kNoConduction) {
+    const float warmer = 0.5F * per_stiffness * quick_inverse(scales->gamma - 1) * (own.x - heat.x) * (own.x + heat.x);
+    heating += (conduction == kByMotion ? fabs(peculiar) : speed_of_pressure_jump(own, heat, per_stiffness)) * warmer *
+               (here.slope + there.slope);
+  }
+  seats->heating[k] += heat.w * heating;
+  const bool touch = kSubgroup > 1 || smaller(own.y, heat.y) < inverse;
+  const float signal = touch ? larger(own.x, heat.x) + 2 * closing : 0;
+  seats->signal[k] = larger(seats->signal[k], signal * smaller(own.y, inverse));
+  seats->needed[k] = greatest(seats->needed[k], touch ? tag & step_of(0, 31, 0) : 0);
+  return touch ? larger(seats->quarter_step[k], inverse_step_for(signal, smaller(heat.y, inverse)) / 2) : 0;
+}
+
+// Its step then ends when one of that rung would.
+FUNCTION void wake(const Fluids* fluids, uint i, float demand) {
+  const uint rung = least(rung_for(demand), kDeepestRung);
+  raise_atomically(fluids->steps + i, rung << 27 | (fluids->steps[i] & ((1U << 27) - 1)));
+  raise_atomically(&fluids->groups[i / kGroup].deepest, rung);
+  raise_atomically(&fluids->clock->deepest, rung);
+}
+
+FUNCTION void add_forces(ForceSeats* seats, const Fluids* fluids, const GasMoment* moment, const Search* search,
+                         LOCAL Nearby* nearby, uint coarsest, int conduction) {
+  for (Picks picks = pick_neighbours(search, nearby); take_neighbour(search, nearby, &picks);) {
+    const Quad place = nearby->load[picks.held];
+    const Quad speed = nearby->load[index_in_load(search, kSpeeds, picks.held)];
+    const Quad heat = nearby->load[index_in_load(search, kHeats, picks.held)];
+    const uint tag = nearby->tags[picks.held];
+    float asked[kSeats];
+    FOR_SEATS(k) asked[k] = add_force(seats, search, k, place, speed, heat, tag, &moment->scales, conduction);
+    if (taken_rung(tag) >= coarsest) continue;
+    float most = 0;
+    FOR_SEATS(k) most = larger(most, asked[k]);
+    const float demand = most * moment->tick * kTicks;
+    if (demand > 1.002F * (float)(1U << taken_rung(tag))) wake(fluids, fluid_of_tag(nearby, tag), demand);
   }
 }
 
-SUBGROUP_KERNEL(accelerate_gas, SPH_PARAMETERS, GAS_TASK_PARAMETERS) {
+VECTOR_KERNEL(accelerate_gas, FLUID_PARAMETERS, GLOBAL Mailbox* mailboxes) {
   FORM_WARP(warp, 1);
   SHARED Nearby nearby;
-  SHARED Quad sinks[kSinks];
-  const TreeView tree = TREE_VIEW;
-  const Members members = FLUID_MEMBERS;
-  const GasTask task = tasks[pass.first + SUBGROUP_INDEX];
-  const uint first = first_fluid[task.leaf];
-  place_sinks(&tree, &members, task, sinks);
-  HydroAccelerationSums shares[kSeatsInLane] = {{{0}}};
-  Search search = search_round(&tree, task.leaf, sinks, task.due, true, &nearby);
+  const Fluids fluids = FLUID_VIEW;
+  const GasMoment moment = moment_at(&plan, clock->now);
+  const uint coarsest = clock->coarsest;
+  Job job = before_jobs(&fluids, SUBGROUP_INDEX);
   do {
-    gather_nearby(warp, &tree, &members, &search, &nearby);
-    FOR_SEATS(k, search) {
-      const uint sink = sink_at(&search, k);
-      const Askers askers = {rows, fluid_bodies, timings,
-                             gases[rows[fluid_bodies[first + sink]]].memory.inverse_step / 4};
-      if (is_seated(&search, k))
-        add_hydro_accelerations(shares + k, &search, &nearby, sinks[sink], fluids, first + sink, askers, pass);
+    job.chosen = 0;
+    renew_job(warp, &fluids, clock->tickets + 1, SUBGROUP_INDEX, items, &job);
+    if (MAY_SKIP_BARRIERS && job.chosen == 0) continue;
+    Search search = search_round(warp, &fluids, &moment, &job, 0, true, &nearby);  // NOLINT(modernize-use-nullptr)
+    ForceSeats seats = {{{0}}};
+    seat_for_forces(&seats, &fluids, &moment, &search);
+    do {
+      gather_nearby(warp, &fluids, &moment, &search, &nearby);
+      if (!plan.scales.is_adiabatic) {
+        add_forces(&seats, &fluids, &moment, &search, &nearby, coarsest, kNoConduction);
+      } else if (plan.scales.has_gravity) {
+        add_forces(&seats, &fluids, &moment, &search, &nearby, coarsest, kByMotion);
+      } else {
+        add_forces(&seats, &fluids, &moment, &search, &nearby, coarsest, kByPressure);
+      }
+      sync_subgroup();  // or the lanes go on one by one
+    } while (!is_done(&search));
+    if (subgroup_lane() == 0) {
+      if (job.member == 0) add_atomically(&clock->updates, count_ones(job.chosen));
+      add_atomically(&clock->visits, search.ever_listed);
     }
-  } while (search.depth >= 0 && !is_crowded(&search));
 
-  FOR_SEATS(k, search) {
-    float hydro_acceleration[3];
-    UNROLL
-    for (int axis = 0; axis < 3; ++axis)
-      hydro_acceleration[axis] = subgroup_sum(warp, shares[k].hydro_acceleration[axis], search.share);
-    const float heating = subgroup_sum(warp, shares[k].heating, search.share);
-    const float inverse_step = subgroup_max(warp, shares[k].inverse_step, search.share);
-    const uint sink = sink_at(&search, k);
-    if (leads(&search, k) && search.depth >= 0) send_singly(task, sink, single_walks, single_walk_count);
-    if (!leads(&search, k) || search.depth >= 0) continue;
-    GLOBAL GasMemory* memory = &gases[rows[fluid_bodies[first + sink]]].memory;
-    for (int axis = 0; axis < 3; ++axis)
-      memory->hydro_acceleration[axis] = pass.scales.scale_factor * hydro_acceleration[axis];
-    memory->heating = heating;
-    memory->inverse_step = larger(inverse_step, 4 * fabs(memory->divergence));
-  }
-}
-
-KERNEL(give_hydro_accelerations, GLOBAL const Gas* gases, FIELD_PARAMETERS) {
-  TAKE_ITEM(row);
-  const FieldView field = FIELD_VIEW;
-  if (!is_active(field, row)) return;
-  GLOBAL const float* hydro_acceleration = gases[row].memory.hydro_acceleration;
-  const Float64 values[4] = {to_float64(hydro_acceleration[0]), to_float64(hydro_acceleration[1]),
-                             to_float64(hydro_acceleration[2]), 0};
-  give_float64_field(field, row, true, values);
+    FOR_SEATS(k) {
+      float all[kTeamValues] = {seats.hydro_acceleration[0][k],
+                                seats.hydro_acceleration[1][k],
+                                seats.hydro_acceleration[2][k],
+                                seats.heating[k],
+                                seats.signal[k],
+                                (float)needed_rung(seats.needed[k])};
+      join_shares(warp, &search, mailboxes, all, 4);
+      if (!leads(&search, k) || job.member != 0) continue;
+      const float signal = all[4];
+      const uint needed = (uint)all[5];
+      GLOBAL GasMemory* memory = &gases[search.numbers[k]].memory;
+      for (int axis = 0; axis < 3; ++axis) memory->hydro_acceleration[axis] = moment.scales.scale_factor * all[axis];
+      memory->heating = all[3];
+      const float beside = needed > 2 ? (float)(1U << (needed - 2)) / (moment.tick * kTicks) : 0;
+      memory->inverse_step = larger(larger(inverse_step_for(signal, 1), beside), 4 * fabs(memory->divergence));
+    }
+  } while (!job.is_last);
 }
 
 END_SHARED

@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "common/errors.hpp"
 #include "sim/modules/sph/gas_columns.hpp"
 #include "sim/modules/sph/gas_steps.hpp"
 #include "sim/modules/sph/settings.hpp"
-#include "sim/modules/sph/sph.hpp"
 
 namespace virial {
 namespace {
@@ -17,15 +18,19 @@ class SphModule final : public Module {
   [[nodiscard]] std::vector<const SettingDescription*> settings() const override {
     return {&setting::kGas, &setting::kGamma, &setting::kMolecularWeight};
   }
-  [[nodiscard]] std::size_t working_bytes(const ForceMethod& /*method*/) const override { return 200; }
+  [[nodiscard]] std::size_t working_bytes(const Bodies& bodies, const ForceMethod& /*method*/) const override {
+    constexpr std::size_t kOfGas = 196;
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < bodies.gas.size(); ++i) count += has_slot(bodies, i) ? 1 : 0;
+    return sizeof(unsigned) + divide_up(kOfGas * count, bodies.size());
+  }
 
   void check_bodies(const Bodies& bodies, const Physics& /*physics*/) const override {
     if (const std::string fault = fault_of_gas(bodies); !fault.empty()) throw Error(fault);
   }
 
   void write_state(Store& store, const Bodies& state, const ReferenceFrame& frame) const override {
-    const std::vector<GasState> none(state.gas.empty() ? store.size() : 0);
-    write_gas(store, state.gas.empty() ? none : state.gas, frame);
+    write_gas(store, state, frame);
   }
   void read_state(Store& store, const Bodies& constants, const ReferenceFrame& frame, Bodies& state) const override {
     state.gas = read_gas(store, constants.mass, frame);
@@ -41,12 +46,15 @@ class SphModule final : public Module {
     return virial::is_settled(bodies.gas, frame);
   }
 
-  [[nodiscard]] std::unique_ptr<ForceTerm> make_term(Store& store, Tree& tree,
-                                                     const ForceMethod& /*method*/) const override {
-    return make_gas_term(store, tree);
-  }
   [[nodiscard]] std::unique_ptr<Updater> make_updater(const Run& run) const override {
-    return make_gas_steps(run.engine.store());
+    return make_gas_steps(run.engine);
+  }
+  void add_accelerations(const Run& run, const FieldRequest& now, std::span<Vec3> accelerations) const override {
+    const std::vector<GasState> gas = read_gas(run.engine.store(), run.constants.mass, now.frame);
+    for (std::size_t i = 0; i < gas.size(); ++i) {
+      const auto memory = std::bit_cast<kernels::GasMemory>(gas[i].memory);
+      for (int axis = 0; axis < 3; ++axis) accelerations[i][axis] += now.unit() * memory.hydro_acceleration[axis];
+    }
   }
   void add_sums(const Run& run, const FieldRequest& /*now*/, Diagnostics& sums) const override {
     sums = sums + sum_gas(run.engine.store());

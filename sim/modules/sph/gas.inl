@@ -1,5 +1,5 @@
-// What a run with gas holds for each body, in the frame's units, where speeds count in sqrt(G mass / length). A
-// smoothing length is the kernel's full support, and a inverse step is one over a step's length.
+// What a run with gas holds for each gas body, in the frame's units, where speeds count in sqrt(G mass / length). A
+// smoothing length is the kernel's full support, and an inverse step is one over a step's length.
 #pragma once
 
 #include "sim/state/columns.inl"
@@ -16,23 +16,27 @@ STRUCT(GasMemory) {
   float omega;         // the correction for the gradient of the smoothing length
 };
 
-enum { kNoGas, kIsGas, kNewStar };
+// In place of a smoothing length.
+CONSTANT(kNoGas, -2);
+CONSTANT(kNewStar, -1);
+
+FUNCTION bool is_gas(float smoothing) { return smoothing >= 0; }
 
 STRUCT(Gas) {
-  Float64 energy;  // in the source's units. A new star holds the time of its birth here, and nothing else.
-  uint phase;
-  float smoothing;
+  Float64 energy;   // in the source's units. A new star holds the time of its birth here.
+  float radiated;   // in the last step, by gas that is not adiabatic
+  float smoothing;  // zero if it is not known
   GasMemory memory;
 }
 ALIGNED(16);
 
-// Of a body whose step is under way.
-STRUCT(GasTiming) {
-  float age;                // since its last pass
-  float lag;                // of its velocity and energy, which are those of the step's middle
-  uint asked_inverse_step;  // the bits of a float: the greatest that a neighbour wants of it
-  float radiated;           // since the long step began, by gas that is not adiabatic
-};
+#define GAS_TABLE_PARAMETERS GLOBAL const uint *row_of_body, GLOBAL const uint *slots, GLOBAL Gas *table
+
+FUNCTION Gas gas_in_row(GLOBAL const uint* slots, GLOBAL const Gas* table, uint row) {
+  Gas gas = {0, 0, kNoGas, {0, {0, 0, 0}, 0, 0, 0, 0}};
+  if (slots[row] != 0) gas = table[slots[row] - 1];
+  return gas;
+}
 
 STRUCT(GasScales) {
   Vector rest;        // the frame's velocity

@@ -1,89 +1,92 @@
-// What block steps do for gas besides moving it.
+// The gas's own block steps, which lie between the kicks of gravity.
 #pragma once
 
-#include "sim/modules/sph/gas_clock.inl"
+#include "sim/modules/sph/paths.inl"
 
 BEGIN_SHARED
 
-// Of compression and shocks, whose heat only adiabatic gas keeps.
-FUNCTION void take_work(GLOBAL Gas* gas, GLOBAL GasTiming* timing, float ticks, GasClock clock) {
-  const float gain = clock.tick * ticks * gas->memory.heating;
-  if (clock.scales.is_adiabatic) {
-    heat(gas, gain, clock);
-  } else {
-    timing->radiated += gain;
-  }
+// Ends a fluid's step, if one lies behind, and begins the next.
+FUNCTION Fluid change_gas_step(const Fluids* fluids, GravitySteps gravity, uint i, uint coarsest,
+                               const GasMoment* moment, GLOBAL uint* failed) {
+  const GasPlan* plan = &fluids->plan;
+  const uint row = fluids->rows[i];
+  const uint before = fluids->steps[i];
+  Gas gas = fluids->gases[i];
+  const Quad field = gravity_at(gravity, row);
+  const float size =
+      fmax(fmax(fabs(field.x + gas.memory.hydro_acceleration[0]), fabs(field.y + gas.memory.hydro_acceleration[1])),
+           fabs(field.z + gas.memory.hydro_acceleration[2]));
+  const float span = moment->tick * kTicks;
+  const uint needed = rung_for(span * gas.memory.inverse_step);
+  const uint wanted =
+      greatest(needed, rung_for(span * 7 * square_root(size / (gas.smoothing * moment->scales.scale_factor))));
+  if (wanted > kDeepestRung) raise_atomically(&fluids->clock->too_deep, 1);
+  const uint rung = least(greatest(greatest(wanted, asked_rung(before)), coarsest), kDeepestRung);
+  const uint step = step_of(rung, least(needed, kDeepestRung), moment->now);
+  const float behind = 0.5F * (float)(moment->now - first_tick(before));
+  const float ahead = moment->now < kTicks ? 0.5F * (float)ticks_at(rung) : 0;
+
+  take_work(&gas, behind, plan, moment);
+  take_work(&gas, ahead, plan, moment);
+  Body body = fluids->bodies[row];
+  Vector velocity = fluids->velocities[row];
+  if (!kick_row(&body, &velocity, &gas, behind + ahead, lead_of(plan, moment), plan, moment) ||
+      !float64_is_finite(gas.energy))
+    raise_atomically(failed, 1);
+  if (moment->now > plan->from) fluids->bodies[row] = body;
+  fluids->velocities[row] = velocity;
+  fluids->gases[i] = gas;
+  fluids->steps[i] = step;
+  raise_atomically(&fluids->clock->deepest, rung);
+  return path_of(fluids, gravity, row, &body, &velocity, &gas, step, moment);
 }
 
-// The shallowest rung that each body that is due may take. Pressure does not part a close pair, so the step must
-// suit their swing within the softening.
-KERNEL(find_gas_rungs, GAS_STEP_PARAMETERS, FIELD_PARAMETERS, GLOBAL uint* least_rungs) {
-  TAKE_ITEM(row);
-  const FieldView field = FIELD_VIEW;
-  if (!is_active(field, row)) return;
-  GLOBAL Gas* gas = gases + row;
-  if (gas->phase != kIsGas) return;
-  if (active) gas->memory.inverse_step = fmax(gas->memory.inverse_step, float_of_bits(timings[row].asked_inverse_step));
-  timings[row].asked_inverse_step = 0;
-  const Vector acceleration = acceleration_of(field, row, to_float64(1));
-  const float size = fmax(fmax(fabs(to_float(acceleration.axis[0])), fabs(to_float(acceleration.axis[1]))),
-                          fabs(to_float(acceleration.axis[2])));
-  const float inverse_step =
-      fmax(gas->memory.inverse_step, 7 * square_root(size / (gas->smoothing * clock.scales.scale_factor)));
-  const float softening =
-      to_float(float64_mul(softenings ? softenings[row] : clock.softening, clock.scales.per_length));
-  const float mass = clock.scales.has_gravity ? to_float(float64_mul(bodies[row].mass, clock.scales.per_mass)) : 0;
-  const float swing = softening > 0 ? 4 * square_root(mass / (softening * clock.scales.scale_factor)) / softening : 0;
-  uint rung = 0;
-  for (float demand = 0.999F * fmax(inverse_step, swing) * clock.tick * kTicks; demand > 1 && rung <= kDeepestRung;
-       demand /= 2)
-    ++rung;
-  least_rungs[row] = greatest(least_rungs[row], rung);
+KERNEL(open_gas_steps, FLUID_PARAMETERS, GRAVITY_PARAMETERS, GLOBAL uint* failed) {
+  TAKE_ITEM(i);
+  const Fluids fluids = FLUID_VIEW;
+  const GravitySteps gravity = GRAVITY_VIEW;  // NOLINT(modernize-use-nullptr)
+  const GasMoment moment = moment_at(&plan, 0);
+  const Quad zero = quad(0, 0, 0, 0);
+  Fluid fluid = {zero, zero, zero, zero, zero};
+  if (is_gas(gases[i].smoothing)) fluid = change_gas_step(&fluids, gravity, i, 0, &moment, failed);
+  store_fluid(&fluids, i, &fluid);
 }
 
-// The energy's kicks, once the rungs are chosen.
-KERNEL(kick_gas, GAS_STEP_PARAMETERS, GLOBAL const uint* due, GLOBAL const uint* rungs, GLOBAL uint* failed) {
-  TAKE_ITEM(row);
-  const uint behind = due ? due[row] : 0;
-  GLOBAL Gas* gas = gases + row;
-  if (!due) timings[row].radiated = 0;
-  if ((due && behind == 0) || gas->phase != kIsGas) return;
-  const uint ahead = clock.now < kTicks ? ticks_at(rungs[row]) : 0;
-  take_work(gas, timings + row, 0.5F * (float)behind, clock);
-  take_work(gas, timings + row, 0.5F * (float)ahead, clock);
-  if (!float64_is_finite(gas->energy)) raise_atomically(failed, 1);
-}
-
-// After a drift. A step that a neighbour finds too long ends now, as if it had been opened for that.
-KERNEL(wake_gas, GAS_STEP_PARAMETERS, GLOBAL Vector* velocities, GLOBAL Quad* in_float32, GLOBAL Float64* in_float64,
-       GLOBAL const uint* rungs, GLOBAL uint* due, GLOBAL uint* woken) {
-  TAKE_ITEM(row);
-  if (gases[row].phase != kIsGas) return;
-  const FieldView field = {in_float32, in_float64, due, 0};
-  GLOBAL GasTiming* timing = timings + row;
-  uint span = ticks_at(rungs[row]);
-  const uint age = (clock.now - 1) % span + 1;
-  if (age < span && float_of_bits(timing->asked_inverse_step) * clock.tick * (float)span > 1.001F) {
-    const float excess = 0.5F * (float)(span - age);
-    const Vector loss = acceleration_of(field, row, float64_mul(clock.kick, to_float64(excess)));
-    const Float64 flight = float64_mul(clock.drift, to_float64((float)age));
-    for (int axis = 0; axis < 3; ++axis) {
-      velocities[row].axis[axis] = float64_sub(velocities[row].axis[axis], loss.axis[axis]);
-      bodies[row].position[axis] = float64_sub(bodies[row].position[axis], float64_mul(flight, loss.axis[axis]));
-    }
-    take_work(gases + row, timing, -excess, clock);
-    due[row] = span = age;
-    add_atomically(woken, 1);
-  }
-  timing->lag = clock.tick * ((float)age - 0.5F * (float)span);
-  timing->age = clock.tick * (float)age;
-}
-
-KERNEL(sum_radiated, GAS_STEP_PARAMETERS, uint count, GLOBAL Float64* totals) {
+KERNEL(change_gas_steps, FLUID_PARAMETERS, GRAVITY_PARAMETERS, GLOBAL uint* failed) {
   TAKE_ITEM(own);
-  Float64 sum = 0;
-  FOR_SHARE(row, own, count) sum = float64_add(sum, float64_mul(bodies[row].mass, to_float64(timings[row].radiated)));
-  totals[own] = float64_mul(sum, clock.speed2);
+  const Fluids fluids = FLUID_VIEW;
+  const GravitySteps gravity = GRAVITY_VIEW;  // NOLINT(modernize-use-nullptr)
+  const GasMoment moment = moment_at(&plan, clock->now);
+  const uint count = kMostSinks * count_tasks(&fluids);
+  const uint coarsest = clock->coarsest;
+  FOR_SHARE(place, own, count) {
+    const uint i = due_fluid_at(&fluids, place);
+    if (i == (uint)kNoFluid) continue;
+    const Fluid fluid = change_gas_step(&fluids, gravity, i, coarsest, &moment, failed);
+    raise_atomically(&groups[i / kGroup].deepest, taken_rung(steps[i]));
+    if (moment.now == plan.until) continue;  // gravity kicks next, and then all paths are renewed
+    store_fluid(&fluids, i, &fluid);
+    widen_cells(&fluids, i, &fluid, horizon_of(&fluids, steps[i], &moment));
+  }
+}
+
+// The shallowest rung of gravity that a gas body may take. Pressure does not part a close pair, so the step must suit
+// their swing within the softening.
+KERNEL(limit_gas_gravity, FLUID_PARAMETERS, GLOBAL Quad* in_float32, GLOBAL Float64* in_float64, GLOBAL uint* rungs,
+       GLOBAL const uint* due) {
+  TAKE_ITEM(i);
+  const Fluids fluids = FLUID_VIEW;
+  const GravitySteps gravity = GRAVITY_VIEW;  // NOLINT(modernize-use-nullptr)
+  const uint row = fluids.rows[i];
+  if (steps[i] == kNoStep || (due && due[row] == 0)) return;
+  const GasMoment moment = moment_at(&plan, plan.from);
+  const float a = moment.scales.scale_factor;
+  const float softening = to_float(float64_mul(softenings ? softenings[row] : plan.softening, plan.scales.per_length));
+  const float mass = plan.scales.has_gravity ? to_float(float64_mul(bodies[row].mass, plan.scales.per_mass)) : 0;
+  const float swing = softening > 0 ? 4 * square_root(mass / (softening * a)) / softening : 0;
+  const float size = greatest_difference(gravity_at(gravity, row), quad(0, 0, 0, 0));
+  const float fall = 7 * square_root(size / (larger(gases[i].smoothing, softening) * a));
+  rungs[row] = with_least_rung(rungs[row], rung_for(fmax(fall, swing) * moment.tick * kTicks));
 }
 
 END_SHARED

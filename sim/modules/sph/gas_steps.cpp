@@ -1,78 +1,159 @@
 #include "sim/modules/sph/gas_steps.hpp"
 
-#include <algorithm>
-#include <numeric>
+#include <fmt/format.h>
 
+#include <algorithm>
+
+#include "common/errors.hpp"
 #include "sim/modules/sph/gas_step_kernels.inl"
 
 namespace virial {
 namespace {
 
+using kernels::GasClock;
+using kernels::ticks_at;
+
 class GasSteps final : public Updater {
  public:
-  explicit GasSteps(Store& store)
-      : store_(store),
-        context_(store.context()),
-        woken_(context_, 1),
-        totals_(context_, std::clamp(store.size() / 256, 1U, 8192U)) {}
+  explicit GasSteps(Engine& engine) : engine_(engine), context_(engine.context()), fluids_(engine.store()) {}
+
+  void settle(const FieldRequest& now) override {
+    fluids_.load(now, 0);
+    fluids_.renew_paths(nullptr);
+    fluids_.guess_smoothings();
+    fluids_.fit_tree(0);
+    fluids_.list_due();
+    fluids_.find_forces(nullptr);
+    fluids_.unload();
+  }
 
   void open_step(const FieldRequest& start, double dt, Ledger& /*gains*/) override {
-    moment_ = {start, dt};
-    store_.open_copy(kGas);
+    fluids_.load(start, dt);
+    clock_ = {};
+    visits_since_sorting_ = 0;
   }
 
-  [[nodiscard]] bool needs_substeps() const override { return true; }
+  [[nodiscard]] bool has_substeps() const override { return true; }
 
-  void limit_step(const Substep& substep, unsigned* least_rungs) override {
-    context_.run(kernels::find_gas_rungs, store_.size(), moment_.arguments(store_, substep),
-                 field_arguments(store_, substep.due), least_rungs);
+  void limit_step(const Substep& substep) override {
+    if (substep.now == kernels::kTicks) return;
+    fluids_.plan_between(substep.now, substep.now);
+    context_.run(kernels::limit_gas_gravity, fluids_.size(), fluids_.arguments(), fluids_.gravity(substep.rungs),
+                 substep.due);
   }
 
-  void kick(const Substep& substep) override {
-    context_.run(kernels::kick_gas, store_.size(), moment_.arguments(store_, substep), substep.due, substep.rungs,
+  unsigned deepest_rung(const Substep& substep) override {
+    if (substep.now > 0) return clock_.deepest;
+    context_.run(kernels::open_gas_steps, {fluids_.size(), 1024}, fluids_.arguments(), fluids_.gravity(substep.rungs),
                  substep.failed);
+    clock_ = fluids_.read_clock();
+    return clock_.deepest;
   }
 
-  unsigned wake(const Substep& substep) override {
-    context_.zero_words(woken_.data(), 1);
-    context_.run(kernels::wake_gas, store_.size(), moment_.arguments(store_, substep), store_[kVelocity],
-                 store_[kFloat32Field], reinterpret_cast<double*>(store_[kFloat64Field]), substep.rungs, substep.due,
-                 woken_);
-    return context_.download(woken_.data());
+  void advance(const Step& step, const Substep& from, unsigned until) override {
+    const auto substeps_left = [&] {
+      return until / ticks_at(clock_.deepest) - std::max(clock_.now, from.now) / ticks_at(clock_.deepest);
+    };
+    if (substeps_left() == 0) return;
+    Profile* profile = step.request_after(0).profile;
+    context_.end_phase(profile, "kick and drift");
+    fluids_.plan_between(from.now, until);
+    if (from.now > 0) renew(from.rungs, from.now);
+    if (from.now == 0) fluids_.fit_tree(0);
+    visits_since_fitting_ = 0;
+    while (substeps_left() > 0) {
+      if (visits_since_fitting_ > visits_of(0.3, 5000)) renew(from.rungs, clock_.now);
+      context_.end_phase(profile, "gas tree");
+      throw_if_stopped(step.start.stop);
+      for (unsigned left = std::min(substeps_left(), most_queued()); left > 0; --left)
+        queue_substep(step, from, profile);
+      count_work(fluids_.read_clock(), profile);
+    }
   }
 
   void close_step(const FieldRequest& end, double /*dt*/, Ledger& gains) override {
-    if (end.gravity.method.gas == GasModel::adiabatic) return;
-    context_.run(kernels::sum_radiated, {totals_.size(), 16}, moment_.arguments(store_, {.expansion = end.expansion}),
-                 store_.size(), totals_);
-    const std::vector<double> totals = context_.downloaded(totals_);
-    gains.work -= std::reduce(totals.begin(), totals.end());
+    fluids_.unload();
+    if (end.gravity.method.gas != GasModel::adiabatic)
+      gains.work -= sum_radiated(engine_.store(), totals_) * std::pow(end.speed_unit(), 2);
+  }
+
+  std::optional<Removal> after_step(const FieldRequest& /*now*/, double /*dt*/, Warnings& warnings) override {
+    if (clock_.too_deep != 0) {
+      warnings.try_emplace("gas",
+                           fmt::format("gas needed a step below dt / 2^{}, the shortest there is; try a smaller step",
+                                       int{kernels::kDeepestRung}));
+    }
+    return {};
   }
 
  private:
-  Store& store_;
+  /// To clusters, in so many passes over all the gas, and on a GPU in so many more tasks, which its launches are worth.
+  [[nodiscard]] double visits_of(double passes, double tasks) const {
+    const double of_fluid = context_.device().kind == DeviceKind::cpu ? 8 : 4;
+    return passes * of_fluid * clock_.fluids + (context_.device().is_gpu ? 60 * tasks : 0);
+  }
+
+  /// A few milliseconds' worth at most, so that the step can be stopped. Waiting costs the CPU nothing.
+  [[nodiscard]] unsigned most_queued() const {
+    if (context_.device().kind == DeviceKind::cpu) return 1;
+    return std::clamp(65536 * context_.units() / std::max(clock_.substeps > 0 ? due_in_substep_ : clock_.fluids, 1U),
+                      1U, 16U);
+  }
+
+  /// Searches slow down as cells swell, and as clusters mix. Each cure waits for several times its own cost.
+  void renew(const unsigned* rungs, unsigned now) {
+    if (visits_since_sorting_ > visits_of(6, 50000)) {
+      fluids_.sort_anew();
+      visits_since_sorting_ = 0;
+    }
+    fluids_.renew_paths(rungs);
+    fluids_.fit_tree(now);
+    visits_since_fitting_ = 0;
+  }
+
+  /// It does nothing if the gas has already got to the plan's end.
+  void queue_substep(const Step& step, const Substep& from, Profile* profile) {
+    const auto for_processes = [&](auto part) {
+      for (const auto& updater : step.updaters) {
+        if (auto* process = dynamic_cast<GasProcess*>(updater.get())) (process->*part)(fluids_);
+      }
+    };
+    fluids_.list_due();
+    for_processes(&GasProcess::before_forces);
+    fluids_.find_forces(profile);
+    for_processes(&GasProcess::after_forces);
+    context_.run(kernels::change_gas_steps, fluids_.sharers(), fluids_.arguments(), fluids_.gravity(from.rungs),
+                 from.failed);
+    context_.end_phase(profile, "gas kicks");
+  }
+
+  void count_work(const GasClock& later, Profile* profile) {
+    const unsigned substeps = later.substeps - clock_.substeps;
+    const unsigned updates = later.updates - clock_.updates;
+    const unsigned visits = later.visits - clock_.visits;
+    clock_ = later;
+    due_in_substep_ = updates / substeps;
+    visits_since_fitting_ += visits;
+    visits_since_sorting_ += visits;
+    engine_.count_evaluations(updates);
+    if (profile == nullptr) return;
+    profile->count("gas substeps", substeps);
+    profile->count("gas updates", updates);
+    profile->count("gas clusters met", visits);
+  }
+
+  Engine& engine_;
   Context& context_;
-  Array<unsigned> woken_;
+  Fluids fluids_;
   Array<double> totals_;
-  GasMoment moment_;
+  GasClock clock_{};  // as last read
+  unsigned due_in_substep_ = 0;
+  double visits_since_fitting_ = 0;
+  double visits_since_sorting_ = 0;
 };
 
 }  // namespace
 
-kernels::GasClock GasMoment::clock_at(const Substep& substep) {
-  const Expansion& expansion = request_.expansion = substep.expansion;
-  const double speed = request_.speed_unit();
-  const double tick = dt_ / kernels::kTicks;
-  return {gas_scales(request_),
-          speed * speed,
-          request_.unit() * tick * expansion.kick(),
-          tick * expansion.drift(),
-          request_.gravity.time_after(request_.time, tick * substep.now),
-          request_.gravity.softening,
-          static_cast<float>(std::abs(tick) * expansion.conformal() * speed / request_.frame.length),
-          substep.now};
-}
-
-std::unique_ptr<Updater> make_gas_steps(Store& store) { return std::make_unique<GasSteps>(store); }
+std::unique_ptr<Updater> make_gas_steps(Engine& engine) { return std::make_unique<GasSteps>(engine); }
 
 }  // namespace virial

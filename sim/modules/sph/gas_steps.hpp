@@ -1,32 +1,18 @@
 #pragma once
 
-#include "sim/engine/updater.hpp"
-#include "sim/modules/sph/gas_clock.inl"
-#include "sim/modules/sph/gas_columns.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/modules/sph/fluids.hpp"
 
 namespace virial {
 
-/// The gas's part in a step: Courant's limit, the energy's kicks, and the waking of neighbours.
-std::unique_ptr<Updater> make_gas_steps(Store& store);
+/// The gas's own steps, within those of gravity.
+std::unique_ptr<Updater> make_gas_steps(Engine& engine);
 
-/// Where a step has got to.
-class GasMoment {
+/// An updater that has a part in them. It queues kernels for the fluids that are due, and must not wait.
+class GasProcess : public Updater {
  public:
-  GasMoment() = default;
-  GasMoment(FieldRequest start, double dt) : request_(std::move(start)), dt_(dt) {}
-
-  /// For GAS_STEP_PARAMETERS.
-  auto arguments(const Store& store, const Substep& substep) {
-    return std::tuple(clock_at(substep), store[kGas], store[kGasTiming], store[kPositionAndMass], store[kSoftening]);
-  }
-  /// The step's first, with the expansion of the last substep.
-  [[nodiscard]] const FieldRequest& request() const { return request_; }
-
- private:
-  kernels::GasClock clock_at(const Substep& substep);
-
-  FieldRequest request_;
-  double dt_ = 0;
+  virtual void before_forces(const Fluids& fluids) = 0;
+  virtual void after_forces(const Fluids& fluids) = 0;
 };
 
 }  // namespace virial

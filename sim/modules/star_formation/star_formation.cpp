@@ -46,32 +46,27 @@ kernels::StarRule star_rule(const FieldRequest& request, double mean_density) {
           pressure_floor(request)};
 }
 
-class StarSteps final : public Updater {
+class StarSteps final : public GasProcess {
  public:
   StarSteps(Store& store, double mean_density) : store_(store), mean_density_(mean_density) {}
 
-  void open_step(const FieldRequest& start, double dt, Ledger& /*gains*/) override {
-    moment_ = {start, dt};
+  void open_step(const FieldRequest& start, double /*dt*/, Ledger& /*gains*/) override {
+    rule_ = star_rule(start, mean_density_);
     store_.open_copy(kMetallicity);
   }
 
-  [[nodiscard]] bool needs_substeps() const override { return true; }
-  void before_forces(const Substep& substep) override { run(kernels::form_stars, substep); }
-  void after_forces(const Substep& substep) override {
-    run(kernels::cool_and_feed_back, substep, store_[kMetallicity]);
+  void before_forces(const Fluids& fluids) override {
+    store_.context().run(kernels::form_stars, fluids.sharers(), fluids.arguments(), rule_, store_[kBodyOfRow],
+                         store_[kMetallicity]);
+  }
+  void after_forces(const Fluids& fluids) override {
+    store_.context().run(kernels::cool_and_feed_back, fluids.sharers(), fluids.arguments(), rule_, store_[kBodyOfRow]);
   }
 
  private:
-  template <class Kernel, class... More>
-  void run(const Kernel& kernel, const Substep& substep, More... more) {
-    const auto arguments = moment_.arguments(store_, substep);
-    store_.context().run(kernel, store_.size(), arguments, star_rule(moment_.request(), mean_density_), substep.due,
-                         store_[kBodyOfRow], more...);
-  }
-
   Store& store_;
   double mean_density_;
-  GasMoment moment_;
+  kernels::StarRule rule_{};
 };
 
 class StarFormationModule final : public Module {
@@ -100,8 +95,8 @@ class StarFormationModule final : public Module {
   void add_sums(const Run& run, const FieldRequest& now, Diagnostics& sums) const override {
     Store& store = run.engine.store();
     const Array<double> totals(store.context(), std::clamp(store.size() / 256, 1U, 16384U));
-    store.context().run(kernels::sum_forming_rates, {totals.size(), 16}, store.size(), store.row_of_body(),
-                        store[kPositionAndMass], store[kGas], store[kSoftening], gas_scales(now),
+    store.context().run(kernels::sum_forming_rates, {totals.size(), 16}, store.size(), gas_table(store),
+                        store[kPositionAndMass], store[kSoftening], gas_scales(now),
                         star_rule(now, mean_baryon_density(run.constants, now.gravity)), totals);
     const std::vector<double> rates = store.context().downloaded(totals);
     sums.star_formation_rate =

@@ -1,8 +1,7 @@
 // What star-forming gas has in place of the physics below its resolution. docs/physics.md gives the model.
 #pragma once
 
-#include "sim/modules/sph/gas_clock.inl"
-#include "sim/modules/sph/pressure_floor.inl"
+#include "sim/modules/sph/paths.inl"
 
 BEGIN_SHARED
 
@@ -17,6 +16,15 @@ STRUCT(StarRule) {
   float cooling;   // its rate
   PressureFloor least;
 };
+
+FUNCTION StarRule rule_at(StarRule rule, const GasPlan* plan, const GasMoment* moment) {
+  const float grown = moment->scales.scale_factor / plan->scales.scale_factor;
+  rule.efficiency /= square_root(grown);
+  rule.threshold *= grown * grown * grown;
+  rule.cooling *= grown;
+  rule.least = moment->least;
+  return rule;
+}
 
 // Schmidt's law: the efficiency over the free-fall time, sqrt(3 pi / (32 G density)). Heated gas forms none. Gas that
 // the floor holds up would have passed the threshold, had there been more bodies.
@@ -51,48 +59,68 @@ FUNCTION bool happens(float expected, uint body, uint draw, Float64 time) {
 }
 
 // Before the pass that ends their steps, so that their neighbours already miss them. A whole body turns, with its mass.
-KERNEL(form_stars, GAS_STEP_PARAMETERS, StarRule rule, GLOBAL const uint* due, GLOBAL const uint* numbers) {
-  TAKE_ITEM(row);
-  if (due[row] == 0 || gases[row].phase != kIsGas) return;
-  const float rate = forming_rate(gases[row], bodies[row].mass, clock.scales, rule, softenings, row);
-  const Gas star = {clock.time, kNewStar, 0, {0, {0, 0, 0}, 0, 0, 0, 0}};
-  if (!happens(rate * timings[row].age, numbers[row], 0, clock.time)) return;
-  timings[row].radiated += scaled_energy(gases[row].energy, clock.scales);
-  gases[row] = star;
+KERNEL(form_stars, FLUID_PARAMETERS, StarRule first_rule, GLOBAL const uint* numbers, GLOBAL float* metallicities) {
+  TAKE_ITEM(own);
+  const Fluids fluids = FLUID_VIEW;
+  const GasMoment moment = moment_at(&plan, clock->now);
+  const StarRule rule = rule_at(first_rule, &plan, &moment);
+  const Float64 time = time_at(&plan, moment.now);
+  FOR_SHARE(place, own, kMostSinks * count_tasks(&fluids)) {
+    const uint i = due_fluid_at(&fluids, place);
+    if (i == (uint)kNoFluid) continue;
+    Gas gas = gases[i];
+    const float rate = forming_rate(gas, bodies[rows[i]].mass, moment.scales, rule, softenings, rows[i]);
+    const float expected = rate * age_of(steps[i], &moment);
+    if (rate > 0) metallicities[rows[i]] = enriched(metallicities[rows[i]], -expm1(-expected));
+    if (!happens(expected, numbers[rows[i]], 0, time)) continue;
+    shorten_step(&fluids, i, &gas, &moment);
+    const Gas star = {
+        time, gas.radiated + scaled_energy(gas.energy, plan.scales), kNewStar, {0, {0, 0, 0}, 0, 0, 0, 0}};
+    gases[i] = star;
+    steps[i] = kNoStep;
+    store_component(&fluids, i, kLow, 3, 0);
+  }
 }
 
 // After that pass. Shocks radiate their heat at once, and that of feedback fades with time and with expansion.
-KERNEL(cool_and_feed_back, GAS_STEP_PARAMETERS, StarRule rule, GLOBAL const uint* due, GLOBAL const uint* numbers,
-       GLOBAL float* metallicities) {
-  TAKE_ITEM(row);
-  GLOBAL Gas* gas = gases + row;
-  if (due[row] == 0 || gas->phase != kIsGas) return;
-  const float span = timings[row].age;
-  const float rate = forming_rate(*gas, bodies[row].mass, clock.scales, rule, softenings, row);
-  const float fading = rule.cooling + (clock.scales.gamma - 1) * larger(gas->memory.divergence, 0);
-  if (rate > 0) metallicities[row] = enriched(metallicities[row], -expm1(-rate * span));
-  const bool is_heated = happens(rule.heatings * rate * span, numbers[row], 1, clock.time);
-  const float gain =
-      (scaled_energy(gas->energy, clock.scales) - rule.cold) * expm1(-fading * span) + (is_heated ? rule.heated : 0);
-  heat(gas, gain, clock);
-  timings[row].radiated -= gain;
-  if (!is_heated) return;
-  gas->memory.viscosity = 1;
-  gas->memory.inverse_step =
-      fmax(gas->memory.inverse_step, inverse_step_for(sound_speed(rule.heated, clock.scales), 1 / gas->smoothing));
+KERNEL(cool_and_feed_back, FLUID_PARAMETERS, StarRule first_rule, GLOBAL const uint* numbers) {
+  TAKE_ITEM(own);
+  const Fluids fluids = FLUID_VIEW;
+  const GasMoment moment = moment_at(&plan, clock->now);
+  const StarRule rule = rule_at(first_rule, &plan, &moment);
+  FOR_SHARE(place, own, kMostSinks * count_tasks(&fluids)) {
+    const uint i = due_fluid_at(&fluids, place);
+    if (i == (uint)kNoFluid) continue;
+    const uint row = rows[i];
+    Gas gas = gases[i];
+    const float span = age_of(steps[i], &moment);
+    const float rate = forming_rate(gas, bodies[row].mass, moment.scales, rule, softenings, row);
+    const float fading = rule.cooling + (plan.scales.gamma - 1) * larger(gas.memory.divergence, 0);
+    const bool is_heated = happens(rule.heatings * rate * span, numbers[row], 1, time_at(&plan, moment.now));
+    const float gain =
+        (scaled_energy(gas.energy, plan.scales) - rule.cold) * expm1(-fading * span) + (is_heated ? rule.heated : 0);
+    heat(&gas, gain, &plan);
+    gas.radiated -= gain;
+    if (is_heated) {
+      gas.memory.viscosity = 1;
+      gas.memory.inverse_step =
+          fmax(gas.memory.inverse_step, inverse_step_for(sound_speed(rule.heated, plan.scales), 1 / gas.smoothing));
+    }
+    gases[i] = gas;
+  }
 }
 
 // Each item sums a share, in the source's order.
-KERNEL(sum_forming_rates, uint count, GLOBAL const uint* row_of_body, GLOBAL const Body* bodies,
-       GLOBAL const Gas* gases, GLOBAL const Float64* softenings, GasScales scales, StarRule rule,
-       GLOBAL Float64* totals) {
+KERNEL(sum_forming_rates, uint count, GAS_TABLE_PARAMETERS, GLOBAL const Body* bodies, GLOBAL const Float64* softenings,
+       GasScales scales, StarRule rule, GLOBAL Float64* totals) {
   TAKE_ITEM(own);
   Float64 sum = 0;
   FOR_SHARE(i, own, count) {
     const uint row = row_of_body[i];
-    if (gases[row].phase != kIsGas) continue;
-    sum = float64_add(sum, float64_mul(bodies[row].mass, to_float64(forming_rate(gases[row], bodies[row].mass, scales,
-                                                                                 rule, softenings, row))));
+    const Gas gas = gas_in_row(slots, table, row);
+    if (!is_gas(gas.smoothing)) continue;
+    sum = float64_add(sum, float64_mul(bodies[row].mass,
+                                       to_float64(forming_rate(gas, bodies[row].mass, scales, rule, softenings, row))));
   }
   totals[own] = sum;
 }
