@@ -132,8 +132,8 @@ void bind_written(GLuint unit, const Texture& texture) {
   glBindImageTexture(unit, texture.name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, format);
 }
 
-Program::Program(Files compute) {
-  attach(GL_COMPUTE_SHADER, compute);
+Program::Program(Files compute, std::string_view constants) {
+  attach(GL_COMPUTE_SHADER, compute, constants);
   link();
   glGetProgramiv(program_.name(), GL_COMPUTE_WORK_GROUP_SIZE, glm::value_ptr(group_size_));
 }
@@ -144,8 +144,9 @@ Program::Program(Files vertex, Files fragment) {
   link();
 }
 
-void Program::attach(GLenum stage, Files files) const {
+void Program::attach(GLenum stage, Files files, std::string_view constants) const {
   std::string source(shader_source("common.glsl"));
+  source += constants;
   for (const char* file : files) source += shader_source(file);
   const GLuint shader = glCreateShader(stage);
   const char* text = source.c_str();

@@ -71,7 +71,8 @@ class Program {
  public:
   using Files = std::initializer_list<const char*>;
 
-  explicit Program(Files compute);
+  /// `constants` is code that goes before the files.
+  explicit Program(Files compute, std::string_view constants = {});
   Program(Files vertex, Files fragment);
 
   void set(const char* uniform, float value) const;
@@ -88,7 +89,7 @@ class Program {
   void run(glm::ivec2 items) const;
 
  private:
-  void attach(GLenum stage, Files files) const;
+  void attach(GLenum stage, Files files, std::string_view constants = {}) const;
   void link() const;
   [[nodiscard]] GLint location(const char* uniform) const { return glGetUniformLocation(program_.name(), uniform); }
 

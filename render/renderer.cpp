@@ -35,7 +35,7 @@ std::size_t aim(const Program& program, const BodyBuffers& bodies, const Exposur
 
 Renderer::Renderer()
     : palette_(make_texture({kTints, 4}, GL_RGBA32F)),
-      metered_stops_(make_buffer(sizeof(float), GL_DYNAMIC_COPY, std::array{0.0F}.data())) {}
+      metered_stops_(make_buffer(sizeof(glm::vec4), GL_DYNAMIC_COPY, std::array<float, 4>().data())) {}
 
 void Renderer::begin(glm::ivec2 size, const Shading& shading, int supersampling) {
   size *= supersampling;
@@ -50,6 +50,16 @@ void Renderer::begin(glm::ivec2 size, const Shading& shading, int supersampling)
   shading_ = shading;
   supersampling_ = supersampling;
   exposed_ = false;
+}
+
+const Renderer::LightPasses& Renderer::light_passes() {
+  std::optional<LightPasses>& passes = light_passes_.at(has_gas_dust_ ? 1 : 0);
+  if (passes) return *passes;
+  const char* constants = has_gas_dust_ ? "const bool has_gas_dust = true;\n" : "const bool has_gas_dust = false;\n";
+  return passes.emplace(LightPasses{
+      Program({"bodies.glsl", "deposit.glsl", "gas.glsl", "stars.glsl", "new_stars.glsl", "splat_light.comp"},
+              constants),
+      Program({"detail.glsl", "curves.glsl", "gas.glsl", "develop_light.glsl", "tone.comp"}, constants)});
 }
 
 void Renderer::fit_dust(int coarseness) {
@@ -85,9 +95,11 @@ void Renderer::gather_gas_dust(const BodyBuffers& bodies, const Exposure& exposu
 
 void Renderer::gather_dust(const BodyBuffers& bodies, const Exposure& exposure, const GroupTotals& totals) {
   constexpr float kSurroundings = 0.09F;  // of the unit radius
-  fit_dust(2);
+  // Among few bodies, a finer level would keep none of its detail.
+  const int coarseness = totals.dust_count < 0.02 * light_->size().x * light_->size().y ? 4 : 2;
+  fit_dust(coarseness);
   const Viewpoint& viewpoint = exposure.viewpoint;
-  const float focal_length = viewpoint.focal_length(light_->size()) / 2;
+  const float focal_length = viewpoint.focal_length(light_->size()) / static_cast<float>(coarseness);
   dust_->deposit(splat_dust_, aim(splat_dust_, bodies, exposure, shading_.shown_groups),
                  {viewpoint.focus, focal_length, totals.dust_count, totals.dust_weight}, bodies.pool());
   dust_->smooth_for(finish_dust_, 1);
@@ -127,19 +139,20 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
   const float unit_disc_pixels =
       std::numbers::pi_v<float> * std::pow(viewpoint.focal_length(size) / viewpoint.focus, 2.0F);
   constexpr float kFaintestStar = 2.5e-7F;  // its light, over that of a square picture filled at brightness 1
-  splat_light_.set("colouring", static_cast<int>(shading_.colouring));
-  splat_light_.set("has_painted_dust", has_painted_dust);
-  splat_light_.set("evenness", has_gas_dust_ ? 0.3F : shading_.evenness);  // gas draws the detail then
-  splat_light_.set("has_gas_dust", has_gas_dust_);
-  splat_light_.set("dust_scale", dust_scale_);
-  splat_light_.set("share_per_weight", static_cast<float>(1 / std::max(1e-9, amount)));
-  splat_light_.set("nebula_radius", 1.5F * viewpoint.focal_length(size) / viewpoint.focus /
-                                        std::cbrt(static_cast<float>(totals.count) + 1));
-  splat_light_.set("star_width", std::max(0.68F, 6e-4F * side));
-  splat_light_.set("star_counts_per_sparkle", Pyramid::kCountsPerStarLight * unit_disc_pixels);
-  splat_light_.set("faintest_star", kFaintestStar * side * side / unit_disc_pixels);
+  const Program& splat = light_passes().splat;
+  splat.set("colouring", static_cast<int>(shading_.colouring));
+  splat.set("has_painted_dust", has_painted_dust);
+  splat.set("evenness", has_gas_dust_ ? 0.3F : shading_.evenness);  // gas draws the detail then
+
+  splat.set("dust_scale", dust_scale_);
+  splat.set("share_per_weight", static_cast<float>(1 / std::max(1e-9, amount)));
+  splat.set("nebula_radius",
+            1.5F * viewpoint.focal_length(size) / viewpoint.focus / std::cbrt(static_cast<float>(totals.count) + 1));
+  splat.set("star_width", std::max(0.68F, 6e-4F * side));
+  splat.set("star_counts_per_sparkle", Pyramid::kCountsPerStarLight * unit_disc_pixels);
+  splat.set("faintest_star", kFaintestStar * side * side / unit_disc_pixels);
   bind_sampled(0, palette_);
-  light_->deposit(splat_light_, aim(splat_light_, bodies, exposure, shading_.shown_groups),
+  light_->deposit(splat, aim(splat, bodies, exposure, shading_.shown_groups),
                   {viewpoint.focus, viewpoint.focal_length(size), std::max(1.0, totals.count), std::max(1e-9, amount),
                    exposure.share, accumulate},
                   bodies.pool());
@@ -147,10 +160,11 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
 
 void Renderer::develop(const Picture& picture, float adaptation, const Renderer* leader) {
   const bool measures = shading_.colouring > Colouring::origin;
-  const Program& tone = measures ? tone_measure_ : tone_light_;
+  const Program& tone = measures ? tone_measure_ : light_passes().tone;
   light_->smooth_for(tone, measures ? 1 : 1 - 0.14F * shading_.bloom);
 
-  bind_storage(3, leader != nullptr ? leader->metered_stops_ : metered_stops_);
+  bind_storage(3, metered_stops_);
+  glBindBufferBase(GL_UNIFORM_BUFFER, 0, (leader != nullptr ? leader : this)->metered_stops_.name());
   bind_sampled(5, light_->smoothed(std::max(1, light_->levels() - 3)));
   meter_.set("extent", glm::vec2(light_->size()) / glm::vec2(light_->padded()));
   meter_.set("adaptation", adaptation);
@@ -161,7 +175,7 @@ void Renderer::develop(const Picture& picture, float adaptation, const Renderer*
   bind_sampled(3, light_->stars());
   bind_sampled(4, palette_);
   if (has_gas_dust_ && !measures) bind_sampled(5, dust_column_);
-  tone.set("has_gas_dust", has_gas_dust_);
+
   tone.set("dust_scale", dust_scale_);
   bind_written(0, picture.texture());
   tone.set("pixels_in_coarsest", std::exp2(2.0F * static_cast<float>(light_->levels() - 1)));

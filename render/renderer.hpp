@@ -56,6 +56,13 @@ class Renderer {
                                     glm::ivec2 size, glm::vec2 point, float reach);
 
  private:
+  /// Compiled with and without the gas's dust, as llvmpipe runs a branch even where no lane takes it.
+  struct LightPasses {
+    Program splat;
+    Program tone;
+  };
+
+  const LightPasses& light_passes();
   void gather_dust(const BodyBuffers& bodies, const Exposure& exposure, const GroupTotals& totals);
   void gather_gas_dust(const BodyBuffers& bodies, const Exposure& exposure);
   void fit_dust(int coarseness);
@@ -65,11 +72,10 @@ class Renderer {
   Pyramid::Passes passes_;
   Program splat_dust_{"bodies.glsl", "deposit.glsl", "splat_dust.comp"};
   Program finish_dust_{"detail.glsl", "finish_dust.comp"};
-  Program splat_light_{"bodies.glsl", "deposit.glsl", "gas.glsl", "stars.glsl", "new_stars.glsl", "splat_light.comp"};
   Program splat_gas_{"bodies.glsl", "deposit.glsl", "gas.glsl", "splat_gas.comp"};
   Program finish_gas_{"detail.glsl", "finish_gas.comp"};
   Program meter_{"meter.comp"};
-  Program tone_light_{"detail.glsl", "curves.glsl", "gas.glsl", "develop_light.glsl", "tone.comp"};
+  std::array<std::optional<LightPasses>, 2> light_passes_;
   Program tone_measure_{"detail.glsl", "curves.glsl", "develop_measure.glsl", "tone.comp"};
   Program pick_{"bodies.glsl", "pick.comp"};
   Texture palette_;

@@ -78,9 +78,12 @@ Sight sight_of(uint body) {
 void visit(uint body, uint style);
 
 void main() {
-  for (uint body = gl_GlobalInvocationID.x; body < count; body += gl_NumWorkGroups.x * gl_WorkGroupSize.x) {
+  uint body = gl_GlobalInvocationID.x;
+  if (body >= count) return;
+  do {
     uint style = styles[body];
     if (is_new_star(traits_of(body))) style = (style & 0x3800ffffu) | new_star_group << 24u;
     if (is_shown(style)) visit(body, style);
-  }
+    body += gl_NumWorkGroups.x * gl_WorkGroupSize.x;
+  } while (body < count);
 }

@@ -12,6 +12,13 @@ float noise(uint seed) {
   return float(((word >> 22u) ^ word) >> 8u) / 16777216.0;
 }
 
+// To the next texel of a rectangle, row by row; false after its last. Costly loops test at their ends, as llvmpipe runs
+// the body once more after a test at the start has failed.
+bool step_within(inout ivec2 texel, ivec2 low, ivec2 high) {
+  texel = texel.x < high.x ? texel + ivec2(1, 0) : ivec2(low.x, texel.y + 1);
+  return texel.y <= high.y;
+}
+
 float luminance(vec3 colour) { return dot(colour, vec3(0.2126, 0.7152, 0.0722)); }
 
 vec4 sample_at(sampler2D source, vec2 point) { return textureLod(source, point / vec2(textureSize(source, 0)), 0.0); }

@@ -77,8 +77,10 @@ void deposit_at(float level, uint body, Sight sight, vec3 amounts, float bodies)
   level = min(level, top);
   float coarser = smoothstep(0.5, 1.0, fract(level));
   float rounding = noise(place_of(body));
-  add_to_level(int(level), sight.point, (1.0 - coarser) * counts, rounding);
-  if (coarser > 0.0) add_to_level(int(level) + 1, sight.point, coarser * counts, rounding);
+  int step = 0;
+  do {
+    add_to_level(int(level) + step, sight.point, (step == 0 ? 1.0 - coarser : coarser) * counts, rounding);
+  } while (++step < (coarser > 0.0 ? 2 : 1));
 }
 
 void deposit(uint body, Sight sight, vec3 amounts, float bodies) {

@@ -3,7 +3,6 @@ layout(binding = 3) uniform sampler2D stars;
 layout(binding = 5) uniform sampler2D dust;
 
 uniform float pixels_in_coarsest;
-uniform bool has_gas_dust;
 uniform vec2 dust_scale;
 
 vec3 develop(ivec2 texel, float gain) {
@@ -14,7 +13,7 @@ vec3 develop(ivec2 texel, float gain) {
   vec3 light = gain * (glow.rgb * (company / (company + 0.7)) + texelFetch(stars, texel, 0).rgb);
   float brightness = max(luminance(light), 1e-9);
   // Channels approach white one by one, as on film, and none reaches it.
-  const float saturation = 1.25;
-  vec3 exposed = pow(light / brightness, vec3(saturation)) * stretch(brightness);
+  vec3 hue = light / brightness;
+  vec3 exposed = hue * sqrt(sqrt(hue)) * stretch(brightness);  // a little more saturated
   return 1.0 - 1.0 / (1.0 + exposed * (1.0 + 0.7 * exposed));
 }

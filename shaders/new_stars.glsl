@@ -29,8 +29,8 @@ void draw_nebula(Sight sight, float sparkle, float size, float rounding) {
   radius = min(radius, 24.0 * star_width);
   ivec2 low = ivec2(ceil(sight.point - 0.5 - radius));
   ivec2 high = ivec2(floor(sight.point - 0.5 + radius));
-  for (ivec2 texel = low; texel.y <= high.y;
-       texel = texel.x < high.x ? texel + ivec2(1, 0) : ivec2(low.x, texel.y + 1)) {
+  ivec2 texel = low;
+  do {
     float near = 1.0 - distance(vec2(texel) + 0.5, sight.point) / radius;
     if (near <= 0.0) continue;
     vec3 column = column_at(vec2(texel) + 0.5);
@@ -38,5 +38,5 @@ void draw_nebula(Sight sight, float sparkle, float size, float rounding) {
     float lit = near * near * near * 3.0 * pow(thickness, 1.5) / (1.0 + thickness * thickness * thickness);
     vec3 light = hydrogen * light_through(column, sight.depth - cleared_depth) * (counts * lit);
     add_to_cell(first_cell_of(levels), padded, texel, uvec4(min(light, 1e7) + rounding, 0.0));
-  }
+  } while (step_within(texel, low, high));
 }

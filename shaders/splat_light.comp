@@ -1,7 +1,6 @@
 // Sums each body's light. The brightest also show as stars.
 uniform int colouring;  // as Colouring
 uniform bool has_painted_dust;
-uniform bool has_gas_dust;
 uniform float evenness;
 
 const int by_tint = 0, by_origin = 1, by_speed = 2, by_line_of_sight = 4;

@@ -11,12 +11,12 @@ void draw_star(vec2 point, vec3 counts, float prominence, float rounding) {
   float per_core2 = 1.0 / (3.0 * star_width * star_width);
   float per_reach2 = 1.0 / (reach * reach);
   uint plane = first_cell_of(levels);
-  for (ivec2 texel = low; texel.y <= high.y;
-       texel = texel.x < high.x ? texel + ivec2(1, 0) : ivec2(low.x, texel.y + 1)) {
+  ivec2 texel = low;
+  do {
     vec2 offset = vec2(texel) + 0.5 - point;
     float radius2 = dot(offset, offset);
     float root = inversesqrt(1.0 + radius2 * per_core2);
     float share = 1.5 / pi * per_core2 * (root * root) * (root * root) * root * max(0.0, 1.0 - radius2 * per_reach2);
     add_to_cell(plane, padded, texel, uvec4(min(counts * share, 1e7) + rounding, 0.0));
-  }
+  } while (step_within(texel, low, high));
 }

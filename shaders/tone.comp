@@ -1,5 +1,5 @@
 // From what develop() gives to dithered sRGB with premultiplied alpha.
-layout(std430, binding = 3) readonly buffer Meter { float metered_stops; };
+layout(std140, binding = 0) uniform Meter { float metered_stops; };
 
 uniform ivec2 size;
 uniform int supersampling;
@@ -20,9 +20,10 @@ void main() {
   if (any(greaterThanEqual(pixel, size))) return;
   float gain = exp2(stops + (metered ? metered_stops : 0.0));
   vec3 sum = vec3(0.0);
-  for (int y = 0; y < supersampling; ++y) {
-    for (int x = 0; x < supersampling; ++x) sum += develop(pixel * supersampling + ivec2(x, y), gain);
-  }
+  ivec2 within = ivec2(0);
+  do {
+    sum += develop(pixel * supersampling + within, gain);
+  } while (step_within(within, ivec2(0), ivec2(supersampling - 1)));
   vec3 colour = to_srgb(sum / float(supersampling * supersampling));
   float alpha = max(colour.r, max(colour.g, colour.b));
   // The empty sky is left flat, where noise would only cost bytes.
