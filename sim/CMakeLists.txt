@@ -91,6 +91,7 @@ add_library(virial_sim STATIC
   modules/gravity/multipole/multipole.cpp
   modules/gravity/multipole/warp_pass.cpp
   modules/mesh/mesh.cpp
+  modules/mesh/split.cpp
   modules/modules.cpp
   modules/sph/fluids.cpp
   modules/sph/gas.cpp

@@ -8,17 +8,19 @@
 namespace virial {
 namespace {
 
-/// Shares of the mass, by cubic splines.
+/// Shares of the mass, by the mesh's splines.
 Cube spread(const Bodies& bodies, double box, int side) {
   std::vector<double> shares(std::size_t{1} * side * side * side);
   const double total = global_mass(bodies);
   for (std::size_t i = 0; i < bodies.size() && total > 0; ++i) {
     const kernels::Stencil stencil =
         kernels::stencil_of({{bodies.position[i].x, bodies.position[i].y, bodies.position[i].z}}, side / box, side);
-    for (int k = 0; k < 64; ++k) {
-      shares[stencil.places[0][k % 4] + stencil.places[1][k / 4 % 4] + stencil.places[2][k / 16]] +=
-          bodies.mass[i] / total * stencil.weights[0][k % 4] * stencil.weights[1][k / 4 % 4] *
-          stencil.weights[2][k / 16];
+    for (int z = 0; z < kernels::kSupport; ++z) {
+      for (int y = 0; y < kernels::kSupport; ++y) {
+        const double weight = bodies.mass[i] / total * stencil.weights[2][z] * stencil.weights[1][y];
+        for (int x = 0; x < kernels::kSupport; ++x)
+          shares[stencil.places[0][x] + stencil.places[1][y] + stencil.places[2][z]] += weight * stencil.weights[0][x];
+      }
     }
   }
   Cube cube(shares.size());
@@ -45,7 +47,7 @@ std::vector<PowerBand> power_spectrum(const Bodies& bodies, double box, int leas
         const std::size_t cell =
             (x + side) % side + side * ((y + side) % side + std::size_t{1} * side * ((z + side) % side));
         PowerBand& band = bands[shell - 1];
-        band = {band.k + size, band.power + std::norm(cube[cell]) / std::pow(blur(x) * blur(y) * blur(z), 8),
+        band = {band.k + size, band.power + std::norm(cube[cell]) / std::pow(blur(x) * blur(y) * blur(z), 2 * kernels::kSupport),
                 band.waves + 1};
       }
     }

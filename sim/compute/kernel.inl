@@ -116,6 +116,15 @@ FUNCTION Quad quad(float x, float y, float z, float w) {
   return result;
 }
 
+FUNCTION Quad plus_times(Quad sum, float factor, Quad value) {
+#if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
+  return quad(sum.x + factor * value.x, sum.y + factor * value.y, sum.z + factor * value.z, sum.w + factor * value.w);
+#else
+  using Lanes = float __attribute__((vector_size(sizeof(Quad))));  // in a long sum, GCC finds no vectors by itself
+  return std::bit_cast<Quad>(std::bit_cast<Lanes>(sum) + factor * std::bit_cast<Lanes>(value));
+#endif
+}
+
 FUNCTION uint least(uint a, uint b) { return a < b ? a : b; }
 FUNCTION uint greatest(uint a, uint b) { return a < b ? b : a; }
 FUNCTION uint trailing_zeros(ulong bits) { return 63 - leading_zeros(bits & (~bits + 1)); }

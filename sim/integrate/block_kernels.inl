@@ -12,6 +12,22 @@ KERNEL(find_most_demand, FIELD_PARAMETERS, GLOBAL const Float64* softenings, Run
   if (demand2 > 1) raise_atomically(most, bits_of_float(demand2));
 }
 
+KERNEL(find_long_range_demand, GLOBAL const Quad* long_range, float demand, GLOBAL uint* most) {
+  TAKE_ITEM(row);
+  const Quad field = long_range[row];
+  const float demand2 =
+      (field.x * field.x + field.y * field.y + field.z * field.z) * (demand / field.w) * (demand / field.w);
+  if (demand2 > 1) raise_atomically(most, bits_of_float(demand2));
+}
+
+// A body's kicks hold the long-range field as part of the whole. These are the ticks to add, so that it gets that part
+// only where the longer steps end, which keeps the scheme symplectic.
+FUNCTION int long_range_ticks(uint ticks, const RungRule* rule) {
+  if (ticks == 0) return 0;
+  return (int)(rule->coarsest <= rule->long_range_rung ? greatest(ticks, ticks_at(rule->long_range_rung)) : 0) -
+         (int)ticks;
+}
+
 // Into the entry after the last row's.
 KERNEL(find_deepest_limit, GLOBAL uint* rungs) {
   TAKE_ITEM(row);
@@ -22,7 +38,8 @@ KERNEL(find_deepest_limit, GLOBAL uint* rungs) {
 // rung, which it clears. The field's flags are null at the start, when no step lies behind.
 KERNEL(change_steps, GLOBAL const Body* bodies, GLOBAL Vector* velocities, FIELD_PARAMETERS,
        GLOBAL const Float64* softenings, GLOBAL const uint* heavy, GLOBAL const uint* row_of_body, RungRule rule,
-       GLOBAL uint* rungs, GLOBAL float* demands2, GLOBAL RungCounts* counts, GLOBAL uint* failed) {
+       GLOBAL Quad* long_range, GLOBAL uint* rungs, GLOBAL float* demands2, GLOBAL RungCounts* counts,
+       GLOBAL uint* failed) {
   TAKE_ITEM(row);
   const FieldView field = FIELD_VIEW;
   if (!is_active(field, row)) return;
@@ -33,8 +50,11 @@ KERNEL(change_steps, GLOBAL const Body* bodies, GLOBAL Vector* velocities, FIELD
   demands2[row] = demand2;
   if (rung > kDeepestRung) raise_atomically(&counts->too_deep, 1);
   rung = least(greatest(rung, rule.coarsest), kDeepestRung);
-  if (!kick_for(velocities, field, row, (float)(behind + (rule.opens ? ticks_at(rung) : 0)), &rule))
-    raise_atomically(failed, 1);
+  const uint ahead = rule.opens ? ticks_at(rung) : 0;
+  const int more = long_range ? long_range_ticks(behind, &rule) + long_range_ticks(ahead, &rule) : 0;
+  const FieldView slow = {long_range, 0, 0, 0};  // NOLINT(modernize-use-nullptr)
+  if (more != 0) kick_for(velocities, slow, row, (float)more, &rule);
+  if (!kick_for(velocities, field, row, (float)(behind + ahead), &rule)) raise_atomically(failed, 1);
   rungs[row] = rung;
   if (rung == before || !rule.opens) return;
   counts += row & rule.stripe_mask;

@@ -81,6 +81,10 @@ class BlockSteps final : public Stepper {
   }
 
   void prepare(const Step& step) override {
+    if (splits_long_range(step) && store_[kLongRangeField] == nullptr) {
+      store_.require(kLongRangeField);
+      engine_.outdate_accelerations();
+    }
     engine_.update_accelerations(step.start);
     engine_.sort_rows();
   }
@@ -98,7 +102,8 @@ class BlockSteps final : public Stepper {
                            .opens = 1,
                            .heavy = static_cast<unsigned>(heavy_.size()),
                            .is_softened = finest > 0 ? 1U : 0U,
-                           .stripe_mask = static_cast<unsigned>(counts_.size() - 1)};
+                           .stripe_mask = static_cast<unsigned>(counts_.size() - 1),
+                           .long_range_rung = long_range_rung(step)};
     context_.zero_words(counts_.data(), counts_.size() * sizeof(RungCounts) / sizeof(unsigned));
     engine_.open_copies();
     const Engine::OpenStep open = engine_.open_step();
@@ -113,7 +118,8 @@ class BlockSteps final : public Stepper {
       for (const auto& updater : step.updaters) updater->limit_step(substep);
       if (is_shared_) rule.coarsest = std::max(rule.coarsest, deepest_limit());
       context_.run(kernels::change_steps, store_.size(), open.after, field_arguments(store_, substep.due),
-                   store_[kSoftening], heavy_, store_.row_of_body(), rule, rungs_, demands2_, counts_, open.failed);
+                   store_[kSoftening], heavy_, store_.row_of_body(), rule, store_[kLongRangeField], rungs_, demands2_,
+                   counts_, open.failed);
       const unsigned own_rung = deepest_rung_of(step, substep);
       const RungCounts counts = read_counts();
       too_deep_ = too_deep_ || counts.too_deep != 0;
@@ -124,7 +130,7 @@ class BlockSteps final : public Stepper {
       substep.due = active_.data();
       rule.coarsest = kDeepestRung - std::countr_zero(substep.now);
       rule.opens = substep.now < kTicks ? 1 : 0;
-      evaluate_due(step, substep.now, count_from(counts, rule.coarsest));
+      evaluate_due(step, substep.now, count_from(counts, rule.coarsest), rule.coarsest > rule.long_range_rung);
     }
   }
 
@@ -140,6 +146,21 @@ class BlockSteps final : public Stepper {
     unsigned deepest = 0;
     for (const auto& updater : step.updaters) deepest = std::max(deepest, updater->deepest_rung(substep));
     return deepest;
+  }
+
+  /// A module with substeps predicts its bodies from whole kicks.
+  static bool splits_long_range(const Step& step) {
+    return step.start.gravity.is_periodic() && std::ranges::none_of(step.updaters, &Updater::has_substeps);
+  }
+
+  /// By the rule for a body's own rung, for the body that feels that field most.
+  unsigned long_range_rung(const Step& step) {
+    if (!splits_long_range(step)) return kDeepestRung;
+    context_.zero_words(rungs_.data(), 1);
+    context_.run(kernels::find_long_range_demand, store_.size(), store_[kLongRangeField],
+                 demand_of(step.start, step.start.expansion, step.dt), rungs_);
+    const auto demand2 = std::bit_cast<float>(context_.download(rungs_.data()));
+    return std::min<unsigned>(kernels::rung_for_demand(demand2, demand2), kDeepestRung);
   }
 
   /// Returns false unless that is right and pays. Then all bodies have been drifted to the end of their span.
@@ -187,12 +208,13 @@ class BlockSteps final : public Stepper {
     substep.now = until;
   }
 
-  void evaluate_due(const Step& step, unsigned now, unsigned count) {
+  void evaluate_due(const Step& step, unsigned now, unsigned count, bool holds_long_range) {
     for (const auto& updater : step.updaters) {
       if (now == kTicks) updater->confine();
     }
     FieldRequest request = request_at(step, now);
     request.active_count = count;
+    request.holds_long_range = holds_long_range;
     if (count < store_.size()) request.active = active_.data();
     if (request.profile != nullptr) request.profile->count("forces", count);
     if (request.profile != nullptr) request.profile->count("substeps", 1);

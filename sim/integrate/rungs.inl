@@ -17,7 +17,8 @@ STRUCT(RungRule) {
   uint opens;         // whether a step lies ahead
   uint heavy;         // how many are listed
   uint is_softened;
-  uint stripe_mask;  // the counts are kept in several stripes, or the atomics would queue up
+  uint stripe_mask;      // the counts are kept in several stripes, or the atomics would queue up
+  uint long_range_rung;  // the deepest at which the long-range field kicks
 };
 
 CONSTANT(kMostHeavy, 64);

@@ -66,7 +66,7 @@ class Simulation {
   Bodies bodies();
   Checkpoint checkpoint();
   std::vector<Motion> motion_of(std::span<const std::uint32_t> bodies);
-  /// May cost a pass of the solver, which the next step then saves.
+  /// With the force terms' accelerations alone. May cost a pass of the solver, which the next step then saves.
   std::vector<Motion> accelerated_motion_of(std::span<const std::uint32_t> bodies, const std::stop_token& stop);
   [[nodiscard]] SavedRun saved() const {
     return {physics_, frame_, time_remainder_, steps_, {}, {}, decomposition_.splitters, id_};

@@ -5,6 +5,13 @@
 
 BEGIN_SHARED
 
+// For cut.inl. The powers of t rise.
+STRUCT(Cut) {
+  float per_cutoff;
+  float of_pair[5];     // what to add to 1 / r^3
+  float factors[5][6];  // of the polynomial's nth derivative by s, over that of 1 / sqrt(s) at the cutoff
+};
+
 #include "sim/physics/terms.inl"
 
 #include "sim/physics/pair.inl"

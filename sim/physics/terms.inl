@@ -38,13 +38,6 @@ INDEX_FUNCTION int recurrence_axis(int term) {
   return x == 1 ? 0 : y == 1 ? 1 : z == 1 ? 2 : x > 0 ? 0 : y > 0 ? 1 : 2;
 }
 
-// Of t^k in (1 - t)^-(n + 1/2).
-INDEX_FUNCTION float taylor_factor(int n, int k) {
-  float factor = 1;
-  for (int i = 1; i <= 5; ++i) factor *= i <= k ? ((float)(n + i) - 0.5F) / (float)i : 1;
-  return factor;
-}
-
 // The terms that are products of these axes.
 INDEX_FUNCTION int term2(int i, int j) { return product_of(1 + i, 1 + j); }
 INDEX_FUNCTION int term3(int i, int j, int k) { return product_of(term2(i, j), 1 + k); }

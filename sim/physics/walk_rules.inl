@@ -65,10 +65,10 @@ FUNCTION bool monopole_suffices(float allowed_error, float radius, float mass, f
   return (clearance > 0) & ((5.0F * mass * angle * angle <= allowed_mass) | (0.035F * mass <= allowed_mass * angle));
 }
 
-// For a mass that comes no nearer than `gap`. What the cut leaves of an acceleration is under 2.8 t^5 of it.
+// For a mass that comes no nearer than `gap`. What the cut leaves of an acceleration is under (0.25 + t^2) t of it.
 FUNCTION bool is_cut_off(float gap, float mass, float allowed_error, float per_cutoff) {
   const float t = 1 - gap * gap * (per_cutoff * per_cutoff);
-  return (gap > 0) & (2.8F * mass * (t * t) * (t * t) * t <= allowed_error * gap * gap);
+  return (gap > 0) & (mass * (0.25F + t * t) * t <= allowed_error * gap * gap);
 }
 
 // A leaf leaves so small a source to its bodies, unless that holds few enough to be opened.

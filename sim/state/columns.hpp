@@ -16,6 +16,10 @@ inline constexpr Column<unsigned> kSofteningClass{"softening class"};
 inline constexpr Column<kernels::Quad> kFloat32Field{"field"};
 inline constexpr Column<std::array<double, 4>> kFloat64Field{"field in float64"};
 
+/// The part of the acceleration that changes slowly, and in w the length over which it is smooth. Where a stepper has
+/// required it, a term that has such a part writes it there too.
+inline constexpr Column<kernels::Quad> kLongRangeField{"long-range field"};
+
 /// For a kernel's FIELD_PARAMETERS.
 inline auto field_arguments(const Store& store, const unsigned* active = nullptr, bool adds = false) {
   return std::tuple(store[kFloat32Field], reinterpret_cast<double*>(store[kFloat64Field]), active, adds ? 1U : 0U);

@@ -4,9 +4,11 @@
 
 #include <numbers>
 
+#include "sim/compute/context.hpp"
 #include "sim/core/ewald.hpp"
 #include "sim/core/periodic.hpp"
 #include "sim/core/reference.hpp"
+#include "sim/modules/mesh/split.hpp"
 #include "sim/scene/scene.hpp"
 #include "tests/support/distributions.hpp"
 #include "tests/support/systems.hpp"
@@ -65,6 +67,56 @@ TEST(EwaldSums, HaveTheKnownLimits) {
   };
   EXPECT_NEAR(pull_at(0.01), 1e4 - 0.04 * pi / 3, 5e-5);
   EXPECT_NEAR(pull_at(0.5), 0, 5e-5);
+}
+
+// The kernels drop a pair where its force turns negative, and a cell where a bound on that force is small.
+TEST(TheForceSplit, LeavesTheTreeAForceThatEndsAtTheCutoff) {
+  for (const double cutoff : {2.75, 3.0, 4.0, 5.0}) {
+    const ForceSplit split = ForceSplit::with_cutoff(cutoff);
+    const kernels::Cut cut = split.cut(cutoff);
+    for (int i = 1; i < 3000; i += 2) {
+      const double r = cutoff * i / 1000;
+      const double slope = (split.long_range(std::pow(r - 1e-5, 2)) - split.long_range(std::pow(r + 1e-5, 2))) / 2e-5;
+      const auto length = static_cast<float>(r);
+      const float left = kernels::cut_inverse_cube(length * length, 1 / length, &cut, 1.0F) * length;
+      ASSERT_NEAR(left * r * r, 1 - slope * r * r, 1e-5) << cutoff << " " << r;
+      ASSERT_EQ(left > 0, r < cutoff) << cutoff << " " << r;
+      ASSERT_TRUE(left == 0 || !kernels::is_cut_off(length, 1, left, cut.per_cutoff)) << cutoff << " " << r;
+    }
+  }
+}
+
+// Its accelerations are the small differences of large ones.
+TEST_P(Periodic, AYoungUniverseMatchesEwaldsSumsInAndOutOfStepWithTheMesh) {
+  if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
+  for (const std::size_t side : {32, 36, 48}) {
+    const Scene scene = load_scene({.source = "cosmic-web", .bodies = side * side * side});
+    const Field field = Simulation(scene.bodies, scene.info.physics, device()).field();
+    const ForceErrors errors = measure_errors(scene.bodies, scene.info.physics.gravity, field.acceleration, 200);
+    EXPECT_LT(errors.median, 1e-3) << side;
+    EXPECT_LT(errors.p99, 1e-2) << side;
+  }
+}
+
+// Neighbours far inside a cell swing round each other in many substeps, while the mesh bends their common path. Short
+// shared steps, with the whole force in each, are the reference.
+TEST_P(Periodic, TheMeshKicksOnlyAsOftenAsItsOwnFieldNeeds) {
+  Bodies bodies;
+  bodies.add(0.5, {0.35, 0.5, 0.5}, {0, -0.5, 0});
+  for (const double sign : {-1, 1}) bodies.add(0.25, {0.65 + sign * 0.004, 0.5, 0.5}, {0, 0.5, sign * 3.9});
+  Physics physics = in_box(1, 0.002, 0.004);
+  physics.integrator = Integrator::block;
+  Simulation split(bodies, physics, device());
+  int solved = 0;
+  split.context().observer = [&](std::string_view name) { solved += name == "sample_mesh" ? 1 : 0; };
+  Simulation whole(bodies, in_box(1, 0.002, 0.004 / 16), device());
+  constexpr int kSteps = 4;
+  for (int i = 0; i < kSteps; ++i) split.step();
+  for (int i = 0; i < 16 * kSteps; ++i) whole.step();
+  EXPECT_EQ(solved, kSteps + 1);
+  EXPECT_GT(split.force_evaluations(), 2 * 16 * kSteps);
+  const auto gain = [](const Bodies& end) { return (end.velocity[1].x + end.velocity[2].x) / 2; };
+  EXPECT_NEAR(gain(split.bodies()) / gain(whole.bodies()), 1, 2e-3);
 }
 
 // Ewald's sums soften only the nearest image, which is near enough for softenings of a twentieth of the box.

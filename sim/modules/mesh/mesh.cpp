@@ -7,7 +7,6 @@
 #include "sim/core/parallel.hpp"
 #include "sim/modules/mesh/fourier_kernels.inl"
 #include "sim/modules/mesh/mesh_kernels.inl"
-#include "sim/physics/physics.inl"
 
 namespace virial {
 namespace {
@@ -18,31 +17,38 @@ constexpr unsigned kSamples = 512;
 
 /// A finer mesh leaves the tree fewer pairs, until its own transforms cost more.
 unsigned side_for(std::size_t bodies, bool is_gpu) {
-  const double across = std::cbrt(static_cast<double>(bodies)) * (is_gpu && bodies < 3'000'000 ? 1.3
-                                                                  : is_gpu                     ? 0.8
-                                                                                               : 1.05);
+  const double across = std::cbrt(static_cast<double>(bodies)) * (is_gpu && bodies < 3'000'000 ? 0.9 : 0.8);
   return std::clamp(std::bit_ceil(static_cast<unsigned>(across)), 32U, unsigned{kernels::kLineRoom});
 }
 
-/// A lattice that is nearly as fine as the mesh, but out of step with it, beats against it unless the cutoff is wide.
-double cutoff_for(std::size_t bodies, unsigned side, Accuracy accuracy) {
-  const auto across = static_cast<std::size_t>(std::lround(std::cbrt(bodies)));
-  const bool beats = across * across * across == bodies && 2 * across > side && across != side;
-  return std::array{4.0, beats ? 6.0 : 4.5, 6.0}.at(static_cast<std::size_t>(accuracy));
+/// A lattice that is out of step with the mesh beats against it, unless the cutoff is wide. With gas there are two.
+ForceSplit split_for(std::size_t bodies, unsigned side, Accuracy accuracy) {
+  double cutoff = std::array{2.75, 3.0, 5.0}.at(static_cast<std::size_t>(accuracy));
+  for (const std::size_t lattices : {1, 2}) {
+    const auto across = static_cast<std::size_t>(std::lround(std::cbrt(bodies / lattices)));
+    const bool is_in_step = across > 0 && side % across == 0 && lattices * across < 2 * std::size_t{side};
+    if (lattices * across * across * across == bodies && !is_in_step)
+      cutoff = std::max(cutoff, across < side ? 5.0 : 4.0);
+  }
+  return ForceSplit::with_cutoff(cutoff);
 }
 
-double smooth_potential(double distance2, double cutoff) {
-  const double t = 1 - distance2 / (cutoff * cutoff);
-  double polynomial = 0;
-  for (int k = 5; k >= 0; --k) polynomial = polynomial * t + kernels::taylor_factor(0, k);
-  return t > 0 ? polynomial / cutoff : 1 / std::sqrt(distance2);
+/// Hockney and Eastwood's optimal influence function is the smooth kernel's transform times this for each axis, but for
+/// that kernel's own aliases, which are slight. `turns` is the wave's number over the mesh's side.
+double sharpening(double turns) {
+  const auto window2 = [](double x) {
+    return x == 0 ? 1 : std::pow(std::sin(pi * x) / (pi * x), 2 * kernels::kSupport);
+  };
+  double aliases = 0;
+  for (int m = -8; m <= 8; ++m) aliases += window2(turns + m);
+  return window2(turns) / (aliases * aliases);
 }
 
 /// Of weight(r) r times the short-range potential.
-double short_integral(double softening, double cutoff, const auto& weight) {
-  return integrate(0, cutoff, 400, [&](double r) {
+double short_integral(double softening, const ForceSplit& split, const auto& weight) {
+  return integrate(0, split.cutoff, 400, [&](double r) {
     const double distance2 = r * r + softening * softening;
-    return r > 0 ? weight(r) * r * (1 / std::sqrt(distance2) - smooth_potential(distance2, cutoff)) : 0;
+    return r > 0 ? weight(r) * r * (1 / std::sqrt(distance2) - split.long_range(distance2)) : 0;
   });
 }
 
@@ -60,7 +66,7 @@ Mesh::Mesh(Store& store, Accuracy accuracy)
     : store_(store),
       context_(store.context()),
       side_(side_for(store.whole_size(), context_.device().is_gpu)),
-      cutoff_(cutoff_for(store.whole_size(), side_, accuracy)),
+      split_(split_for(store.whole_size(), side_, accuracy)),
       masses_(context_, cells()),
       values_(context_, cells()),
       waves_(context_, side_),
@@ -71,9 +77,9 @@ Mesh::Mesh(Store& store, Accuracy accuracy)
     unsigned reversed = 0;
     for (unsigned bit = 1; bit < side_; bit *= 2) reversed = 2 * reversed + ((i & bit) != 0 ? 1 : 0);
     const double wave = 2 * reversed < side_ ? reversed : static_cast<double>(reversed) - side_;
-    const double half = pi * wave / side_;
+
     waves[i] = {static_cast<float>(std::cos(2 * pi * i / side_)), static_cast<float>(std::sin(2 * pi * i / side_)),
-                static_cast<float>(wave), static_cast<float>(i > 0 ? std::pow(half / std::sin(half), 8) : 1)};
+                static_cast<float>(wave), static_cast<float>(sharpening(wave / side_))};
   }
   context_.upload(waves_.data(), waves.data(), side_);
 }
@@ -126,11 +132,11 @@ void Mesh::tabulate(double softening) {
     kept[i + 1] = (x < 1e-6  ? 1
                    : x < 500 ? x * std::cyl_bessel_k(1, x)
                              : 0) -
-                  k * short_integral(softening, cutoff_, [&](double r) { return std::sin(k * r); });
+                  k * short_integral(softening, split_, [&](double r) { return std::sin(k * r); });
   });
   const double norm = 4 * pi / counts();
   std::vector<float> greens(greens_.size());
-  greens[0] = static_cast<float>(-norm * short_integral(softening, cutoff_, [](double r) { return r; }));
+  greens[0] = static_cast<float>(-norm * short_integral(softening, split_, [](double r) { return r; }));
   for (std::size_t wave2 = 1; wave2 < greens.size(); ++wave2) {
     const double k = 2 * pi * std::sqrt(static_cast<double>(wave2)) / side_;
     const auto below = static_cast<std::size_t>(k / step);
@@ -148,9 +154,12 @@ void Mesh::solve(const FieldRequest& request, const Tree& tree) {
       per_cell * (nodes_ ? std::hypot(sources.own, targets.own) / std::numbers::sqrt2 : request.gravity.softening);
   if (softening != softening_) tabulate(softening);
   context_.zero_words(masses_.data(), 2 * masses_.size());
-  context_.run(kernels::spread_masses, {store_.size() > 0 ? tree.tree_levels().size(1) : 0, 4}, tree.arguments(),
-               to_kernel(tree.frame().origin), tree.frame().length * per_cell, store_[kPositionAndMass], per_cell,
-               side_, counts() / request.frame.mass, softenings(), band_of(sources, per_cell), masses_);
+  // The cells must be small enough for a patch.
+  const unsigned tree_level = cells() > 3 * store_.whole_size() / 2 ? 0 : 1;
+  context_.run(kernels::spread_masses, {store_.size() > 0 ? tree.tree_levels().size(tree_level) : 0, 4},
+               tree.arguments(), tree.tree_levels().first.at(tree_level), to_kernel(tree.frame().origin),
+               tree.frame().length * per_cell, store_[kPositionAndMass], per_cell, side_, counts() / request.frame.mass,
+               softenings(), band_of(sources, per_cell), masses_);
   if (store_.ranks().are_several()) {
     std::vector<std::uint64_t> masses(cells());
     context_.download(masses.data(), masses_.data(), cells());
@@ -159,8 +168,8 @@ void Mesh::solve(const FieldRequest& request, const Tree& tree) {
   }
   context_.end_phase(request.profile, "mesh masses");
   for (unsigned pass = 0; pass < 5; ++pass)
-    context_.run(kernels::transform_lines, {cells() / kernels::kLineRoom, 8}, side_, pass, waves_, greens_, masses_,
-                 values_);
+    context_.run(kernels::transform_lines, {cells() / kernels::kLineRoom / (pass < 2 ? 2 : 1), 8}, side_, pass, waves_,
+                 greens_, masses_, values_);
 
   std::array<kernels::Quad, kSamples> samples{};
   context_.run(kernels::sample_mesh, kSamples, values_, cells(), samples_);
@@ -172,15 +181,22 @@ void Mesh::solve(const FieldRequest& request, const Tree& tree) {
   context_.end_phase(request.profile, "mesh transforms");
 }
 
-void Mesh::give(const FieldRequest& request, bool adds) {
+void Mesh::give(const FieldRequest& request, bool adds, bool is_first) {
   const double scale = request.scale_from(request.gravity.box / side_);
-  const double own_potential = smooth_potential(std::pow(softening_.value_or(0), 2), cutoff_);
+  const double own_potential = split_.long_range(std::pow(softening_.value_or(0), 2));
   const double per_cell = side_ / request.gravity.box;
   const auto [sources, targets] = nodes_.value_or(std::pair<SofteningNode, SofteningNode>());
   context_.run(kernels::give_mesh_field, {store_.size(), 512}, store_[kPositionAndMass], per_cell, side_, values_,
                scale / cells(), scale * own_potential / request.frame.mass, softenings(), band_of(sources, per_cell),
-               band_of(targets, per_cell), request.is_acceleration(), field_arguments(store_, request.active, adds));
+               band_of(targets, per_cell), request.is_acceleration(), field_arguments(store_, request.active, adds),
+               request.is_acceleration() ? store_[kLongRangeField] : nullptr, is_first,
+               split_.smoothing() / per_cell / request.frame.length);
   context_.end_phase(request.profile, "mesh field");
+}
+
+void Mesh::give_held(Store& store, const FieldRequest& request, bool adds) {
+  store.context().run(kernels::give_held_field, store.size(), store[kLongRangeField],
+                      field_arguments(store, request.active, adds));
 }
 
 }  // namespace virial

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "sim/core/field_request.hpp"
+#include "sim/modules/mesh/split.hpp"
 #include "sim/tree/tree.hpp"
 
 namespace virial {
@@ -25,11 +26,15 @@ class Mesh {
 
   /// The tree must be up to date. Each rank gets the whole mesh.
   void solve(const FieldRequest& request, const Tree& tree);
-  /// To the active bodies, where they are now.
-  void give(const FieldRequest& request, bool adds);
+  /// To the active bodies, where they are now. The first of a set of meshes starts kLongRangeField afresh.
+  void give(const FieldRequest& request, bool adds, bool is_first);
 
-  /// As a share of the box.
-  [[nodiscard]] double cutoff() const { return cutoff_ / side_; }
+  /// In place of all meshes, what they last gave.
+  static void give_held(Store& store, const FieldRequest& request, bool adds);
+
+  [[nodiscard]] const ForceSplit& split() const { return split_; }
+  /// As a fraction of the box.
+  [[nodiscard]] double cutoff() const { return split_.cutoff / side_; }
   /// A root mean square, where G, the box and the frame's mass are 1.
   [[nodiscard]] double usual_acceleration() const { return usual_acceleration_; }
 
@@ -45,7 +50,7 @@ class Mesh {
   Store& store_;
   Context& context_;
   unsigned side_;
-  double cutoff_;
+  ForceSplit split_;
   std::optional<std::pair<SofteningNode, SofteningNode>> nodes_;  // of the sources, and of the targets
   std::optional<double> softening_;                               // that the table is for
   double usual_acceleration_ = 0;

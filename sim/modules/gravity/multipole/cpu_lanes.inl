@@ -49,6 +49,33 @@ class CellList {
   std::size_t size_ = 0;
 };
 
+/// Moves the chosen lanes to the front. As in CellList, Highway's Compress is slow where it needs a table.
+class Packing {
+ public:
+  explicit HWY_INLINE Packing(hn::Mask<Tag> chosen) : chosen_(chosen) {}
+
+  [[nodiscard]] HWY_INLINE std::size_t count() const { return hn::CountTrue(Tag(), chosen_); }
+  HWY_INLINE V operator()(V values) const {
+#if HWY_TARGET == HWY_AVX2
+    static constexpr auto kPlaces = [] {
+      std::array<std::array<std::int32_t, 8>, 256> places{};
+      for (unsigned set = 0; set < 256; ++set) {
+        for (unsigned left = set, k = 0; left != 0; left &= left - 1) places[set][k++] = std::countr_zero(left);
+      }
+      return places;
+    }();
+    std::array<std::uint8_t, 8> bits{};
+    hn::StoreMaskBits(Tag(), chosen_, bits.data());
+    return hn::TableLookupLanes(values, hn::SetTableIndices(Tag(), kPlaces[bits[0]].data()));
+#else
+    return hn::Compress(values, chosen_);
+#endif
+  }
+
+ private:
+  hn::Mask<Tag> chosen_;
+};
+
 /// A record for each lane.
 using Records = std::array<const Quad*, kLanes>;
 
@@ -153,12 +180,11 @@ struct SourceBatch {
 /// own softening.
 class NearBodies {
  public:
-  /// Returns how many there are.
-  std::size_t gather(const TreeView& tree, const Soft* softs, const Sink& sink, CellSpan leaves,
-                     const WalkSettings& settings) {
-    for (Column& column : columns_) {
-      column.resize(std::max(column.size(), leaves.size() * kLeafBodies + kLanes));
-    }
+  [[nodiscard]] std::size_t size() const { return count_; }
+
+  void gather(const TreeView& tree, const Soft* softs, const Sink& sink, CellSpan leaves,
+              const WalkSettings& settings) {
+    make_room(leaves.size() * kLeafBodies);
     const std::array<float*, 4> columns{columns_[0].data(), columns_[1].data(), columns_[2].data(), columns_[3].data()};
     std::size_t count = 0;
     own_start_.reset();
@@ -184,15 +210,41 @@ class NearBodies {
       }
       count += size;
     }
-    for (float* column : columns) hn::StoreU(all(0), Tag(), column + count);
-    hn::StoreU(all(1), Tag(), &columns_[4][count]);
-    return count_ = count;
+    end_at(count);
+  }
+
+  /// Takes those of `all_near` that are within the cutoff of the targets' box.
+  void sift(const NearBodies& all_near, std::span<const Quad> targets, bool has_own, float per_cutoff) {
+    make_room(all_near.count_);
+    V low[3];
+    V high[3];
+    for (int axis = 0; axis < 3; ++axis) {
+      low[axis] = high[axis] = all((&targets[0].x)[axis]);
+      for (const Quad& target : targets) {
+        low[axis] = hn::Min(low[axis], all((&target.x)[axis]));
+        high[axis] = hn::Max(high[axis], all((&target.x)[axis]));
+      }
+    }
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < all_near.count_; i += kLanes) {
+      V gap[3];
+      for (int axis = 0; axis < 3; ++axis) {
+        const V place = all_near.load(axis, i);
+        gap[axis] = place - hn::Min(hn::Max(place, low[axis]), high[axis]);
+      }
+      const Packing packing(
+          hn::And(hn::Lt(dot3(gap, gap), all(1 / (per_cutoff * per_cutoff))), hn::Gt(all_near.load(3, i), all(0))));
+      for (int k = 0; k < 4; ++k) hn::StoreU(packing(all_near.load(k, i)), Tag(), &columns_[k][count]);
+      if (has_own) hn::StoreU(packing(all_near.load(4, i)), Tag(), &columns_[4][count]);
+      count += packing.count();
+    }
+    end_at(count);
   }
 
   /// Unless `Refine` is set, 1/r is the processor's 12-bit estimate, whose error is lost in the far field's. With
   /// `Own`, `softening2` is only the target's part.
   template <bool Refine, bool Own, bool IsCut = false>
-  void add_accelerations(const Quad target, float softening2, float* acceleration, float per_cutoff = 0) const {
+  void add_accelerations(const Quad target, float softening2, float* acceleration, const Cut* cut = nullptr) const {
     V sums[3] = {all(0), all(0), all(0)};
 #pragma GCC unroll 2
     for (std::size_t i = 0; i < count_; i += kLanes) {
@@ -203,7 +255,7 @@ class NearBodies {
       const V distance2 = softened_distance2(dx, dy, dz, Own ? all(softening2) + load(4, i) : all(softening2));
       const V inverse = Refine ? inverse_sqrt(distance2) : estimate_inverse_sqrt(distance2);
       add_scaled(sums,
-                 IsCut ? load(3, i) * cut_inverse_cube(distance2, inverse, all(per_cutoff), all(1))
+                 IsCut ? load(3, i) * HWY_NAMESPACE::cut_inverse_cube(distance2, inverse, cut, all(1))
                        : (load(3, i) * inverse) * (inverse * inverse),
                  dx, dy, dz);
     }
@@ -220,8 +272,8 @@ class NearBodies {
       const V offset[3] = {load(0, i) - all(target.x), load(1, i) - all(target.y), load(2, i) - all(target.z)};
       const V soft = all(softening2) + (settings.own_softs != 0 ? load(4, i) : all(0));
       depth = depth + (settings.is_periodic != 0
-                           ? load(3, i) * cut_inverse(dot3(offset, offset) + soft, all(settings.floor2),
-                                                      all(settings.per_cutoff), all(1))
+                           ? load(3, i) * HWY_NAMESPACE::cut_inverse(dot3(offset, offset) + soft, all(settings.floor2),
+                                                                     &settings.cut, all(1))
                            : potential_depth(offset[0], offset[1], offset[2], load(3, i), soft, all(settings.floor2)));
     }
     own_mass = mass;
@@ -230,6 +282,16 @@ class NearBodies {
 
  private:
   using Column = std::vector<float, tbb::cache_aligned_allocator<float>>;
+
+  void make_room(std::size_t count) {
+    for (Column& column : columns_) column.resize(std::max(column.size(), count + kLanes));
+  }
+
+  /// Massless bodies fill the last vector.
+  HWY_INLINE void end_at(std::size_t count) {
+    for (int k = 0; k < 5; ++k) hn::StoreU(all(k < 4 ? 0 : 1), Tag(), &columns_[k][count]);
+    count_ = count;
+  }
 
   [[nodiscard]] HWY_INLINE V load(std::size_t column, std::size_t i) const {
     return hn::Load(Tag(), &columns_[column][i]);

@@ -24,8 +24,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace virial::cpu::HWY_NAMESPACE {
 
-using kernels::Cell, kernels::Local, kernels::SingleWalk, kernels::Moments, kernels::Quad, kernels::Sink, kernels::Soft,
-    kernels::TreeView, kernels::WalkSettings;
+using kernels::Cell, kernels::Cut, kernels::Local, kernels::SingleWalk, kernels::Moments, kernels::Quad, kernels::Sink,
+    kernels::Soft, kernels::TreeView, kernels::WalkSettings;
 using kernels::kM2l, kernels::kDefer, kernels::kLeafBodies, kernels::kOpen, kernels::kSumPairs;
 
 #include "sim/physics/lanes.inl"
@@ -101,30 +101,41 @@ class SinkWorker {
   /// Adds the near leaves' acceleration or potential to the field terms of each of the sink's bodies.
   void sum_pairs(const Sink& sink, const Quad* targets, std::array<float, kFieldTerms>* fields) {
     const unsigned count = sink.end_body - sink.first_body;
-    counts.pairs += count * near_.gather(tree_, softs_, sink, judged_[kSumPairs].cells(), settings_);
-    for (unsigned i = 0; i < count; ++i) {
-      const float softening2 =
-          softs_ != nullptr ? softs_[first_body_soft(&tree_) + sink.first_body + i].middle : settings_.softening2;
-      float* acceleration = &fields[i][1];
-      if (quantity_ == Quantity::potential) {
-        fields[i][0] += near_.sum_potentials(targets[i], i, softening2, settings_);
-      } else if (settings_.is_periodic != 0) {
-        softs_ != nullptr
-            ? near_.add_accelerations<true, true, true>(targets[i], softening2, acceleration, settings_.per_cutoff)
-            : near_.add_accelerations<true, false, true>(targets[i], softening2, acceleration, settings_.per_cutoff);
-      } else if (softs_ != nullptr) {
-        refine_ ? near_.add_accelerations<true, true>(targets[i], softening2, acceleration)
-                : near_.add_accelerations<false, true>(targets[i], softening2, acceleration);
-      } else {
-        refine_ ? near_.add_accelerations<true, false>(targets[i], softening2, acceleration)
-                : near_.add_accelerations<false, false>(targets[i], softening2, acceleration);
-      }
+    near_.gather(tree_, softs_, sink, judged_[kSumPairs].cells(), settings_);
+    // Most of what is within the cutoff of a wide leaf is beyond that of any few of its bodies.
+    const bool sifts = quantity_ == Quantity::acceleration && count > kSiftedTargets &&
+                       sink.cell.centre.w * settings_.cut.per_cutoff > 0.25F;
+    const unsigned groups = sifts ? (count + kSiftedTargets - 1) / kSiftedTargets : 1;
+    for (unsigned group = 0, i = 0; group < groups; ++group) {
+      const unsigned end = (group + 1) * count / groups;
+      if (sifts) sifted_.sift(near_, {targets + i, targets + end}, softs_ != nullptr, settings_.cut.per_cutoff);
+      for (; i < end; ++i) sum_for(sifts ? sifted_ : near_, sink, targets[i], i, fields[i].data());
     }
   }
 
   WorkCounts counts;
 
  private:
+  static constexpr unsigned kSiftedTargets = 8;
+
+  HWY_INLINE void sum_for(NearBodies& near, const Sink& sink, const Quad& target, unsigned own, float* field) {
+    const float softening2 =
+        softs_ != nullptr ? softs_[first_body_soft(&tree_) + sink.first_body + own].middle : settings_.softening2;
+    counts.pairs += near.size();
+    if (quantity_ == Quantity::potential) {
+      field[0] += near.sum_potentials(target, own, softening2, settings_);
+    } else if (settings_.is_periodic != 0) {
+      softs_ != nullptr ? near.add_accelerations<true, true, true>(target, softening2, field + 1, &settings_.cut)
+                        : near.add_accelerations<true, false, true>(target, softening2, field + 1, &settings_.cut);
+    } else if (softs_ != nullptr) {
+      refine_ ? near.add_accelerations<true, true>(target, softening2, field + 1)
+              : near.add_accelerations<false, true>(target, softening2, field + 1);
+    } else {
+      refine_ ? near.add_accelerations<true, false>(target, softening2, field + 1)
+              : near.add_accelerations<false, false>(target, softening2, field + 1);
+    }
+  }
+
   template <int Kind>
   void judge_all(const Sink sink, CellSpan sources) {
     const WalkSettings settings = settings_;
@@ -175,7 +186,7 @@ class SinkWorker {
       for (int k = kFirstQuadrupole; k < kMultipoleTerms; k += 4) load_fields(multipole + k, moments, k / 4 - 1);
       V shares[kOrder + 1];
       if constexpr (IsCut)
-        find_shares(shares, dot3(seen.to_sink, seen.to_sink) + softening2, all(settings_.per_cutoff), all(1));
+        HWY_NAMESPACE::find_shares(shares, dot3(seen.to_sink, seen.to_sink) + softening2, &settings_.cut, all(1));
       add_multipole_to_local(sums, Terms, multipole, seen.to_sink, softening2, all(settings_.floor2),
                              IsCut ? shares : nullptr);
     }
@@ -190,6 +201,7 @@ class SinkWorker {
   std::array<CellList, kernels::kIgnore> judged_;
   CellList children_;
   NearBodies near_;
+  NearBodies sifted_;
 };
 
 class Descent {

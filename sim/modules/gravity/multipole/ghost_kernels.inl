@@ -108,14 +108,15 @@ FUNCTION bool suffices_for(Region region, const Offer* offer, WalkSettings setti
     gap2 += gap * gap;
   }
   const float allowed = region.allowed_error;
-  if (settings.is_periodic && is_cut_off(square_root(gap2) - offer->radius, offer->mass, allowed, settings.per_cutoff))
+  if (settings.is_periodic &&
+      is_cut_off(square_root(gap2) - offer->radius, offer->mass, allowed, settings.cut.per_cutoff))
     return true;
   const float softened2 = gap2 + softening2_of(0, offer->soft.middle - offer->soft.range, settings);
   const float inverse = inverse_sqrt(softened2);
   const float angle = offer->radius * inverse;
   const float error =
       offer->mass * inverse * inverse * (angle * angle * angle) * (offer->third + offer->fourth * angle);
-  return angle < 0.8F && error <= allowed * (1 - angle) && offer->radius * settings.per_cutoff < 0.5F &&
+  return angle < 0.8F && error <= allowed * (1 - angle) && offer->radius * settings.cut.per_cutoff < 0.5F &&
          softenings_agree(offer->soft.range, allowed, offer->mass, softened2, settings.tolerance);
 }
 

@@ -78,9 +78,10 @@ class MultipoleTerm final : public ForceTerm {
   /// And leaves the walk the rest. Few bodies make do with the mesh of an earlier substep.
   void add_long_range(const FieldRequest& request, bool adds) {
     if (meshes_.empty()) meshes_ = Mesh::for_softenings(store_, request.gravity);
+    if (request.holds_long_range) return Mesh::give_held(store_, request, adds);
     for (Mesh& mesh : meshes_) {
       if (!tree_.are_few(request)) mesh.solve(request, tree_);
-      mesh.give(request, std::exchange(adds, true));
+      mesh.give(request, std::exchange(adds, true), &mesh == meshes_.data());
     }
   }
 
@@ -92,7 +93,7 @@ class MultipoleTerm final : public ForceTerm {
     settings.is_periodic = 1;
     settings.box = static_cast<float>(box);
     settings.per_box = static_cast<float>(1 / box);
-    settings.per_cutoff = static_cast<float>(1 / (box * meshes_[0].cutoff()));
+    settings.cut = meshes_[0].split().cut(box * meshes_[0].cutoff());
     settings.least_error = static_cast<float>(0.6 * settings.tolerance * meshes_[0].usual_acceleration() / (box * box));
     return settings;
   }

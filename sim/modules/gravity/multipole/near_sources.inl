@@ -93,7 +93,7 @@ FUNCTION void stage_leaves(Warp warp, bool wants_potential, const Walk* walk, Cl
       !is_own & monopole_suffices(middle.w, radius, centre.w, gap2_from(centre, middle, reach, softening2));
   const bool is_lost =
       (walk->settings.is_periodic != 0) & is_cut_off(square_root(gap2_from(centre, middle, reach, 0)) - radius,
-                                                     centre.w, 0.5F * middle.w, walk->settings.per_cutoff);
+                                                     centre.w, 0.5F * middle.w, walk->settings.cut.per_cutoff);
   if (merges) points[0] = centre;
   const uint given = least(size, merges ? 1 : kClump) * (uint)!is_lost;
   const uint end = staged->count + running_sum(warp, given);

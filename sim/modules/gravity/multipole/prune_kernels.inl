@@ -34,7 +34,7 @@ KERNEL(list_single_walks, TREE_PARAMETERS, WalkSettings settings, GLOBAL const S
   const Soft soft = soft_of(softs, first_body_soft(&tree) + body, settings);
   float guess[4] = {0, 0, 0, 0};
   for (uint cell = leaf; cell <= root; cell = parents[cell]) {
-    if (cells[cell].centre.w * settings.per_cutoff > 1) break;
+    if (cells[cell].centre.w * settings.cut.per_cutoff > 1) break;
     const float none[3] = {0, 0, 0};
     add_to_guess(guess, none, larger(0, cells[cell].rest.w - points[body].w), 2 * cells[cell].centre.w,
                  softening2_of(soft.middle, soft_of(softs, cell, settings).middle, settings), settings.floor2);

@@ -28,8 +28,8 @@ STRUCT(WalkSettings) {
   uint is_periodic;   // such a constant too. The rest is for a periodic box.
   float box;
   float per_box;
-  float per_cutoff;
   float least_error;  // that is allowed, as the mesh's acceleration is there anyway
+  Cut cut;
 };
 
 FUNCTION WalkSettings fixed_as(WalkSettings settings, uint own_softs, uint is_periodic) {
@@ -99,7 +99,7 @@ FUNCTION void add_source_to_guess(float* guess, const Sink* sink, const float* o
                                   const uint* bodies, Soft soft, WalkSettings settings) {
   // A sun that outweighs its cell does not feel its own mass, and deserves accurate forces all the same.
   const float felt = shares_bodies(sink, bodies[0], bodies[1]) ? larger(0, mass - sink->cell.rest.w) : mass;
-  const float t = larger(0, 1 - length2_of(offset) * (settings.per_cutoff * settings.per_cutoff));
+  const float t = larger(0, 1 - length2_of(offset) * (settings.cut.per_cutoff * settings.cut.per_cutoff));
   add_to_guess(guess, offset, settings.is_periodic ? felt * t * t : felt, sink->cell.centre.w + radius,
                softening2_of(sink->soft.middle, soft.middle, settings), settings.floor2);
 }
@@ -123,9 +123,9 @@ FUNCTION int judge(int kind, const Sink* sink, float distance2, float radius, fl
                                            settings.widest_angle2);
   const bool alike = (settings.own_softs == 0) | softenings_agree(sink->soft.range + soft.range, sink->allowed_error,
                                                                   mass, softened2, settings.tolerance);
-  const bool is_short = (settings.is_periodic == 0) | ((own_radius + radius) * settings.per_cutoff < 1.5F);
+  const bool is_short = (settings.is_periodic == 0) | ((own_radius + radius) * settings.cut.per_cutoff < 1.5F);
   const bool is_lost = (settings.is_periodic != 0) & is_cut_off(square_root(distance2) - own_radius - radius, mass,
-                                                                sink->allowed_error, settings.per_cutoff);
+                                                                sink->allowed_error, settings.cut.per_cutoff);
   // Within the softening even cells that overlap will do, but no body may feel its own potential.
   const bool apply_m2l = accurate & alike & is_short & !shares_bodies(sink, bodies[0], bodies[1]);
   const bool is_crowd = (kind == kLeafSink) & may_be_crowd(own_radius, radius) &

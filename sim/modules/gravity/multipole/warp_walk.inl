@@ -193,7 +193,7 @@ FUNCTION void m2l_cell(float* terms, int count, const Walk* walk, const Sink* si
   load_multipole(multipole, &walk->tree, source, cell.rest.w);
   const float softening2 = softening2_of(sink->soft.middle, soft_at(walk, source).middle, walk->settings);
   float shares[kOrder + 1];
-  find_shares(shares, length2_of(offset) + softening2, walk->settings.per_cutoff, 1.0F);
+  find_shares(shares, length2_of(offset) + softening2, &walk->settings.cut, 1.0F);
   add_multipole_to_local(terms, count, multipole, offset, softening2, walk->settings.floor2,
                          walk->settings.is_periodic ? shares : 0);  // NOLINT(modernize-use-nullptr)
 }
@@ -203,12 +203,11 @@ FUNCTION void add_pair(bool acceleration, float* sums, float dx, float dy, float
                        float softening2, WalkSettings settings) {
   const float distance2 = softened_distance2(dx, dy, dz, softening2);
   if (acceleration && settings.is_periodic) {
-    add_scaled(sums + 1, mass * cut_inverse_cube(distance2, inverse_sqrt(distance2), settings.per_cutoff, 1.0F), dx, dy,
-               dz);
+    add_scaled(sums + 1, mass * cut_inverse_cube(distance2, inverse_sqrt(distance2), &settings.cut, 1.0F), dx, dy, dz);
   } else if (acceleration) {
     add_acceleration(sums + 1, dx, dy, dz, mass, softening2);
   } else {
-    const float depth = settings.is_periodic ? cut_inverse(distance2, settings.floor2, settings.per_cutoff, 1.0F)
+    const float depth = settings.is_periodic ? cut_inverse(distance2, settings.floor2, &settings.cut, 1.0F)
                                              : potential_depth(dx, dy, dz, 1.0F, softening2, settings.floor2);
     sums[0] = mul_add(mass, itself ? 0 : depth, sums[0]);
   }
