@@ -58,7 +58,7 @@ void visit(uint body, uint style) {
   if (bodies > 0.0 && !is_point)
     deposit(body, sight, colour.rgb / veil * (colour.a * weight_of(style) * bodies), evenness * bodies);
   if (!is_star) return;
-  float prominence = is_point ? 2.0 : sparkle / faintest_star;
+  float prominence = is_point ? max(2.0, sparkle / faintest_star / 16.0) : sparkle / faintest_star;
   draw_star(sight.point, colour.rgb * (sparkle * star_counts_per_sparkle * smoothstep(1.0, 2.0, prominence)),
             prominence, noise(place_of(body)));
 }

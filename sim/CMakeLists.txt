@@ -7,6 +7,7 @@ pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5)
 
 add_library(virial_sim STATIC
   analysis/bound_mass.cpp
+  analysis/cluster.cpp
   analysis/haloes.cpp
   analysis/isolated.cpp
   analysis/overdensity.cpp
@@ -19,6 +20,7 @@ add_library(virial_sim STATIC
   compute/opencl/programs.cpp
   core/bodies.cpp
   core/centre.cpp
+  core/close_pairs.cpp
   core/columns.cpp
   core/cosmos.cpp
   core/ewald.cpp
@@ -40,6 +42,10 @@ add_library(virial_sim STATIC
   integrate/extrapolation.cpp
   integrate/force_calculator.cpp
   integrate/host_diagnostics.cpp
+  integrate/hybrid/close_groups.cpp
+  integrate/hybrid/hybrid_steps.cpp
+  integrate/hybrid/scales.cpp
+  integrate/hybrid/swarm.cpp
   integrate/leapfrogs.cpp
   integrate/planets/planet_steps.cpp
   integrate/planets/wisdom_holman.cpp
@@ -93,6 +99,7 @@ add_library(virial_sim STATIC
   modules/mesh/mesh.cpp
   modules/mesh/split.cpp
   modules/modules.cpp
+  modules/relativity/relativity.cpp
   modules/sph/fluids.cpp
   modules/sph/gas.cpp
   modules/sph/gas_columns.cpp
@@ -124,6 +131,7 @@ add_library(virial_sim STATIC
   scene/settle_physics.cpp
   scene/spheres.cpp
   scene/spheroid.cpp
+  scene/stars.cpp
   scene/universe.cpp
   scene/view.cpp
   scene/view_keys.cpp
@@ -142,8 +150,8 @@ file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels_float64.inl)
 virial_kernels(virial_sim kernels_float64 ${kernels})
 
 # In the order that they are listed in.
-set(scenes collision gas-merger antennae milky-way-andromeda spiral gas-spiral cosmic-web first-light ring plummer cold-collapse evrard stream solar-system
-  asteroid-belt trojans shepherd-moon figure-eight pythagorean
+set(scenes collision gas-merger antennae milky-way-andromeda spiral gas-spiral cosmic-web first-light ring plummer core-collapse cold-collapse evrard stream
+  galactic-centre inspiral solar-system planet-formation asteroid-belt trojans shepherd-moon figure-eight pythagorean
   dark-matter prograde-retrograde lagrange-points tidal-streams growing-web)
 list(TRANSFORM scenes REPLACE ".+" "${PROJECT_SOURCE_DIR}/assets/scenes/\\0.toml")
 virial_embed(virial_sim scenes ${scenes})

@@ -26,6 +26,7 @@ add_executable(virial_tests
   render/body_buffers_test.cpp
   render/renderer_test.cpp
   sim/block_steps_test.cpp
+  sim/cluster_test.cpp
   sim/combination_test.cpp
   sim/cosmic_files_test.cpp
   sim/cosmology_test.cpp
@@ -41,7 +42,9 @@ add_executable(virial_tests
   sim/hdf5_layouts_test.cpp
   sim/integrator_test.cpp
   sim/meddling_test.cpp
+  sim/hybrid_test.cpp
   sim/merging_test.cpp
+  sim/relativity_test.cpp
   sim/models_test.cpp
   sim/modules_test.cpp
   sim/own_softening_test.cpp

@@ -8,6 +8,7 @@
 
 #include "common/errors.hpp"
 #include "sim/analysis/bound_mass.hpp"
+#include "sim/analysis/cluster.hpp"
 #include "sim/analysis/isolated.hpp"
 #include "sim/analysis/structure.hpp"
 #include "sim/core/shares.hpp"
@@ -70,7 +71,8 @@ RunLog::RunLog(Run& run, const CommandOptions& plan) : run_(run), options_(plan.
       file.emplace(path, header, info.is_resumed ? std::optional(simulation.time()) : std::nullopt);
   };
   open(summary_, options_.summary,
-       "time,part,count,mass,x,y,z,vx,vy,vz,r10,r50,r90,bound_mass,bar_strength,star_formation_rate\n");
+       "time,part,count,mass,x,y,z,vx,vy,vz,r10,r50,r90,bound_mass,bar_strength,star_formation_rate,core_radius,hard_"
+       "binaries,escapers\n");
   open(profiles_, options_.profiles,
        "time,part,radius,count,mass_inside,density,radial_dispersion,dispersion,rotation,circular_speed\n");
   open(tracks_, options_.tracks, "time,id,mass,x,y,z,vx,vy,vz\n");
@@ -85,11 +87,17 @@ void RunLog::add_part(const Part& part, const Bodies& all, const std::stop_token
   const Gravity& gravity = system.gravity;
   if (summary_) {
     const Centre centre = find_centre(bodies);
-    summary_->add(fmt::format("{},{},{},{},{},{},{},{},{}\n", all.time, part.text(), bodies.size(), global_mass(bodies),
-                              cells_of(centre.position, centre.velocity),
+    std::string of_cluster = ",,";
+    if (run_.simulation().physics().integrator == Integrator::hybrid) {
+      const ClusterState cluster = measure_cluster(bodies, gravity.constant);
+      of_cluster = fmt::format("{},{},{}", cluster.core_radius, cluster.hard_binaries, cluster.escapers);
+    }
+    summary_->add(fmt::format("{},{},{},{},{},{},{},{},{},{}\n", all.time, part.text(), bodies.size(),
+                              global_mass(bodies), cells_of(centre.position, centre.velocity),
                               fmt::join(lagrangian_radii(bodies, centre.position, std::array{0.1, 0.5, 0.9}), ","),
                               bound_mass(system.with_hubble_flow(), gravity, run_.simulation().device(), stop),
-                              bar_strength(bodies, centre.position, spin_axis(bodies, centre)), star_formation_rate_));
+                              bar_strength(bodies, centre.position, spin_axis(bodies, centre)), star_formation_rate_,
+                              of_cluster));
   }
   if (!profiles_) return;
   const Structure structure(bodies, gravity, kShells);

@@ -35,10 +35,12 @@ void SimulationThread::command(const std::function<void()>& give) {
 void SimulationThread::submit(const RunSpec& spec) {
   command([&] {
     // Dragging the step size must not starve the run, so a step is only given up when its forces are outdated,
-    // or when it is an adaptive one, which takes the longer the larger it is.
+    // or when it is an adaptive or hybrid one, which takes the longer the larger it is.
     const bool same_forces = !needs_new_bodies(spec, status_.spec) && spec.device == status_.spec.device &&
                              spec.physics.over(status_.scene_physics).gravity == status_.physics.gravity;
-    if (!same_forces || status_.physics.integrator == Integrator::adaptive) interrupt_.request_stop();
+    if (!same_forces || status_.physics.integrator == Integrator::adaptive ||
+        status_.physics.integrator == Integrator::hybrid)
+      interrupt_.request_stop();
     submitted_ = spec;
   });
 }
@@ -187,8 +189,9 @@ SimulationThread::Task SimulationThread::next_task() const {
   if (frame_owed_) return Task::none;
 
   const bool resting = status_.paused && single_steps_ == 0;
+  const double plot_gap = status_.physics.relativity ? 0.01 : 0.08;  // a wave needs many points
   if (!run_.measured() &&
-      (!run_.has_baseline() || resting || (shows_plots_ ? measuring_.due(0.08, 0.2) : measuring_.due(0.25, 0.025))))
+      (!run_.has_baseline() || resting || (shows_plots_ ? measuring_.due(plot_gap, 0.2) : measuring_.due(0.25, 0.025))))
     return Task::measure;
   if (!run_.checkpointed() && (status_.steps == 0 || checkpointing_.due(0.4, 0.02))) return Task::checkpoint;
   return (status_.paused ? single_steps_ > 0 : !frame_complete) ? Task::step : Task::none;

@@ -65,7 +65,9 @@ RunSpec with_universe_in_a_minute(RunSpec spec, const Description& scene, const 
 RunSpec with_smooth_count(RunSpec spec) {
   if (spec.bodies || find_built_in_scene(spec.source) == nullptr) return spec;
   const Description scene = describe(spec);
-  if (!scene.has_model()) return spec;
+  // How many real bodies there are decides what they do.
+  const auto has_real_bodies = [](const Component& part) { return part.stars.are_drawn() || part.density; };
+  if (!scene.has_model() || std::ranges::any_of(scene.components, has_real_bodies)) return spec;
   if (scene.is_universe() && scene.cosmology) return with_universe_in_a_minute(spec, scene, *scene.cosmology);
   constexpr double kSecondsForSteps = 0.009;  // of a frame, which they share with drawing and measuring
   constexpr double kCostOfGas = 5;

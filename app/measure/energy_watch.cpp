@@ -68,9 +68,10 @@ std::string EnergyWatch::remedy_for(const Simulation& simulation) const {
   if (physics.gravity.is_periodic())
     return remedy + (physics.integrator != Integrator::block ? ", or --integrator block" : "");
   remedy += ", or more --softening";
-  if (global_count_massive(*simulation.constants()) <= kMostAdaptiveBodies &&
-      physics.integrator != Integrator::adaptive && !physics.gravity.has_gas())
-    remedy += ", or --integrator adaptive for close encounters";
+  const Integrator exact =
+      global_count_massive(*simulation.constants()) <= kMostAdaptiveBodies ? Integrator::adaptive : Integrator::hybrid;
+  if (physics.integrator != exact && !physics.gravity.has_gas() && !simulation.ranks().are_several())
+    remedy += fmt::format(", or --integrator {} for close encounters", name_of(exact));
   return remedy;
 }
 

@@ -12,10 +12,14 @@ void Measures::take(Run& run, const Appearance& appearance, const std::stop_toke
   const double mass = gravity.weightless.empty() ? appearance.total_mass : global_mass(simulation.sources());
   const double inner_motion = 2 * now.kinetic_energy - (mass > 0 ? dot(now.momentum, now.momentum / mass) : 0);
   const double support = inner_motion + 3 * (setting::kGamma.in(gravity)-1) * now.thermal_energy;
+  const ClusterState cluster =
+      simulation.physics().integrator == Integrator::hybrid && !appearance.scales.are_planetesimals
+          ? measure_cluster(simulation.bodies(), gravity.constant)
+          : ClusterState();
   history = std::make_shared<std::vector<Reading>>(with_reading(
       *history,
       {simulation.time(), energy_error(*baseline, now), now.potential_energy < 0 ? support / -now.potential_energy : 0,
-       survey->lagrangian_radii, now.star_formation_rate}));
+       survey->lagrangian_radii, now.star_formation_rate, cluster, survey->strain}));
   plots = std::make_shared<Plots>(make_plots(*this, run, appearance.scales));
 }
 

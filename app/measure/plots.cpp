@@ -31,7 +31,7 @@ void add_histories(Plots& plots, const std::vector<Reading>& history, const Run&
     return curve;
   };
   if (forms_stars(gravity)) {
-    const double yearly = 1e-6 * gravity.gas_units.megayear / info.units.convert({1, "Msun"}, kOfMass);
+    const double yearly = 1e-6 * gravity.physical_units.megayear / info.units.convert({1, "Msun"}, kOfMass);
     plots.push_back({PlotKind::star_formation,
                      "Star formation",
                      "The rate that the gas's present densities call for",
@@ -48,6 +48,32 @@ void add_histories(Plots& plots, const std::vector<Reading>& history, const Run&
                    Axis{"", false, 0, 0},
                    {over_time("", &Reading::energy_error)}});
   if (gravity.is_periodic()) return;
+  if (run.simulation().physics().relativity && run.simulation().size() <= kFewBodies) {
+    plots.insert(plots.begin(), {PlotKind::wave,
+                                 "Wave's strain × distance",
+                                 "Of the gravitational wave along the z axis, by the quadrupole formula",
+                                 time,
+                                 Axis{info.units.length, false, 0, 0},
+                                 {over_time("", &Reading::strain)}});
+  }
+  if (history.back().cluster.core_radius > 0) {
+    plots.push_back({PlotKind::core,
+                     "Core radius",
+                     "It shrinks until hard binaries heat the core",
+                     time,
+                     Axis{info.units.length, false, 0, 0},
+                     {over_time("", [](const Reading& reading) { return reading.cluster.core_radius; })}});
+    plots.push_back(
+        {PlotKind::binaries,
+         "Binaries and escapers",
+         "Pairs that are bound by over kT, and stars that have left for good",
+         time,
+         Axis{"", false, 0, 4},
+         {over_time("hard binaries",
+                    [](const Reading& reading) { return static_cast<double>(reading.cluster.hard_binaries); }),
+          over_time("escapers",
+                    [](const Reading& reading) { return static_cast<double>(reading.cluster.escapers); })}});
+  }
   plots.push_back({PlotKind::virial_ratio,
                    "Virial ratio 2K/|W|",
                    "It settles at 1 in equilibrium",

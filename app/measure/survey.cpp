@@ -24,7 +24,7 @@ std::optional<double> suggest_dt(const Simulation& simulation, const Bodies& sam
                                  const std::vector<Marker>& markers) {
   const Physics& physics = simulation.physics();
   if (physics.integrator == Integrator::adaptive || physics.integrator == Integrator::block ||
-      physics.gravity.expands())
+      physics.integrator == Integrator::hybrid || physics.gravity.expands())
     return std::nullopt;
   double limit = 0;
   if (physics.integrator == Integrator::wisdom_holman) {
@@ -80,6 +80,14 @@ Survey::Survey(Simulation& simulation, const std::vector<Marker>& markers, const
   constexpr std::size_t kRings = 14;
   if (galaxy.size() >= 8 * kRings)
     rings = radial_profile(galaxy, core, spin_axis, even_edges(galaxy, core.position, kRings));
+  const double per_light_speed = simulation.size() <= kFewBodies ? simulation.physics().per_light_speed() : 0;
+  for (std::size_t i = 0; i < chosen.size() && per_light_speed > 0; ++i) {
+    // By the quadrupole formula.
+    const Vec3 place = motion[i].position - centre_of_mass;
+    const auto& [position, velocity, acceleration] = motion[i];
+    strain += 2 * simulation.physics().gravity.constant * std::pow(per_light_speed, 4) * sources[i] *
+              (velocity.x * velocity.x - velocity.y * velocity.y + place.x * acceleration.x - place.y * acceleration.y);
+  }
   suggested_dt = suggest_dt(simulation, sample, motion, markers);
   if (const std::vector<std::string> all = simulation.warnings(); !all.empty()) warning = all.front();
 }
@@ -117,8 +125,7 @@ WebSurvey::WebSurvey(Simulation& simulation, const Description& scene) {
 }
 
 std::vector<Reading> with_reading(std::vector<Reading> history, const Reading& reading) {
-  constexpr std::size_t kMost = 400;
-  if (history.size() >= kMost) {
+  if (history.size() >= (reading.strain != 0 ? 2000U : 400U)) {
     const auto gap = [&](std::size_t i) {
       return std::abs(history[i + 1].time - history[i].time) + std::abs(history[i].time - history[i - 1].time);
     };

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "app/view/appearance.hpp"
+#include "sim/analysis/cluster.hpp"
 #include "sim/analysis/structure.hpp"
 #include "sim/analysis/web.hpp"
 #include "sim/integrate/simulation.hpp"
@@ -29,6 +30,9 @@ struct Survey {
   Vec3 spin_axis{0, 0, 1};
   std::vector<Shell> rings;
 
+  /// Of a few bodies under relativity: the plus polarisation of their wave along the z axis, times the distance.
+  double strain = 0;
+
   /// Set if the step in use is too large to trust.
   std::optional<double> suggested_dt;
   std::string warning;  ///< the simulation's
@@ -50,9 +54,11 @@ struct Reading {
   double virial_ratio = 0;  ///< 2K / |W|, with K about the centre of mass, and with the gas's pressure
   std::array<double, Survey::kMassShares.size()> lagrangian_radii{};
   double star_formation_rate = 0;
+  ClusterState cluster;
+  double strain = 0;
 };
 
-/// Appends, and thins the earlier points so that there are a few hundred at most.
+/// Appends, and thins the earlier points so that there are a few hundred at most, or enough for a wave.
 std::vector<Reading> with_reading(std::vector<Reading> history, const Reading& reading);
 
 }  // namespace virial::app

@@ -6,6 +6,7 @@
 #include "app/python/binding.hpp"
 #include "common/errors.hpp"
 #include "sim/analysis/bound_mass.hpp"
+#include "sim/analysis/cluster.hpp"
 #include "sim/analysis/isolated.hpp"
 #include "sim/analysis/structure.hpp"
 #include "sim/analysis/web.hpp"
@@ -110,7 +111,7 @@ void bind_columns(py::class_<HeldBodies, Held>& kind) {
       .def("temperature",
            [](const HeldBodies& held) {
              const Gravity gravity = held.gravity();
-             const Thermometer thermometer = thermometer_of(gravity, held.units.for_gas());
+             const Thermometer thermometer = thermometer_of(gravity, held.units.physical());
              if (thermometer.per_kelvin == 0) throw UsageError("a temperature needs known units");
              const std::vector<GasState>& gas = held.bodies.gas;
              return each_body(held.bodies, [&](std::size_t i) {
@@ -196,6 +197,14 @@ void bind_analysis(py::class_<HeldBodies, Held>& kind) {
                const Isolated system = isolated(held, gravity, softening);
                return bound_mass(system.with_hubble_flow(), system.gravity, find_device(held.device), stop);
              });
+           })
+      .def("cluster",
+           [](const HeldBodies& held, std::optional<double> gravity) {
+             const ClusterState state = computed([&](auto&&) {
+               const Isolated system = isolated(held, gravity, {});
+               return measure_cluster(system.bodies, system.gravity.constant);
+             });
+             return std::tuple(state.core_radius, state.hard_binaries, state.escapers);
            })
       .def("bar_strength",
            [](const HeldBodies& held) {

@@ -101,14 +101,23 @@ Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
   std::ranges::sort(masses);
   constexpr double kDustyInSi = 0.033;  // 16 solar masses on a square parsec
   const double mean_column = virial::global_mass(bodies) / (radius * radius);
+  const bool are_real = info.physics.integrator == Integrator::hybrid && !masses.empty() &&
+                        !info.physics.gravity.method.own_softening && info.physics.gravity.softening == 0;
+  const bool have_sun = are_real && std::ranges::max(bodies.mass) > 0.5 * virial::global_mass(bodies);
+  constexpr double kUsualStar = 0.25;  // in solar masses
+  const double solar_mass = !are_real || have_sun || masses.back() < 2 * masses.front() ? 0
+                            : info.units.are_known() ? info.units.physical().solar_mass
+                                                     : masses[masses.size() / 2] / kUsualStar;
   return {radius,
           std::isnormal(speed) ? round_to_two_digits(speed * shown_unit) / shown_unit : 1,
           masses.empty() ? 1 : masses[masses.size() / 2],
           box,
-          info.units.are_known() ? gas_units_of(info.units, info.physics.gravity).megayear : 1,
+          info.units.are_known() ? physical_units_of(info.units, info.physics.gravity).megayear : 1,
           info.units.are_known() ? kDustyInSi / info.units.size_of({-2, 0, 1}).value_or(1) : 0.01 * mean_column,
           thermometer_of(info.physics.gravity),
-          info.physics.gravity.cosmos};
+          info.physics.gravity.cosmos,
+          solar_mass,
+          have_sun};
 }
 
 Appearance::Appearance(const Bodies& bodies, const Scales& fitted, bool live_gas)

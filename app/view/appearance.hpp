@@ -24,6 +24,8 @@ struct Scales {
   double dusty_column = 1;  ///< the mass of gas on a unit of area that has an optical depth of one
   Thermometer thermometer;
   Cosmos cosmos;
+  double solar_mass = 0;  ///< where bodies are single stars of many masses, which their light is to show
+  bool are_planetesimals = false;
 
   /// On the run's clock, which may be the scale factor.
   [[nodiscard]] double megayear_at(double time) const {

@@ -56,7 +56,8 @@ void draw_disc(render::Canvas& canvas, const Lens& lens, const Markers::Sitting&
     canvas.planet(disc.centre, disc.radius, {0, 0, 0, 1}, {});
     canvas.ring(disc.centre, 1.1F * disc.radius, 0.25F * disc.radius, {1, 0.86, 0.62, 1});
   } else if (!marker.globe.is_planet &&
-             (marker.mass >= kLeastShining * markers[heaviest].mass || markers.size() > kFewBodies)) {
+             (marker.mass >= kLeastShining * markers[heaviest].mass || markers.size() > kFewBodies ||
+              markers[heaviest].type == BodyType::black_hole)) {
     canvas.glow(disc.centre, 9 * disc.radius, disc.colour);
     canvas.star(disc.centre, disc.radius, disc.colour);
   } else {

@@ -60,7 +60,7 @@ std::string format_epoch(double scale_factor, const Cosmos& cosmos, Units units)
   units.cosmic = {units.cosmic.hubble};
   if (!units.are_known()) return text;
   return fmt::format("{}   {:.2f} Gyr", text,
-                     1e-3 * cosmos.age(scale_factor) / cosmos.hubble / units.for_gas().megayear);
+                     1e-3 * cosmos.age(scale_factor) / cosmos.hubble / units.physical().megayear);
 }
 
 }  // namespace virial::app

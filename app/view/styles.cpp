@@ -16,6 +16,8 @@ class Stylist {
  public:
   Stylist(const Bodies& bodies, const Appearance& appearance, bool live_gas)
       : usual_mass_(appearance.scales.mass),
+        solar_mass_(appearance.scales.solar_mass),
+        are_planetesimals_(appearance.scales.are_planetesimals),
         small_(small_body_limit(bodies)),
         gas_is_dusty_(appearance.gas_is_dusty),
         live_gas_(live_gas),
@@ -24,6 +26,9 @@ class Stylist {
     luminous_ = std::max(1.0, static_cast<double>(bodies.whole_size() - global_count_of(bodies, BodyType::halo)));
     is_cluster_ = static_cast<double>(global_count_of(bodies, BodyType::star)) > 0.9 * luminous_;
     has_origins_ = global_last_origin(bodies) > 0;
+    if (solar_mass_ == 0 && !are_planetesimals_) return;
+    const double sun = are_planetesimals_ ? std::ranges::max(bodies.mass) : HUGE_VAL;
+    for (const double mass : bodies.mass) all_light_ += mass < sun ? light_of(mass) : 0;
   }
 
   [[nodiscard]] render::BodyStyle style_of(const Bodies& bodies, std::size_t body) const {
@@ -32,6 +37,7 @@ class Stylist {
     render::BodyStyle style;
     style.group = static_cast<int>(type);
     style.origin = (has_origins_ ? bodies.lineage[body].origin : static_cast<int>(type) + 4) % render::kOrigins;
+    if (all_light_ > 0 && bodies.mass[body] > 0 && type == BodyType::star) return by_mass(style, bodies.mass[body]);
     if (bodies.mass[body] <= small_) return as_grain(style, random);
     style.set_weight(bodies.mass[body] / usual_mass_);
     double prominence = 1;
@@ -66,6 +72,21 @@ class Stylist {
     return static_cast<std::uint8_t>(static_cast<int>(first) + static_cast<int>(share * (end - first)));
   }
 
+  /// A star's luminosity goes as about the power 3.5 of its mass, which a picture must stretch to show them all.
+  [[nodiscard]] double light_of(double mass) const {
+    return std::pow(mass / usual_mass_, are_planetesimals_ ? 1 : 1.3);
+  }
+
+  /// Stars take the colours of the main sequence, and planetesimals glow hotter as they grow.
+  [[nodiscard]] render::BodyStyle by_mass(render::BodyStyle style, double mass) const {
+    const double coolness =
+        are_planetesimals_ ? 0.8 - 0.12 * std::log(mass / usual_mass_) : 0.48 - 0.22 * std::log(mass / solar_mass_);
+    style.tint = tint_between(kStarTints, kBulgeTints, std::clamp(coolness, 0.0, 0.999));
+    style.make_grain();
+    style.set_sparkle(std::min(0.02, (are_planetesimals_ ? 0.03 : 0.14) * light_of(mass) / all_light_));
+    return style;
+  }
+
   /// A few are as bright as faint stars, and many share a fixed amount of light.
   render::BodyStyle as_grain(render::BodyStyle style, Random& random) const {
     style.tint = tint_between(kStarTints, kBulgeTints, random.uniform(0.55, 0.72));
@@ -97,9 +118,12 @@ class Stylist {
   }
 
   double usual_mass_;
+  double solar_mass_;
+  bool are_planetesimals_;
   double small_;
   double grains_;
   double luminous_;
+  double all_light_ = 0;  // of stars or planetesimals that shine by their mass
   bool gas_is_dusty_;
   bool live_gas_;  // takes the place of painted dust and nebulae
   bool is_between_galaxies_;

@@ -24,6 +24,7 @@ struct FieldRequest {
   double dt = 0;              ///< the longest step, which is negative where time runs backward
   Expansion expansion;
   double* work = nullptr;  ///< optional; gets what the pass cost, in pairs of bodies, which is the same at every try
+  double changeover = 0;   ///< if positive, the bodies give each other only the far part; see changeover.inl
   bool holds_long_range = false;  ///< whether each body keeps its kLongRangeField
 
   [[nodiscard]] bool is_acceleration() const { return quantity == Quantity::acceleration; }

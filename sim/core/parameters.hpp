@@ -18,7 +18,7 @@ namespace virial {
 enum class Precision : std::uint8_t { float32, float64 };
 enum class Solver : std::uint8_t { automatic, direct, fmm };
 enum class Accuracy : std::uint8_t { fast, standard, high };
-enum class Integrator : std::uint8_t { leapfrog, yoshida4, adaptive, wisdom_holman, block };
+enum class Integrator : std::uint8_t { leapfrog, yoshida4, adaptive, wisdom_holman, block, hybrid };
 enum class GasModel : std::uint8_t { off, adiabatic, isothermal, star_forming };
 enum class Boundary : std::uint8_t { open, periodic };
 
@@ -29,7 +29,7 @@ constexpr auto names_of(Accuracy /*tag*/) { return std::array{"fast", "default",
 constexpr auto names_of(GasModel /*tag*/) { return std::array{"off", "adiabatic", "isothermal", "star-forming"}; }
 constexpr auto names_of(Boundary /*tag*/) { return std::array{"open", "periodic"}; }
 constexpr auto names_of(Integrator /*tag*/) {
-  return std::array{"leapfrog", "yoshida4", "adaptive", "wisdom-holman", "block"};
+  return std::array{"leapfrog", "yoshida4", "adaptive", "wisdom-holman", "block", "hybrid"};
 }
 
 template <class Choice>
@@ -53,12 +53,14 @@ struct ForceMethod {
 };
 
 /// An astronomer's units in the run's own; zeros if they are not known.
-struct GasUnits {
+struct PhysicalUnits {
   double kelvin = 0;  ///< as Thermometer::per_kelvin
   double atom_density = 0;
   double megayear = 0;
+  double solar_mass = 0;
+  double light_speed = 0;
 
-  bool operator==(const GasUnits&) const = default;
+  bool operator==(const PhysicalUnits&) const = default;
 };
 
 /// All that accelerations depend on besides the bodies.
@@ -67,7 +69,7 @@ struct Gravity {
   double softening = 0;  ///< Plummer length
   ForceMethod method;
   std::vector<FixedField> fields;
-  GasUnits gas_units;
+  PhysicalUnits physical_units;
   double box = 0;  ///< the side of a periodic run's cube, which starts at the origin
   Cosmos
       cosmos;  ///< of a periodic run. If it expands, time is its scale factor, and steps are in the logarithm of that.
@@ -104,7 +106,13 @@ struct Physics {
   Gravity gravity;
   double dt = 0.01;
   Integrator integrator = Integrator::leapfrog;
-  bool merging = false;  ///< of bodies that touch one with a radius
+  bool merging = false;    ///< of bodies that touch one with a radius
+  double restitution = 0;  ///< with which they bounce otherwise, unless it is zero
+  bool relativity = false;
+
+  [[nodiscard]] bool bounces() const { return restitution > 0 && !merging; }
+  /// Zero under Newton's gravity.
+  [[nodiscard]] double per_light_speed() const { return relativity ? 1 / gravity.physical_units.light_speed : 0; }
 
   /// Whether the massive bodies move in float64 on the host, whatever the method of the forces.
   [[nodiscard]] bool steps_on_host() const {
@@ -119,7 +127,8 @@ struct Physics {
 
 /// Whether the energies that are measured under the two can be compared.
 inline bool same_energy(const Physics& a, const Physics& b) {
-  return a.gravity == b.gravity && a.steps_on_host() == b.steps_on_host();
+  return a.gravity == b.gravity && a.steps_on_host() == b.steps_on_host() &&
+         (a.integrator == Integrator::hybrid) == (b.integrator == Integrator::hybrid);
 }
 
 /// Throws UsageError for a value that no run can use.

@@ -67,14 +67,16 @@ std::optional<double> Units::gravity() const {
   return std::isnormal(constant) ? std::optional(constant) : std::nullopt;
 }
 
-GasUnits Units::for_gas() const {
+PhysicalUnits Units::physical() const {
   constexpr double kProton = 1.67262192e-27;
   constexpr double kAtomsInSi = 1.4 * kProton * 1e6;  // with their share of helium
   constexpr double kMegayear = 3.15576e13;
   const std::optional<double> speed = size_of(kOfSpeed);
   const double kelvin = speed ? 1.380649e-23 / kProton * std::pow(cosmic.speed / *speed, 2) : 0;
-  if (!are_known()) return {kelvin};
-  return {kelvin, kAtomsInSi / size_of({-3, 0, 1}).value_or(1), kMegayear / size_of(kOfTime).value_or(1)};
+  const double light_speed = speed ? 299'792'458 / *speed : 0;
+  if (!are_known()) return {.kelvin = kelvin, .light_speed = light_speed};
+  return {kelvin, kAtomsInSi / size_of({-3, 0, 1}).value_or(1), kMegayear / size_of(kOfTime).value_or(1),
+          convert({1, "Msun"}, kOfMass), light_speed};
 }
 
 double Units::convert(const Amount& amount, Dimension dimension) const {

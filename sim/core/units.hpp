@@ -51,7 +51,7 @@ struct Units {
   /// G, if it follows from the names.
   [[nodiscard]] std::optional<double> gravity() const;
   [[nodiscard]] std::optional<double> km_per_second() const;
-  [[nodiscard]] GasUnits for_gas() const;
+  [[nodiscard]] PhysicalUnits physical() const;
 
   /// Throws UsageError if it is of another dimension, or there is nothing to convert it to.
   [[nodiscard]] double convert(const Amount& amount, Dimension dimension) const;
@@ -66,8 +66,8 @@ inline Units units_at(Units units, const Gravity& gravity, double time) {
 }
 
 /// Where the run expands, they are those of today, so that they hold at all its times.
-inline GasUnits gas_units_of(const Units& units, const Gravity& gravity) {
-  return units_at(units, gravity, 1).for_gas();
+inline PhysicalUnits physical_units_of(const Units& units, const Gravity& gravity) {
+  return units_at(units, gravity, 1).physical();
 }
 
 /// As "Msun, kpc and Myr".

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/core/close_pairs.hpp"
 #include "sim/core/diagnostics.hpp"
 #include "sim/core/field.hpp"
 #include "sim/engine/stepper.hpp"
@@ -89,6 +90,9 @@ class Engine {
   /// Of bodies whose acceleration was computed, since this was last called.
   std::uint64_t take_evaluations() { return std::exchange(evaluations_, 0); }
 
+  /// The pairs of bodies that a stepper has brought together in the open step, and left in one place.
+  std::vector<BodyPair>& mergers() { return mergers_; }
+
   Context& context() { return *context_; }
   Store& store() { return store_; }
   Transfer& transfer() { return transfer_; }
@@ -117,6 +121,7 @@ class Engine {
   ForceMethod method_;
   std::vector<std::unique_ptr<ForceTerm>> terms_;  // made when they are needed
   Stepping stepping_;
+  std::vector<BodyPair> mergers_;
   std::uint64_t evaluations_ = 0;
   double acceleration_unit_ = 0;
   double potential_unit_ = 0;

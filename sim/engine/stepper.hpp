@@ -27,6 +27,7 @@ struct Step {
   std::span<const std::unique_ptr<Updater>> updaters;
   const SubstepWatcher& watcher;
   Decomposition& decomposition;
+  Ledger& gains;  ///< for the work of forces that only the stepper knows
 };
 
 /// An integrator. No step depends on what an earlier one left in it.

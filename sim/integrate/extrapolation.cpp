@@ -3,25 +3,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
+
 #include <cmath>
 
 #include "common/errors.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/reference.hpp"
 #include "sim/modules/fields/field_values.hpp"
+#include "sim/modules/relativity/relativity.hpp"
 #include "sim/physics/physics.inl"
 
 namespace virial {
 namespace {
 
 constexpr int kMostColumns = 8;
-constexpr double kMostMiss = 2e-13;  // of the impulse that a body gets in a substep
+constexpr double kMostMiss = 2e-13;      // of the impulse that a body gets in a substep
+constexpr double kMostNearMiss = 1e-10;  // a changeover has few derivatives
 
 /// What gravity adds to free flight. Keeping it apart from the state keeps its digits.
 struct Deflection {
   Vec3 position;
   Vec3 velocity;
+  double work = 0;  // of relativity, for a unit of mass
 };
 
 struct Member {
@@ -35,6 +38,7 @@ struct Member {
   Vec3 moved;      // since the substep's start
   Vec3 acceleration;
   Vec3 first_acceleration;
+  double work = 0;
   double magnitudes = 0;               // of the acceleration's terms
   std::vector<std::size_t> swallowed;  // the bodies that have merged with it
 };
@@ -46,7 +50,8 @@ Vec3 offset_between(const Member& from, const Member& to) {
 /// Bodies that share their substeps. Those with a mass or a radius, the sources, come first.
 class Extrapolator {
  public:
-  Extrapolator(const Gravity& gravity, const FieldSampler& fields) : gravity_(gravity.constant), fields_(fields) {}
+  Extrapolator(const Physics& physics, const FieldSampler& fields, const NearPart& part)
+      : gravity_(physics.gravity.constant), per_light_speed_(physics.per_light_speed()), fields_(fields), part_(part) {}
 
   std::vector<Member> members;
   std::size_t sources = 0;
@@ -55,7 +60,8 @@ class Extrapolator {
   void advance(double time, double dt, const std::stop_token& stop) {
     constexpr double kLeastShare = 0x1p-48;
     constexpr int kMostCusps = 1000;
-    const bool has_solids = std::ranges::any_of(members, [](const Member& member) { return member.radius > 0; });
+    const bool has_solids =
+        per_light_speed_ > 0 || std::ranges::any_of(members, [](const Member& member) { return member.radius > 0; });
     time_ = time;
     table_.resize(kMostColumns * members.size());
     // Shares of dt are sums of powers of two, so they add up to 1 exactly.
@@ -101,7 +107,8 @@ class Extrapolator {
         const std::span<const Deflection> finer = column(k + 1);
         for (std::size_t i = 0; i < own.size(); ++i) {
           own[i] = {finer[i].position + weight * (finer[i].position - own[i].position),
-                    finer[i].velocity + weight * (finer[i].velocity - own[i].velocity)};
+                    finer[i].velocity + weight * (finer[i].velocity - own[i].velocity),
+                    finer[i].work + weight * (finer[i].work - own[i].work)};
         }
       }
       if (n >= 3 && has_converged(h)) needed = n;
@@ -118,7 +125,10 @@ class Extrapolator {
         kernels::softened_distance2(offset.x, offset.y, offset.z, (target.softening2 + source.softening2) / 2);
     if (distance2 == 0) return;
     const double magnitude = gravity_ / distance2;
-    const Vec3 acceleration = magnitude / std::sqrt(distance2) * offset;
+    double scale = magnitude / std::sqrt(distance2);
+    if (part_.changeover > 0 && part_.partners[target.body] != source.body)
+      scale -= gravity_ * kernels::far_inverse_cube(scale / gravity_, distance2, 1 / part_.changeover, 1.0);
+    const Vec3 acceleration = scale * offset;
     target.acceleration += source.mass * acceleration;
     target.magnitudes += source.mass * magnitude;
     if constexpr (IsMutual) {
@@ -149,15 +159,57 @@ class Extrapolator {
   void leapfrog(double h, int steps, std::span<Deflection> sums) {
     const double dt = h / steps;
     for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = {{}, dt / 2 * members[i].first_acceleration};
+    for (Member& member : members) member.moved = {};
+    auxiliary_.assign(per_light_speed_ > 0 ? sums.size() : 0, Vec3());
     for (int step = 1; step <= steps; ++step) {
+      if (per_light_speed_ > 0) kick_by_relativity(dt / 2, sums);
       for (std::size_t i = 0; i < sums.size(); ++i) {
         sums[i].position += dt * sums[i].velocity;
         members[i].moved = step * dt * members[i].velocity + sums[i].position;
       }
+      if (per_light_speed_ > 0) kick_by_relativity(dt / 2, sums);
       accelerate(step * dt);
       const double kick = step < steps ? dt : dt / 2;
       for (std::size_t i = 0; i < sums.size(); ++i) sums[i].velocity += kick * members[i].acceleration;
     }
+  }
+
+  /// Into `corrections_`, where each member's velocity has gained `gain(i)`.
+  void find_corrections(const auto& gain) {
+    corrections_.assign(members.size(), Vec3());
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      for (std::size_t j = 0; j < std::min(i, sources); ++j) {
+        const double mass = members[i].mass + members[j].mass;
+        if (mass == 0) continue;
+        const Vec3 relative = PostNewtonian(gravity_, per_light_speed_, members[j].mass, members[i].mass)
+                                  .acceleration(offset_between(members[j], members[i]),
+                                                members[i].velocity - members[j].velocity + (gain(i) - gain(j)));
+        corrections_[i] += members[j].mass / mass * relative;
+        corrections_[j] -= members[i].mass / mass * relative;
+      }
+    }
+  }
+
+  /// It depends on the velocities. A second set of those keeps the kick explicit and symmetric (Hellström and Mikkola
+  /// 2010); `auxiliary_` holds what they differ by.
+  void kick_by_relativity(double dt, std::span<Deflection> sums) {
+    const auto kick_auxiliary = [&] {
+      find_corrections([&](std::size_t i) { return sums[i].velocity; });
+      for (std::size_t i = 0; i < sums.size(); ++i) auxiliary_[i] += dt / 2 * corrections_[i];
+    };
+    kick_auxiliary();
+    find_corrections([&](std::size_t i) { return sums[i].velocity + auxiliary_[i]; });
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      const Vec3 gain = dt * corrections_[i];
+      sums[i].work += dot(members[i].velocity + sums[i].velocity + gain / 2, gain);
+      sums[i].velocity += gain;
+      auxiliary_[i] -= gain;
+    }
+    kick_auxiliary();
+  }
+
+  [[nodiscard]] double contact_of(const Member& a, const Member& b) const {
+    return std::max(a.radius + b.radius, PostNewtonian(gravity_, per_light_speed_, a.mass, b.mass).merging_distance());
   }
 
   bool has_converged(double h) {
@@ -166,7 +218,8 @@ class Extrapolator {
     for (std::size_t i = 0; i < members.size(); ++i) {
       const double miss =
           norm(best[i].velocity - next[i].velocity) + norm(best[i].position - next[i].position) / std::abs(h);
-      if (!(miss <= kMostMiss * std::abs(h) * members[i].magnitudes)) return false;
+      if (!(miss <= (part_.changeover > 0 ? kMostNearMiss : kMostMiss) * std::abs(h) * members[i].magnitudes))
+        return false;
     }
     return true;
   }
@@ -188,6 +241,7 @@ class Extrapolator {
       member.remainder = move - (next - member.position);
       member.position = next;
       member.velocity += table_[i].velocity;
+      member.work += table_[i].work;
     }
   }
 
@@ -196,7 +250,7 @@ class Extrapolator {
     double least = HUGE_VAL;
     for (std::size_t i = 0; i < members.size(); ++i) {
       for (std::size_t j = 0; j < std::min(i, sources); ++j) {
-        const double contact = members[i].radius + members[j].radius;
+        const double contact = contact_of(members[i], members[j]);
         if (contact == 0) continue;
         const double distance = norm(offset_between(members[i], members[j]));
         const double way = std::max(0.5 * (distance - contact), 0.02 * contact);
@@ -209,7 +263,7 @@ class Extrapolator {
   void merge_contacts(double h) {
     for (std::size_t i = members.size(); i-- > 0;) {
       for (std::size_t j = 0; j < std::min(i, sources); ++j) {
-        const double contact = members[i].radius + members[j].radius;
+        const double contact = contact_of(members[i], members[j]);
         const Vec3 offset = offset_between(members[j], members[i]);
         const Vec3 back = h * (members[j].velocity - members[i].velocity);
         const double nearest = back == Vec3() ? 0 : std::clamp(-dot(offset, back) / dot(back, back), 0.0, 1.0);
@@ -233,15 +287,20 @@ class Extrapolator {
   }
 
   double gravity_;
+  double per_light_speed_;
   const FieldSampler& fields_;
+  const NearPart& part_;
   double time_ = 0;
   std::vector<Deflection> table_;
+  std::vector<Vec3> auxiliary_;
+  std::vector<Vec3> corrections_;
 };
 
 }  // namespace
 
 // Each batch of tracers moves with a copy of the sources, so that a close pass shortens the substeps of few.
-std::uint64_t advance_adaptively(Bodies& bodies, const Physics& physics, double dt, const std::stop_token& stop) {
+Passed advance_adaptively(Bodies& bodies, const Physics& physics, double dt, const std::stop_token& stop,
+                          const NearPart& part) {
   constexpr std::size_t kTracersInTask = 64;
   const Gravity& gravity = physics.gravity;
   const auto member_for = [&](std::size_t i) {
@@ -261,7 +320,7 @@ std::uint64_t advance_adaptively(Bodies& bodies, const Physics& physics, double 
     is_source(i) ? sources.push_back(member_for(i)) : tracers.push_back(i);
 
   const FieldSampler fields(gravity);
-  const auto advance = [&](Extrapolator& group, std::span<const std::size_t> batch) {
+  const auto advance = [&](Extrapolator& group, std::span<const std::size_t> batch, Passed& passed) {
     group.members = sources;
     group.sources = sources.size();
     std::ranges::transform(batch, std::back_inserter(group.members), member_for);
@@ -271,23 +330,29 @@ std::uint64_t advance_adaptively(Bodies& bodies, const Physics& physics, double 
         if (is_source(body) != batch.empty()) return;
         bodies.position[body] = member.position;
         bodies.velocity[body] = member.velocity;
+        if (body != member.body) return void(passed.mergers.emplace_back(body, member.body));
+        passed.work += member.mass * member.work;
+        passed.tracer_work += member.work;
       };
       write(member.body);
       std::ranges::for_each(member.swallowed, write);
     }
   };
-  std::atomic<std::uint64_t> evaluations = 0;
   const std::size_t batch = sources.empty() ? 1 : kTracersInTask;
-  parallel_for((tracers.size() + kTracersInTask - 1) / kTracersInTask, 1, [&](std::size_t task) {
-    Extrapolator group(gravity, fields);
+  std::vector<Passed> parts((tracers.size() + kTracersInTask - 1) / kTracersInTask);
+  parallel_for(parts.size(), 1, [&](std::size_t task) {
+    Extrapolator group(physics, fields, part);
     const std::size_t end = std::min(tracers.size(), (task + 1) * kTracersInTask);
     for (std::size_t first = task * kTracersInTask; first < end; first += batch)
-      advance(group, std::span(tracers).subspan(first, std::min(batch, end - first)));
-    evaluations += group.evaluations;
+      advance(group, std::span(tracers).subspan(first, std::min(batch, end - first)), parts[task]);
+    parts[task].evaluations = group.evaluations;
   });
-  Extrapolator group(gravity, fields);
-  advance(group, {});
-  return evaluations + group.evaluations;
+  Extrapolator group(physics, fields, part);
+  Passed passed;
+  advance(group, {}, passed);
+  passed.evaluations = group.evaluations;
+  for (const Passed& more : parts) passed.add(more);
+  return passed;
 }
 
 }  // namespace virial

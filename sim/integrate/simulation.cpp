@@ -8,6 +8,7 @@
 #include "sim/core/random.hpp"
 #include "sim/devices.hpp"
 #include "sim/integrate/host_diagnostics.hpp"
+#include "sim/integrate/hybrid/hybrid_steps.hpp"
 #include "sim/integrate/steppers.hpp"
 #include "sim/integrate/suitability.hpp"
 #include "sim/modules/all_settings.hpp"
@@ -281,7 +282,9 @@ Diagnostics Simulation::diagnostics(const std::stop_token& stop) {
   const FieldRequest now = request(Quantity::potential, stop);
   const bool on_host = std::ranges::all_of(modules, &Module::works_on_host) &&
                        (tracers_keep_energy(*sources_, gravity) || physics_.steps_on_host());
-  Diagnostics sums = on_host ? sum_on_host(sources_bodies(), gravity) : engine().diagnostics(now);
+  Diagnostics sums = on_host                                     ? sum_on_host(sources_bodies(), gravity)
+                     : physics_.integrator == Integrator::hybrid ? sum_with_close_pairs(engine(), sources_bodies(), now)
+                                                                 : engine().diagnostics(now);
   for (const auto& module : modules) module->add_sums({engine(), physics_, *constants_, *sources_}, now, sums);
   sums.work += ledger_.work;
   sums.tracer_work += ledger_.tracer_work;

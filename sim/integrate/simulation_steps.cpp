@@ -83,13 +83,19 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
   prepare_stepping();
   const auto& [stepper, updaters] = engine().stepping();
   const FieldRequest start = request(Quantity::acceleration, stop);
-  const Step step{
-      dt,      steps_,        [&](double elapsed) { return request_after(elapsed, stop, profile); }, start, updaters,
-      watcher, decomposition_};
-  const FieldRequest end = step.request_after(dt);
   Ledger gains;
+  const Step step{dt,
+                  steps_,
+                  [&](double elapsed) { return request_after(elapsed, stop, profile); },
+                  start,
+                  updaters,
+                  watcher,
+                  decomposition_,
+                  gains};
+  const FieldRequest end = step.request_after(dt);
   std::optional<Diagnostics> before_removal;
   try {
+    engine().mergers().clear();
     stepper->prepare(step);
     for (const auto& updater : updaters) updater->open_step(start, dt, gains);
     const bool finite = stepper->advance(step) && is_finite(end.time);
@@ -117,6 +123,7 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
   ++steps_;
   force_evaluations_ += engine().take_evaluations();
   ledger_.work += gains.work;
+  ledger_.tracer_work += gains.tracer_work;
   ledger_.expansion_loss += gains.expansion_loss;
   for (const auto& updater : updaters) {
     if (const std::optional<Removal> removal = updater->after_step(request(Quantity::acceleration, {}), dt, warnings_))

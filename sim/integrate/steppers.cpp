@@ -2,6 +2,7 @@
 
 #include "sim/integrate/block_steps.hpp"
 #include "sim/integrate/extrapolation.hpp"
+#include "sim/integrate/hybrid/hybrid_steps.hpp"
 #include "sim/integrate/leapfrogs.hpp"
 #include "sim/integrate/planets/planet_steps.hpp"
 
@@ -17,7 +18,7 @@ class AdaptiveSteps final : public Stepper {
     bodies_.time = step.start.time;
     bodies_.position = engine_.transfer().read(Vectors::positions);
     bodies_.velocity = engine_.transfer().read(Vectors::velocities);
-    engine_.count_evaluations(advance_adaptively(bodies_, physics_, step.dt, step.start.stop));
+    report(advance_adaptively(bodies_, physics_, step.dt, step.start.stop), step, engine_);
     engine_.set_state(bodies_);
     return is_finite(bodies_);
   }
@@ -38,6 +39,8 @@ std::unique_ptr<Stepper> make_stepper(Engine& engine, const Physics& physics, co
       return std::make_unique<AdaptiveSteps>(engine, physics, sources);
     case Integrator::wisdom_holman:
       return make_planet_steps(engine, sources, physics.merging);
+    case Integrator::hybrid:
+      return make_hybrid_steps(engine, sources, physics);
     case Integrator::yoshida4:
       return make_leapfrogs(engine, yoshida4_fractions);
     case Integrator::leapfrog:
@@ -51,6 +54,15 @@ std::unique_ptr<Stepper> make_stepper(Engine& engine, const Physics& physics, co
   }
 }
 
-std::size_t stepper_bytes(Integrator integrator) { return integrator == Integrator::block ? 16 : 0; }
+void report(Passed passed, const Step& step, Engine& engine) {
+  engine.count_evaluations(passed.evaluations);
+  engine.mergers() = std::move(passed.mergers);
+  step.gains.work += passed.work;
+  step.gains.tracer_work += passed.tracer_work;
+}
+
+std::size_t stepper_bytes(Integrator integrator) {
+  return integrator == Integrator::block ? 16 : integrator == Integrator::hybrid ? sizeof(kernels::Body) : 0;
+}
 
 }  // namespace virial

@@ -10,4 +10,8 @@ std::unique_ptr<Stepper> make_stepper(Engine& engine, const Physics& physics, co
 /// Of device memory for a body.
 std::size_t stepper_bytes(Integrator integrator);
 
+struct Passed;
+/// Tells the run what happened on the host.
+void report(Passed passed, const Step& step, Engine& engine);
+
 }  // namespace virial

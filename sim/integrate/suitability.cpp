@@ -24,8 +24,9 @@ void validate_for(const Physics& physics, const Device& device, std::size_t mass
   require_combinable({physics, ranks.are_several(), bodies, !std::ranges::all_of(used, &Module::works_on_host)});
   for (const auto& module : used) module->check(physics);
   if (const std::size_t most = most_massive_for(physics.integrator); massive > most) {
-    throw Error(fmt::format("the {} integrator takes at most {} bodies with mass, not {}; use leapfrog or yoshida4",
-                            name_of(physics.integrator), most, massive));
+    throw Error(
+        fmt::format("the {} integrator takes at most {} bodies with mass, not {}; use hybrid, leapfrog or yoshida4",
+                    name_of(physics.integrator), most, massive));
   }
   if (physics.integrator != Integrator::wisdom_holman) return;
   if (!device.has_float64) throw Error(lack_of_float64(device));

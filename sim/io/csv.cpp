@@ -43,8 +43,9 @@ std::string headings_of(const HostColumns& columns) {
   return headings;
 }
 
-void add_name_and_columns(fmt::appender out, const Bodies& bodies, std::size_t i) {
+void add_name_and_columns(fmt::appender out, const Bodies& bodies, std::size_t i, bool has_radii) {
   if (!bodies.names.empty()) fmt::format_to(out, ",{}", bodies.names.contains(i) ? as_cell(bodies.names.at(i)) : "");
+  if (has_radii) fmt::format_to(out, ",{}", bodies.radius_of(i));
   for (const HostColumn& column : bodies.columns) {
     for (unsigned item = 0; item < column.about.width; ++item) fmt::format_to(out, ",{}", column.text(i, item));
   }
@@ -52,7 +53,7 @@ void add_name_and_columns(fmt::appender out, const Bodies& bodies, std::size_t i
 
 /// Of bodies that came with nothing but their masses and motion.
 bool is_mere_conversion(const Bodies& bodies, const SavedRun& run) {
-  return run.steps == 0 && bodies.time == 0 && run.units == Units() && !run.physics.merging &&
+  return run.steps == 0 && bodies.time == 0 && run.units == Units() && !run.physics.merging && !run.physics.bounces() &&
          run.physics.gravity == Gravity{.method = {.precision = run.physics.gravity.method.precision}};
 }
 
@@ -65,10 +66,11 @@ void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies, c
   const std::string time = is_plain ? "\n" : fmt::format(",{}\n", bodies.time);
   const bool births =
       gas && (forms_stars(run.physics.gravity) || std::ranges::any_of(bodies.gas, &GasState::is_new_star));
-  const std::string header = fmt::format("id,type,mass,x,y,z,vx,vy,vz{}{}{}{}{}{}\n", own ? ",softening" : "",
-                                         gas ? ",internal_energy,density" : "", births ? ",birth_time" : "",
-                                         bodies.names.empty() ? "" : ",name", headings_of(bodies.columns),
-                                         is_plain ? "" : ",time" + settings_as_heading(run, bodies.time));
+  const bool has_radii = std::ranges::any_of(bodies.globes, [](const auto& entry) { return entry.second.radius > 0; });
+  const std::string header = fmt::format(
+      "id,type,mass,x,y,z,vx,vy,vz{}{}{}{}{}{}{}\n", own ? ",softening" : "", gas ? ",internal_energy,density" : "",
+      births ? ",birth_time" : "", bodies.names.empty() ? "" : ",name", has_radii ? ",radius" : "",
+      headings_of(bodies.columns), is_plain ? "" : ",time" + settings_as_heading(run, bodies.time));
   write_csv(path, header, bodies.size(), [&](fmt::appender out, std::size_t i) {
     const Vec3& x = bodies.position[i];
     const Vec3& v = bodies.velocity[i];
@@ -80,7 +82,7 @@ void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies, c
     if (gas && bodies.gas[i].energy < 0) fmt::format_to(out, ",,");
     if (births) *out++ = ',';
     if (births && bodies.gas[i].is_new_star()) fmt::format_to(out, FMT_COMPILE("{}"), bodies.gas[i].birth);
-    add_name_and_columns(out, bodies, i);
+    add_name_and_columns(out, bodies, i, has_radii);
     fmt::format_to(out, FMT_COMPILE("{}"), time);
   });
 }

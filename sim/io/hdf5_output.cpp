@@ -22,7 +22,7 @@ namespace {
 /// In centimetres, seconds and grams. A run without units has ones, as in SWIFT.
 struct CgsUnits {
   CgsUnits(Units units, const Gravity& gravity)
-      : is_comoving(gravity.expands()), thermometer(thermometer_of(gravity, units.for_gas())) {
+      : is_comoving(gravity.expands()), thermometer(thermometer_of(gravity, units.physical())) {
     if (units.cosmic.hubble == 0) units.cosmic.hubble = 1;
     if (is_comoving) units.cosmic = {hubble = units.cosmic.hubble};
     energy = std::pow(units.cosmic.speed, -2);

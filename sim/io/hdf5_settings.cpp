@@ -87,7 +87,7 @@ void read_physics(const Hdf5File& hdf5, const std::filesystem::path& path, Saved
       setting->write(run.physics, values[0]);
     }
   }
-  if (gravity.has_gas()) gravity.gas_units = gas_units_of(run.units, gravity);
+  if (gravity.has_gas() || run.physics.relativity) gravity.physical_units = physical_units_of(run.units, gravity);
 }
 
 void write_physics(Hdf5File& hdf5, const Physics& physics) {

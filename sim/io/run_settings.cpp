@@ -89,7 +89,7 @@ void apply_settings(std::string_view text, const std::string& name, BodyFile& fi
     return;
   }
   complete_fields(run.physics.gravity.fields, run.units);
-  run.physics.gravity.gas_units = gas_units_of(run.units, run.physics.gravity);
+  run.physics.gravity.physical_units = physical_units_of(run.units, run.physics.gravity);
   file.bodies.time = time;
   adopt_run(file, run);
 }

@@ -16,7 +16,7 @@ struct Names {
 };
 
 /// As simplify() leaves them, in the order of Role.
-constexpr std::array<Names, 14> kAliases{{
+constexpr std::array<Names, 15> kAliases{{
     {" mass m masses massa masse particlemass ", " gm "},
     {" x posx xpos positionx xposition ", " rx x0 "},
     {" y posy ypos positiony yposition ", " ry y0 "},
@@ -25,6 +25,7 @@ constexpr std::array<Names, 14> kAliases{{
     {" vy vely yvel velocityy yvelocity ydot ", " v vy0 "},
     {" vz velz zvel velocityz zvelocity zdot ", " w vz0 "},
     {" softening softenings soft softeninglength ", " eps epsilon "},
+    {" radius radii particleradius bodyradius ", ""},
     {" internalenergy internalenergies ", ""},
     {" birthtime ", ""},
     {" time t times ",
@@ -146,8 +147,9 @@ bool set_aside_anomalies(Header& header) {
 }  // namespace
 
 const char* name_of(Role role) {
-  constexpr std::array kNames{"mass",       "x",    "y",  "z",    "vx",   "vy",   "vz", "softening", "internal_energy",
-                              "birth_time", "time", "id", "type", "name", "other"};
+  constexpr std::array kNames{
+      "mass",       "x",    "y",  "z",    "vx",   "vy",   "vz", "softening", "radius", "internal_energy",
+      "birth_time", "time", "id", "type", "name", "other"};
   return kNames.at(static_cast<std::size_t>(role));
 }
 
@@ -156,7 +158,9 @@ bool Heading::is_gm() const { return role == Role::mass && is_loose; }
 Dimension Heading::dimension() const {
   if (role == Role::mass) return is_gm() ? Dimension{3, -2, 0} : kOfMass;
   if (role == Role::energy) return kOfSquaredSpeed;
-  return role <= Role::z || role == Role::softening ? kOfLength : role <= Role::vz ? kOfSpeed : kOfTime;
+  return role <= Role::z || role == Role::softening || role == Role::radius ? kOfLength
+         : role <= Role::vz                                                 ? kOfSpeed
+                                                                            : kOfTime;
 }
 
 Header parse_header(const Fields& fields, bool blanks) {

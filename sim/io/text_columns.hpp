@@ -11,7 +11,24 @@
 
 namespace virial {
 
-enum class Role : std::uint8_t { mass, x, y, z, vx, vy, vz, softening, energy, birth, time, id, type, name, other };
+enum class Role : std::uint8_t {
+  mass,
+  x,
+  y,
+  z,
+  vx,
+  vy,
+  vz,
+  softening,
+  radius,
+  energy,
+  birth,
+  time,
+  id,
+  type,
+  name,
+  other
+};
 
 const char* name_of(Role role);
 

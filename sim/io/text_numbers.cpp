@@ -29,7 +29,7 @@ double TableNumbers::read(std::string_view field, std::size_t body, Role role) {
 void TableNumbers::take_as_thousands(Bodies& bodies, DecimalMark mark) const {
   for (std::size_t body = 0; body < doubts_.size(); ++body) {
     for (const Role role : {Role::mass, Role::x, Role::y, Role::z, Role::vx, Role::vy, Role::vz, Role::softening,
-                            Role::energy, Role::birth}) {
+                            Role::radius, Role::energy, Role::birth}) {
       if ((doubts_[body] & bit_of(mark, role)) == 0) continue;
       value_of(bodies, body, role) = std::round(1000 * value_of(bodies, body, role));
     }

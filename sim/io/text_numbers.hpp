@@ -13,6 +13,7 @@ inline double& value_of(Bodies& bodies, std::size_t body, Role role) {
   if (role == Role::mass) return bodies.mass[body];
   if (role == Role::energy) return bodies.gas[body].energy;
   if (role == Role::birth) return bodies.gas[body].birth;
+  if (role == Role::radius) return bodies.globes[body].radius;
   if (role == Role::softening) return bodies.softening[body];
   return (role <= Role::z ? bodies.position : bodies.velocity)[body][(static_cast<int>(role) + 2) % 3];
 }

@@ -93,6 +93,7 @@ bool TablePreamble::take(std::string_view line) {
     ++count_lines_;
     return false;
   }
+  if (take_as_petar_header(numbers)) return false;
   // Mostly numbers, so a row. A mistyped one must not pass for a title.
   if (numbers >= 3 && 2 * numbers > fields_.size()) {
     commented_header_binds() ? use_header(line) : guess_columns();
@@ -100,6 +101,20 @@ bool TablePreamble::take(std::string_view line) {
   }
   if (!take_as_units(line, true)) note_title(line);
   return false;
+}
+
+// It has the file's number, the count and the time, and then perhaps the centre's position and velocity. With those it
+// could be a row of no layout that is guessed.
+bool TablePreamble::take_as_petar_header(std::size_t numbers) {
+  if (layout_.is_petar || count_lines_ > 0 || !layout_.header.empty() || numbers != fields_.size() ||
+      (numbers != 3 && numbers != 9))
+    return false;
+  const auto is_whole = [](std::string_view field) {
+    return field.find_first_not_of("0123456789") == std::string_view::npos;
+  };
+  if (!is_whole(fields_[0]) || !is_whole(fields_[1])) return false;
+  for (const std::string_view field : fields_) leading_numbers_.push_back(parse_number(field).value_or(Number()).value);
+  return layout_.is_petar = true;
 }
 
 // A title may mention x and y too, so a later header replaces it, unless that is a comment with fewer names.
@@ -186,6 +201,16 @@ void TablePreamble::guess_columns() {
   const bool three_lines = count_lines_ == 3;  // NEMO's N, 3 and time, or phi-GRAPE's number, N and time
   layout_.separator = row_separator_;
   layout_.is_princeton = count_lines_ == 2 && leading_numbers_.size() == 2 && (columns == 5 || columns == 6);
+  if (layout_.is_petar) {
+    constexpr std::size_t kLeastColumns = 10;
+    if (columns < kLeastColumns) fail_for_columns();
+    layout_.header = header_of({mass, x, y, z, vx, vy, vz});
+    layout_.header.resize(columns, {other, "other"});
+    layout_.format = "PeTar text";
+    layout_.stated_counts = {leading_numbers_[1]};
+    layout_.time = leading_numbers_[2];
+    return;
+  }
   if (layout_.is_princeton) {
     layout_.header = header_of({x, y, vx, vy, mass, name});
     layout_.format = "Princeton text";

@@ -14,6 +14,7 @@ struct TableLayout {
   std::vector<double> stated_counts;  ///< it has one of these numbers of rows, if there are any
   double time = 0;
   bool is_princeton = false;
+  bool is_petar = false;
   std::size_t unused_units_line = 0;
 
   /// A field for each column, as far as the line goes. Returns whether a comment ended it.
@@ -43,6 +44,7 @@ class TablePreamble {
   void split_best(std::string_view line);
   void use_header(std::string_view row);
   bool commented_header_binds();
+  bool take_as_petar_header(std::size_t numbers);
   void guess_columns();
   void refuse_unknown_header(std::size_t columns) const;
   [[nodiscard]] bool title_contradicts_guess() const;

@@ -56,6 +56,8 @@ class TableReader {
     apply_table_units(layout_.header, timed, numbers, file_);
     if (!is_finite(file_.bodies) || !is_finite(file_.bodies.time)) lines_.fail("a value is too large for its unit");
     check_softenings(file_);
+    drop_distances();
+    if (layout_.is_petar) take_petar_units();
     if (!settings_.empty() && file_.units == Units())
       apply_settings(settings_, name_ + ", the settings in its header", file_);
     if (layout_.is_princeton) {
@@ -164,6 +166,8 @@ class TableReader {
       if (!field.empty())
         value_of(file_.bodies, body, role) =
             number && number->value >= 0 && is_finite(number->value) ? numbers_.read(field, body, role) : NAN;
+    } else if (role == Role::radius) {
+      read_radius(field, body);
     } else if (const auto birth = role == Role::birth ? parse_number(field) : std::nullopt;
                birth && is_finite(birth->value)) {
       file_.bodies.gas.resize(body + 1);
@@ -180,6 +184,17 @@ class TableReader {
     } else if (role == Role::name) {
       names_.resize(body + 1);
       names_[body] = name_in(field);
+    }
+  }
+
+  /// A bad one must not stop a run that has no use for it.
+  void read_radius(std::string_view field, std::size_t body) {
+    const std::optional<Number> number = parse_number(field);
+    if (number && number->value > 0 && is_finite(number->value)) {
+      value_of(file_.bodies, body, Role::radius) = numbers_.read(field, body, Role::radius);
+    } else if (!field.empty() && !(number && number->value == 0) && !std::exchange(has_other_radii_, true)) {
+      file_.notes.push_back(fmt::format("line {}: the radius '{:.40}' is not a positive number; such bodies are points",
+                                        lines_.number(), field));
     }
   }
 
@@ -200,6 +215,30 @@ class TableReader {
     std::string name = shorten_name(layout_.is_princeton ? field.substr(0, field.rfind('.')) : field);
     for (std::size_t at = name.find("\"\""); at != std::string::npos; at = name.find("\"\"", at + 1)) name.erase(at, 1);
     return name;
+  }
+
+  /// A column of that name may also hold each body's distance from the centre, or from the z axis.
+  void drop_distances() {
+    Bodies& bodies = file_.bodies;
+    const auto is_distance = [&](const auto& entry) {
+      const Vec3& place = bodies.position[entry.first];
+      const double radius = entry.second.radius;
+      return std::min(std::abs(norm(place) - radius), std::abs(std::hypot(place.x, place.y) - radius)) < 0.02 * radius;
+    };
+    if (bodies.globes.size() < 2 || !std::ranges::all_of(bodies.globes, is_distance)) return;
+    bodies.globes.clear();
+    file_.notes.emplace_back("the column radius holds distances from the centre, so it gives the bodies no size");
+  }
+
+  /// PeTar knows two sets of units, and its files name neither.
+  void take_petar_units() {
+    const double mass = global_mass(file_.bodies);
+    if (mass > 0.2 && mass < 1.5) return;
+    file_.units = {"pc", "Myr", "Msun"};
+    file_.gravity = file_.units.gravity().value_or(1);
+    file_.notes.emplace_back(
+        "its mass is not near 1, so it is taken to count in Msun, pc and Myr, as under PeTar's -u 1; --gravity 1 is "
+        "for -u 0");
   }
 
   void check_count() {
@@ -238,9 +277,11 @@ class TableReader {
 
     const double latest = std::ranges::max(times_);
     std::vector<std::size_t> rows;
+    const std::map<std::size_t, Globe> globes = std::exchange(bodies.globes, {});
     for (std::size_t row = 0; row < times_.size(); ++row) {
       if (times_[row] != latest) continue;
       if (!names_.empty()) names_[rows.size()] = names_[row];
+      if (globes.contains(row)) bodies.globes[rows.size()] = globes.at(row);
       rows.push_back(row);
     }
     keep_rows(bodies, rows);
@@ -277,6 +318,7 @@ class TableReader {
   std::string settings_;
   bool has_ids_ = true;
   bool has_other_types_ = false;
+  bool has_other_radii_ = false;
   std::vector<std::string> names_;
   std::vector<double> times_;  // of each row, if they are given
   std::map<std::string, double> dates_;

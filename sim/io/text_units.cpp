@@ -39,7 +39,22 @@ class TableUnits {
     const Heading* heading = find_role(header_, Role::softening);
     if (heading == nullptr || heading->unit.empty() || numbers_ == Numbers::as_they_stand) return;
     const std::optional<Measure> own = parse_unit(heading->unit, kOfLength);
-    scale_own_lengths(file_.bodies, own && own->hubble == length.hubble ? own->si / length.si : NAN);
+    const double factor = own && own->hubble == length.hubble ? own->si / length.si : NAN;
+    for (double& softening : file_.bodies.softening) softening *= softening > 0 ? factor : 1;
+  }
+
+  /// Likewise.
+  void convert_radii(const std::optional<Measure>& length) {
+    const Heading* heading = find_role(header_, Role::radius);
+    if (heading == nullptr || heading->unit.empty() || numbers_ == Numbers::as_they_stand) return;
+    const std::optional<Measure> own = parse_unit(heading->unit, kOfLength);
+    if (own && length && own->hubble == length->hubble) {
+      for (auto& [body, globe] : file_.bodies.globes) globe.radius *= own->si / length->si;
+      return;
+    }
+    file_.bodies.globes.clear();
+    file_.notes.push_back(fmt::format("radius in '{:.40}' is not used, as {}", heading->unit,
+                                      own ? "the positions have no such unit" : "that is no known unit of length"));
   }
 
   /// One without a unit is in the square of the velocities'.
@@ -89,11 +104,15 @@ std::optional<Measure> usual_speed(const Measure& length) {
 void apply_table_units(const Header& header, bool timed, Numbers numbers, BodyFile& file) {
   using enum Role;
   TableUnits table(header, numbers, file);
-  if (std::ranges::none_of(header, [](const Heading& heading) { return heading.role <= vz && !heading.unit.empty(); }))
+  if (std::ranges::none_of(header,
+                           [](const Heading& heading) { return heading.role <= vz && !heading.unit.empty(); })) {
+    table.convert_radii(std::nullopt);
     return table.convert_energies(std::nullopt);
+  }
   const Heading& weight = *find_role(header, mass);
   const std::optional<Measure> length = table.unify({x, y, z});
   if (length) table.convert_softenings(*length);
+  table.convert_radii(length);
   const std::optional<Measure> speed = find_role(header, vx) != nullptr ? table.unify({vx, vy, vz})
                                        : length                         ? usual_speed(*length)
                                                                         : std::nullopt;

@@ -165,7 +165,7 @@ void write_tipsy(const std::filesystem::path& path, const Bodies& bodies, const 
     return std::min(type, BodyType::disc) == std::min(family.type, BodyType::disc);
   };
   const Gravity& gravity = run.physics.gravity;
-  const Thermometer thermometer = thermometer_of(gravity, run.units.for_gas());
+  const Thermometer thermometer = thermometer_of(gravity, run.units.physical());
   OutputFile file(path);
   Bytes out{.order = std::endian::big};
   out.append(bodies.time);

@@ -4,6 +4,7 @@
 #include "sim/modules/box/settings.hpp"
 #include "sim/modules/collisions/settings.hpp"
 #include "sim/modules/fields/settings.hpp"
+#include "sim/modules/relativity/settings.hpp"
 #include "sim/modules/sph/settings.hpp"
 #include "sim/modules/star_formation/settings.hpp"
 

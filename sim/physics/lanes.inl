@@ -38,9 +38,16 @@ HWY_INLINE V times(V x, float factor) {
   return x * hn::Set(hn::DFromV<V>(), factor);
 }
 
+template <class V>
+HWY_INLINE V lesser(V a, V b) {
+  return hn::Min(a, b);
+}
+
 #undef REAL_FUNCTION
 #define REAL_FUNCTION   \
   template <class Real> \
   HWY_INLINE
 
 #include "sim/physics/pair.inl"
+
+#include "sim/physics/changeover.inl"

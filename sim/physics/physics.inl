@@ -12,9 +12,13 @@ STRUCT(Cut) {
   float factors[5][6];  // of the polynomial's nth derivative by s, over that of 1 / sqrt(s) at the cutoff
 };
 
+REAL_FUNCTION Real lesser(Real a, Real b) { return a < b ? a : b; }
+
 #include "sim/physics/terms.inl"
 
 #include "sim/physics/pair.inl"
+
+#include "sim/physics/changeover.inl"
 
 #include "sim/physics/cut.inl"
 

@@ -78,7 +78,7 @@ class Assembly {
     const double own_gravity = description.units.gravity().value_or(first.gravity);
     const double gravity = choices[setting::kGravity].value_or(own_gravity);
     const Gravity usual = choices.over(first.saved ? first.saved->physics : Physics()).gravity;
-    thermometer_ = thermometer_of(usual, info.units.for_gas());
+    thermometer_ = thermometer_of(usual, info.units.physical());
     thermometer_.gamma = choices[setting::kGamma].value_or(first.gamma.value_or(thermometer_.gamma));
     // Without gravity there is no equilibrium, so the models then move as they would have with it.
     make_bodies(counts, gravity > 0 ? gravity : own_gravity, usual.softening);
@@ -88,7 +88,9 @@ class Assembly {
     settle_physics(scene_, first, choices,
                    first.resumes_exactly ? choices[setting::kGravity].value_or(first.gravity) : gravity, source_);
     note_blurred_parts();
-    if (info.physics.merging && !has_solids()) info.notes.emplace_back("no body has a size, so none can merge");
+    if ((info.physics.merging || info.physics.bounces()) && !has_solids())
+      info.notes.push_back(
+          fmt::format("no body has a size, so none can {}", info.physics.merging ? "merge" : "bounce"));
     Look& look = info.description.look;
     if (!ranks_.all_reduce_or(std::ranges::any_of(scene_.bodies.type, [&](BodyType type) { return look.shows(type); })))
       look.hidden = {};
@@ -127,7 +129,7 @@ class Assembly {
   }
 
   [[nodiscard]] bool has_solids() const {
-    const auto adds_one = [](const Event& event) { return event.add && event.add->size; };
+    const auto adds_one = [](const Event& event) { return event.add && (event.add->size || event.add->density); };
     return std::ranges::any_of(scene_.bodies.globes, [](const auto& entry) { return entry.second.radius > 0; }) ||
            std::ranges::any_of(scene_.info.description.events, adds_one);
   }
@@ -228,7 +230,8 @@ class Assembly {
                       gravity,
                       softening,
                       gas_support(parts_[i], description, thermometer_),
-                      ranks_};
+                      ranks_,
+                      scene_.info.units.physical().solar_mass};
     };
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (description.is_universe() && description.cosmology)

@@ -72,6 +72,8 @@ void describe_belt(TomlFields& fields, Component& part) {
   fields.number("spread", belt.spread, {0, 180});
   fields.number("longitude", belt.longitude, kAngle);
   fields.number("arc", belt.arc, {0, 360});
+  fields.number("density", part.density, {1e-100, 1e100, {-3, 0, 1}});
+  fields.require(!part.density || part.mass > 0, "density", "a density needs a mass");
 }
 
 /// A BodyType, or after those a planet, which counts as a star in other codes' formats.
@@ -94,6 +96,16 @@ void describe_sphere(TomlFields& fields, Component& part) {
   fields.choice("type", part.type);
   if (part.model == Model::king) fields.number("w0", part.central_depth, {0.5, 16});
   if (part.model == Model::hernquist || part.model == Model::nfw) fields.number("cutoff", part.cutoff, kAnyLength);
+  Stars& stars = part.stars;
+  fields.choice("mass_function", stars.mass_function);
+  if (stars.mass_function != MassFunction::equal) {
+    fields.number("lightest", stars.lightest, {0.001, 1000});
+    fields.number("heaviest", stars.heaviest, {0.001, 1000});
+    fields.require(stars.heaviest > stars.lightest, "heaviest", "the heaviest star must outweigh the lightest");
+  }
+  fields.number("binary_fraction", stars.binary_fraction, {0, 1});
+  fields.require(stars.binary_fraction == 0 || part.virial_ratio > 0, "binary_fraction",
+                 "binaries are as hard as the sphere is hot, so it needs a virial_ratio above zero");
 }
 
 }  // namespace

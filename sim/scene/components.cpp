@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "common/errors.hpp"
 
@@ -39,8 +40,7 @@ Galaxy galaxy_of(const Component& model) {
   return galaxy;
 }
 
-Bodies make_sphere(const Component& model, const Sampling& sampling) {
-  const double mass = mass_of(model);
+Bodies make_sphere(const Component& model, double mass, const Sampling& sampling) {
   const double size = size_of(model);
   if (model.model == Model::plummer) return make_plummer(mass, size, sampling);
   if (model.model == Model::sphere) return make_uniform_sphere(mass, size, sampling);
@@ -93,10 +93,14 @@ Bodies make_model(const Component& model, Sampling sampling) {
   }
   if (model.model == Model::universe) throw Error("a universe cannot be added to a run");
   if (model.model == Model::cloud) return make_cloud(mass_of(model), size_of(model), model.slope, sampling);
-  bodies = make_sphere(model, sampling);
-  std::ranges::fill(bodies.type, model.type);
-  for (Vec3& velocity : bodies.velocity) velocity = std::sqrt(model.virial_ratio) * velocity;
-  return bodies;
+  const auto sphere_of = [&](double mass, const Sampling& own) {
+    Bodies sphere = make_sphere(model, mass, own);
+    std::ranges::fill(sphere.type, model.type);
+    for (Vec3& velocity : sphere.velocity) velocity = std::sqrt(model.virial_ratio) * velocity;
+    return sphere;
+  };
+  return model.stars.are_drawn() ? make_stars(model.stars, model.mass, sampling, sphere_of)
+                                 : sphere_of(mass_of(model), sampling);
 }
 
 void give_softening(const Component& part, Bodies& bodies) {
@@ -112,6 +116,12 @@ Bodies make_in_orbit(const Component& model, const Sampling& sampling, const Bod
   Bodies bodies = model.is_belt()
                       ? make_belt(model.belt, model.model == Model::ring, mass_of(model), primary.mass[0], sampling)
                       : make_model(model, sampling);
+  if (model.density) {
+    const double radius =
+        std::cbrt(mass_of(model) / static_cast<double>(sampling.count) / *model.density / (4 * std::numbers::pi / 3));
+    for (std::size_t place = 0; place < sampling.count; ++place)
+      bodies.globes.emplace_hint(bodies.globes.end(), place, Globe{radius});
+  }
   if (model.elements && bodies.size() > 0) {
     std::tie(bodies.position[0], bodies.velocity[0]) =
         state_from(*model.elements, sampling.gravity * (primary.mass[0] + bodies.mass[0]));

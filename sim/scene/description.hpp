@@ -13,6 +13,7 @@
 #include "sim/scene/models.hpp"
 #include "sim/scene/orbits.hpp"
 #include "sim/scene/placement.hpp"
+#include "sim/scene/stars.hpp"
 #include "sim/scene/view.hpp"
 
 namespace virial {
@@ -64,7 +65,9 @@ struct Component {
   bool is_planet = false;
   double slope = 0;  ///< of a cloud, whose density falls as this power of the radius
   Warmth warmth;
-  std::string around;  ///< the name of what it orbits; empty for the heaviest body before it
+  std::string around;             ///< the name of what it orbits; empty for the heaviest body before it
+  Stars stars;                    ///< of a sphere
+  std::optional<double> density;  ///< of the bodies of a belt, which gives them a size
 
   [[nodiscard]] bool has_softening() const {
     return softening || galaxy.disc.softening || galaxy.young_disc.softening || galaxy.gas_disc.softening ||

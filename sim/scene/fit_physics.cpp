@@ -7,6 +7,7 @@
 #include "sim/core/numbers.hpp"
 #include "sim/core/shares.hpp"
 #include "sim/integrate/extrapolation.hpp"
+#include "sim/integrate/hybrid/hybrid_steps.hpp"
 #include "sim/integrate/planets/wisdom_holman.hpp"
 #include "sim/modules/fields/field_values.hpp"
 
@@ -110,8 +111,8 @@ double field_time(const Bodies& all, const Gravity& gravity) {
 Integrator integrator_for_real(const Bodies& bodies, const PhysicsChoices& chosen, double gravity) {
   constexpr std::size_t kMostBodies = 1000;  // more had best be moved by the device
   const std::size_t massive = global_count_massive(bodies);
-  const bool can_map =
-      massive > 0 && gravity > 0 && !chosen[setting::kFields] && chosen[setting::kOwnSoftening] != true;
+  const bool can_map = massive > 0 && gravity > 0 && chosen[setting::kRelativity] != true &&
+                       !chosen[setting::kFields] && chosen[setting::kOwnSoftening] != true;
   if (chosen[setting::kSolver] == Solver::fmm || chosen[setting::kPrecision] == Precision::float32)
     return Integrator::leapfrog;
   if (can_map && massive <= kMostPlanets && (massive > kMostExactPlanets || bodies.whole_size() > kMostBodies))
@@ -142,11 +143,64 @@ bool are_real(const Bodies& bodies, const PhysicsChoices& chosen, double gravity
          small_body_limit(bodies) > 0;
 }
 
+/// By their masses, and as nothing says otherwise.
+bool are_single_stars(const Bodies& bodies, double solar_mass) {
+  if (solar_mass == 0 ||
+      global_count_of(bodies, BodyType::star) + global_count_of(bodies, BodyType::black_hole) < bodies.size())
+    return false;
+  const auto is_stellar = [&](std::size_t i) {
+    return bodies.mass[i] > 0.01 * solar_mass && bodies.mass[i] < 150 * solar_mass;
+  };
+  return 2 * global_count_where(bodies, is_stellar) > global_count_massive(bodies);
+}
+
+/// Whether there are close encounters among more bodies than the integrators on the host suit.
+bool needs_hybrid(const Bodies& bodies, double gravity, std::optional<double> softening, const PhysicsChoices& chosen,
+                  const Provenance& from) {
+  if (chosen[setting::kIntegrator]) return chosen[setting::kIntegrator] == Integrator::hybrid;
+  if (bodies.is_domain() || chosen[setting::kBoundary] == Boundary::periodic ||
+      chosen[setting::kGas].value_or(GasModel::off) != GasModel::off)
+    return false;
+  if (chosen[setting::kRestitution] > 0 && chosen[setting::kMerging] != true) return true;
+  const std::size_t massive = global_count_massive(bodies);
+  const bool are_orbiting = !from.has_samples && are_real(bodies, chosen, gravity);
+  if (massive <= (are_orbiting ? kMostAdaptiveBodies : kFewBodies)) return false;
+  if (chosen[setting::kRelativity] == true) return true;
+  if (chosen[setting::kSoftening].value_or(softening.value_or(0)) > 0 || chosen[setting::kOwnSoftening] == true)
+    return false;
+  const bool have_radii = 2 * bodies.globes.size() > massive;
+  if (are_orbiting) return massive > kMostPlanets || have_radii;
+  if (chosen[setting::kSoftening] == 0 || from.has_stars) return true;
+  if (from.has_samples) return false;
+  const bool is_light_disc =
+      is_planetary(bodies) && global_mass(gather_heavy(bodies, 1000)) > 0.999 * global_mass(bodies);
+  return have_radii || is_light_disc || are_single_stars(bodies, from.solar_mass);
+}
+
+/// A few of its substeps, and short beside the orbits.
+double step_for_hybrid(const Bodies& bodies, const Physics& physics) {
+  const double gravity = physics.gravity.constant;
+  const double radius = global_extent_of(bodies).radius(0.5);
+  const double orbit = is_planetary(bodies) ? 0.4 * orbital_time(planets_and_some_more(bodies), gravity)
+                                            : 0.2 * radius / std::sqrt(gravity * global_mass(bodies) / radius);
+  return std::min(std::isnormal(orbit) ? orbit : HUGE_VAL, 16 * hybrid_substep(bodies, physics));
+}
+
 /// A disc too massive to be real gets no more than its bodies' Hill radius, so that its planets keep their orbits.
 double softening_for_samples(const Bodies& bodies, const Extent& extent, bool is_disc) {
   const auto count = static_cast<double>(bodies.whole_size());
   const double share = is_disc ? 1 - global_mass(gather_heavy(bodies, 1000)) / global_mass(bodies) : 1;
   return round_down(0.2 * extent.radius(0.5) * std::cbrt(std::max(share, 1e-9) / count));
+}
+
+/// Returns the step. Bodies without a softening of their own, among others with one, are samples.
+double fit_hybrid(const Bodies& bodies, const PhysicsChoices& chosen, Physics& physics) {
+  physics.integrator = Integrator::hybrid;
+  physics.gravity.method.accuracy = Accuracy::high;
+  if (bodies.whole_size() <= kFewBodies) physics.gravity.method.precision = Precision::float64;
+  if (chosen[setting::kOwnSoftening] == true && physics.gravity.softening == 0)
+    physics.gravity.softening = softening_for_samples(bodies, global_extent_of(bodies), false);
+  return bodies.is_domain() || chosen[setting::kDt] ? 0 : step_for_hybrid(bodies, physics);
 }
 
 }  // namespace
@@ -200,14 +254,17 @@ double shortest_pair_time(const Bodies& bodies, double gravity) {
 }
 
 Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> softening, const PhysicsChoices& chosen,
-                    bool are_samples) {
+                    const Provenance& from) {
+  const bool are_samples = from.has_samples;
   Physics physics{.gravity = {.constant = gravity, .softening = softening.value_or(0)}};
   if (chosen[setting::kFields]) physics.gravity.fields = *chosen[setting::kFields];
   const bool is_few = bodies.whole_size() <= kFewBodies;
   const bool needs_softening = chosen[setting::kGas].value_or(GasModel::off) != GasModel::off ||
                                (chosen[setting::kIntegrator] == Integrator::block && !is_few);
   double dt = 0;
-  if (!needs_softening && (is_few || (!are_samples && are_real(bodies, chosen, gravity)))) {
+  if (needs_hybrid(bodies, gravity, softening, chosen, from)) {
+    dt = fit_hybrid(bodies, chosen, physics);
+  } else if (!needs_softening && (is_few || (!are_samples && are_real(bodies, chosen, gravity)))) {
     const bool keeps_leapfrog =
         chosen[setting::kBoundary] == Boundary::periodic || (are_samples && chosen[setting::kSoftening] > 0);
     physics.integrator = chosen[setting::kIntegrator].value_or(

@@ -18,9 +18,16 @@ double orbital_time(const Bodies& bodies, double gravity);
 /// The shortest time in which a pair with some mass orbits a radian or passes by. It looks at every pair.
 double shortest_pair_time(const Bodies& bodies, double gravity);
 
+/// What is known of bodies besides their numbers.
+struct Provenance {
+  bool has_samples = false;  ///< a model has drawn them from a smooth system
+  bool has_stars = false;    ///< a model has drawn them as single stars
+  double solar_mass = 0;     ///< in their units, if that is known
+};
+
 /// A method, softening and step that suit the bodies, and go with what is `chosen`. `softening` is their file's. Models
 /// make samples of smooth systems, and other bodies are judged by their masses. docs/files.md states the rules.
 Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> softening,
-                    const PhysicsChoices& chosen = {}, bool are_samples = false);
+                    const PhysicsChoices& chosen = {}, const Provenance& from = {});
 
 }  // namespace virial

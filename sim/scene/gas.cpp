@@ -116,7 +116,7 @@ double warm_as_universe(Bodies& bodies, double scale_factor, Thermometer thermom
 void settle_heat(BodyFile& file, const Component& part, const Description& scene, const Units& units) {
   Bodies& bodies = file.bodies;
   if (bodies.is_domain() || global_count_of(bodies, BodyType::gas) == 0) return;
-  const Thermometer thermometer{(file.heat == Heat::temperature ? units : file.units).for_gas().kelvin,
+  const Thermometer thermometer{(file.heat == Heat::temperature ? units : file.units).physical().kelvin,
                                 scene.physics[setting::kGamma].value_or(file.gamma.value_or(setting::kGamma.usual)),
                                 scene.physics[setting::kMolecularWeight].value_or(0)};
   const bool has_warmth = warmth_of(part, scene) != Warmth();

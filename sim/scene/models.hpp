@@ -16,6 +16,7 @@ struct Sampling {
   double softening = 0;    ///< galaxies are in equilibrium under the softened force
   double gas_support = 0;  ///< a gas disc's pressure over its density
   Ranks ranks;             ///< each makes its share
+  double solar_mass = 0;   ///< if the units are known
 
   [[nodiscard]] Bodies start() const { return start_domain(count, ranks); }
 };

@@ -84,8 +84,9 @@ Physics fit_box(Scene& scene, BodyFile source, double gravity, const PhysicsChoi
   Physics physics{{gravity, softening, {.boundary = Boundary::periodic}}};
   physics.gravity.box = box;
   if (source.scale_factor == 0) {
-    const Physics fitted = fit_physics(bodies, gravity, softening,
-                                       chosen.over(PhysicsChoices{setting::kBoundary(Boundary::periodic)}), true);
+    const Physics fitted =
+        fit_physics(bodies, gravity, softening, chosen.over(PhysicsChoices{setting::kBoundary(Boundary::periodic)}),
+                    {.has_samples = true});
     physics.dt = fitted.dt;
     physics.integrator = fitted.integrator;
     return physics;

@@ -110,10 +110,15 @@ void Run::admit(const Bodies& newcomers, GasModel gas) {
   const bool is_crowd = physics.steps_on_host() && !chosen[setting::kIntegrator] &&
                         global_count_massive(simulation_.sources()) + global_count_massive(newcomers) >
                             most_massive_for(physics.integrator);
-  if (brings_gas || is_crowd) {
+  if (is_crowd && physics.relativity) {
+    physics.integrator = Integrator::hybrid;
+    physics.gravity.method.precision = chosen[setting::kPrecision].value_or(Precision::float32);
+    simulation_.set_physics(physics);
+  } else if (brings_gas || is_crowd) {
     if (brings_gas) physics.gravity.method.gas = gas;
     if (physics.gravity.softening == 0)
-      physics.gravity.softening = fit_physics(newcomers, physics.gravity.unit(), {}, {}, true).gravity.softening;
+      physics.gravity.softening =
+          fit_physics(newcomers, physics.gravity.unit(), {}, {}, {.has_samples = true}).gravity.softening;
     physics.gravity.method.precision = chosen[setting::kPrecision].value_or(Precision::float32);
     physics.gravity.method.accuracy = chosen[setting::kAccuracy].value_or(Accuracy::standard);
     physics.integrator = integrator;
@@ -177,10 +182,11 @@ Bodies Run::make_newcomers(const Component& part) {
   const double wanted = std::round(part.share.value_or(kUsualShare) * static_cast<double>(progress_.first_count));
   const Gravity& gravity = simulation_.physics().gravity;
   const Description& scene = info()->description;
-  const Sampling sampling{static_cast<std::size_t>(std::clamp<double>(wanted, 1, kMaxBodies)),
-                          scene.seed + simulation_.size(), gravity.unit(), gravity.softening,
-                          gas_support(part, scene, thermometer_of(gravity))};
+  Sampling sampling{static_cast<std::size_t>(std::clamp<double>(wanted, 1, kMaxBodies)),
+                    scene.seed + simulation_.size(), gravity.unit(), gravity.softening,
+                    gas_support(part, scene, thermometer_of(gravity))};
   if (part.model != Model::body) require_room(simulation_.device(), simulation_.size() + sampling.count);
+  sampling.solar_mass = simulation_.physics().gravity.physical_units.solar_mass;
   Bodies bodies = part.orbits() ? make_in_orbit(part, sampling, simulation_.bodies())
                   : part.model == Model::file
                       ? take_from_file(part, read_component(part, &info()->units, scene), sampling)

@@ -17,7 +17,7 @@ namespace virial {
 namespace {
 
 bool makes_samples(const Component& part) {
-  return part.model != Model::body && part.model != Model::file && !part.is_belt();
+  return part.model != Model::body && part.model != Model::file && !part.is_belt() && !part.stars.are_drawn();
 }
 
 class Settling {
@@ -39,7 +39,7 @@ class Settling {
     info_.physics = chosen_.over(periodic ? fit_box(scene_, first_, gravity_, chosen_) : fit_open());
     Gravity& gravity = info_.physics.gravity;
     gravity.constant = gravity_;
-    gravity.gas_units = gas_units_of(info_.units, gravity);
+    gravity.physical_units = physical_units_of(info_.units, gravity);
     complete_softenings(bodies_, gravity.softening);
     if (first_.scale_factor > 0 && !first_.saved && !info_.description.is_universe() && periodic &&
         !chosen_[setting::kBoundary])
@@ -94,7 +94,7 @@ class Settling {
       break;
     }
     if (is_typed || chosen_[setting::kGas] != GasModel::off)
-      complete_gas(bodies_, info_.description.warmth, thermometer_of(usual, info_.units.for_gas()));
+      complete_gas(bodies_, info_.description.warmth, thermometer_of(usual, info_.units.physical()));
     level_domains(bodies_);
     info_.has_gas = !bodies_.gas.empty() && std::ranges::count(bodies_.type, BodyType::gas) > 0;
     const auto is_gas = [&](std::size_t i) { return bodies_.type[i] == BodyType::gas && bodies_.mass[i] > 0; };
@@ -128,7 +128,13 @@ class Settling {
       const bool suits = global_count_massive(bodies_) <= most_massive_for(saved.integrator) &&
                          !(has_samples && saved.gravity.softening == 0) &&
                          !(chosen_[setting::kFields] && saved.integrator == Integrator::wisdom_holman);
-      if (scene_.saved || (suits && !is_rescaled)) return saved;
+      // The saved method was for other forces.
+      const bool is_outgrown =
+          !chosen_[setting::kIntegrator] && saved.integrator != Integrator::hybrid &&
+          ((chosen_[setting::kSoftening] == 0 && saved.gravity.softening > 0 && !saved.gravity.has_gas()) ||
+           chosen_[setting::kRestitution] > 0 ||
+           (chosen_[setting::kRelativity] == true && saved.integrator != Integrator::adaptive));
+      if (!is_outgrown && (scene_.saved || (suits && !is_rescaled))) return saved;
       PhysicsChoices kept = changes_between(Physics(), saved);
       for (const SettingDescription* refitted : std::initializer_list<const SettingDescription*>{
                &setting::kDt, &setting::kSoftening, &setting::kGravity, &setting::kSolver, &setting::kPrecision,
@@ -136,7 +142,10 @@ class Settling {
         kept.choose(*refitted, std::nullopt);
       chosen_ = chosen_.over(kept);
     }
-    return fit_physics(bodies_, gravity_, first_.softening, chosen_, has_samples);
+    const bool has_stars =
+        !has_samples && std::ranges::any_of(parts_, [](const Component& part) { return part.stars.are_drawn(); });
+    return fit_physics(bodies_, gravity_, first_.softening, chosen_,
+                       {has_samples, has_stars, info_.units.physical().solar_mass});
   }
 
   /// A file that names no units may be in any, and its speeds tell which.

@@ -19,14 +19,26 @@ const ColumnDescription* column_of(Colouring colouring);
 constexpr auto names_of(Tone /*tag*/) { return std::array{"asinh", "filmic"}; }
 
 enum class Paint : std::uint8_t { blue, orange, green, pink, yellow, violet, cyan, red };
-enum class PlotKind : std::uint8_t { energy, virial_ratio, radii, rotation, star_formation, spectrum, haloes };
+enum class PlotKind : std::uint8_t {
+  energy,
+  virial_ratio,
+  radii,
+  rotation,
+  star_formation,
+  spectrum,
+  haloes,
+  core,
+  binaries,
+  wave
+};
 enum class Place : std::uint8_t { bottom, top, middle };
 
 constexpr auto names_of(Paint /*tag*/) {
   return std::array{"blue", "orange", "green", "pink", "yellow", "violet", "cyan", "red"};
 }
 constexpr auto names_of(PlotKind /*tag*/) {
-  return std::array{"energy", "virial-ratio", "radii", "rotation", "star-formation", "spectrum", "haloes"};
+  return std::array{"energy",   "virial-ratio", "radii", "rotation", "star-formation",
+                    "spectrum", "haloes",       "core",  "binaries", "wave"};
 }
 constexpr auto names_of(Place /*tag*/) { return std::array{"bottom", "top", "middle"}; }
 

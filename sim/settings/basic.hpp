@@ -50,7 +50,9 @@ inline constexpr Setting<Integrator> kIntegrator{[](auto& physics) -> auto& {ret
 }
 , {
   .name = "integrator", .label = "Integrator",
-  .help = "Second order, fourth order, adaptive for a few masses, Wisdom-Holman for planets, or a step for each body"
+  .help =
+      "Second order, fourth order, adaptive for a few masses, Wisdom-Holman for planets, a step for each body, or "
+      "hybrid for close encounters among many"
 }
 }
 ;

@@ -24,12 +24,14 @@ constexpr const char* kOpen = "--boundary open isolates it";
 bool is_periodic(Run run) { return run.physics.gravity.is_periodic(); }
 bool is_mapped(Run run) { return run.physics.integrator == Integrator::wisdom_holman; }
 
+bool is_hybrid(Run run) { return run.physics.integrator == Integrator::hybrid; }
+
 constexpr std::array kRefusals{
     Refusal{"several ranks do not cover gas", "they do not exchange its neighbours",
             "one rank does, or --gas off makes it collisionless",
             [](Run run) { return run.has_ranks && run.physics.gravity.has_gas(); }, Refused::gas_on_ranks},
-    Refusal{"several ranks do not cover the adaptive and wisdom-holman integrators", "those run on one host", kOneRank,
-            [](Run run) { return run.has_ranks && run.physics.steps_on_host(); }},
+    Refusal{"several ranks do not cover the adaptive, wisdom-holman and hybrid integrators", "those run on one host",
+            kOneRank, [](Run run) { return run.has_ranks && (run.physics.steps_on_host() || is_hybrid(run)); }},
     Refusal{"several ranks do not cover merging", "it renumbers all bodies", kOneRank,
             [](Run run) { return run.has_ranks && run.physics.merging; }},
     Refusal{"several ranks do not cover events that add, edit or resample bodies", "those renumber all bodies",
@@ -57,8 +59,9 @@ constexpr std::array kRefusals{
             "the choice is made in one pass over all", kOneRank, nullptr, Refused::thinning_on_ranks},
     Refusal{"several ranks do not cover logs, profiles, spectra or haloes of more bodies than the first has memory for",
             "it gathers them", "measure the snapshots instead", nullptr, Refused::large_analysis_on_ranks},
-    Refusal{"a periodic box does not work with the adaptive and wisdom-holman integrators", "they sum no images", kOpen,
-            [](Run run) { return is_periodic(run) && run.physics.steps_on_host(); }},
+    Refusal{"a periodic box does not work with the adaptive, wisdom-holman and hybrid integrators",
+            "they sum no images", kOpen,
+            [](Run run) { return is_periodic(run) && (run.physics.steps_on_host() || is_hybrid(run)); }},
     Refusal{"a periodic box does not work with the direct solver", "it sums no images", kOpen,
             [](Run run) { return is_periodic(run) && run.physics.gravity.method.solver == Solver::direct; }},
     Refusal{"a periodic box does not work with fixed fields", "they are not periodic", kOpen,
@@ -69,13 +72,23 @@ constexpr std::array kRefusals{
     Refusal{"gas and other forces of the device do not work with the adaptive and wisdom-holman integrators",
             "those sum their forces on the host", "use block or leapfrog, or --gas off",
             [](Run run) { return run.needs_device && run.physics.steps_on_host(); }},
+    Refusal{"gas does not work with the hybrid integrator", "it has no substeps for gas",
+            "use block or leapfrog, or --gas off",
+            [](Run run) { return run.physics.gravity.has_gas() && is_hybrid(run); }},
+    Refusal{"relativity works with the adaptive and hybrid integrators alone", "it acts in close orbits",
+            "use one of those",
+            [](Run run) {
+              return run.physics.relativity && !is_hybrid(run) && run.physics.integrator != Integrator::adaptive;
+            }},
+    Refusal{"bodies bounce under the hybrid integrator alone", "no other finds the instant of contact among many",
+            "use hybrid, or --merging", [](Run run) { return run.physics.bounces() && !is_hybrid(run); }},
     Refusal{"the wisdom-holman integrator takes no fixed field and no own softenings", "it maps Kepler's orbits",
             "use adaptive",
             [](Run run) {
               return is_mapped(run) && (run.physics.gravity.has_fields() || run.physics.gravity.method.own_softening);
             }},
     Refusal{"the block integrator does not work with a softening of zero", "it sets its steps by the softening",
-            "give one, or use adaptive",
+            "give one, or use hybrid",
             [](Run run) {
               const Gravity& gravity = run.physics.gravity;
               return run.physics.integrator == Integrator::block && gravity.softening == 0 &&

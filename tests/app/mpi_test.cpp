@@ -129,7 +129,7 @@ TEST_P(Mpi, WhatIsNotCoveredOrFailsEndsWithOneMessage) {
   std::filesystem::create_directory(folder / "taken.1.hdf5");
   for (const auto& [flags, status, message] :
        {std::tuple(Words{"run", "evrard", "--steps", "1"}, 2, "do not cover gas"),
-        {Words{"run", "figure-eight", "--steps", "1"}, 2, "do not cover the adaptive and wisdom-holman"},
+        {Words{"run", "figure-eight", "--steps", "1"}, 2, "do not cover the adaptive, wisdom-holman and hybrid"},
         {kCluster + Words{"--steps", "1", "--merging"}, 2, "do not cover merging"},
         {kCluster + Words{"--steps", "1", "-o", folder / "taken.hdf5"}, 1, "taken.1.hdf5: it is a folder"}}) {
     const Outcome outcome = run_program(command(3, flags));

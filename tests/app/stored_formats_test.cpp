@@ -101,20 +101,27 @@ TEST(FormatVersion2, ASnapshotKeepsItsGasAndNewStars) {
 
 TEST(FormatVersion2, StarFormingGasCoolsToTheEnergyThatItDid) {
   const Gravity gravity = read_body_file(stored("2/gas.hdf5")).saved.value_or(SavedRun()).physics.gravity;
-  EXPECT_NEAR(thermometer_of(gravity).energy_at(3000) / (1.5 * 3000 / 0.6 * gravity.gas_units.kelvin), 1, 1e-12);
+  EXPECT_NEAR(thermometer_of(gravity).energy_at(3000) / (1.5 * 3000 / 0.6 * gravity.physical_units.kelvin), 1, 1e-12);
 }
 
-// Each table is where that version took the snapshot in two more steps.
+// Each table is where that version took the snapshot in two more steps. In a box, each version's gravity holds to 1%.
 TEST(FormatVersion2, GasABoxFieldsAndPlanetsGoOnAsTheyDid) {
   const TemporaryFolder folder;
   for (const std::string name : {"box", "fields", "planets", "gas_box"}) {
-    report_of({"run", stored("2/" + name + ".hdf5"), "--steps", "2", "--device", "cpu", "-o", folder / "end.hdf5"});
-    const Bodies end = read_body_file(folder / "end.hdf5").bodies;
+    const auto end_with = [&](std::vector<std::string> words) {
+      words.insert(words.begin(), {"run", stored("2/" + name + ".hdf5"), "--steps", "2", "--device", "cpu", "-o",
+                                   folder / "end.hdf5"});
+      report_of(words);
+      return read_body_file(folder / "end.hdf5").bodies;
+    };
+    const Bodies end = end_with({});
     const Bodies start = read_body_file(stored("2/" + name + ".hdf5")).bodies;
     const Bodies then = read_body_file(stored("2/" + name + "_later.csv")).bodies;
     ASSERT_EQ(end.id, then.id);
-    EXPECT_LT(largest_difference(end.velocity, then.velocity), 1e-3 * largest_difference(start.velocity, then.velocity))
-        << name;
+    const double bound = name.ends_with("box")
+                             ? 2e-2 * largest_difference(end_with({"--gravity", "0"}).velocity, then.velocity)
+                             : 1e-3 * largest_difference(start.velocity, then.velocity);
+    EXPECT_LT(largest_difference(end.velocity, then.velocity), bound) << name;
   }
 }
 

@@ -104,3 +104,12 @@ def test_the_logs_hold_what_python_measures_and_leave_the_run_alone(program, tmp
 def test_a_bad_log_is_refused_before_the_run(program, tmp_path, flags, status, message):
     assert message in program("run", "solar-system", "--steps", "1", *flags, status=status).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_cluster_shows_its_binaries():
+    run = virial.Simulation("core-collapse", bodies=400, set={"component.1.binary_fraction": 0.1})
+    assert run.integrator == "hybrid"
+    assert not run.relativity
+    cluster = run.bodies.cluster()
+    assert 0.2 < cluster.core_radius < 0.8
+    assert 15 <= cluster.hard_binaries <= 20

@@ -39,6 +39,7 @@ component = [
       {"yoshida4", {{"physics.integrator", "yoshida4"}}},
       {"block", {{"physics.integrator", "block"}}},
       {"adaptive", {{"physics.integrator", "adaptive"}}},
+      {"hybrid", {{"physics.integrator", "hybrid"}}},
       {"fmm", {{"physics.solver", "fmm"}}},
       {"double", {{"physics.precision", "double"}}},
       {"gas", {{"gas.model", "adiabatic"}}},
@@ -92,7 +93,7 @@ component = [
     run->restore(halfway);
     EXPECT_TRUE(finish(*run) == end);
   }
-  EXPECT_EQ(refused, 6);  // gas and stars under two integrators, and a box with adaptive or a field
+  EXPECT_EQ(refused, 9);  // gas and stars under three integrators, and a box with two of them or a field
 }
 
 TEST_P(Combinations, LeapfrogGivesGasTheSubstepsThatItNeeds) {
@@ -157,7 +158,7 @@ TEST_P(Combinations, StarsFormByThePhysicalDensityAsTheBoxExpands) {
   };
   virial::Run run = start(1.6e-4, 0.9);
   const double gas = 2197 * run.simulation().constants()->mass.back();
-  const double gigayear = 1e3 * run.simulation().physics().gravity.gas_units.megayear;
+  const double gigayear = 1e3 * run.simulation().physics().gravity.physical_units.megayear;
   EXPECT_NEAR(gas / run.simulation().diagnostics().star_formation_rate / gigayear, 3.24, 0.05);
   EXPECT_EQ(start(2e-4, 0.9).simulation().diagnostics().star_formation_rate, 0);
   EXPECT_EQ(start(1.6e-4, 1.1).simulation().diagnostics().star_formation_rate, 0);

@@ -49,9 +49,10 @@ TEST_F(SceneFile, EveryBuiltInSceneReadsBackEqual) {
   }
   EXPECT_THAT(names,
               ElementsAre("collision", "gas-merger", "antennae", "milky-way-andromeda", "spiral", "gas-spiral",
-                          "cosmic-web", "first-light", "ring", "plummer", "cold-collapse", "evrard", "stream",
-                          "solar-system", "asteroid-belt", "trojans", "shepherd-moon", "figure-eight", "pythagorean",
-                          "dark-matter", "prograde-retrograde", "lagrange-points", "tidal-streams", "growing-web"));
+                          "cosmic-web", "first-light", "ring", "plummer", "core-collapse", "cold-collapse", "evrard",
+                          "stream", "galactic-centre", "inspiral", "solar-system", "planet-formation", "asteroid-belt",
+                          "trojans", "shepherd-moon", "figure-eight", "pythagorean", "dark-matter",
+                          "prograde-retrograde", "lagrange-points", "tidal-streams", "growing-web"));
 }
 
 TEST_F(SceneFile, AnyNumbersAndTextReadBackExactly) {

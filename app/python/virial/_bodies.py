@@ -37,6 +37,14 @@ class Profile(NamedTuple):
     circular_speed: Floats
 
 
+class Cluster(NamedTuple):
+    """The state of a cluster of single stars."""
+
+    core_radius: float
+    hard_binaries: int
+    escapers: int
+
+
 class Spectrum(NamedTuple):
     """The power of the density in shells of wave number, and how many waves each holds."""
 
@@ -269,6 +277,10 @@ class Bodies:
     def bound_mass(self, *, gravity: float | None = None, softening: float | None = None) -> float:
         """What these bodies hold by their own gravity. G and the softening are the run's, or else 1 and 0."""
         return self._held.bound_mass(gravity, softening)
+
+    def cluster(self, *, gravity: float | None = None) -> Cluster:
+        """The core radius, and how many hard binaries and escaping stars there are. G is the run's, or else 1."""
+        return Cluster(*self._held.cluster(gravity))
 
     def bar_strength(self) -> float:
         """The greatest relative amplitude of the m = 2 wave, A2. Above 0.2 is a bar."""

@@ -14,7 +14,7 @@ using std::exp, std::floor, std::expm1, std::fabs, std::fmax, std::fmin, std::lo
 REAL_FUNCTION Real mul_add(Real a, Real b, Real c) { return a * b + c; }
 REAL_FUNCTION Real inverse_sqrt(Real x) { return 1 / std::sqrt(x); }
 REAL_FUNCTION Real if_greater(Real a, Real b, Real x) { return a > b ? x : 0; }
-FUNCTION float times(float x, float factor) { return x * factor; }
+REAL_FUNCTION Real times(Real x, float factor) { return x * factor; }
 FUNCTION float square_root(float x) { return std::sqrt(x); }
 FUNCTION float larger(float a, float b) { return a < b ? b : a; }
 FUNCTION float smaller(float a, float b) { return a < b ? a : b; }

@@ -6,7 +6,7 @@ namespace virial::kernels {
 
 REAL_FUNCTION Real mul_add(Real a, Real b, Real c) { return fma(a, b, c); }
 REAL_FUNCTION Real if_greater(Real a, Real b, Real x) { return a > b ? x : 0; }
-FUNCTION float times(float x, float factor) { return x * factor; }
+REAL_FUNCTION Real times(Real x, float factor) { return x * factor; }
 FUNCTION float square_root(float x) { return sqrtf(x); }
 FUNCTION float larger(float a, float b) { return fmaxf(a, b); }
 FUNCTION float smaller(float a, float b) { return fminf(a, b); }

@@ -21,14 +21,15 @@ Passage passage_until(const FieldRequest& end, double dt) {
 class Merging final : public Updater {
  public:
   explicit Merging(const Module::Run& run)
-      : engine_(run.engine),
-        constants_(run.constants),
-        finder_(run.engine.store(), run.constants),
-        on_host_(run.physics.steps_on_host()) {}
+      : engine_(run.engine), constants_(run.constants), on_host_(run.physics.steps_on_host()) {
+    if (run.physics.merging && run.physics.integrator != Integrator::hybrid)
+      finder_.emplace(run.engine.store(), run.constants);
+  }
 
   // The host's integrators have already brought together the bodies that touched on the way.
   void close_step(const FieldRequest& end, double dt, Ledger& /*gains*/) override {
-    contacts_ = finder_.find(passage_until(end, on_host_ ? 0 : dt), end.frame);
+    contacts_ = finder_ ? finder_->find(passage_until(end, on_host_ ? 0 : dt), end.frame) : std::vector<Contact>();
+    std::ranges::copy(engine_.mergers(), std::back_inserter(contacts_));
   }
 
   [[nodiscard]] bool will_remove() const override { return !contacts_.empty(); }
@@ -44,7 +45,7 @@ class Merging final : public Updater {
  private:
   Engine& engine_;
   const Bodies& constants_;
-  ContactFinder finder_;
+  std::optional<ContactFinder> finder_;
   bool on_host_;
   std::vector<Contact> contacts_;
 };
@@ -74,11 +75,14 @@ class ContactWatch final : public Updater {
 class CollisionsModule final : public Module {
  public:
   [[nodiscard]] bool is_used(const Physics& /*physics*/) const override { return true; }
-  [[nodiscard]] std::vector<const SettingDescription*> settings() const override { return {&setting::kMerging}; }
+  [[nodiscard]] std::vector<const SettingDescription*> settings() const override {
+    return {&setting::kMerging, &setting::kRestitution};
+  }
   [[nodiscard]] bool works_on_host() const override { return true; }
 
   [[nodiscard]] std::unique_ptr<Updater> make_updater(const Run& run) const override {
-    if (run.physics.merging) return std::make_unique<Merging>(run);
+    if (run.physics.merging || run.physics.relativity) return std::make_unique<Merging>(run);
+    if (run.physics.bounces()) return nullptr;
     std::vector<std::uint32_t> solids;
     for (const auto& [place, globe] : run.constants.globes) {
       if (globe.radius > 0) solids.push_back(place);

@@ -5,12 +5,22 @@
 
 #include "sim/core/periodic.hpp"
 #include "sim/modules/collisions/contact_kernels.inl"
+#include "sim/state/transfer.hpp"
 
 namespace virial {
 namespace {
 
 Vec3 offset_between(const Vec3& to, const Vec3& from, double box) {
   return box > 0 ? nearest_image(to - from, box) : to - from;
+}
+
+bool have_touched(const Vec3& offset, const Vec3& velocity, double mass, double contact, const Passage& passage) {
+  const auto scaled = [&](const Vec3& vector) {
+    return std::array{static_cast<float>(vector.x / contact), static_cast<float>(vector.y / contact),
+                      static_cast<float>(vector.z / contact)};
+  };
+  return kernels::have_touched(scaled(offset).data(), scaled(passage.drift * velocity).data(),
+                               static_cast<float>(passage.bend * mass / (contact * contact * contact)), 1);
 }
 
 void take_up(Bodies& bodies, std::size_t kept, std::size_t lost, double box) {
@@ -27,7 +37,8 @@ void take_up(Bodies& bodies, std::size_t kept, std::size_t lost, double box) {
 
 }  // namespace
 
-ContactFinder::ContactFinder(Store& store, const Bodies& constants) : store_(store), count_(store.context(), 1) {
+ContactFinder::ContactFinder(Store& store, const Bodies& constants)
+    : store_(store), constants_(constants), count_(store.context(), 1) {
   std::vector<unsigned> solids;
   std::vector<double> radii;
   for (const auto& [body, globe] : constants.globes) {
@@ -42,6 +53,8 @@ ContactFinder::ContactFinder(Store& store, const Bodies& constants) : store_(sto
 std::vector<Contact> ContactFinder::find(const Passage& passage, const ReferenceFrame& frame) {
   if (solids_.size() == 0) return {};
   Context& context = store_.context();
+  // The kernel tries every solid for every body.
+  if (passage.box == 0 && solids_.size() > (context.device().is_gpu ? 4096U : 64U)) return find_on_host(passage);
   const kernels::ContactScales scales{1 / frame.length, passage.drift / frame.length,
                                       passage.bend / std::pow(frame.length, 3), passage.box,
                                       passage.box > 0 ? 1 / passage.box : 0};
@@ -64,19 +77,37 @@ std::vector<Contact> ContactFinder::find(const Passage& passage, const Reference
   return contacts;
 }
 
+std::vector<Contact> ContactFinder::find_on_host(const Passage& passage) {
+  Transfer transfer(store_);
+  const std::vector<Vec3> position = transfer.read(Vectors::positions);
+  const std::vector<Vec3> velocity = transfer.read(Vectors::velocities);
+  const std::vector<double>& mass = constants_.mass;
+  std::vector<double> radii(mass.size());
+  std::vector<std::uint32_t> solids;
+  for (const auto& [body, globe] : constants_.globes) {
+    radii[body] = globe.radius;
+    if (globe.radius > 0) solids.push_back(body);
+  }
+  // The last term is as far as a body can draw another aside in the step.
+  std::vector<Sweep> sweeps(mass.size());
+  for (std::size_t i = 0; i < sweeps.size(); ++i)
+    sweeps[i] = {position[i], -passage.drift * velocity[i], radii[i] + 2 * std::cbrt(passage.bend * mass[i])};
+  std::vector<Contact> contacts = PairFinder(std::move(solids)).find(sweeps, 1'000'000 + 100 * sweeps.size());
+  std::erase_if(contacts, [&](const Contact& pair) {
+    const auto [i, j] = pair;
+    return !have_touched(position[i] - position[j], velocity[i] - velocity[j], mass[i] + mass[j], radii[i] + radii[j],
+                         passage);
+  });
+  return contacts;
+}
+
 std::optional<Contact> first_contact(const Bodies& bodies, const Passage& passage) {
   for (const auto& [i, globe] : bodies.globes) {
     for (const auto& [j, other] : bodies.globes) {
       if (j >= i) break;
-      const double contact = globe.radius + other.radius;
-      const auto scaled = [&](const Vec3& vector) {
-        return std::array{static_cast<float>(vector.x / contact), static_cast<float>(vector.y / contact),
-                          static_cast<float>(vector.z / contact)};
-      };
-      const double bend = passage.bend * (bodies.mass[i] + bodies.mass[j]) / (contact * contact * contact);
-      if (kernels::have_touched(scaled(offset_between(bodies.position[i], bodies.position[j], passage.box)).data(),
-                                scaled(passage.drift * (bodies.velocity[i] - bodies.velocity[j])).data(),
-                                static_cast<float>(bend), 1))
+      if (have_touched(offset_between(bodies.position[i], bodies.position[j], passage.box),
+                       bodies.velocity[i] - bodies.velocity[j], bodies.mass[i] + bodies.mass[j],
+                       globe.radius + other.radius, passage))
         return Contact(j, i);
     }
   }

@@ -2,12 +2,13 @@
 
 #include <optional>
 
+#include "sim/core/close_pairs.hpp"
 #include "sim/engine/updater.hpp"
 #include "sim/state/columns.hpp"
 
 namespace virial {
 
-using Contact = std::pair<unsigned, unsigned>;
+using Contact = BodyPair;
 
 /// A step that has just ended.
 struct Passage {
@@ -24,7 +25,10 @@ class ContactFinder {
   std::vector<Contact> find(const Passage& passage, const ReferenceFrame& frame);
 
  private:
+  std::vector<Contact> find_on_host(const Passage& passage);
+
   Store& store_;
+  const Bodies& constants_;
   Array<unsigned> solids_;
   Array<double> radii_;
   Array<std::uint64_t> contacts_;

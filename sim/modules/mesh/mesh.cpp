@@ -24,6 +24,7 @@ unsigned side_for(std::size_t bodies, bool is_gpu) {
 /// A lattice that is out of step with the mesh beats against it, unless the cutoff is wide. With gas there are two.
 ForceSplit split_for(std::size_t bodies, unsigned side, Accuracy accuracy) {
   double cutoff = std::array{2.75, 3.0, 5.0}.at(static_cast<std::size_t>(accuracy));
+  if (8 * bodies < std::size_t{side} * side * side) cutoff = 5;  // which costs so few bodies nothing
   for (const std::size_t lattices : {1, 2}) {
     const auto across = static_cast<std::size_t>(std::lround(std::cbrt(bodies / lattices)));
     const bool is_in_step = across > 0 && side % across == 0 && lattices * across < 2 * std::size_t{side};

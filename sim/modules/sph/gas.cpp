@@ -39,7 +39,7 @@ class SphModule final : public Module {
   [[nodiscard]] bool has_memory() const override { return true; }
   [[nodiscard]] bool memory_holds(const Physics& before, const Physics& after) const override {
     Gravity gravity = before.gravity;
-    gravity.gas_units = after.gravity.gas_units;
+    gravity.physical_units = after.gravity.physical_units;
     return gravity == after.gravity && (before.dt < 0) == (after.dt < 0);
   }
   [[nodiscard]] bool is_settled(const Bodies& bodies, const ReferenceFrame& frame) const override {

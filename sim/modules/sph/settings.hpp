@@ -36,9 +36,9 @@ inline constexpr ModuleSetting<double> kMolecularWeight{{.name = "molecular_weig
 
 }  // namespace setting
 
-inline Thermometer thermometer_of(const Gravity& gravity, const GasUnits& units) {
+inline Thermometer thermometer_of(const Gravity& gravity, const PhysicalUnits& units) {
   return {units.kelvin, setting::kGamma.in(gravity), setting::kMolecularWeight.in(gravity)};
 }
-inline Thermometer thermometer_of(const Gravity& gravity) { return thermometer_of(gravity, gravity.gas_units); }
+inline Thermometer thermometer_of(const Gravity& gravity) { return thermometer_of(gravity, gravity.physical_units); }
 
 }  // namespace virial

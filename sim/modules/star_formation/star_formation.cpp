@@ -29,7 +29,7 @@ kernels::StarRule star_rule(const FieldRequest& request, double mean_density) {
   constexpr double kCoolingMegayears = 10;  // as in Teyssier et al. (2013)
   const Gravity& gravity = request.gravity;
   const ReferenceFrame& frame = request.frame;
-  const GasUnits& units = gravity.gas_units;
+  const PhysicalUnits& units = gravity.physical_units;
   const double a = request.expansion.now;
   const double speed = request.speed_unit();
   const double per_density = std::pow(frame.length, 3) / frame.mass;
@@ -84,7 +84,7 @@ class StarFormationModule final : public Module {
   }
 
   void check(const Physics& physics) const override {
-    if (physics.gravity.gas_units.megayear == 0)
+    if (physics.gravity.physical_units.megayear == 0)
       throw Error("star-forming gas needs known units of length, time and mass; name them in a scene's [units]");
   }
 

@@ -52,7 +52,23 @@ class Targets {
     for (int axis = 0; axis < 3; ++axis) add_to_sums(axis, acceleration[axis]);
   }
 
-  void add_potentials(std::size_t begin, std::size_t end, Softening<Real> softening) {
+  template <bool Own>
+  void add_far_accelerations(std::size_t begin, std::size_t end, Softening<Real> softening, Real changeover) {
+    const V softening2 = hn::Set(Tag(), softening.squared);
+    V acceleration[3] = {hn::Zero(Tag()), hn::Zero(Tag()), hn::Zero(Tag())};
+#pragma GCC unroll 4
+    for (std::size_t j = begin; j < end; ++j) {
+      const V gap[3] = {offset(j, 0), offset(j, 1), offset(j, 2)};
+      const V distance2 = softened_distance2(gap[0], gap[1], gap[2], Own ? soft2(j) : softening2);
+      V cube = inverse_cube(distance2);
+      if (HWY_UNLIKELY(!hn::AllFalse(Tag(), hn::Lt(distance2, hn::Set(Tag(), changeover * changeover)))))
+        cube = far_inverse_cube(cube, distance2, hn::Set(Tag(), 1 / changeover), hn::Set(Tag(), 1));
+      add_scaled(acceleration, hn::Set(Tag(), points_[j].mass) * cube, gap[0], gap[1], gap[2]);
+    }
+    for (int axis = 0; axis < 3; ++axis) add_to_sums(axis, acceleration[axis]);
+  }
+
+  void add_potentials(std::size_t begin, std::size_t end, Softening<Real> softening, Real changeover) {
     const V softening2 = hn::Set(Tag(), softening.squared);
     const V floor2 = hn::Set(Tag(), softening.floor_squared);
     V depth = hn::Zero(Tag());
@@ -61,8 +77,11 @@ class Targets {
       if (j - first_ < kLanes) {
         mass = hn::IfThenZeroElse(hn::Eq(hn::Iota(Tag(), 0), hn::Set(Tag(), static_cast<Real>(j - first_))), mass);
       }
-      depth = depth + potential_depth(offset(j, 0), offset(j, 1), offset(j, 2), mass,
-                                      softs_ != nullptr ? soft2(j) : softening2, floor2);
+      const V gap[3] = {offset(j, 0), offset(j, 1), offset(j, 2)};
+      const V soft = softs_ != nullptr ? soft2(j) : softening2;
+      depth = depth + (changeover > 0 ? mass * far_inverse(softened_distance2(gap[0], gap[1], gap[2], soft),
+                                                           hn::Set(Tag(), 1 / changeover), hn::Set(Tag(), 1))
+                                      : potential_depth(gap[0], gap[1], gap[2], mass, soft, floor2));
     }
     add_to_sums(0, depth);
   }
@@ -103,6 +122,7 @@ void sum_directly(std::span<const Point<Real>> points, const Real* softs, std::s
   constexpr std::size_t kRun = 512;  // sources summed in Real, before rounding errors would build up
   constexpr std::size_t kPairsPerTask = 100'000;
   const auto softening = Softening<Real>::of(request.gravity.softening / request.frame.length);
+  const auto changeover = static_cast<Real>(request.changeover / request.frame.length);
   const std::size_t count = points.size();
   parallel_for((count + kLanes - 1) / kLanes, 1 + kPairsPerTask / (sources * kLanes), [&](std::size_t vector) HWY_ATTR {
     Targets<Real> targets(points, softs, vector * kLanes);
@@ -110,7 +130,10 @@ void sum_directly(std::span<const Point<Real>> points, const Real* softs, std::s
       throw_if_stopped(request.stop);
       const std::size_t end = std::min(begin + kRun, sources);
       if (request.quantity == Quantity::potential) {
-        targets.add_potentials(begin, end, softening);
+        targets.add_potentials(begin, end, softening, changeover);
+      } else if (changeover > 0) {
+        softs != nullptr ? targets.template add_far_accelerations<true>(begin, end, softening, changeover)
+                         : targets.template add_far_accelerations<false>(begin, end, softening, changeover);
       } else if (softs != nullptr) {
         targets.template add_accelerations<true>(begin, end, softening);
       } else {

@@ -10,12 +10,14 @@
 namespace virial {
 namespace {
 
-std::unique_ptr<PairSums> pair_sums_for(Context& context, unsigned count, unsigned sources, Precision precision) {
+std::unique_ptr<PairSums> pair_sums_for(Context& context, unsigned count, unsigned sources, Precision precision,
+                                        bool is_far) {
   const Device& device = context.device();
   if (precision == Precision::float64 && !device.has_float64) throw Error(lack_of_float64(device));
   if (device.kind == DeviceKind::cpu) return cpu::make_pair_sums(context, count, sources, precision);
   // Computing each pair once halves the work, which outweighs a few tracers.
-  if (device.kind == DeviceKind::cuda && sources > count / 2) return cuda::make_pair_sums(context, count, precision);
+  if (device.kind == DeviceKind::cuda && sources > count / 2 && !is_far)
+    return cuda::make_pair_sums(context, count, precision);
   return make_tiled_pair_sums(context, count, sources, precision);
 }
 
@@ -25,18 +27,14 @@ class DirectTerm final : public ForceTerm {
       : store_(store),
         context_(store.context()),
         sources_(std::max(put_massive_first(), 1U)),
-        sums_(pair_sums_for(context_, store.size(), sources_, precision)),
+        precision_(precision),
         few_(store, precision == Precision::float64, sources_) {
-    if (precision == Precision::float32) {
-      float32_points_ = {context_, sums_->padded_count()};
-    } else {
-      float64_points_ = {context_, sums_->padded_count()};
-    }
-    if (store[kSoftening] != nullptr) softs_ = {context_, sums_->padded_count()};
+    make_sums(false);
   }
 
   void evaluate(const FieldRequest& request, bool adds) override {
     if (few_.evaluate(request, adds)) return;
+    if ((request.changeover > 0) != is_far_) make_sums(!is_far_);
     context_.run(kernels::list_points, sums_->padded_count(), store_[kPositionAndMass], order_, store_.row_of_body(),
                  store_.size(), to_kernel(request.frame), float32_points_, float64_points_);
     const PartialSums sums =
@@ -51,6 +49,18 @@ class DirectTerm final : public ForceTerm {
   [[nodiscard]] double energy_share() const override { return 0.5; }
 
  private:
+  void make_sums(bool is_far) {
+    context_.wait();
+    sums_ = pair_sums_for(context_, store_.size(), sources_, precision_, is_far);
+    if (precision_ == Precision::float32) {
+      float32_points_ = {context_, sums_->padded_count()};
+    } else {
+      float64_points_ = {context_, sums_->padded_count()};
+    }
+    if (store_[kSoftening] != nullptr) softs_ = {context_, sums_->padded_count()};
+    is_far_ = is_far;
+  }
+
   const void* list_softs(const FieldRequest& request) {
     const bool in_float64 = float64_points_.size() > 0;
     context_.run(kernels::list_softs, softs_.size(), store_[kSoftening], order_, store_.row_of_body(), store_.size(),
@@ -77,6 +87,8 @@ class DirectTerm final : public ForceTerm {
   Context& context_;
   Array<unsigned> order_;
   unsigned sources_;
+  Precision precision_;
+  bool is_far_ = false;
   std::unique_ptr<PairSums> sums_;
   FewTargets few_;
   Array<kernels::Quad> float32_points_;

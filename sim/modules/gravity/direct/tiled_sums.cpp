@@ -21,12 +21,15 @@ class TiledSums final : public PairSums {
   PartialSums sum(const void* points, const void* softs, const FieldRequest& request) override {
     if constexpr (std::is_same_v<Real, float>) {
       run({kernels::sum_tile_potentials, kernels::sum_tile_accelerations, kernels::sum_own_tile_potentials,
-           kernels::sum_own_tile_accelerations},
+           kernels::sum_own_tile_accelerations, kernels::sum_far_tile_potentials, kernels::sum_far_tile_accelerations,
+           kernels::sum_far_own_tile_potentials, kernels::sum_far_own_tile_accelerations},
           points, softs, request);
       return {.in_float32 = sums_.data(), .bands = bands_};
     } else {
       run({kernels::sum_float64_tile_potentials, kernels::sum_float64_tile_accelerations,
-           kernels::sum_float64_own_tile_potentials, kernels::sum_float64_own_tile_accelerations},
+           kernels::sum_float64_own_tile_potentials, kernels::sum_float64_own_tile_accelerations,
+           kernels::sum_float64_far_tile_potentials, kernels::sum_float64_far_tile_accelerations,
+           kernels::sum_float64_far_own_tile_potentials, kernels::sum_float64_far_own_tile_accelerations},
           points, softs, request);
       return {.in_float64 = sums_.data(), .bands = bands_};
     }
@@ -40,13 +43,17 @@ class TiledSums final : public PairSums {
 
   template <class Tiles>
   void run(std::initializer_list<Tiles> versions, const void* points, const void* softs, const FieldRequest& request) {
-    const Tiles& kernel = versions.begin()[(softs != nullptr ? 2 : 0) + (request.is_acceleration() ? 1 : 0)];
+    const bool is_far = request.changeover > 0;
+    const auto per_changeover = static_cast<Real>(is_far ? request.frame.length / request.changeover : 0);
+    const Tiles& kernel =
+        versions.begin()[(is_far ? 4 : 0) + (softs != nullptr ? 2 : 0) + (request.is_acceleration() ? 1 : 0)];
     const auto softening = Softening<Real>::of(request.gravity.softening / request.frame.length);
     const double rounds = kPairsInSlice * context_.units() / padded_count() / unsigned{kernels::kTile} / bands_;
     const auto slice = bands_ * static_cast<unsigned>(std::clamp<double>(rounds, 1, tiles_));
     context_.in_slices(tiles_, slice, request.stop, [&](std::uint64_t first, unsigned count) {
       context_.run(kernel, groups_ * bands_, static_cast<const Real*>(points), static_cast<const Real*>(softs),
-                   padded_count(), bands_, first, first + count, softening.squared, softening.floor_squared, sums_);
+                   padded_count(), bands_, first, first + count, softening.squared, softening.floor_squared,
+                   per_changeover, sums_);
     });
   }
 

@@ -16,9 +16,10 @@ CONSTANT(kTileTargets, 4);
 #endif
 
 // Adds those of the tiles from `first_tile` to `end_tile` that fall to this group's band. Points and sums are in fours.
-REAL_FUNCTION void sum_tiles(bool acceleration, bool own_softs, GLOBAL const Real* points, GLOBAL const Real* softs,
-                             uint padded, uint bands, uint first_tile, uint end_tile, Real softening2, Real floor2,
-                             GLOBAL Real* sums, LOCAL Real* tile) {
+REAL_FUNCTION void sum_tiles(bool acceleration, bool own_softs, bool is_far, Real per_changeover,
+                             GLOBAL const Real* points, GLOBAL const Real* softs, uint padded, uint bands,
+                             uint first_tile, uint end_tile, Real softening2, Real floor2, GLOBAL Real* sums,
+                             LOCAL Real* tile) {
   const uint band = group_index() % bands;
   const uint first = group_index() / bands * (kTileTargets * kTile) + lane_index();
   GLOBAL Real* own = sums + 4 * ((ulong)band * padded + first);
@@ -45,9 +46,16 @@ REAL_FUNCTION void sum_tiles(bool acceleration, bool own_softs, GLOBAL const Rea
         const Real dz = tile[4 * j + 2] - targets[t][2];
         const Real mass = tile[4 * j + 3];
         const Real soft2 = own_softs ? targets[t][3] + tile[4 * kTile + j] : softening2;
-        if (acceleration) add_acceleration(parts[t], dx, dy, dz, mass, soft2);
-        if (!acceleration)
-          parts[t][3] += potential_depth(dx, dy, dz, index * kTile + j == first + t * kTile ? 0 : mass, soft2, floor2);
+        const Real distance2 = softened_distance2(dx, dy, dz, soft2);
+        if (acceleration) {
+          const Real cube = inverse_cube(distance2);
+          add_scaled(parts[t], mass * (is_far ? far_inverse_cube(cube, distance2, per_changeover, (Real)1) : cube), dx,
+                     dy, dz);
+        } else {
+          const Real felt = index * kTile + j == first + t * kTile ? 0 : mass;
+          parts[t][3] += is_far ? felt * far_inverse(distance2, per_changeover, (Real)1)
+                                : potential_depth(dx, dy, dz, felt, soft2, floor2);
+        }
       }
     }
     UNROLL
@@ -57,12 +65,12 @@ REAL_FUNCTION void sum_tiles(bool acceleration, bool own_softs, GLOBAL const Rea
   for (int k = 0; k < 4 * kTileTargets; ++k) own[k / 4 * 4 * kTile + k % 4] = totals[k / 4][k % 4];
 }
 
-#define TILE_KERNEL(name, Real, acceleration, own_softs)                                                             \
-  GROUP_KERNEL(name, kTile, 1, GLOBAL const Real* points, GLOBAL const Real* softs, uint padded, uint bands,         \
-               uint first_tile, uint end_tile, Real softening2, Real floor2, GLOBAL Real* sums) {                    \
-    SHARED Real tile[((own_softs) ? 5 : 4) * kTile] ALIGNED(32);                                                     \
-    sum_tiles(acceleration, own_softs, points, softs, padded, bands, first_tile, end_tile, softening2, floor2, sums, \
-              tile);                                                                                                 \
+#define TILE_KERNEL(name, Real, acceleration, own_softs, is_far)                                                       \
+  GROUP_KERNEL(name, kTile, 1, GLOBAL const Real* points, GLOBAL const Real* softs, uint padded, uint bands,           \
+               uint first_tile, uint end_tile, Real softening2, Real floor2, Real per_changeover, GLOBAL Real* sums) { \
+    SHARED Real tile[((own_softs) ? 5 : 4) * kTile] ALIGNED(32);                                                       \
+    sum_tiles(acceleration, own_softs, is_far, per_changeover, points, softs, padded, bands, first_tile, end_tile,     \
+              softening2, floor2, sums, tile);                                                                         \
   }
 
 END_SHARED

@@ -176,6 +176,8 @@ struct SourceBatch {
   float soft_range[kMost];
 };
 
+enum class Law : std::uint8_t { whole, cut, far_part };
+
 /// The bodies of a sink's near leaves, as offsets from its centre, with an array for each of x, y, z, mass and
 /// own softening.
 class NearBodies {
@@ -243,8 +245,9 @@ class NearBodies {
 
   /// Unless `Refine` is set, 1/r is the processor's 12-bit estimate, whose error is lost in the far field's. With
   /// `Own`, `softening2` is only the target's part.
-  template <bool Refine, bool Own, bool IsCut = false>
-  void add_accelerations(const Quad target, float softening2, float* acceleration, const Cut* cut = nullptr) const {
+  template <bool Refine, bool Own, Law Force = Law::whole>
+  void add_accelerations(const Quad target, float softening2, float* acceleration,
+                         const WalkSettings* settings = nullptr) const {
     V sums[3] = {all(0), all(0), all(0)};
 #pragma GCC unroll 2
     for (std::size_t i = 0; i < count_; i += kLanes) {
@@ -254,10 +257,13 @@ class NearBodies {
       const V dz = all(target.z) - load(2, i);
       const V distance2 = softened_distance2(dx, dy, dz, Own ? all(softening2) + load(4, i) : all(softening2));
       const V inverse = Refine ? inverse_sqrt(distance2) : estimate_inverse_sqrt(distance2);
-      add_scaled(sums,
-                 IsCut ? load(3, i) * HWY_NAMESPACE::cut_inverse_cube(distance2, inverse, cut, all(1))
-                       : (load(3, i) * inverse) * (inverse * inverse),
-                 dx, dy, dz);
+      V scale = (load(3, i) * inverse) * (inverse * inverse);
+      if constexpr (Force == Law::cut)
+        scale = load(3, i) * HWY_NAMESPACE::cut_inverse_cube(distance2, inverse, &settings->cut, all(1));
+      if constexpr (Force == Law::far_part)
+        scale = load(3, i) *
+                far_inverse_cube(inverse * inverse * inverse, distance2, all(settings->per_changeover), all(1));
+      add_scaled(sums, scale, dx, dy, dz);
     }
     for (int axis = 0; axis < 3; ++axis) acceleration[axis] -= sum_of(sums[axis]);
   }
@@ -274,6 +280,8 @@ class NearBodies {
       depth = depth + (settings.is_periodic != 0
                            ? load(3, i) * HWY_NAMESPACE::cut_inverse(dot3(offset, offset) + soft, all(settings.floor2),
                                                                      &settings.cut, all(1))
+                       : settings.is_far != 0
+                           ? load(3, i) * far_inverse(dot3(offset, offset) + soft, all(settings.per_changeover), all(1))
                            : potential_depth(offset[0], offset[1], offset[2], load(3, i), soft, all(settings.floor2)));
     }
     own_mass = mass;

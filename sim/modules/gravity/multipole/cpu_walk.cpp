@@ -46,8 +46,10 @@ constexpr int kFieldTerms = 4;
 template <class Loop>
 HWY_INLINE void for_each_version(const WalkSettings& settings, const Loop& loop) {
   if (settings.is_periodic != 0)
-    return settings.own_softs != 0 ? loop(fixed_as(settings, 1, 1)) : loop(fixed_as(settings, 0, 1));
-  settings.own_softs != 0 ? loop(fixed_as(settings, 1, 0)) : loop(fixed_as(settings, 0, 0));
+    return settings.own_softs != 0 ? loop(fixed_as(settings, 1, 1, 0)) : loop(fixed_as(settings, 0, 1, 0));
+  if (settings.is_far != 0)
+    return settings.own_softs != 0 ? loop(fixed_as(settings, 1, 0, 1)) : loop(fixed_as(settings, 0, 0, 1));
+  settings.own_softs != 0 ? loop(fixed_as(settings, 1, 0, 0)) : loop(fixed_as(settings, 0, 0, 0));
 }
 
 std::array<float, 4> guess_acceleration(const TreeView& tree, const Soft* softs, const Sink sink, CellSpan sources,
@@ -125,8 +127,11 @@ class SinkWorker {
     if (quantity_ == Quantity::potential) {
       field[0] += near.sum_potentials(target, own, softening2, settings_);
     } else if (settings_.is_periodic != 0) {
-      softs_ != nullptr ? near.add_accelerations<true, true, true>(target, softening2, field + 1, &settings_.cut)
-                        : near.add_accelerations<true, false, true>(target, softening2, field + 1, &settings_.cut);
+      softs_ != nullptr ? near.add_accelerations<true, true, Law::cut>(target, softening2, field + 1, &settings_)
+                        : near.add_accelerations<true, false, Law::cut>(target, softening2, field + 1, &settings_);
+    } else if (settings_.is_far != 0) {
+      softs_ != nullptr ? near.add_accelerations<true, true, Law::far_part>(target, softening2, field + 1, &settings_)
+                        : near.add_accelerations<true, false, Law::far_part>(target, softening2, field + 1, &settings_);
     } else if (softs_ != nullptr) {
       refine_ ? near.add_accelerations<true, true>(target, softening2, field + 1)
               : near.add_accelerations<false, true>(target, softening2, field + 1);

@@ -14,7 +14,7 @@ CONSTANT(kResidentWalkers, kResidentWarps);
 // The root's parent defers the root and has no field. The sentinel of the leaves defers nothing.
 KERNEL(start_walk, WALK_PARAMETERS) {
   TAKE_ITEM(i);
-  const Walk walk = WALK_VIEW(0, 0);
+  const Walk walk = WALK_VIEW(0, 0, 0);
   const WalkCounters none = {2, 0, {0, 0}, {0, 0}, {0, 0}};
   const Local empty = {{0}, 0};
   counters[i] = none;
@@ -143,15 +143,15 @@ FUNCTION void walk_cell(Warp warp, const Walk* walk, int kind, uint cell, uint f
 #define INHERIT_KERNEL(name, own_softs, is_periodic)                                  \
   GROUP_KERNEL(name, kWarp, 1, WALK_PARAMETERS, uint first, uint count, uint lanes) { \
     FORM_WARP(warp, 1);                                                               \
-    const Walk walk = WALK_VIEW(own_softs, is_periodic);                              \
+    const Walk walk = WALK_VIEW(own_softs, is_periodic, 0);                           \
     inherit_cells(warp, &walk, first, count, lanes);                                  \
   }
 
-#define WALK_KERNEL(name, kind, own_softs, is_periodic)                                                            \
+#define WALK_KERNEL(name, kind, own_softs, is_periodic, is_far)                                                    \
   GROUP_KERNEL(name, kWarp, kResidentWalkers, WALK_PARAMETERS, TASK_PARAMETERS, uint first, uint first_openable) { \
     FORM_WARP(warp, kWarp + 1);                                                                                    \
     SHARED SinkScratch scratch;                                                                                    \
-    const Walk walk = WALK_VIEW(own_softs, is_periodic);                                                           \
+    const Walk walk = WALK_VIEW(own_softs, is_periodic, is_far);                                                   \
     walk_cell(warp, &walk, kind, first + TAKE_TASK, first_openable, &scratch);                                     \
   }
 
@@ -159,13 +159,15 @@ INHERIT_KERNEL(inherit_tree_level, 0, 0)
 INHERIT_KERNEL(inherit_own_tree_level, 1, 0)
 INHERIT_KERNEL(inherit_periodic_tree_level, 0, 1)
 INHERIT_KERNEL(inherit_own_periodic_tree_level, 1, 1)
-WALK_KERNEL(walk_branches, kBranchSink, 0, 0)
-WALK_KERNEL(walk_own_branches, kBranchSink, 1, 0)
-WALK_KERNEL(walk_periodic_branches, kBranchSink, 0, 1)
-WALK_KERNEL(walk_own_periodic_branches, kBranchSink, 1, 1)
-WALK_KERNEL(walk_leaves, kLeafSink, 0, 0)
-WALK_KERNEL(walk_own_leaves, kLeafSink, 1, 0)
-WALK_KERNEL(walk_periodic_leaves, kLeafSink, 0, 1)
-WALK_KERNEL(walk_own_periodic_leaves, kLeafSink, 1, 1)
+WALK_KERNEL(walk_branches, kBranchSink, 0, 0, 0)
+WALK_KERNEL(walk_own_branches, kBranchSink, 1, 0, 0)
+WALK_KERNEL(walk_periodic_branches, kBranchSink, 0, 1, 0)
+WALK_KERNEL(walk_own_periodic_branches, kBranchSink, 1, 1, 0)
+WALK_KERNEL(walk_leaves, kLeafSink, 0, 0, 0)
+WALK_KERNEL(walk_own_leaves, kLeafSink, 1, 0, 0)
+WALK_KERNEL(walk_periodic_leaves, kLeafSink, 0, 1, 0)
+WALK_KERNEL(walk_own_periodic_leaves, kLeafSink, 1, 1, 0)
+WALK_KERNEL(walk_far_branches, kBranchSink, settings.own_softs, 0, 1)
+WALK_KERNEL(walk_far_leaves, kLeafSink, settings.own_softs, 0, 1)
 
 END_SHARED

@@ -88,6 +88,11 @@ class MultipoleTerm final : public ForceTerm {
   [[nodiscard]] kernels::WalkSettings settings_in(const ReferenceFrame& frame, const FieldRequest& request) const {
     kernels::WalkSettings settings = settings_for(request, frame);
     settings.own_softs = store_[kSoftening] != nullptr ? 1 : 0;
+    if (request.changeover > 0) {
+      settings.is_far = 1;
+      settings.changeover = static_cast<float>(request.changeover / frame.length);
+      settings.per_changeover = 1 / settings.changeover;
+    }
     if (meshes_.empty()) return settings;
     const double box = request.gravity.box / frame.length;
     settings.is_periodic = 1;

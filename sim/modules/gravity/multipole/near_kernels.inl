@@ -8,7 +8,7 @@ BEGIN_SHARED
 // One whose bodies differ in their softening is too wide for any sink.
 KERNEL(make_clumps, WALK_PARAMETERS, GLOBAL Quad* centres, GLOBAL float* radii) {
   TAKE_ITEM(i);
-  const Walk walk = WALK_VIEW(settings.own_softs, 0);
+  const Walk walk = WALK_VIEW(settings.own_softs, 0, 0);
   const uint leaf = i / kClumpsInLeaf;
   const uint first = first_body[leaf] + i % kClumpsInLeaf * kClump;
   const uint end = first_body[leaf + 1];
@@ -74,7 +74,7 @@ FUNCTION void meet_all_targets(Wanted wanted, uint count, Targets* targets, LOCA
   const uint per_lane = (count + kTargetGroups - 1) / kTargetGroups;
 #define MEET(constant) \
   meet_staged(wanted, constant, targets, sources, staged_softs, staged.count, staged.own_start, settings)
-  if (!MAY_SKIP_BARRIERS && settings.is_periodic) {
+  if (!MAY_SKIP_BARRIERS && (settings.is_periodic || settings.is_far)) {
     MEET(kMostPerLane);  // a driver for CPUs takes minutes to compile all eight
   } else if (per_lane <= 4) {
     per_lane <= 2 ? (per_lane == 1 ? MEET(1) : MEET(2)) : (per_lane == 3 ? MEET(3) : MEET(4));
@@ -178,7 +178,7 @@ FUNCTION void finish_leaf(Warp warp, Wanted wanted, const Walk* walk, Clumps clu
   count_work(walk, walk->counters->pairs, met * count);
 }
 
-#define NEAR_KERNEL(name, acceleration, depth, own_softs, is_periodic)                          \
+#define NEAR_KERNEL(name, acceleration, depth, own_softs, is_periodic, is_far)                  \
   GROUP_KERNEL(name, kWarp, kResidentWarps, WALK_PARAMETERS, TASK_PARAMETERS, FIELD_PARAMETERS, \
                GLOBAL const Quad* centres, GLOBAL const float* radii, uint first) {             \
     const Wanted wanted = {acceleration, depth};                                                \
@@ -186,20 +186,24 @@ FUNCTION void finish_leaf(Warp warp, Wanted wanted, const Walk* walk, Clumps clu
     FORM_WARP(warp, 1);                                                                         \
     SHARED NearScratch scratch;                                                                 \
     SHARED float staged_softs[(own_softs) ? kStagedBodies + kSourceSlices : 1];                 \
-    const Walk walk = WALK_VIEW(own_softs, is_periodic);                                        \
+    const Walk walk = WALK_VIEW(own_softs, is_periodic, is_far);                                \
     const FieldView field = FIELD_VIEW;                                                         \
     for (uint i = TAKE_TASK; i < tasks; i = tickets ? TAKE_TASK : i + items)                    \
       finish_leaf(warp, wanted, &walk, clumps, first + i, field, &scratch, staged_softs);       \
   }
 
-NEAR_KERNEL(sum_near_accelerations, true, false, 0, 0)
-NEAR_KERNEL(sum_own_near_accelerations, true, false, 1, 0)
-NEAR_KERNEL(sum_periodic_near_accelerations, true, false, 0, 1)
-NEAR_KERNEL(sum_own_periodic_near_accelerations, true, false, 1, 1)
-NEAR_KERNEL(sum_near_potentials, false, true, 0, 0)
-NEAR_KERNEL(sum_own_near_potentials, false, true, 1, 0)
-NEAR_KERNEL(sum_periodic_near_potentials, false, true, 0, 1)
-NEAR_KERNEL(sum_own_periodic_near_potentials, false, true, 1, 1)
-NEAR_KERNEL(sum_near_accelerations_and_potentials, true, true, 0, 0)
+NEAR_KERNEL(sum_near_accelerations, true, false, 0, 0, 0)
+NEAR_KERNEL(sum_own_near_accelerations, true, false, 1, 0, 0)
+NEAR_KERNEL(sum_periodic_near_accelerations, true, false, 0, 1, 0)
+NEAR_KERNEL(sum_own_periodic_near_accelerations, true, false, 1, 1, 0)
+NEAR_KERNEL(sum_near_potentials, false, true, 0, 0, 0)
+NEAR_KERNEL(sum_own_near_potentials, false, true, 1, 0, 0)
+NEAR_KERNEL(sum_periodic_near_potentials, false, true, 0, 1, 0)
+NEAR_KERNEL(sum_own_periodic_near_potentials, false, true, 1, 1, 0)
+NEAR_KERNEL(sum_near_accelerations_and_potentials, true, true, 0, 0, 0)
+NEAR_KERNEL(sum_changeover_accelerations, true, false, 0, 0, 1)
+NEAR_KERNEL(sum_own_changeover_accelerations, true, false, 1, 0, 1)
+NEAR_KERNEL(sum_changeover_potentials, false, true, 0, 0, 1)
+NEAR_KERNEL(sum_own_changeover_potentials, false, true, 1, 0, 1)
 
 END_SHARED

@@ -59,12 +59,12 @@ FUNCTION void walk_crowd(Warp warp, const Walk* walk, FieldView field, uint firs
   count_work(walk, walk->counters->single_body_walks, 1);
 }
 
-#define CROWD_KERNEL(name, is_periodic)                                                            \
+#define CROWD_KERNEL(name, is_periodic, is_far)                                                    \
   GROUP_KERNEL(name, kWarp, 1, WALK_PARAMETERS, FIELD_PARAMETERS, uint first, uint acceleration) { \
     FORM_WARP(warp, 1);                                                                            \
     SHARED Span stack[kStackSize];                                                                 \
     SHARED uint near[kWarp];                                                                       \
-    const Walk walk = WALK_VIEW(settings.own_softs, is_periodic);                                  \
+    const Walk walk = WALK_VIEW(settings.own_softs, is_periodic, is_far);                          \
     const FieldView field = FIELD_VIEW;                                                            \
     walk_crowd(warp, &walk, field, first, acceleration != 0, stack, near);                         \
   }
@@ -74,7 +74,7 @@ FUNCTION void walk_crowd(Warp warp, const Walk* walk, FieldView field, uint firs
     FORM_WARP(warp, 1);                                                                                                \
     SHARED Span stack[kStackSize];                                                                                     \
     SHARED uint near[kWarp];                                                                                           \
-    const Walk walk = WALK_VIEW(settings.own_softs, is_periodic);                                                      \
+    const Walk walk = WALK_VIEW(settings.own_softs, is_periodic, 0);                                                   \
     const FieldView field = FIELD_VIEW;                                                                                \
     const SingleWalk single_walk = single_walks[first + group_index()];                                                \
     const SourceStream sources = {read_list(0), stack, 0, 1, root};                                                    \
@@ -82,8 +82,9 @@ FUNCTION void walk_crowd(Warp warp, const Walk* walk, FieldView field, uint firs
     if (lane_index() == 0) give_float32_field(field, rows[single_walk.body], true, sum);                               \
   }
 
-CROWD_KERNEL(walk_crowds, 0)
-CROWD_KERNEL(walk_periodic_crowds, 1)
+CROWD_KERNEL(walk_crowds, 0, 0)
+CROWD_KERNEL(walk_periodic_crowds, 1, 0)
+CROWD_KERNEL(walk_far_crowds, 0, 1)
 SINGLE_WALK_KERNEL(walk_from_root, 0)
 SINGLE_WALK_KERNEL(walk_periodic_from_root, 1)
 

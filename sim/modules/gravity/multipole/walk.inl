@@ -25,15 +25,19 @@ STRUCT(WalkSettings) {
   float depth_scale;
   float clump_share;  // of the allowed error, for a clump that is taken whole
   uint own_softs;     // whether each body has its own softening; a constant in each kernel
-  uint is_periodic;   // such a constant too. The rest is for a periodic box.
+  uint is_far;        // such a constant too: whether only the far part of a changeover is wanted
+  float changeover;
+  float per_changeover;
+  uint is_periodic;  // and a third. The rest is for a periodic box.
   float box;
   float per_box;
   float least_error;  // that is allowed, as the mesh's acceleration is there anyway
   Cut cut;
 };
 
-FUNCTION WalkSettings fixed_as(WalkSettings settings, uint own_softs, uint is_periodic) {
+FUNCTION WalkSettings fixed_as(WalkSettings settings, uint own_softs, uint is_periodic, uint is_far) {
   settings.own_softs = own_softs;
+  settings.is_far = is_far;
   settings.is_periodic = is_periodic;
   return settings;
 }
@@ -126,8 +130,10 @@ FUNCTION int judge(int kind, const Sink* sink, float distance2, float radius, fl
   const bool is_short = (settings.is_periodic == 0) | ((own_radius + radius) * settings.cut.per_cutoff < 1.5F);
   const bool is_lost = (settings.is_periodic != 0) & is_cut_off(square_root(distance2) - own_radius - radius, mass,
                                                                 sink->allowed_error, settings.cut.per_cutoff);
+  const float clear = own_radius + radius + settings.changeover;
+  const bool is_whole = (settings.is_far == 0) | (softened2 - (sink->soft.range + soft.range) > clear * clear);
   // Within the softening even cells that overlap will do, but no body may feel its own potential.
-  const bool apply_m2l = accurate & alike & is_short & !shares_bodies(sink, bodies[0], bodies[1]);
+  const bool apply_m2l = accurate & alike & is_short & is_whole & !shares_bodies(sink, bodies[0], bodies[1]);
   const bool is_crowd = (kind == kLeafSink) & may_be_crowd(own_radius, radius) &
                         (bodies[1] - bodies[0] > (settings.is_periodic ? 8U : 1U) * kLeafBodies);
   return verdict_for(kind, own_radius, radius, is_lost ? 0 : mass, apply_m2l, openable, is_crowd);

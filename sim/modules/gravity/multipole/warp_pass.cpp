@@ -26,9 +26,11 @@ class WarpPass final : public DownwardPass {
     const auto& near =
         request.is_acceleration()
             ? version_of(kernels::sum_near_accelerations, kernels::sum_own_near_accelerations,
-                         kernels::sum_periodic_near_accelerations, kernels::sum_own_periodic_near_accelerations)
+                         kernels::sum_periodic_near_accelerations, kernels::sum_own_periodic_near_accelerations,
+                         kernels::sum_changeover_accelerations, kernels::sum_own_changeover_accelerations)
             : version_of(kernels::sum_near_potentials, kernels::sum_own_near_potentials,
-                         kernels::sum_periodic_near_potentials, kernels::sum_own_periodic_near_potentials);
+                         kernels::sum_periodic_near_potentials, kernels::sum_own_periodic_near_potentials,
+                         kernels::sum_changeover_potentials, kernels::sum_own_changeover_potentials);
     pass_down(near, {request.is_acceleration()}, request, adds);
     if (!counting_) return {};
     const kernels::WalkCounters counted = context_.download(counters_.data());
@@ -69,8 +71,10 @@ class WarpPass final : public DownwardPass {
   }
 
   template <class Version>
-  [[nodiscard]] Version version_of(Version plain, Version own, Version periodic, Version both) const {
-    return std::array{plain, own, periodic, both}.at(settings_.own_softs + 2 * settings_.is_periodic);
+  [[nodiscard]] Version version_of(Version plain, Version own, Version periodic, Version own_periodic,
+                                   Version with_changeover, Version own_with_changeover) const {
+    return std::array{plain, own, periodic, own_periodic, with_changeover, own_with_changeover}.at(
+        settings_.own_softs + 2 * settings_.is_periodic + 4 * settings_.is_far);
   }
 
   [[nodiscard]] bool are_plenty(unsigned tasks) const { return tasks > 600 * context_.units(); }
@@ -107,10 +111,11 @@ class WarpPass final : public DownwardPass {
     for (const bool acceleration : accelerations) {
       context_.in_slices(crowded_leaves, warps_in_slice() / kernels::kLeafBodies, request.stop,
                          [&](std::uint64_t first, unsigned count) {
-                           context_.run(
-                               settings_.is_periodic != 0 ? kernels::walk_periodic_crowds : kernels::walk_crowds,
-                               count * kernels::kLeafBodies, arguments(), field_arguments(store_, request.active, true),
-                               first, acceleration);
+                           context_.run(settings_.is_periodic != 0 ? kernels::walk_periodic_crowds
+                                        : settings_.is_far != 0    ? kernels::walk_far_crowds
+                                                                   : kernels::walk_crowds,
+                                        count * kernels::kLeafBodies, arguments(),
+                                        field_arguments(store_, request.active, true), first, acceleration);
                          });
     }
     context_.end_phase(request.profile, "lone walks");
@@ -122,14 +127,17 @@ class WarpPass final : public DownwardPass {
     const unsigned cells_in_unit = cells / context_.units();
     const unsigned lanes = cells_in_unit < 150 ? kernels::kWarp : cells_in_unit < 1500 ? 4 : 2;
     context_.run(version_of(kernels::inherit_tree_level, kernels::inherit_own_tree_level,
-                            kernels::inherit_periodic_tree_level, kernels::inherit_own_periodic_tree_level),
+                            kernels::inherit_periodic_tree_level, kernels::inherit_own_periodic_tree_level,
+                            kernels::inherit_tree_level, kernels::inherit_own_tree_level),
                  divide_up(cells * lanes, kernels::kWarp), arguments(), tree_levels.first.at(tree_level), cells, lanes);
     // A small tree level takes as long as its slowest warp, so it leaves finer sources to the tree levels below.
     const unsigned first_openable = tree_levels.first.at(cells < 512 ? tree_level + 1 : 1);
-    const auto& walk = tree_level > 0 ? version_of(kernels::walk_branches, kernels::walk_own_branches,
-                                                   kernels::walk_periodic_branches, kernels::walk_own_periodic_branches)
-                                      : version_of(kernels::walk_leaves, kernels::walk_own_leaves,
-                                                   kernels::walk_periodic_leaves, kernels::walk_own_periodic_leaves);
+    const auto& walk =
+        tree_level > 0
+            ? version_of(kernels::walk_branches, kernels::walk_own_branches, kernels::walk_periodic_branches,
+                         kernels::walk_own_periodic_branches, kernels::walk_far_branches, kernels::walk_far_branches)
+            : version_of(kernels::walk_leaves, kernels::walk_own_leaves, kernels::walk_periodic_leaves,
+                         kernels::walk_own_periodic_leaves, kernels::walk_far_leaves, kernels::walk_far_leaves);
     context_.in_slices(cells, warps_in_slice(), stop, [&](std::uint64_t first, unsigned count) {
       context_.run(walk, count, arguments(), offer_tasks(count), tree_levels.first.at(tree_level) + first,
                    first_openable);

@@ -38,10 +38,10 @@ STRUCT(Walk) {
   TREE_PARAMETERS, WalkSettings settings, GLOBAL Local *locals, GLOBAL uint *lists, GLOBAL uint *pool, \
       uint pool_fours, GLOBAL CrowdedLeaf *crowded, GLOBAL WalkCounters *counters, uint counting,      \
       GLOBAL const Soft *softs
-#define WALK_VIEW(own_softs, is_periodic)                                                                      \
-  {                                                                                                            \
-    TREE_VIEW, fixed_as(settings, own_softs, is_periodic), locals, lists, pool, pool_fours, crowded, counters, \
-        counting, softs                                                                                        \
+#define WALK_VIEW(own_softs, is_periodic, is_far)                                                                      \
+  {                                                                                                                    \
+    TREE_VIEW, fixed_as(settings, own_softs, is_periodic, is_far), locals, lists, pool, pool_fours, crowded, counters, \
+        counting, softs                                                                                                \
   }
 
 FUNCTION Soft soft_at(const Walk* walk, uint index) { return soft_of(walk->softs, index, walk->settings); }
@@ -204,10 +204,14 @@ FUNCTION void add_pair(bool acceleration, float* sums, float dx, float dy, float
   const float distance2 = softened_distance2(dx, dy, dz, softening2);
   if (acceleration && settings.is_periodic) {
     add_scaled(sums + 1, mass * cut_inverse_cube(distance2, inverse_sqrt(distance2), &settings.cut, 1.0F), dx, dy, dz);
+  } else if (acceleration && settings.is_far) {
+    add_scaled(sums + 1, mass * far_inverse_cube(inverse_cube(distance2), distance2, settings.per_changeover, 1.0F), dx,
+               dy, dz);
   } else if (acceleration) {
     add_acceleration(sums + 1, dx, dy, dz, mass, softening2);
   } else {
     const float depth = settings.is_periodic ? cut_inverse(distance2, settings.floor2, &settings.cut, 1.0F)
+                        : settings.is_far    ? far_inverse(distance2, settings.per_changeover, 1.0F)
                                              : potential_depth(dx, dy, dz, 1.0F, softening2, settings.floor2);
     sums[0] = mul_add(mass, itself ? 0 : depth, sums[0]);
   }

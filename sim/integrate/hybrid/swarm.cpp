@@ -1,0 +1,371 @@
+#include "sim/integrate/hybrid/swarm.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+#include "common/errors.hpp"
+#include "sim/core/parallel.hpp"
+#include "sim/core/reference.hpp"
+#include "sim/integrate/planets/kepler.inl"
+#include "sim/modules/relativity/relativity.hpp"
+#include "sim/state/columns.hpp"
+
+namespace virial {
+namespace {
+
+using std::numbers::pi;
+
+double length_of(const Vec3& vector) { return std::sqrt(dot(vector, vector)); }
+
+struct Conic {
+  Conic(const Vec3& offset, const Vec3& velocity, double attraction)
+      : gm(attraction),
+        per_axis(2 / length_of(offset) - dot(velocity, velocity) / gm),
+        latus(dot(cross(offset, velocity), cross(offset, velocity)) / gm) {}
+
+  [[nodiscard]] double eccentricity() const { return std::sqrt(std::max(0.0, 1 - latus * per_axis)); }
+  [[nodiscard]] double pericentre() const { return latus / (1 + eccentricity()); }
+  [[nodiscard]] double apocentre() const { return per_axis > 0 ? (1 + eccentricity()) / per_axis : HUGE_VAL; }
+  [[nodiscard]] double period() const {
+    return per_axis > 0 ? 2 * pi / (per_axis * std::sqrt(gm * per_axis)) : HUGE_VAL;
+  }
+
+  double gm;
+  double per_axis;
+  double latus;
+};
+
+void drift_in_parts(kernels::Phase& phase, double gm, double dt, int& tries_left) {
+  if (kernels::drift_on_conic(&phase, gm, dt)) return;
+  if (--tries_left == 0)
+    throw Error(
+        "two bodies collide where the force is not finite; add some softening, or give them a size and use merging");
+  for (int half = 0; half < 2; ++half) drift_in_parts(phase, gm, dt / 2, tries_left);
+}
+
+/// Returns whether it came within `contact` on the way.
+bool follow_conic(Vec3& offset, Vec3& velocity, const Conic& conic, double dt, double contact) {
+  const double period = conic.period();
+  const bool was_falling = dt * dot(offset, velocity) < 0;
+  kernels::Phase phase{to_kernel(offset), to_kernel(velocity)};
+  int tries_left = 1000;
+  drift_in_parts(phase, conic.gm, std::abs(dt) > period / 2 ? std::remainder(dt, period) : dt, tries_left);
+  offset = to_host(phase.position);
+  velocity = to_host(phase.velocity);
+  if (contact == 0 || conic.pericentre() >= contact) return false;
+  const bool is_rising = dt * dot(offset, velocity) > 0;
+  const bool has_turned =
+      std::abs(dt) >= period || (was_falling && is_rising) || (was_falling != is_rising && std::abs(dt) > period / 2);
+  return has_turned || length_of(offset) < contact;
+}
+
+}  // namespace
+
+std::optional<std::size_t> find_sun(const Bodies& bodies, const Gravity& gravity) {
+  const std::size_t sun = heaviest_of(bodies);
+  const double mass = bodies.mass[sun];
+  if (gravity.constant == 0 || gravity.has_fields() || mass <= 0.5 * global_mass(bodies)) return std::nullopt;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (i != sun && (bodies.mass[i] > 0.02 * mass || softening2_between(bodies, gravity, i, sun) > 0))
+      return std::nullopt;
+  }
+  return sun;
+}
+
+Swarm::Swarm(const Bodies& bodies, const Physics& physics, std::stop_token stop)
+    : particles(bodies.size()), physics_(physics), gravity_(physics.gravity.constant), stop_(std::move(stop)) {
+  parallel_for(particles.size(), kLightWork, [&](std::size_t i) {
+    particles[i] = {bodies.position[i], bodies.velocity[i], bodies.mass[i], 0,
+                    softening2_between(bodies, physics.gravity, i, i) / 2};
+  });
+  if (physics.merging || physics.bounces()) {
+    for (const auto& [place, globe] : bodies.globes) particles[place].radius = globe.radius;
+  }
+  const std::optional<std::size_t> sun = find_sun(bodies, physics.gravity);
+  if (!sun) return;
+  total_mass_ = global_mass(bodies);
+  centre_ = weighted_sum(&Particle::position) / total_mass_;
+  centre_velocity_ = weighted_sum(&Particle::velocity) / total_mass_;
+  for (Particle& body : particles) {
+    body.position -= bodies.position[*sun];
+    body.velocity -= centre_velocity_;
+  }
+  sun_ = *sun;
+  sun_mass_ = bodies.mass[sun_];
+  sun_radius_ = particles[sun_].radius;
+  particles[sun_] = {.taken_by = sun_};
+}
+
+Vec3 Swarm::weighted_sum(Vec3 Particle::*what) const {
+  Vec3 sum;
+  for (const Particle& body : particles) sum += body.mass * body.*what;
+  return sum;
+}
+
+void Swarm::write(Bodies& bodies) const {
+  const Vec3 origin = has_sun() ? centre_ - weighted_sum(&Particle::position) / total_mass_ : Vec3();
+  const Vec3 recoil = has_sun() ? -weighted_sum(&Particle::velocity) / sun_mass_ : Vec3();
+  parallel_for(particles.size(), kLightWork, [&](std::size_t i) {
+    std::size_t owner = i;
+    while (owner != sun_ && particles[owner].is_gone()) owner = particles[owner].taken_by;
+    bodies.position[i] = origin + particles[owner].position;
+    bodies.velocity[i] = centre_velocity_ + (owner == sun_ ? recoil : particles[owner].velocity);
+  });
+}
+
+std::vector<std::uint32_t> Swarm::active() const {
+  std::vector<std::uint32_t> numbers;
+  for (std::uint32_t i = 0; i < particles.size(); ++i) {
+    if (particles[i].mass > 0 || particles[i].radius > 0) numbers.push_back(i);
+  }
+  return numbers;
+}
+
+void Swarm::unbind(Particle& body) {
+  if (body.partner == kNoBody) return;
+  for (Particle* member : {&particles[body.partner], &body}) {
+    member->partner = kNoBody;
+    member->period = HUGE_VAL;
+  }
+}
+
+// A sun's tide would be missing from their drift. Those that bounce must meet in the open.
+void Swarm::bind(std::span<const BodyPair> candidates, double changeover) {
+  if (has_sun()) return;
+  std::vector<std::pair<double, BodyPair>> bound;
+  for (const BodyPair& pair : candidates) {
+    Particle& a = particles[pair.first];
+    Particle& b = particles[pair.second];
+    unbind(a);
+    unbind(b);
+    const double gm = gravity_ * (a.mass + b.mass);
+    const Vec3 offset = b.position - a.position;
+    const Vec3 velocity = b.velocity - a.velocity;
+    if (dot(velocity, velocity) * length_of(offset) >= 2 * gm || a.is_gone() || b.is_gone() ||
+        a.half_softening2 + b.half_softening2 > 0 || offset == Vec3())
+      continue;
+    const Conic conic(offset, velocity, gm);
+    if (4 < conic.per_axis * changeover && !(physics_.bounces() && conic.pericentre() < 2 * (a.radius + b.radius)))
+      bound.emplace_back(conic.period(), pair);
+  }
+  std::ranges::sort(bound);
+  for (const auto& [period, pair] : bound) {
+    Particle& a = particles[pair.first];
+    Particle& b = particles[pair.second];
+    if (a.partner != kNoBody || b.partner != kNoBody) continue;
+    std::tie(b.partner, a.partner) = pair;
+    a.period = b.period = period;
+  }
+}
+
+Sweep Swarm::sweep_in_binary(const Particle& body, double dt) const {
+  const Particle& other = particles[body.partner];
+  const double fraction = other.mass / (body.mass + other.mass);
+  const Vec3 offset = other.position - body.position;
+  const Vec3 velocity = other.velocity - body.velocity;
+  const double distance = length_of(offset);
+  const double gm = gravity_ * (body.mass + other.mass);
+  const double way = length_of(velocity) * std::abs(dt);
+  const double fall = gm * dt * dt / (distance * distance);
+  if (way + fall < 0.25 * distance) return {body.position, dt * body.velocity, body.radius + fraction * fall};
+  return {body.position + fraction * offset, dt * (body.velocity + fraction * velocity),
+          body.radius + fraction * std::min(distance + way, Conic(offset, velocity, gm).apocentre())};
+}
+
+void Swarm::drift(std::uint32_t body, double dt, Passed& passed) {
+  Particle& own = particles[body];
+  if (own.is_gone()) return;
+  if (has_sun()) return drift_about_sun(body, dt, passed);
+  if (own.partner == kNoBody) own.position += dt * own.velocity;
+  if (own.partner != kNoBody && body < own.partner) drift_binary({body, own.partner}, dt, passed);
+}
+
+void Swarm::drift_binary(const BodyPair& pair, double dt, Passed& passed) {
+  Particle& a = particles[pair.first];
+  Particle& b = particles[pair.second];
+  const double fraction = b.mass / (a.mass + b.mass);
+  Vec3 offset = b.position - a.position;
+  Vec3 velocity = b.velocity - a.velocity;
+  const Vec3 centre_velocity = a.velocity + fraction * velocity;
+  const Vec3 centre = a.position + fraction * offset + dt * centre_velocity;
+  const Conic conic(offset, velocity, gravity_ * (a.mass + b.mass));
+  a.period = b.period = conic.period();
+  const bool merges = physics_.relativity
+                          ? !orbit_with_relativity(pair, offset, velocity, dt, passed)
+                          : follow_conic(offset, velocity, conic, dt, physics_.merging ? a.radius + b.radius : 0);
+  a.position = centre - fraction * offset;
+  b.position = centre + (1 - fraction) * offset;
+  a.velocity = centre_velocity - fraction * velocity;
+  b.velocity = centre_velocity + (1 - fraction) * velocity;
+  if (merges) {
+    // The second is not to drift again if it is the one that is left.
+    merge(pair, passed);
+    if (!b.is_gone()) b.position -= dt * b.velocity;
+  } else if (dot(offset, offset) < 1e-26 * dot(centre, centre)) {
+    throw Error(
+        "a binary is too tight for the digits of its position; give its bodies a size and use merging, or some "
+        "softening");
+  }
+}
+
+// A few orbits in a strong field are followed, and any others averaged.
+bool Swarm::orbit_with_relativity(const BodyPair& pair, Vec3& offset, Vec3& velocity, double dt, Passed& passed) const {
+  const Particle& a = particles[pair.first];
+  const Particle& b = particles[pair.second];
+  const PostNewtonian terms(gravity_, physics_.per_light_speed(), a.mass, b.mass);
+  const Conic conic(offset, velocity, terms.gm);
+  bool stays_apart = true;
+  if (conic.per_axis > 0 &&
+      (std::abs(dt) > 10 * conic.period() || conic.pericentre() > 1000 * terms.merging_distance())) {
+    stays_apart = !follow_conic(offset, velocity, conic, dt, physics_.merging ? a.radius + b.radius : 0) &&
+                  terms.average_over(dt, offset, velocity);
+  } else {
+    Bodies two;
+    two.add(a.mass, {}, {});
+    two.add(b.mass, offset, velocity);
+    two.globes = {{0, {a.radius}}, {1, {b.radius}}};
+    Physics alone = physics_;
+    alone.gravity.fields.clear();
+    alone.gravity.softening = 0;
+    stays_apart = advance_adaptively(two, alone, dt, stop_).mergers.empty();
+    if (!stays_apart) return false;
+    offset = two.position[1] - two.position[0];
+    velocity = two.velocity[1] - two.velocity[0];
+  }
+  passed.work += gravity_ * a.mass * b.mass / 2 * (conic.per_axis - Conic(offset, velocity, terms.gm).per_axis);
+  return stays_apart;
+}
+
+bool Swarm::follow_exactly(std::span<const std::uint32_t> bodies, double changeover, double dt, Passed& passed) {
+  Physics near = {
+      {.constant = gravity_, .method = {.own_softening = true}, .physical_units = physics_.gravity.physical_units}};
+  near.merging = true;
+  near.relativity = physics_.relativity;
+  if (has_sun()) near.gravity.fields = {{.mass = sun_mass_}};
+  Bodies group;
+  NearPart part{changeover};
+  for (const std::uint32_t i : bodies) {
+    const Particle& body = particles[i];
+    if (body.is_gone()) return false;
+    if (body.radius > 0) group.globes[group.size()] = {body.radius};
+    group.add(body.mass, body.position, body.velocity);
+    part.partners.push_back(std::ranges::find(bodies, body.partner) - bodies.begin());
+  }
+  for (const std::uint32_t i : bodies) group.softening.push_back(std::sqrt(2 * particles[i].half_softening2));
+  const Passed exact = advance_adaptively(group, near, dt, stop_, part);
+  if (!exact.mergers.empty()) return false;
+  passed.add(exact);
+  for (std::size_t k = 0; k < bodies.size(); ++k) {
+    Particle& body = particles[bodies[k]];
+    body.position = group.position[k];
+    body.velocity = group.velocity[k];
+    if (const std::size_t other = part.partners[k]; other < bodies.size())
+      body.period = Conic(group.position[other] - body.position, group.velocity[other] - body.velocity,
+                          gravity_ * (body.mass + group.mass[other]))
+                        .period();
+  }
+  return true;
+}
+
+void Swarm::drift_about_sun(std::uint32_t body, double dt, Passed& passed) {
+  Particle& own = particles[body];
+  if (own.position == Vec3()) return;
+  const double contact =
+      std::max(physics_.merging ? sun_radius_ + own.radius : 0,
+               PostNewtonian(gravity_, physics_.per_light_speed(), sun_mass_, own.mass).merging_distance());
+  if (!follow_conic(own.position, own.velocity, Conic(own.position, own.velocity, gravity_ * sun_mass_), dt, contact))
+    return;
+  own.taken_by = sun_;
+  passed.mergers.emplace_back(body, sun_);
+}
+
+void Swarm::feed_sun(std::span<const BodyPair> mergers, Passed& passed) {
+  for (const auto& [body, keeper] : mergers) {
+    if (keeper != sun_) continue;
+    Particle& lost = particles[body];
+    const Vec3 velocity = lost.velocity + weighted_sum(&Particle::velocity) / sun_mass_;
+    const double fraction = lost.mass / (sun_mass_ + lost.mass);
+    passed.work +=
+        sun_mass_ * (gravity_ * lost.mass / length_of(lost.position) - fraction * dot(velocity, velocity) / 2);
+    sun_mass_ += std::exchange(lost.mass, 0);
+    const Vec3 shift = fraction * lost.position;
+    for (Particle& other : particles) other.position -= other.is_gone() ? Vec3() : shift;
+  }
+}
+
+void Swarm::jump(double dt) {
+  const Vec3 reflex = dt / sun_mass_ * weighted_sum(&Particle::velocity);
+  centre_ += dt * centre_velocity_;
+  parallel_for(particles.size(), kLightWork, [&](std::size_t i) {
+    if (!particles[i].is_gone()) particles[i].position += reflex;
+  });
+}
+
+void Swarm::kick_by_relativity(double dt, Passed& passed) {
+  const Vec3 recoil = -weighted_sum(&Particle::velocity) / sun_mass_;
+  for (Particle& body : particles) {
+    if (body.is_gone()) continue;
+    const PostNewtonian terms(gravity_, physics_.per_light_speed(), sun_mass_, body.mass);
+    const Vec3 velocity = body.velocity - recoil;
+    const Vec3 midway = velocity + dt / 2 * terms.acceleration(body.position, velocity);
+    const Vec3 gain = dt * sun_mass_ / (sun_mass_ + body.mass) * terms.acceleration(body.position, midway);
+    body.velocity += gain;
+    passed.work += body.mass * dot(midway, gain);
+    passed.tracer_work += dot(midway, gain);
+  }
+}
+
+// Their centre of mass moves on as it would have, so they may as well merge at once.
+void Swarm::merge(BodyPair pair, Passed& passed) {
+  if (particles[pair.second].mass > particles[pair.first].mass) std::swap(pair.first, pair.second);
+  Particle& kept = particles[pair.first];
+  Particle& lost = particles[pair.second];
+  unbind(kept);
+  unbind(lost);
+  const Vec3 offset = lost.position - kept.position;
+  const Vec3 velocity = lost.velocity - kept.velocity;
+  const double fraction = lost.mass > 0 ? lost.mass / (kept.mass + lost.mass) : 0;
+  const double distance2 = dot(offset, offset) + kept.half_softening2 + lost.half_softening2;
+  const double softening2 = kept.half_softening2 + lost.half_softening2;
+  const auto inverse = [](double square) { return square > 0 ? 1 / std::sqrt(square) : 0; };
+  passed.work += kept.mass * (gravity_ * lost.mass * (inverse(distance2) - inverse(softening2)) -
+                              fraction * dot(velocity, velocity) / 2);
+  kept.position += fraction * offset;
+  kept.velocity += fraction * velocity;
+  kept.mass += lost.mass;
+  kept.radius = std::cbrt(std::pow(kept.radius, 3) + std::pow(lost.radius, 3));
+  lost.mass = lost.radius = 0;
+  lost.taken_by = pair.first;
+  passed.mergers.emplace_back(pair.second, pair.first);
+}
+
+void Swarm::collide(const BodyPair& pair, double dt, Passed& passed) {
+  Particle& a = particles[pair.first];
+  Particle& b = particles[pair.second];
+  const double contact = a.radius + b.radius;
+  if (a.is_gone() || b.is_gone() ||
+      least_distance2({a.position, dt * a.velocity}, {b.position, dt * b.velocity}) >= contact * contact)
+    return;
+  if (physics_.merging) return merge(pair, passed);
+
+  const Vec3 offset = b.position - a.position;
+  const Vec3 move = dt * (b.velocity - a.velocity);
+  const double toward = -dot(offset, move);
+  if (toward <= 0) return;
+  const double outside = dot(offset, offset) - contact * contact;
+  const double when =
+      outside > 0 ? outside / (toward + std::sqrt(std::max(0.0, toward * toward - dot(move, move) * outside))) : 0;
+  const Vec3 normal = (offset + when * move) / length_of(offset + when * move);
+  const double approach = -dot(b.velocity - a.velocity, normal);
+  const Vec3 gain = (1 + physics_.restitution) * approach * normal;
+  const double fraction = a.mass + b.mass > 0 ? b.mass / (a.mass + b.mass) : 0.5;
+  passed.work -= a.mass * fraction * (1 - physics_.restitution * physics_.restitution) * approach * approach / 2;
+  // They start where their new velocities would have had to, to meet at that instant.
+  a.velocity -= fraction * gain;
+  a.position += when * dt * fraction * gain;
+  b.velocity += (1 - fraction) * gain;
+  b.position -= when * dt * (1 - fraction) * gain;
+}
+
+}  // namespace virial

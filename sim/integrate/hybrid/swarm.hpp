@@ -1,0 +1,106 @@
+// The bodies of a hybrid step, on the host, and what moves them apart from their mutual kicks.
+#pragma once
+
+#include <optional>
+
+#include "sim/integrate/extrapolation.hpp"
+
+namespace virial {
+
+inline constexpr std::uint32_t kNoBody = ~0U;
+
+struct Particle {
+  Vec3 position;
+  Vec3 velocity;
+  double mass = 0;
+  double radius = 0;  ///< zero unless bodies collide
+  double half_softening2 = 0;
+  double period = HUGE_VAL;          ///< of its binary, as last found
+  std::uint32_t partner = kNoBody;   ///< in that. The two attract each other in the drift, and not in the kicks.
+  std::uint32_t taken_by = kNoBody;  ///< once it has merged
+  int level = 0;                     ///< this and the next are scratch, for the group that it is in
+  Vec3 shift;
+
+  [[nodiscard]] bool is_gone() const { return taken_by != kNoBody; }
+  /// Kicks at this interval cannot resolve its binary, whose orbit such slow forces leave as it is. It then counts as
+  /// one body.
+  [[nodiscard]] bool is_tight(double dt) const { return period < 4 * std::abs(dt); }
+};
+
+/// A body that outweighs all others by far is the sun. The others then drift on conics about it, in democratic
+/// heliocentric coordinates (Duncan, Levison and Lee 1998), and the sun itself counts as gone.
+class Swarm {
+ public:
+  Swarm(const Bodies& bodies, const Physics& physics, std::stop_token stop);
+
+  /// Bodies that have merged end in one place.
+  void write(Bodies& bodies) const;
+
+  [[nodiscard]] const Physics& physics() const { return physics_; }
+  [[nodiscard]] const std::stop_token& stop() const { return stop_; }
+  [[nodiscard]] bool has_sun() const { return sun_ != kNoBody; }
+  /// In which a circular orbit there turns a radian. Infinite without a sun, and for the sun.
+  [[nodiscard]] double time_round_sun(const Particle& body) const {
+    return has_sun() && body.position != Vec3() ? std::sqrt(std::pow(norm(body.position), 3) / (gravity_ * sun_mass_))
+                                                : HUGE_VAL;
+  }
+  /// What the positions count from, near enough for a solver's rounding.
+  [[nodiscard]] const Vec3& origin() const { return centre_; }
+  /// Those that exert a force or can be hit.
+  [[nodiscard]] std::vector<std::uint32_t> active() const;
+
+  /// Makes binaries afresh, of the candidates whose orbits are narrow beside the changeover.
+  void bind(std::span<const BodyPair> candidates, double changeover);
+
+  /// Of its binary, or its own.
+  [[nodiscard]] Vec3 centre_of(const Particle& body, Vec3 Particle::*what) const {
+    if (body.partner == kNoBody) return body.*what;
+    const Particle& other = particles[body.partner];
+    return body.*what + other.mass / (body.mass + other.mass) * (other.*what - body.*what);
+  }
+  /// A ball that holds the body through a drift.
+  [[nodiscard]] Sweep sweep_of(const Particle& body, double dt) const {
+    return body.partner == kNoBody ? Sweep{body.position, dt * body.velocity, body.radius} : sweep_in_binary(body, dt);
+  }
+
+  /// A binary moves with the lower of its numbers. Calls for different bodies may run at once.
+  void drift(std::uint32_t body, double dt, Passed& passed);
+  /// Moves a few bodies under all that the far part of the changeover leaves, by extrapolation. Returns false, and
+  /// moves none, if two would touch.
+  bool follow_exactly(std::span<const std::uint32_t> bodies, double changeover, double dt, Passed& passed);
+  /// Merges or bounces the two, if they touch in a drift that is about to be made.
+  void collide(const BodyPair& pair, double dt, Passed& passed);
+
+  /// The rest is for a sun. Its reflex motion:
+  void jump(double dt);
+  void kick_by_relativity(double dt, Passed& passed);
+  /// It takes up the bodies that have drifted into it.
+  void feed_sun(std::span<const BodyPair> mergers, Passed& passed);
+
+  std::vector<Particle> particles;
+
+ private:
+  [[nodiscard]] Sweep sweep_in_binary(const Particle& body, double dt) const;
+  void drift_binary(const BodyPair& pair, double dt, Passed& passed);
+  /// Returns false if the two merge.
+  bool orbit_with_relativity(const BodyPair& pair, Vec3& offset, Vec3& velocity, double dt, Passed& passed) const;
+  void drift_about_sun(std::uint32_t body, double dt, Passed& passed);
+  void merge(BodyPair pair, Passed& passed);
+  void unbind(Particle& body);
+  [[nodiscard]] Vec3 weighted_sum(Vec3 Particle::*what) const;
+
+  const Physics& physics_;
+  double gravity_;
+  std::stop_token stop_;
+  std::uint32_t sun_ = kNoBody;
+  double sun_mass_ = 0;
+  double sun_radius_ = 0;
+  double total_mass_ = 0;
+  Vec3 centre_;  // of mass; zero without a sun
+  Vec3 centre_velocity_;
+};
+
+/// The place of the body that would be the sun.
+std::optional<std::size_t> find_sun(const Bodies& bodies, const Gravity& gravity);
+
+}  // namespace virial

@@ -1,0 +1,32 @@
+// General relativity between two bodies, as far as the post-Newtonian series goes. The integrators that follow close
+// orbits apply it.
+#pragma once
+
+#include "sim/engine/module.hpp"
+
+namespace virial {
+
+std::shared_ptr<const Module> relativity_module();
+
+struct PostNewtonian {
+  PostNewtonian(double gravity, double per_light_speed, double mass, double other_mass)
+      : gm(gravity * (mass + other_mass)),
+        ratio(gm > 0 ? mass / (mass + other_mass) * other_mass / (mass + other_mass) : 0),
+        per_c(per_light_speed) {}
+
+  /// Of the second body about the first, beyond Newton's: the first order, and radiation reaction.
+  [[nodiscard]] Vec3 acceleration(const Vec3& offset, const Vec3& velocity) const;
+
+  /// That of the innermost stable orbit. From there the bodies plunge to their horizons within a turn, which the series
+  /// cannot follow.
+  [[nodiscard]] double merging_distance() const { return 6 * gm * per_c * per_c; }
+
+  /// Changes a bound orbit by what it would on average in `dt`. Returns false if the bodies merge in that time.
+  bool average_over(double dt, Vec3& offset, Vec3& velocity) const;
+
+  double gm;
+  double ratio;  ///< the reduced mass over the whole
+  double per_c;
+};
+
+}  // namespace virial

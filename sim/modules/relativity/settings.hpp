@@ -1,0 +1,17 @@
+#pragma once
+
+#include "sim/settings/choices.hpp"
+
+namespace virial::setting {
+
+// clang-format off
+inline constexpr Setting<bool> kRelativity{[](auto& physics) -> auto& { return physics.relativity; }, {
+    .name = "relativity", .label = "Relativity",
+    .help = "Post-Newtonian terms: orbits precess, and gravitational waves shrink them",
+    .has_widget = [](const Physics& physics, const Contents&) {
+      return physics.gravity.physical_units.light_speed > 0 &&
+             (physics.integrator == Integrator::adaptive || physics.integrator == Integrator::hybrid);
+    }}};
+// clang-format on
+
+}  // namespace virial::setting
