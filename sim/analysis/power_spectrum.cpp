@@ -47,7 +47,8 @@ std::vector<PowerBand> power_spectrum(const Bodies& bodies, double box, int leas
         const std::size_t cell =
             (x + side) % side + side * ((y + side) % side + std::size_t{1} * side * ((z + side) % side));
         PowerBand& band = bands[shell - 1];
-        band = {band.k + size, band.power + std::norm(cube[cell]) / std::pow(blur(x) * blur(y) * blur(z), 2 * kernels::kSupport),
+        band = {band.k + size,
+                band.power + std::norm(cube[cell]) / std::pow(blur(x) * blur(y) * blur(z), 2 * kernels::kSupport),
                 band.waves + 1};
       }
     }
