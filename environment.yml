@@ -18,6 +18,7 @@ dependencies:
   - libhwy
   - tbb-devel
   - hdf5
+  - cfitsio
   - tomlplusplus
   - ocl-icd
   - ocl-icd-system

@@ -73,6 +73,7 @@ add_library(virial_app STATIC
   window/panels/physics_tab.cpp
   window/panels/plots_tab.cpp
   window/panels/sheets.cpp
+  window/panels/sky_controls.cpp
   window/panels/throw_tab.cpp
   window/panels/timeline_bar.cpp
   window/panels/widgets.cpp

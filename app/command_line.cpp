@@ -11,6 +11,7 @@
 #include "app/setting_flags.hpp"
 #include "app/start/tell_user.hpp"
 #include "common/errors.hpp"
+#include "sim/core/calendar.hpp"
 #include "sim/core/host_memory.hpp"
 #include "sim/settings/refusals.hpp"
 
@@ -126,6 +127,10 @@ class CommandLine {
     for (CLI::Option* option : {
              add(command, "--bodies", "N", "Body count, like 5000, 64k or 1M; a file is subsampled",
                  [this](const std::string& text) { spec_.bodies = parse_count(text); }),
+             add(command, "--date", "DATE",
+                 "Where the solar system or a catalogue starts, like 2029-04-13T21:46, JD2462240.4 or now",
+                 [this](const std::string& text) { spec_.date = date_named(text); }),
+             command.add_option("--system", spec_.system, "One host star of a table of exoplanets")->type_name("NAME"),
              add(command, "--seed", "N", "For scenes and subsampling (default 1)",
                  whole_into<std::uint64_t>(spec_.seed, 0, kAnyCount)),
              command.add_option("--device", spec_.device, "Where to compute (default auto)")
@@ -260,8 +265,13 @@ class CommandLine {
                                     "  virial run table.txt --steps 0 -o table.csv    (converts)");
     CLI::Option* steps = add(command, "--steps", "N", "How many steps (default: a saved take's)",
                              whole_into<std::uint64_t>(options_.steps, 0, kAnyCount));
-    CLI::Option* until = add(command, "--until", "T", "The time to end at, exactly, like 10 or 100Myr",
-                             amount_into(options_.until, options_.until_amount, kOfTime))
+    CLI::Option* until = add(command, "--until", "T", "The time to end at, exactly, like 10 or 100Myr; or a date",
+                             [this](const std::string& text) {
+                               options_.until_date = parse_date(text);
+                               if (options_.until_date) return;
+                               if (std::regex_search(text, std::regex(R"(^\d+[-/]\w+[-/]\d)"))) date_named(text);
+                               amount_into(options_.until, options_.until_amount, kOfTime)(text);
+                             })
                              ->excludes(steps);
     add(command, "--until-redshift", "Z", "The same for an expanding box, whose time is 1 / (1 + Z)",
         real_into(options_.until_redshift))
@@ -279,6 +289,7 @@ class CommandLine {
         amount_into(options_.every_time.plain, options_.every_time.amount, kOfTime))
         ->needs(output)
         ->excludes(every);
+    command.add_flag("--elements", options_.elements, "Add each body's orbital elements to CSV output and to tracks");
     add_log(command, options_.log);
     add_json(command);
     add_source(command)->required();

@@ -34,7 +34,7 @@ install(DIRECTORY ../docs ../examples DESTINATION ${docs})
 install(FILES ../LICENSE RENAME copyright DESTINATION ${docs} COMPONENT notices EXCLUDE_FROM_ALL)
 foreach(package fonts-inter libcli11-dev libfmt-dev libglm-dev libhwy-dev libimgui-dev libtbb-dev libtomlplusplus-dev
     nlohmann-json3-dev libhdf5-dev libaec-dev libdeflate-dev libglew-dev libglfw3-dev libstb-dev ocl-icd-opencl-dev
-    opencl-clhpp-headers libeigen3-dev)
+    opencl-clhpp-headers libeigen3-dev libcfitsio-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   install(FILES ${notice} RENAME ${package} DESTINATION ${docs}/notices COMPONENT notices EXCLUDE_FROM_ALL)
 endforeach()
@@ -43,7 +43,7 @@ install(FILES NOTICE DESTINATION ${docs}/notices COMPONENT notices EXCLUDE_FROM_
 # Those that a desktop may lack, or have in another version.
 install(CODE [[
   file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "$<TARGET_FILE:virial>" RESOLVED_DEPENDENCIES_VAR libraries
-    PRE_INCLUDE_REGEXES "^lib(hdf5.*|sz|aec|fmt|hwy|tbb|tomlplusplus|deflate|GLEW|glfw|imgui|stb|OpenCL)\\.so"
+    PRE_INCLUDE_REGEXES "^lib(hdf5.*|cfitsio|sz|aec|fmt|hwy|tbb|tomlplusplus|deflate|GLEW|glfw|imgui|stb|OpenCL)\\.so"
     PRE_EXCLUDE_REGEXES ".")
   file(INSTALL ${libraries} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/virial FOLLOW_SYMLINK_CHAIN)
 ]] COMPONENT libraries EXCLUDE_FROM_ALL)

@@ -8,7 +8,7 @@ source "$root/scripts/cuda.sh"
 build_packages=(
   g++ cmake ninja-build pkgconf python3
   libcli11-dev libfmt-dev nlohmann-json3-dev libhwy-dev libtbb-dev libhdf5-dev libtomlplusplus-dev ocl-icd-opencl-dev
-  opencl-clhpp-headers libeigen3-dev
+  opencl-clhpp-headers libeigen3-dev libcfitsio-dev
   libglfw3-dev libglew-dev libglm-dev libegl-dev libpng-dev libdeflate-dev libimgui-dev libstb-dev libfreetype-dev
   libfontconfig-dev libegl-mesa0 libglx-mesa0 libgl1-mesa-dri fonts-inter ffmpeg
 )

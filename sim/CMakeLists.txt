@@ -2,6 +2,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(OpenCL REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
+pkg_check_modules(cfitsio REQUIRED IMPORTED_TARGET cfitsio)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5)
 
@@ -19,10 +20,12 @@ add_library(virial_sim STATIC
   compute/opencl/opencl_context.cpp
   compute/opencl/programs.cpp
   core/bodies.cpp
+  core/calendar.cpp
   core/centre.cpp
   core/close_pairs.cpp
   core/columns.cpp
   core/cosmos.cpp
+  core/elements.cpp
   core/ewald.cpp
   core/extent.cpp
   core/fourier.cpp
@@ -30,6 +33,7 @@ add_library(virial_sim STATIC
   core/parameters.cpp
   core/part.cpp
   core/periodic.cpp
+  core/primaries.cpp
   core/ranks.cpp
   core/reference.cpp
   core/reference_frame.cpp
@@ -56,6 +60,17 @@ add_library(virial_sim STATIC
   integrate/suitability.cpp
   io/binary_file.cpp
   io/body_file.cpp
+  io/catalogues/astrometry.cpp
+  io/catalogues/catalogues.cpp
+  io/catalogues/element_table.cpp
+  io/catalogues/exoplanets.cpp
+  io/catalogues/fits_rows.cpp
+  io/catalogues/horizons.cpp
+  io/catalogues/mercury.cpp
+  io/catalogues/mpc.cpp
+  io/catalogues/orbiters.cpp
+  io/catalogues/table.cpp
+  io/catalogues/text_rows.cpp
   io/csv.cpp
   io/field_tables.cpp
   io/formats.cpp
@@ -119,11 +134,13 @@ add_library(virial_sim STATIC
   scene/fit_physics.cpp
   scene/galaxy.cpp
   scene/gas.cpp
+  scene/in_orbit.cpp
   scene/king.cpp
   scene/linear_spectrum.cpp
   scene/orbits.cpp
   scene/periodic.cpp
   scene/placement.cpp
+  scene/real_sky.cpp
   scene/resample.cpp
   scene/run.cpp
   scene/scene.cpp
@@ -138,11 +155,14 @@ add_library(virial_sim STATIC
   settings/choices.cpp
   settings/refusals.cpp
   settings/setting.cpp
+  sky/carrier.cpp
+  sky/solar_system.cpp
+  sky/stored_state.cpp
   state/store.cpp
   state/transfer.cpp
   tree/tree.cpp)
 target_link_libraries(virial_sim PUBLIC virial_common TBB::tbb PkgConfig::hdf5 PkgConfig::highway
-  PRIVATE Eigen3::Eigen OpenCL::OpenCL tomlplusplus::tomlplusplus)
+  PRIVATE PkgConfig::cfitsio Eigen3::Eigen OpenCL::OpenCL tomlplusplus::tomlplusplus)
 virial_precompile(virial_sim <oneapi/tbb/parallel_for.h>)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels.inl)
 virial_kernels(virial_sim kernels ${kernels})
@@ -151,7 +171,8 @@ virial_kernels(virial_sim kernels_float64 ${kernels})
 
 # In the order that they are listed in.
 set(scenes collision gas-merger antennae milky-way-andromeda spiral gas-spiral cosmic-web first-light ring plummer core-collapse cold-collapse evrard stream
-  galactic-centre inspiral solar-system planet-formation asteroid-belt trojans shepherd-moon figure-eight pythagorean
+  galactic-centre inspiral solar-system earth-moon jupiter-moons apophis halley trappist-1
+  planet-formation asteroid-belt trojans shepherd-moon figure-eight pythagorean
   dark-matter prograde-retrograde lagrange-points tidal-streams growing-web)
 list(TRANSFORM scenes REPLACE ".+" "${PROJECT_SOURCE_DIR}/assets/scenes/\\0.toml")
 virial_embed(virial_sim scenes ${scenes})

@@ -47,7 +47,7 @@ EnergyWatch advance(Run& run, const CommandOptions& options, RunLog& log, const 
   double gap = 0;
   const Simulation& simulation = run.simulation();
   const double start = simulation.time();
-  SnapshotSeries series(options.output);
+  SnapshotSeries series(options.output, options.elements);
   std::optional<TimeAlarm> alarm;
   if (const std::optional<double> interval = options.every_time.in(run.info()->units))
     alarm.emplace(simulation, *interval);
@@ -89,6 +89,7 @@ Checkpoint last_good(Run& run, std::optional<Checkpoint>& checkpoint) {
 void settle_end(Run& run, CommandOptions& plan) {
   fit_to_box(plan, run.simulation().physics().gravity);
   if (plan.until_amount) plan.until = run.info()->units.convert(*plan.until_amount, kOfTime);
+  if (plan.until_date) plan.until = run.info()->units.time_at(*plan.until_date);
   if (plan.until) aim_at(run.simulation(), *plan.until);
 }
 

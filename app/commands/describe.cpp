@@ -19,7 +19,7 @@ void info(const RunSpec& spec, const CommandOptions& options) {
   print_notes(scene.info);
   const Physics& physics = scene.info.physics;
   const CosmicFactors& stored = scene.info.made_physical;  // the centre is given as the file has it
-  print_report({{"source", spec.source},
+  Report report{{"source", spec.source},
                 {"format", scene.info.format},
                 {"bodies", scene.bodies.size()},
                 {"mass", global_mass(scene.bodies)},
@@ -36,8 +36,10 @@ void info(const RunSpec& spec, const CommandOptions& options) {
                 {"precision", name_of(physics.gravity.method.precision)},
                 {"gas", name_of(physics.gravity.method.gas)},
                 {"boundary", name_of(physics.gravity.method.boundary)},
-                {"own_softening", physics.gravity.method.own_softening}},
-               options.json);
+                {"own_softening", physics.gravity.method.own_softening},
+                {"relativity", physics.relativity}};
+  add_date(report, scene.info.units, scene.bodies.time);
+  print_report(report, options.json);
 }
 
 void devices(const RunSpec& /*spec*/, const CommandOptions& options) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/core/calendar.hpp"
+
 namespace virial::app {
 namespace {
 
@@ -37,6 +39,13 @@ Report to_report(const Profile::Totals& totals, double factor) {
 void print_report(const Report& report, bool json) {
   if (!json) return print_lines(report, 0);
   fmt::print("{}\n", report.dump(2, ' ', false, Report::error_handler_t::replace));
+}
+
+void add_date(Report& report, const Units& units, double time) {
+  const std::optional<double> date = units.date_at(time);
+  if (!date) return;
+  report["date"] = format_date(*date);
+  report["julian_date"] = *date;
 }
 
 }  // namespace virial::app

@@ -63,10 +63,12 @@ void refuse_inputs(const CommandOptions& plan, const SceneInfo& info) {
 
 void run(const RunSpec& spec, const CommandOptions& options) {
   CommandOptions plan = options;
-  const bool timed = plan.until || plan.until_amount || plan.until_redshift;
+  const bool timed = plan.until || plan.until_amount || plan.until_date || plan.until_redshift;
   if (!plan.steps && !timed) plan.steps = describe(spec).film.steps;
   if (!plan.steps && !timed) throw UsageError("run needs --steps N or --until T");
   if (!plan.output.empty()) check_snapshot_path(plan.output);
+  if (plan.elements && plan.log.tracks.empty() && extension_of(plan.output) != ".csv")
+    throw UsageError("--elements needs --tracks, or an output that ends in .csv");
   for (const std::filesystem::path& path : {plan.spectrum, plan.haloes}) {
     if (!path.empty()) require_writable(path);
   }
@@ -83,7 +85,7 @@ void run(const RunSpec& spec, const CommandOptions& options) {
   const double seconds = stopwatch.seconds() - watch.seconds();
   if (!plan.output.empty()) {
     keep_inputs(plan.output, run.info()->inputs, run.ranks());
-    run.save(plan.output);
+    run.save(plan.output, plan.elements);
   }
   save_web(run, plan);
   const Diagnostics& first = watch.first();
@@ -91,7 +93,7 @@ void run(const RunSpec& spec, const CommandOptions& options) {
   const EnergyWatch::Verdict verdict = watch.judge(simulation, last);
   for (const std::string& warning : verdict.warnings) tell_user("warning: " + warning);
 
-  print_report({{"device", simulation.device().id},
+  Report report{{"device", simulation.device().id},
                 {"solver", name_of(simulation.method().solver)},
                 {"bodies", simulation.size()},
                 {"dt", simulation.physics().dt},
@@ -114,8 +116,9 @@ void run(const RunSpec& spec, const CommandOptions& options) {
                 {"momentum_end", to_report(last.momentum)},
                 {"angular_momentum_start", to_report(first.angular_momentum)},
                 {"angular_momentum_end", to_report(last.angular_momentum)},
-                {"seconds", seconds}},
-               options.json);
+                {"seconds", seconds}};
+  add_date(report, run.info()->units, simulation.time());
+  print_report(report, options.json);
 }
 
 }  // namespace virial::app

@@ -11,6 +11,7 @@
 #include "sim/analysis/cluster.hpp"
 #include "sim/analysis/isolated.hpp"
 #include "sim/analysis/structure.hpp"
+#include "sim/core/primaries.hpp"
 #include "sim/core/shares.hpp"
 
 namespace virial::app {
@@ -18,6 +19,13 @@ namespace {
 
 std::string cells_of(const Vec3& position, const Vec3& velocity) {
   return fmt::format("{},{},{},{},{},{}", position.x, position.y, position.z, velocity.x, velocity.y, velocity.z);
+}
+
+/// Each after a comma.
+std::string cells_of(const OsculatingOrbit& orbit) {
+  std::string cells = fmt::format(",{}", orbit.primary);
+  for (const double number : orbit.numbers) cells += std::isnan(number) ? "," : fmt::format(",{}", number);
+  return cells;
 }
 
 void check_log(const CommandOptions& plan, const Bodies& bodies, bool may_change) {
@@ -52,7 +60,7 @@ bool TimeAlarm::rings() {
   return std::exchange(last_, passed) != passed;
 }
 
-RunLog::RunLog(Run& run, const CommandOptions& plan) : run_(run), options_(plan.log) {
+RunLog::RunLog(Run& run, const CommandOptions& plan) : run_(run), options_(plan.log), with_elements_(plan.elements) {
   constexpr std::uint64_t kUsualRows = 100;
   const Simulation& simulation = run.simulation();
   const SceneInfo& info = *run.info();
@@ -66,7 +74,7 @@ RunLog::RunLog(Run& run, const CommandOptions& plan) : run_(run), options_(plan.
     interval = std::abs(*plan.until - simulation.time()) / kUsualRows;
   if (interval) alarm_.emplace(simulation, *interval);
   steps_between_ = std::max<std::uint64_t>(1, plan.steps.value_or(0) / kUsualRows);
-  const auto open = [&](std::optional<LogFile>& file, const std::filesystem::path& path, const char* header) {
+  const auto open = [&](std::optional<LogFile>& file, const std::filesystem::path& path, const std::string& header) {
     if (!path.empty() && run.ranks().is_first())
       file.emplace(path, header, info.is_resumed ? std::optional(simulation.time()) : std::nullopt);
   };
@@ -75,7 +83,9 @@ RunLog::RunLog(Run& run, const CommandOptions& plan) : run_(run), options_(plan.
        "binaries,escapers\n");
   open(profiles_, options_.profiles,
        "time,part,radius,count,mass_inside,density,radial_dispersion,dispersion,rotation,circular_speed\n");
-  open(tracks_, options_.tracks, "time,id,mass,x,y,z,vx,vy,vz\n");
+  open(tracks_, options_.tracks,
+       fmt::format("time,id,mass,x,y,z,vx,vy,vz{}\n",
+                   with_elements_ ? fmt::format(",primary,{}", fmt::join(kElementNames, ",")) : ""));
 }
 
 void RunLog::add_part(const Part& part, const Bodies& all, const std::stop_token& stop) {
@@ -123,12 +133,25 @@ void RunLog::add_tracks() {
       if (bodies.whole_size() <= kFewBodies || bodies.names.contains(i)) tracked_.push_back(i);
     }
     tracked_bodies_ = gather_places(bodies, tracked_);
+    if (with_elements_) primaries_ = possible_primaries(bodies);
   }
-  const std::vector<Motion> motion = simulation.motion_of(tracked_);
+  const auto as_now = [&](Bodies some, std::span<const std::uint32_t> places) {
+    const std::vector<Motion> motion = simulation.motion_of(places);
+    std::ranges::transform(motion, some.position.begin(), &Motion::position);
+    std::ranges::transform(motion, some.velocity.begin(), &Motion::velocity);
+    some.time = simulation.time();
+    return some;
+  };
+  const Bodies now = as_now(tracked_bodies_, tracked_);
+  std::vector<OsculatingOrbit> orbits;
+  if (with_elements_)
+    orbits = osculating_orbits(now, as_now(gather_places(bodies, primaries_), primaries_),
+                               simulation.physics().gravity.constant);
   std::string rows;
-  for (std::size_t i = 0; i < motion.size(); ++i)
-    rows += fmt::format("{},{},{},{}\n", simulation.time(), tracked_bodies_.id[i], tracked_bodies_.mass[i],
-                        cells_of(motion[i].position, motion[i].velocity));
+  for (std::size_t i = 0; i < now.size(); ++i) {
+    rows += fmt::format("{},{},{},{}{}\n", now.time, now.id[i], now.mass[i], cells_of(now.position[i], now.velocity[i]),
+                        with_elements_ ? cells_of(orbits[i]) : "");
+  }
   if (tracks_) tracks_->add(rows);
 }
 

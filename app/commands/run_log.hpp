@@ -39,6 +39,7 @@ class RunLog {
 
   Run& run_;
   LogOptions options_;
+  bool with_elements_;
   std::optional<TimeAlarm> alarm_;
   std::uint64_t steps_between_ = 1;
   double star_formation_rate_ = 0;  // of the whole run, at the latest entry
@@ -48,6 +49,7 @@ class RunLog {
   std::weak_ptr<const Bodies> tracked_among_;
   std::vector<std::uint32_t> tracked_;
   Bodies tracked_bodies_;
+  std::vector<std::uint32_t> primaries_;
 };
 
 }  // namespace virial::app

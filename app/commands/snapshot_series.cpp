@@ -97,7 +97,8 @@ void SnapshotSeries::add(Run& run, const std::stop_token& stop) {
   Simulation& simulation = run.simulation();
   // All that can be there is the snapshot that this run was resumed from.
   const std::filesystem::path file = with_step(output_, simulation.steps());
-  if (!run.ranks().all_reduce_or(run.ranks().is_first() && !files_saved_as(file).empty())) run.save(file);
+  if (!run.ranks().all_reduce_or(run.ranks().is_first() && !files_saved_as(file).empty()))
+    run.save(file, with_elements_);
   const Diagnostics now = simulation.diagnostics(stop);
   if (!run.ranks().is_first()) return;
   const Vec3& p = now.momentum;

@@ -14,7 +14,8 @@ std::filesystem::path with_suffix(const std::filesystem::path& path, std::string
 /// Whatever else is there under its names is set aside first, so two runs never mix.
 class SnapshotSeries {
  public:
-  explicit SnapshotSeries(std::filesystem::path output) : output_(std::move(output)) {}
+  SnapshotSeries(std::filesystem::path output, bool with_elements)
+      : output_(std::move(output)), with_elements_(with_elements) {}
 
   /// Before the first step.
   void start(const Run& run);
@@ -29,6 +30,7 @@ class SnapshotSeries {
   [[nodiscard]] std::filesystem::path diagnostics_path() const;
 
   std::filesystem::path output_;
+  bool with_elements_;
   std::ofstream rows_;
 };
 

@@ -32,7 +32,7 @@ Pose first_view_of(const Scene& scene) {
 bool needs_new_bodies(const RunSpec& a, const RunSpec& b) {
   return a.source != b.source || a.bodies != b.bodies || a.seed != b.seed || a.encounter != b.encounter ||
          a.cosmology != b.cosmology || a.physics[setting::kBoundary] != b.physics[setting::kBoundary] ||
-         a.overrides != b.overrides;
+         a.overrides != b.overrides || a.date != b.date || a.system != b.system;
 }
 
 LiveRun::LiveRun(const RunSpec& spec, std::size_t timeline_budget)
@@ -332,6 +332,7 @@ RunStatus LiveRun::state(RunStatus status) const {
   status.info = run_.info();
   status.shown_bodies = shown_bodies_;
 
+  status.constants = simulation.constants();
   status.physics = simulation.physics();
   status.method = simulation.method();
   status.progress = run_.progress();

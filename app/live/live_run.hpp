@@ -21,6 +21,7 @@ struct ShownBodies {
 struct RunStatus : LiveState {
   std::shared_ptr<const SceneInfo> info;  ///< a new one for each start
   std::shared_ptr<const ShownBodies> shown_bodies;
+  std::shared_ptr<const Bodies> constants;
   Physics physics;
   ForceMethod method;
   Progress progress;

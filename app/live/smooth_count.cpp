@@ -17,6 +17,8 @@ std::size_t find_smooth_count(const RunSpec& spec, double step_seconds, std::siz
   RunSpec trial = spec;
   trial.source = "plummer";
   trial.amounts = {};
+  trial.date.reset();
+  trial.system.clear();
   trial.physics = {};
   trial.physics.set(setting::kSolver, spec.physics[setting::kSolver]);
   trial.physics.set(setting::kPrecision, spec.physics[setting::kPrecision]);

@@ -11,6 +11,7 @@
 #include "sim/analysis/structure.hpp"
 #include "sim/analysis/web.hpp"
 #include "sim/core/periodic.hpp"
+#include "sim/core/primaries.hpp"
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/modules/sph/settings.hpp"
@@ -205,6 +206,18 @@ void bind_analysis(py::class_<HeldBodies, Held>& kind) {
                return measure_cluster(system.bodies, system.gravity.constant);
              });
              return std::tuple(state.core_radius, state.hard_binaries, state.escapers);
+           })
+      .def("elements",
+           [](const HeldBodies& held, std::optional<double> gravity) {
+             std::vector<std::uint64_t> primaries;
+             std::vector<std::array<double, kElementNames.size()>> rows;
+             for (const OsculatingOrbit& orbit : computed([&](auto&&) {
+                    return osculating_orbits(held.bodies, gravity.value_or(held.gravity().constant));
+                  })) {
+               primaries.push_back(orbit.primary);
+               rows.push_back(orbit.numbers);
+             }
+             return std::pair(buffer_of<std::uint64_t>(std::move(primaries)), buffer_of<double>(std::move(rows)));
            })
       .def("bar_strength",
            [](const HeldBodies& held) {

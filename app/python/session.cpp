@@ -10,6 +10,7 @@
 #include "app/view/camera_path.hpp"
 #include "common/errors.hpp"
 #include "render/egl_context.hpp"
+#include "sim/core/calendar.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/gas.hpp"
 #include "sim/scene/periodic.hpp"
@@ -84,9 +85,10 @@ class Session {
     using namespace py::literals;
     const Simulation& simulation = run_->simulation();
     const Units& units = run_->info()->units;
+    const std::optional<double> date = units.date_at(simulation.time());
     return py::dict("time"_a = simulation.time(), "steps"_a = run_->steps(), "count"_a = simulation.size(),
                     "device"_a = simulation.device().id, "length"_a = units.length, "time_unit"_a = units.time,
-                    "mass"_a = units.mass);
+                    "mass"_a = units.mass, "date"_a = date ? format_date(*date) : "");
   }
 
   std::string settings() {

@@ -74,6 +74,8 @@ struct CommandOptions {
   std::optional<std::uint64_t> steps;
   std::optional<double> until;
   std::optional<Amount> until_amount;
+  std::optional<double> until_date;
+  bool elements = false;
   std::optional<std::uint64_t> every;
   GivenTime every_time;
   LogOptions log;

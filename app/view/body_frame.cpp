@@ -70,20 +70,15 @@ Basis BodyFrame::basis_at(std::span<const Vec3> positions) const {
   return second_ ? basis_for(positions[*first_], positions[*second_]) : Basis{positions[*first_]};
 }
 
-std::optional<std::size_t> find_primary(const Appearance& appearance, std::span<const Motion> markers, double mass,
-                                        const Vec3& position) {
-  std::optional<std::size_t> primary;
-  double strongest = 0;
+std::optional<Barycentre> find_primary(const Appearance& appearance, std::span<const Motion> markers, double mass,
+                                       const Vec3& position) {
+  std::vector<PointMass> candidates(std::min(markers.size(), appearance.markers.size()));
   double marked_mass = 0;
-  for (std::size_t i = 0; i < std::min(markers.size(), appearance.markers.size()); ++i) {
-    const double other = appearance.markers[i].mass;
-    const double tide = other / std::pow(norm(markers[i].position - position), 3);
-    marked_mass += other;
-    if (other < mass || !is_finite(tide) || tide <= strongest) continue;
-    strongest = tide;
-    primary = i;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    candidates[i] = {appearance.markers[i].mass, markers[i].position, markers[i].velocity};
+    marked_mass += candidates[i].mass;
   }
-  return 2 * marked_mass > appearance.total_mass ? primary : std::nullopt;
+  return 2 * marked_mass > appearance.total_mass ? virial::find_primary(candidates, mass, position) : std::nullopt;
 }
 
 std::vector<Vec3> conic_through(const Vec3& position, const Vec3& velocity, double gm) {

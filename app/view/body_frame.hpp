@@ -7,6 +7,7 @@
 
 #include "app/view/appearance.hpp"
 #include "sim/core/field.hpp"
+#include "sim/core/primaries.hpp"
 
 namespace virial::app {
 
@@ -46,10 +47,9 @@ class BodyFrame {
   std::vector<Vec3> lagrange_points_;
 };
 
-/// The marker that a body goes round: the heavier one whose tide is strongest there. Unset among bodies that outweigh
-/// the markers.
-std::optional<std::size_t> find_primary(const Appearance& appearance, std::span<const Motion> markers, double mass,
-                                        const Vec3& position);
+/// Among the markers. Unset among bodies that outweigh them.
+std::optional<Barycentre> find_primary(const Appearance& appearance, std::span<const Motion> markers, double mass,
+                                       const Vec3& position);
 
 /// Along the conic that a body is on, relative to its primary. An open one ends at a few times the present distance.
 std::vector<Vec3> conic_through(const Vec3& position, const Vec3& velocity, double gm);

@@ -59,6 +59,13 @@ void Observer::after_step(Run& run, const Appearance& appearance) {
     footprint.positions.push_back(motion.position);
 }
 
+const std::string& Observer::handle_for(const std::shared_ptr<const Bodies>& bodies, std::uint32_t body) {
+  if (handled_among_.lock() != bodies || handled_ != body) handle_ = handle_of(*bodies, body);
+  handled_among_ = bodies;
+  handled_ = body;
+  return handle_;
+}
+
 Instant Observer::capture(Run& run, const Appearance& appearance, float* vertices, Extras extras,
                           std::optional<std::uint32_t> tracked, double done) {
   Simulation& simulation = run.simulation();
@@ -87,7 +94,8 @@ Instant Observer::capture(Run& run, const Appearance& appearance, float* vertice
                        bodies.mass[body],
                        bodies.names.contains(body) ? bodies.names.at(body) : "",
                        simulation.motion_of({&body, 1})[0],
-                       handle_of(bodies, body)};
+                       handle_for(simulation.constants(), body),
+                       bodies.globes.contains(body) ? std::optional(bodies.globes.at(body)) : std::nullopt};
   }
   return instant;
 }

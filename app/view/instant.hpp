@@ -24,6 +24,7 @@ struct BodyReading {
   std::string name;
   Motion motion;
   std::string handle;  ///< that an edit finds it by
+  std::optional<Globe> globe;
 };
 
 /// What goes with one set of vertices.
@@ -72,8 +73,14 @@ class Observer {
   std::optional<std::string> follow;  ///< in place of the scene's
 
  private:
+  /// Finding it takes a pass over all names.
+  const std::string& handle_for(const std::shared_ptr<const Bodies>& bodies, std::uint32_t body);
+
   std::vector<Footprint> footprints_;
   Quarry quarry_;
+  std::weak_ptr<const Bodies> handled_among_;
+  std::uint32_t handled_ = 0;
+  std::string handle_;
 };
 
 }  // namespace virial::app

@@ -22,6 +22,7 @@ struct Disc {
   float depth;
   float radius;
   glm::vec4 colour;
+  bool is_to_scale;
 };
 
 glm::vec4 colour_of(std::size_t index, const Appearance& appearance, const Look& look, const Vec3& velocity,
@@ -30,7 +31,7 @@ glm::vec4 colour_of(std::size_t index, const Appearance& appearance, const Look&
       {"sun", {1, 0.78, 0.35}},     {"mercury", {0.72, 0.68, 0.64}}, {"venus", {0.96, 0.84, 0.6}},
       {"earth", {0.35, 0.62, 1}},   {"emb", {0.35, 0.62, 1}},        {"moon", {0.8, 0.8, 0.8}},
       {"mars", {0.95, 0.46, 0.3}},  {"jupiter", {0.92, 0.72, 0.52}}, {"saturn", {0.94, 0.86, 0.6}},
-      {"uranus", {0.6, 0.9, 0.92}}, {"neptune", {0.36, 0.5, 1}}};
+      {"uranus", {0.6, 0.9, 0.92}}, {"neptune", {0.36, 0.5, 1}},     {"pluto", {0.82, 0.72, 0.62}}};
   const render::Palette& palette = palette_for(look.colour);
   const Marker& marker = appearance.markers[index];
   if (look.shows_motion()) {
@@ -55,18 +56,26 @@ void draw_disc(render::Canvas& canvas, const Lens& lens, const Markers::Sitting&
     canvas.glow(disc.centre, 6 * disc.radius, disc.colour);
     canvas.planet(disc.centre, disc.radius, {0, 0, 0, 1}, {});
     canvas.ring(disc.centre, 1.1F * disc.radius, 0.25F * disc.radius, {1, 0.86, 0.62, 1});
-  } else if (!marker.globe.is_planet &&
+  } else if (!marker.globe.is_lit() &&
              (marker.mass >= kLeastShining * markers[heaviest].mass || markers.size() > kFewBodies ||
               markers[heaviest].type == BodyType::black_hole)) {
     canvas.glow(disc.centre, 9 * disc.radius, disc.colour);
     canvas.star(disc.centre, disc.radius, disc.colour);
   } else {
-    const Vec3 to_light = markers[heaviest].globe.is_planet
+    const Vec3 to_light = markers[heaviest].globe.is_lit()
                               ? kDistantSun
                               : now.motion[heaviest].position - now.motion[disc.marker].position;
     const glm::dvec2 across(dot(to_light, lens.axes().right), -dot(to_light, lens.axes().up));
     canvas.planet(disc.centre, disc.radius, disc.colour, across / std::max(norm(to_light), DBL_MIN));
   }
+}
+
+/// From afar, a moon would only blot its planet.
+bool is_lost_in_planet(const Disc& moon, std::span<const Disc> earlier, std::span<const Marker> markers) {
+  return markers[moon.marker].globe.kind == BodyKind::moon && std::ranges::any_of(earlier, [&](const Disc& other) {
+           return markers[other.marker].mass > markers[moon.marker].mass && !other.is_to_scale &&
+                  glm::distance(other.centre, moon.centre) < other.radius;
+         });
 }
 
 /// The heaviest come first.
@@ -86,13 +95,13 @@ void draw_orbit(render::Canvas& canvas, const Lens& lens, const Markers::Sitting
                 glm::vec4 colour) {
   const std::vector<Marker>& markers = now.appearance.markers;
   const Motion& body = now.motion[marker];
-  const std::optional<std::size_t> primary =
+  const std::optional<Barycentre> primary =
       find_primary(now.appearance, now.motion, markers[marker].mass, body.position);
   if (!primary) return;
-  const Motion& centre = now.motion[*primary];
+  const Barycentre& centre = *primary;
   draw_curve(canvas, lens,
              conic_through(body.position - centre.position, body.velocity - centre.velocity,
-                           now.instant.gravity * (markers[marker].mass + markers[*primary].mass)),
+                           now.instant.gravity * (markers[marker].mass + centre.mass)),
              centre.position, {glm::vec3(colour), 0.45F});
 }
 
@@ -196,10 +205,16 @@ std::vector<Label> Markers::draw(render::Canvas& canvas, const Lens& lens, const
     const double share = markers[heaviest].mass > 0 ? markers[i].mass / markers[heaviest].mass : 1;
     const auto size = static_cast<float>(std::max({0.27, 0.85 * std::pow(share, 0.055), std::cbrt(share)}));
     const auto to_scale = static_cast<float>(markers[i].globe.radius * lens.pixels_per_length() / seen->z);
-    discs.push_back({i, *seen, seen->z,
-                     std::max(largest * size * std::clamp(1 / seen->z, 0.5F, 3.0F), std::min(to_scale, 100 * side)),
-                     colour_of(i, appearance, look, instant.markers[i].velocity - instant.frame.velocity,
-                               lens.toward(position_of(i)))});
+    const float least = largest * size * std::clamp(1 / seen->z, 0.5F, 3.0F);
+    const Disc disc{i,
+                    *seen,
+                    seen->z,
+                    std::max(least, std::min(to_scale, 100 * side)),
+                    colour_of(i, appearance, look, instant.markers[i].velocity - instant.frame.velocity,
+                              lens.toward(position_of(i))),
+                    to_scale > least};
+    if (is_lost_in_planet(disc, discs, markers)) continue;
+    discs.push_back(disc);
     if (look.orbits && markers.size() <= kFewBodies) draw_orbit(canvas, lens, now, i, discs.back().colour);
     if (look.trails > 0)
       draw_trail(canvas, lens, now, look.trails,

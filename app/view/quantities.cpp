@@ -4,6 +4,8 @@
 #include <cctype>
 #include <cmath>
 
+#include "sim/core/calendar.hpp"
+
 namespace virial::app {
 namespace {
 
@@ -47,6 +49,8 @@ ShownUnit readable_unit(double typical, Dimension dimension, const Units& units)
 }
 
 std::string format_time(double time, double resolution, const Units& units) {
+  if (const std::optional<double> date = units.date_at(time))
+    return format_date(*date, units.date_at(time + resolution).value_or(0) - *date);
   constexpr double kFramesAhead = 300;  // so that the unit does not change in the first seconds
   const ShownUnit unit = readable_unit(std::max(std::abs(time), kFramesAhead * resolution), kOfTime, units);
   const double decimals = std::ceil(-std::log10(2 * resolution * unit.factor));

@@ -33,7 +33,7 @@ struct ShownUnit {
 /// One in which a length, time or mass of about this size reads well.
 ShownUnit readable_unit(double typical, Dimension dimension, const Units& units);
 
-/// With the decimals that changes of `resolution` need, so that a clock keeps its width.
+/// With the decimals that changes of `resolution` need, so that a clock keeps its width. With an epoch, the date.
 std::string format_time(double time, double resolution, const Units& units);
 
 /// The redshift, and the age if the units are known.

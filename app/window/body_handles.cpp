@@ -29,10 +29,12 @@ Vec3 tip_of(const UiState& ui, const BodyReading& body, const Motion& motion) {
 Primary primary_of(const UiState& ui, const BodyReading& body) {
   const Instant& instant = ui.view.instant();
   const Appearance& appearance = *ui.view.appearance();
-  const std::optional<std::size_t> found = find_primary(appearance, instant.markers, body.mass, body.motion.position);
+  const std::optional<Barycentre> found = find_primary(appearance, instant.markers, body.mass, body.motion.position);
   if (!found) return {{instant.frame.origin, instant.frame.velocity}};
-  const Marker& marker = appearance.markers[*found];
-  return {instant.markers[*found], instant.gravity * (marker.mass + body.mass), marker.handle()};
+  const std::string name = appearance.markers[found->heaviest].handle();
+  return {{found->position, found->velocity},
+          instant.gravity * (found->mass + body.mass),
+          found->members > 1 ? fmt::format("{} and {} more", name, found->members - 1) : name};
 }
 
 Motion BodyHandles::dragged(const UiState& ui, const Lens& lens, const BodyReading& body) const {

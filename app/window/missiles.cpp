@@ -75,7 +75,7 @@ void UiState::add_planet(const Lens& lens, glm::vec2 pixel) {
        .name = unused_body_name(*status.appearance, "Planet"),
        .mass = mass,
        .elements = elements_from(place, std::sqrt(gm / norm(place)) / norm(place) * cross(axis, place), gm),
-       .is_planet = true});
+       .kind = BodyKind::planet});
 }
 
 }  // namespace virial::app

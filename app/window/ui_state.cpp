@@ -36,7 +36,8 @@ UiState::UiState(const RunSpec& first, glm::ivec2 window_size, bool paused, cons
 void UiState::refresh() {
   const RunStatus before = std::exchange(status, simulation.status());
   if (!status.changing) spec = status.spec;
-  const bool new_source = !before.info || before.spec.source != status.spec.source;
+  const bool new_source =
+      !before.info || before.spec.source != status.spec.source || before.spec.system != status.spec.system;
   if (new_source) {
     director.open(status);
     captions = status.info->description.captions;

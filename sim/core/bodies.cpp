@@ -197,7 +197,8 @@ void append(Bodies& bodies, const Bodies& part, std::uint8_t origin) {
     bodies.id[i] = bodies.place_of(i) + (ids_run_out ? 0 : unused - first_place);
   bodies.lineage.resize(bodies.size());
   for (std::size_t i = 0; i < part.size(); ++i) bodies.lineage[first + i] = {origin, part.lineage_of(i).age};
-  for (const auto& [body, name] : part.names) bodies.names[first_place + body] = name;
+  for (const auto& [body, name] : part.names)
+    bodies.names.insert_or_assign(bodies.names.end(), first_place + body, name);
   for (const auto& [body, globe] : part.globes) bodies.globes[first_place + body] = globe;
 }
 
@@ -220,7 +221,10 @@ Bodies select(const Bodies& bodies, std::span<const std::size_t> chosen) {
 Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed) {
   if (count >= bodies.size()) return bodies;
   const double total = global_mass(bodies);
-  const auto is_heavy = [share = total / static_cast<double>(count)](double mass) { return mass > share; };
+  const bool thins_tracers = global_count_massive(bodies) <= std::min(count, 2 * kFewBodies);
+  const auto is_heavy = [share = thins_tracers ? 0 : total / static_cast<double>(count)](double mass) {
+    return mass > share;
+  };
   const auto heavy = static_cast<std::size_t>(std::ranges::count_if(bodies.mass, is_heavy));
 
   std::vector<std::size_t> chosen;

@@ -40,10 +40,32 @@ struct Lineage {
   bool operator==(const Lineage&) const = default;
 };
 
+/// Snapshots store it by number. Other codes' formats count all as stars.
+enum class BodyKind : std::uint8_t { star, planet, moon, dwarf_planet, asteroid, comet };
+
+constexpr auto names_of(BodyKind /*tag*/) {
+  return std::array{"star", "planet", "moon", "dwarf_planet", "asteroid", "comet"};
+}
+
+/// The shape and spin of a body.
+struct Figure {
+  double flattening = 0;
+  double j2 = 0;       ///< of its gravity, referred to its radius
+  Vec3 pole{0, 0, 1};  ///< a unit vector, about which it turns anticlockwise
+  double day = 0;      ///< sidereal; 0 if it is not known
+
+  bool operator==(const Figure&) const = default;
+};
+
 /// What a single body is besides a point.
 struct Globe {
-  double radius = 0;
-  bool is_planet = false;  ///< and so is lit, rather than shining
+  double radius = 0;  ///< at its equator
+  BodyKind kind = BodyKind::star;
+  Figure figure;
+
+  /// Rather than shining.
+  [[nodiscard]] bool is_lit() const { return kind != BodyKind::star; }
+  [[nodiscard]] bool is_oblate() const { return radius > 0 && figure.j2 != 0; }
 
   bool operator==(const Globe&) const = default;
 };
@@ -164,7 +186,7 @@ void keep_rows(Bodies& bodies, std::span<const std::size_t> chosen);
 Bodies select(const Bodies& bodies, std::span<const std::size_t> chosen);
 
 /// A random `count` of the bodies, in their order and with the same total mass. Not for a domain.
-/// A body that outweighs its share (a sun, a black hole) is always kept.
+/// A body that outweighs its share (a sun, a black hole) is always kept, as are a few planets among tracers.
 Bodies subsample(const Bodies& bodies, std::size_t count, std::uint64_t seed);
 
 }  // namespace virial

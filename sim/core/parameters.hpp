@@ -118,6 +118,7 @@ struct Physics {
   [[nodiscard]] bool steps_on_host() const {
     return integrator == Integrator::adaptive || integrator == Integrator::wisdom_holman;
   }
+  [[nodiscard]] bool follows_close_orbits() const { return steps_on_host() || integrator == Integrator::hybrid; }
   [[nodiscard]] bool needs_float64() const {
     return gravity.method.is_float64() || integrator == Integrator::wisdom_holman;
   }

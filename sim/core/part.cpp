@@ -68,8 +68,9 @@ bool calls(std::string_view text, std::string_view name, std::uint64_t id) {
 
 std::optional<std::size_t> find_body(const Bodies& bodies, std::string_view text) {
   const std::optional<std::uint64_t> id = id_in(text);
+  const std::string wanted = shorten_name(text);
   for (const auto& [place, name] : bodies.names) {
-    if (bears(text, name)) return place;
+    if (name.size() == wanted.size() && bears(wanted, name)) return place;
   }
   if (!id) return std::nullopt;
   const Sample found = gather_where(bodies, [&](std::size_t i) { return bodies.id[i] == id; });
@@ -78,7 +79,22 @@ std::optional<std::size_t> find_body(const Bodies& bodies, std::string_view text
 
 std::size_t body_named(const Bodies& bodies, std::string_view text) {
   if (const std::optional<std::size_t> body = find_body(bodies, text)) return *body;
-  throw Error(fmt::format("no body is called '{:.64}'; give its name, or its id like 'id 7'", text));
+  const std::vector<std::size_t> alike = search_names(bodies, text, 1);
+  throw Error(fmt::format("no body is called '{:.64}'; {}", text,
+                          alike.empty() ? "give its name, or its id like 'id 7'"
+                                        : fmt::format("did you mean '{}'?", bodies.names.at(alike[0]))));
+}
+
+std::vector<std::size_t> search_names(const Bodies& bodies, std::string_view text, std::size_t most) {
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; };
+  std::vector<std::pair<std::size_t, std::size_t>> found;  // the length of each name, and its place
+  for (const auto& [place, name] : bodies.names) {
+    if (!std::ranges::search(name, text, {}, lower, lower).empty()) found.emplace_back(name.size(), place);
+  }
+  std::vector<std::size_t> places(std::min(most, found.size()));
+  std::ranges::partial_sort(found, found.begin() + std::ssize(places));
+  for (std::size_t i = 0; i < places.size(); ++i) places[i] = found[i].second;
+  return places;
 }
 
 std::string handle_of(const Bodies& bodies, std::size_t body) {

@@ -36,6 +36,8 @@ bool calls(std::string_view text, std::string_view name, std::uint64_t id);
 std::optional<std::size_t> find_body(const Bodies& bodies, std::string_view text);
 /// Throws if there is none.
 std::size_t body_named(const Bodies& bodies, std::string_view text);
+/// The places of those whose names hold `text`, in any letter case, with the shortest names first.
+std::vector<std::size_t> search_names(const Bodies& bodies, std::string_view text, std::size_t most);
 /// Text that finds it again: its name, if that does.
 std::string handle_of(const Bodies& bodies, std::size_t body);
 

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "common/errors.hpp"
+#include "sim/core/calendar.hpp"
 
 namespace virial {
 namespace {
@@ -77,6 +78,16 @@ PhysicalUnits Units::physical() const {
   if (!are_known()) return {.kelvin = kelvin, .light_speed = light_speed};
   return {kelvin, kAtomsInSi / size_of({-3, 0, 1}).value_or(1), kMegayear / size_of(kOfTime).value_or(1),
           convert({1, "Msun"}, kOfMass), light_speed};
+}
+
+std::optional<double> Units::date_at(double at) const {
+  const std::optional<double> seconds = size_of(kOfTime);
+  return epoch && seconds ? std::optional(*epoch + at * (*seconds / kDaySeconds)) : std::nullopt;
+}
+
+double Units::time_at(double date) const {
+  if (!epoch) throw UsageError("this source has no date; give a time, or a date in its scene");
+  return convert({date - *epoch, "days"}, kOfTime);
 }
 
 double Units::convert(const Amount& amount, Dimension dimension) const {

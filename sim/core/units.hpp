@@ -40,6 +40,7 @@ struct Units {
   std::string time;
   std::string mass;
   CosmicFactors cosmic;
+  std::optional<double> epoch;  ///< the Julian date of time zero
 
   /// The time unit is the length over the speed, so that no number needs converting.
   static Units of(const Measure& length, const Measure& speed, const std::optional<Measure>& mass);
@@ -52,6 +53,15 @@ struct Units {
   [[nodiscard]] std::optional<double> gravity() const;
   [[nodiscard]] std::optional<double> km_per_second() const;
   [[nodiscard]] PhysicalUnits physical() const;
+
+  /// Unset without an epoch.
+  [[nodiscard]] std::optional<double> date_at(double time) const;
+  /// Throws UsageError without one.
+  [[nodiscard]] double time_at(double date) const;
+  /// But for the epoch.
+  [[nodiscard]] bool counts_as(const Units& other) const {
+    return length == other.length && time == other.time && mass == other.mass && cosmic == other.cosmic;
+  }
 
   /// Throws UsageError if it is of another dimension, or there is nothing to convert it to.
   [[nodiscard]] double convert(const Amount& amount, Dimension dimension) const;

@@ -11,6 +11,7 @@
 #include "sim/core/reference.hpp"
 #include "sim/modules/fields/field_values.hpp"
 #include "sim/modules/relativity/relativity.hpp"
+#include "sim/physics/oblateness.inl"
 #include "sim/physics/physics.inl"
 
 namespace virial {
@@ -24,7 +25,7 @@ constexpr double kMostNearMiss = 1e-10;  // a changeover has few derivatives
 struct Deflection {
   Vec3 position;
   Vec3 velocity;
-  double work = 0;  // of relativity, for a unit of mass
+  double work = 0;  // of the corrections, for a unit of mass
 };
 
 struct Member {
@@ -34,6 +35,7 @@ struct Member {
   double softening2 = 0;
   Vec3 position;
   Vec3 velocity;
+  const Globe* oblate = nullptr;
   Vec3 remainder;  // what rounding took from the position, which matters in a close encounter
   Vec3 moved;      // since the substep's start
   Vec3 acceleration;
@@ -46,6 +48,29 @@ struct Member {
 Vec3 offset_between(const Member& from, const Member& to) {
   return (to.position - from.position) + ((to.remainder - from.remainder) + (to.moved - from.moved));
 }
+
+bool feels_bulge_of(const Member& body, double distance2) {
+  return body.oblate != nullptr &&
+         kernels::feels_bulge(body.oblate->figure.j2, body.oblate->radius * body.oblate->radius, distance2);
+}
+
+/// For G M = 1. It is odd in the offset, as a point's attraction is.
+Vec3 attraction_of_bulge(const Globe& globe, const Vec3& offset) {
+  double radial = 0;
+  double polar = 0;
+  kernels::bulge_attraction(globe.figure.j2, globe.radius * globe.radius, dot(offset, offset),
+                            dot(offset, globe.figure.pole), &radial, &polar);
+  return radial * offset + polar * globe.figure.pole;
+}
+
+/// Two members between which more acts than Newton's attraction of points.
+struct CorrectedPair {
+  std::size_t body = 0;
+  std::size_t source = 0;
+  PostNewtonian relativity;
+  double fraction = 0;  // the source's, of their mass
+  bool has_bulge = false;
+};
 
 /// Bodies that share their substeps. Those with a mass or a radius, the sources, come first.
 class Extrapolator {
@@ -98,6 +123,7 @@ class Extrapolator {
   int extrapolate(double h) {
     accelerate(0);
     for (Member& member : members) member.first_acceleration = member.acceleration;
+    choose_pairs();
     int needed = 0;
     for (int n = 1; n <= kMostColumns && needed == 0; ++n) {
       leapfrog(h, n, column(n - 1));
@@ -160,39 +186,59 @@ class Extrapolator {
     const double dt = h / steps;
     for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = {{}, dt / 2 * members[i].first_acceleration};
     for (Member& member : members) member.moved = {};
-    auxiliary_.assign(per_light_speed_ > 0 ? sums.size() : 0, Vec3());
+    auxiliary_.assign(pairs_.empty() ? 0 : sums.size(), Vec3());
     for (int step = 1; step <= steps; ++step) {
-      if (per_light_speed_ > 0) kick_by_relativity(dt / 2, sums);
+      if (!pairs_.empty()) kick_by_corrections(dt / 2, sums);
       for (std::size_t i = 0; i < sums.size(); ++i) {
         sums[i].position += dt * sums[i].velocity;
         members[i].moved = step * dt * members[i].velocity + sums[i].position;
       }
-      if (per_light_speed_ > 0) kick_by_relativity(dt / 2, sums);
+      if (!pairs_.empty()) kick_by_corrections(dt / 2, sums);
       accelerate(step * dt);
       const double kick = step < steps ? dt : dt / 2;
       for (std::size_t i = 0; i < sums.size(); ++i) sums[i].velocity += kick * members[i].acceleration;
     }
   }
 
-  /// Into `corrections_`, where each member's velocity has gained `gain(i)`.
-  void find_corrections(const auto& gain) {
-    corrections_.assign(members.size(), Vec3());
+  /// Relativity is left out where the attraction is a small part of either body's acceleration. It would there be no
+  /// larger than the terms of three bodies, which a sum over pairs lacks anyway.
+  void choose_pairs() {
+    constexpr double kLeastPart = 1e-3;
+    pairs_.clear();
+    if (per_light_speed_ == 0 && std::ranges::none_of(members, &Member::oblate)) return;
     for (std::size_t i = 0; i < members.size(); ++i) {
       for (std::size_t j = 0; j < std::min(i, sources); ++j) {
-        const double mass = members[i].mass + members[j].mass;
-        if (mass == 0) continue;
-        const Vec3 relative = PostNewtonian(gravity_, per_light_speed_, members[j].mass, members[i].mass)
-                                  .acceleration(offset_between(members[j], members[i]),
-                                                members[i].velocity - members[j].velocity + (gain(i) - gain(j)));
-        corrections_[i] += members[j].mass / mass * relative;
-        corrections_[j] -= members[i].mass / mass * relative;
+        const Member& body = members[i];
+        const Member& source = members[j];
+        const Vec3 offset = offset_between(source, body);
+        const double distance2 = dot(offset, offset);
+        const double least = kLeastPart * distance2 / gravity_;
+        const bool has_bulge = feels_bulge_of(source, distance2) || feels_bulge_of(body, distance2);
+        const bool matters =
+            per_light_speed_ > 0 && (source.mass > least * body.magnitudes || body.mass > least * source.magnitudes);
+        if (const double mass = source.mass + body.mass; mass > 0 && (matters || has_bulge))
+          pairs_.push_back({i, j, {gravity_, per_light_speed_, source.mass, body.mass}, source.mass / mass, has_bulge});
       }
     }
   }
 
-  /// It depends on the velocities. A second set of those keeps the kick explicit and symmetric (Hellström and Mikkola
+  /// Into `corrections_`, where each member's velocity has gained `gain(i)`.
+  void find_corrections(const auto& gain) {
+    corrections_.assign(members.size(), Vec3());
+    for (const auto& [i, j, relativity, fraction, has_bulge] : pairs_) {
+      const Vec3 offset = offset_between(members[j], members[i]);
+      Vec3 relative = relativity.acceleration(offset, members[i].velocity - members[j].velocity + (gain(i) - gain(j)));
+      for (const Globe* globe : {members[i].oblate, members[j].oblate}) {
+        if (has_bulge && globe != nullptr) relative += relativity.gm * attraction_of_bulge(*globe, offset);
+      }
+      corrections_[i] += fraction * relative;
+      corrections_[j] -= (1 - fraction) * relative;
+    }
+  }
+
+  /// They depend on the velocities. A second set of those keeps the kick explicit and symmetric (Hellström and Mikkola
   /// 2010); `auxiliary_` holds what they differ by.
-  void kick_by_relativity(double dt, std::span<Deflection> sums) {
+  void kick_by_corrections(double dt, std::span<Deflection> sums) {
     const auto kick_auxiliary = [&] {
       find_corrections([&](std::size_t i) { return sums[i].velocity; });
       for (std::size_t i = 0; i < sums.size(); ++i) auxiliary_[i] += dt / 2 * corrections_[i];
@@ -292,6 +338,7 @@ class Extrapolator {
   const NearPart& part_;
   double time_ = 0;
   std::vector<Deflection> table_;
+  std::vector<CorrectedPair> pairs_;
   std::vector<Vec3> auxiliary_;
   std::vector<Vec3> corrections_;
 };
@@ -304,12 +351,14 @@ Passed advance_adaptively(Bodies& bodies, const Physics& physics, double dt, con
   constexpr std::size_t kTracersInTask = 64;
   const Gravity& gravity = physics.gravity;
   const auto member_for = [&](std::size_t i) {
+    const auto globe = bodies.globes.find(i);
     return Member{i,
                   bodies.mass[i],
                   physics.merging ? bodies.radius_of(i) : 0,
                   softening2_between(bodies, gravity, i, i),
                   bodies.position[i],
-                  bodies.velocity[i]};
+                  bodies.velocity[i],
+                  globe != bodies.globes.end() && globe->second.is_oblate() ? &globe->second : nullptr};
   };
   const auto is_source = [&](std::size_t i) {
     return bodies.mass[i] > 0 || (physics.merging && bodies.radius_of(i) > 0);

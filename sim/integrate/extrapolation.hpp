@@ -14,7 +14,7 @@ inline constexpr std::size_t kMostAdaptiveBodies = 256;
 /// What happened to bodies on the host, besides their moves.
 struct Passed {
   std::uint64_t evaluations = 0;  ///< of accelerations
-  double work = 0;                ///< of relativity and of collisions, as in Diagnostics
+  double work = 0;                ///< of relativity, bulges and collisions, as in Diagnostics
   double tracer_work = 0;
   std::vector<BodyPair> mergers;
 

@@ -38,7 +38,7 @@ std::unique_ptr<Stepper> make_stepper(Engine& engine, const Physics& physics, co
     case Integrator::adaptive:
       return std::make_unique<AdaptiveSteps>(engine, physics, sources);
     case Integrator::wisdom_holman:
-      return make_planet_steps(engine, sources, physics.merging);
+      return make_planet_steps(engine, sources, physics);
     case Integrator::hybrid:
       return make_hybrid_steps(engine, sources, physics);
     case Integrator::yoshida4:

@@ -102,6 +102,7 @@ void rescale(BodyFile& file, double length, double speed, double mass) {
   scale_own_lengths(bodies, length);
   scale_energies(bodies, std::pow(speed / file.units.cosmic.speed, 2));
   for (GasState& gas : bodies.gas) gas.birth *= length / speed;
+  for (auto& [body, globe] : bodies.globes) globe.figure.day *= length / speed;
   rescale(bodies.columns, length, length / speed, mass);
   if (file.softening) *file.softening *= length;
   file.box *= length;
@@ -136,7 +137,7 @@ void convert_units(BodyFile& file, const Units& units) {
     file.saved.reset();
   }
   file.scale_factor = 0;
-  file.units = units;
+  file.units = {units.length, units.time, units.mass, units.cosmic, file.units.epoch};
 }
 
 bool make_ids_unique(Bodies& bodies) {

@@ -20,6 +20,25 @@ enum class Velocities : std::uint8_t { gadget, peculiar, comoving };
 /// What a file has for its gas's internal energy.
 enum class Heat : std::uint8_t { energy, energy_unless_zero, entropy, temperature };
 
+/// What is wanted of a catalogue.
+struct Selection {
+  std::optional<double> date;     ///< unset for its latest epoch
+  std::string system;             ///< a host star of exoplanets
+  bool has_sun = false;           ///< the scene has one, so the catalogue brings none
+  std::optional<double> gravity;  ///< for elements that have no epoch, in place of the true G
+};
+
+/// What a reader of a catalogue found besides its bodies.
+struct CatalogueFacts {
+  bool follows_date = false;
+  bool is_solar = false;             ///< its bodies are in the real solar system
+  bool is_about_sun = false;         ///< and count from the scene's own Sun
+  bool is_galactic = false;          ///< stars about the Sun, along the Galaxy's axes
+  std::vector<std::string> systems;  ///< the host stars that it has
+  std::string system;
+  std::string obstacle;  ///< as a scene's
+};
+
 /// What a reader found: at least one body, all values finite and no mass negative.
 struct BodyFile {
   Bodies bodies;
@@ -38,6 +57,7 @@ struct BodyFile {
   CosmicFactors made_physical;  ///< what the stored numbers of a part of a box have been multiplied by
   Heat heat = Heat::energy;
   Units units;
+  CatalogueFacts catalogue;
   std::vector<std::string> notes;            ///< assumptions that the user should hear of
   std::vector<std::filesystem::path> parts;  ///< the files that were read
 };

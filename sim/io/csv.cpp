@@ -2,7 +2,10 @@
 
 #include <fmt/compile.h>
 
+#include <cstring>
+
 #include "common/output_file.hpp"
+#include "sim/core/primaries.hpp"
 #include "sim/core/reference.hpp"
 #include "sim/io/run_settings.hpp"
 #include "sim/io/text_columns.hpp"
@@ -85,6 +88,20 @@ void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies, c
     add_name_and_columns(out, bodies, i, has_radii);
     fmt::format_to(out, FMT_COMPILE("{}"), time);
   });
+}
+
+void write_elements_csv(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
+  const std::vector<OsculatingOrbit> orbits = osculating_orbits(bodies, run.physics.gravity.constant);
+  Bodies more = bodies;
+  HostColumn& primaries = require_column(more.columns, {"primary", "primary", Scalar::uint64}, bodies.size());
+  for (std::size_t i = 0; i < orbits.size(); ++i)
+    std::memcpy(primaries.row(i).data(), &orbits[i].primary, sizeof(std::uint64_t));
+  for (std::size_t element = 0; element < kElementNames.size(); ++element) {
+    const char* name = kElementNames.at(element);
+    HostColumn& column = require_column(more.columns, {name, name, Scalar::float64}, bodies.size());
+    for (std::size_t i = 0; i < orbits.size(); ++i) column.set_number(i, 0, orbits[i].numbers.at(element));
+  }
+  write_bodies_csv(path, more, run);
 }
 
 void write_spectrum_csv(const std::filesystem::path& path, std::span<const PowerBand> bands,

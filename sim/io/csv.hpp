@@ -12,6 +12,8 @@
 namespace virial {
 
 void write_bodies_csv(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& /*run*/ = {});
+/// The same, with the id of each body's primary and the elements of its orbit.
+void write_elements_csv(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run);
 void write_field_csv(const std::filesystem::path& path, std::span<const std::uint64_t> ids, const Field& field);
 
 void write_spectrum_csv(const std::filesystem::path& path, std::span<const PowerBand> bands,

@@ -8,6 +8,7 @@
 #include "common/errors.hpp"
 #include "common/output_file.hpp"
 #include "sim/core/shares.hpp"
+#include "sim/io/catalogues/catalogues.hpp"
 #include "sim/io/csv.hpp"
 #include "sim/io/gadget.hpp"
 #include "sim/io/hdf5_snapshot.hpp"
@@ -26,15 +27,18 @@ std::string start_of(BinaryFile& file) {
   return file.read(0, std::min<std::uint64_t>(file.size(), 512), std::endian::native, "its start").data;
 }
 
-BodyFile read_whole(const std::filesystem::path& path, Numbers numbers) {
-  if (!std::filesystem::is_regular_file(path)) return read_text_table(path, numbers);  // a pipe can be read only once
+BodyFile read_whole(const std::filesystem::path& path, Numbers numbers, const Selection& selection = {}) {
+  if (!std::filesystem::is_regular_file(path))
+    return read_text_table(path, numbers, selection);  // a pipe can be read only once
   BinaryFile file(path);
   const std::string start = start_of(file);
   if (start.starts_with(kHdf5Signature)) return read_hdf5(path);
+  if (start.starts_with("SIMPLE  =")) return read_fits_catalogue(path, selection);
   if (is_tipsy(file)) return read_tipsy(file);
   if (is_gadget(file)) return read_gadget(path);
-  constexpr std::array<std::pair<const char*, const char*>, 4> kOthers{
+  constexpr std::array<std::pair<const char*, const char*>, 5> kOthers{
       {{"%PDF", "a PDF document"},
+       {"PAR1", "in Parquet, which is not read; convert it with pandas.read_parquet(...).to_csv(...)"},
        {"\x89PNG", "a PNG image"},
        {"PK\x03\x04", "a ZIP archive or a spreadsheet; unpack it, or save it as CSV"},
        {"\x1f\x8b", "compressed with gzip; unpack it first"}}};
@@ -43,17 +47,18 @@ BodyFile read_whole(const std::filesystem::path& path, Numbers numbers) {
   }
   if (start.find('\0') != std::string::npos)
     fail_in(path, "this is not a Gadget, HDF5 or Tipsy file, nor a table in UTF-8");
-  return read_text_table(path, numbers);
+  return read_text_table(path, numbers, selection);
 }
 
 /// Only HDF5 lets a rank pick its bodies, so files of other formats must be small enough for each to read them whole.
-BodyFile read_share(const std::filesystem::path& path, Numbers numbers, const Ranks& ranks) {
+BodyFile read_share(const std::filesystem::path& path, Numbers numbers, const Ranks& ranks,
+                    const Selection& selection) {
   constexpr std::uintmax_t kMostBytes = 256'000'000;
   if (exists(path) && !is_regular_file(path)) refuse(Refused::pipe_on_ranks);
   BinaryFile start(path);
   if (start_of(start).starts_with(kHdf5Signature)) return read_hdf5(path, ranks);
   if (start.size() * count_parts(path) > kMostBytes) refuse(Refused::large_input_on_ranks);
-  BodyFile file = read_whole(path, numbers);
+  BodyFile file = read_whole(path, numbers, selection);
   file.bodies = keep_domain(std::move(file.bodies), ranks);
   return file;
 }
@@ -77,13 +82,14 @@ Writer writer_for(const std::filesystem::path& path) {
 
 }  // namespace
 
-BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers, const Ranks& ranks) {
+BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers, const Ranks& ranks,
+                        const Selection& selection) {
   const std::optional<std::filesystem::path> found = find_snapshot(path);
   if (!found && is_directory(path))
     fail_in(path,
             "is a folder, and not that of one snapshot; name a file in it, or film a series with 'virial record'");
-  BodyFile file = ranks.are_several() ? read_share(found.value_or(path), numbers, ranks)
-                                      : read_whole(found.value_or(path), numbers);
+  BodyFile file = ranks.are_several() ? read_share(found.value_or(path), numbers, ranks, selection)
+                                      : read_whole(found.value_or(path), numbers, selection);
   file.parts.insert(file.parts.begin(), found.value_or(path));
   return file;
 }
@@ -135,8 +141,8 @@ void check_snapshot_size(const std::filesystem::path& path, const Bodies& bodies
     refuse(Refused::large_output_on_ranks);
 }
 
-void write_snapshot(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
-  const Writer write = writer_for(path);
+void write_snapshot(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run, bool with_elements) {
+  const Writer write = with_elements && writer_for(path) == write_bodies_csv ? write_elements_csv : writer_for(path);
   if (!bodies.is_domain() || write == write_hdf5) return write(path, bodies, run);
   check_snapshot_size(path, bodies);
   const Bodies whole = gather_evenly(bodies, bodies.whole_size()).bodies;

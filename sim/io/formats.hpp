@@ -7,8 +7,8 @@
 namespace virial {
 
 /// Reads any supported format, which it tells by the content. The path may be any that find_snapshot() takes.
-BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers = Numbers::in_units,
-                        const Ranks& ranks = {});
+BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers = Numbers::in_units, const Ranks& ranks = {},
+                        const Selection& selection = {});
 
 /// How many files its snapshot has, by its header alone; 1 if that cannot be read.
 int count_parts(const std::filesystem::path& path);
@@ -23,8 +23,9 @@ void check_snapshot_path(const std::filesystem::path& path);
 /// Throws if several ranks cannot write these bodies in that format.
 void check_snapshot_size(const std::filesystem::path& path, const Bodies& bodies);
 
-/// In the format that the extension names.
-void write_snapshot(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run);
+/// In the format that the extension names. Only CSV takes elements, as other formats would carry them on, outdated.
+void write_snapshot(const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run,
+                    bool with_elements = false);
 
 /// In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);

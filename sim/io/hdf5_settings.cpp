@@ -150,6 +150,8 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
   run.units = {hdf5.text("Virial", "LengthUnit"), hdf5.text("Virial", "TimeUnit"), hdf5.text("Virial", "MassUnit")};
   if (const std::vector<double> factors = hdf5.numbers("Virial", "CosmicFactors"); factors.size() == 3)
     run.units.cosmic = {factors[0], factors[1], factors[2]};
+  run.units.epoch = hdf5.number("Virial", "Epoch");
+  if (!is_finite(run.units.epoch.value_or(0))) fail_at(path, "Epoch");
   read_physics(hdf5, path, run);
   if (hdf5.has("Virial/Borders")) {
     run.splitters.resize(hdf5.count("Virial/Borders"));
@@ -163,16 +165,24 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
   return run;
 }
 
-/// A line for each name or globe, after the body's place in the run and a blank.
+/// A line for each name, globe or figure, after the body's place in the run and a blank.
 void read_names(const Hdf5File& hdf5, Bodies& bodies) {
   std::istringstream lines = read_lines(hdf5, "Names");
   std::size_t body = 0;
   for (std::string name; lines >> body && std::getline(lines.ignore(), name);) {
-    if (body < bodies.whole_size()) bodies.names[body] = shorten_name(name);
+    if (body < bodies.whole_size()) bodies.names.insert_or_assign(bodies.names.end(), body, shorten_name(name));
   }
   lines = read_lines(hdf5, "Globes");
-  for (Globe globe; lines >> body >> globe.radius >> globe.is_planet;) {
-    if (body < bodies.whole_size() && globe.radius >= 0) bodies.globes[body] = globe;
+  Globe globe;
+  for (std::size_t kind = 0; lines >> body >> globe.radius >> kind;) {
+    globe.kind = static_cast<BodyKind>(kind);
+    if (body < bodies.whole_size() && globe.radius >= 0 && kind < names_of(globe.kind).size())
+      bodies.globes[body] = globe;
+  }
+  lines = read_lines(hdf5, "Figures");
+  for (Figure figure; lines >> body >> figure.flattening >> figure.j2 >> figure.pole.x >> figure.pole.y >>
+                      figure.pole.z >> figure.day;) {
+    if (bodies.globes.contains(body)) bodies.globes[body].figure = figure;
   }
 }
 
@@ -190,12 +200,18 @@ void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
   hdf5.set_text("Virial", "MassUnit", run.units.mass);
   if (const CosmicFactors& cosmic = run.units.cosmic; cosmic != CosmicFactors())
     hdf5.set("Virial", "CosmicFactors", std::array{cosmic.hubble, cosmic.length, cosmic.speed}, H5T_NATIVE_DOUBLE);
+  if (run.units.epoch) hdf5.set("Virial", "Epoch", std::array{*run.units.epoch}, H5T_NATIVE_DOUBLE);
   std::string names;
   for (const auto& [body, name] : bodies.names) names += fmt::format("{} {}\n", body, name);
   write_lines(hdf5, "Names", names);
   std::string globes;
-  for (const auto& [body, globe] : bodies.globes)
-    globes += fmt::format("{} {} {:d}\n", body, globe.radius, globe.is_planet);
+  std::string figures;
+  for (const auto& [body, globe] : bodies.globes) {
+    globes += fmt::format("{} {} {}\n", body, globe.radius, static_cast<int>(globe.kind));
+    if (const auto& [flattening, j2, pole, day] = globe.figure; globe.figure != Figure())
+      figures += fmt::format("{} {} {} {} {} {} {}\n", body, flattening, j2, pole.x, pole.y, pole.z, day);
+  }
+  if (!figures.empty()) write_lines(hdf5, "Figures", figures);
   if (!globes.empty()) write_lines(hdf5, "Globes", globes);
   if (bodies.is_domain())
     hdf5.write("Virial/Borders", H5T_NATIVE_UINT64, run.splitters.data(), run.splitters.size(), 1);

@@ -63,6 +63,7 @@ void describe_run(TomlFields& fields, SavedRun& run, double& time, std::uint64_t
   key("h", run.units.cosmic.hubble);
   key("length_factor", run.units.cosmic.length, 1, kPositive);
   key("speed_factor", run.units.cosmic.speed, 1, kPositive);
+  fields.number("epoch", run.units.epoch);
   key("steps", run.steps);
   key("run", run.id);
   key("fingerprint", fingerprint);

@@ -32,6 +32,13 @@ class Lines {
     return std::nullopt;
   }
 
+  /// The whole lines among the next 200 kB or so, which are still to be handed out.
+  std::string_view ahead() {
+    refill();
+    return at_end_ ? rest_ : rest_.substr(0, rest_.find_last_of("\r\n") + 1);
+  }
+
+  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::size_t number() const { return number_; }
 
   [[noreturn]] void fail(std::string_view message) const { fail_at(number_, message); }

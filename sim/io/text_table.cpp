@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "sim/core/spelling.hpp"
+#include "sim/io/catalogues/catalogues.hpp"
 #include "sim/io/run_settings.hpp"
 #include "sim/io/text_numbers.hpp"
 #include "sim/io/text_preamble.hpp"
@@ -30,7 +31,7 @@ std::optional<std::uint64_t> parse_id(std::string_view field) {
 
 class TableReader {
  public:
-  TableReader(std::istream& text, const std::string& name) : name_(name), lines_(text, name) {}
+  explicit TableReader(Lines& lines) : lines_(lines) {}
 
   BodyFile read(Numbers numbers) && {
     while (const std::optional<std::string_view> line = lines_.next()) {
@@ -59,7 +60,7 @@ class TableReader {
     drop_distances();
     if (layout_.is_petar) take_petar_units();
     if (!settings_.empty() && file_.units == Units())
-      apply_settings(settings_, name_ + ", the settings in its header", file_);
+      apply_settings(settings_, lines_.name() + ", the settings in its header", file_);
     if (layout_.is_princeton) {
       file_.gravity = kGravityInSi;
       file_.units = {"m", "s", "kg"};
@@ -306,8 +307,7 @@ class TableReader {
         "ids repeat, yet each row is taken to be another body; a time column would part several times");
   }
 
-  std::string name_;
-  Lines lines_;
+  Lines& lines_;
   TablePreamble preamble_{lines_};
   const TableLayout& layout_ = preamble_.layout();
   TableNumbers numbers_{lines_};
@@ -330,14 +330,16 @@ class TableReader {
 
 }  // namespace
 
-BodyFile read_text_table(std::istream& text, const std::string& name, Numbers numbers) {
-  return TableReader(text, name).read(numbers);
+BodyFile read_text_table(std::istream& text, const std::string& name, Numbers numbers, const Selection& selection) {
+  Lines lines(text, name);
+  if (std::optional<BodyFile> catalogue = read_text_catalogue(lines, selection)) return std::move(*catalogue);
+  return TableReader(lines).read(numbers);
 }
 
-BodyFile read_text_table(const std::filesystem::path& path, Numbers numbers) {
+BodyFile read_text_table(const std::filesystem::path& path, Numbers numbers, const Selection& selection) {
   std::ifstream text(path, std::ios::binary);
   if (!text) throw Error(fmt::format("{}: {}", path.string(), std::strerror(errno)));
-  return read_text_table(text, path.string(), numbers);
+  return read_text_table(text, path.string(), numbers, selection);
 }
 
 }  // namespace virial

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "common/errors.hpp"
+#include "sim/core/calendar.hpp"
 #include "sim/core/parameters.hpp"
 #include "sim/core/spelling.hpp"
 #include "sim/io/binary_file.hpp"
@@ -73,6 +74,13 @@ std::optional<double> finite_number(const toml::node& node) {
   }
   const auto* real = node.as_floating_point();
   return real != nullptr && is_finite(real->get()) ? std::optional(real->get()) : std::nullopt;
+}
+
+std::optional<double> date_in(const toml::node& node) {
+  std::ostringstream text;
+  if (const auto* day = node.as_date()) text << *day;
+  if (const auto* moment = node.as_date_time()) text << *moment;
+  return parse_date(node.value_or(text.str()));
 }
 
 }  // namespace
@@ -306,6 +314,34 @@ void TomlFields::text(const char* key, std::string& value, bool stated) {
     value = node->as_string()->get();
   }
   if (!reading() && (stated || !value.empty())) state_->put(key, as_toml(value));
+}
+
+void TomlFields::texts(const char* key, std::vector<std::string>& values) {
+  if (const toml::node* node = state_->find(key)) {
+    values.clear();
+    const auto add = [&](const toml::node& item) {
+      if (!item.is_string()) state_->expected(*node, key, "text in quotes, or a list of such");
+      if (!item.as_string()->get().empty()) values.push_back(item.as_string()->get());
+    };
+    node->is_array() ? void(std::ranges::for_each(*node->as_array(), add)) : add(*node);
+  }
+  std::vector<std::string> quoted(values.size());
+  std::ranges::transform(values, quoted.begin(), [](const std::string& text) { return as_toml(text); });
+  if (!quoted.empty()) state_->put(key, quoted.size() > 1 ? fmt::format("[{}]", fmt::join(quoted, ", ")) : quoted[0]);
+}
+
+void TomlFields::date(const char* key, std::optional<double>& value) {
+  if (const toml::node* node = state_->find(key)) {
+    value = date_in(*node);
+    if (!value) state_->expected(*node, key, R"(a date like "2029-04-13", "2029-04-13T21:46" or "JD2462240.4")");
+  }
+  if (value) state_->put(key, as_toml(exact_date(*value)));
+}
+
+void TomlFields::moment(const char* key, std::optional<double>& time, std::optional<double>& date) {
+  const toml::node* node = state_->find(key);
+  if (node != nullptr ? date_in(*node).has_value() : date.has_value()) return this->date(key, date);
+  number(key, time, {.dimension = kOfTime});
 }
 
 void TomlFields::literal(const char* key, std::string& value) {

@@ -58,6 +58,12 @@ class TomlFields {
   void flag(const char* key, bool& value);
   /// Empty text is not written, unless it is `stated`.
   void text(const char* key, std::string& value, bool stated = false);
+  /// A list, or one alone.
+  void texts(const char* key, std::vector<std::string>& values);
+  /// TOML's own, or text that parse_date() takes.
+  void date(const char* key, std::optional<double>& value);
+  /// A time or a date.
+  void moment(const char* key, std::optional<double>& time, std::optional<double>& date);
   /// Any value, as an Override holds it.
   void literal(const char* key, std::string& value);
   void part(const char* key, Part& value);

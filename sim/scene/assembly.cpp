@@ -7,12 +7,16 @@
 #include <utility>
 
 #include "common/errors.hpp"
+#include "sim/core/calendar.hpp"
 #include "sim/core/numbers.hpp"
+#include "sim/core/spelling.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/io/setting_keys.hpp"
 #include "sim/scene/apportion.hpp"
 #include "sim/scene/components.hpp"
 #include "sim/scene/gas.hpp"
+#include "sim/scene/in_orbit.hpp"
+#include "sim/scene/real_sky.hpp"
 #include "sim/scene/settle_physics.hpp"
 
 namespace virial {
@@ -26,16 +30,22 @@ class Assembly {
       : source_(std::move(source)), ranks_(ranks), parts_(description.components), files_(parts_.size()) {
     scene_.info.description = description;
     scene_.info.units = description.units;
+    Selection selection{.date = description.date, .has_sun = std::ranges::any_of(parts_, [](const Component& part) {
+                                                    return part.model == Model::body &&
+                                                           plain_spelling(part.name) == "sun";
+                                                  })};
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       if (parts_[i].model != Model::file) continue;
       const bool sets_units = i == 0 && description.units == Units();
-      files_[i] = given != nullptr && i == 0
-                      ? *given->file
-                      : read_component(parts_[i], sets_units ? nullptr : &scene_.info.units, description, ranks);
+      files_[i] = given != nullptr && i == 0 ? *given->file
+                                             : read_component(parts_[i], sets_units ? nullptr : &scene_.info.units,
+                                                              description, selection, ranks);
+      take_catalogue(files_[i], selection);
       if (sets_units) scene_.info.units = files_[i].units;
       std::ranges::copy(files_[i].notes, std::back_inserter(scene_.info.notes));
       std::ranges::copy(files_[i].parts, std::back_inserter(scene_.info.inputs));
     }
+    settle_epoch(selection.date);
     complete_fields(scene_.info.description.physics, scene_.info.units);
     for (Event& event : scene_.info.description.events) {
       complete_fields(event.physics, scene_.info.units);
@@ -75,7 +85,9 @@ class Assembly {
     if (!choices[setting::kColdTemperature] && description.warmth.kelvin > 0)
       choices.set(setting::kColdTemperature, description.warmth.kelvin);
 
-    const double own_gravity = description.units.gravity().value_or(first.gravity);
+    const double own_gravity = info.catalogue.is_solar && description.units.are_known()
+                                   ? solar_gravity_in(description.units)
+                                   : description.units.gravity().value_or(first.gravity);
     const double gravity = choices[setting::kGravity].value_or(own_gravity);
     const Gravity usual = choices.over(first.saved ? first.saved->physics : Physics()).gravity;
     thermometer_ = thermometer_of(usual, info.units.physical());
@@ -98,6 +110,37 @@ class Assembly {
   }
 
  private:
+  /// The first file with a date gives it to those after it, unless the scene has one.
+  void take_catalogue(const BodyFile& file, Selection& selection) {
+    const std::optional<double> date = file.units.date_at(file.bodies.time);
+    if (scene_.info.description.date && !file.catalogue.follows_date && date != selection.date &&
+        (date || parts_.size() == 1)) {
+      throw UsageError(date ? fmt::format("{} is of {}; run it --until another date", source_, format_date(*date, 0.01))
+                            : fmt::format("{} has no epoch, so it cannot start on a date", source_));
+    }
+    if (!selection.date) selection.date = date;
+    if (parts_.size() > 1) selection.has_sun = selection.has_sun || find_body(file.bodies, "Sun");
+    CatalogueFacts& all = scene_.info.catalogue;
+    all.follows_date = all.follows_date || file.catalogue.follows_date;
+    all.is_solar = all.is_solar || file.catalogue.is_solar;
+    if (file.catalogue.systems.empty() || !all.systems.empty()) return;
+    all.systems = file.catalogue.systems;
+    all.system = file.catalogue.system;
+    scene_.info.obstacle = file.catalogue.obstacle;
+  }
+
+  void settle_epoch(std::optional<double> date) {
+    SceneInfo& info = scene_.info;
+    if (info.description.has_real_bodies()) {
+      info.catalogue.follows_date = info.catalogue.is_solar = true;
+      date = date.value_or(kJ2000);
+    }
+    if (!date || info.units.date_at(files_[0].bodies.time) == date) return;
+    const std::optional<double> seconds = info.units.size_of(kOfTime);
+    if (!seconds && info.description.date) throw Error(fmt::format("{}: a date needs a known unit of time", source_));
+    if (seconds) info.units.epoch = *date - files_[0].bodies.time * *seconds / kDaySeconds;
+  }
+
   /// Only a file that is alone and as it was resumes exactly.
   BodyFile first_without_bodies() {
     Bodies bodies = std::exchange(files_[0].bodies, {});
@@ -233,11 +276,16 @@ class Assembly {
                       ranks_,
                       scene_.info.units.physical().solar_mass};
     };
+    const bool has_real = std::ranges::any_of(parts_, [](const Component& part) { return part.real.has_value(); });
+    const Bodies solar_system = has_real ? solar_system_in(scene_.info.units, files_[0].bodies.time) : Bodies();
+    std::vector<CatalogueFacts> catalogues(parts_.size());
     for (std::size_t i = 0; i < parts_.size(); ++i) {
+      catalogues[i] = files_[i].catalogue;
       if (description.is_universe() && description.cosmology)
         made[i] = start_universe(*description.cosmology, sampling_of(i));
       if (counts[i] == 0 || parts_[i].orbits() || description.is_universe()) continue;
       made[i] = parts_[i].model == Model::file ? take_from_file(parts_[i], std::move(files_[i]), sampling_of(i))
+                : parts_[i].real               ? make_real_body(parts_[i], solar_system, ranks_)
                                                : make_model(parts_[i], sampling_of(i));
     }
     if (description.orbit) {
@@ -245,9 +293,11 @@ class Assembly {
       put_on_orbit(*description.orbit, gravity, {global_mass(made[0]), global_mass(made[1])}, parts_[0].placement,
                    parts_[1].placement);
     }
+    const std::vector<FixedField> fields = description.physics[setting::kFields].value_or(std::vector<FixedField>());
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       place(made[i], parts_[i].placement);
-      if (parts_[i].orbits()) made[i] = make_in_orbit(parts_[i], sampling_of(i), scene_.bodies);
+      place(made[i], origin_of(catalogues[i], parts_[i], scene_.bodies, fields, scene_.info.units));
+      if (parts_[i].orbits()) made[i] = make_in_orbit(parts_[i], sampling_of(i), scene_.bodies, scene_.info.units);
       give_softening(parts_[i], made[i]);
       if (parts_[i].warmth != Warmth() || parts_[i].has_gas_disc())
         complete_gas(made[i], warmth_of(parts_[i], description), thermometer_);
@@ -264,7 +314,8 @@ class Assembly {
     // Or else the planets' momentum would carry their sun out of the picture.
     const bool has_elements =
         std::ranges::any_of(parts_, [](const Component& part) { return part.elements.has_value(); });
-    if (has_elements && parts_[0].placement == Placement() && !description.physics[setting::kFields])
+    if (has_elements && !scene_.info.catalogue.is_solar && parts_[0].placement == Placement() &&
+        !description.physics[setting::kFields])
       move_to_rest_frame(scene_.bodies);
   }
 

@@ -12,8 +12,8 @@ namespace {
 class EventCheck {
  public:
   explicit EventCheck(const Scene& scene) : scene_(scene), physics_(scene.info.physics) {
+    if (scene.info.description.events.empty()) return;
     for (const auto& [body, name] : scene.bodies.names) names_.push_back(name);
-    ever_named_ = names_;
   }
 
   /// After all events.
@@ -34,17 +34,17 @@ class EventCheck {
   }
 
   void take(const Event& event) {
-    physics_ = event.physics.over(physics_);
+    physics_ = scene_.info.description.physics_after(event, physics_);
     validate_for(physics_, Device(), 1);
     if (event.edit) take(*event.edit);
     has_new_ids_ = has_new_ids_ || event.add || event.resample;
     if (!event.add) return;
     ++components_;
     const Component& part = *event.add;
-    if (!part.around.empty()) require_named(part.around);
+    for (const std::string& name : part.around) require_named(name);
     if (part.model == Model::body) ever_named_.push_back(names_.emplace_back(shorten_name(part.name)));
     if (part.model != Model::file) return;
-    const BodyFile file = read_component(part, &scene_.info.units, scene_.info.description);
+    const BodyFile file = read_component(part, &scene_.info.units, scene_.info.description, {});
     for (const auto& [body, name] : file.bodies.names) ever_named_.push_back(names_.emplace_back(name));
   }
 
@@ -83,7 +83,7 @@ class EventCheck {
   const Scene& scene_;
   Physics physics_;
   std::vector<std::string> names_;
-  std::vector<std::string> ever_named_;
+  std::vector<std::string> ever_named_;  // besides the bodies at the start
   int components_ =
       std::max(global_last_origin(scene_.bodies) + 1, static_cast<int>(scene_.info.description.components.size()));
   bool has_new_ids_ = false;

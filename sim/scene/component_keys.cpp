@@ -1,5 +1,8 @@
 #include "sim/scene/component_keys.hpp"
 
+#include "sim/sky/solar_system.hpp"
+#include "sim/sky/stored_state.hpp"
+
 namespace virial {
 namespace {
 
@@ -48,17 +51,45 @@ void describe_galaxy(TomlFields& fields, Galaxy& galaxy) {
   fields.table("halo", galaxy.halo.mass > 0, [&](TomlFields& f) { describe_spheroid(f, galaxy.halo); });
 }
 
-void describe_elements(TomlFields& fields, Elements& orbit) {
-  if (fields.reading()) orbit.semi_major_axis = 0;
-  fields.number("semi_major_axis", orbit.semi_major_axis, {-1e50, 1e50, kOfLength});
-  fields.require(orbit.semi_major_axis != 0, "semi_major_axis", "elements need a semi_major_axis");
+void describe_elements(TomlFields& fields, Elements& orbit, Component& part) {
+  std::optional<double> axis =
+      fields.reading() || orbit.pericentre ? std::nullopt : std::optional(orbit.semi_major_axis);
+  fields.number("semi_major_axis", axis, {-1e50, 1e50, kOfLength});
+  fields.number("pericentre", orbit.pericentre, kAnyLength);
+  fields.require(axis.value_or(0) != 0 || orbit.pericentre, "semi_major_axis",
+                 "elements need a semi_major_axis or a pericentre");
+  fields.require(!axis || !orbit.pericentre, "pericentre", "give a semi_major_axis or a pericentre, not both");
+  orbit.semi_major_axis = axis.value_or(orbit.semi_major_axis);
   fields.number("eccentricity", orbit.eccentricity, {0, 1e6});
-  fields.require(orbit.semi_major_axis > 0 ? orbit.eccentricity < 1 : orbit.eccentricity > 1, "eccentricity",
-                 "the eccentricity must be below 1, or above 1 with a negative semi_major_axis");
   fields.number("inclination", orbit.inclination, kAngle);
   fields.number("node", orbit.node, kAngle);
   fields.number("periapsis", orbit.periapsis, kAngle);
-  fields.number("mean_anomaly", orbit.mean_anomaly, kAngle);
+  fields.moment("pericentre_time", orbit.pericentre_time, part.pericentre_date);
+  const bool is_timed = orbit.pericentre_time || part.pericentre_date;
+  if (fields.reading() || !is_timed) fields.number("mean_anomaly", orbit.mean_anomaly, kAngle);
+  fields.require(!is_timed || orbit.mean_anomaly == 0, "pericentre_time",
+                 "give a mean_anomaly or a pericentre_time, not both");
+  fields.date("epoch", part.epoch);
+  if (const char* fault = orbit.fault()) fields.require(false, "eccentricity", fault);
+}
+
+void describe_figure(TomlFields& fields, Figure& figure) {
+  fields.number("flattening", figure.flattening, {0, 0.9});
+  fields.number("j2", figure.j2, {-0.5, 0.5});
+  fields.vector("pole", figure.pole, {});
+  fields.require(std::isnormal(norm(figure.pole)), "pole", "the pole needs a direction");
+  fields.number("day", figure.day, {0, 1e50, kOfTime});
+}
+
+/// It gives the name and the kind, unless those are given too.
+void describe_real_body(TomlFields& fields, Component& part) {
+  std::optional<std::size_t> which = part.real ? std::optional(part.real->which) : std::nullopt;
+  fields.word("ephemeris", which, kEphemerisNames);
+  if (!which || !fields.reading()) return;
+  part.real = {*which};
+  part.model = Model::body;
+  part.kind = stored_solar_system().globes.at(*which).kind;
+  if (part.name.empty()) part.name = kEphemerisNames.at(*which);
 }
 
 void describe_belt(TomlFields& fields, Component& part) {
@@ -76,18 +107,31 @@ void describe_belt(TomlFields& fields, Component& part) {
   fields.require(!part.density || part.mass > 0, "density", "a density needs a mass");
 }
 
-/// A BodyType, or after those a planet, which counts as a star in other codes' formats.
-enum class SingleType : std::uint8_t { planet = kBodyTypes };
+/// A BodyType, or after those a BodyKind other than a star.
+enum class SingleType : std::uint8_t {};
 
 constexpr auto names_of(SingleType /*tag*/) {
-  return std::apply([](auto... names) { return std::array{names..., "planet"}; }, virial::names_of(BodyType{}));
+  constexpr auto kKinds = virial::names_of(BodyKind{});
+  std::array<const char*, kBodyTypes + kKinds.size() - 1> names{};
+  std::ranges::copy(kKinds, names.begin() + kBodyTypes - 1);
+  std::ranges::copy(virial::names_of(BodyType{}), names.begin());
+  return names;
 }
 
-void describe_body_type(TomlFields& fields, Component& part) {
-  SingleType type = part.is_planet ? SingleType::planet : static_cast<SingleType>(part.type);
+void describe_body(TomlFields& fields, Component& part) {
+  auto type = static_cast<SingleType>(part.kind != BodyKind::star ? kBodyTypes - 1 + static_cast<int>(part.kind)
+                                                                  : static_cast<int>(part.type));
   fields.choice("type", type);
-  part.is_planet = type == SingleType::planet;
-  part.type = part.is_planet ? BodyType::star : static_cast<BodyType>(type);
+  const auto number = static_cast<int>(type);
+  part.kind = static_cast<BodyKind>(std::max(0, number + 1 - kBodyTypes));
+  part.type = number < kBodyTypes ? static_cast<BodyType>(number) : BodyType::star;
+  fields.table("figure", part.figure, describe_figure);
+  fields.require(!part.figure || part.size || part.real, "figure", "a figure needs a size");
+  if (part.real) return;
+  fields.table("elements", part.elements,
+               [&](TomlFields& table, Elements& orbit) { describe_elements(table, orbit, part); });
+  if (part.elements) fields.texts("around", part.around);
+  fields.require(!part.epoch || part.around.empty(), "around", "elements with an epoch are about the Sun");
 }
 
 void describe_sphere(TomlFields& fields, Component& part) {
@@ -138,25 +182,31 @@ void describe_component(TomlFields& fields, Component& part, const std::filesyst
   fields.text("name", part.name);
   describe_file_name(fields, "file", part.file, folder);
   if (!part.file.empty()) part.model = Model::file;
+  describe_real_body(fields, part);
   fields.choice("model", part.model);
+  fields.require(!part.real || part.model == Model::body, "ephemeris", "the ephemeris gives single bodies");
   fields.require((part.model == Model::file) != part.file.empty(), "model", "a component has either a model or a file");
   if (part.model == Model::universe) return;
   fields.number("mass", part.mass, kMass);
   fields.require(part.model == Model::body || part.is_belt() || part.mass != 0, "mass",
                  "only a single body, a belt or a ring may be massless");
   fields.number("softening", part.softening, kAnySoftening);
-  fields.vector("position", part.placement.position, kOfLength);
-  fields.vector("velocity", part.placement.velocity, kOfSpeed);
+  if (part.real) {
+    fields.vector("position", part.real->position, kOfLength);
+    fields.vector("velocity", part.real->velocity, kOfSpeed);
+  } else {
+    fields.vector("position", part.placement.position, kOfLength);
+    fields.vector("velocity", part.placement.velocity, kOfSpeed);
+  }
   if (!part.is_belt()) fields.number("size", part.size, kAnyLength);
-  if (part.model == Model::body) fields.table("elements", part.elements, describe_elements);
-  if (part.orbits()) fields.text("around", part.around);
-  if (part.model == Model::body) return describe_body_type(fields, part);
+  if (part.model == Model::body) return describe_body(fields, part);
 
+  if (part.is_belt()) fields.texts("around", part.around);
   fields.number("share", part.share, {1e-9, 1e9});
   fields.number("inclination", part.placement.inclination);
   fields.number("node", part.placement.node);
   if (part.is_belt()) return describe_belt(fields, part);
-  if (part.model == Model::file) return;
+  if (part.model == Model::file) return fields.text("system", part.system);
   if (part.model == Model::galaxy) {
     describe_galaxy(fields, part.galaxy);
   } else {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numbers>
 
 #include "common/errors.hpp"
 
@@ -51,20 +50,13 @@ Bodies make_sphere(const Component& model, double mass, const Sampling& sampling
                                          std::min(sampling.softening, size), 0, sampling.ranks});
 }
 
-/// As a system of one.
-Bodies find_primary(const Component& model, const Bodies& others) {
-  const auto is_named = [&](const auto& entry) { return entry.second == shorten_name(model.around); };
-  const auto named = std::ranges::find_if(others.names, is_named);
-  if (!model.around.empty() && named == others.names.end())
-    throw Error(fmt::format("around: no earlier body is named {}", model.around));
-  Bodies primary = model.around.empty() ? gather_heaviest(others)
-                                        : gather_places(others, std::array{static_cast<std::uint32_t>(named->first)});
-  if (global_count_massive(primary) == 0)
-    throw Error("a belt, a ring or a body with elements needs an earlier body with mass to go around");
-  return primary;
-}
-
 }  // namespace
+
+Figure figure_of(const Component& body) {
+  Figure figure = body.figure.value_or(Figure());
+  figure.pole = figure.pole / norm(figure.pole);
+  return figure;
+}
 
 double mass_of(const Component& model) {
   if (model.is_belt()) return model.mass.value_or(0);
@@ -82,7 +74,8 @@ Bodies make_model(const Component& model, Sampling sampling) {
     bodies.add(mass_of(model), {}, {});
     bodies.type[0] = model.type;
     if (!model.name.empty()) bodies.names[0] = shorten_name(model.name);
-    if (model.size || model.is_planet) bodies.globes[0] = {model.size.value_or(0), model.is_planet};
+    if (model.size || model.kind != BodyKind::star)
+      bodies.globes[0] = {model.size.value_or(0), model.kind, figure_of(model)};
     return keep_domain(std::move(bodies), sampling.ranks);
   }
   if (model.model == Model::galaxy) {
@@ -111,29 +104,15 @@ void give_softening(const Component& part, Bodies& bodies) {
   level_domains(bodies);
 }
 
-Bodies make_in_orbit(const Component& model, const Sampling& sampling, const Bodies& others) {
-  const Bodies primary = find_primary(model, others);
-  Bodies bodies = model.is_belt()
-                      ? make_belt(model.belt, model.model == Model::ring, mass_of(model), primary.mass[0], sampling)
-                      : make_model(model, sampling);
-  if (model.density) {
-    const double radius =
-        std::cbrt(mass_of(model) / static_cast<double>(sampling.count) / *model.density / (4 * std::numbers::pi / 3));
-    for (std::size_t place = 0; place < sampling.count; ++place)
-      bodies.globes.emplace_hint(bodies.globes.end(), place, Globe{radius});
-  }
-  if (model.elements && bodies.size() > 0) {
-    std::tie(bodies.position[0], bodies.velocity[0]) =
-        state_from(*model.elements, sampling.gravity * (primary.mass[0] + bodies.mass[0]));
-  }
-  place(bodies, model.placement);
-  place(bodies, {primary.position[0], primary.velocity[0]});
-  return bodies;
-}
-
-BodyFile read_component(const Component& part, const Units* units, const Description& scene, const Ranks& ranks) {
+BodyFile read_component(const Component& part, const Units* units, const Description& scene, Selection selection,
+                        const Ranks& ranks) {
   const bool converts = scene.converts();
-  BodyFile file = read_body_file(part.file, converts ? Numbers::in_units : Numbers::as_they_stand, ranks);
+  selection.system = part.system;
+  selection.gravity =
+      scene.physics[setting::kGravity] > 0 && !converts ? scene.physics[setting::kGravity] : std::nullopt;
+  BodyFile file = read_body_file(part.file, converts ? Numbers::in_units : Numbers::as_they_stand, ranks, selection);
+  if (!part.system.empty() && file.catalogue.systems.empty())
+    throw UsageError(fmt::format("{} is no table of exoplanets, so it has no system to choose", part.file));
   const bool is_foreign_box = file.scale_factor > 0 && !file.saved;
   const bool has_box = scene.physics[setting::kBox] || scene.amounts.contains(&setting::kBox);
   if (is_foreign_box && file.box == 0 && !has_box && scene.physics[setting::kBoundary] != Boundary::open)
@@ -143,7 +122,7 @@ BodyFile read_component(const Component& part, const Units* units, const Descrip
                                                              : has_box || scene.cosmology;
   if (is_foreign_box && !is_periodic && (file.box > 0 || !scene.physics[setting::kBoundary]) && !fills_its_box(file))
     cut_out(file, converts);
-  const bool differs = units != nullptr && file.units != *units && file.units.gravity();
+  const bool differs = units != nullptr && !file.units.counts_as(*units) && file.units.gravity();
   if (differs && converts && file.units.are_known() && units->are_known()) {
     convert_units(file, *units);
   } else if (differs && !(part.mass && part.size)) {
@@ -177,6 +156,7 @@ Bodies take_from_file(const Component& part, BodyFile file, const Sampling& samp
   scale_own_lengths(bodies, length);
   scale_energies(bodies, speed * speed);
   for (GasState& gas : bodies.gas) gas.birth *= length / speed;
+  for (auto& [body, globe] : bodies.globes) globe.figure.day *= length / speed;
   rescale(bodies.columns, length, length / speed, mass);
   return bodies;
 }

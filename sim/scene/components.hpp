@@ -9,13 +9,12 @@ namespace virial {
 /// Of a model, with its defaults. The size is the scale radius, for a galaxy its disc's.
 double mass_of(const Component& model);
 double size_of(const Component& model);
+Figure figure_of(const Component& body);
 
 /// A model at rest at the origin.
 Bodies make_model(const Component& model, Sampling sampling);
 /// The component's own, if it has one. A galaxy's parts keep theirs.
 void give_softening(const Component& part, Bodies& bodies);
-/// For a component that orbits one of the `others`. It is put in its place.
-Bodies make_in_orbit(const Component& model, const Sampling& sampling, const Bodies& others);
 
 /// At most `sampling.count` of a file's bodies. With a mass or size, they are centred and scaled to it, and their
 /// velocities keep the same balance under `sampling.gravity`.
@@ -23,6 +22,7 @@ Bodies take_from_file(const Component& part, BodyFile file, const Sampling& samp
 
 /// Reads a component's file, and if the scene converts brings it to `units`, unless those are still to be chosen
 /// (null).
-BodyFile read_component(const Component& part, const Units* units, const Description& scene, const Ranks& ranks = {});
+BodyFile read_component(const Component& part, const Units* units, const Description& scene, Selection selection,
+                        const Ranks& ranks = {});
 
 }  // namespace virial

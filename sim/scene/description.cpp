@@ -9,6 +9,14 @@ void Description::choose(const PhysicsChoices& choices) {
   if (choices[setting::kSoftening]) softening_bodies.reset();
 }
 
+Physics Description::physics_after(const Event& event, const Physics& before) const {
+  Physics after = event.physics.over(before);
+  if (!after.follows_close_orbits() && physics[setting::kRelativity] != true &&
+      event.physics[setting::kRelativity] != true)
+    after.relativity = false;
+  return after;
+}
+
 double Description::length() const {
   constexpr double kUsualSeconds = 20;
   double seconds = std::max(kUsualSeconds, path.empty() ? 0 : path.back().seconds);

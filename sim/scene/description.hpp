@@ -46,6 +46,15 @@ struct Warmth {
   bool operator==(const Warmth&) const = default;
 };
 
+/// A body that is where the ephemeris has it, but for what is given.
+struct RealBody {
+  std::size_t which = 0;  ///< among kEphemerisNames
+  std::optional<Vec3> position;
+  std::optional<Vec3> velocity;
+
+  bool operator==(const RealBody&) const = default;
+};
+
 struct Component {
   Model model = Model::galaxy;
   std::string name;
@@ -62,12 +71,17 @@ struct Component {
   std::optional<double> softening;
   Belt belt;
   std::optional<Elements> elements;  ///< of a body
-  bool is_planet = false;
-  double slope = 0;  ///< of a cloud, whose density falls as this power of the radius
+  BodyKind kind = BodyKind::star;
+  std::optional<Figure> figure;
+  std::optional<RealBody> real;
+  std::optional<double> pericentre_date;  ///< in place of the elements' time
+  std::optional<double> epoch;            ///< the date of the elements, from which the planets carry the body
+  std::string system;                     ///< the host star to take from a file of exoplanets
+  double slope = 0;                       ///< of a cloud, whose density falls as this power of the radius
   Warmth warmth;
-  std::string around;             ///< the name of what it orbits; empty for the heaviest body before it
-  Stars stars;                    ///< of a sphere
-  std::optional<double> density;  ///< of the bodies of a belt, which gives them a size
+  std::vector<std::string> around;  ///< the names of what it orbits; none for the heaviest body before it
+  Stars stars;                      ///< of a sphere
+  std::optional<double> density;    ///< of the bodies of a belt, which gives them a size
 
   [[nodiscard]] bool has_softening() const {
     return softening || galaxy.disc.softening || galaxy.young_disc.softening || galaxy.gas_disc.softening ||
@@ -146,6 +160,7 @@ struct Description {
   std::optional<std::size_t> bodies;
   std::uint64_t seed = 1;
   Units units;
+  std::optional<double> date;  ///< of its start
   std::optional<bool> convert;
   PhysicsChoices physics;
   PhysicsAmounts amounts;                       ///< from flags; making the scene moves them to `physics`
@@ -170,6 +185,8 @@ struct Description {
 
   /// Overrides the scene's own. A chosen softening no longer follows the count.
   void choose(const PhysicsChoices& choices);
+  /// Relativity that was only a default gives way to an integrator that lacks it.
+  [[nodiscard]] Physics physics_after(const Event& event, const Physics& before) const;
   /// Whether files are brought to its units.
   [[nodiscard]] bool converts() const { return convert.value_or(!physics[setting::kGravity]); }
   [[nodiscard]] bool has_gas() const { return physics[setting::kGas].value_or(GasModel::off) != GasModel::off; }
@@ -178,6 +195,10 @@ struct Description {
   [[nodiscard]] std::size_t lattices() const { return cosmology && cosmology->has_gas ? 2 : 1; }
   /// Until all that it times is over, in seconds of film.
   [[nodiscard]] double length() const;
+  /// Whether it takes something from the ephemeris.
+  [[nodiscard]] bool has_real_bodies() const {
+    return std::ranges::any_of(components, [](const Component& part) { return part.real || part.epoch; });
+  }
   /// Whether it makes any number of bodies.
   [[nodiscard]] bool has_model() const;
 

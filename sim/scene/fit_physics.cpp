@@ -109,13 +109,13 @@ double field_time(const Bodies& all, const Gravity& gravity) {
 }
 
 Integrator integrator_for_real(const Bodies& bodies, const PhysicsChoices& chosen, double gravity) {
-  constexpr std::size_t kMostBodies = 1000;  // more had best be moved by the device
   const std::size_t massive = global_count_massive(bodies);
-  const bool can_map = massive > 0 && gravity > 0 && chosen[setting::kRelativity] != true &&
+  const bool can_map = massive > 0 && gravity > 0 &&
+                       (chosen[setting::kRelativity] != true || massive <= kMostExactPlanets) &&
                        !chosen[setting::kFields] && chosen[setting::kOwnSoftening] != true;
   if (chosen[setting::kSolver] == Solver::fmm || chosen[setting::kPrecision] == Precision::float32)
     return Integrator::leapfrog;
-  if (can_map && massive <= kMostPlanets && (massive > kMostExactPlanets || bodies.whole_size() > kMostBodies))
+  if (can_map && massive <= kMostPlanets && (massive > kMostExactPlanets || bodies.whole_size() > kMostHostBodies))
     return Integrator::wisdom_holman;
   return massive <= kMostAdaptiveBodies ? Integrator::adaptive : Integrator::yoshida4;
 }

@@ -7,6 +7,9 @@
 
 namespace virial {
 
+/// More tracers than this had best be moved by the device.
+inline constexpr std::size_t kMostHostBodies = 1000;
+
 /// In a system of a dominant mass, a few planets and bodies too light to scatter each other: the most that one of the
 /// last weighs. Zero in any other system.
 double small_body_limit(const Bodies& bodies);

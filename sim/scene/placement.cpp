@@ -2,19 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "sim/core/parallel.hpp"
 
 namespace virial {
-
-Axes::Axes(double inclination, double node) {
-  const double tip = inclination * std::numbers::pi / 180;
-  const double turn = node * std::numbers::pi / 180;
-  x_ = {std::cos(turn), std::sin(turn), 0};
-  z_ = {std::sin(tip) * std::sin(turn), -std::sin(tip) * std::cos(turn), std::cos(tip)};
-  y_ = cross(z_, x_);
-}
 
 void place(Bodies& bodies, const Placement& placement) {
   if (placement == Placement()) return;
@@ -23,6 +14,7 @@ void place(Bodies& bodies, const Placement& placement) {
     bodies.position[i] = placement.position + rotate(bodies.position[i]);
     bodies.velocity[i] = placement.velocity + rotate(bodies.velocity[i]);
   });
+  for (auto& [body, globe] : bodies.globes) globe.figure.pole = rotate(globe.figure.pole);
 }
 
 void put_on_orbit(const Orbit& orbit, double gravity, std::array<double, 2> masses, Placement& first,

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "sim/core/axes.hpp"
 #include "sim/core/bodies.hpp"
 
 namespace virial {
@@ -14,19 +15,6 @@ struct Placement {
   double node = 0;
 
   bool operator==(const Placement&) const = default;
-};
-
-/// Tips a vector about the x axis, then turns it about the z axis.
-class Axes {
- public:
-  Axes(double inclination, double node);
-
-  Vec3 operator()(const Vec3& v) const { return v.x * x_ + v.y * y_ + v.z * z_; }
-
- private:
-  Vec3 x_;
-  Vec3 y_;
-  Vec3 z_;
 };
 
 void place(Bodies& bodies, const Placement& placement);

@@ -12,6 +12,8 @@
 #include "sim/scene/components.hpp"
 #include "sim/scene/fit_physics.hpp"
 #include "sim/scene/gas.hpp"
+#include "sim/scene/in_orbit.hpp"
+#include "sim/scene/real_sky.hpp"
 #include "sim/scene/resample.hpp"
 #include "sim/scene/scene_file.hpp"
 
@@ -45,6 +47,14 @@ Bodies take_bodies(Checkpoint& state) {
   Bodies bodies = with_state(*state.constants, std::move(state.bodies));
   state.run.units = units_at(state.progress.info->units, state.run.physics.gravity, bodies.time);
   return bodies;
+}
+
+/// Whether they are so many tracers that the device had best move them.
+bool can_map(const Simulation& simulation, const Bodies& newcomers) {
+  const Gravity& gravity = simulation.physics().gravity;
+  return newcomers.size() - global_count_massive(newcomers) > kMostHostBodies && simulation.device().has_float64 &&
+         global_count_massive(simulation.sources()) > 0 && gravity.constant > 0 && !gravity.has_fields() &&
+         !gravity.method.own_softening;
 }
 
 Bodies edited(Bodies bodies, const BodyEdit& edit) {
@@ -90,7 +100,7 @@ void Run::apply_due_events() {
 // A new softening is for the bodies that have none of their own, and for all if there are no such.
 Physics Run::physics_after(const Event& event) const {
   const Gravity& before = simulation_.physics().gravity;
-  Physics physics = event.physics.over(simulation_.physics());
+  Physics physics = info()->description.physics_after(event, simulation_.physics());
   const Bodies& bodies = *simulation_.constants();
   if (physics.gravity.softening != before.softening && !event.physics[setting::kOwnSoftening] &&
       bodies.has_softenings() && !ranks().all_reduce_or(std::ranges::count(bodies.softening, before.softening) > 0))
@@ -110,6 +120,8 @@ void Run::admit(const Bodies& newcomers, GasModel gas) {
   const bool is_crowd = physics.steps_on_host() && !chosen[setting::kIntegrator] &&
                         global_count_massive(simulation_.sources()) + global_count_massive(newcomers) >
                             most_massive_for(physics.integrator);
+  if ((is_crowd || brings_gas) && chosen[setting::kRelativity] != true && info()->catalogue.is_solar)
+    physics.relativity = false;
   if (is_crowd && physics.relativity) {
     physics.integrator = Integrator::hybrid;
     physics.gravity.method.precision = chosen[setting::kPrecision].value_or(Precision::float32);
@@ -122,6 +134,11 @@ void Run::admit(const Bodies& newcomers, GasModel gas) {
     physics.gravity.method.precision = chosen[setting::kPrecision].value_or(Precision::float32);
     physics.gravity.method.accuracy = chosen[setting::kAccuracy].value_or(Accuracy::standard);
     physics.integrator = integrator;
+    simulation_.set_physics(physics);
+  } else if (physics.integrator == Integrator::adaptive && !chosen[setting::kIntegrator] &&
+             can_map(simulation_, newcomers)) {
+    physics.integrator = Integrator::wisdom_holman;
+    physics.gravity.method.accuracy = chosen[setting::kAccuracy].value_or(Accuracy::high);
     simulation_.set_physics(physics);
   }
   simulation_.add(newcomers);
@@ -177,6 +194,22 @@ void Run::change_bodies(const Event& event) {
     admit(make_newcomers(*event.add), event.add->has_gas_disc() ? GasModel::isothermal : GasModel::adiabatic);
 }
 
+Bodies Run::read_newcomers(const Component& part, Sampling sampling) {
+  const Units& units = info()->units;
+  BodyFile file = read_component(
+      part, &units, info()->description,
+      {.date = units.date_at(simulation_.time()), .has_sun = find_body(*simulation_.constants(), "Sun").has_value()});
+  if (!file.catalogue.obstacle.empty()) throw Error(file.catalogue.obstacle);
+  if (file.catalogue.follows_date && !part.share) sampling.count = file.bodies.size();  // each row is a body of its own
+  const Placement origin =
+      origin_of(file.catalogue, part, file.catalogue.is_about_sun ? simulation_.bodies() : Bodies(),
+                simulation_.physics().gravity.fields, units);
+  Bodies bodies = take_from_file(part, std::move(file), sampling);
+  place(bodies, part.placement);
+  place(bodies, origin);
+  return bodies;
+}
+
 Bodies Run::make_newcomers(const Component& part) {
   constexpr double kUsualShare = 0.25;
   const double wanted = std::round(part.share.value_or(kUsualShare) * static_cast<double>(progress_.first_count));
@@ -187,11 +220,12 @@ Bodies Run::make_newcomers(const Component& part) {
                     gas_support(part, scene, thermometer_of(gravity))};
   if (part.model != Model::body) require_room(simulation_.device(), simulation_.size() + sampling.count);
   sampling.solar_mass = simulation_.physics().gravity.physical_units.solar_mass;
-  Bodies bodies = part.orbits() ? make_in_orbit(part, sampling, simulation_.bodies())
-                  : part.model == Model::file
-                      ? take_from_file(part, read_component(part, &info()->units, scene), sampling)
-                      : make_model(part, sampling);
-  if (!part.orbits()) place(bodies, part.placement);
+  const Units& units = info()->units;
+  Bodies bodies = part.orbits()               ? make_in_orbit(part, sampling, simulation_.bodies(), units)
+                  : part.real                 ? make_real_body(part, solar_system_in(units, simulation_.time()))
+                  : part.model == Model::file ? read_newcomers(part, sampling)
+                                              : make_model(part, sampling);
+  if (!part.orbits() && part.model != Model::file) place(bodies, part.placement);
   give_softening(part, bodies);
   complete_gas(bodies, warmth_of(part, scene), thermometer_of(gravity));
   return bodies;
@@ -230,12 +264,12 @@ Given Run::as_source() {
   return given;
 }
 
-void Run::save(const std::filesystem::path& path, Checkpoint state) {
+void Run::save(const std::filesystem::path& path, Checkpoint state, bool with_elements) {
   const Bodies bodies = take_bodies(state);
   if (const Description rest = rest_of_scene(state);
       !rest.events.empty() || !rest.cues.empty() || !rest.captions.empty())
     state.run.pending_events = pending_events_as_text(rest, path);
-  write_snapshot(path, bodies, state.run);
+  write_snapshot(path, bodies, state.run, with_elements);
 }
 
 }  // namespace virial

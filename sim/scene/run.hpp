@@ -41,8 +41,8 @@ class Run {
   Given as_source();
 
   /// In the format that the extension names.
-  void save(const std::filesystem::path& path) { save(path, checkpoint()); }
-  static void save(const std::filesystem::path& path, Checkpoint state);
+  void save(const std::filesystem::path& path, bool with_elements = false) { save(path, checkpoint(), with_elements); }
+  static void save(const std::filesystem::path& path, Checkpoint state, bool with_elements = false);
 
   /// Since the scene's start.
   [[nodiscard]] std::uint64_t steps() const { return simulation_.steps() - progress_.first_step; }
@@ -56,6 +56,7 @@ class Run {
   [[nodiscard]] Physics physics_after(const Event& event) const;
   void admit(const Bodies& newcomers, GasModel gas);
   void change_bodies(const Event& event);
+  [[nodiscard]] Bodies read_newcomers(const Component& part, Sampling sampling);
   [[nodiscard]] Bodies make_newcomers(const Component& part);
 
   Simulation simulation_;

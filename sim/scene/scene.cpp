@@ -58,6 +58,20 @@ void check_for_ranks(const Description& scene) {
   }
 }
 
+void choose_from_catalogues(Description& scene, const RunSpec& spec) {
+  const auto is_file = [](const Component& part) { return part.model == Model::file; };
+  const auto files = std::ranges::count_if(scene.components, is_file);
+  if (spec.date && files == 0 && !scene.has_real_bodies())
+    throw UsageError(fmt::format("{} has no epoch, so it cannot start on another date", spec.source));
+  if (spec.date) scene.date = spec.date;
+  if (spec.system.empty()) return;
+  auto table = std::ranges::find_if(scene.components, [](const Component& part) { return !part.system.empty(); });
+  if (table == scene.components.end()) table = std::ranges::find_if(scene.components, is_file);
+  if (files == 0)
+    throw UsageError(fmt::format("{} has no table of exoplanets, so no system can be chosen", spec.source));
+  table->system = spec.system;
+}
+
 /// So that a mistake shows at once, and not in front of an audience.
 void try_controls(const Description& scene, const std::string& source) {
   if (scene.comparison) overridden(scene, {&scene.comparison->difference, 1}, source + ", comparison");
@@ -95,6 +109,7 @@ Description describe(const RunSpec& spec) {
                                  description.bodies.value_or(0), kMaxBodies));
   description.seed = spec.seed.value_or(description.seed);
   description.steps_per_frame = spec.steps_per_frame.value_or(description.steps_per_frame);
+  choose_from_catalogues(description, spec);
   description.choose(spec.physics);
   description.amounts = spec.amounts;
   if (spec.convert && *spec.convert != description.converts()) description.convert = spec.convert;

@@ -9,12 +9,11 @@
 
 #include "sim/core/device.hpp"
 #include "sim/core/saved_run.hpp"
+#include "sim/io/body_file.hpp"
 #include "sim/scene/description.hpp"
 #include "sim/scene/encounter.hpp"
 
 namespace virial {
-
-struct BodyFile;
 
 /// A source that is in memory. The scene's one component stands for the file.
 struct Given {
@@ -31,6 +30,8 @@ struct RunSpec {
   PhysicsAmounts amounts;
   std::optional<bool> convert;  ///< as in a Description
   std::optional<int> steps_per_frame;
+  std::optional<double> date;
+  std::string system;  ///< of a table of exoplanets
   std::optional<Encounter> encounter;
   std::optional<Cosmology> cosmology;
   std::string device = "auto";
@@ -57,6 +58,7 @@ struct SceneInfo {
   std::optional<std::size_t> most_bodies;     ///< a file's count; models make any number
   std::vector<std::string> notes;             ///< assumptions that the user should hear of
   std::vector<std::filesystem::path> inputs;  ///< every file that it is made from
+  CatalogueFacts catalogue;                   ///< of all its components together
   std::string obstacle;  ///< why its steps would be wrong or fail, if they would. It can still be shown and converted.
 
   /// Whether the run needs float64 on its device, at its start or after an event.

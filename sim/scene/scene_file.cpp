@@ -10,6 +10,7 @@
 #include "sim/io/setting_keys.hpp"
 #include "sim/scene/component_keys.hpp"
 #include "sim/scene/view_keys.hpp"
+#include "sim/sky/solar_system.hpp"
 
 namespace virial {
 namespace {
@@ -116,6 +117,7 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
   fields.count("bodies", scene.bodies);
   fields.count("share_bodies", scene.share_bodies);
   fields.whole("seed", scene.seed, {});
+  fields.date("date", scene.date);
   fields.table("units", true, [&](TomlFields& units) {
     units.text("length", scene.units.length);
     units.text("time", scene.units.time);
@@ -130,6 +132,8 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
   fields.tables("component", scene.components,
                 [&](TomlFields& f, Component& part) { describe_component(f, part, folder); });
   describe_universe(fields, scene, folder);
+  if (scene.has_real_bodies() && scene.units == Units()) scene.units = solar_units();
+  fields.require(!scene.has_real_bodies() || scene.units.are_known(), "units", "the ephemeris needs known units");
   describe_module_tables(fields, scene.physics, Scope::all, {"gas", scene.warmth != Warmth(), [&](TomlFields& gas) {
                                                                describe_warmth(gas, scene.warmth);
                                                              }});
@@ -175,7 +179,7 @@ Description read_scene(const std::filesystem::path& folder, const Read& read, co
   if (!has_amounts) return scene;
   const Component& first = scene.components.front();
   const Units units = scene.units == Units() && first.model == Model::file
-                          ? read_body_file(first.file, Numbers::in_units, ranks).units
+                          ? read_body_file(first.file, Numbers::in_units, ranks, {.system = first.system}).units
                           : scene.units;
   scene = {};
   read(describe, [&](const Amount& amount, Dimension dimension) { return units.convert(amount, dimension); });

@@ -45,6 +45,7 @@ class Settling {
         !chosen_[setting::kBoundary])
       info_.notes.emplace_back("this cosmological snapshot expands in its periodic box (--boundary open isolates it)");
     note_unlikely_gravity();
+    note_unfelt_bulges();
   }
 
  private:
@@ -132,8 +133,7 @@ class Settling {
       const bool is_outgrown =
           !chosen_[setting::kIntegrator] && saved.integrator != Integrator::hybrid &&
           ((chosen_[setting::kSoftening] == 0 && saved.gravity.softening > 0 && !saved.gravity.has_gas()) ||
-           chosen_[setting::kRestitution] > 0 ||
-           (chosen_[setting::kRelativity] == true && saved.integrator != Integrator::adaptive));
+           chosen_[setting::kRestitution] > 0 || (chosen_[setting::kRelativity] == true && !saved.steps_on_host()));
       if (!is_outgrown && (scene_.saved || (suits && !is_rescaled))) return saved;
       PhysicsChoices kept = changes_between(Physics(), saved);
       for (const SettingDescription* refitted : std::initializer_list<const SettingDescription*>{
@@ -144,8 +144,26 @@ class Settling {
     }
     const bool has_stars =
         !has_samples && std::ranges::any_of(parts_, [](const Component& part) { return part.stars.are_drawn(); });
-    return fit_physics(bodies_, gravity_, first_.softening, chosen_,
-                       {has_samples, has_stars, info_.units.physical().solar_mass});
+    const Provenance from{has_samples, has_stars, info_.units.physical().solar_mass};
+    return info_.catalogue.is_solar ? fit_solar(from) : fit_physics(bodies_, gravity_, first_.softening, chosen_, from);
+  }
+
+  /// Without relativity, Mercury would be 13,000 km astray in 50 years.
+  Physics fit_solar(const Provenance& from) {
+    PhysicsChoices bearing = chosen_;  // the device's sums have no say in the method
+    bearing.set(setting::kSolver, std::nullopt);
+    bearing.set(setting::kPrecision, std::nullopt);
+    Physics physics = fit_physics(bodies_, gravity_, first_.softening, bearing, from);
+    if (!chosen_.over(physics).steps_on_host() || !info_.units.are_known()) return physics;
+    physics.relativity = true;
+    physics.dt = info_.units.convert({1, "day"}, kOfTime);
+    return physics;
+  }
+
+  void note_unfelt_bulges() {
+    const auto is_oblate = [](const auto& entry) { return entry.second.is_oblate(); };
+    if (!info_.physics.steps_on_host() && std::ranges::any_of(bodies_.globes, is_oblate))
+      info_.notes.emplace_back("only the adaptive and wisdom-holman integrators feel the planets' flattening");
   }
 
   /// A file that names no units may be in any, and its speeds tell which.

@@ -75,11 +75,9 @@ constexpr std::array kRefusals{
     Refusal{"gas does not work with the hybrid integrator", "it has no substeps for gas",
             "use block or leapfrog, or --gas off",
             [](Run run) { return run.physics.gravity.has_gas() && is_hybrid(run); }},
-    Refusal{"relativity works with the adaptive and hybrid integrators alone", "it acts in close orbits",
-            "use one of those",
-            [](Run run) {
-              return run.physics.relativity && !is_hybrid(run) && run.physics.integrator != Integrator::adaptive;
-            }},
+    Refusal{"relativity works with the adaptive, wisdom-holman and hybrid integrators alone", "it acts in close orbits",
+            "use one of those, or --no-relativity",
+            [](Run run) { return run.physics.relativity && !run.physics.follows_close_orbits(); }},
     Refusal{"bodies bounce under the hybrid integrator alone", "no other finds the instant of contact among many",
             "use hybrid, or --merging", [](Run run) { return run.physics.bounces() && !is_hybrid(run); }},
     Refusal{"the wisdom-holman integrator takes no fixed field and no own softenings", "it maps Kepler's orbits",

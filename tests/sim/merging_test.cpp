@@ -35,7 +35,7 @@ TEST_P(Merging, KeepsMassMomentumAndVolume) {
   EXPECT_LT(norm(end.position[1] - Vec3{0.5, 0.0075, 0}), 1e-15);
   EXPECT_LT(norm(end.velocity[1]), 1e-14);
   EXPECT_DOUBLE_EQ(end.globes.at(1).radius, 0.01 * std::cbrt(35));
-  EXPECT_TRUE(end.globes.at(1).is_planet);
+  EXPECT_TRUE(end.globes.at(1).is_lit());
 }
 
 TEST_P(Merging, TakesJustTheTracersWhosePericentresAreInside) {
@@ -89,7 +89,7 @@ TEST_P(Merging, ComesFromScenesAndResumesExactly) {
   };
   const Bodies whole = run(scene, "15", "whole.hdf5");
   EXPECT_THAT(whole.mass, ElementsAre(1.01, 0.01));
-  EXPECT_TRUE(whole.globes.at(1).is_planet);
+  EXPECT_TRUE(whole.globes.at(1).is_lit());
   run(scene, "5", "part.hdf5");
   EXPECT_TRUE(run(folder / "part.hdf5", "10", "rest.hdf5") == whole);
   EXPECT_EQ(report_of({"run", scene, "--steps", "12", "--no-merging", "--softening", "0.01"})["bodies"], 3);

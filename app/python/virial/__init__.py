@@ -5,7 +5,7 @@
 >>> run.bodies.lagrangian_radii()
 """
 
-from ._bodies import Bodies, Centre, Cluster, Haloes, Profile, Spectrum
+from ._bodies import Bodies, Centre, Cluster, Elements, Haloes, Profile, Spectrum
 from ._forces import forces, release_memory
 from ._load import core as _native
 from ._simulation import AccuracyWarning, Diagnostics, Note, Simulation
@@ -20,6 +20,7 @@ __all__ = [
     "Centre",
     "Cluster",
     "Diagnostics",
+    "Elements",
     "Error",
     "Haloes",
     "Note",

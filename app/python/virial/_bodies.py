@@ -37,6 +37,20 @@ class Profile(NamedTuple):
     circular_speed: Floats
 
 
+class Elements(NamedTuple):
+    """Each body's osculating orbit, with angles in degrees. A body that goes round nothing has NaN and its own id."""
+
+    primary: NDArray[np.uint64]
+    semi_major_axis: Floats
+    eccentricity: Floats
+    inclination: Floats
+    node: Floats
+    periapsis: Floats
+    mean_anomaly: Floats
+    pericentre: Floats
+    pericentre_time: Floats
+
+
 class Cluster(NamedTuple):
     """The state of a cluster of single stars."""
 
@@ -281,6 +295,11 @@ class Bodies:
     def cluster(self, *, gravity: float | None = None) -> Cluster:
         """The core radius, and how many hard binaries and escaping stars there are. G is the run's, or else 1."""
         return Cluster(*self._held.cluster(gravity))
+
+    def elements(self, *, gravity: float | None = None) -> Elements:
+        """About what each body goes round: a star, a planet or a pair of stars. G is the run's, or else 1."""
+        primaries, rows = self._held.elements(gravity)
+        return Elements(np.asarray(primaries), *np.asarray(rows).reshape(-1, 8).T)
 
     def bar_strength(self) -> float:
         """The greatest relative amplitude of the m = 2 wave, A2. Above 0.2 is a bar."""

@@ -59,8 +59,8 @@ class Simulation:
     """Bodies that move under gravity on one device. It gives the same bits as the program.
 
     `source` is a built-in scene's name, the path of a scene or data file, or Bodies. The keywords are the flags of
-    `virial info`: bodies, seed, device, threads, and all that `virial settings` lists. Amounts may have units, as in
-    dt="0.5 Myr". `set` overrides keys of the scene, as in set={"orbit.pericentre": 20}.
+    `virial info`: bodies, seed, date, system, device, threads, and all that `virial settings` lists. Amounts may have
+    units, as in dt="0.5 Myr". `set` overrides keys of the scene, as in set={"orbit.pericentre": 20}.
 
     Each of `settings`, and `device`, is an attribute that can be set while it runs, as in `run.dt = "0.5 Myr"`.
 
@@ -87,6 +87,11 @@ class Simulation:
     def time(self) -> float:
         """In an expanding box, the scale factor."""
         return float(self._session.state()["time"])
+
+    @property
+    def date(self) -> str | None:
+        """In TDB, as "2029-04-13 21:46:00", if the source has an epoch."""
+        return str(self._session.state()["date"]) or None
 
     @property
     def steps(self) -> int:

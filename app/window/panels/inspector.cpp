@@ -50,9 +50,11 @@ void draw_elements(const UiState& ui, const BodyReading& body) {
   if (primary.gm > 0) read_out("Round", primary.name);
   read_out("Speed", format_amount(shown_speed(norm(velocity), units), speed_unit(units)));
   if (primary.gm > 0) {
-    const Elements orbit = elements_from(body.motion.position - primary.motion.position, velocity, primary.gm);
+    const Elements orbit = all_elements_from(body.motion.position - primary.motion.position, velocity, primary.gm, 0);
     const double axis = orbit.semi_major_axis;
     const double period = 2 * std::numbers::pi * axis * std::sqrt(std::abs(axis) / primary.gm);
+    const double pericentre = orbit.pericentre.value_or(0);
+    read_out("Pericentre", readable_unit(pericentre, kOfLength, units).format(pericentre));
     read_out("Semi-axis", readable_unit(axis, kOfLength, units).format(axis));
     read_out("Eccentricity", fmt::format("{:.4f}", orbit.eccentricity));
     read_out("Period", axis > 0 ? readable_unit(period, kOfTime, units).format(period) : "unbound");
@@ -66,18 +68,42 @@ void draw_elements(const UiState& ui, const BodyReading& body) {
   ImGui::Spacing();
 }
 
+void draw_globe(const UiState& ui, const BodyReading& body, const Globe& globe) {
+  const Units& units = ui.status.info->units;
+  const Figure& figure = globe.figure;
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {em(0.4F), em(0.15F)});
+  if (globe.radius > 0) read_out("Radius", readable_unit(globe.radius, kOfLength, units).format(globe.radius, 6));
+  if (figure.flattening > 0) read_out("Flattening", fmt::format("1/{:.4g}", 1 / figure.flattening));
+  if (figure.day > 0) read_out("Day", readable_unit(figure.day, kOfTime, units).format(figure.day));
+  if (const Primary primary = primary_of(ui, body); figure.day > 0 && primary.gm > 0) {
+    const Vec3 spin =
+        cross(body.motion.position - primary.motion.position, body.motion.velocity - primary.motion.velocity);
+    read_out("Axial tilt",
+             fmt::format("{:.1f}°", std::atan2(norm(cross(spin, figure.pole)), dot(spin, figure.pole)) / kDegree));
+  }
+  ImGui::PopStyleVar();
+  ImGui::Spacing();
+}
+
+std::string kind_of(const BodyReading& body) {
+  std::string kind = body.globe && body.globe->is_lit()              ? name_of(body.globe->kind)
+                     : body.mass == 0 && body.type == BodyType::star ? "small body"
+                                                                     : name_of(body.type);
+  std::ranges::replace(kind, '_', ' ');
+  return kind;
+}
+
 }  // namespace
 
 void draw_inspector(UiState& ui, Widgets& widgets) {
   const std::optional<BodyReading>& body = ui.view.instant().tracked;
   if (!body || ui.selected != body->body) return;
   begin_card("Inspector", {ImGui::GetIO().DisplaySize.x - em(0.75F), em(4)}, {1, 0}, em(18));
-  const auto is_planet = [&](const Marker& marker) { return marker.body == body->body && marker.globe.is_planet; };
-  const char* kind = std::ranges::any_of(ui.view.appearance()->markers, is_planet) ? "planet" : name_of(body->type);
-  coloured_text(kAccent,
-                fmt::format("{}   ({})", body->name.empty() ? fmt::format("Body {}", body->id) : body->name, kind));
+  coloured_text(kAccent, fmt::format("{}   ({})", body->name.empty() ? fmt::format("Body {}", body->id) : body->name,
+                                     kind_of(*body)));
   draw_state(ui, widgets, *body);
   draw_elements(ui, *body);
+  if (body->globe) draw_globe(ui, *body, *body->globe);
 
   const bool followed = ui.director.following() == Director::Follow::body;
   const float width = width_in_row(3);

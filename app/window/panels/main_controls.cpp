@@ -113,6 +113,7 @@ void MainControls::draw(UiState& ui, Widgets& widgets) {
   draw_step_size(ui, widgets);
   draw_body_count(ui, widgets);
   draw_device_list(ui, widgets);
+  sky_.draw(ui, widgets);
 }
 
 }  // namespace virial::app

@@ -8,6 +8,21 @@
 
 namespace virial::app {
 
+/// For real objects: the date, the host star, and a search by name.
+class SkyControls {
+ public:
+  void draw(UiState& ui, Widgets& widgets);
+
+ private:
+  void draw_systems(UiState& ui, Widgets& widgets);
+  void draw_search(UiState& ui, Widgets& widgets);
+
+  std::string host_filter_;
+  std::string sought_;
+  std::weak_ptr<const Bodies> searched_;
+  std::vector<std::size_t> found_;
+};
+
 /// The scene, the transport buttons, step size, count and device, which are always in view.
 class MainControls {
  public:
@@ -17,6 +32,7 @@ class MainControls {
   void draw_body_count(UiState& ui, Widgets& widgets);
 
   double dragged_count_ = 0;
+  SkyControls sky_;
 };
 
 class ThrowTab {

@@ -105,6 +105,13 @@ std::optional<double> Widgets::parse(const std::string& label, const std::option
   return std::nullopt;
 }
 
+bool Widgets::search_field(const char* hint, std::string& text) {
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  const bool has_changed = ImGui::InputTextWithHint(fmt::format("##{}", hint).c_str(), hint, &text);
+  remember(hint);
+  return has_changed;
+}
+
 std::optional<double> Widgets::number_field(const std::string& label, double value, float width, const Span& span) {
   return parse(label, field(label, fmt::format("{:g}", value), width), span);
 }

@@ -55,6 +55,8 @@ class Widgets {
   bool bounded(const char* label, const std::string& unit, double& value, const Span& span, const std::string& tip);
   /// Returns the text when it has been entered.
   std::optional<std::string> field(const std::string& label, const std::string& shown, float width);
+  /// Returns whether the text has changed, as it does with each key.
+  bool search_field(const char* hint, std::string& text);
   std::optional<double> number_field(const std::string& label, double value, float width, const Span& span);
 
   bool begin_list(const char* label, const std::string& shown, const std::string& tip);

@@ -39,15 +39,16 @@ void find_bulges(std::vector<kernels::Planet>& listed, const kernels::PlanetStep
 
 class PlanetSteps final : public Stepper {
  public:
-  PlanetSteps(Engine& engine, const Bodies& constants, bool merging)
-      : engine_(engine), merging_(merging), unresolved_(engine.context(), 1) {
+  PlanetSteps(Engine& engine, const Bodies& constants, const Physics& physics)
+      : engine_(engine), physics_(physics), unresolved_(engine.context(), 1) {
+    const bool merging = physics.merging;
     const std::vector<double>& masses = constants.mass;
     for (std::uint32_t body = 0; body < masses.size(); ++body) {
       if (masses[body] > 0 || (merging && constants.radius_of(body) > 0)) numbers_.push_back(body);
     }
     std::iter_swap(numbers_.begin(), std::ranges::max_element(numbers_, {}, [&](auto body) { return masses[body]; }));
     for (const std::uint32_t body : numbers_) {
-      if (merging) planets_.globes[planets_.size()] = {constants.radius_of(body)};
+      if (constants.globes.contains(body)) planets_.globes[planets_.size()] = constants.globes.at(body);
       planets_.add(masses[body], {}, {});
     }
     listed_ = {engine.context(), numbers_.size()};
@@ -64,17 +65,25 @@ class PlanetSteps final : public Stepper {
     planets_.time = start.time;
     planets_.position = engine_.transfer().read(Vectors::positions, 1, numbers_);
     planets_.velocity = engine_.transfer().read(Vectors::velocities, 1, numbers_);
-    kernels::PlanetStep step{
-        .dt = dt,
-        .softening2 = gravity.softening * gravity.softening,
-        .turn = gravity.method.accuracy == Accuracy::high ? 0.015 : 0.03,
-        .planets = numbers_.size(),
-        .needs_substeps = has_companion(planets_) || gravity.method.accuracy == Accuracy::high ? 1U : 0U};
+    kernels::PlanetStep step{.dt = dt,
+                             .softening2 = gravity.softening * gravity.softening,
+                             .per_light_speed = physics_.per_light_speed(),
+                             .turn = gravity.method.accuracy == Accuracy::high ? 0.015 : 0.03,
+                             .planets = numbers_.size(),
+                             .needs_substeps = has_companion(planets_) || has_corrections(planets_, physics_) ||
+                                                       gravity.method.accuracy == Accuracy::high
+                                                   ? 1U
+                                                   : 0U};
     std::vector<kernels::Planet> listed(numbers_.size());
     for (std::size_t i = 0; i < listed.size(); ++i)
-      listed[i] = {.gm = gravity.constant * planets_.mass[i], .radius = planets_.radius_of(i), .body = numbers_[i]};
+      listed[i] = {.gm = gravity.constant * planets_.mass[i],
+                   .radius = physics_.merging ? planets_.radius_of(i) : 0,
+                   .body = numbers_[i]};
+    for (const auto& [i, globe] : planets_.globes) listed[i].oblateness = oblateness_of(globe);
     note_end(planets_, 0, listed, step);
-    advance_planets(planets_, {.gravity = gravity, .merging = merging_}, dt, start.stop);
+    const Passed passed = advance_planets(planets_, physics_, dt, start.stop);
+    whole.gains.work += passed.work;
+    for (const auto& [lost, kept] : passed.mergers) engine_.mergers().emplace_back(numbers_[lost], numbers_[kept]);
     if (!is_finite(planets_)) return false;
     note_end(planets_, 1, listed, step);
 
@@ -97,7 +106,7 @@ class PlanetSteps final : public Stepper {
 
  private:
   Engine& engine_;
-  bool merging_;
+  Physics physics_;
   std::vector<std::uint32_t> numbers_;  // the heaviest first
   Bodies planets_;
   Array<kernels::Planet> listed_;
@@ -106,8 +115,8 @@ class PlanetSteps final : public Stepper {
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_planet_steps(Engine& engine, const Bodies& constants, bool merging) {
-  return std::make_unique<PlanetSteps>(engine, constants, merging);
+std::unique_ptr<Stepper> make_planet_steps(Engine& engine, const Bodies& constants, const Physics& physics) {
+  return std::make_unique<PlanetSteps>(engine, constants, physics);
 }
 
 }  // namespace virial

@@ -4,7 +4,7 @@
 
 #include "sim/compute/real_is_double.inl"
 
-#include "sim/integrate/planets/kepler.inl"
+#include "sim/integrate/planets/corrections.inl"
 
 BEGIN_SHARED
 
@@ -15,6 +15,7 @@ STRUCT(Planet) {
   Vector bulges[2];  // take the cubic between its ends to the quintic that has its accelerations there too
   double gm;
   double radius;  // if bodies merge
+  Oblateness oblateness;
   ulong body;
 };
 
@@ -22,7 +23,8 @@ STRUCT(PlanetStep) {
   Vector recoil[2];  // minus the central body's acceleration
   double dt;
   double softening2;
-  double turn;  // of a substep, in radians
+  double per_light_speed;  // zero without relativity
+  double turn;             // of a substep, in radians
   ulong planets;
   ulong needs_substeps;  // all tracers do
 };
@@ -79,6 +81,9 @@ FUNCTION Vector whole_acceleration(GLOBAL const Planet* planets, const PlanetSte
     offset = plus(plus(offset, bulge * rest, planets[i].bulges[0]), bulge * share, planets[i].bulges[1]);
     sum = add_attraction(sum, offset, planets[i].gm, step->softening2);
     const Vector speed = plus(plus(tracer.velocity, -rest, from.velocity), -share, to.velocity);
+    if (planets[i].oblateness.j2 != 0) sum = add_bulge(sum, offset, planets[i].gm, planets[i].oblateness);
+    if (i == 0 && step->per_light_speed > 0)
+      sum = add_relativity(sum, offset, speed, planets[0].gm, step->per_light_speed);
     const double distance2 = dot_of(offset, offset) + step->softening2;
     const double own = (dot_of(speed, speed) + planets[i].gm / sqrt(distance2)) / distance2;
     if (own > *pace2) *pace2 = own;
@@ -98,10 +103,12 @@ FUNCTION bool take_substeps(GLOBAL const Planet* planets, const PlanetStep* step
     const double allowed = taken < kMostSubsteps ? step->turn / (sqrt(pace2) * fabs(step->dt)) : 1.0 / 16;
     const double share = allowed < 1 - done ? allowed : 1 - done;
     const double h = share * step->dt;
-    Phase trial = {plus(plus(tracer->position, h / 2, tracer->velocity), h * h / 8, first), tracer->velocity};
+    Phase trial = {plus(plus(tracer->position, h / 2, tracer->velocity), h * h / 8, first),
+                   plus(tracer->velocity, h / 2, first)};
     const Vector middle = whole_acceleration(planets, step, trial, done + share / 2, &pace2, &struck);
     const Vector flown = plus(tracer->position, h, tracer->velocity);
     trial.position = plus(flown, h * h / 2, middle);
+    trial.velocity = plus(tracer->velocity, h, middle);
     const Vector last = whole_acceleration(planets, step, trial, done + share, &pace2, &struck);
     tracer->position = plus(flown, h * h / 6, plus(first, 2, middle));
     tracer->velocity = plus(tracer->velocity, h / 6, plus(plus(first, 4, middle), 1, last));

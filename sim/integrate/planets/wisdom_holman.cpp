@@ -5,9 +5,6 @@
 #include <optional>
 
 #include "sim/core/parallel.hpp"
-#include "sim/integrate/extrapolation.hpp"
-#include "sim/integrate/planets/kepler.inl"
-#include "sim/state/columns.hpp"
 
 namespace virial {
 namespace {
@@ -186,10 +183,17 @@ bool has_companion(const Bodies& planets) {
                      [&](double mass) { return mass > 0.02 * planets.mass[0]; });
 }
 
-void advance_planets(Bodies& planets, const Physics& physics, double dt, const std::stop_token& stop) {
+bool has_corrections(const Bodies& planets, const Physics& physics) {
+  return physics.relativity ||
+         std::ranges::any_of(planets.globes, [](const auto& entry) { return entry.second.is_oblate(); });
+}
+
+Passed advance_planets(Bodies& planets, const Physics& physics, double dt, const std::stop_token& stop) {
   const bool is_exact = physics.gravity.method.accuracy == Accuracy::high && planets.size() <= kMostExactPlanets;
-  if (is_exact || has_companion(planets) || !map_planets(planets, physics, dt, stop))
-    advance_adaptively(planets, physics, dt, stop);
+  if (is_exact || has_companion(planets) || has_corrections(planets, physics) ||
+      !map_planets(planets, physics, dt, stop))
+    return advance_adaptively(planets, physics, dt, stop);
+  return {};
 }
 
 }  // namespace virial

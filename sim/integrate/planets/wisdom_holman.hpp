@@ -2,8 +2,9 @@
 
 #include <stop_token>
 
-#include "sim/core/bodies.hpp"
-#include "sim/core/parameters.hpp"
+#include "sim/integrate/extrapolation.hpp"
+#include "sim/integrate/planets/corrections.inl"
+#include "sim/state/columns.hpp"
 
 namespace virial {
 
@@ -16,8 +17,15 @@ inline constexpr std::size_t kMostExactPlanets = 64;
 /// Whether another body is so heavy beside the first that nothing moves on a conic about that.
 bool has_companion(const Bodies& planets);
 
+/// Relativity or a bulge, which the map lacks.
+bool has_corrections(const Bodies& planets, const Physics& physics);
+
+inline kernels::Oblateness oblateness_of(const Globe& globe) {
+  return {to_kernel(globe.figure.pole), globe.figure.j2, globe.radius * globe.radius};
+}
+
 /// One step of Wisdom and Holman's (1991) map about the first body, in democratic heliocentric coordinates (Duncan,
 /// Levison and Lee 1998). What the map cannot follow is taken adaptively: bodies that pass close, or the whole step.
-void advance_planets(Bodies& planets, const Physics& physics, double dt, const std::stop_token& stop);
+Passed advance_planets(Bodies& planets, const Physics& physics, double dt, const std::stop_token& stop);
 
 }  // namespace virial

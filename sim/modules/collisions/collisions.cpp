@@ -20,8 +20,12 @@ Passage passage_until(const FieldRequest& end, double dt) {
 
 class Merging final : public Updater {
  public:
-  explicit Merging(const Module::Run& run)
-      : engine_(run.engine), constants_(run.constants), on_host_(run.physics.steps_on_host()) {
+  /// `watch` is for the bodies that do not merge when they touch.
+  explicit Merging(const Module::Run& run, std::unique_ptr<Updater> watch = nullptr)
+      : engine_(run.engine),
+        constants_(run.constants),
+        watch_(std::move(watch)),
+        on_host_(run.physics.steps_on_host()) {
     if (run.physics.merging && run.physics.integrator != Integrator::hybrid)
       finder_.emplace(run.engine.store(), run.constants);
   }
@@ -34,8 +38,8 @@ class Merging final : public Updater {
 
   [[nodiscard]] bool will_remove() const override { return !contacts_.empty(); }
 
-  std::optional<Removal> after_step(const FieldRequest& now, double dt, Warnings& /*warnings*/) override {
-    if (contacts_.empty()) return std::nullopt;
+  std::optional<Removal> after_step(const FieldRequest& now, double dt, Warnings& warnings) override {
+    if (contacts_.empty()) return watch_ ? watch_->after_step(now, dt, warnings) : std::nullopt;
     std::set<std::uint32_t> met;
     for (const auto& [body, solid] : contacts_) met.insert({body, solid});
     const std::vector<std::uint32_t> places(met.begin(), met.end());
@@ -46,6 +50,7 @@ class Merging final : public Updater {
   Engine& engine_;
   const Bodies& constants_;
   std::optional<ContactFinder> finder_;
+  std::unique_ptr<Updater> watch_;
   bool on_host_;
   std::vector<Contact> contacts_;
 };
@@ -81,14 +86,16 @@ class CollisionsModule final : public Module {
   [[nodiscard]] bool works_on_host() const override { return true; }
 
   [[nodiscard]] std::unique_ptr<Updater> make_updater(const Run& run) const override {
-    if (run.physics.merging || run.physics.relativity) return std::make_unique<Merging>(run);
-    if (run.physics.bounces()) return nullptr;
+    if (run.physics.merging) return std::make_unique<Merging>(run);
     std::vector<std::uint32_t> solids;
     for (const auto& [place, globe] : run.constants.globes) {
       if (globe.radius > 0) solids.push_back(place);
     }
-    return solids.size() > 1 && solids.size() <= kMostWatched ? std::make_unique<ContactWatch>(run, std::move(solids))
-                                                              : nullptr;
+    std::unique_ptr<Updater> watch;
+    if (!run.physics.bounces() && solids.size() > 1 && solids.size() <= kMostWatched)
+      watch = std::make_unique<ContactWatch>(run, std::move(solids));
+    if (run.physics.relativity) return std::make_unique<Merging>(run, std::move(watch));
+    return watch;
   }
 };
 

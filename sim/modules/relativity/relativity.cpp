@@ -1,6 +1,7 @@
 #include "sim/modules/relativity/relativity.hpp"
 
 #include "common/errors.hpp"
+#include "sim/modules/relativity/post_newtonian.inl"
 #include "sim/modules/relativity/settings.hpp"
 
 namespace virial {
@@ -22,20 +23,16 @@ class RelativityModule final : public Module {
 
 std::shared_ptr<const Module> relativity_module() { return std::make_shared<RelativityModule>(); }
 
-// In harmonic coordinates (Kidder 1995, equation 2.2).
 Vec3 PostNewtonian::acceleration(const Vec3& offset, const Vec3& velocity) const {
   const double distance2 = dot(offset, offset);
   if (distance2 == 0) return {};
   const double per_distance = 1 / std::sqrt(distance2);
   const Vec3 direction = per_distance * offset;
   const Vec3 beta = per_c * velocity;
-  const double beta2 = dot(beta, beta);
-  const double outward = dot(direction, beta);
-  const double potential = gm * per_distance * per_c * per_c;
-  const double radiation = 1.6 * ratio * potential;
-  const double radial = (1 + 3 * ratio) * beta2 - (4 + 2 * ratio) * potential - 1.5 * ratio * outward * outward -
-                        radiation * outward * (3 * beta2 + 17.0 / 3 * potential);
-  const double along = (2 * ratio - 4) * outward + radiation * (beta2 + 3 * potential);
+  double radial = 0;
+  double along = 0;
+  kernels::post_newtonian(dot(beta, beta), dot(direction, beta), gm * per_distance * per_c * per_c, ratio, &radial,
+                          &along);
   return -gm * per_distance * per_distance * (radial * direction + along * beta);
 }
 

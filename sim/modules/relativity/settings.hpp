@@ -9,8 +9,7 @@ inline constexpr Setting<bool> kRelativity{[](auto& physics) -> auto& { return p
     .name = "relativity", .label = "Relativity",
     .help = "Post-Newtonian terms: orbits precess, and gravitational waves shrink them",
     .has_widget = [](const Physics& physics, const Contents&) {
-      return physics.gravity.physical_units.light_speed > 0 &&
-             (physics.integrator == Integrator::adaptive || physics.integrator == Integrator::hybrid);
+      return physics.gravity.physical_units.light_speed > 0 && physics.follows_close_orbits();
     }}};
 // clang-format on
 
