@@ -187,13 +187,18 @@ class Extrapolator {
     for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = {{}, dt / 2 * members[i].first_acceleration};
     for (Member& member : members) member.moved = {};
     auxiliary_.assign(pairs_.empty() ? 0 : sums.size(), Vec3());
-    for (int step = 1; step <= steps; ++step) {
-      if (!pairs_.empty()) kick_by_corrections(dt / 2, sums);
+    const auto drift = [&](double length, double until) {
       for (std::size_t i = 0; i < sums.size(); ++i) {
-        sums[i].position += dt * sums[i].velocity;
-        members[i].moved = step * dt * members[i].velocity + sums[i].position;
+        sums[i].position += length * sums[i].velocity;
+        members[i].moved = until * members[i].velocity + sums[i].position;
       }
-      if (!pairs_.empty()) kick_by_corrections(dt / 2, sums);
+    };
+    for (int step = 1; step <= steps; ++step) {
+      if (!pairs_.empty()) {
+        drift(dt / 2, (step - 0.5) * dt);
+        kick_by_corrections(dt, sums);
+      }
+      drift(pairs_.empty() ? dt : dt / 2, step * dt);
       accelerate(step * dt);
       const double kick = step < steps ? dt : dt / 2;
       for (std::size_t i = 0; i < sums.size(); ++i) sums[i].velocity += kick * members[i].acceleration;
@@ -203,7 +208,7 @@ class Extrapolator {
   /// Relativity is left out where the attraction is a small part of either body's acceleration. It would there be no
   /// larger than the terms of three bodies, which a sum over pairs lacks anyway.
   void choose_pairs() {
-    constexpr double kLeastPart = 1e-3;
+    constexpr double kLeastPart = 0.01;
     pairs_.clear();
     if (per_light_speed_ == 0 && std::ranges::none_of(members, &Member::oblate)) return;
     for (std::size_t i = 0; i < members.size(); ++i) {

@@ -22,27 +22,49 @@ void follow_conic(Vec3& position, Vec3& velocity, double days) {
 
 }  // namespace
 
-Carrier::Carrier(double first, double last) : ephemeris_(in_ephemeris(first), in_ephemeris(last)) {
+Carrier::Carrier(double first, double last)
+    : ephemeris_(in_ephemeris(first), in_ephemeris(last)),
+      first_node_(Ephemeris::kSpacing * std::floor((in_ephemeris(first) - kJ2000) / Ephemeris::kSpacing)) {
+  nodes_.resize(1 + static_cast<std::size_t>((in_ephemeris(last) - kJ2000 - first_node_) / Ephemeris::kSpacing));
+  for (std::size_t i = 0; i < nodes_.size(); ++i)
+    nodes_[i] = planets_at(first_node_ + Ephemeris::kSpacing * static_cast<double>(i));
   for (const auto& [body, globe] : ephemeris_.constants().globes) oblateness_.at(body) = oblateness_of(globe);
 }
 
+Carrier::Planets Carrier::planets_at(double days) const {
+  const Ephemeris::Node now = ephemeris_.interpolated(days);
+  Planets planets{};
+  for (std::size_t i = 1; i < now.position.size(); ++i) {
+    planets.phases[i] = {to_kernel(now.position[i] - now.position[kSun]),
+                         to_kernel(now.velocity[i] - now.velocity[kSun])};
+    planets.recoil =
+        add_attraction(planets.recoil, planets.phases[i].position, -kSolarGravity * ephemeris_.constants().mass[i], 0);
+  }
+  return planets;
+}
+
 Carrier::Perturbation Carrier::perturbation(const Phase& body, double days) const {
+  const double node = (days - first_node_) / Ephemeris::kSpacing;
+  const auto whole = static_cast<std::size_t>(node);
+  return static_cast<double>(whole) == node ? perturbation(body, nodes_.at(whole))
+                                            : perturbation(body, planets_at(days));
+}
+
+Carrier::Perturbation Carrier::perturbation(const Phase& body, const Planets& planets) const {
   constexpr double kLongestStep = 16;    // days; the Sun's recoil from Mercury sets it
   constexpr double kMostPassing = 0.3;   // of the distance from a body, in a step
   constexpr double kMostTurning = 0.01;  // radians about a planet
-  const Ephemeris::Node now = ephemeris_.interpolated(days);
-  Perturbation sum{add_relativity({}, plus({}, -1, body.position), body.velocity, kSolarGravity, per_light_speed_)};
+  Perturbation sum{
+      add_relativity(planets.recoil, plus({}, -1, body.position), body.velocity, kSolarGravity, per_light_speed_)};
   double passing2 = dot_of(body.velocity, body.velocity) / dot_of(body.position, body.position);
   double turning2 = 0;
-  for (std::size_t i = 1; i < now.position.size(); ++i) {
+  for (std::size_t i = 1; i < planets.phases.size(); ++i) {
     const double gm = kSolarGravity * ephemeris_.constants().mass[i];
-    const Vector planet = to_kernel(now.position[i] - now.position[kSun]);
-    const Vector offset = plus(planet, -1, body.position);
-    const Vector speed = plus(to_kernel(now.velocity[i] - now.velocity[kSun]), -1, body.velocity);
+    const Vector offset = plus(planets.phases[i].position, -1, body.position);
+    const Vector speed = plus(planets.phases[i].velocity, -1, body.velocity);
     const double inverse2 = 1 / dot_of(offset, offset);
     const double tide = gm * inverse2 * std::sqrt(inverse2);
-    sum.acceleration = add_attraction(plus(sum.acceleration, tide, offset), planet, -gm, 0);
-    sum.acceleration = add_bulge(sum.acceleration, offset, gm, oblateness_[i]);
+    sum.acceleration = add_bulge(plus(sum.acceleration, tide, offset), offset, gm, oblateness_[i]);
     passing2 = std::max(passing2, dot_of(speed, speed) * inverse2);
     turning2 = std::max(turning2, tide);
   }

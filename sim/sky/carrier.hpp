@@ -23,10 +23,20 @@ class Carrier {
     double rate2 = 0;  ///< the square of the inverse of the longest step
   };
 
+  /// The others as seen from the Sun.
+  struct Planets {
+    std::array<kernels::Phase, kEphemerisNames.size()> phases;
+    kernels::Vector recoil;  ///< minus the Sun's acceleration
+  };
+
+  [[nodiscard]] Planets planets_at(double days) const;
+  [[nodiscard]] Perturbation perturbation(const kernels::Phase& body, const Planets& planets) const;
   [[nodiscard]] Perturbation perturbation(const kernels::Phase& body, double days) const;
   bool take_steps(kernels::Phase& body, double days, double end) const;
 
   Ephemeris ephemeris_;
+  double first_node_;  // days from J2000
+  std::vector<Planets> nodes_;
   double per_light_speed_ = 1 / solar_units().physical().light_speed;
   std::array<kernels::Oblateness, kEphemerisNames.size()> oblateness_{};
 };

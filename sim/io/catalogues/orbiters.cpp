@@ -40,11 +40,12 @@ std::optional<State> heliocentric(const Orbiter& row, const Ephemeris& ephemeris
   return own + state_of(then, row.centre) - state_of(then, kSun);
 }
 
-/// A row of the date moves its body of the ephemeris, and the Moon goes with the Earth. Where the ephemeris has a
-/// barycentre, a planet's own velocity would hold its wobble, so a row without elements gives only the place.
+/// A row of the date moves its body of the ephemeris, and the Moon goes with the Earth. But the centre of a giant or
+/// of Pluto, which Horizons numbers like 599, wobbles about the barycentre that stands for it here.
 void take_known(Bodies& system, std::size_t body, const Orbiter& row, const State& about_sun) {
-  State shift = about_sun + state_of(system, kSun) - state_of(system, body);
-  if (body > kEarth && body != kMoon && std::holds_alternative<State>(row.orbit)) shift.velocity = {};
+  constexpr std::size_t kJupiter = 5;
+  if (body >= kJupiter && row.name.ends_with("99)")) return;
+  const State shift = about_sun + state_of(system, kSun) - state_of(system, body);
   for (std::size_t i = 1; i < system.size(); ++i) {
     if (i != body && !(body == kEarth && i == kMoon)) continue;
     system.position[i] += shift.position;
@@ -78,7 +79,7 @@ bool is_comet_name(std::string_view name) {
 }
 
 std::optional<std::size_t> known_body(std::string_view name) {
-  if (name.find("134340") != std::string_view::npos) return kPluto;
+  if (name.starts_with("134340 ") || name.starts_with("(134340)")) return kPluto;
   const std::size_t end = std::min(name.find_first_of(" ("), name.size());
   const std::optional<std::size_t> body = find_in_ephemeris(name.substr(0, end));
   if (!body) return std::nullopt;

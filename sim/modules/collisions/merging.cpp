@@ -35,6 +35,21 @@ void take_up(Bodies& bodies, std::size_t kept, std::size_t lost, double box) {
   radius = std::cbrt(std::pow(radius, 3) + std::pow(bodies.globes.at(lost).radius, 3));
 }
 
+/// How far the others' tide has taken two bodies off their conic, since they were nearest on it.
+double stray_of(const Bodies& bodies, std::size_t i, std::size_t j, const Passage& passage) {
+  const auto attraction = [&](std::size_t body, std::size_t source) {
+    const Vec3 offset = offset_between(bodies.position[source], bodies.position[body], passage.box);
+    return offset == Vec3() ? offset : bodies.mass[source] / std::pow(norm(offset), 3) * offset;
+  };
+  Vec3 tide;
+  for (std::size_t k = 0; k < bodies.size(); ++k) {
+    if (k != i && k != j) tide += attraction(i, k) - attraction(j, k);
+  }
+  const double steps = norm(offset_between(bodies.position[i], bodies.position[j], passage.box)) /
+                       norm(passage.drift * (bodies.velocity[i] - bodies.velocity[j]));
+  return passage.bend * norm(tide) * std::fmin(steps * steps, 4.0) / 2;
+}
+
 }  // namespace
 
 ContactFinder::ContactFinder(Store& store, const Bodies& constants)
@@ -107,7 +122,8 @@ std::optional<Contact> first_contact(const Bodies& bodies, const Passage& passag
       if (j >= i) break;
       if (have_touched(offset_between(bodies.position[i], bodies.position[j], passage.box),
                        bodies.velocity[i] - bodies.velocity[j], bodies.mass[i] + bodies.mass[j],
-                       globe.radius + other.radius, passage))
+                       globe.radius + other.radius, passage) &&
+          stray_of(bodies, i, j, passage) < 3 * (globe.radius + other.radius))
         return Contact(j, i);
     }
   }

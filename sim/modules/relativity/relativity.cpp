@@ -1,7 +1,6 @@
 #include "sim/modules/relativity/relativity.hpp"
 
 #include "common/errors.hpp"
-#include "sim/modules/relativity/post_newtonian.inl"
 #include "sim/modules/relativity/settings.hpp"
 
 namespace virial {
@@ -22,19 +21,6 @@ class RelativityModule final : public Module {
 }  // namespace
 
 std::shared_ptr<const Module> relativity_module() { return std::make_shared<RelativityModule>(); }
-
-Vec3 PostNewtonian::acceleration(const Vec3& offset, const Vec3& velocity) const {
-  const double distance2 = dot(offset, offset);
-  if (distance2 == 0) return {};
-  const double per_distance = 1 / std::sqrt(distance2);
-  const Vec3 direction = per_distance * offset;
-  const Vec3 beta = per_c * velocity;
-  double radial = 0;
-  double along = 0;
-  kernels::post_newtonian(dot(beta, beta), dot(direction, beta), gm * per_distance * per_c * per_c, ratio, &radial,
-                          &along);
-  return -gm * per_distance * per_distance * (radial * direction + along * beta);
-}
 
 // Einstein's precession, and Peters's (1964) rates. The true anomaly stays.
 bool PostNewtonian::average_over(double dt, Vec3& offset, Vec3& velocity) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/engine/module.hpp"
+#include "sim/modules/relativity/post_newtonian.inl"
 
 namespace virial {
 
@@ -15,7 +16,18 @@ struct PostNewtonian {
         per_c(per_light_speed) {}
 
   /// Of the second body about the first, beyond Newton's: the first order, and radiation reaction.
-  [[nodiscard]] Vec3 acceleration(const Vec3& offset, const Vec3& velocity) const;
+  [[nodiscard]] Vec3 acceleration(const Vec3& offset, const Vec3& velocity) const {
+    const double distance2 = dot(offset, offset);
+    if (distance2 == 0) return {};
+    const double per_distance = 1 / std::sqrt(distance2);
+    const Vec3 direction = per_distance * offset;
+    const Vec3 beta = per_c * velocity;
+    double radial = 0;
+    double along = 0;
+    kernels::post_newtonian(dot(beta, beta), dot(direction, beta), gm * per_distance * per_c * per_c, ratio, &radial,
+                            &along);
+    return -gm * per_distance * per_distance * (radial * direction + along * beta);
+  }
 
   /// That of the innermost stable orbit. From there the bodies plunge to their horizons within a turn, which the series
   /// cannot follow.
