@@ -26,7 +26,9 @@ add_executable(virial_tests
   render/body_buffers_test.cpp
   render/renderer_test.cpp
   sim/block_steps_test.cpp
+  sim/catalogue_test.cpp
   sim/cluster_test.cpp
+  sim/solar_system_test.cpp
   sim/combination_test.cpp
   sim/cosmic_files_test.cpp
   sim/cosmology_test.cpp

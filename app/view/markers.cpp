@@ -28,10 +28,12 @@ struct Disc {
 glm::vec4 colour_of(std::size_t index, const Appearance& appearance, const Look& look, const Vec3& velocity,
                     const Vec3& sight) {
   static const std::map<std::string, glm::vec3> kKnown{
-      {"sun", {1, 0.78, 0.35}},     {"mercury", {0.72, 0.68, 0.64}}, {"venus", {0.96, 0.84, 0.6}},
-      {"earth", {0.35, 0.62, 1}},   {"emb", {0.35, 0.62, 1}},        {"moon", {0.8, 0.8, 0.8}},
-      {"mars", {0.95, 0.46, 0.3}},  {"jupiter", {0.92, 0.72, 0.52}}, {"saturn", {0.94, 0.86, 0.6}},
-      {"uranus", {0.6, 0.9, 0.92}}, {"neptune", {0.36, 0.5, 1}},     {"pluto", {0.82, 0.72, 0.62}}};
+      {"sun", {1, 0.78, 0.35}},        {"mercury", {0.72, 0.68, 0.64}}, {"venus", {0.96, 0.84, 0.6}},
+      {"earth", {0.35, 0.62, 1}},      {"emb", {0.35, 0.62, 1}},        {"moon", {0.8, 0.8, 0.8}},
+      {"mars", {0.95, 0.46, 0.3}},     {"jupiter", {0.92, 0.72, 0.52}}, {"saturn", {0.94, 0.86, 0.6}},
+      {"uranus", {0.6, 0.9, 0.92}},    {"neptune", {0.36, 0.5, 1}},     {"pluto", {0.82, 0.72, 0.62}},
+      {"io", {0.95, 0.85, 0.4}},       {"europa", {0.8, 0.88, 0.96}},   {"ganymede", {0.76, 0.66, 0.56}},
+      {"callisto", {0.56, 0.54, 0.58}}};
   const render::Palette& palette = palette_for(look.colour);
   const Marker& marker = appearance.markers[index];
   if (look.shows_motion()) {

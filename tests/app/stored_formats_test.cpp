@@ -6,6 +6,7 @@
 
 #include "app/window/settings.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/scene/scene.hpp"
 #include "sim/scene/scene_file.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/systems.hpp"
@@ -70,7 +71,7 @@ TEST(FormatVersion2, ASnapshotKeepsItsEvents) {
 TEST(FormatVersion2, ASnapshotKeepsItsFieldsSofteningsAndGlobes) {
   const BodyFile file = read_body_file(stored("2/many_scales.hdf5"));
   EXPECT_THAT(file.bodies.softening, testing::ElementsAre(0.25, 0.5));
-  EXPECT_THAT(file.bodies.globes, testing::ElementsAre(testing::Pair(1, Globe{0.125, true})));
+  EXPECT_THAT(file.bodies.globes, testing::ElementsAre(testing::Pair(1, Globe{0.125, BodyKind::planet})));
   const Physics physics = file.saved.value_or(SavedRun()).physics;
   EXPECT_EQ(physics.integrator, Integrator::block);
   EXPECT_TRUE(physics.merging && physics.gravity.method.own_softening);
@@ -133,6 +134,18 @@ TEST(FormatVersion3, ASnapshotKeepsItsUniverseAndMetals) {
   ASSERT_EQ(file.bodies.columns.size(), 1);
   EXPECT_EQ(file.bodies.columns[0].about.name, "metallicity");
   EXPECT_GT(file.bodies.columns[0].number(file.bodies.size() - 1), 0);
+}
+
+TEST(FormatVersion3, ASceneAndItsSnapshotKeepTheirDateAndFigures) {
+  for (const char* name : {"3/sky.toml", "3/sky.hdf5"}) {
+    const Scene scene = load_scene({.source = stored(name)});
+    const Bodies& bodies = scene.bodies;
+    EXPECT_EQ(scene.info.units.epoch, 2451546.5) << name;
+    EXPECT_TRUE(scene.info.physics.relativity && scene.info.physics.merging) << name;
+    EXPECT_EQ(bodies.globes.at(2), (Globe{1e-5, BodyKind::moon, {0.25, 0.01, {0, 1, 0}, 2}})) << name;
+    EXPECT_NEAR(bodies.globes.at(1).figure.j2, 0.0147, 1e-5) << name;
+    EXPECT_NEAR(norm(bodies.position[3] - bodies.position[0]), 2, 1e-9) << name;
+  }
 }
 
 TEST(FormatVersion3, EveryFormatKeepsItsPhysics) {

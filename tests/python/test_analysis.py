@@ -113,3 +113,15 @@ def test_a_cluster_shows_its_binaries():
     cluster = run.bodies.cluster()
     assert 0.2 < cluster.core_radius < 0.8
     assert 15 <= cluster.hard_binaries <= 20
+
+
+def test_the_solar_system_takes_dates_and_gives_elements():
+    run = virial.Simulation("solar-system", date="1999-12-01", device="cpu")
+    run.advance(until="2000-01-01T12:00")
+    assert run.date == "2000-01-01 12:00:00"
+    orbits = run.bodies.elements()
+    # Mars at J2000, by Horizons
+    assert (orbits.semi_major_axis[4], orbits.eccentricity[4]) == approx((1.52368, 0.09331), abs=2e-5)
+    assert (orbits.inclination[4], orbits.node[4]) == approx((1.8499, 49.562), abs=2e-3)
+    assert orbits.primary[9] == 3
+    assert np.isnan(orbits.eccentricity[0])

@@ -25,7 +25,7 @@ TEST_P(Merging, KeepsMassMomentumAndVolume) {
   bodies.add(5, {0, 9, 0}, {});
   bodies.add(3, {1, 0, 0}, {-10, 0, 0});
   bodies.names = {{0, "Theia"}, {1, "Other"}, {2, "Earth"}};
-  bodies.globes = {{0, {0.02}}, {2, {0.03, true}}};
+  bodies.globes = {{0, {0.02}}, {2, {0.03, BodyKind::planet}}};
   Simulation simulation(bodies, merging(Integrator::leapfrog, 0.1, 0), device());
   simulation.step();  // which takes them through each other
   const Bodies end = simulation.bodies();

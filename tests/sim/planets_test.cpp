@@ -193,7 +193,8 @@ TEST(PlanetaryScenes, KeepThePlanetsSizesInSnapshots) {
   const TemporaryFolder folder;
   report_of({"run", "shepherd-moon", "--bodies", "100", "--steps", "1", "-o", folder / "end.hdf5"});
   EXPECT_THAT(read_body_file(folder / "end.hdf5").bodies.globes,
-              testing::ElementsAre(testing::Pair(0, Globe{58232, true}), testing::Pair(1, Globe{1300, true})));
+              testing::ElementsAre(testing::Pair(0, Globe{58232, BodyKind::planet}),
+                                   testing::Pair(1, Globe{1300, BodyKind::planet})));
 }
 
 TEST(PlanetaryScenes, ThatCannotWorkAreRefusedByName) {

@@ -9,6 +9,7 @@
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/run.hpp"
+#include "sim/sky/solar_system.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/property.hpp"
 #include "tests/support/systems.hpp"
@@ -50,9 +51,10 @@ TEST_F(SceneFile, EveryBuiltInSceneReadsBackEqual) {
   EXPECT_THAT(names,
               ElementsAre("collision", "gas-merger", "antennae", "milky-way-andromeda", "spiral", "gas-spiral",
                           "cosmic-web", "first-light", "ring", "plummer", "core-collapse", "cold-collapse", "evrard",
-                          "stream", "galactic-centre", "inspiral", "solar-system", "planet-formation", "asteroid-belt",
-                          "trojans", "shepherd-moon", "figure-eight", "pythagorean", "dark-matter",
-                          "prograde-retrograde", "lagrange-points", "tidal-streams", "growing-web"));
+                          "stream", "galactic-centre", "inspiral", "solar-system", "earth-moon", "jupiter-moons",
+                          "apophis", "halley", "trappist-1", "planet-formation", "asteroid-belt", "trojans",
+                          "shepherd-moon", "figure-eight", "pythagorean", "dark-matter", "prograde-retrograde",
+                          "lagrange-points", "tidal-streams", "growing-web"));
 }
 
 TEST_F(SceneFile, AnyNumbersAndTextReadBackExactly) {
@@ -242,7 +244,7 @@ TEST_F(SceneFile, FewBodyScenesMatchPublishedValues) {
             1e-6);
   // JPL Horizons, at JD 2451540.5.
   const Bodies planets = run_to("solar-system", 11140);
-  EXPECT_LT(norm(planets.position[0] - Vec3{-7.161297003e-3, -2.616850075e-3, -9.092300102e-4}), 1e-6);
+  EXPECT_LT(norm(planets.position[0] - to_ecliptic({-7.161297003e-3, -2.616850075e-3, -9.092300102e-4})), 1e-6);
   EXPECT_EQ(planets.names.at(3), "Earth");
 }
 

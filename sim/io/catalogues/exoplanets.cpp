@@ -204,10 +204,11 @@ BodyFile read_exoplanets(Table& table, const Selection& selection) {
   file.notes.insert(file.notes.begin(), notes.begin(), notes.end());
   file.catalogue.system = host;
   for (const auto& [other, planets] : systems) file.catalogue.systems.push_back(other);
-  if (selection.system.empty() && systems.size() > 1)
-    file.catalogue.obstacle =
-        fmt::format("the table has {} host stars; choose one, as with --system '{}', or from the window's list",
-                    systems.size(), host);
+  if (!selection.system.empty() || systems.size() == 1) return file;
+  file.notes = notes;
+  file.catalogue.obstacle =
+      fmt::format("the table has {} host stars; choose one, as with --system '{}', or from the window's list",
+                  systems.size(), host);
   return file;
 }
 

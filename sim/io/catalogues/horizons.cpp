@@ -68,6 +68,7 @@ class HorizonsReader {
       table_.target.radius = number_after(std::string(line), kRadius) * kKilometre;
     }
     if (plain.starts_with("jd")) {
+      table_.labels.clear();  // the legend of an earlier table starts so too
       const std::size_t mark = line.find_first_of(",;\t");
       table_.separator = mark != std::string_view::npos ? line[mark] : ' ';
     } else if (table_.labels.empty() || line.starts_with('*')) {

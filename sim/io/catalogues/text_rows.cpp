@@ -40,7 +40,8 @@ class TextTable final : public Table {
       split_fields(*line, separator_, fields_, header.size());
       if (fields_.empty() || is_totals_label(fields_[0])) continue;
       // Only blanks leave no gap for a missing value.
-      fits_ = separator_ == ' ' ? fields_.size() == header.size() : fields_.size() <= header.size();
+      fits_ = separator_ == ' ' && !line->ends_with('"') ? fields_.size() == header.size()
+                                                         : fields_.size() <= header.size();
       fields_.resize(header.size());
       return true;
     }

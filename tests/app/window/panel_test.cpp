@@ -1,5 +1,6 @@
 // The controls that change a run.
 
+#include "sim/core/calendar.hpp"
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
 #include "tests/support/window.hpp"
@@ -172,6 +173,26 @@ TEST_P(WindowPanel, ASceneOpenedAfterAFewBodiesGetsACountForThisMachine) {
   EXPECT_EQ(opened.spec.bodies, opened.bodies());
 }
 
+TEST_P(WindowPanel, TakesADateAHostStarAndAName) {
+  open({.source = "solar-system"});
+  type_into("Date", "8 April 2024");
+  wait_until([](auto& now) { return now.info->units.epoch == 2460408.5; });
+  click("Now");
+  wait_until([](auto& now) { return std::abs(now.info->units.epoch.value_or(0) - date_now()) < 0.01; });
+
+  drop(folder().write("rocks.csv", "name,a,e,epoch\nOne,2,0,2451545\nTwo,3,0,2451545\nThree,4,0,2451545\n"));
+  wait_until([](auto& now) { return now.bodies() == 13; });
+  type_into("Find a body", "tw");
+  click("Two");
+  wait_until([&](auto&) { return ui().view.instant().tracked.value_or(app::BodyReading()).name == "Two"; });
+
+  drop(folder().write("planets.csv", "hostname,pl_name,pl_orbper\nA,A b,3\nA,A c,9\nB,B b,5\n"));
+  wait_until([](auto& now) { return now.bodies() == 3; });
+  click("Host star");
+  click("B");
+  wait_until([](auto& now) { return now.bodies() == 2 && now.info->obstacle.empty(); });
+}
+
 TEST_P(WindowPanel, ABodyIsEditedDraggedAndDeletedAndAPlanetAdded) {
   open({.source = "solar-system"});
   const auto mars = [&] { return ui().view.instant().markers.at(4); };
@@ -186,21 +207,21 @@ TEST_P(WindowPanel, ABodyIsEditedDraggedAndDeletedAndAPlanetAdded) {
   EXPECT_NEAR(lens().project(mars().position).value_or(glm::vec3()).y, from.y + 60, 2);
   EXPECT_EQ(mars().velocity, before.velocity);
   click("Delete");
-  wait_until([](auto& now) { return now.bodies() == 8; });
+  wait_until([](auto& now) { return now.bodies() == 10; });
   click("Undo");
-  wait_until([](auto& now) { return now.bodies() == 9; });
+  wait_until([](auto& now) { return now.bodies() == 11; });
 
   click("Meddle");
   click("Planet");
   point_at({640, 300});
   xdotool({"click", "1"});
-  wait_until([&](auto&) { return ui().view.instant().markers.size() == 10; });
+  wait_until([&](auto&) { return ui().view.instant().markers.size() == 12; });
   const app::Instant shown = ui().view.instant();
-  const Vec3 offset = shown.markers[9].position - shown.markers[0].position;
-  EXPECT_LT(elements_from(offset, shown.markers[9].velocity - shown.markers[0].velocity, shown.gravity * (1 + 3e-6))
+  const Vec3 offset = shown.markers[11].position - shown.markers[0].position;
+  EXPECT_LT(elements_from(offset, shown.markers[11].velocity - shown.markers[0].velocity, shown.gravity * (1 + 3e-6))
                 .eccentricity,
             1e-9);
-  EXPECT_LT(glm::distance(glm::vec2(lens().project(shown.markers[9].position).value_or(glm::vec3())), {640, 300}), 2);
+  EXPECT_LT(glm::distance(glm::vec2(lens().project(shown.markers[11].position).value_or(glm::vec3())), {640, 300}), 2);
 }
 
 TEST_P(WindowPanel, ALessonHasSlidersPartsAndCaptionsThatUndo) {
