@@ -170,7 +170,8 @@ TEST(Catalogues, TheMinorPlanetCentersColumnsAreRead) {
 TEST(Catalogues, ElementsAreReadHoweverTheyAreNamedAndSaved) {
   for (const char* text :
        {"a,e,i,om,w,ma\n2,0.5,90,90,0,180", "Planets\n\nA;E;I;OM;W;MA\n;;;\n2;0,5;90;90;0;180",
-        "# a e inc Omega omega M\n2 0.5 90 90 0 180", "q\tQ\te\tincl\tnode\tvarpi\tL\n1\t3\t0.5\t90\t90\t90\t270",
+        "x,y,a,e,incl,omega,w,m\n0,-3,2,0.5,90,90,0,180", "# a e inc Omega omega M\n2 0.5 90 90 0 180",
+        "q\tQ\te\tincl\tnode\tvarpi\tL\n1\t3\t0.5\t90\t90\t90\t270",
         "semi_major_axis [km],eccentricity,inclination "
         "(rad),node,periapsis,mean_anomaly\n299195741.4,0.5,1.5707963267949,90,0,180",
         "period,e,i,om,w,ma\nyr,,deg,deg,deg,deg\n2.8284805,0.5,90,90,0,180"}) {
@@ -183,6 +184,7 @@ TEST(Catalogues, ElementsAreReadHoweverTheyAreNamedAndSaved) {
   EXPECT_EQ(own.bodies.size(), 2);
   EXPECT_NEAR(norm(own.bodies.velocity[1] - own.bodies.velocity[0]), 0.01720209895 * std::sqrt(4.001), 1e-10);
   EXPECT_THAT(own.notes, Contains(HasSubstr("e is not a number (line 4)")));
+  EXPECT_EQ(read("a,e,epoch_mjd\n2,0,\n2,0,\"51,544\"").units.epoch, 2451544.5);
   EXPECT_THAT(refusal_of("a,e,i,omega,omega\n1,0,0,0,0"), HasSubstr("node or the periapsis"));
   EXPECT_THAT(refusal_of("a [furlongs],e\n1,0"), HasSubstr("furlongs"));
   EXPECT_EQ(read("mass,x,y,a,e\n7,1,2,3,0.5").bodies.mass, std::vector{7.0});
@@ -227,6 +229,20 @@ TEST(Catalogues, GaiasStarsAreInGalacticCoordinates) {
   EXPECT_NEAR(file.gravity, 4.30091e-3, 1e-8);
   EXPECT_THAT(file.notes, Contains(HasSubstr("the parallax is negative or zero (line 4)")));
   EXPECT_THAT(refusal_of("<?xml version=\"1.0\"?>\n<VOTABLE>"), HasSubstr("VOTable"));
+}
+
+TEST(Catalogues, AClustersRadialVelocityFollowsFromItsProperMotions) {
+  const Vec3 common{30, 10, -20};
+  std::string table = "ra,dec,parallax,pmra,pmdec\n";
+  for (int i = 0; i < 400; ++i) {
+    const int ra = i % 20 - 10;
+    const int dec = i / 20 - 10;
+    table += fmt::format("{},{},20,{},{}\n", ra, dec, dot(common, direction_at(ra + 90, 0)) * 20 / 4.74047,
+                         dot(common, direction_at(ra, dec + 90)) * 20 / 4.74047);
+  }
+  const Bodies bodies = read(table).bodies;
+  EXPECT_NEAR(norm(bodies.velocity[0]), norm(common), 0.1);
+  EXPECT_LT(norm(bodies.velocity[0] - bodies.velocity[399]), 0.1);
 }
 
 TEST(Catalogues, AstropysFitsAndEcsvAreRead) {

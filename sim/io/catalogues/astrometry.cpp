@@ -1,5 +1,7 @@
 // Stars by their places on the sky, parallaxes and motions, as Gaia's archive and VizieR give them out.
 
+#include <Eigen/Cholesky>
+#include <Eigen/Core>
 #include <charconv>
 
 #include "sim/io/catalogues/readers.hpp"
@@ -116,6 +118,30 @@ class StarReader {
       bodies_.names.emplace_hint(bodies_.names.end(), bodies_.size() - 1, shorten_name(name));
   }
 
+  /// The one velocity that best gives all proper motions, as in the moving-cluster method. Where they say little of it,
+  /// it tends to the local standard of rest.
+  [[nodiscard]] Vec3 fit_to_proper_motions() const {
+    constexpr double kFieldVariance = 900;  // of a star's velocity along one axis, in (km/s)^2
+    const auto as_column = [](const Vec3& v) { return Eigen::Vector3d(v.x, v.y, v.z); };
+    Eigen::Vector3d best = -as_column(kSolarMotion);
+    for (int round = 0; round < 3; ++round) {
+      Eigen::Matrix3d normal = Eigen::Matrix3d::Zero();
+      Eigen::Vector3d sum = Eigen::Vector3d::Zero();
+      double scatter = kFieldVariance;
+      for (std::size_t i = 0; i < gaps_.size(); ++i) {
+        if (gaps_[i].is_sideways) continue;
+        const Eigen::Vector3d outward = as_column(bodies_.position[i]).normalized();
+        const Eigen::Matrix3d across = Eigen::Matrix3d::Identity() - outward * outward.transpose();
+        normal += across;
+        sum += across * as_column(bodies_.velocity[i]);
+        scatter += (across * (as_column(bodies_.velocity[i]) - best)).squaredNorm();
+      }
+      const double weight = scatter / (1 + normal.trace()) / kFieldVariance;
+      best = (normal + weight * Eigen::Matrix3d::Identity()).ldlt().solve(sum - weight * as_column(kSolarMotion));
+    }
+    return {best.x(), best.y(), best.z()};
+  }
+
   /// With zeros, a cluster would fly apart.
   void complete_velocities() {
     std::vector<Vec3> whole;
@@ -123,8 +149,8 @@ class StarReader {
       if (!gaps_[i].is_radial && !gaps_[i].is_sideways) whole.push_back(bodies_.velocity[i]);
     }
     const std::optional<Vec3> median = median_of(std::move(whole));
-    const Vec3 usual = median.value_or(-kSolarMotion);
-    const char* source = median ? "the others' median velocity" : "the local standard of rest";
+    const Vec3 usual = median ? *median : fit_to_proper_motions();
+    const char* source = median ? "the others' median velocity" : "the velocity that best fits the proper motions";
     for (std::size_t i = 0; i < gaps_.size(); ++i) {
       const Vec3 outward = bodies_.position[i] / norm(bodies_.position[i]);
       const Vec3 radial = dot(usual, outward) * outward;

@@ -23,7 +23,7 @@ TableReader reader_for(const Header& header) {
 /// Masses and coordinates count before whatever else a table has.
 bool is_of_bodies(const Header& header) {
   const auto is_mass = [&](const Heading& heading) {
-    return heading.role == Role::mass && !heading.is_gm() && (heading.name != "M" || !has_elements(header));
+    return heading.role == Role::mass && !heading.is_gm() && !is_mean_anomaly(header, &heading - header.data());
   };
   return find_role(header, Role::x) != nullptr && find_role(header, Role::y) != nullptr &&
          (std::ranges::any_of(header, is_mass) || reader_for(header) == nullptr);

@@ -69,15 +69,10 @@ class ElementReader {
       table_.fail("omega may be the node or the periapsis; name the columns node and periapsis");
   }
 
-  /// M is the mean anomaly, unless it has a unit of mass or another column is that. Where all else is in lower case, so
-  /// is a lone m beside an epoch.
   void settle_mass() {
     for (std::size_t i = 0; i < table_.header.size(); ++i) {
-      const Heading& heading = table_.header[i];
-      if (plain_spelling(heading.name) != "m") continue;
-      const bool is_angle = !anomaly_ && !parse_unit(heading.unit, kOfMass) &&
-                            (heading.name == "M" || mass_ || unit_factor(heading.unit, "deg") ||
-                             (epoch_ && !find_spelt(table_.header, "M")));
+      if (plain_spelling(table_.header[i].name) != "m") continue;
+      const bool is_angle = is_mean_anomaly(table_.header, i);
       if (is_angle) anomaly_ = table_.column_at(i, "deg");
       if (!is_angle && !mass_) mass_ = table_.column_at(i, "Msun");
     }
@@ -89,7 +84,11 @@ class ElementReader {
     if (const std::optional<Number> number = parse_number(text)) {
       const bool is_modified =
           plain_spelling(table_.header[column.index.value_or(0)].name).find("mjd") != std::string::npos;
-      return is_modified && is_finite(number->value) ? number->value + kModifiedJulianZero : as_date(number->value);
+      const bool has_thousands =
+          number->mark == DecimalMark::comma_or_thousands || number->mark == DecimalMark::point_or_thousands;
+      const double days = has_thousands ? std::round(1000 * number->value) : number->value;
+      if (!is_finite(days)) throw BadRow{"a date is not finite"};
+      return is_modified ? days + kModifiedJulianZero : as_date(days);
     }
     const std::optional<double> date = parse_date(text);
     if (!date) throw BadRow{"a date is not spelt like 2029-04-13 or 2462240.4"};
@@ -119,6 +118,7 @@ class ElementReader {
       row.epoch = passage;
       row.is_epoch_stated = false;
     }
+    if (!row.epoch && epoch_ && table_.text(epoch_).empty()) throw BadRow{"there is no epoch"};
     if (!row.epoch && passage_) passage = table_.number(passage_);
     std::optional<double> anomaly = table_.number(anomaly_);
     if (const std::optional<double> longitude = table_.number(longitude_); longitude && !anomaly)
@@ -155,7 +155,7 @@ class ElementReader {
     read_size(row, orbit);
     read_phase(row, orbit);
     if (rows_.size() > 0 && row.epoch.has_value() != has_epochs_)
-      throw BadRow{has_epochs_ ? "there is no epoch" : "only they have an epoch"};
+      throw BadRow{"some rows have a date and some have none"};
     has_epochs_ = row.epoch.has_value();
     row.orbit = orbit;
     rows_.add(std::move(row));
@@ -192,6 +192,17 @@ class ElementReader {
 bool has_elements(const Header& header) {
   const auto has = [&](std::string_view names) { return find_heading(header, names).has_value(); };
   return has(kEccentricity) && (has(kAxis) || has(kPericentre) || has(kPeriod));
+}
+
+// M is, unless it has a unit of mass or another column is that. So is an m that completes the six elements.
+bool is_mean_anomaly(const Header& header, std::size_t column) {
+  const Heading& heading = header[column];
+  if (plain_spelling(heading.name) != "m" || !has_elements(header) || find_heading(header, kAnomaly) ||
+      parse_unit(heading.unit, kOfMass))
+    return false;
+  if (heading.name == "M" || unit_factor(heading.unit, "deg") || find_heading(header, "mass")) return true;
+  const std::optional<std::size_t> periapsis = find_heading(header, std::string(kPeriapsis) + " omega");
+  return !find_spelt(header, "M") && periapsis && *periapsis < column;
 }
 
 BodyFile read_elements(Table& table, const Selection& selection) { return ElementReader(table).read(selection); }

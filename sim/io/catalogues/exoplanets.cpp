@@ -80,7 +80,8 @@ std::map<std::string, System> read_systems(Table& table, Tally& tally) {
     columns.emplace_back(table.column(source.column), table.column(fmt::format("{}lim", source.column)));
   std::map<std::string, System> systems;
   tally.read_rows(table, [&] {
-    Planet row{name ? table.text(name) : table.text(host) + ' ' + table.text(letter)};
+    Planet row{table.text(name)};
+    if (row.name.empty() && !table.text(letter).empty()) row.name = table.text(host) + ' ' + table.text(letter);
     for (std::size_t i = 0; i < kSources.size(); ++i) {
       const auto& [quantity, title, unit] = kSources.at(i);
       const std::optional<double> value = table.number(columns[i].first);
@@ -92,7 +93,7 @@ std::map<std::string, System> read_systems(Table& table, Tally& tally) {
     if (table.text(host).empty()) throw BadRow{"there is no host star"};
     const bool counts_first = table.number(is_default) == 1;
     System& system = systems[table.text(host)];
-    const auto same = name || letter ? std::ranges::find(system, row.name, &Planet::name) : system.end();
+    const auto same = !row.name.empty() ? std::ranges::find(system, row.name, &Planet::name) : system.end();
     if (same == system.end()) return system.push_back(row);
     for (std::size_t i = 0; i < quantities; ++i) {
       if (row.values.at(i) && (counts_first || !same->values.at(i))) same->values.at(i) = row.values.at(i);

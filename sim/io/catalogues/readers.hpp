@@ -17,6 +17,8 @@ bool starts_mercury(std::string_view line);
 BodyFile read_mercury(Lines& lines, const Selection& selection);
 
 bool has_elements(const Header& header);
+/// Whether a column named M or m is that, and no mass.
+bool is_mean_anomaly(const Header& header, std::size_t column);
 BodyFile read_elements(Table& table, const Selection& selection);
 
 bool has_exoplanets(const Header& header);
