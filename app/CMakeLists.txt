@@ -24,18 +24,21 @@ add_library(virial_app STATIC
   commands/snapshot_series.cpp
   film/film_plan.cpp
   film/frame_maker.cpp
-  film/series.cpp
+  film/ply_sequence.cpp
   film/simulated_source.cpp
   film/snapshot_source.cpp
   live/journal.cpp
   live/live_run.cpp
+  live/series_player.cpp
   live/simulation_thread.cpp
   live/smooth_count.cpp
+  live/staging.cpp
   live/timeline.cpp
   measure/energy_watch.cpp
   measure/measures.cpp
   measure/plots.cpp
   measure/survey.cpp
+  start/series.cpp
   start/start_run.cpp
   view/appearance.cpp
   view/body_frame.cpp
@@ -49,6 +52,7 @@ add_library(virial_app STATIC
   view/markers.cpp
   view/overlays.cpp
   view/plot.cpp
+  view/points.cpp
   view/quantities.cpp
   view/scene_view.cpp
   view/styles.cpp
@@ -58,13 +62,16 @@ add_library(virial_app STATIC
   window/gestures.cpp
   window/imgui_layer.cpp
   window/input_events.cpp
+  window/library.cpp
   window/missiles.cpp
+  window/objects.cpp
   window/panels/camera_tab.cpp
   window/panels/file_picker.cpp
   window/panels/film_tab.cpp
   window/panels/gallery.cpp
   window/panels/inspector.cpp
   window/panels/interface.cpp
+  window/panels/key_editor.cpp
   window/panels/lesson.cpp
   window/panels/look_tab.cpp
   window/panels/main_controls.cpp
@@ -72,13 +79,22 @@ add_library(virial_app STATIC
   window/panels/parts_tab.cpp
   window/panels/physics_tab.cpp
   window/panels/plots_tab.cpp
+  window/panels/render_sheet.cpp
+  window/panels/save_sheets.cpp
+  window/panels/scene_tab.cpp
   window/panels/sheets.cpp
   window/panels/sky_controls.cpp
   window/panels/throw_tab.cpp
   window/panels/timeline_bar.cpp
   window/panels/widgets.cpp
+  window/render_job.cpp
+  window/second_screen.cpp
   window/settings.cpp
   window/shortcuts.cpp
+  window/tagging.cpp
+  window/tracks.cpp
+  window/ui_document.cpp
+  window/ui_playback.cpp
   window/ui_state.cpp
   window/viewport.cpp
   window/window.cpp

@@ -165,7 +165,7 @@ class CommandLine {
   void add_window() {
     add_picture(app_, "Of the window (default 1280x720)");
     add(app_, "--steps-per-frame", "K", "The most steps between frames (default: the scene's)",
-        whole_into(spec_.steps_per_frame, 1, kMostStepsPerFrame));
+        whole_into(options_.steps_per_frame, 1, kMostStepsPerFrame));
     app_.add_flag("--paused", options_.paused, "Open the window paused");
     add_source(app_);
     app_.footer(
@@ -196,6 +196,10 @@ class CommandLine {
     add(command, "--seconds", "S", "Length of the film (default: the scene's, or 20)",
         real_into(film.seconds, 1e-3, 1e6))
         ->excludes(frames);
+    add(command, "--from", "S", "Only the part of the film from this second on", real_into(film.from, 0, 1e6));
+    add(command, "--to", "S", "And before this one", real_into(film.to, 0, 1e6));
+    add(command, "--ply", "FOLDER/", "Also write each frame's positions and colours as PLY, for Blender",
+        [&film](const std::string& text) { film.points = text; });
     add(command, "--fps", "F", "Frames in a second (default 30; for a GIF 25)", real_into(film.fps, 1e-3, 1e3));
     CLI::Option* speed =
         add(command, "--speed", "X", "Of the scene's clock; 0.25 is slow motion", real_into(film.speed, 1e-6, 1e6));

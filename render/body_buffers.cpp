@@ -126,6 +126,14 @@ void BodyBuffers::take_back() {
   filled_ = true;
 }
 
+std::vector<float> BodyBuffers::read_floats() const {
+  std::vector<float> values(floats());
+  glBindBuffer(GL_COPY_READ_BUFFER, vertices().name());
+  glGetBufferSubData(GL_COPY_READ_BUFFER, 0, std::ssize(values) * static_cast<GLsizeiptr>(sizeof(float)),
+                     values.data());
+  return values;
+}
+
 std::vector<glm::vec3> BodyBuffers::read_positions() const {
   std::vector<glm::vec3> values(count_);
   glBindBuffer(GL_COPY_READ_BUFFER, vertices().name());

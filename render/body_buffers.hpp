@@ -79,6 +79,8 @@ class BodyBuffers {
 
   /// The positions being drawn, as GL holds them.
   [[nodiscard]] std::vector<glm::vec3> read_positions() const;
+  /// With all that follows them.
+  [[nodiscard]] std::vector<float> read_floats() const;
 
  private:
   void choose_route(const VertexWriter& writer);

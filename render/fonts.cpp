@@ -29,6 +29,15 @@ FT_Face Fonts::face_for(char32_t letter) {
   return entry->second;
 }
 
+std::optional<Fonts::File> Fonts::file_for(char32_t letter) {
+  FT_Face face = face_for(letter);
+  if (face == own_) return File();
+  for (const auto& [file, opened] : opened_) {
+    if (face != nullptr && opened == face && FT_IS_SFNT(face) && !FT_HAS_MULTIPLE_MASTERS(face)) return file;
+  }
+  return std::nullopt;
+}
+
 FT_Face Fonts::find_in_system(char32_t letter) {
   const Owner<FcCharSet, FcCharSetDestroy> letters(FcCharSetCreate());
   FcCharSetAddChar(letters.get(), letter);

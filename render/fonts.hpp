@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 struct FT_LibraryRec_;
@@ -12,10 +13,19 @@ namespace virial::render {
 /// The built-in font, and the system's for the letters that it lacks.
 class Fonts {
  public:
+  struct File {
+    std::string path;  ///< empty for the built-in font
+    int index = 0;
+
+    auto operator<=>(const File&) const = default;
+  };
+
   Fonts();
 
   /// Null if no font has the letter. The faces live as long as this does.
   FT_FaceRec_* face_for(char32_t letter);
+  /// Of that face, if it is plain TrueType or OpenType.
+  std::optional<File> file_for(char32_t letter);
   [[nodiscard]] FT_FaceRec_* own_face() const { return own_; }
 
  private:
@@ -23,7 +33,7 @@ class Fonts {
 
   std::unique_ptr<FT_LibraryRec_, int (*)(FT_LibraryRec_*)> library_;
   FT_FaceRec_* own_ = nullptr;
-  std::map<std::pair<std::string, int>, FT_FaceRec_*> opened_;
+  std::map<File, FT_FaceRec_*> opened_;
   std::map<char32_t, FT_FaceRec_*> found_;
 };
 

@@ -54,4 +54,9 @@ glm::ivec2 GlfwContext::framebuffer_size() const {
   return size;
 }
 
+ExtraWindow::ExtraWindow(glm::ivec2 size, const char* title, GLFWwindow* sharing)
+    : window_(glfwCreateWindow(size.x, size.y, title, nullptr, sharing), glfwDestroyWindow) {
+  if (!window_) throw NoDisplay("the display cannot open another OpenGL window (" + last_error() + ")");
+}
+
 }  // namespace virial::render

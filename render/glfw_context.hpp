@@ -38,4 +38,16 @@ class GlfwContext {
   std::unique_ptr<GLFWwindow, Destroy> window_;
 };
 
+/// Another window, hidden at first, whose context may go to another thread. The GlfwContext's thread makes and ends it.
+class ExtraWindow {
+ public:
+  /// It shares the textures of `sharing`, unless that is null.
+  ExtraWindow(glm::ivec2 size, const char* title, GLFWwindow* sharing);
+
+  [[nodiscard]] GLFWwindow* window() const { return window_.get(); }
+
+ private:
+  std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> window_;
+};
+
 }  // namespace virial::render

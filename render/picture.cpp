@@ -36,6 +36,10 @@ void Picture::clear() const {
 
 void Picture::present(glm::ivec2 window_size) const { copy_to_fit(framebuffer(), format_.size, 0, window_size); }
 
+void Picture::present_shared(glm::ivec2 window_size) const {
+  copy_to_fit(make_framebuffer(texture_).name(), format_.size, 0, window_size);
+}
+
 void Picture::capture_window(glm::ivec2 window_size) const { copy_to_fit(0, window_size, framebuffer(), format_.size); }
 
 }  // namespace virial::render

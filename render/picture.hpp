@@ -35,6 +35,8 @@ class Picture {
   void clear() const;
   /// To the middle of the window, as large as fits.
   void present(glm::ivec2 window_size) const;
+  /// The same from another context, which shares textures but no framebuffers.
+  void present_shared(glm::ivec2 window_size) const;
   /// The other way: takes what has been drawn in the window.
   void capture_window(glm::ivec2 window_size) const;
 

@@ -125,6 +125,7 @@ add_library(virial_sim STATIC
   room.cpp
   scene/assembly.cpp
   scene/check_events.cpp
+  scene/clocks.cpp
   scene/component_keys.cpp
   scene/components.cpp
   scene/cutout.cpp

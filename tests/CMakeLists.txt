@@ -19,7 +19,9 @@ add_executable(virial_tests
   app/snapshot_readers_test.cpp
   app/teaching_test.cpp
   app/view_test.cpp
+  app/window/builder_test.cpp
   app/window/files_test.cpp
+  app/window/film_test.cpp
   app/window/panel_test.cpp
   app/window/stress_test.cpp
   app/window/view_test.cpp

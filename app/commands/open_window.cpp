@@ -26,7 +26,11 @@ void show_window(const RunSpec& spec, const CommandOptions& options, const std::
     Window window(options.is_scene_free ? with_finest_scene(spec) : spec,
                   {options.size, !options.no_interop, options.paused, settings_path()});
     print_notes(*window.status().info);
-    if (!options.playlist.empty()) window.ui().present(options.playlist, !options.size);
+    UiState& ui = window.ui();
+    ui.shows_welcome = options.is_scene_free && options.playlist.empty();
+    if (options.steps_per_frame)
+      ui.speed = *options.steps_per_frame / (ui.staging.film.speed * ui.status.progress.steps_per_frame);
+    if (!options.playlist.empty()) ui.present(options.playlist, !options.size);
     while (goes_on() && window.frame()) {
     }
   } catch (const render::NoDisplay& failure) {

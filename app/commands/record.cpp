@@ -1,8 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "app/commands/batch_run.hpp"
 #include "app/commands/commands.hpp"
 #include "app/commands/interrupt.hpp"
@@ -10,14 +7,12 @@
 #include "app/commands/progress_bar.hpp"
 #include "app/commands/report.hpp"
 #include "app/film/frame_maker.hpp"
-#include "app/film/series.hpp"
+
 #include "app/start/start_run.hpp"
 #include "app/start/tell_user.hpp"
 #include "common/errors.hpp"
 #include "render/egl_context.hpp"
 #include "sim/io/formats.hpp"
-#include "sim/scene/scene_file.hpp"
-#include "sim/settings/refusals.hpp"
 
 namespace virial::app {
 namespace {
@@ -47,20 +42,7 @@ void record(const RunSpec& spec, const CommandOptions& options) {
   const auto recorder = ranks.is_first() ? std::make_unique<render::Recorder>(settings) : nullptr;
   ranks.barrier();
 
-  std::unique_ptr<FilmSource> source;
-  if (film.sources.size() > 1 || (find_built_in_scene(spec.source) == nullptr && is_series_folder(spec.source))) {
-    if (ranks.are_several()) refuse(Refused::film_extras_on_ranks);
-    if (!film.plots.empty()) throw UsageError("--plot needs a run, not a series of snapshots");
-    if (film.speed || film.steps_per_frame) throw UsageError("a series is paced by --seconds or --frames alone");
-    film.frames = wanted_frames(film, settings.fps).value_or(std::max(1LL, std::llround(kUsualSeconds * settings.fps)));
-    source = make_snapshot_source(film.sources, spec,
-                                  static_cast<double>(std::max<std::uint64_t>(*film.frames - 1, 1)) / settings.fps);
-  } else {
-    RunSpec drawn = spec;
-    drawn.drawing = drawing_memory(settings.format.size * film.supersampling,
-                                   (2 + std::thread::hardware_concurrency()) * 3 * settings.format.bytes());
-    source = make_simulated_source(drawn, !options.no_interop, !film.plots.empty());
-  }
+  const std::unique_ptr<FilmSource> source = open_film_source(spec, settings, film, !options.no_interop);
   if (source->info().description.comparison && (film.dome || film.equirectangular))
     tell_user("note: only the first run of the comparison is shown, for this picture has no halves");
   FrameMaker maker(*source, settings, film);

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <thread>
 
+#include "app/start/series.hpp"
 #include "common/errors.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/settings/refusals.hpp"
 
 namespace virial::app {
 namespace {
@@ -41,6 +44,22 @@ void check_immersion(const FilmOptions& film, glm::ivec2 size) {
     throw UsageError("the two eyes need halves of one size, so the side that they share must be even");
 }
 
+Timing whole_timing(const FilmSource& source, const FilmOptions& film, double fps) {
+  const Description& scene = source.info().description;
+  const double start = std::max(source.start(), scene.film.start);
+  const Pace pace(scene.pace);
+  double interval = film.speed.value_or(scene.film.speed) / fps;
+  if (film.steps_per_frame) interval = *film.steps_per_frame / (kFramesPerSecond * scene.steps_per_frame);
+  if (const std::optional<std::uint64_t> frames = wanted_frames(film, fps)) return {*frames, interval, start};
+  if (const double end = pace.film_seconds(source.end().value_or(-1)) - pace.film_seconds(start); end >= 0) {
+    // The pace gives way by less than a frame in all, so that the last frame is the end itself.
+    const double gaps = std::min(std::ceil(end / interval - 1e-6), 1e15);
+    return {static_cast<std::uint64_t>(gaps) + 1, gaps > 0 ? end / gaps : interval, start};
+  }
+  const double length = pace.film_seconds(source.info().length()) - pace.film_seconds(scene.film.start);
+  return {static_cast<std::uint64_t>(std::clamp(std::round(length / interval), 1.0, 1e15)), interval, start};
+}
+
 }  // namespace
 
 render::FilmSettings settings_for(const CommandOptions& options) {
@@ -59,24 +78,45 @@ render::FilmSettings settings_for(const CommandOptions& options) {
     throw UsageError(fmt::format("--supersample times the size must stay within {} pixels",
                                  render::Renderer::kMostSupersampledSide));
   }
-  return {options.output, kind, format, fps, options.overwrite, false, film.immersion()};
+  return {options.output,    kind,  format,           fps,
+          options.overwrite, false, film.immersion(), frame_at(film.from.value_or(0), fps)};
 }
 
 std::optional<std::uint64_t> wanted_frames(const FilmOptions& film, double fps) {
   return film.seconds ? std::optional<std::uint64_t>(std::max(1LL, std::llround(*film.seconds * fps))) : film.frames;
 }
 
+std::uint64_t frame_at(double seconds, double fps) {
+  return static_cast<std::uint64_t>(std::max(0.0, std::ceil(seconds * fps - 1e-6)));
+}
+
 Timing timing_for(const FilmSource& source, const FilmOptions& film, double fps) {
-  const Description& scene = source.info().description;
-  double interval = film.speed.value_or(scene.film.speed) / fps;
-  if (film.steps_per_frame) interval = *film.steps_per_frame / (kFramesPerSecond * scene.steps_per_frame);
-  if (const std::optional<std::uint64_t> frames = wanted_frames(film, fps)) return {*frames, interval};
-  if (const double end = source.end().value_or(-1) - source.start(); end >= 0) {
-    // The pace gives way by less than a frame in all, so that the last frame is the end itself.
-    const double gaps = std::min(std::ceil(end / interval - 1e-6), 1e15);
-    return {static_cast<std::uint64_t>(gaps) + 1, gaps > 0 ? end / gaps : interval};
+  Timing timing = whole_timing(source, film, fps);
+  timing.first = frame_at(film.from.value_or(0), fps);
+  timing.end = film.to ? std::min(timing.frames, frame_at(*film.to, fps)) : timing.frames;
+  if (timing.first >= timing.end)
+    throw UsageError(fmt::format("--from and --to leave no frame of the film's {:g} seconds",
+                                 static_cast<double>(timing.frames) / fps));
+  return timing;
+}
+
+std::unique_ptr<FilmSource> open_film_source(const RunSpec& spec, const render::FilmSettings& settings,
+                                             FilmOptions& film, bool allow_interop) {
+  if (spec.ranks.are_several() && !film.points.empty()) refuse(Refused::film_extras_on_ranks);
+  if (film.sources.size() <= 1 && !is_series(spec.source)) {
+    RunSpec drawn = spec;
+    drawn.drawing = drawing_memory(settings.format.size * film.supersampling,
+                                   (2 + std::thread::hardware_concurrency()) * 3 * settings.format.bytes());
+    return make_simulated_source(drawn, allow_interop, !film.plots.empty());
   }
-  return {static_cast<std::uint64_t>(std::clamp(std::round(scene.length() / interval), 1.0, 1e15)), interval};
+  if (spec.ranks.are_several()) refuse(Refused::film_extras_on_ranks);
+  if (!film.plots.empty()) throw UsageError("--plot needs a run, not a series of snapshots");
+  if (film.speed || film.steps_per_frame) throw UsageError("a series is paced by --seconds or --frames alone");
+  // An edited scene has its keys where the window showed them.
+  if (spec.scene) return make_snapshot_source(film.sources, spec, kSeriesSeconds);
+  film.frames = wanted_frames(film, settings.fps).value_or(std::max(1LL, std::llround(kSeriesSeconds * settings.fps)));
+  return make_snapshot_source(film.sources, spec,
+                              static_cast<double>(std::max<std::uint64_t>(*film.frames - 1, 1)) / settings.fps);
 }
 
 Look FilmOptions::look_over(Look look) const {

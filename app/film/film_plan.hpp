@@ -14,11 +14,22 @@ render::FilmSettings settings_for(const CommandOptions& options);
 
 std::optional<std::uint64_t> wanted_frames(const FilmOptions& film, double fps);
 
-/// Frame i shows the scene's clock at i * interval from the source's start.
+/// Frame i shows the scene's clock at i * interval from the film's start, as if its pace had no keys.
 struct Timing {
   std::uint64_t frames;
   double interval;
+  double start;  ///< on the scene's clock
+  /// Those of the whole film that are wanted.
+  std::uint64_t first = 0;
+  std::uint64_t end = 0;
 };
+
+/// The first frame at or after a second of film.
+std::uint64_t frame_at(double seconds, double fps);
+
+/// What `record` shows: a series if the sources are one, whose frames are then settled, and else a run.
+std::unique_ptr<FilmSource> open_film_source(const RunSpec& spec, const render::FilmSettings& settings,
+                                             FilmOptions& film, bool allow_interop);
 
 Timing timing_for(const FilmSource& source, const FilmOptions& film, double fps);
 

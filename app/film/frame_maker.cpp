@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "app/start/cause.hpp"
 #include "app/start/tell_user.hpp"
 #include "app/view/camera_path.hpp"
@@ -17,6 +19,26 @@ FrameMaker::FrameMaker(FilmSource& source, const render::FilmSettings& settings,
       info_(source.info()),
       picture_(settings.format) {
   if (film.title) info_.description.title = *film.title;
+  if (!film.points.empty()) points_.emplace(film.points, settings.overwrite);
+}
+
+double FrameMaker::seconds_of(double frame) const {
+  const Pace pace(info_.description.pace);
+  return pace.scene_seconds(pace.film_seconds(timing_.start) + timing_.interval * frame);
+}
+
+// The exposure remembers the frames before, but to float32's digits only those of the last few seconds.
+void FrameMaker::run_up(const std::stop_token& stop) {
+  constexpr double kRemembered = 7;
+  while (made_ < timing_.first) {
+    throw_if_stopped(stop);
+    if (static_cast<double>(timing_.first - made_) <= kRemembered * fps_ || film_.shutter > 0) {
+      next_frame(stop);
+    } else {
+      source_.colour = film_.colour;
+      source_.show(seconds_of(static_cast<double>(made_++)), view_, stop);
+    }
+  }
 }
 
 Pose FrameMaker::pose_at(double seconds) const {
@@ -38,7 +60,7 @@ const render::Picture& FrameMaker::next_frame(const std::stop_token& stop) {
   Shot shot{.size = picture_.format().size, .dome = film_.dome, .immersion = film_.immersion()};
   double seconds = 0;
   for (int sample = 0; sample < samples; ++sample) {
-    seconds = source_.start() + timing_.interval * (frame - film_.shutter * (samples - 1 - sample) / samples);
+    seconds = seconds_of(frame - film_.shutter * (samples - 1 - sample) / samples);
     source_.colour = film_.colour;
     source_.show(seconds, view_, stop);
     profile_.end_phase("simulate");
@@ -51,7 +73,7 @@ const render::Picture& FrameMaker::next_frame(const std::stop_token& stop) {
     composer_.expose(view_, shot, 1 / static_cast<float>(samples));
   }
   composer_.finish(view_, shot, {info_, info_.description.captions, seconds, source_.plots()}, picture_,
-                   frame == 0 ? 1 : exposure_adaptation(1 / fps_));
+                   std::exchange(is_first_, false) ? 1 : exposure_adaptation(1 / fps_));
   if (const std::string warning = composer_.take_warning(); !warning.empty()) tell_user("warning: " + warning);
   if (film_.timed) glFinish();
   profile_.end_phase("draw");
@@ -61,12 +83,14 @@ const render::Picture& FrameMaker::next_frame(const std::stop_token& stop) {
 void FrameMaker::record(render::Recorder* recorder, const std::stop_token& stop,
                         const std::function<void(double)>& progress) {
   try {
-    while (made_ < frames()) {
+    run_up(stop);
+    while (made_ < timing_.end) {
       throw_if_stopped(stop);
       const render::Picture& frame = next_frame(stop);
       if (recorder != nullptr) recorder->add(frame);
+      if (points_) points_->add(made_ - 1, view_.points(film_.look_over(source_.look())));
       profile_.end_phase("read back and encode");
-      progress(static_cast<double>(made_) / static_cast<double>(frames()));
+      progress(static_cast<double>(made_ - timing_.first) / static_cast<double>(frames()));
     }
   } catch (const std::exception& failure) {
     const std::string cause = agree_on_cause(failure, stop, source_.ranks());

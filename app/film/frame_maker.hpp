@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/film/film_plan.hpp"
+#include "app/film/ply_sequence.hpp"
 #include "app/view/composer.hpp"
 
 namespace virial::app {
@@ -15,23 +16,30 @@ class FrameMaker {
   /// several ranks, one has the recorder.
   void record(render::Recorder* recorder, const std::stop_token& stop, const std::function<void(double)>& progress);
 
-  [[nodiscard]] std::uint64_t frames() const { return timing_.frames; }
+  [[nodiscard]] std::uint64_t frames() const { return timing_.end - timing_.first; }
+  /// The last that was made.
+  [[nodiscard]] const render::Picture& picture() const { return picture_; }
   [[nodiscard]] const SceneView& view() const { return view_; }
   [[nodiscard]] const Profile& profile() const { return profile_; }
 
  private:
   [[nodiscard]] Pose pose_at(double seconds) const;
+  /// On the scene's clock.
+  [[nodiscard]] double seconds_of(double frame) const;
+  void run_up(const std::stop_token& stop);
 
   FilmSource& source_;
   const FilmOptions& film_;
   double fps_;
   Timing timing_;
   std::uint64_t made_ = 0;
+  bool is_first_ = true;
   SceneInfo info_;
   SceneView view_;
   Composer composer_;
   render::Picture picture_;
   Profile profile_;
+  std::optional<PlySequence> points_;
 };
 
 }  // namespace virial::app

@@ -111,20 +111,7 @@ class SimulatedSource final : public FilmSource {
         return run_.progress().seconds + steps_to_today / (kFramesPerSecond * run_.progress().steps_per_frame);
     }
     if (!scene.film.steps) return std::nullopt;
-    double seconds = 0;
-    std::uint64_t step = 0;
-    int steps_per_frame = scene.steps_per_frame;
-    const auto run_to = [&](std::uint64_t last) {
-      seconds += static_cast<double>(last - std::exchange(step, last)) / (kFramesPerSecond * steps_per_frame);
-    };
-    for (const Event& event : scene.events) {
-      if (event.step > *scene.film.steps) break;
-      run_to(event.step);
-      seconds += event.hold;
-      steps_per_frame = event.steps_per_frame.value_or(steps_per_frame);
-    }
-    run_to(*scene.film.steps);
-    return seconds;
+    return seconds_at_step(scene.events, scene.steps_per_frame, *scene.film.steps);
   }
 
   /// It travels with the centre of mass.

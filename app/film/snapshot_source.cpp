@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "app/film/film_source.hpp"
-#include "app/film/series.hpp"
+#include "app/start/series.hpp"
 #include "app/view/camera_path.hpp"
 #include "common/errors.hpp"
 #include "sim/core/parallel.hpp"
@@ -22,7 +22,7 @@ class SnapshotSource final : public FilmSource {
     spec.source = files_.front();
     Scene first = load_scene(spec);
     info_ = std::move(first.info);
-    info_.description.title.clear();
+    if (!spec.scene) info_.description.title.clear();
     info_.inputs = files_;
     later_ = std::move(first.bodies);
     scales_ = fit_scales(later_, info_);
@@ -94,7 +94,9 @@ class SnapshotSource final : public FilmSource {
     return next == cues.begin() ? info_.description.look : std::prev(next)->look;
   }
   [[nodiscard]] std::string device() const override { return "cpu"; }
-  [[nodiscard]] std::optional<double> end() const override { return seconds_; }
+  [[nodiscard]] std::optional<double> end() const override {
+    return std::min(seconds_, info_.description.film.seconds.value_or(seconds_));
+  }
   [[nodiscard]] Pose framing(double seconds) const override { return pose_on_path(framing_, seconds); }
 
  private:

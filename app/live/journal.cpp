@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/scene/run.hpp"
+#include "app/view/camera_path.hpp"
+#include "sim/core/numbers.hpp"
+#include "sim/scene/clocks.hpp"
 
 namespace virial::app {
 namespace {
@@ -31,24 +33,34 @@ class RunningClock {
   double seconds_ = 0;
 };
 
-/// Below 1 where the machine could not keep up with the scene's clock.
-double watched_speed(const Journal& journal, int steps_per_frame) {
-  RunningClock clock(steps_per_frame);
-  double seconds = 0;
-  double waited = 0;
-  for (const auto& entry : journal) {
-    seconds = clock.pass(entry);
-    const auto* sample = std::get_if<ViewSample>(&entry);
-    if (sample != nullptr && !sample->held) waited += sample->waited;
-  }
-  return seconds > 0 && seconds < 0.9 * waited ? std::max(seconds / waited, 1e-4) : 1;
+void add_keyframe(std::vector<Keyframe>& path, const Keyframe& keyframe) {
+  if (!path.empty() && path.back().seconds >= keyframe.seconds) path.pop_back();
+  path.push_back(keyframe);
 }
 
-void add_keyframe(std::vector<Keyframe>& path, const Keyframe& keyframe) {
-  const std::size_t count = path.size();
-  const bool still = count >= 2 && path[count - 1].pose == keyframe.pose && path[count - 2].pose == keyframe.pose;
-  if (still || (count >= 1 && path.back().seconds >= keyframe.seconds)) path.pop_back();
-  path.push_back(keyframe);
+/// A speed that stays needs a key at each end, and no more.
+void add_pace(std::vector<PaceKey>& pace, const PaceKey& key) {
+  const std::size_t count = pace.size();
+  const bool stays = count >= 2 && pace[count - 1].speed == key.speed && pace[count - 2].speed == key.speed;
+  if (stays || (count >= 1 && pace.back().seconds >= key.seconds)) pace.pop_back();
+  pace.push_back(key);
+}
+
+/// A caption stays up through a pause, and those to come wait.
+void delay_captions(std::span<const Caption> given, double seconds, double delay, std::vector<Caption>& delayed) {
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (given[i].from_time) continue;
+    if (seconds < given[i].from) delayed[i].from = std::max(0.0, given[i].from + delay);
+    if (seconds < given[i].to) delayed[i].to = std::max(given[i].to + delay, delayed[i].from + 1e-3);
+  }
+}
+
+/// Whether the user only watched the scene's film, and at most changed its physics and bodies.
+bool is_as_staged(const Journal& journal) {
+  return std::ranges::all_of(journal, [](const Journal::value_type& entry) {
+    const auto* sample = std::get_if<ViewSample>(&entry);
+    return sample == nullptr || (sample->is_on_path && sample->speed == 1);
+  });
 }
 
 }  // namespace
@@ -56,17 +68,26 @@ void add_keyframe(std::vector<Keyframe>& path, const Keyframe& keyframe) {
 Description as_take(Description start, Journal journal, std::uint64_t last_step) {
   std::ranges::stable_sort(journal, {}, step_of);  // the picture lags behind the run
   Description take = std::move(start);
-  take.camera.reset();
-  take.path.clear();
+  const Staging staging = Staging::take_from(take);
   take.events.clear();
-  take.cues.clear();
+  if (is_as_staged(journal)) {
+    for (const auto& entry : journal) {
+      if (const auto* event = std::get_if<Event>(&entry)) take.events.push_back(*event);
+    }
+    staging.apply_to(take);
+    take.film = {.steps = last_step, .speed = staging.film.speed};
+    return take;
+  }
+  take.camera.reset();
   take.follow.clear();
-  const std::vector<Caption> captions = take.captions;
-  take.film = {.steps = last_step, .speed = watched_speed(journal, take.steps_per_frame)};
+  take.captions = staging.captions;
+  take.film = {.steps = last_step, .speed = staging.film.speed};
 
+  const Pace staged(staging.pace);
   RunningClock clock(take.steps_per_frame);
   double held = 0;
-  Look look = take.look;
+  Look look = take.look = staging.look;
+  std::vector<Keyframe> flown;
   for (const auto& entry : journal) {
     const double running = clock.pass(entry);
     if (const auto* event = std::get_if<Event>(&entry)) {
@@ -74,8 +95,10 @@ Description as_take(Description start, Journal journal, std::uint64_t last_step)
       continue;
     }
     const auto& sample = std::get<ViewSample>(entry);
-    if (take.path.empty()) look = take.look = sample.look;
-    Event pause{.step = sample.step, .hold = sample.held ? sample.waited * take.film.speed : 0};
+    const double speed = std::clamp(round_to_two_digits(sample.speed * staged.speed_at(sample.seconds)), 1e-3, 1e3);
+    if (flown.empty()) look = take.look = sample.look;
+    Event pause{.step = sample.step,
+                .hold = sample.held && !sample.is_on_path ? sample.waited * take.film.speed * speed : 0};
     held += pause.hold;
     if (std::exchange(look, sample.look) != sample.look) pause.look = look;
     if (!take.events.empty() && take.events.back() == Event{.step = sample.step, .hold = take.events.back().hold}) {
@@ -83,15 +106,12 @@ Description as_take(Description start, Journal journal, std::uint64_t last_step)
       take.events.pop_back();
     }
     if (pause.hold > 0 || pause.look) take.events.push_back(pause);
-    add_keyframe(take.path, {running + held, sample.pose});
-    // A caption stays up through a pause, and those to come wait.
-    const double delay = running + held - sample.seconds;
-    for (std::size_t i = 0; i < captions.size(); ++i) {
-      if (sample.seconds < captions[i].from) take.captions[i].from = std::max(0.0, captions[i].from + delay);
-      if (sample.seconds < captions[i].to)
-        take.captions[i].to = std::max(captions[i].to + delay, take.captions[i].from + 1e-3);
-    }
+    add_keyframe(flown, {running + held, sample.pose});
+    add_pace(take.pace, {running + held, speed});
+    delay_captions(staging.captions, sample.seconds, running + held - sample.seconds, take.captions);
   }
+  take.path = fit_keyframes(flown);
+  if (std::ranges::all_of(take.pace, [](const PaceKey& key) { return key.speed == 1; })) take.pace.clear();
   return take;
 }
 

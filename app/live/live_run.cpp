@@ -9,6 +9,7 @@
 #include "app/live/smooth_count.hpp"
 #include "app/start/start_run.hpp"
 #include "app/view/camera_path.hpp"
+#include "common/errors.hpp"
 #include "sim/devices.hpp"
 #include "sim/scene/scene_file.hpp"
 
@@ -32,23 +33,27 @@ Pose first_view_of(const Scene& scene) {
 bool needs_new_bodies(const RunSpec& a, const RunSpec& b) {
   return a.source != b.source || a.bodies != b.bodies || a.seed != b.seed || a.encounter != b.encounter ||
          a.cosmology != b.cosmology || a.physics[setting::kBoundary] != b.physics[setting::kBoundary] ||
-         a.overrides != b.overrides || a.date != b.date || a.system != b.system;
+         a.overrides != b.overrides || a.scene != b.scene || a.opening != b.opening || a.date != b.date ||
+         a.system != b.system;
 }
 
-LiveRun::LiveRun(const RunSpec& spec, std::size_t timeline_budget)
-    : LiveRun(load(prepare_run(spec), spec), timeline_budget) {}
+LiveRun::LiveRun(const RunSpec& spec, std::size_t timeline_budget) : LiveRun(load(spec), timeline_budget) {}
 
 LiveRun::LiveRun(Loaded loaded, std::size_t timeline_budget)
     : run_(std::move(loaded.run)),
       live_(std::move(loaded.live)),
       comparison_run_(std::move(loaded.comparison_run)),
+      series_(std::move(loaded.series)),
       timeline_(timeline_budget),
       marks_(marks_of(timeline_)) {
   open_journal(std::make_shared<Journal>(), std::nullopt);
   update_shown_bodies();
 }
 
-LiveRun::Loaded LiveRun::load(const Start& start, RunSpec spec) {
+LiveRun::Loaded LiveRun::load(RunSpec spec, const std::function<void()>& on_ready) {
+  auto series = is_series(spec.source) ? std::make_unique<SeriesPlayer>(spec.source) : nullptr;
+  const Start start = series ? series->prepare(spec) : prepare_run(spec);
+  on_ready();
   const Scene& scene = start.scene;
   spec.physics = in_units(std::exchange(spec.amounts, {}), scene.info.units).over(spec.physics);
   if (!scene.info.physics.gravity.is_periodic()) spec.physics.set(setting::kBox, std::nullopt);
@@ -61,7 +66,8 @@ LiveRun::Loaded LiveRun::load(const Start& start, RunSpec spec) {
                                         scene.info.physics.gravity.has_gas()),
            first_view_of(scene),
            scene.bodies.time},
-          ComparisonRun::of(start, spec.source)};
+          ComparisonRun::of(start, spec.source),
+          std::move(series)};
 }
 
 void LiveRun::open_journal(std::shared_ptr<Journal> journal, std::optional<std::size_t> visible) {
@@ -91,16 +97,20 @@ void LiveRun::follow_bodies(bool changed) {
 
 void LiveRun::start_over(RunSpec spec) {
   // Time that was reversed on the way runs as it did at the start.
-  if (const std::optional<double> dt = spec.physics[setting::kDt]; dt && spec.source == live_.spec.source)
+  if (const std::optional<double> dt = spec.physics[setting::kDt];
+      dt && spec.source == live_.spec.source && spec.opening == live_.spec.opening)
     spec.physics.set(setting::kDt, std::copysign(*dt, run_.info()->physics.dt));
-  if (spec.source != live_.spec.source) spec = with_smooth_count(spec);
-  const Start start = prepare_run(spec);
-  before_action(spec.source != live_.spec.source   ? "new scene"
-                : spec.bodies != live_.spec.bodies ? "new count"
-                                                   : "restart");
-  run_.simulation().leave_device();
-  if (comparison_run_) comparison_run_->run().simulation().leave_device();
-  replace_run(load(start, spec));
+  if (spec.source != live_.spec.source || spec.opening != live_.spec.opening) spec = with_smooth_count(spec);
+  replace_run(load(spec, [&] {
+    run_.simulation().leave_device();
+    if (comparison_run_) comparison_run_->run().simulation().leave_device();
+  }));
+}
+
+void LiveRun::start_over_with_edits() {
+  std::vector<Event> edits = edits_;
+  start_over(live_.spec);
+  edits_ = std::move(edits);
 }
 
 void LiveRun::replace_run(Loaded loaded) {
@@ -108,6 +118,11 @@ void LiveRun::replace_run(Loaded loaded) {
   live_ = std::move(loaded.live);
   observer_ = {};
   comparison_run_ = std::move(loaded.comparison_run);
+  series_ = std::move(loaded.series);
+  edits_.clear();
+  timeline_.clear();
+  marks_ = marks_of(timeline_);
+  rewound_to_.reset();
   measured_ = checkpointed_ = last_mark_is_now_ = false;
   open_journal(std::make_shared<Journal>(), std::nullopt);
   update_shown_bodies();
@@ -115,7 +130,7 @@ void LiveRun::replace_run(Loaded loaded) {
 
 void LiveRun::change(RunSpec spec, bool restart) {
   // A change may have been made before the count that runs smoothly was known.
-  if (!spec.bodies && spec.source == live_.spec.source && find_built_in_scene(spec.source) != nullptr)
+  if (!spec.bodies && !spec.scene && spec.source == live_.spec.source && find_built_in_scene(spec.source) != nullptr)
     spec.bodies = live_.spec.bodies;
   if (restart || needs_new_bodies(spec, live_.spec)) return start_over(spec);
   if (spec.device != live_.spec.device || spec.threads != live_.spec.threads) {
@@ -127,9 +142,9 @@ void LiveRun::change(RunSpec spec, bool restart) {
     live_.spec.threads = spec.threads;
     update_shown_bodies();
   }
-  Event event{.step = run_.steps(),
-              .physics = changes_between(run_.simulation().physics(), spec.physics.over(live_.scene_physics))};
-  if (spec.steps_per_frame != run_.progress().steps_per_frame) event.steps_per_frame = spec.steps_per_frame;
+  const Event event{.step = run_.steps(),
+                    .physics = changes_between(run_.simulation().physics(), spec.physics.over(live_.scene_physics))};
+
   if (event != Event{.step = event.step}) apply(event, false);
   live_.spec = spec;
 }
@@ -141,22 +156,84 @@ void LiveRun::throw_in(const Component& part) {
   if (part.type == BodyType::black_hole && physics.integrator == Integrator::leapfrog &&
       physics.gravity.softening > 0 && !live_.appearance->all_marked())
     event.physics.set(setting::kIntegrator, Integrator::block);
-  apply(event, false);
-  live_.spec.physics = event.physics.over(live_.spec.physics);
+  add_edit(event);
 }
 
-void LiveRun::edit(const BodyEdit& change) { apply({.step = run_.steps(), .edit = change}, false); }
+void LiveRun::edit(const BodyEdit& change) { add_edit({.step = run_.steps(), .edit = change}); }
 
 void LiveRun::resample(std::size_t count) {
-  apply({.step = run_.steps(), .resample = static_cast<double>(count) / static_cast<double>(run_.simulation().size())},
-        false);
-  live_.resampled = true;
+  add_edit(
+      {.step = run_.steps(), .resample = static_cast<double>(count) / static_cast<double>(run_.simulation().size())});
+}
+
+void LiveRun::add_edit(const Event& event) {
+  if (series_) throw Error("a series is only played; open one of its snapshots to change it");
+  apply_edit(event);
+  edits_.insert(edits_.begin() + static_cast<std::ptrdiff_t>(live_.edits_done - 1), event);
+}
+
+void LiveRun::apply_edit(const Event& event) {
+  go_on();
+  keep_checkpoint();
+  if (last_mark_is_now_) timeline_.mark_last_as_before_edit();
+  apply(event, false);
+  ++live_.edits_done;
+  live_.spec.physics = event.physics.over(live_.spec.physics);
+  live_.resampled = live_.resampled || event.resample;
+}
+
+void LiveRun::apply_due_edits() {
+  while (live_.edits_done < edits_.size() && edits_[live_.edits_done].step <= run_.steps()) {
+    try {
+      apply_edit(edits_[live_.edits_done]);
+    } catch (const Error&) {
+      edits_.erase(edits_.begin() + static_cast<std::ptrdiff_t>(live_.edits_done));  // or it would be tried for ever
+      throw;
+    }
+  }
+}
+
+void LiveRun::set_edits(std::vector<Event> edits) {
+  const auto [old, changed] = std::ranges::mismatch(edits_, edits);
+  const auto kept = static_cast<std::size_t>(old - edits_.begin());
+  const std::uint64_t step = changed != edits.end() ? changed->step : ~0ULL;
+  edits_ = std::move(edits);
+  if (live_.edits_done > kept || run_.steps() > step) {
+    const auto last = std::find_if(marks_->rbegin(), marks_->rend(), [&](const TimelineMark& mark) {
+      const Checkpoint& state = timeline_.find(mark.id)->state;
+      return mark.edits_done <= kept && state.run.steps - state.progress.first_step <= step;
+    });
+    last != marks_->rend() ? return_to(*timeline_.find(last->id), std::nullopt) : start_over_with_edits();
+  }
+  go_on();
+  apply_due_edits();
+}
+
+bool LiveRun::has_reached(double seconds) const {
+  const Progress& now = run_.progress();
+  return series_ || now.seconds + 0.5 / (kFramesPerSecond * now.steps_per_frame) >= seconds;
+}
+
+void LiveRun::approach(double seconds) {
+  if (series_) return show_series(seconds);
+  const double now = run_.progress().seconds;
+  const double limit = seconds + 0.5 / (kFramesPerSecond * run_.progress().steps_per_frame);
+  const auto last =
+      std::find_if(marks_->rbegin(), marks_->rend(), [&](const TimelineMark& mark) { return mark.seconds <= limit; });
+  if (last != marks_->rend() && (now > limit || last->seconds > now)) return rewind(last->id);
+  if (now > limit) start_over_with_edits();
+}
+
+void LiveRun::show_series(double seconds) {
+  const std::shared_ptr<const Bodies> before = run_.simulation().constants();
+  series_->show(run_, seconds);
+  follow_bodies(run_.simulation().constants() != before);
+  observer_.after_step(run_, *live_.appearance);
+  measured_ = false;
 }
 
 void LiveRun::apply(const Event& event, bool scripted, const std::stop_token& stop) {
   if (comparison_run_) comparison_run_->catch_up(run_, stop);
-  if (!scripted && (event.changes_bodies() || event.physics[setting::kWeightless]))
-    before_action(event.add ? "throw" : event.edit ? "edit" : event.resample ? "new count" : "change of gravity");
   const Physics before = run_.simulation().physics();
   if (scripted) {
     try {
@@ -167,10 +244,9 @@ void LiveRun::apply(const Event& event, bool scripted, const std::stop_token& st
     }
     live_.scene_physics = event.physics.over(live_.scene_physics);
     live_.spec.physics = live_.spec.physics.without(event.physics);
-    if (event.steps_per_frame) live_.spec.steps_per_frame.reset();
+
   } else {
     run_.apply(event);
-    if (event.changes_bodies()) live_.edits.push_back(event);
   }
   // What the event brought with it must outlast the next change of a setting.
   const PhysicsChoices brought = changes_between(event.physics.over(before), run_.simulation().physics());
@@ -183,9 +259,11 @@ void LiveRun::apply(const Event& event, bool scripted, const std::stop_token& st
 
   // The window's samples hold what was really seen, and for how long.
   Event noted = event;
+  noted.step = run_.steps();
+  noted.time.reset();
   noted.hold = 0;
   noted.look.reset();
-  if (noted != Event{.step = event.step}) {
+  if (noted != Event{.step = noted.step}) {
     const Lock lock(journal_mutex_);
     journal_->emplace_back(noted);
   }
@@ -194,6 +272,8 @@ void LiveRun::apply(const Event& event, bool scripted, const std::stop_token& st
 }
 
 void LiveRun::step(const std::stop_token& stop, const SubstepWatcher& watcher) {
+  if (series_) return show_series(series_->next_moment(run_));
+  apply_due_edits();
   while (const Event* event = run_.due_event()) apply(*event, true, stop);
   run_.step(stop, {}, watcher);
   go_on();
@@ -216,7 +296,7 @@ void LiveRun::go_on() {
 
 void LiveRun::keep_checkpoint(std::uint64_t spared) {
   checkpointed_ = true;
-  if (last_mark_is_now_) return;
+  if (last_mark_is_now_ || series_) return;
   if (timeline_.make_room(run_.simulation().constants().get(), spared)) {
     Timeline::Entry entry{run_.checkpoint(), live_, journal_};
     entry.live.survey.reset();
@@ -230,29 +310,15 @@ void LiveRun::keep_checkpoint(std::uint64_t spared) {
   marks_ = marks_of(timeline_);
 }
 
-void LiveRun::before_action(const std::string& action) {
-  go_on();
-  keep_checkpoint();
-  if (last_mark_is_now_) timeline_.label_last(action);
-  marks_ = marks_of(timeline_);
-}
-
 void LiveRun::rewind(std::uint64_t mark) {
   if (timeline_.find(mark) == nullptr) return;
-  keep_checkpoint(mark);  // so that the present can be scrubbed back to
+  if (!rewound_to_) keep_checkpoint(mark);  // so that the present can be scrubbed back to
   return_to(*timeline_.find(mark), std::nullopt);
 }
 
 void LiveRun::return_to(const Timeline::Entry& entry, const std::optional<Device>& elsewhere) {
-  if (entry.comparison_run &&
-      (!comparison_run_ || comparison_run_->run().info() != entry.comparison_run->progress.info)) {
-    RunSpec spec = entry.live.spec;
-    spec.device = elsewhere.value_or(run_.simulation().device()).id;
-    comparison_run_ = ComparisonRun::of(prepare_run(spec), spec.source);
-  }
   run_.restore(entry.state, elsewhere);
-  entry.comparison_run&& comparison_run_ ? comparison_run_->restore(*entry.comparison_run, elsewhere)
-                                         : comparison_run_.reset();
+  if (entry.comparison_run && comparison_run_) comparison_run_->restore(*entry.comparison_run, elsewhere);
   const LiveState present = std::exchange(live_, entry.live);
   live_.spec.device = present.spec.device;
   live_.spec.threads = present.spec.threads;
@@ -278,12 +344,12 @@ void LiveRun::go_on_with(const Device& device) {
   if (present) {
     run_.restore(*present, device);
     if (comparison_run && comparison_run_) comparison_run_->restore(*comparison_run, device);
-  } else if (last != nullptr && last->state.progress.info == run_.info()) {
+  } else if (last != nullptr) {
     return_to(*last, device);
   } else {
     RunSpec spec = live_.spec;
     spec.device = device.id;
-    replace_run(load(prepare_run(spec), spec));
+    replace_run(load(spec));
   }
   live_.spec.device = device.id;
   measured_ = false;
@@ -339,6 +405,8 @@ RunStatus LiveRun::state(RunStatus status) const {
   status.time = simulation.time();
   status.steps = run_.steps();
   status.energy_error = live_.baseline ? std::optional(live_.history->back().energy_error) : std::nullopt;
+  status.edits = edits_;
+  status.is_series = series_ != nullptr;
   status.marks = marks_;
   status.rewound_to = rewound_to_;
   status.timeline_bytes = timeline_.bytes();
@@ -350,7 +418,7 @@ void LiveRun::note(const ViewSample& sample, const SceneInfo* info) {
   if (info == journal_owner_ && !rewound_journal_size_) journal_->emplace_back(sample);
 }
 
-Description LiveRun::take(std::optional<std::vector<Caption>> captions) const {
+Description LiveRun::take(std::optional<Staging> staging) const {
   Journal journal;
   {
     const Lock lock(journal_mutex_);
@@ -358,7 +426,7 @@ Description LiveRun::take(std::optional<std::vector<Caption>> captions) const {
                    journal_->begin() + static_cast<std::ptrdiff_t>(rewound_journal_size_.value_or(journal_->size())));
   }
   Description start = run_.info()->description;
-  if (captions) start.captions = std::move(*captions);
+  if (staging) staging->apply_to(start);
   return as_take(std::move(start), std::move(journal), run_.steps());
 }
 

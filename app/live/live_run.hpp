@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "app/live/series_player.hpp"
 #include "app/live/timeline.hpp"
 #include "app/start/start_run.hpp"
 #include "app/view/comparison_run.hpp"
@@ -28,12 +29,16 @@ struct RunStatus : LiveState {
   double time = 0;
   std::uint64_t steps = 0;
   std::optional<double> energy_error;
+  std::vector<Event> edits;  ///< the user's changes to the bodies, also those that a rewind has left ahead
+  bool is_series = false;
   std::shared_ptr<const std::vector<TimelineMark>> marks;
   std::optional<std::uint64_t> rewound_to;  ///< a mark's id, until the run goes on from it
   std::size_t timeline_bytes = 0;
 
   // The SimulationThread's.
   double steps_per_second = 0;
+  double step_seconds = 0;       ///< what one takes
+  std::optional<double> sought;  ///< where on the scene's clock it is hurrying to
   bool paused = false;
   bool changing = false;        ///< a command is not yet in effect
   std::string error;            ///< the latest failure, until the user acts again
@@ -58,7 +63,14 @@ class LiveRun {
   /// Thins or splits the bodies where they are.
   void resample(std::size_t count);
   void step(const std::stop_token& stop, const SubstepWatcher& watcher = {});
-  /// Going on from there forgets the later checkpoints.
+  /// In place of the user's changes to the bodies. It goes back as far as they differ.
+  void set_edits(std::vector<Event> edits);
+  /// Goes to the last checkpoint before a moment of the scene's clock, unless the present is nearer. A series gets
+  /// there at once.
+  void approach(double seconds);
+  [[nodiscard]] bool has_reached(double seconds) const;
+  [[nodiscard]] bool has_ended() const { return series_ && series_->has_ended(run_); }
+  /// Going on from there forgets the later checkpoints, and meets the user's edits again.
   void rewind(std::uint64_t mark);
   /// Goes on with the best device that has not failed: from the present state if that can still be read, else from the
   /// last checkpoint, else from the start. Returns what to tell the user.
@@ -80,20 +92,28 @@ class LiveRun {
 
   /// From any thread. It is dropped unless `info` is the run's.
   void note(const ViewSample& sample, const SceneInfo* info);
-  [[nodiscard]] Description take(std::optional<std::vector<Caption>> captions = {}) const;
+  [[nodiscard]] Description take(std::optional<Staging> staging = {}) const;
 
  private:
   struct Loaded {
     Run run;
     LiveState live;
     std::optional<ComparisonRun> comparison_run;
+    std::unique_ptr<SeriesPlayer> series;
   };
 
   LiveRun(Loaded loaded, std::size_t timeline_budget);
-  static Loaded load(const Start& start, RunSpec spec);
+  /// `on_ready` is called before the device is used.
+  static Loaded load(
+      RunSpec spec, const std::function<void()>& on_ready = [] {});
   void start_over(RunSpec spec);
+  void start_over_with_edits();
+  void add_edit(const Event& event);
+  void apply_edit(const Event& event);
+  void apply_due_edits();
+  void show_series(double seconds);
   void apply(const Event& event, bool scripted, const std::stop_token& stop = {});
-  void before_action(const std::string& action);
+
   void go_on();
   void return_to(const Timeline::Entry& entry, const std::optional<Device>& elsewhere);
   void go_on_with(const Device& device);
@@ -105,6 +125,8 @@ class LiveRun {
   Run run_;
   LiveState live_;
   std::optional<ComparisonRun> comparison_run_;
+  std::unique_ptr<SeriesPlayer> series_;
+  std::vector<Event> edits_;
   Timeline timeline_;
   Observer observer_;
   std::shared_ptr<const ShownBodies> shown_bodies_;

@@ -5,11 +5,6 @@
 #include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
-namespace {
-
-constexpr double kToday = 1 - 1e-9;  // as a scale factor, at which an expanding box pauses
-
-}  // namespace
 
 SimulationThread::SimulationThread(const RunSpec& spec, bool paused, std::size_t timeline_bytes)
     : run_(spec, timeline_bytes) {
@@ -27,7 +22,7 @@ SimulationThread::~SimulationThread() {
 void SimulationThread::command(const std::function<void()>& give) {
   const Lock lock(mutex_);
   give();
-  status_.changing = status_.changing || submitted_ || restart_ || wanted_mark_ || !errands_.empty();
+  status_.changing = status_.changing || submitted_ || restart_ || wanted_moment_ || !errands_.empty();
   status_.error.clear();
   wake_.notify_all();
 }
@@ -49,6 +44,7 @@ void SimulationThread::reset() {
   command([&] {
     interrupt_.request_stop();
     restart_ = true;
+    status_.sought = wanted_moment_ = std::nullopt;
   });
 }
 
@@ -56,6 +52,7 @@ void SimulationThread::set_paused(bool paused) {
   command([&] {
     if (paused && running_ == Task::step) interrupt_.request_stop();
     status_.paused = paused;
+    status_.sought.reset();
     single_steps_ = 0;
   });
 }
@@ -70,11 +67,11 @@ void SimulationThread::step_once() {
 void SimulationThread::post(Errand errand) {
   command([&] {
     interrupt_.request_stop();
-    if (submitted_ || restart_ || wanted_mark_) {
+    if (submitted_ || restart_ || wanted_moment_) {
       errands_.emplace_back([spec = std::exchange(submitted_, {}), restart = std::exchange(restart_, false),
-                             mark = std::exchange(wanted_mark_, {})](LiveRun& run) {
+                             moment = std::exchange(wanted_moment_, {})](LiveRun& run) {
         if (spec || restart) run.change(spec.value_or(run.state().spec), restart);
-        if (mark) run.rewind(*mark);
+        if (moment) run.approach(*moment);
         return std::filesystem::path();
       });
     }
@@ -101,13 +98,22 @@ void SimulationThread::resample(std::size_t count) {
   act([count](LiveRun& run) { run.resample(count); });
 }
 
-void SimulationThread::rewind(std::uint64_t mark) {
+void SimulationThread::set_edits(const std::vector<Event>& edits) {
+  act([edits](LiveRun& run) { run.set_edits(edits); });
+}
+
+void SimulationThread::seek(double seconds, bool paused) {
   command([&] {
-    interrupt_.request_stop();
-    status_.paused = true;
+    if (seconds < status_.progress.seconds) interrupt_.request_stop();
+    status_.paused = paused;
     single_steps_ = 0;
-    wanted_mark_ = mark;
+    status_.sought = wanted_moment_ = seconds;
   });
+}
+
+void SimulationThread::set_speed(double speed) {
+  const Lock lock(mutex_);
+  speed_ = speed;
 }
 
 void SimulationThread::save_snapshot(const NameFile& name) {
@@ -118,10 +124,10 @@ void SimulationThread::save_snapshot(const NameFile& name) {
   });
 }
 
-void SimulationThread::save_take(const NameFile& name, const std::optional<std::vector<Caption>>& captions) {
-  post([name, captions](LiveRun& run) {
+void SimulationThread::save_take(const NameFile& name, const Staging& staging) {
+  post([name, staging](LiveRun& run) {
     std::filesystem::path path = name();
-    write_scene_file(path, run.take(captions));
+    write_scene_file(path, run.take(staging));
     return path;
   });
 }
@@ -179,22 +185,23 @@ void SimulationThread::revoke() {
 SimulationThread::Task SimulationThread::next_task() const {
   if (!errands_.empty()) return Task::errand;
   if (submitted_ || restart_) return Task::change;
-  if (wanted_mark_) return Task::rewind;
+  if (wanted_moment_) return Task::rewind;
 
-  const bool frame_complete =
-      steps_since_frame_ >= status_.progress.steps_per_frame * (lockstep_ ? 1 : frames_per_loan_);
-  const bool show_progress = status_.paused || (!lockstep_ && since_frame_.seconds() > 1 / kFramesPerSecond);
+  const bool is_resting = status_.paused && !status_.sought;
+  const bool frame_complete = !status_.sought && !status_.paused && steps_since_frame_ + 1 > steps_for_frame();
+  const bool show_progress =
+      is_resting || ((!lockstep_ || status_.sought) && since_frame_.seconds() > 1 / kFramesPerSecond);
   if (is_loan_ready() && (frame_owed_ || frame_complete || (steps_since_frame_ > 0 && show_progress)))
     return Task::write_frame;
   if (frame_owed_) return Task::none;
 
-  const bool resting = status_.paused && single_steps_ == 0;
+  const bool resting = is_resting && single_steps_ == 0;
   const double plot_gap = status_.physics.relativity ? 0.01 : 0.08;  // a wave needs many points
   if (!run_.measured() &&
       (!run_.has_baseline() || resting || (shows_plots_ ? measuring_.due(plot_gap, 0.2) : measuring_.due(0.25, 0.025))))
     return Task::measure;
   if (!run_.checkpointed() && (status_.steps == 0 || checkpointing_.due(0.4, 0.02))) return Task::checkpoint;
-  return (status_.paused ? single_steps_ > 0 : !frame_complete) ? Task::step : Task::none;
+  return (is_resting ? single_steps_ > 0 : !frame_complete) ? Task::step : Task::none;
 }
 
 void SimulationThread::work(const std::stop_token& quit) {
@@ -216,6 +223,7 @@ void SimulationThread::work(const std::stop_token& quit) {
       if (quit.stop_requested()) tell_user(failure);
       status_.error = failure;
       if (task > Task::errand) status_.paused = true;
+      status_.sought.reset();
       single_steps_ = 0;
     }
     running_ = Task::none;
@@ -247,10 +255,10 @@ void SimulationThread::perform(Task task, Lock& lock) {
     lock.unlock();
     run_.change(spec, restart);
   } else if (task == Task::rewind) {
-    const std::uint64_t mark = std::exchange(wanted_mark_, std::nullopt).value_or(0);
+    const double moment = std::exchange(wanted_moment_, std::nullopt).value_or(0);
     frame_owed_ = true;
     lock.unlock();
-    run_.rewind(mark);
+    run_.approach(moment);
   } else if (task == Task::errand) {
     const auto errand = std::move(errands_.front());
     errands_.pop_front();
@@ -261,17 +269,11 @@ void SimulationThread::perform(Task task, Lock& lock) {
     if (!written.empty()) status_.saved = written;
   } else if (task == Task::write_frame) {
     frame_owed_ = false;
-    steps_since_frame_ = 0;
+    const double left = steps_for_frame() - std::exchange(steps_since_frame_, 0);
+    if (!status_.paused) step_in_hand_ = left > 1e-6 && left < 1 ? left - 1e-9 : 0;
     write_frame(lock, 0);
   } else if (task == Task::step) {
-    lock.unlock();
-    run_.step(stop, [&](double done, double /*next*/) { show_substep(lock, done); });
-    ++steps_since_rate_;
-    lock.lock();
-    shows_open_step_ = false;
-    ++steps_since_frame_;
-    if (status_.physics.gravity.expands() && status_.time < kToday && run_.time() >= kToday) status_.paused = true;
-    single_steps_ = std::max(0, single_steps_ - 1);
+    take_step(lock, stop);
   } else {
     lock.unlock();
     Chore& chore = task == Task::measure ? measuring_ : checkpointing_;
@@ -279,6 +281,26 @@ void SimulationThread::perform(Task task, Lock& lock) {
     task == Task::measure ? run_.measure(stop) : run_.keep_checkpoint();
     chore = {.cost = cost.seconds()};
   }
+}
+
+double SimulationThread::steps_for_frame() const {
+  return step_in_hand_ + speed_ * status_.progress.steps_per_frame * (lockstep_ ? 1 : frames_per_loan_) + 1e-9;
+}
+
+void SimulationThread::take_step(Lock& lock, const std::stop_token& stop) {
+  lock.unlock();
+  const Stopwatch cost;
+  run_.step(stop, [&](double done, double /*next*/) { show_substep(lock, done); });
+  ++steps_since_rate_;
+  lock.lock();
+  status_.step_seconds = std::lerp(status_.step_seconds, cost.seconds(), status_.steps < 2 ? 1 : 0.1);
+  shows_open_step_ = false;
+  ++steps_since_frame_;
+  single_steps_ = std::max(0, single_steps_ - 1);
+  if (!run_.has_ended() && !(status_.physics.gravity.expands() && status_.time < kToday && run_.time() >= kToday))
+    return;
+  status_.paused = true;
+  status_.sought.reset();
 }
 
 void SimulationThread::write_frame(Lock& lock, double done) {
@@ -316,7 +338,9 @@ void SimulationThread::publish_status() {
   }
   const RunStatus before = std::exchange(status_, run_.state(status_));
   if (before.shown_bodies != status_.shown_bodies) frame_owed_ = true;
-  status_.changing = submitted_ || restart_ || wanted_mark_ || !errands_.empty();
+  if (!wanted_moment_ && !submitted_ && errands_.empty() && status_.sought && run_.has_reached(*status_.sought))
+    status_.sought.reset();
+  status_.changing = submitted_ || restart_ || wanted_moment_ || !errands_.empty();
   ++status_.version;
 }
 

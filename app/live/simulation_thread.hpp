@@ -9,6 +9,8 @@
 
 namespace virial::app {
 
+inline constexpr double kToday = 1 - 1e-9;  ///< as a scale factor, at which an expanding box pauses
+
 /// Runs a LiveRun on a thread of its own. No call here waits for a step.
 ///
 /// The run is paced by the frames: it takes at most its steps per frame for each buffer that it is lent, or a few times
@@ -29,12 +31,15 @@ class SimulationThread {
   void throw_in(const Component& part);
   void edit(const BodyEdit& change);
   void resample(std::size_t count);
-  /// Pauses at a mark of the timeline. The latest wins.
-  void rewind(std::uint64_t mark);
+  void set_edits(const std::vector<Event>& edits);
+  /// Goes to a moment of the scene's clock as fast as it can, and is then paused or not. The latest wins.
+  void seek(double seconds, bool paused = true);
+  /// The scene's clock runs at so many times the wall's, as far as the device can.
+  void set_speed(double speed);
   /// A file is named when its turn comes, so that those before it have taken their names.
   using NameFile = std::function<std::filesystem::path()>;
   void save_snapshot(const NameFile& name);
-  void save_take(const NameFile& name, const std::optional<std::vector<Caption>>& captions = {});
+  void save_take(const NameFile& name, const Staging& staging);
   /// Runs on the thread after all earlier commands and before any later one, also at quitting. It returns the file that
   /// it wrote, if any.
   using Errand = std::function<std::filesystem::path(LiveRun&)>;
@@ -88,6 +93,9 @@ class SimulationThread {
   void write_frame(Lock& lock, double done);
   void show_substep(Lock& lock, double done);
   [[nodiscard]] bool is_loan_ready() const;
+  /// What the next frame is allowed, with a fraction.
+  [[nodiscard]] double steps_for_frame() const;
+  void take_step(Lock& lock, const std::stop_token& stop);
   void publish_status();
 
   // Only the thread touches these.
@@ -104,7 +112,7 @@ class SimulationThread {
   RunStatus status_;
   std::optional<RunSpec> submitted_;
   bool restart_ = false;
-  std::optional<std::uint64_t> wanted_mark_;
+  std::optional<double> wanted_moment_;
   std::deque<Errand> errands_;  // all older than the three above
   int single_steps_ = 0;
   bool lockstep_ = false;
@@ -116,6 +124,8 @@ class SimulationThread {
   int steps_since_frame_ = 0;
   Stopwatch since_loan_;
   int frames_per_loan_ = 1;
+  double speed_ = 1;
+  double step_in_hand_ = 0;  // the fraction that the last frame left over
   Task running_ = Task::none;
   std::stop_source interrupt_;
 

@@ -38,11 +38,11 @@ bool Timeline::has_room(const Bodies* constants) const {
 bool Timeline::make_room(const Bodies* constants, std::uint64_t spared) {
   if (bytes_of(constants, nullptr) > budget_) return false;
   while (!has_room(constants)) {
-    // The gap that its loss would leave, which matters less the longer ago it is, and more at a start or an action.
+    // The gap that its loss would leave, which matters less the longer ago it is, and more at the start or an edit.
     const auto loss = [&](std::size_t i) {
       if (entries_[i].mark.id == spared) return HUGE_VAL;
       const double gap = entries_[i].weight + (i + 1 < entries_.size() ? entries_[i + 1].weight : 1);
-      const bool landmark = i == 0 || !entries_[i].mark.before.empty();
+      const bool landmark = i == 0 || entries_[i].mark.is_before_edit;
       return (landmark ? 100 : 1) * gap / std::sqrt(static_cast<double>(next_id_ - entries_[i].mark.id));
     };
     std::size_t victim = 0;
@@ -55,12 +55,12 @@ bool Timeline::make_room(const Bodies* constants, std::uint64_t spared) {
 }
 
 void Timeline::add(Entry entry) {
-  entry.mark = {next_id_++, entry.state.bodies.time};
+  entry.mark = {next_id_++, entry.state.bodies.time, entry.state.progress.seconds, entry.live.edits_done};
   entries_.push_back(std::move(entry));
 }
 
-void Timeline::label_last(const std::string& before) {
-  if (!entries_.empty()) entries_.back().mark.before = before;
+void Timeline::mark_last_as_before_edit() {
+  if (!entries_.empty()) entries_.back().mark.is_before_edit = true;
 }
 
 const Timeline::Entry* Timeline::find(std::uint64_t id) const {
@@ -70,7 +70,6 @@ const Timeline::Entry* Timeline::find(std::uint64_t id) const {
 
 void Timeline::drop_after(std::uint64_t id) {
   std::erase_if(entries_, [id](const Entry& entry) { return entry.mark.id > id; });
-  label_last("");
 }
 
 std::vector<TimelineMark> Timeline::marks() const {

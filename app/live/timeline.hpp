@@ -19,16 +19,18 @@ struct LiveState : Measures {
   Pose first_view;
   double first_time = 0;
   bool resampled = false;
-  std::vector<Event> edits;  ///< the user's changes to the bodies
+  std::size_t edits_done = 0;
 };
 
 struct TimelineMark {
   std::uint64_t id = 0;
   double time = 0;
-  std::string before;  ///< the action that came next, if it is one to undo
+  double seconds = 0;  ///< on the scene's clock
+  std::size_t edits_done = 0;
+  bool is_before_edit = false;
 };
 
-/// Checkpoints in the order that they were taken, across resets and new scenes, within a budget of memory.
+/// Checkpoints in the order that they were taken, within a budget of memory.
 class Timeline {
  public:
   struct Entry {
@@ -47,7 +49,8 @@ class Timeline {
   /// and the one with the id `spared` never does.
   bool make_room(const Bodies* constants, std::uint64_t spared = 0);
   void add(Entry entry);
-  void label_last(const std::string& before);
+  void mark_last_as_before_edit();
+  void clear() { entries_.clear(); }
   /// Null if it has been thinned out.
   [[nodiscard]] const Entry* find(std::uint64_t id) const;
   void drop_after(std::uint64_t id);

@@ -17,9 +17,9 @@ void add_histories(Plots& plots, const std::vector<Reading>& history, const Run&
   const Gravity& gravity = run.simulation().physics().gravity;
   // The axis has room for the scene's whole film from the start.
   const double start = history.front().time;
-  const double end = gravity.expands() ? 1
-                                       : start + info.physics.dt * info.description.steps_per_frame * kFramesPerSecond *
-                                                     info.description.length();
+  const double end =
+      gravity.expands() ? 1
+                        : start + info.physics.dt * info.description.steps_per_frame * kFramesPerSecond * info.length();
   const ShownUnit clock =
       gravity.expands() ? ShownUnit() : readable_unit(std::max(std::abs(start), std::abs(end)), kOfTime, info.units);
   const Axis time{gravity.expands() ? "Scale factor" : titled("Time", clock.name), false,

@@ -20,6 +20,8 @@ struct FilmOptions {
   std::vector<std::string> sources;
   std::optional<std::uint64_t> frames;
   std::optional<double> seconds;
+  std::optional<double> from;  ///< seconds of film
+  std::optional<double> to;
   std::optional<double> fps;
   std::optional<double> speed;
   std::optional<int> steps_per_frame;
@@ -33,6 +35,7 @@ struct FilmOptions {
   std::optional<render::Stereo> stereo;
   bool timed = false;
   std::filesystem::path snapshot;
+  std::filesystem::path points;  ///< a folder for PLY frames
 
   std::optional<Colouring> colour;
   std::optional<Tone> tone;
@@ -85,6 +88,7 @@ struct CommandOptions {
   bool overwrite = false;
   bool no_interop = false;
   bool paused = false;
+  std::optional<int> steps_per_frame;  ///< of the window
   std::vector<std::string> playlist;
   std::optional<double> until_redshift;
   std::filesystem::path spectrum;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numbers>
+#include <ranges>
 
 #include "app/start/tell_user.hpp"
 #include "app/view/styles.hpp"
@@ -49,8 +50,17 @@ render::BodyStyles pooled(render::BodyStyles styles, const Domain& domain) {
 PartLook look_of(std::span<const PartLook> parts, int origin, BodyType type) {
   PartLook all{{origin, type}};
   for (const PartLook& part : parts) {
-    if (part.of.holds(origin, type))
+    if (!part.tagged && part.of.holds(origin, type))
       all = {all.of, part.colour ? part.colour : all.colour, all.brightness + part.brightness, all.hide || part.hide};
+  }
+  return all;
+}
+
+PartLook Marker::look_in(const Look& look) const {
+  PartLook all = look_of(look.parts, origin, type);
+  for (const PartLook& part : look.parts) {
+    if (part.tagged && part.tagged->holds(id))
+      all = {all.of, part.colour ? part.colour : all.colour, all.brightness, all.hide || part.hide};
   }
   return all;
 }
@@ -127,6 +137,7 @@ Appearance::Appearance(const Bodies& bodies, const Scales& fitted, bool live_gas
       markers(choose_markers(bodies)),
       domain(bodies.domain),
       styles(pooled(render::BodyStyles(choose_styles(bodies, *this, live_gas), live_gas), domain)) {
+  if (!std::ranges::equal(bodies.id, std::views::iota(std::uint64_t{0}, std::uint64_t{bodies.size()}))) ids = bodies.id;
   std::array<std::uint64_t, std::size_t{256} * kBodyTypes> present{};
   for (std::size_t i = 0; i < bodies.size(); ++i)
     present.at(bodies.lineage_of(i).origin * kBodyTypes + static_cast<int>(bodies.type[i])) = 1;
@@ -147,6 +158,9 @@ render::BodyStyles Appearance::styles_with(std::span<const PartLook> looks) cons
   std::vector<render::BodyStyle> each = styles.each;
   parallel_for(each.size(), kLightWork, [&](std::size_t i) {
     restyle(each[i], table[(origins.empty() ? 0 : origins[i]) * render::kGroups + each[i].group]);
+    for (const PartLook& look : looks) {
+      if (look.tagged && look.tagged->holds(ids.empty() ? i : ids[i])) restyle(each[i], look);
+    }
   });
   return pooled(render::BodyStyles(std::move(each), styles.has_traits), domain);
 }

@@ -49,9 +49,8 @@ struct Marker {
   int origin = 0;
   std::uint8_t tint = 0;
 
-  [[nodiscard]] bool shows_in(const Look& look) const {
-    return look.shows(type) && !look_of(look.parts, origin, type).hide;
-  }
+  [[nodiscard]] PartLook look_in(const Look& look) const;
+  [[nodiscard]] bool shows_in(const Look& look) const { return look.shows(type) && !look_in(look).hide; }
   /// As find_body() takes it.
   [[nodiscard]] std::string handle() const {
     return name.empty() ? std::string("id ").append(std::to_string(id)) : name;
@@ -80,6 +79,7 @@ struct Appearance {
   Domain domain;
   render::BodyStyles styles;          ///< grouped by type, with the marked ones in a group that is never shown
   std::vector<std::uint8_t> origins;  ///< or empty, if there is one component
+  std::vector<std::uint64_t> ids;     ///< or empty, if they are the bodies' indices
   std::vector<Part> parts;            ///< each type of each component
 };
 

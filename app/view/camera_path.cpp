@@ -62,6 +62,24 @@ std::vector<Keyframe> orbit_path(const Pose& start, double seconds, double degre
   return path;
 }
 
+std::vector<Keyframe> fit_keyframes(std::span<const Keyframe> samples) {
+  constexpr double kTolerance = 0.02;  // radii, or radians
+  if (samples.size() <= 2) return {samples.begin(), samples.end()};
+  std::vector path{samples.front(), samples.back()};
+  const auto miss_of = [&](const Keyframe& sample) {
+    const Pose& wanted = sample.pose;
+    const Pose found = pose_on_path(path, sample.seconds);
+    return norm(found.target - wanted.target) / wanted.radius + std::abs(std::log(found.radius / wanted.radius)) +
+           kDegree * std::hypot(found.azimuth - wanted.azimuth, found.tilt - wanted.tilt, found.fov - wanted.fov);
+  };
+  while (path.size() < samples.size()) {
+    const Keyframe& worst = *std::ranges::max_element(samples, {}, miss_of);
+    if (!(miss_of(worst) > kTolerance)) break;
+    set_keyframe(path, worst);
+  }
+  return path;
+}
+
 void set_keyframe(std::vector<Keyframe>& path, const Keyframe& keyframe) {
   std::erase_if(path, [&](const Keyframe& key) { return key.seconds == keyframe.seconds; });
   path.insert(std::ranges::upper_bound(path, keyframe.seconds, {}, &Keyframe::seconds), keyframe);

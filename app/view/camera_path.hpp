@@ -16,6 +16,9 @@ Pose fixed_view(const Description& scene, Pose fitted);
 /// A steady turn about the target.
 std::vector<Keyframe> orbit_path(const Pose& start, double seconds, double degrees);
 
+/// Few of the `samples`, through which the path stays within a hundredth of the picture of all.
+std::vector<Keyframe> fit_keyframes(std::span<const Keyframe> samples);
+
 /// Keeps the path in order. A keyframe that is at that time already is replaced.
 void set_keyframe(std::vector<Keyframe>& path, const Keyframe& keyframe);
 

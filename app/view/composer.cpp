@@ -36,10 +36,12 @@ Lens lens_for(const SceneView& shown, const SceneView& leader, const Shot& shot,
 void add_panes(std::vector<Pane>& panes, const SceneView& view, const Shot& shot, int eye) {
   const Area area = area_of_eye(shot, eye);
   const auto add = [&](const SceneView& shown, const Area& place, Optics optics, double shift) {
-    panes.push_back(
-        {&shown,
-         lens_for(shown, view, shot, glm::max(place.size, 1), optics).shifted(shift).at(place.corner).for_eye(eye), eye,
-         area});
+    panes.push_back({&shown,
+                     lens_for(shown, view, shot, glm::max(place.size, 1), optics)
+                         .shifted(shift, 0.5 * shot.raised * area.size.y)
+                         .at(place.corner)
+                         .for_eye(eye),
+                     eye, area});
   };
   const int covered = static_cast<int>(shot.covered * static_cast<float>(area.size.x));
   if (shot.immersion.equirectangular) {

@@ -20,6 +20,7 @@ struct Shot {
   bool dome = false;
   render::Immersion immersion;
   float covered = 0;  ///< the share at the left that a panel hides
+  float raised = 0;   ///< and at the bottom
 };
 
 /// The first run's, in the picture's pixels, from between the eyes.

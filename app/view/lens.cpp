@@ -45,9 +45,9 @@ Lens Lens::for_eye(int side) const {
   return lens;
 }
 
-Lens Lens::shifted(double pixels) const {
+Lens Lens::shifted(double right, double up) const {
   Lens lens = *this;
-  lens.eye_ -= pixels / pixels_per_length() * axes_.right;
+  lens.eye_ -= right / pixels_per_length() * axes_.right + up / pixels_per_length() * axes_.up;
   return lens;
 }
 

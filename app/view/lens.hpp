@@ -29,8 +29,8 @@ class Lens {
   /// The pose counts in `basis`.
   Lens(const Pose& pose, glm::ivec2 size, Optics optics = Optics::flat, const Basis& basis = {});
 
-  /// Stepped aside, so that the target shows this many pixels right of the middle.
-  [[nodiscard]] Lens shifted(double pixels) const;
+  /// Stepped aside, so that the target shows this many pixels off the middle.
+  [[nodiscard]] Lens shifted(double right, double up) const;
   /// For a picture that is an area of a larger one, in whose pixels it then counts.
   [[nodiscard]] Lens at(glm::ivec2 corner) const;
   /// -1 is the left eye, and 1 the right.

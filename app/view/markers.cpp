@@ -42,7 +42,7 @@ glm::vec4 colour_of(std::size_t index, const Appearance& appearance, const Look&
     const double place = speed / appearance.scales.speed;
     return to_srgb(palette.ramp.at(place > 0 ? static_cast<std::size_t>(255 * std::min(place, 1.0)) : 0));
   }
-  if (const std::optional<Paint> paint = look_of(look.parts, marker.origin, marker.type).colour)
+  if (const std::optional<Paint> paint = marker.look_in(look).colour)
     return to_srgb(palette.origins.at(static_cast<std::size_t>(*paint)));
   if (marker.type == BodyType::black_hole) return {1, 0.72, 0.38, 1};
   if (const auto known = kKnown.find(plain_spelling(marker.name)); known != kKnown.end()) return {known->second, 1};

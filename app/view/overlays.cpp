@@ -91,6 +91,7 @@ void Overlays::draw_legend(const Legend& legend) {
   const std::optional<Box> box = layout_.place({room * em / em_, 2.9F * em}, {0.5, 1});
   if (!box) return;
   const glm::vec2 middle = box->at({0.5, 0.5});
+  canvas_.fill(glm::round(box->low), glm::round(box->high), {0.02, 0.03, 0.06, 0.6});
   const int width = static_cast<int>(14 * em);
   const glm::vec2 left = glm::round(middle - glm::vec2(width / 2, 0));
   for (int x = 0; x < width; ++x)
@@ -125,10 +126,11 @@ void Overlays::draw_heading(const Look& look, double time) {
     layout_.write(info.description.title, anchor(0, 0), {1.35F * em_, kInk, {width, std::min(5.5F * em_, all.y / 3)}});
 }
 
-void Overlays::draw_captions(bool cards) {
+void Overlays::draw_captions(bool cards, double time) {
   const glm::vec2 all = layout_.region().size();
   for (const Caption& caption : commentary_.captions) {
-    const auto opacity = static_cast<float>(caption.opacity(commentary_.seconds));
+    const auto opacity = static_cast<float>(commentary_.info.in_seconds(caption).opacity(
+        caption.from_time ? commentary_.info.seconds_at(time) : commentary_.seconds));
     if (opacity == 0 || caption.card != cards) continue;
     if (cards && optics_ == Optics::flat)
       canvas_.fill(area_.corner, area_.corner + area_.size, {0.008, 0.012, 0.024, 0.8F * opacity});
@@ -172,13 +174,13 @@ void Overlays::name_halves(const std::string& left, const std::string& right) {
 }
 
 void Overlays::draw(const Lens& lens, const Look& look, double time, const std::optional<Legend>& legend) {
-  draw_captions(true);
+  draw_captions(true, time);
   draw_heading(look, time);
   if (look.scale_bar) draw_scale_bar(lens);
   if (look.axes) draw_axes(lens);
   if (legend) draw_legend(*legend);
   draw_plots(look);
-  draw_captions(false);
+  draw_captions(false, time);
 }
 
 }  // namespace virial::app

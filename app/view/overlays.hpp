@@ -44,7 +44,7 @@ class Overlays {
   void draw_scale_bar(const Lens& lens);
   void draw_axes(const Lens& lens);
   void draw_legend(const Legend& legend);
-  void draw_captions(bool cards);
+  void draw_captions(bool cards, double time);
   void draw_plots(const Look& look);
 
   const Commentary& commentary_;

@@ -57,7 +57,7 @@ std::optional<Vec3> SceneView::followed(const Look& look) const {
 void SceneView::dress(const Look& look) {
   std::vector<PartLook> parts = look.parts;
   for (PartLook& part : parts)
-    part = look.colour <= Colouring::origin ? part : PartLook{.of = part.of, .hide = part.hide};
+    part = look.colour <= Colouring::origin ? part : PartLook{.of = part.of, .hide = part.hide, .tagged = part.tagged};
   if (std::exchange(dressed_as_, parts) != parts) buffers_->restyle(appearance_->styles_with(parts));
 }
 
@@ -165,8 +165,12 @@ std::optional<std::uint32_t> SceneView::pick(render::Renderer& renderer, const L
   float least = reach;
   for (std::size_t i = 0; i < std::min(instant_.markers.size(), appearance_->markers.size()); ++i) {
     const std::optional<glm::vec3> seen = lens.project(instant_.markers[i].position);
-    if (!seen || !appearance_->markers[i].shows_in(look) || glm::distance(glm::vec2(*seen), pixel) > least) continue;
-    least = glm::distance(glm::vec2(*seen), pixel);
+    if (!seen || !appearance_->markers[i].shows_in(look)) continue;
+    // A moon that is lost in its planet must not take the click.
+    const float distance =
+        glm::distance(glm::vec2(*seen), pixel) + (appearance_->markers[i].globe.kind == BodyKind::moon ? 2.0F : 0);
+    if (distance > least) continue;
+    least = distance;
     nearest = appearance_->markers[i].body;
   }
   if (nearest) return nearest;

@@ -8,6 +8,11 @@
 
 namespace virial::app {
 
+struct ColouredPoint {
+  glm::vec3 position;  ///< in the source's coordinates
+  glm::u8vec4 colour;  ///< sRGB
+};
+
 /// One run's bodies as they are shown. The window and films share it.
 class SceneView {
  public:
@@ -27,6 +32,9 @@ class SceneView {
   void expose(render::Renderer& renderer, const Lens& lens, const Look& look, float share) const;
   std::vector<Label> draw_markers(render::Canvas& canvas, const Lens& lens, const Look& look) const;
   [[nodiscard]] std::optional<Legend> legend(const Look& wanted, const Units& units) const;
+
+  /// Those that are shown, in their order, and in the colours of their populations or origins.
+  [[nodiscard]] std::vector<ColouredPoint> points(const Look& look) const;
 
   /// The shown body nearest to a pixel.
   std::optional<std::uint32_t> pick(render::Renderer& renderer, const Lens& lens, const Look& look,

@@ -8,7 +8,7 @@
 namespace virial::app {
 
 void Director::open(const RunStatus& status) {
-  path = status.info->description.path;
+  opened_path_ = path;
   time_in_second_ = status.info->physics.dt * status.info->description.steps_per_frame * kFramesPerSecond;
   followed_ = {};
   frame_names_.reset();
@@ -24,7 +24,14 @@ void Director::first_view(const RunStatus& status) {
   rig_.glide_to(as_shown(status.first_view));
 }
 
+void Director::cut_to_path(const RunStatus& status) {
+  if (path.empty()) return;
+  first_view(status);
+  cuts_ = true;
+}
+
 CameraRig& Director::steer() {
+  cuts_ = false;
   if (follow_ == Follow::path) follow_ = Follow::centre_of_mass;
   preview_.reset();
   return rig_;
@@ -36,18 +43,26 @@ void Director::follow(Follow what) {
   centre_next_ = true;
 }
 
-void Director::add_keyframe(double seconds) {
+std::size_t Director::add_keyframe(double seconds) {
   constexpr double kGap = 3;
   const bool taken =
       std::ranges::any_of(path, [&](const Keyframe& key) { return std::abs(key.seconds - seconds) < 0.05; });
-  set_keyframe(path, {taken ? path.back().seconds + kGap : seconds, as_scripted(steer().goal())});
+  if (taken) seconds = path.back().seconds + kGap;
+  set_keyframe(path, {seconds, as_scripted(steer().goal())});
+  return std::ranges::find(path, seconds, &Keyframe::seconds) - path.begin();
 }
 
 // A scene's own path is made for where its bodies will be, so it keeps up with them at any pace and in reverse.
 double Director::seconds_on_path(const RunStatus& status, const Instant& shown) const {
   const Description& scene = status.info->description;
   const double seconds = status.physics.gravity.step_between(status.first_time, shown.time) / time_in_second_;
-  return path == scene.path && scene.events.empty() && is_finite(seconds) ? seconds : shown.seconds;
+  const auto keeps_pace = [](const Event& event) {
+    return event.hold == 0 && !event.steps_per_frame && !event.physics[setting::kDt];
+  };
+  return path == opened_path_ && !status.spec.scene && std::ranges::all_of(scene.events, keeps_pace) &&
+                 is_finite(seconds)
+             ? seconds
+             : shown.seconds;
 }
 
 Pose Director::as_scripted(Pose pose) const {
@@ -107,6 +122,8 @@ void Director::update(const RunStatus& status, const SceneView& view, const Look
   }
   if (!path.empty() && (preview_ || follow_ == Follow::path))
     rig_.glide_to(as_shown(pose_on_path(path, preview_.value_or(seconds_on_path(status, shown)))));
+  if (cuts_) rig_.jump_to(rig_.goal());
+  cuts_ = cuts_ && (status.changing || status.sought || shown.step > status.steps);
   rig_.update(seconds);
 }
 

@@ -11,7 +11,7 @@ class Gestures {
  public:
   /// `lens` is for the window's pixels.
   void handle(UiState& ui, GLFWwindow* window, const Lens& lens, double seconds);
-  /// The arrow of a throw, and the selected body's handles.
+  /// The arrow of a throw, a lasso, the film's guides, and the selected body's handles.
   void annotate(UiState& ui, const Lens& lens) const;
 
  private:
@@ -23,6 +23,9 @@ class Gestures {
   static Vec3 velocity_of(const Aim& aim, const UiState& ui, const Lens& lens);
   void aim(UiState& ui, const Lens& lens, glm::vec2 pointer);
 
+  void outline(UiState& ui, const Lens& lens, glm::vec2 pointer);
+
+  std::vector<glm::vec2> outline_;
   bool dragging_ = false;  // a button went down in the picture
   bool planted_ = false;   // and added a planet
   std::optional<Aim> aim_;

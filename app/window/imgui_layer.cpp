@@ -6,6 +6,7 @@
 #include <imgui_impl_opengl3.h>
 #include <imgui_internal.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -53,15 +54,14 @@ void ImGuiLayer::rescale(float units, float pixels_per_unit) {
   apply_theme();
   ImGui::GetStyle().ScaleAllSizes(units);
 
-  // Latin, Greek and Cyrillic, for the names of files and bodies.
-  static constexpr std::array<ImWchar, 7> kLetters{0x20, 0x17f, 0x370, 0x4ff, 0x2010, 0x2027, 0};
+  static constexpr std::array<ImWchar, 3> kLetters{0x20, 0x17f, 0};
   ImGuiIO& io = ImGui::GetIO();
   ImFontConfig font;
   font.FontDataOwnedByAtlas = false;
 #if IMGUI_VERSION_NUM >= 19200
   static_cast<void>(pixels_per_unit);
   font.SizePixels = ImGui::GetStyle().FontSizeBase = 16 * units;
-  if (!io.Fonts->Fonts.empty()) return;
+  io.Fonts->ClearFonts();
 #else
   font.SizePixels = std::round(16 * units * pixels_per_unit);
   io.FontGlobalScale = 1 / pixels_per_unit;
@@ -73,6 +73,35 @@ void ImGuiLayer::rescale(float units, float pixels_per_unit) {
   const std::string_view file = render::font_file();
   io.Fonts->AddFontFromMemoryTTF(const_cast<char*>(file.data()), static_cast<int>(file.size()), font.SizePixels, &font,
                                  kLetters.data());
+  font.MergeMode = true;
+  font.FontDataOwnedByAtlas = true;
+  for (const auto& [source, ranges] : borrowed_) {
+    font.FontNo = source.index;
+    if (!source.path.empty()) {
+      io.Fonts->AddFontFromFileTTF(source.path.c_str(), font.SizePixels, &font, ranges.data());
+    } else {
+      ImFontConfig own = font;
+      own.FontDataOwnedByAtlas = false;
+      io.Fonts->AddFontFromMemoryTTF(const_cast<char*>(file.data()), static_cast<int>(file.size()), font.SizePixels,
+                                     &own, ranges.data());
+    }
+  }
+}
+
+void ImGuiLayer::need_letters(std::string_view text) {
+  constexpr std::size_t kMost = 4000;
+  auto& layer = *static_cast<ImGuiLayer*>(ImGui::GetIO().UserData);
+  while (!text.empty()) {
+    unsigned letter = 0;
+    text.remove_prefix(
+        std::clamp<std::size_t>(ImTextCharFromUtf8(&letter, text.data(), text.data() + text.size()), 1, text.size()));
+    if (letter < 0x180 || letter >= 0xfffd || layer.met_.size() >= kMost || !layer.met_.insert(letter).second) continue;
+    const std::optional<render::Fonts::File> source = layer.fonts_.file_for(letter);
+    if (!source) continue;
+    std::vector<ImWchar>& ranges = layer.borrowed_.try_emplace(*source, 1, 0).first->second;
+    ranges.insert(ranges.begin(), 2, static_cast<ImWchar>(letter));
+    layer.scales_ = {};
+  }
 }
 
 void ImGuiLayer::queue_input() {
@@ -101,7 +130,13 @@ bool ImGuiLayer::has_queued_input() const {
 }
 
 void ImGuiLayer::begin_frame(double size) {
-  const glm::vec2 scales(static_cast<float>(size) * screen_scale(), pixels_per_unit());
+  // The panels need this much room at their usual size.
+  constexpr glm::vec2 kLeastRoom(600, 480);
+  glm::ivec2 room;
+  glfwGetWindowSize(window_, &room.x, &room.y);
+  const float most = std::max(
+      screen_scale(), std::min(static_cast<float>(room.x) / kLeastRoom.x, static_cast<float>(room.y) / kLeastRoom.y));
+  const glm::vec2 scales(std::min(static_cast<float>(size) * screen_scale(), most), pixels_per_unit());
   if (glm::distance(scales, scales_) > 0.02F) {
     scales_ = scales;
     rescale(scales.x, scales.y);

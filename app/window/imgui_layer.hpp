@@ -4,6 +4,10 @@
 #include <deque>
 #include <functional>
 #include <glm/glm.hpp>
+#include <set>
+#include <vector>
+
+#include "render/fonts.hpp"
 
 struct GLFWwindow;
 
@@ -23,6 +27,8 @@ class ImGuiLayer {
   /// Returns whether one was open.
   static bool close_list();
 
+  /// From the next frame on, the system's fonts give those that ours lacks.
+  static void need_letters(std::string_view text);
   /// To the current ImGui window.
   static void add_image(unsigned texture, glm::vec2 low, glm::vec2 high);
 
@@ -37,7 +43,10 @@ class ImGuiLayer {
   [[nodiscard]] float pixels_per_unit() const;
 
   GLFWwindow* window_;
-  glm::vec2 scales_{0};  // as rescale() was last given them
+  render::Fonts fonts_;
+  std::set<char32_t> met_;
+  std::map<render::Fonts::File, std::vector<unsigned short>> borrowed_;  // ranges of letters, as ImGui takes them
+  glm::vec2 scales_{0};                                                  // as rescale() was last given them
   /// ImGui before 1.87 sees only how keys stand at a frame's start. An event that returns true ends a frame's share.
   std::deque<std::function<bool()>> events_;
 };

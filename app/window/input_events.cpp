@@ -13,7 +13,7 @@ InputEvents& stir(GLFWwindow* window) {
 
 }  // namespace
 
-InputEvents::InputEvents(GLFWwindow* window) {
+void InputEvents::listen_to(GLFWwindow* window) {
   glfwSetWindowUserPointer(window, this);
   glfwSetKeyCallback(window, [](GLFWwindow* source, int key, int scancode, int action, int mods) {
     InputEvents& events = stir(source);

@@ -16,9 +16,11 @@ class InputEvents {
     bool repeat;
   };
 
-  explicit InputEvents(GLFWwindow* window);
+  explicit InputEvents(GLFWwindow* window) { listen_to(window); }
   InputEvents(const InputEvents&) = delete;
   InputEvents& operator=(const InputEvents&) = delete;
+
+  void listen_to(GLFWwindow* window);
 
   std::vector<Press> presses;
   std::vector<std::string> dropped;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/window/ui_state.hpp"
+#include "app/window/objects.hpp"
 #include "common/errors.hpp"
 
 namespace virial::app {
@@ -49,7 +49,6 @@ std::optional<std::size_t> UiState::sun() const {
 }
 
 void UiState::add_planet(const Lens& lens, glm::vec2 pixel) {
-  constexpr double kEarthOverSun = 3e-6;
   const std::optional<std::size_t> primary = sun();
   const double gravity = status.physics.gravity.constant;
   if (!primary || gravity == 0) throw Error("a planet needs a body to go round, which outweighs all the rest");
@@ -68,14 +67,25 @@ void UiState::add_planet(const Lens& lens, glm::vec2 pixel) {
   const Vec3 way = std::abs(dot(sight, axis)) > 0.1 ? sight : axis;
   place -= dot(place, axis) / dot(way, axis) * way;
   if (!std::isnormal(norm(place))) return;
-  const double mass = kEarthOverSun * markers[*primary].mass;
-  const double gm = gravity * (markers[*primary].mass + mass);
-  simulation.throw_in(
-      {.model = Model::body,
-       .name = unused_body_name(*status.appearance, "Planet"),
-       .mass = mass,
-       .elements = elements_from(place, std::sqrt(gm / norm(place)) / norm(place) * cross(axis, place), gm),
-       .kind = BodyKind::planet});
+  Component planet{.model = Model::body, .kind = BodyKind::planet};
+  std::size_t host = *primary;
+  if (const std::optional<Barycentre> ruler =
+          find_primary(*status.appearance, view.instant().markers, 0, centre.position + place);
+      ruler && markers[ruler->heaviest].globe.kind == BodyKind::planet && ruler->heaviest != host) {
+    host = ruler->heaviest;
+    place += centre.position - view.instant().markers[host].position;
+    place -= dot(place, axis) * axis;
+    planet.kind = BodyKind::moon;
+    planet.around = {markers[host].handle()};
+  }
+  planet.name = unused_body_name(*status.appearance, host == *primary ? "Planet" : "Moon");
+  planet.mass = (host == *primary ? kEarthOverSun : kMoonOverEarth) * markers[host].mass;
+  const double gm = gravity * (markers[host].mass + *planet.mass);
+  planet.elements = elements_from(place, std::sqrt(gm / norm(place)) / norm(place) * cross(axis, place), gm);
+  if (!spec.scene || status.steps > 0) return simulation.throw_in(planet);
+  Description built = scene();
+  built.components.push_back(planet);
+  set_scene(built);
 }
 
 }  // namespace virial::app

@@ -22,6 +22,8 @@ void describe(TomlFields& fields, Settings& settings) {
   fields.text("output_folder", settings.output_folder);
   fields.text("picker_folder", settings.picker_folder);
   fields.whole("timeline_megabytes", settings.timeline_megabytes, {0, 1e7});
+  fields.texts("recent", settings.recent);
+  fields.texts("playlist", settings.playlist);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <glm/glm.hpp>
 #include <string>
+#include <vector>
 
 #include "render/film/video.hpp"
 
@@ -25,6 +26,8 @@ struct Settings {
   std::string output_folder;  ///< empty for the current one
   std::string picker_folder;
   int timeline_megabytes = 2000;
+  std::vector<std::string> recent;  ///< files, the latest first
+  std::vector<std::string> playlist;
 
   bool operator==(const Settings&) const = default;
 };

@@ -12,6 +12,8 @@ void back_out(UiState& ui) {
     ui.sheet = Sheet::none;
   } else if (ui.armed) {
     ui.armed.reset();
+  } else if (ui.outlining) {
+    ui.outlining.reset();
   } else if (ui.selected) {
     ui.select(std::nullopt);
   } else {
@@ -35,17 +37,20 @@ std::span<const Shortcut> shortcuts() {
        [](UiState& ui) { ui.simulation.set_paused(!ui.status.paused); }},
       {"Right arrow", "One step", GLFW_KEY_RIGHT, false, [](UiState& ui) { ui.simulation.step_once(); }},
       {"B", "Reverse time", GLFW_KEY_B, false, [](UiState& ui) { ui.reverse_time(); }},
-      {"Backspace", "Back to the start", GLFW_KEY_BACKSPACE, false, [](UiState& ui) { ui.simulation.reset(); }},
+      {"Backspace", "Back to the start", GLFW_KEY_BACKSPACE, false, [](UiState& ui) { ui.reset(); }},
       {"Ctrl Z", "Undo", GLFW_KEY_Z, true, [](UiState& ui) { ui.undo(); }},
+      {"Ctrl Y", "Redo", GLFW_KEY_Y, true, [](UiState& ui) { ui.redo(); }},
       {"G", "Scene gallery", GLFW_KEY_G, false, [](UiState& ui) { toggle(ui, Sheet::gallery); }},
       {"Ctrl O", "Open a file", GLFW_KEY_O, true, [](UiState& ui) { toggle(ui, Sheet::picker); }},
       {"Ctrl S", "Save the scene", GLFW_KEY_S, true, [](UiState& ui) { ui.save_scene(); }},
+      {"Ctrl R", "Render the film", GLFW_KEY_R, true, [](UiState& ui) { toggle(ui, Sheet::render); }},
+      {"T", "The film's tracks", GLFW_KEY_T, false, [](UiState& ui) { ui.shows_tracks = !ui.shows_tracks; }},
       {"P", "Screenshot", GLFW_KEY_P, false, [](UiState& ui) { ui.wants_screenshot = true; }},
       {"R", "Record, or stop", GLFW_KEY_R, false, [](UiState& ui) { ui.wants_recording = !ui.wants_recording; }},
       {"C", "Next colouring", GLFW_KEY_C, false, next_colouring},
       {"H", "Hide the panels", GLFW_KEY_H, false, [](UiState& ui) { ui.interface_hidden = !ui.interface_hidden; }},
       {"F11", "Full screen", GLFW_KEY_F11, false, [](UiState& ui) { ui.wants_full_screen = !ui.wants_full_screen; }},
-      {"Page Down", "Next scene of a presentation", GLFW_KEY_PAGE_DOWN, false, [](UiState& ui) { ui.turn_page(1); }},
+      {"Page Down", "Next caption or scene", GLFW_KEY_PAGE_DOWN, false, [](UiState& ui) { ui.turn_page(1); }},
       {"Page Up", "The one before", GLFW_KEY_PAGE_UP, false, [](UiState& ui) { ui.turn_page(-1); }},
       {"F1", "This sheet", GLFW_KEY_F1, false, [](UiState& ui) { toggle(ui, Sheet::shortcuts); }},
       {"Drag", "Orbit, or look around"},
@@ -70,6 +75,8 @@ std::span<const Shortcut> shortcuts() {
 
 void handle_key(UiState& ui, const InputEvents::Press& press) {
   if (press.repeat && press.key != GLFW_KEY_RIGHT) return;
+  if (ui.sheet == Sheet::gallery && press.key != GLFW_KEY_ESCAPE && press.key != GLFW_KEY_G && !press.control)
+    return ui.gallery_keys.push_back(press.key);
   for (const Shortcut& shortcut : shortcuts()) {
     if (shortcut.key == press.key && shortcut.control == press.control && shortcut.act != nullptr) shortcut.act(ui);
   }

@@ -32,7 +32,8 @@ inline void apply_theme() {
   paint({ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered}, {0.4F, 0.55F, 0.85F, 0.32F});
   paint({ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive}, {0.4F, 0.6F, 0.95F, 0.42F});
   paint({ImGuiCol_ScrollbarBg}, {0, 0, 0, 0});
-  paint({ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_CheckMark}, kAccent);
+  paint({ImGuiCol_SliderGrab}, {0.3F, 0.5F, 0.85F, 0.75F});  // words are read across it
+  paint({ImGuiCol_SliderGrabActive, ImGuiCol_CheckMark, ImGuiCol_PlotHistogram}, kAccent);
 }
 
 }  // namespace virial::app

@@ -26,10 +26,13 @@ RunSpec for_window(RunSpec spec, glm::ivec2 size, const Settings& settings) {
 
 }  // namespace
 
-UiState::UiState(const RunSpec& first, glm::ivec2 window_size, bool paused, const Settings& stored)
+UiState::UiState(const RunSpec& first, glm::ivec2 window_size, bool paused, const Settings& stored,
+                 const std::filesystem::path& own_folder)
     : settings(stored),
+      library(own_folder),
       simulation(for_window(first, window_size, stored), paused, timeline_bytes(stored)),
-      devices(list_devices()) {
+      devices(list_devices()),
+      abandoned(library.abandoned()) {
   refresh();
 }
 
@@ -37,81 +40,56 @@ void UiState::refresh() {
   const RunStatus before = std::exchange(status, simulation.status());
   if (!status.changing) spec = status.spec;
   const bool new_source =
-      !before.info || before.spec.source != status.spec.source || before.spec.system != status.spec.system;
+      !before.info || before.spec.source != status.spec.source || before.spec.opening != status.spec.opening;
   if (new_source) {
-    director.open(status);
-    captions = status.info->description.captions;
-    history.clear();
+    begin_document();
+  } else if (before.spec.system != status.spec.system ||
+             (before.spec.scene != status.spec.scene && staging.path.empty() && !status.info->description.camera &&
+              before.first_view != status.first_view)) {
+    director.first_view(status);
   }
-  // A restart keeps the user's look, unless the scene's events had changed it.
-  if (new_source || *before.progress.look != *status.progress.look) {
-    look = *status.progress.look;
-    look.clock = look.clock || settings.clock;
-    look.scale_bar = look.scale_bar || settings.scale_bar;
-    look.axes = look.axes || settings.axes;
-    history.accept({look, captions});
-  }
+  follow_cues();
+  collect_tags();
   if (selected && (new_source || *selected >= status.bodies() || status.bodies() < before.bodies() ||
                    (before.info != status.info && before.bodies() != status.bodies()))) {
     select(std::nullopt);
   }
   if (status.saved != before.saved) announce_saved(status.saved);
+  if (render_job && render_job->has_ended()) {
+    attempt([&] { announce_saved(std::exchange(render_job, nullptr)->result()); });
+  }
   simulation.set_shows_plots(look.has_plots());
-  if (!playlist.empty() && !status.changing && status.error.empty() &&
-      status.progress.seconds >= status.info->description.length())
-    turn_page(1);
+  keep_time(before.info == status.info && !before.sought ? before.progress.seconds : HUGE_VAL);
 }
 
 Shot UiState::shot(glm::ivec2 size) const {
-  const bool shows_film = recorder.recording() && !settings.record_panel;
-  return {
-      .pose = director.pose(), .look = look, .size = size, .covered = shows_film || covered.x > 0.5F ? 0 : covered.x};
+  Shot shot{.pose = director.pose(), .look = look, .size = size};
+  if ((recorder.recording() && !settings.record_panel) || covered.x > 0.5F) return shot;
+  shot.covered = covered.x;
+  if (!shows_tracks || interface_hidden) return shot;
+  // A wider view from the same place, in which the film's whole frame is clear of the panels.
+  const double wider = std::min(size.x, size.y) / frame_height(size);
+  shot.pose.radius *= wider;
+  shot.pose.fov = 2 * glm::degrees(std::atan(wider * std::tan(glm::radians(shot.pose.fov / 2))));
+  shot.raised = covered.y;
+  return shot;
+}
+
+double UiState::frame_height(glm::ivec2 size) const {
+  const glm::dvec2 room = glm::dvec2(size) * glm::dvec2(1.0F - glm::min(covered, 0.7F));
+  return 0.96 * std::min(room.y, room.x * 9 / 16);
 }
 
 void UiState::submit() {
   error.clear();
+  has_submitted_ = true;
   simulation.submit(spec);
-}
-
-void UiState::open(const std::string& source) {
-  sheet = Sheet::none;
-  armed.reset();
-  if (source == status.spec.source) return simulation.reset();
-  // A count that suits this machine carries over between built-in scenes of plain gravity; all physics belongs to the
-  // scene.
-  RunSpec next{
-      .source = source, .seed = spec.seed, .device = spec.device, .threads = spec.threads, .drawing = spec.drawing};
-  const BuiltInScene* built_in = find_built_in_scene(source);
-  const auto shares_count = [](const Description& scene) {
-    return scene.has_model() && !scene.has_gas() && !scene.is_universe();
-  };
-  if (shares_count(status.info->description) && spec.bodies) model_count = spec.bodies;
-  if (built_in != nullptr && shares_count(built_in->description)) next.bodies = model_count;
-  spec = next;
-  submit();
+  status.changing = true;
 }
 
 void UiState::reverse_time() {
   spec.physics.set(setting::kDt, -spec.physics[setting::kDt].value_or(status.physics.dt));
   submit();
-}
-
-const TimelineMark* UiState::undoable() const {
-  const TimelineMark* latest = nullptr;
-  for (const TimelineMark& mark : *status.marks) {
-    if (!mark.before.empty() && mark.id < status.rewound_to.value_or(~0ULL)) latest = &mark;
-  }
-  return latest;
-}
-
-void UiState::undo() {
-  if (history.comes_first(latest_action())) {
-    const PictureHistory::State& earlier = history.undo();
-    look = earlier.look;
-    captions = earlier.captions;
-  } else if (const TimelineMark* mark = undoable()) {
-    simulation.rewind(mark->id);
-  }
 }
 
 void UiState::set_count(std::size_t count) {
@@ -123,28 +101,15 @@ void UiState::set_count(std::size_t count) {
 
 void UiState::set_key(const Override& change) {
   if (plain_spelling(change.key).starts_with("look.")) {
-    look = overridden({.components = {{}}, .look = look}, {&change, 1}, "the slider").look;
+    Description bare;
+    bare.components.emplace_back();
+    bare.look = look;
+    look = overridden(bare, {&change, 1}, "the slider").look;
     return;
   }
   std::erase_if(spec.overrides, [&](const Override& earlier) { return earlier.key == change.key; });
   spec.overrides.push_back(change);
   submit();
-}
-
-void UiState::present(std::vector<std::string> sources, bool full_screen) {
-  playlist = std::move(sources);
-  page = 0;
-  interface_hidden = true;
-  wants_full_screen = wants_full_screen || full_screen;
-  turn_page(0);
-}
-
-void UiState::turn_page(int pages) {
-  if (playlist.empty()) return;
-  page = (page + playlist.size() + pages) % playlist.size();
-  open(playlist[page]);
-  director.first_view(status);
-  simulation.set_paused(false);
 }
 
 void UiState::select(std::optional<std::uint32_t> body) {
@@ -170,25 +135,6 @@ void UiState::look_along_spin(bool edge) {
   rig.glide_to(edge ? edge_on(rig.goal(), axis) : face_on(rig.goal(), axis));
 }
 
-void UiState::save_scene() {
-  attempt([&] {
-    Description scene = status.info->description;
-    const bool converted = scene.converts();
-    scene.choose(spec.physics);
-    if (scene.converts() != converted) scene.convert = converted;
-    scene.steps_per_frame = spec.steps_per_frame.value_or(scene.steps_per_frame);
-    std::ranges::copy(status.edits, std::back_inserter(scene.events));
-    std::ranges::stable_sort(scene.events, {}, &Event::step);
-    scene.look = look;
-    scene.captions = captions;
-    scene.camera = director.as_scripted(director.pose());
-    scene.path = director.path;
-    const std::filesystem::path path = unused_name(settings, "scene", ".toml");
-    write_scene_file(path, scene);
-    announce_saved(path);
-  });
-}
-
 void UiState::save_plot(const Plot& plot) {
   attempt([&] {
     const std::filesystem::path path = unused_name(settings, name_of(plot.kind), ".csv");
@@ -198,7 +144,7 @@ void UiState::save_plot(const Plot& plot) {
 }
 
 void UiState::save_take() {
-  simulation.save_take([settings = settings] { return unused_name(settings, "take", ".toml"); }, captions);
+  simulation.save_take([settings = settings] { return unused_name(settings, "take", ".toml"); }, staging);
 }
 
 void UiState::save_snapshot() {

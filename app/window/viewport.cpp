@@ -43,7 +43,7 @@ bool Viewport::exchange(UiState& ui) {
 void Viewport::present(UiState& ui, glm::ivec2 window_size, double seconds) {
   constexpr double kSecondsToSettle = 1.2;  // for the exposure
   constexpr double kSoftwarePixels = 576 * 324;
-  const std::tuple inputs(ui.director.pose(), ui.look, window_size, ui.settings.quality, ui.covered.x);
+  const std::tuple inputs(ui.shot(window_size).pose, ui.look, window_size, ui.settings.quality, ui.covered.x);
   if (std::exchange(drawn_with_, inputs) != inputs) {
     unchanged_for_ = 0;
     settled_ = false;

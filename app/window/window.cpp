@@ -11,7 +11,12 @@ namespace virial::app {
 namespace {
 
 /// The monitor that holds the window's middle.
-GLFWmonitor* monitor_under(glm::ivec2 middle) {
+GLFWmonitor* monitor_under(GLFWwindow* window) {
+  glm::ivec2 middle;
+  glm::ivec2 size;
+  glfwGetWindowPos(window, &middle.x, &middle.y);
+  glfwGetWindowSize(window, &size.x, &size.y);
+  middle += size / 2;
   int count = 0;
   GLFWmonitor** monitors = glfwGetMonitors(&count);
   for (GLFWmonitor* monitor : std::span(monitors, count)) {
@@ -40,13 +45,14 @@ Window::Window(const RunSpec& spec, const WindowOptions& options)
       context_(options.size.value_or(stored_.settings.window_size), "Virial"),
       events_(context_.window()),
       imgui_(context_.window()),
-      ui_(spec, context_.framebuffer_size(), options.paused, stored_.settings),
+      ui_(spec, context_.framebuffer_size(), options.paused, stored_.settings, options.settings_file.parent_path()),
       viewport_(options.allow_interop) {
   ui_.error = stored_.error;
   glfwShowWindow(context_.window());
 }
 
 Window::~Window() {
+  if (ui_.wants_to_close) ui_.library.drop_unsaved();
   if (options_.settings_file.empty() || !stored_.error.empty() || ui_.settings == stored_.settings) return;
   try {
     save_settings(options_.settings_file, ui_.settings);
@@ -59,8 +65,9 @@ bool Window::is_idle() {
   constexpr int kFramesForLayout = 3;
   const bool changed =
       std::exchange(events_.stirred, false) || std::exchange(seen_version_, ui_.status.version) != ui_.status.version;
-  const bool busy = !ui_.status.paused || ui_.status.changing || ui_.director.moving() || !viewport_.settled() ||
-                    ui_.recorder.busy() || !ui_.notice.empty() || imgui_.has_queued_input() || ImGui::IsAnyMouseDown();
+  const bool busy = !ui_.status.paused || ui_.status.changing || ui_.status.sought || ui_.render_job ||
+                    ui_.director.moving() || !viewport_.settled() || ui_.recorder.busy() || !ui_.notice.empty() ||
+                    imgui_.has_queued_input() || ImGui::IsAnyMouseDown();
   frames_to_settle_ = changed || busy ? kFramesForLayout : std::max(0, frames_to_settle_ - 1);
   return frames_to_settle_ == 0;
 }
@@ -68,7 +75,11 @@ bool Window::is_idle() {
 bool Window::frame() {
   glfwPollEvents();
   ui_.refresh();
-  if (glfwWindowShouldClose(context_.window()) == GLFW_TRUE) return false;
+  if (glfwWindowShouldClose(context_.window()) == GLFW_TRUE) {
+    glfwSetWindowShouldClose(context_.window(), GLFW_FALSE);
+    ui_.guard([this] { ui_.wants_to_close = true; });
+  }
+  if (ui_.wants_to_close) return false;
   if (is_idle()) {
     glfwWaitEventsTimeout(0.1);
     since_frame_.lap();
@@ -79,11 +90,12 @@ bool Window::frame() {
   imgui_.begin_frame(ui_.settings.panel_scale);
   interface_.draw(ui_);
   ui_.attempt([&] { handle_input(ui_.lens(size), seconds); });
-  if (!ImGui::IsAnyItemActive()) ui_.history.note({ui_.look, ui_.captions}, ui_.latest_action());
+  if (!ImGui::IsAnyItemActive()) ui_.note_edits();
   ImGui::Render();
   draw(size, seconds);
   glfwSwapBuffers(context_.window());
   ++frames_drawn_;
+  tend_second_screen(seconds);
   apply_full_screen();
   wait_for_next_frame();
   return true;
@@ -95,23 +107,32 @@ void Window::handle_input(const Lens& lens, double seconds) {
     if (!Interface::is_typing()) handle_key(ui_, press);
   }
   if (const std::vector<std::string> dropped = std::exchange(events_.dropped, {}); !dropped.empty())
-    ui_.open(dropped.front());
+    ui_.open(dropped.size() > 1 ? std::filesystem::path(dropped.front()).parent_path().string() : dropped.front());
   gestures_.handle(ui_, context_.window(), lens, seconds);
 }
 
 // A still, paused picture adds nothing to a take.
 void Window::sample_view(double seconds) {
   constexpr double kGap = 0.1;
-  const ViewSample now{ui_.view.instant().step, 0, false, ui_.director.pose(), ui_.look, ui_.view.instant().seconds};
+  const ViewSample now{ui_.view.instant().step,
+                       0,
+                       false,
+                       ui_.director.pose(),
+                       ui_.look,
+                       ui_.view.instant().seconds,
+                       ui_.director.following() == Director::Follow::path,
+                       ui_.speed};
   const bool same_view = now.pose == last_sample_.pose && now.look == last_sample_.look;
-  if (!viewport_.shown_step() || (ui_.status.paused && same_view && now.step == last_sample_.step)) return;
+  if (!viewport_.shown_step() || ui_.status.sought || (ui_.status.paused && same_view && now.step == last_sample_.step))
+    return;
   last_sample_.waited += seconds;
   // A running picture is noted as its steps come, and a paused one until the camera rests.
   const bool held = now.step == last_sample_.step;
   const bool due = held ? ui_.status.paused && (last_sample_.waited >= kGap || !ui_.director.moving())
                         : last_sample_.waited >= kGap || now.step == 0 || ui_.status.paused;
   if (!due) return;
-  ui_.simulation.note({now.step, last_sample_.waited, held, now.pose, now.look, now.seconds}, ui_.status.info.get());
+  ui_.simulation.note({now.step, last_sample_.waited, held, now.pose, now.look, now.seconds, now.is_on_path, now.speed},
+                      ui_.status.info.get());
   last_sample_ = now;
 }
 
@@ -171,6 +192,17 @@ void Window::draw(glm::ivec2 size, double seconds) {
   ui_.wants_recording = ui_.recorder.recording();
 }
 
+void Window::tend_second_screen(double seconds) {
+  const bool is_wanted = ui_.second_screen != SecondPicture::off && !(second_screen_ && second_screen_->is_closed());
+  if (!is_wanted) second_screen_.reset();
+  ui_.attempt([&] {
+    if (is_wanted && !second_screen_)
+      second_screen_ = std::make_unique<SecondScreen>(context_.window(), monitor_under(context_.window()), events_);
+    if (second_screen_ && viewport_.shown_step()) second_screen_->draw(ui_, seconds);
+  });
+  if (!second_screen_) ui_.second_screen = SecondPicture::off;
+}
+
 void Window::apply_full_screen() {
   GLFWwindow* window = context_.window();
   glm::ivec4 place;
@@ -186,7 +218,7 @@ void Window::apply_full_screen() {
     return;
   }
   glfwGetWindowPos(window, &place.x, &place.y);
-  GLFWmonitor* monitor = monitor_under({place.x + place.z / 2, place.y + place.w / 2});
+  GLFWmonitor* monitor = monitor_under(window);
   const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
   ui_.wants_full_screen = mode != nullptr;
   if (mode == nullptr) return;

@@ -7,6 +7,7 @@
 #include "app/window/imgui_layer.hpp"
 #include "app/window/input_events.hpp"
 #include "app/window/panels/interface.hpp"
+#include "app/window/second_screen.hpp"
 #include "app/window/ui_state.hpp"
 #include "app/window/viewport.hpp"
 #include "render/glfw_context.hpp"
@@ -36,6 +37,7 @@ class Window {
   [[nodiscard]] const Interface& interface() const { return interface_; }
   [[nodiscard]] const Viewport& viewport() const { return viewport_; }
   [[nodiscard]] const render::GlfwContext& context() const { return context_; }
+  [[nodiscard]] const SecondScreen* second_screen() const { return second_screen_.get(); }
   /// Idle waits do not count.
   [[nodiscard]] std::uint64_t frames_drawn() const { return frames_drawn_; }
 
@@ -54,6 +56,7 @@ class Window {
   void draw_scene(glm::ivec2 size, double seconds, bool film_frame);
   void capture(glm::ivec2 size, bool film_frame);
   void draw(glm::ivec2 size, double seconds);
+  void tend_second_screen(double seconds);
   void apply_full_screen();
   void wait_for_next_frame();
 
@@ -66,6 +69,7 @@ class Window {
   Viewport viewport_;
   Interface interface_;
   Gestures gestures_;
+  std::unique_ptr<SecondScreen> second_screen_;
 
   std::uint64_t frames_drawn_ = 0;
   std::uint64_t seen_version_ = 0;

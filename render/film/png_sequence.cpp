@@ -13,7 +13,8 @@
 
 namespace virial::render {
 
-PngSequence::PngSequence(std::filesystem::path folder, bool overwrite) : folder_(std::move(folder)) {
+PngSequence::PngSequence(std::filesystem::path folder, bool overwrite, std::uint64_t first)
+    : folder_(std::move(folder)), first_(first) {
   std::error_code failure;
   std::filesystem::create_directories(folder_, failure);
   if (failure || access(folder_.c_str(), W_OK | X_OK) != 0) {
@@ -41,8 +42,8 @@ void PngSequence::add(HostPicture frame) {
     for (const std::filesystem::path& earlier : earlier_frames()) std::filesystem::remove(earlier);
   }
   wait_until_pending(std::min<std::size_t>(std::thread::hardware_concurrency(), kByteBudget / frame.format.bytes()));
-  pending_.push_back(
-      std::async(std::launch::async, write_png, folder_ / fmt::format("frame_{:05}.png", frames_), std::move(frame)));
+  pending_.push_back(std::async(std::launch::async, write_png,
+                                folder_ / fmt::format("frame_{:05}.png", first_ + frames_), std::move(frame)));
   ++frames_;
 }
 

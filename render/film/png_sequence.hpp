@@ -14,7 +14,7 @@ class PngSequence final : public FrameSink {
  public:
   /// Makes the folder. Frames that it holds already are an error, or, with `overwrite`, go when the first new one
   /// comes.
-  PngSequence(std::filesystem::path folder, bool overwrite);
+  PngSequence(std::filesystem::path folder, bool overwrite, std::uint64_t first = 0);
 
   void add(HostPicture frame) override;
   void finish() override { wait_until_pending(0); }
@@ -24,6 +24,7 @@ class PngSequence final : public FrameSink {
   void wait_until_pending(std::size_t most);
 
   std::filesystem::path folder_;
+  std::uint64_t first_;
   std::size_t frames_ = 0;
   std::deque<std::future<void>> pending_;
 };

@@ -15,7 +15,7 @@ Recorder::Recorder(const FilmSettings& settings) : settings_(settings) {
   }
   require_free_space();
   if (settings.kind == FilmKind::png) {
-    sink_ = std::make_unique<PngSequence>(settings.path, settings.overwrite);
+    sink_ = std::make_unique<PngSequence>(settings.path, settings.overwrite, settings.first_frame);
     return;
   }
   const std::filesystem::file_status status = std::filesystem::status(settings.path);

@@ -13,6 +13,7 @@ struct FilmSettings {
   bool overwrite = false;
   bool live = false;
   Immersion immersion;
+  std::uint64_t first_frame = 0;  ///< the number in the first PNG's name
 };
 
 /// From pictures on the GPU to a film on disk, with neither the copy nor the encoding in the caller's way.

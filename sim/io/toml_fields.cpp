@@ -76,6 +76,17 @@ std::optional<double> finite_number(const toml::node& node) {
   return real != nullptr && is_finite(real->get()) ? std::optional(real->get()) : std::nullopt;
 }
 
+/// Without quotes, or the brackets of a vector, and with no more digits than one reads.
+std::string as_typed(std::string_view value) {
+  const toml::table parsed = toml::parse(fmt::format("value = {}", value));
+  const toml::node& node = *parsed.get("value");
+  const auto shown = [](const toml::node& number) { return fmt::format("{:.9g}", number.value_or(0.0)); };
+  const toml::array* list = node.as_array();
+  if (list != nullptr && list->size() == 3 && list->front().is_floating_point())
+    return fmt::format("{}, {}, {}", shown((*list)[0]), shown((*list)[1]), shown((*list)[2]));
+  return node.is_floating_point() ? shown(node) : node.value_exact<std::string>().value_or(std::string(value));
+}
+
 std::optional<double> date_in(const toml::node& node) {
   std::ostringstream text;
   if (const auto* day = node.as_date()) text << *day;
@@ -91,12 +102,16 @@ struct TomlFields::State {
   std::string path;  // of this table, with a dot at its end
   const Convert* convert = nullptr;
   bool overridden = false;
+  bool drops_unknown = false;
+  std::vector<KeyEntry>* listed = nullptr;
+  std::string address;  // the path, with the numbers of listed tables
   std::vector<const char*> keys;
   std::string unmet;  // the first requirement that failed
   std::string values;
   std::string tables;
 
   [[nodiscard]] std::string at(const toml::node& node, std::string_view message) const {
+    if (file_name.empty()) return std::string(message);
     if (overridden && node.source().begin.line == 0) return fmt::format("{}, as overridden: {}", file_name, message);
     return fmt::format("{}:{}: {}", file_name, std::max(node.source().begin.line, 1U), message);
   }
@@ -144,6 +159,8 @@ struct TomlFields::State {
 
   const toml::node* find(const char* key) {
     keys.push_back(key);
+    if (listed != nullptr && (listed->empty() || listed->back().key != address + key))
+      listed->push_back({address + key});
     if (table == nullptr) return nullptr;
     const toml::node* found = nullptr;
     for (const auto& [name, node] : *table) {
@@ -156,6 +173,14 @@ struct TomlFields::State {
 
   void put(const char* key, std::string_view value) {
     if (table == nullptr) values += fmt::format("{} = {}\n", key, value);
+    if (listed != nullptr && !listed->empty() && listed->back().key == address + key)
+      listed->back().value = as_typed(value);
+  }
+
+  /// Of the key that was last found.
+  void note(KeyEntry::Kind kind, Dimension dimension = {}, std::span<const char* const> choices = {}) const {
+    if (listed != nullptr)
+      listed->back() = {listed->back().key, kind, listed->back().value, dimension, {choices.begin(), choices.end()}};
   }
 
   [[nodiscard]] std::size_t index_of(const toml::node& node, const char* key,
@@ -195,8 +220,16 @@ struct TomlFields::State {
                                                           : fmt::format("valid here are {}", fmt::join(valid, ", ")))));
   }
 
-  [[nodiscard]] State child(const char* key, const toml::table* contents) const {
-    return {contents, file_name, fmt::format("{}{}.", path, key), convert, overridden};
+  /// `number` counts listed tables from 1.
+  [[nodiscard]] State child(const char* key, const toml::table* contents, std::size_t number = 0) const {
+    return {contents,
+            file_name,
+            fmt::format("{}{}.", path, key),
+            convert,
+            overridden,
+            drops_unknown,
+            listed,
+            number > 0 ? fmt::format("{}{}.{}.", address, key, number) : fmt::format("{}{}.", address, key)};
   }
 };
 
@@ -206,13 +239,13 @@ TomlFields::~TomlFields() = default;
 std::string TomlFields::visit(State state, const Describe& describe) {
   TomlFields fields(std::make_unique<State>(std::move(state)));
   describe(fields);
-  if (fields.reading()) fields.state_->refuse_unknown_keys();
+  if (fields.reading() && !fields.state_->drops_unknown) fields.state_->refuse_unknown_keys();
   if (!fields.state_->unmet.empty()) throw Error(fields.state_->unmet);
   return fields.state_->values + fields.state_->tables;
 }
 
 void TomlFields::read(std::string_view text, const std::string& name, const Describe& describe, const Convert& convert,
-                      std::span<const Override> overrides) {
+                      std::span<const Override> overrides, bool drops_unknown) {
   for (std::size_t start = 0, line = 1; start < text.size(); ++line) {
     const std::size_t end = std::min(text.find('\n', start), text.size());
     if (end - start > kLongestTomlLine)
@@ -227,7 +260,7 @@ void TomlFields::read(std::string_view text, const std::string& name, const Desc
       refuse_deep_keys(change.value, name);
       apply_override(root, change);
     }
-    visit({&root, name, "", &convert, !overrides.empty()}, describe);
+    visit({&root, name, "", &convert, !overrides.empty(), drops_unknown}, describe);
   } catch (const toml::parse_error& error) {
     throw Error(fmt::format("{}:{}: this is not valid TOML: {}", name, error.source().begin.line, error.description()));
   }
@@ -241,6 +274,16 @@ void TomlFields::read_file(const std::filesystem::path& path, const Describe& de
 }
 
 std::string TomlFields::write(const Describe& describe) { return visit({}, describe); }
+
+std::vector<KeyEntry> TomlFields::list(const Describe& describe) {
+  std::vector<KeyEntry> listed;
+  visit({.listed = &listed}, describe);
+  return listed;
+}
+
+Override KeyEntry::typed(const std::string& text) const {
+  return {key, kind == Kind::text || kind == Kind::choice ? as_toml(text) : text, trim(text).empty()};
+}
 
 std::optional<double> TomlFields::number_at(std::string_view text, std::string_view key) {
   toml::table root = toml::parse(text);
@@ -263,6 +306,7 @@ void TomlFields::number(const char* key, std::optional<double>& value, Range ran
     value = state_->number_in(*node, key, range.dimension);
     if (!value || *value < range.low || *value > range.high) state_->expected(*node, key, "a number" + in_words(range));
   }
+  state_->note(KeyEntry::Kind::number, range.dimension);
   if (value) state_->put(key, as_toml(*value));
 }
 
@@ -299,6 +343,7 @@ void TomlFields::flag(const char* key, std::optional<bool>& value) {
     if (!node->is_boolean()) state_->expected(*node, key, "true or false");
     value = node->as_boolean()->get();
   }
+  state_->note(KeyEntry::Kind::flag);
   if (value) state_->put(key, *value ? "true" : "false");
 }
 
@@ -313,6 +358,7 @@ void TomlFields::text(const char* key, std::string& value, bool stated) {
     if (!node->is_string()) state_->expected(*node, key, "text in quotes");
     value = node->as_string()->get();
   }
+  state_->note(KeyEntry::Kind::text);
   if (!reading() && (stated || !value.empty())) state_->put(key, as_toml(value));
 }
 
@@ -327,7 +373,8 @@ void TomlFields::texts(const char* key, std::vector<std::string>& values) {
   }
   std::vector<std::string> quoted(values.size());
   std::ranges::transform(values, quoted.begin(), [](const std::string& text) { return as_toml(text); });
-  if (!quoted.empty()) state_->put(key, quoted.size() > 1 ? fmt::format("[{}]", fmt::join(quoted, ", ")) : quoted[0]);
+  const char* gap = quoted.size() > 16 ? ",\n" : ", ";  // a line has a limit
+  if (!quoted.empty()) state_->put(key, quoted.size() > 1 ? fmt::format("[{}]", fmt::join(quoted, gap)) : quoted[0]);
 }
 
 void TomlFields::date(const char* key, std::optional<double>& value) {
@@ -377,6 +424,7 @@ void TomlFields::parts(const char* key, std::optional<std::vector<Part>>& value)
 
 void TomlFields::vector(const char* key, std::optional<Vec3>& value, Dimension dimension) {
   if (state_->find(key) != nullptr) value.emplace();
+  state_->note(KeyEntry::Kind::other, dimension);
   if (value) vector(key, *value, dimension);
 }
 
@@ -393,11 +441,13 @@ void TomlFields::vector(const char* key, Vec3& value, Dimension dimension) {
     value = {numbers[0], numbers[1], numbers[2]};
     if (!fits || !is_finite(value)) state_->expected(*node, key, "three numbers, like [1, 0, 2.5]");
   }
+  state_->note(KeyEntry::Kind::other, dimension);
   state_->put(key, fmt::format("[{}, {}, {}]", as_toml(value.x), as_toml(value.y), as_toml(value.z)));
 }
 
 void TomlFields::word(const char* key, std::optional<std::size_t>& index, std::span<const char* const> names) {
   if (const toml::node* node = state_->find(key)) index = state_->index_of(*node, key, names);
+  state_->note(KeyEntry::Kind::choice, {}, names);
   if (index) state_->put(key, fmt::format("\"{}\"", names[*index]));
 }
 
@@ -419,7 +469,9 @@ void TomlFields::table(const char* key, bool present, const Describe& describe) 
     if (!node->is_table()) state_->expected(*node, key, fmt::format("a table, headed [{}{}]", state_->path, key));
     visit(state_->child(key, node->as_table()), describe);
   }
+  state_->note(KeyEntry::Kind::table);
   if (reading() || !present) return;
+  if (state_->listed != nullptr) state_->listed->back().value.emplace();
   const std::string contents = visit(state_->child(key, nullptr), describe);
   if (!contents.empty()) state_->tables += fmt::format("\n[{}{}]\n{}", state_->path, key, contents);
 }
@@ -433,8 +485,10 @@ void TomlFields::each_table(const char* key, std::size_t count, const Describe& 
       state_->expected(*node, key, fmt::format("tables, headed [[{}{}]]", state_->path, key));
     for (const toml::node& item : *node->as_array()) visit(state_->child(key, item.as_table()), describe);
   }
+  if (state_->listed != nullptr) state_->listed->pop_back();
   for (std::size_t i = 0; i < count && !reading(); ++i) {
-    state_->tables += fmt::format("\n[[{}{}]]\n{}", state_->path, key, visit(state_->child(key, nullptr), describe));
+    state_->tables +=
+        fmt::format("\n[[{}{}]]\n{}", state_->path, key, visit(state_->child(key, nullptr, i + 1), describe));
   }
 }
 

@@ -18,13 +18,28 @@ namespace virial {
 /// A value in place of a file's own. The key is dotted, and counts listed tables from 1: "component.2.mass".
 struct Override {
   std::string key;
-  std::string value;  ///< as TOML, or else plain text
+  std::string value;    ///< as TOML, or else plain text
+  bool erases = false;  ///< the key, which then has its default
 
   bool operator==(const Override&) const = default;
 };
 
 /// Of "key=value". Throws UsageError.
 Override parse_override(std::string_view text);
+
+/// A key as an editor needs it.
+struct KeyEntry {
+  enum class Kind : std::uint8_t { other, number, text, flag, choice, table };
+
+  std::string key;  ///< as an Override's
+  Kind kind = Kind::other;
+  std::optional<std::string> value;  ///< as one would type it; empty text for a table that is there
+  Dimension dimension;
+  std::vector<const char*> choices;
+
+  /// What sets it to what was typed. Nothing erases it.
+  [[nodiscard]] Override typed(const std::string& text) const;
+};
 
 /// One table of a TOML file. A function that names its keys serves to read and to write it, so the two cannot drift
 /// apart. Reading leaves the values of absent keys alone, ignores letter case, and takes '-' and ' ' for '_'.
@@ -36,10 +51,12 @@ class TomlFields {
 
   /// Throws for an unknown key or a bad value, with `name`, the line and the nearest valid word.
   static void read(std::string_view text, const std::string& name, const Describe& describe,
-                   const Convert& convert = {}, std::span<const Override> overrides = {});
+                   const Convert& convert = {}, std::span<const Override> overrides = {}, bool drops_unknown = false);
   static void read_file(const std::filesystem::path& path, const Describe& describe, const Convert& convert = {},
                         std::span<const Override> overrides = {});
   static std::string write(const Describe& describe);
+  /// All keys that writing visits, also those without a value.
+  static std::vector<KeyEntry> list(const Describe& describe);
   /// In what write() gave, under a key like an Override's.
   static std::optional<double> number_at(std::string_view text, std::string_view key);
 

@@ -105,6 +105,10 @@ void apply_override(toml::table& root, const Override& change) {
            : place_in(steps[i + 1]) > 0 ? &put(*node, steps[i], toml::array(), change)
                                         : &put(*node, steps[i], toml::table(), change);
   }
+  if (change.erases) {
+    if (toml::table* table = node->as_table()) table->erase(steps.back());
+    return;
+  }
   const toml::table parsed = value_of(change);
   put(*node, steps.back(), *parsed.get("value"), change);
 }

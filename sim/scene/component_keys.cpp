@@ -33,12 +33,8 @@ void describe_spheroid(TomlFields& fields, Spheroid& spheroid) {
 }
 
 void describe_file_name(TomlFields& fields, const char* key, std::string& file, const std::filesystem::path& folder) {
-  std::string written;
-  if (!file.empty()) {
-    const std::filesystem::path whole = std::filesystem::absolute(file).lexically_normal();
-    written = whole.lexically_relative(folder);
-    if (written.starts_with("..")) written = whole;
-  }
+  std::string written =
+      file.empty() ? "" : std::filesystem::absolute(file).lexically_normal().lexically_relative(folder);
   fields.text(key, written);
   if (fields.reading() && !written.empty()) file = (folder / written).lexically_normal();
 }

@@ -120,6 +120,7 @@ struct Event {
   std::optional<Look> look;
   std::optional<BodyEdit> edit;
   std::optional<double> resample;  ///< what the number of bodies is multiplied by
+  std::optional<double> time;      ///< that the run must have reached too
 
   [[nodiscard]] bool changes_bodies() const { return add || edit || resample; }
 
@@ -130,6 +131,7 @@ struct Film {
   std::optional<double> seconds;
   std::optional<std::uint64_t> steps;  ///< where a saved take ends
   double speed = 1;
+  double start = 0;  ///< on the scene's clock, as `seconds` is
 
   bool operator==(const Film&) const = default;
 };
@@ -176,8 +178,9 @@ struct Description {
   std::vector<Keyframe> path;  ///< in rising order
   std::vector<Event> events;   ///< in order of their steps
   Film film;
-  std::string follow;     ///< what the camera's targets count from: "centre", "core", a part or a body
-  std::vector<Cue> cues;  ///< in rising order
+  std::vector<PaceKey> pace;  ///< in rising order
+  std::string follow;         ///< what the camera's targets count from: "centre", "core", a part or a body
+  std::vector<Cue> cues;      ///< in rising order
   std::vector<Caption> captions;
   std::vector<Slider> sliders;
   std::optional<Comparison> comparison;

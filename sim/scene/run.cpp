@@ -34,8 +34,13 @@ Description rest_of_scene(const Checkpoint& state) {
   const double now = state.progress.seconds;
   rest.cues.erase(rest.cues.begin(), rest.cues.begin() + static_cast<std::ptrdiff_t>(state.progress.next_cue));
   for (Cue& cue : rest.cues) cue.seconds = std::max(0.0, cue.seconds - now);
-  std::erase_if(rest.captions, [&](const Caption& caption) { return caption.to <= now; });
+  std::erase_if(rest.captions, [&](const Caption& caption) {
+    return caption.to_time
+               ? state.progress.info->seconds_at(*caption.to_time) <= state.progress.info->seconds_at(state.bodies.time)
+               : caption.to <= now;
+  });
   for (Caption& caption : rest.captions) {
+    if (caption.to_time) continue;
     caption.from = std::max(0.0, caption.from - now);
     caption.to -= now;
   }
@@ -45,6 +50,7 @@ Description rest_of_scene(const Checkpoint& state) {
 /// And completes what is saved with them.
 Bodies take_bodies(Checkpoint& state) {
   Bodies bodies = with_state(*state.constants, std::move(state.bodies));
+  state.bodies = {.time = bodies.time};
   state.run.units = units_at(state.progress.info->units, state.run.physics.gravity, bodies.time);
   return bodies;
 }
@@ -81,10 +87,17 @@ Run::Run(const Scene& scene, const Device& device, int threads)
   pass_cues(0);
 }
 
+bool Run::has_reached(std::optional<double> time) const {
+  const Physics& physics = simulation_.physics();
+  return !time ||
+         physics.gravity.step_between(simulation_.time(), *time) / std::copysign(physics.dt, info()->physics.dt) < 1e-6;
+}
+
 const Event* Run::due_event() const {
   const std::vector<Event>& events = info()->description.events;
   const std::size_t next = progress_.next_event;
-  return next < events.size() && events[next].step <= steps() ? &events[next] : nullptr;
+  return next < events.size() && events[next].step <= steps() && has_reached(events[next].time) ? &events[next]
+                                                                                                : nullptr;
 }
 
 void Run::apply_due_event() {
@@ -176,7 +189,8 @@ void Run::apply(const Event& event) {
 
 void Run::pass_cues(double seconds) {
   const std::vector<Cue>& cues = info()->description.cues;
-  for (std::size_t& next = progress_.next_cue; next < cues.size() && cues[next].seconds <= seconds + 1e-9; ++next)
+  for (std::size_t& next = progress_.next_cue;
+       next < cues.size() && cues[next].seconds <= seconds + 1e-9 && has_reached(cues[next].time); ++next)
     progress_.look = std::make_shared<Look>(cues[next].look);
 }
 

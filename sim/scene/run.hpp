@@ -5,12 +5,10 @@
 #include <vector>
 
 #include "sim/integrate/simulation.hpp"
+#include "sim/scene/clocks.hpp"
 #include "sim/scene/scene.hpp"
 
 namespace virial {
-
-/// The window shows this many frames in a second of film, each `steps_per_frame` steps on.
-inline constexpr double kFramesPerSecond = 60;
 
 /// A simulation that follows its scene's events. The same events at the same steps give the same bits, whether they
 /// come from the scene or from a user.
@@ -53,6 +51,7 @@ class Run {
   [[nodiscard]] const Simulation& simulation() const { return simulation_; }
 
  private:
+  [[nodiscard]] bool has_reached(std::optional<double> time) const;
   [[nodiscard]] Physics physics_after(const Event& event) const;
   void admit(const Bodies& newcomers, GasModel gas);
   void change_bodies(const Event& event);

@@ -11,6 +11,7 @@
 #include "sim/io/snapshot_parts.hpp"
 #include "sim/scene/assembly.hpp"
 #include "sim/scene/check_events.hpp"
+#include "sim/scene/clocks.hpp"
 #include "sim/scene/scene_file.hpp"
 #include "sim/settings/refusals.hpp"
 
@@ -90,15 +91,36 @@ bool SceneInfo::needs_float64() const {
          });
 }
 
+double SceneInfo::seconds_at(double time) const {
+  const double seconds =
+      physics.gravity.step_between(first_time, time) / (physics.dt * description.steps_per_frame * kFramesPerSecond);
+  return std::isnan(seconds) ? -1e6 : std::clamp(seconds, -1e6, 1e6);
+}
+
+Caption SceneInfo::in_seconds(Caption caption) const {
+  constexpr double kRounding = 1e-6;
+  if (!caption.from_time || !caption.to_time) return caption;
+  caption.from = seconds_at(*caption.from_time) - kRounding;
+  caption.to = seconds_at(*caption.to_time);
+  return caption;
+}
+
+double SceneInfo::length() const {
+  double seconds = description.length();
+  for (const Caption& caption : description.captions) seconds = std::max(seconds, in_seconds(caption).to);
+  return description.film.seconds.value_or(seconds);
+}
+
 void SceneInfo::require_runnable() const {
   if (!obstacle.empty()) throw Error(obstacle);
 }
 
 Description describe(const RunSpec& spec) {
   spec.physics.check();
-  Description description = !spec.given              ? read_source(spec.source, spec.overrides, spec.ranks)
-                            : spec.overrides.empty() ? spec.given->scene
-                                                     : overridden(spec.given->scene, spec.overrides, spec.source);
+  const Description* held = spec.scene ? spec.scene.get() : spec.given ? &spec.given->scene : nullptr;
+  Description description = held == nullptr          ? read_source(spec.source, spec.overrides, spec.ranks)
+                            : spec.overrides.empty() ? *held
+                                                     : overridden(*held, spec.overrides, spec.source);
   try_controls(description, spec.source);
   if (spec.bodies) {
     description.bodies = spec.bodies;
@@ -108,7 +130,7 @@ Description describe(const RunSpec& spec) {
     throw UsageError(fmt::format("{} bodies are more than the limit of {} for one process",
                                  description.bodies.value_or(0), kMaxBodies));
   description.seed = spec.seed.value_or(description.seed);
-  description.steps_per_frame = spec.steps_per_frame.value_or(description.steps_per_frame);
+
   choose_from_catalogues(description, spec);
   description.choose(spec.physics);
   description.amounts = spec.amounts;
@@ -127,6 +149,7 @@ Scene make_scene(const Description& description, const std::string& source, cons
     scene.info.format = "scene file";
     scene.info.inputs.emplace_back(source);
   }
+  scene.info.first_time = scene.bodies.time;
   check_events(scene);
   if (!scene.info.obstacle.empty()) scene.info.notes.push_back(scene.info.obstacle);
   return scene;

@@ -29,7 +29,7 @@ struct RunSpec {
   PhysicsChoices physics;
   PhysicsAmounts amounts;
   std::optional<bool> convert;  ///< as in a Description
-  std::optional<int> steps_per_frame;
+
   std::optional<double> date;
   std::string system;  ///< of a table of exoplanets
   std::optional<Encounter> encounter;
@@ -37,8 +37,10 @@ struct RunSpec {
   std::string device = "auto";
   int threads = 0;  ///< 0 is all
   DrawingMemory drawing;
-  std::vector<Override> overrides;     ///< of the scene's keys, before all the above
-  std::shared_ptr<const Given> given;  ///< the source is then only a name for it
+  std::vector<Override> overrides;           ///< of the scene's keys, before all the above
+  std::shared_ptr<const Given> given;        ///< the source is then only a name for it
+  std::shared_ptr<const Description> scene;  ///< the source as it has been edited
+  unsigned opening = 0;                      ///< tells apart two openings of one source
   Ranks ranks;
 
   bool operator==(const RunSpec&) const = default;
@@ -49,6 +51,7 @@ struct SceneInfo {
   std::string format;       ///< of the file, or "built-in scene"
   Description description;  ///< with the overrides in it; it makes the same bodies again
   Physics physics;          ///< at the start
+  double first_time = 0;
   Units units;
   CosmicFactors made_physical;                ///< as its first file's
   bool is_resumed = false;                    ///< from the bodies of an earlier run, as that left them
@@ -63,6 +66,12 @@ struct SceneInfo {
 
   /// Whether the run needs float64 on its device, at its start or after an event.
   [[nodiscard]] bool needs_float64() const;
+  /// Where a time of the run lies on the scene's clock, at the step and pace of its start.
+  [[nodiscard]] double seconds_at(double time) const;
+  /// With its times, if it has them, as such seconds.
+  [[nodiscard]] Caption in_seconds(Caption caption) const;
+  /// As the description's, and until the captions that are timed by the run are over.
+  [[nodiscard]] double length() const;
   /// Throws the obstacle.
   void require_runnable() const;
 };

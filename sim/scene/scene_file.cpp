@@ -47,15 +47,18 @@ void describe_action(TomlFields& entry, Event& event, const std::filesystem::pat
   entry.table("edit", event.edit, describe_edit);
 }
 
-/// An event that is timed in seconds is a cue.
+/// An event that has only a look, and is not timed by step, is a cue.
 void describe_events(TomlFields& fields, Description& scene, const std::filesystem::path& folder) {
   std::vector<std::pair<Event, std::optional<double>>> listed;
   for (const Event& event : std::exchange(scene.events, {})) listed.emplace_back(event, std::nullopt);
-  for (const Cue& cue : std::exchange(scene.cues, {})) listed.emplace_back(Event{.look = cue.look}, cue.seconds);
+  for (const Cue& cue : std::exchange(scene.cues, {}))
+    listed.emplace_back(Event{.look = cue.look, .time = cue.time},
+                        cue.time ? std::nullopt : std::optional(cue.seconds));
   Look look = scene.look;
   fields.tables("event", listed, [&](TomlFields& entry, std::pair<Event, std::optional<double>>& item) {
     Event& event = item.first;
     entry.number("seconds", item.second, kSeconds);
+    entry.number("time", event.time, {.dimension = kOfTime});
     if (entry.reading() || !item.second) describe_action(entry, event, folder);
     entry.table("look", event.look.has_value(), [&](TomlFields& f) {
       look = event.look.value_or(look);
@@ -64,12 +67,14 @@ void describe_events(TomlFields& fields, Description& scene, const std::filesyst
     });
     if (const std::optional<double> seconds = item.second) {
       entry.require(event == Event{.look = look}, "seconds",
-                    "an event in seconds has a look and nothing else; time the rest by step");
+                    "an event in seconds has a look and nothing else; time the rest by step or by time");
       entry.require(scene.cues.empty() || *seconds >= scene.cues.back().seconds, "seconds",
                     "events must be in the order of their seconds");
       scene.cues.push_back({*seconds, look});
+    } else if (event.time && event == Event{.look = look, .time = event.time}) {
+      scene.cues.push_back({0, look, event.time});
     } else {
-      entry.require(scene.events.empty() || event.step >= scene.events.back().step, "step",
+      entry.require(scene.events.empty() || event.time || event.step >= scene.events.back().step, "step",
                     "events must be in the order of their steps");
       scene.events.push_back(event);
     }
@@ -140,10 +145,13 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
   fields.table("orbit", scene.orbit, describe_orbit);
   fields.table("look", true, [&](TomlFields& look) { describe_look(look, scene.look); });
   fields.table("film", scene.film != Film(), [&](TomlFields& film) {
+    film.number("start", scene.film.start, kSeconds);
     film.number("seconds", scene.film.seconds, {1e-3, 1e6});
+    film.require(scene.film.seconds.value_or(HUGE_VAL) > scene.film.start, "start", "a film must start before it ends");
     film.whole("steps", scene.film.steps, kSteps);
     film.number("speed", scene.film.speed, {1e-6, 1e6});
   });
+  describe_pace(fields, scene.pace);
   describe_camera(fields, scene);
   describe_events(fields, scene, folder);
   describe_captions(fields, scene.captions);
@@ -186,11 +194,11 @@ Description read_scene(const std::filesystem::path& folder, const Read& read, co
   return scene;
 }
 
+}  // namespace
+
 std::string scene_as_text(Description scene, const std::filesystem::path& folder) {
   return TomlFields::write([&](TomlFields& fields) { describe_scene(fields, scene, folder); });
 }
-
-}  // namespace
 
 Description parse_scene(std::string_view text, const std::string& name, const std::filesystem::path& folder,
                         std::span<const Override> overrides) {
@@ -208,6 +216,23 @@ Description overridden(const Description& scene, std::span<const Override> overr
   Description changed = parse_scene(scene_as_text(scene, here), name, here, overrides);
   changed.amounts = scene.amounts;
   return changed;
+}
+
+Description edited(const Description& scene, const Override& change) {
+  constexpr std::array<std::string_view, 6> kEitherOr{".semi_major_axis", ".pericentre",  ".mean_anomaly",
+                                                      ".pericentre_time", ".temperature", ".internal_energy"};
+  std::vector changes{change};
+  for (std::size_t i = 0; i < kEitherOr.size() && !change.erases; ++i) {
+    if (change.key.ends_with(kEitherOr.at(i)))
+      changes.push_back({change.key.substr(0, change.key.rfind('.')).append(kEitherOr.at(i ^ 1U)), "", true});
+  }
+  const std::filesystem::path here = std::filesystem::current_path();
+  const std::string text = scene_as_text(scene, here);
+  return read_scene(here, [&](const auto&... how) { TomlFields::read(text, "", how..., changes, true); });
+}
+
+std::vector<KeyEntry> keys_of(Description scene) {
+  return TomlFields::list([&](TomlFields& fields) { describe_scene(fields, scene, std::filesystem::current_path()); });
 }
 
 std::optional<double> number_in(const Description& scene, std::string_view key) {

@@ -16,9 +16,14 @@ Description read_scene_file(const std::filesystem::path& path, std::span<const O
 
 /// Unlike in a file's own text, no value follows from an overridden one.
 Description overridden(const Description& scene, std::span<const Override> overrides, const std::string& name);
+/// For an editor: keys that no longer apply are dropped, as is one that this change stands in for.
+Description edited(const Description& scene, const Override& change);
+std::vector<KeyEntry> keys_of(Description scene);
 /// Under a key like an Override's, if the scene states it.
 std::optional<double> number_in(const Description& scene, std::string_view key);
 
+/// Data files are named from `folder`.
+std::string scene_as_text(Description scene, const std::filesystem::path& folder);
 /// Reads back equal.
 void write_scene_file(const std::filesystem::path& path, const Description& description);
 

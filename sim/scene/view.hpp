@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 
 #include "sim/core/part.hpp"
 
@@ -42,11 +43,23 @@ constexpr auto names_of(PlotKind /*tag*/) {
 }
 constexpr auto names_of(Place /*tag*/) { return std::array{"bottom", "top", "middle"}; }
 
+inline constexpr std::size_t kMostTagged = 1'000'000;
+
+/// Bodies by their ids, which are in order. Copies share them.
+struct IdSet {
+  std::shared_ptr<const std::vector<std::uint64_t>> ids;
+
+  [[nodiscard]] bool holds(std::uint64_t id) const { return std::ranges::binary_search(*ids, id); }
+
+  bool operator==(const IdSet& other) const { return ids == other.ids || *ids == *other.ids; }
+};
+
 struct PartLook {
   Part of;
   std::optional<Paint> colour;
   double brightness = 0;  ///< stops, against the other bodies
   bool hide = false;
+  std::optional<IdSet> tagged;  ///< it is then for these alone
 
   bool operator==(const PartLook&) const = default;
 };
@@ -105,10 +118,19 @@ struct Keyframe {
   bool operator==(const Keyframe&) const = default;
 };
 
-/// A look that begins at a time on the film's clock.
+/// How fast the film plays at a moment of the scene's clock.
+struct PaceKey {
+  double seconds = 0;
+  double speed = 1;
+
+  bool operator==(const PaceKey&) const = default;
+};
+
+/// A look that begins at a moment of the scene's clock, or else at a time of the run.
 struct Cue {
   double seconds = 0;
   Look look;
+  std::optional<double> time;
 
   bool operator==(const Cue&) const = default;
 };
@@ -121,7 +143,10 @@ struct Caption {
   double to = 0;
   double fade = 0.4;
   Place place = Place::bottom;
-  bool card = false;  ///< large, over a darkened picture
+  bool card = false;                ///< large, over a darkened picture
+  bool waits = false;               ///< the window pauses before it goes
+  std::optional<double> from_time;  ///< of the run, in place of `from`; it comes with the other
+  std::optional<double> to_time;
 
   /// From 0 to 1. One that opens the film is there from its first frame.
   [[nodiscard]] double opacity(double seconds) const {

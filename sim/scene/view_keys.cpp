@@ -3,6 +3,9 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
+#include <utility>
+
 namespace virial {
 namespace {
 
@@ -17,7 +20,51 @@ void describe_pose(TomlFields& fields, Pose& pose) {
   fields.number("fov", pose.fov, {1, 150});
 }
 
+/// As "3 7 10-20".
+std::vector<std::string> ids_as_lines(std::span<const std::uint64_t> ids) {
+  std::vector<std::string> lines;
+  for (std::size_t first = 0, last = 0; first < ids.size(); first = ++last) {
+    while (last + 1 < ids.size() && ids[last + 1] == ids[last] + 1) ++last;
+    if (lines.empty() || lines.back().size() > 100) lines.emplace_back();
+    lines.back() += fmt::format("{}{}", lines.back().empty() ? "" : " ", ids[first]);
+    if (last > first) lines.back() += fmt::format("-{}", ids[last]);
+  }
+  return lines;
+}
+
+void describe_tagged(TomlFields& fields, std::optional<IdSet>& tagged) {
+  std::vector<std::string> lines =
+      tagged && !fields.reading() ? ids_as_lines(*tagged->ids) : std::vector<std::string>();
+  fields.texts("ids", lines);
+  if (!fields.reading() || lines.empty()) return;
+  std::vector<std::uint64_t> ids;
+  for (const std::string& line : lines) {
+    std::istringstream words(line);
+    for (std::uint64_t first = 0, last = 0; !(words >> std::ws).eof();) {
+      words >> first;
+      last = first;
+      if (!words.eof() && words.peek() == '-') words.ignore() >> last;
+      if (words.fail() || last < first || last - first >= kMostTagged - ids.size())
+        return fields.require(false, "ids", fmt::format("ids are like \"3 7 10-20\", and {} at most", kMostTagged));
+      for (std::uint64_t id = 0; id <= last - first; ++id) ids.push_back(first + id);
+      if (words.eof()) break;
+    }
+  }
+  std::ranges::sort(ids);
+  tagged = {std::make_shared<std::vector<std::uint64_t>>(std::move(ids))};
+}
+
 }  // namespace
+
+void describe_pace(TomlFields& fields, std::vector<PaceKey>& pace) {
+  double last = -1;
+  fields.tables("pace", pace, [&](TomlFields& entry, PaceKey& key) {
+    entry.number("seconds", key.seconds, kSeconds);
+    entry.require(key.seconds > std::exchange(last, key.seconds), "seconds",
+                  "each key needs more seconds than the one before");
+    entry.number("speed", key.speed, {1e-3, 1e3});
+  });
+}
 
 void describe_look(TomlFields& fields, Look& look) {
   fields.choice("colour", look.colour);
@@ -44,6 +91,7 @@ void describe_look(TomlFields& fields, Look& look) {
   fields.number("plot_size", look.plot_size, {0.2, 1});
   fields.inherited_tables("part", look.parts, [](TomlFields& entry, PartLook& part) {
     entry.part("of", part.of);
+    describe_tagged(entry, part.tagged);
     entry.choice("colour", part.colour);
     entry.number("brightness", part.brightness, {-10, 10});
     entry.flag("hide", part.hide);
@@ -77,10 +125,19 @@ void describe_captions(TomlFields& fields, std::vector<Caption>& captions) {
     entry.text("text", caption.text);
     entry.require(caption.text.size() <= Caption::kLongest, "text",
                   fmt::format("a caption takes {} bytes at most", Caption::kLongest));
-    entry.number("from", caption.from, kSeconds);
-    if (entry.reading()) caption.to = std::min(caption.from + 4, kSeconds.high);
-    entry.number("to", caption.to, kSeconds);
-    entry.require(caption.to > caption.from, "to", "a caption must end after it begins");
+    entry.number("from_time", caption.from_time, {.dimension = kOfTime});
+    entry.number("to_time", caption.to_time, {.dimension = kOfTime});
+    entry.require(caption.from_time.has_value() == caption.to_time.has_value(), "from_time",
+                  "from_time and to_time go together");
+    entry.require(!caption.to_time || caption.to_time != caption.from_time, "to_time",
+                  "a caption must end after it begins");
+    if (!caption.from_time && !caption.to_time) {
+      entry.number("from", caption.from, kSeconds);
+      if (entry.reading()) caption.to = std::min(caption.from + 4, kSeconds.high);
+      entry.number("to", caption.to, kSeconds);
+      entry.require(caption.to > caption.from, "to", "a caption must end after it begins");
+    }
+    entry.flag("wait", caption.waits);
     entry.number("fade", caption.fade, kSeconds);
     entry.flag("card", caption.card);
     if (entry.reading() && caption.card) caption.place = Place::middle;

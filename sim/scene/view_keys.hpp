@@ -9,6 +9,7 @@ inline constexpr Range kSeconds{0, 1e6};
 
 void describe_look(TomlFields& fields, Look& look);
 void describe_camera(TomlFields& fields, Description& scene);
+void describe_pace(TomlFields& fields, std::vector<PaceKey>& pace);
 void describe_captions(TomlFields& fields, std::vector<Caption>& captions);
 /// Its sliders and its comparison.
 void describe_lesson(TomlFields& fields, Description& scene);

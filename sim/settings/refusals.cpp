@@ -47,7 +47,7 @@ constexpr std::array kRefusals{
             }},
     Refusal{"several ranks do not cover commands other than run, record and bench, nor --scalar",
             "those are for one device", kOneRank, nullptr, Refused::command_on_ranks},
-    Refusal{"several ranks do not cover plots, comparisons or filming a series of snapshots",
+    Refusal{"several ranks do not cover plots, comparisons, PLY frames or filming a series of snapshots",
             "those hold all bodies in one process", kOneRank, nullptr, Refused::film_extras_on_ranks},
     Refusal{"several ranks do not cover reading a pipe", "each rank reads the file", kOneRank, nullptr,
             Refused::pipe_on_ranks},

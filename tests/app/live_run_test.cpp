@@ -75,32 +75,26 @@ component = [{model = "body", size = 0.5}, {model = "body", position = [1, 0, 0]
   EXPECT_TRUE(bodies() == merged);
 }
 
-TEST_P(Live, ARewindUndoesAThrowAResetAndANewCountAndGoesOnExactly) {
-  LiveRun& run = start({.source = "plummer", .bodies = 600});
-  step(3);
-  run.keep_checkpoint();
-  step(4);
-  const Bodies before_throw = bodies();
-  run.throw_in(kCluster);
-  step(2);
-  const Bodies before_count = bodies();
-  EXPECT_EQ(before_count.size(), 900);
-  change([](RunSpec& spec) { spec.bodies = 50; });
-  step(1);
-  const Bodies before_reset = bodies();
-  run.change(run.state().spec, true);
+TEST_P(Live, AfterARewindTheRunMeetsItsEditsAgainUnlessTheyAreTakenBack) {
+  for (const std::size_t budget : {100'000'000, 0}) {
+    LiveRun& run = start({.source = "plummer", .bodies = 600}, budget);
+    step(3);
+    run.keep_checkpoint();
+    step(4);
+    const Bodies before_throw = bodies();
+    run.throw_in(kCluster);
+    step(2);
+    const Bodies after_throw = bodies();
+    EXPECT_EQ(after_throw.size(), 900);
+    run.approach(4 / kFramesPerSecond);
+    EXPECT_EQ(run.state().steps, budget > 0 ? 3 : 0);
+    while (!run.has_reached(9 / kFramesPerSecond)) step(1);
+    EXPECT_TRUE(bodies() == after_throw);
 
-  const std::vector<app::TimelineMark> marks = *run.state().marks;
-  ASSERT_EQ(marks.size(), 4);
-  for (const auto& [mark, expected] : {std::pair(1, before_throw), {3, before_reset}, {2, before_count}}) {
-    run.rewind(marks[mark].id);
-    EXPECT_TRUE(bodies() == expected) << marks[mark].before;
+    run.set_edits({});
+    while (run.state().steps < 7) step(1);
+    EXPECT_TRUE(bodies() == before_throw);
   }
-  EXPECT_EQ(run.state().spec.bodies, 600);
-  run.rewind(marks[0].id);
-  step(4);
-  EXPECT_TRUE(bodies() == before_throw);
-  EXPECT_EQ(run.state().marks->size(), 1);
 }
 
 TEST_P(Live, TheTimelineStaysWithinItsBudgetAndSpansTheRun) {
@@ -145,7 +139,7 @@ TEST_P(Live, EditsAndNewCountsAreUndoneAndReplayedByATake) {
   run.resample(2500);
   step(1);
   EXPECT_EQ(run.state().bodies(), 2500);
-  run.rewind(run.state().marks->back().id);
+  run.set_edits({run.state().edits.front()});
   EXPECT_TRUE(bodies() == edited);
 
   run.resample(900);
@@ -206,6 +200,23 @@ TEST(Take, CaptionsWaitForAPause) {
   const std::vector<Caption> captions =
       app::as_take({.captions = {{"over", 0, 0.5}, {"up", 0.5, 2}, {"to come", 3, 4}}}, journal, 60).captions;
   EXPECT_THAT(captions, testing::ElementsAre(Caption{"over", 0, 0.5}, Caption{"up", 0.5, 7}, Caption{"to come", 8, 9}));
+}
+
+TEST(Take, KeepsTheKeysThatWereSetAndThePaceThatWasAskedFor) {
+  const std::vector<Keyframe> set{
+      {0, {.radius = 3}}, {5, {.radius = 1, .azimuth = 90}}, {12, {.radius = 8, .tilt = 70}}};
+  for (const bool is_on_path : {true, false}) {
+    app::Journal journal;
+    for (std::uint64_t step = 0; step <= 720; ++step) {  // on a machine that takes 0.4 s for each
+      const double seconds = static_cast<double>(step) / 60;
+      journal.emplace_back(app::ViewSample{step, 0.4, false, app::pose_on_path(set, seconds), {}, seconds, is_on_path});
+    }
+    const Description take = app::as_take({.path = set}, journal, 720);
+    EXPECT_TRUE(take.film.speed == 1 && take.pace.empty());
+    EXPECT_TRUE(is_on_path ? take.path == set : take.path.size() < 20) << take.path.size();
+    for (const double seconds : {1.0, 4.0, 7.5, 11.0})
+      EXPECT_NEAR(app::pose_on_path(take.path, seconds).azimuth, app::pose_on_path(set, seconds).azimuth, 1.2);
+  }
 }
 
 TEST_P(Live, TheSurveyMatchesPlummersSphere) {
@@ -275,13 +286,13 @@ TEST_P(Live, ATakeReplaysToTheSameBitsAndAtAnyCount) {
   run.throw_in({.mass = 1e13, .size = 1});  // a slip, which is rewound
   step(2);
   sample(5, true, -500);
-  run.rewind(run.state().marks->front().id);
+  run.set_edits({});
   change([](RunSpec& spec) {
     spec.physics = {setting::kDt(-0.3), setting::kSoftening(0.9), setting::kSolver(Solver::fmm)};
   });
   step(3);
   run.throw_in({.mass = 1e11, .size = 2, .share = 0.2, .placement = {{0, 0, 20}}});
-  change([](RunSpec& spec) { spec.steps_per_frame = 2; });
+
   step(6);
   run.throw_in({.model = Model::body, .name = "Last", .mass = 1e9});
 
@@ -291,7 +302,7 @@ TEST_P(Live, ATakeReplaysToTheSameBitsAndAtAnyCount) {
   write_scene_file(folder / "take.toml", take);
   const auto film = report_of({"record", folder / "take.toml", "-o", folder / "f/", "--size", "64x36", "--fps", "7",
                                "--motion-blur", "0.5", "--snapshot", folder / "film.hdf5", "--device", device().id});
-  EXPECT_EQ(film["frames"], 6);  // 0.7 seconds, and the first
+  EXPECT_EQ(film["frames"], 7);  // 0.75 seconds, and the first
   report_of({"run", folder / "take.toml", "-o", folder / "run.hdf5", "--device", device().id});
   EXPECT_TRUE(read_body_file(folder / "film.hdf5").bodies == bodies());
   EXPECT_TRUE(read_body_file(folder / "run.hdf5").bodies == bodies());

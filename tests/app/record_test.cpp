@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <cstring>
+
 #include "tests/support/pixels.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/systems.hpp"
@@ -46,6 +48,30 @@ class Record : public testing::Test {
 
   TemporaryFolder folder;
 };
+
+TEST_F(Record, APartHasTheFramesThatTheWholeHasThere) {
+  const Words film{"plummer", "--bodies", "300", "--size", "64x36", "--fps", "4", "--seconds", "3"};
+  const std::vector<Image> whole = frames_of(film);
+  EXPECT_EQ(report_of(Words{"record", "-o", folder / "part/", "--from", "1.5", "--to", "2"} + film)["frames"], 2);
+  for (const int frame : {6, 7})
+    EXPECT_TRUE(read_png(folder / fmt::format("part/frame_{:05}.png", frame)).pixels == whole.at(frame).pixels);
+}
+
+TEST_F(Record, PointsGoOutAsPlyAtTheFilmsPace) {
+  const std::string scene = folder.write(
+      "slow.toml", std::string(kCoasting) +
+                       "film = { start = 1 }\npace = [{ seconds = 1, speed = 1 }, { seconds = 2, speed = 0.2 }]");
+  report_of(
+      {"record", scene, "-o", folder / "f/", "--size", "32x32", "--fps", "1", "--frames", "9", "--ply", folder / "p"});
+  // The ramp takes the mean of 1 and 5 seconds of film.
+  for (const auto& [frame, seconds] : {std::pair(0, 1), {3, 2}, {8, 3}}) {
+    const std::string ply = read_file(folder / fmt::format("p/frame_{:05}.ply", frame));
+    EXPECT_THAT(ply, HasSubstr("element vertex 1\n"));
+    float x = 0;
+    std::memcpy(&x, ply.data() + ply.find("end_header\n") + 11, sizeof x);
+    EXPECT_NEAR(x, -0.5 + 0.6 * seconds, 1e-5);
+  }
+}
 
 class Video : public Record {
  protected:

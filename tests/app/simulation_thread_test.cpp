@@ -72,7 +72,8 @@ TEST_F(Threaded, StepsOnceAndResets) {
 }
 
 TEST_F(Threaded, LockstepFramesAreEvenlySpaced) {
-  start({.source = "plummer", .bodies = 6000, .steps_per_frame = 5, .device = "cpu"}, true);
+  start({.source = "plummer", .bodies = 6000, .device = "cpu"}, true);
+  thread().set_speed(5);
   thread().set_lockstep(true);
   thread().set_paused(false);
   wait_until([&](auto&) { return frames().size() == 4; });

@@ -148,6 +148,15 @@ TEST(FormatVersion3, ASceneAndItsSnapshotKeepTheirDateAndFigures) {
   }
 }
 
+TEST(FormatVersion3, ASceneKeepsItsFilm) {
+  const Description scene = describe({.source = stored("3/film.toml")});
+  EXPECT_TRUE(scene.film == (Film{.seconds = 4, .start = 1}) && scene.pace == (std::vector{PaceKey{2, 0.25}}));
+  EXPECT_EQ(scene.events.at(0).time, 0.5);
+  EXPECT_TRUE(scene.captions.at(0).waits && scene.captions[0].to_time == 2);
+  const std::optional<IdSet>& tagged = scene.look.parts.at(0).tagged;
+  EXPECT_TRUE(tagged && tagged->holds(0) && !tagged->holds(1));
+}
+
 TEST(FormatVersion3, EveryFormatKeepsItsPhysics) {
   for (const char* name : {"3/cloud.hdf5", "3/cloud.csv", "3/cloud.tipsy"}) {
     const BodyFile file = read_body_file(stored(name));

@@ -4,7 +4,7 @@
 
 #include <numbers>
 
-#include "app/film/series.hpp"
+#include "app/start/series.hpp"
 #include "app/view/camera_path.hpp"
 #include "app/view/colours.hpp"
 #include "app/view/lens.hpp"

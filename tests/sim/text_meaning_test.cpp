@@ -24,16 +24,17 @@ void expect_refusal(const std::string& text, const char* cause) {
 }
 
 TEST(AHeaderThatIsNotUnderstood, IsNeverDropped) {
-  expect_refusal("source_id,ra,dec,parallax,pmra,pmdec,radial_velocity\n1,2,3,4,5,6,7\n", "sky");
-  expect_refusal("# RAJ2000 DEJ2000 Plx pmRA pmDE RV Gmag\n1 2 3 4 5 6 7\n", "sky");
-  expect_refusal("mass a e incl node peri anomaly\n1 2 3 4 5 6 7\n", "elements");
+  expect_refusal("source_id,ra,dec,pmra,pmdec,radial_velocity,g\n1,2,3,4,5,6,7\n", "sky");
+  expect_refusal("mass a incl node peri anomaly x\n1 2 3 4 5 6 7\n", "elements");
   expect_refusal("brightness;colour;height;width;depth;temperature;pressure\n1;2;3;4;5;6;7\n", "looks like a header");
   EXPECT_EQ(read_table("A small cluster of stars for testing\n1 2 3 4 5 6 7\n").bodies.mass[0], 1);
   EXPECT_EQ(read_table("V1,V2,V3,V4,V5,V6,V7\n1,2,3,4,5,6,7\n").bodies.mass[0], 1);
 }
 
 TEST(AColumnM, IsTheMeanAnomalyBesideOtherElements) {
-  expect_refusal("x,y,z,a,e,M\n1,2,3,4,0.5,60\n", "mean anomaly");
+  // By Kepler's equation it is then 3.9525 from the Sun, which comes after it.
+  const Bodies orbiting = read_table("x,y,z,a,e,M\n1,2,3,4,0.5,60\n").bodies;
+  EXPECT_NEAR(norm(orbiting.position.at(0) - orbiting.position.at(1)), 3.9525, 1e-4);
   expect_refusal("x,y,z,M [deg]\n1,2,3,60\n", "mean anomaly");
   EXPECT_EQ(read_table("x,y,z,a,e,M,mass\n1,2,3,4,0.5,60,7\n").bodies.mass[0], 7);
   EXPECT_EQ(read_table("X,Y,Z,M\n1,2,3,60\n").bodies.mass[0], 60);

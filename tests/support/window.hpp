@@ -105,6 +105,22 @@ class WindowTest : public OnEveryDevice {
     for (std::size_t frame = 0; frame < 2 * text.size(); ++frame) window_->frame();
   }
 
+  /// Among My scenes.
+  std::filesystem::path save_as(const std::string& name) {
+    xdotool({"key", "ctrl+s"});
+    wait_until([&](auto&) { return app::Interface::is_typing(); });
+    xdotool({"type", "--", name + "\r"});
+    wait_for_file(name + ".toml");
+    return folder_ / ("scenes/" + name + ".toml");
+  }
+
+  /// Until the run has done all that it was told, and that is on screen.
+  RunStatus settle() {
+    return wait_until([&](auto& now) {
+      return !now.sought && ui().status.shown_bodies == now.shown_bodies && shown_step() == now.steps;
+    });
+  }
+
   RunStatus step_once() {
     const std::uint64_t next = window_->status().steps + 1;
     click("Step");

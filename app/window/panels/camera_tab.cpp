@@ -1,6 +1,4 @@
-#include <fmt/format.h>
 
-#include <algorithm>
 
 #include "app/view/camera_path.hpp"
 #include "app/window/panels/panels.hpp"
@@ -10,35 +8,10 @@ namespace {
 
 using Follow = Director::Follow;
 
-void draw_keyframes(Director& director, Widgets& widgets) {
-  constexpr std::size_t kMostListed = 40;  // a saved take has thousands
-  std::vector<Keyframe>& path = director.path;
-  if (path.size() > kMostListed)
-    return aside(fmt::format("{} keyframes over {:.0f} seconds", path.size(), path.back().seconds));
-  for (std::size_t i = 0; i < path.size(); ++i) {
-    Keyframe key = path[i];
-    const std::optional<double> seconds =
-        widgets.number_field(fmt::format("Keyframe {}", i + 1), key.seconds, em(4), {});
-    tooltip("When the camera gets there, in seconds of film");
-    ImGui::SameLine();
-    const float width = width_in_row(3);
-    if (widgets.button(fmt::format("Go##{}", i + 1), "Look from here", width))
-      director.steer().glide_to(director.as_shown(key.pose));
-    ImGui::SameLine();
-    if (widgets.button(fmt::format("Set##{}", i + 1), "Replace it with the present view", width))
-      path[i].pose = director.as_scripted(director.pose());
-    ImGui::SameLine();
-    if (!widgets.button(fmt::format("Delete##{}", i + 1), "", width) && !seconds) continue;
-    path.erase(path.begin() + static_cast<std::ptrdiff_t>(i));
-    if (seconds) set_keyframe(path, {std::clamp(*seconds, 0.0, 1e6), key.pose});
-    return;
-  }
-}
-
 void draw_path(UiState& ui, Widgets& widgets) {
   Director& director = ui.director;
   const double now = ui.view.instant().seconds;
-  caption("Path", fmt::format("the film is at {:.1f} s", now));
+  caption("Path");
   float width = width_in_row(3);
   if (widgets.button("Add view", "A keyframe of the present view, at this moment (K)", width))
     director.add_keyframe(std::round(10 * now) / 10);
@@ -55,12 +28,8 @@ void draw_path(UiState& ui, Widgets& widgets) {
   if (widgets.button("Preview", "Fly the path once, whatever the run does", width, director.previewing()))
     director.preview();
   ImGui::SameLine();
-  if (widgets.button("Rehearse", "Start again, with the camera on the path", width)) {
-    director.first_view(ui.status);
-    ui.simulation.reset();
-    ui.simulation.set_paused(false);
-  }
-  draw_keyframes(director, widgets);
+  if (widgets.button("Edit the keys", "On the film's tracks (T)", width, ui.shows_tracks))
+    ui.shows_tracks = !ui.shows_tracks;
 }
 
 void choose_marker(const char* label, const char* tip, const Appearance& appearance, Widgets& widgets,
@@ -109,7 +78,7 @@ void draw_camera_tab(UiState& ui, Widgets& widgets) {
   ImGui::SameLine();
   follow("Body", "The body that you have clicked", Follow::body, ui.selected.has_value());
   ImGui::SameLine();
-  follow("Path", "The keyframes below (Home)", Follow::path, !director.path.empty());
+  follow("Path", "The film's keyframes (Home)", Follow::path, !director.path.empty());
 
   widgets.checkbox("Rotate slowly", director.auto_rotate, "O");
   ImGui::SameLine(em(8.8F));

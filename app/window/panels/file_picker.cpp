@@ -3,13 +3,23 @@
 #include <algorithm>
 #include <cstring>
 
+#include "app/window/imgui_layer.hpp"
+#include "app/window/objects.hpp"
 #include "app/window/panels/panels.hpp"
 
 namespace virial::app {
 
 void FilePicker::enter(UiState& ui, const std::filesystem::path& path) {
   std::error_code failure;
-  if (!std::filesystem::is_directory(path, failure)) return ui.open(path);
+  if (!std::filesystem::is_directory(path, failure)) {
+    if (ui.sheet == Sheet::picker) return ui.open(path);
+    ui.sheet = Sheet::none;
+    return ui.attempt([&] {
+      Description scene = ui.scene();
+      add_file(scene, path);
+      ui.set_scene(scene);
+    });
+  }
   ui.attempt([&] {
     std::vector<std::string> names;
     for (const auto& entry : std::filesystem::directory_iterator(path)) {
@@ -32,7 +42,7 @@ void FilePicker::draw(UiState& ui, Widgets& widgets) {
   for (const std::string& start : {ui.settings.picker_folder, std::string("."), std::string("/")}) {
     if (folder_.empty() && std::filesystem::is_directory(start, failure)) enter(ui, start);
   }
-  begin_sheet(ui, widgets, "Open a file", em(36));
+  begin_sheet(ui, widgets, ui.sheet == Sheet::picker ? "Open a file" : "Add a file's bodies", em(36));
   std::optional<std::filesystem::path> chosen;
   if (widgets.button("Up", "The folder above")) chosen = folder_.parent_path();
   ImGui::SameLine();
@@ -50,12 +60,15 @@ void FilePicker::draw(UiState& ui, Widgets& widgets) {
       const std::string& name = names_[row];
       if (ImGui::Selectable(fmt::format("##{}", row).c_str())) chosen = folder_ / name;
       widgets.remember(name);
+      ImGuiLayer::need_letters(name);
       ImGui::GetWindowDrawList()->AddText(
-          corner, ImGui::GetColorU32(name.ends_with('/') ? ImGuiCol_SliderGrab : ImGuiCol_Text), name.c_str());
+          corner, ImGui::GetColorU32(name.ends_with('/') ? ImGuiCol_CheckMark : ImGuiCol_Text), name.c_str());
     }
   }
   ImGui::EndChild();
   aside("TOML scenes, Gadget, HDF5 and Tipsy snapshots, and text tables");
+  if (ui.sheet == Sheet::picker && widgets.button("Open this folder as a series", "Its snapshots play as one run"))
+    ui.open(folder_);
   ImGui::End();
   if (chosen) enter(ui, *chosen);
 }

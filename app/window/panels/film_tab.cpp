@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+
 
 #include <algorithm>
 
@@ -8,46 +8,33 @@ namespace virial::app {
 
 namespace {
 
-/// Returns whether to delete it.
-bool draw_caption(Widgets& widgets, Caption& shown, std::size_t number) {
-  shown.text = widgets.field(fmt::format("Caption {}", number), shown.text, -FLT_MIN)
-                   .value_or(shown.text)
-                   .substr(0, Caption::kLongest);
-  const double length = shown.to - shown.from;
-  if (const auto from = widgets.number_field(fmt::format("From {}", number), shown.from, em(3.3F), {})) {
-    shown.from = std::clamp(*from, 0.0, 1e5);
-    if (shown.to <= shown.from) shown.to = shown.from + std::min(length, 1e5);
-  }
-  tooltip("When it comes, in seconds of film");
+void draw_film(UiState& ui, Widgets& widgets) {
+  const float width = width_in_row(2);
+  if (widgets.button("Edit the film", "Its camera, pace, look, captions and events (T)", width, ui.shows_tracks))
+    ui.shows_tracks = !ui.shows_tracks;
   ImGui::SameLine();
-  if (const auto to = widgets.number_field(fmt::format("To {}", number), shown.to, em(3.3F), {}))
-    shown.to = std::clamp(*to, shown.from + 0.1, 1e6);
-  tooltip("When it goes");
-  ImGui::SameLine();
-  if (widgets.checkbox(fmt::format("Card##{}", number).c_str(), shown.card, "Large, over a darkened picture"))
-    shown.place = shown.card ? Place::middle : Place::bottom;
-  ImGui::SameLine();
-  return widgets.button(fmt::format("Delete##caption {}", number), "", -FLT_MIN);
-}
-
-void draw_captions(UiState& ui, Widgets& widgets) {
-  const double now = std::floor(10 * ui.view.instant().seconds) / 10;
-  caption("Captions", fmt::format("the film is at {:.1f} s", now));
-  // It begins early enough to have faded in, so that it shows as it is typed.
-  if (widgets.button("Add caption", "From now, for four seconds", -FLT_MIN))
-    ui.captions.push_back({"Your words", std::max(0.0, now - 0.5), now + 4});
-  for (std::size_t i = 0; i < ui.captions.size(); ++i) {
-    if (draw_caption(widgets, ui.captions[i], i + 1))
-      ui.captions.erase(ui.captions.begin() + static_cast<std::ptrdiff_t>(i));
-  }
+  if (widgets.button("Render it", "At any size and count (Ctrl R)", width)) ui.sheet = Sheet::render;
+  Film& film = ui.staging.film;
+  const Pace pace = ui.pace();
+  const double start = pace.film_seconds(film.start);
+  const double length = std::round(100 * (pace.film_seconds(ui.film_end()) - start)) / 100;
+  if (const auto chosen = widgets.number("Length", length, {1, 300, true}, "Of the film", "Length (s)"))
+    film = {.seconds = std::clamp(pace.scene_seconds(start + std::clamp(*chosen, 0.1, 1e5)), film.start + 1e-3, 1e6),
+            .speed = film.speed,
+            .start = film.start};
+  ui.second_screen =
+      widgets.choice("Second screen", ui.second_screen, "The picture without panels, for a projector or a dome")
+          .value_or(ui.second_screen);
+  caption("The window as it is");
 }
 
 }  // namespace
 
 void draw_film_tab(UiState& ui, Widgets& widgets) {
+  draw_film(ui, widgets);
   Settings& settings = ui.settings;
   const bool recording = ui.recorder.recording();
-  float width = width_in_row(2);
+  const float width = width_in_row(2);
   if (widgets.button("Screenshot", "A PNG of the window's size (P)", width)) ui.wants_screenshot = true;
   ImGui::SameLine();
   if (widgets.button(recording ? "Stop" : "Record", "Every frame, evenly spaced in time, however long it takes (R)",
@@ -59,10 +46,6 @@ void draw_film_tab(UiState& ui, Widgets& widgets) {
                            .value_or(settings.film_kind);
 
   caption("Save");
-  width = width_in_row(3);
-  if (widgets.button("Scene file", "The present settings, view and camera path, from the start (Ctrl S)", width))
-    ui.save_scene();
-  ImGui::SameLine();
   if (widgets.button("Take", "This run with all that you did in it. 'virial record' replays it at any count and size",
                      width))
     ui.save_take();
@@ -80,7 +63,6 @@ void draw_film_tab(UiState& ui, Widgets& widgets) {
     }
   }
   tooltip("Where files go. Earlier ones are never replaced");
-  draw_captions(ui, widgets);
 }
 
 }  // namespace virial::app

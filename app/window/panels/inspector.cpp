@@ -98,7 +98,20 @@ std::string kind_of(const BodyReading& body) {
 void draw_inspector(UiState& ui, Widgets& widgets) {
   const std::optional<BodyReading>& body = ui.view.instant().tracked;
   if (!body || ui.selected != body->body) return;
-  begin_card("Inspector", {ImGui::GetIO().DisplaySize.x - em(0.75F), em(4)}, {1, 0}, em(18));
+  const ImGuiIO& io = ImGui::GetIO();
+  const glm::vec2 scale(io.DisplayFramebufferScale.x, io.DisplayFramebufferScale.y);
+  const glm::vec2 screen(io.DisplaySize.x, io.DisplaySize.y);
+  // It changes sides when its body comes near.
+  const float width = std::clamp((screen.x - em(24)) / 2, em(13), em(18));
+  const float right = screen.x - em(0.75F);
+  const std::optional<glm::vec3> seen = ui.lens(glm::max(glm::ivec2(screen * scale), 1)).project(body->motion.position);
+  if (seen && !ImGui::IsAnyItemActive() && !ImGui::IsWindowHovered(ImGuiHoveredFlags_AnyWindow)) {
+    const float x = seen->x / scale.x;
+    const float left = ui.card_is_left ? em(20.5F) : right - width;
+    if (x > left - em(2) && x < left + width + em(2)) ui.card_is_left = x > (em(20.5F) + right) / 2;
+  }
+  begin_card("Inspector", {ui.card_is_left ? em(20.5F) + width : right, em(4)}, {1, 0}, width, 0,
+             (1 - ui.covered.y) * screen.y - em(4.5F));
   coloured_text(kAccent, fmt::format("{}   ({})", body->name.empty() ? fmt::format("Body {}", body->id) : body->name,
                                      kind_of(*body)));
   draw_state(ui, widgets, *body);
@@ -106,15 +119,15 @@ void draw_inspector(UiState& ui, Widgets& widgets) {
   if (body->globe) draw_globe(ui, *body, *body->globe);
 
   const bool followed = ui.director.following() == Director::Follow::body;
-  const float width = width_in_row(3);
-  if (widgets.button("Follow", "Keep it in the middle", width, followed)) {
+  const float third = width_in_row(3);
+  if (widgets.button("Follow", "Keep it in the middle", third, followed)) {
     ui.director.follow(followed ? Director::Follow::nothing : Director::Follow::body);
   }
   ImGui::SameLine();
-  if (widgets.button("Delete", "Take it out of the run", width))
+  if (widgets.button("Delete", "Take it out of the run", third))
     ui.simulation.edit({.body = body->handle, .remove = true});
   ImGui::SameLine();
-  if (widgets.button("Let go", "Escape", width)) ui.select(std::nullopt);
+  if (widgets.button("Let go", "Escape", third)) ui.select(std::nullopt);
   ImGui::End();
 }
 

@@ -32,24 +32,30 @@ struct Interface::Parts {
   Gallery gallery;
   FilePicker picker;
   LessonSliders lesson;
-  std::array<Tab, 7> tabs{{
-      {"Physics", "Softening, solver, integrator and speed", draw_physics_tab},
+  SceneTab scene_tab;
+  TimelineBar timeline;
+  RenderSheet render_sheet;
+  SaveSheet save_sheet;
+  std::array<Tab, 8> tabs{{
+      {"Build", "Make, change and save a scene", [this](UiState& ui, Widgets& used) { scene_tab.draw(ui, used); }},
+      {"Physics", "Softening, solver and integrator", draw_physics_tab},
       {"Look", "Colours, exposure and overlays", draw_look_tab},
       {"Parts", "The gravity, colour and brightness of each component", draw_parts_tab},
       {"Camera", "Views, following and camera paths", draw_camera_tab},
       {"Meddle", "Throw things in, or change the encounter",
        [this](UiState& ui, Widgets& used) { throw_tab.draw(ui, used); }},
       {"Plots", "Energy, virial ratio, radii and rotation", draw_plots_tab},
-      {"Film", "Screenshots, recordings and saved scenes", draw_film_tab},
+      {"Film", "Films, screenshots, takes and a second screen", draw_film_tab},
   }};
   const Tab* open_tab = nullptr;
   float tab_height = 0;
 
   void draw_tabs(UiState& ui) {
-    float width = 0;
+    if (std::exchange(ui.wants_builder, false)) open_tab = tabs.data();
+    const float width = width_in_row(4);
     for (std::size_t i = 0; i < tabs.size(); ++i) {
       const Tab* tab = &tabs.at(i);
-      if (i % 4 == 0) width = width_in_row(i == 0 ? 4 : 3);
+
       if (i % 4 != 0) ImGui::SameLine();
       if (widgets.button(tab->name, tab->tip, width, tab == open_tab)) open_tab = tab == open_tab ? nullptr : tab;
     }
@@ -67,7 +73,7 @@ struct Interface::Parts {
     ImGui::AlignTextToFramePadding();
     ImGui::TextColored(kAccent, "V I R I A L");
     ImGui::SameLine(em(7));
-    ImGui::TextDisabled("%s", ui.status.changing ? "working..." : "");
+    ImGui::TextDisabled("%s", ui.status.changing || ui.status.sought ? "working..." : "");
     ImGui::SameLine(em(19 - 4.4F));
     if (widgets.button("Keys", "The shortcut sheet (F1)", -FLT_MIN)) ui.sheet = Sheet::shortcuts;
     main_controls.draw(ui, widgets);
@@ -89,13 +95,17 @@ void Interface::draw(UiState& ui) {
   if (!ui.interface_hidden) {
     parts_->draw_side_panel(ui);
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
-    ui.covered = glm::vec2(em(19.75F), draw_timeline_bar(ui, widgets, em(20.5F))) /
+    ui.covered = glm::vec2(em(19.75F), parts_->timeline.draw(ui, widgets, em(20.5F))) /
                  glm::max(glm::vec2(screen.x, screen.y), 1.0F);
     draw_inspector(ui, widgets);
   }
   if (ui.sheet == Sheet::gallery) parts_->gallery.draw(ui, widgets);
   if (ui.sheet == Sheet::shortcuts) draw_shortcut_sheet(ui, widgets);
-  ui.sheet == Sheet::picker ? parts_->picker.draw(ui, widgets) : parts_->picker.close();
+  if (ui.sheet == Sheet::render) parts_->render_sheet.draw(ui, widgets);
+  if (ui.sheet == Sheet::question) draw_question_sheet(ui, widgets);
+  if (ui.sheet == Sheet::save_as) parts_->save_sheet.draw(ui, widgets);
+  ui.sheet == Sheet::picker || ui.sheet == Sheet::component_picker ? parts_->picker.draw(ui, widgets)
+                                                                   : parts_->picker.close();
   if (!widgets.typing_error.empty()) ui.error = std::exchange(widgets.typing_error, {});
   draw_messages(ui, widgets);
 }

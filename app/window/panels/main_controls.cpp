@@ -13,7 +13,11 @@ namespace {
 
 void draw_source(UiState& ui, Widgets& widgets) {
   const std::string& title = ui.status.info->description.title;
-  const std::string name = title.empty() ? std::filesystem::path(ui.status.spec.source).filename().string() : title;
+  const std::filesystem::path source = ui.status.spec.source;
+  const std::string name = (!title.empty()     ? title
+                            : !ui.file.empty() ? ui.file.stem().string()
+                                               : source.filename().string()) +
+                           (ui.has_unsaved_work() ? " *" : "");
   if (widgets.button(name + "###Scene", "Choose a scene from the gallery (G)", -em(4.0F))) ui.sheet = Sheet::gallery;
   widgets.remember("Scene");
   ImGui::SameLine();
@@ -31,18 +35,23 @@ void draw_transport(UiState& ui, Widgets& widgets) {
   ImGui::SameLine();
   if (widgets.button("Reverse", "Turn time round (B)", width, status.physics.dt < 0)) ui.reverse_time();
   ImGui::SameLine();
-  if (widgets.button("Reset", "Back to the start (Backspace)", width)) ui.simulation.reset();
+  if (widgets.button("Reset", "Back to the start (Backspace)", width)) ui.reset();
+  if (const auto speed =
+          widgets.number("Speed", ui.speed, {0.05, 100, true},
+                         "Times the scene's pace, at the same accuracy, as far as the device can", "Speed"))
+    ui.speed = std::clamp<double>(*speed, 1e-3, kMostStepsPerFrame);
 }
 
 void draw_step_size(UiState& ui, Widgets& widgets) {
   const RunStatus& status = ui.status;
   const bool expands = status.physics.gravity.expands();
-  caption(setting::kDt.label, expands ? "ln a" : status.info->units.time);
+  const std::string unit = expands ? "ln a" : status.info->units.time;
   const double usual = std::abs(status.info->physics.dt);
   std::optional<double> dt =
       widgets.number(setting::kDt.label, ui.spec.physics[setting::kDt].value_or(status.physics.dt),
                      {usual / 100, usual * 30, true, expands ? nullptr : &status.info->units, kOfTime},
-                     "Larger steps go faster and are less accurate");
+                     "Larger steps go faster and are less accurate",
+                     unit.empty() ? setting::kDt.label : fmt::format("{} ({})", setting::kDt.label, unit));
   const std::optional<double> suggested = status.survey ? status.survey->suggested_dt : std::nullopt;
   if (suggested && std::abs(*suggested) < std::abs(status.physics.dt)) {
     ImGui::AlignTextToFramePadding();
@@ -60,7 +69,9 @@ void draw_step_size(UiState& ui, Widgets& widgets) {
 }
 
 void draw_device_list(UiState& ui, Widgets& widgets) {
-  caption("Device");
+  ImGui::AlignTextToFramePadding();
+  ImGui::TextDisabled("Device");
+  ImGui::SameLine();
   const Device& used = ui.status.shown_bodies->device;
   if (!widgets.begin_list("Device", fmt::format("{}   {}", used.id, used.name),
                           "Where gravity is computed; the bodies carry over"))
@@ -90,12 +101,12 @@ void MainControls::draw_body_count(UiState& ui, Widgets& widgets) {
     const auto rounded = static_cast<std::size_t>(std::llround(round_to_two_digits(value)));
     return value >= static_cast<double>(most) ? most : std::clamp<std::size_t>(rounded, 1, most);
   };
-  caption("Bodies");
+
   const auto is_single = [](const Component& part) { return part.model == Model::body; };
-  ImGui::BeginDisabled(std::ranges::all_of(status.info->description.components, is_single));
+  ImGui::BeginDisabled(status.is_series || std::ranges::all_of(status.info->description.components, is_single));
   const auto typed = widgets.slider_and_field("Bodies", std::to_string(dragging ? chosen() : count), value,
                                               {most > 10'000 ? 300.0 : 1.0, static_cast<double>(most), true},
-                                              "Thins or splits them where they are; type 64k or 2M");
+                                              "Thins or splits them where they are; type 64k or 2M", "Bodies");
   ImGui::EndDisabled();
   dragged_count_ = widgets.slider_held ? value : 0;
   if (typed || widgets.slider_released) ui.attempt([&] { ui.set_count(typed ? parse_count(trim(*typed)) : chosen()); });

@@ -16,7 +16,7 @@ bool draw_fields(std::vector<FixedField>& fields, Widgets& widgets) {
     changed |= widgets.checkbox(label.c_str(), field.on, "Gravity from matter that is not simulated");
     if (!field.on) continue;
     const std::optional<double> strength = widgets.number(fmt::format("Strength {}", i + 1).c_str(), field.strength,
-                                                          {0, 3}, "A factor on the field's pull");
+                                                          {0, 3}, "A factor on the field's pull", "Strength");
     field.strength = std::clamp(strength.value_or(field.strength), 0.0, 1e6);
     changed |= strength.has_value();
   }
@@ -88,15 +88,6 @@ void draw_physics_tab(UiState& ui, Widgets& widgets) {
   if (status.info->could_expand && !first.is_periodic() &&
       widgets.button("Run as an expanding box", "Starts again, with periodic gravity", -FLT_MIN)) {
     chosen = {setting::kBoundary(Boundary::periodic)};
-    ui.submit();
-  }
-
-  caption("Steps per frame");
-  const std::optional<double> steps =
-      widgets.number("Steps per frame", ui.spec.steps_per_frame.value_or(status.progress.steps_per_frame),
-                     {1, 1000, true}, "Speeds the run up at the same accuracy, as far as the device can");
-  if (steps) {
-    ui.spec.steps_per_frame = static_cast<int>(std::clamp<double>(std::round(*steps), 1, kMostStepsPerFrame));
     ui.submit();
   }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "app/window/imgui_layer.hpp"
 #include "common/errors.hpp"
 #include "sim/core/numbers.hpp"
 #include "sim/core/vec3.hpp"
@@ -14,6 +15,7 @@ namespace virial::app {
 
 void coloured_text(const ImVec4& colour, const std::string& text) {
   if (text.empty()) return;
+  ImGuiLayer::need_letters(text);
   ImGui::PushStyleColor(ImGuiCol_Text, colour);
   ImGui::TextWrapped("%s", text.c_str());
   ImGui::PopStyleColor();
@@ -31,6 +33,7 @@ void read_out(const char* label, const std::string& value) {
   ImGui::TextDisabled("%s", label);
   ImGui::SameLine();
   ImGui::SetCursorPosX(left + em(6));
+  ImGuiLayer::need_letters(value);
   ImGui::TextUnformatted(value.c_str());
 }
 
@@ -48,10 +51,12 @@ float width_in_row(int count) {
   return (ImGui::GetContentRegionAvail().x - (items - 1) * ImGui::GetStyle().ItemSpacing.x) / items;
 }
 
-void begin_card(const char* name, ImVec2 position, ImVec2 pivot, float width, ImGuiWindowFlags flags) {
+void begin_card(const char* name, ImVec2 position, ImVec2 pivot, float width, ImGuiWindowFlags flags,
+                float most_height) {
   ImGui::SetNextWindowPos(position, ImGuiCond_Always, pivot);
   ImGui::SetNextWindowSizeConstraints(
-      {width, 0}, {width > 0 ? width : FLT_MAX, std::max(em(4), ImGui::GetIO().DisplaySize.y - em(1.5F))});
+      {width, 0},
+      {width > 0 ? width : FLT_MAX, std::max(em(4), std::min(most_height, ImGui::GetIO().DisplaySize.y - em(1.5F)))});
   ImGui::Begin(name, nullptr,
                flags | ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize);
 }
@@ -63,6 +68,7 @@ void Widgets::remember(const std::string& label) {
 }
 
 bool Widgets::button(const std::string& label, const std::string& tip, float width, bool lit, bool enabled) {
+  ImGuiLayer::need_letters(label);
   ImGui::BeginDisabled(!enabled);
   ImGui::PushStyleColor(ImGuiCol_Button, ImGui::GetStyle().Colors[lit ? ImGuiCol_ButtonActive : ImGuiCol_Button]);
   const bool pressed = ImGui::Button(label.c_str(), {width, 0});
@@ -86,6 +92,7 @@ std::optional<std::string> Widgets::field(const std::string& label, const std::s
   ImGui::InputText(fmt::format("##{} field", label).c_str(), &text, ImGuiInputTextFlags_AutoSelectAll);
   auto entered = ImGui::IsItemDeactivatedAfterEdit() && text != shown ? std::optional(text) : std::nullopt;
   if (!ImGui::IsItemActive()) text = shown;
+  ImGuiLayer::need_letters(text);
   remember(label);
   return entered;
 }
@@ -105,6 +112,15 @@ std::optional<double> Widgets::parse(const std::string& label, const std::option
   return std::nullopt;
 }
 
+bool Widgets::line(const char* label, std::string& text) {
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  const bool is_entered = ImGui::InputText(fmt::format("##{}", label).c_str(), &text,
+                                           ImGuiInputTextFlags_AutoSelectAll | ImGuiInputTextFlags_EnterReturnsTrue);
+  ImGuiLayer::need_letters(text);
+  remember(label);
+  return is_entered;
+}
+
 bool Widgets::search_field(const char* hint, std::string& text) {
   ImGui::SetNextItemWidth(-FLT_MIN);
   const bool has_changed = ImGui::InputTextWithHint(fmt::format("##{}", hint).c_str(), hint, &text);
@@ -117,7 +133,8 @@ std::optional<double> Widgets::number_field(const std::string& label, double val
 }
 
 std::optional<std::string> Widgets::slider_and_field(const char* label, const std::string& shown, double& value,
-                                                     const Span& span, const std::string& tip) {
+                                                     const Span& span, const std::string& tip,
+                                                     const std::string& inscription) {
   // ImGui's own logarithmic scale cannot reach the small values that physical units need.
   const auto place_of = [&](double x) {
     const double place = span.logarithmic ? std::log(std::abs(x) / span.low) / std::log(span.high / span.low)
@@ -132,6 +149,10 @@ std::optional<std::string> Widgets::slider_and_field(const char* label, const st
                 ? std::copysign(place >= 1 ? span.high : span.low * std::pow(span.high / span.low, place), value)
                 : std::lerp(span.low, span.high, place);
   }
+  const ImVec2 corner = ImGui::GetItemRectMin();
+  const ImVec2 padding = ImGui::GetStyle().FramePadding;
+  ImGui::GetWindowDrawList()->AddText({corner.x + padding.x, corner.y + padding.y}, ImGui::GetColorU32(ImGuiCol_Text),
+                                      inscription.c_str());
   slider_held = ImGui::IsItemActive();
   slider_released = ImGui::IsItemDeactivatedAfterEdit();
   remember(fmt::format("{} slider", label));
@@ -140,9 +161,11 @@ std::optional<std::string> Widgets::slider_and_field(const char* label, const st
   return field(label, shown, -FLT_MIN);
 }
 
-std::optional<double> Widgets::number(const char* label, double value, const Span& span, const std::string& tip) {
+std::optional<double> Widgets::number(const char* label, double value, const Span& span, const std::string& tip,
+                                      const std::string& inscription) {
   double dragged = value;
-  if (const auto typed = parse(label, slider_and_field(label, fmt::format("{:g}", value), dragged, span, tip), span))
+  if (const auto typed =
+          parse(label, slider_and_field(label, fmt::format("{:g}", value), dragged, span, tip, inscription), span))
     return typed;
   if (dragged == value) return std::nullopt;
   if (span.logarithmic) return std::copysign(round_to_two_digits(std::abs(dragged)), dragged);
@@ -179,6 +202,7 @@ std::optional<std::size_t> Widgets::one_of(const char* label, std::span<const ch
 }
 
 bool Widgets::list_entry(const std::string& label, const std::string& shown, bool selected, bool enabled) {
+  ImGuiLayer::need_letters(shown);
   const bool chosen = ImGui::Selectable(fmt::format("{}##{}", shown, label).c_str(), selected,
                                         enabled ? 0 : ImGuiSelectableFlags_Disabled);
   remember(label);

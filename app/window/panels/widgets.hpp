@@ -24,7 +24,8 @@ void tooltip(const std::string& text);
 float width_in_row(int count);
 
 /// A window without a title that stays where it is put. `pivot` is the place in it that goes to `position`.
-void begin_card(const char* name, ImVec2 position, ImVec2 pivot, float width, ImGuiWindowFlags flags = 0);
+void begin_card(const char* name, ImVec2 position, ImVec2 pivot, float width, ImGuiWindowFlags flags = 0,
+                float most_height = FLT_MAX);
 
 /// Controls that remember where they were drawn, so that scripts can drive the window.
 class Widgets {
@@ -46,15 +47,19 @@ class Widgets {
   bool button(const std::string& label, const std::string& tip, float width = 0, bool lit = false, bool enabled = true);
   bool checkbox(const char* label, bool& value, const std::string& tip = {});
 
-  /// A slider beside a field to type in. Returns the text that was entered.
+  /// A slider, with the inscription on it, beside a field to type in. Returns the text that was entered.
   std::optional<std::string> slider_and_field(const char* label, const std::string& shown, double& value,
-                                              const Span& span, const std::string& tip);
+                                              const Span& span, const std::string& tip,
+                                              const std::string& inscription = {});
   /// The same for a real number, which changes while it is dragged. A typed one may lie outside the span.
-  std::optional<double> number(const char* label, double value, const Span& span, const std::string& tip);
+  std::optional<double> number(const char* label, double value, const Span& span, const std::string& tip,
+                               const std::string& inscription = {});
   /// With a caption, and kept within the span.
   bool bounded(const char* label, const std::string& unit, double& value, const Span& span, const std::string& tip);
   /// Returns the text when it has been entered.
   std::optional<std::string> field(const std::string& label, const std::string& shown, float width);
+  /// The text changes with each key. Returns whether Enter was pressed.
+  bool line(const char* label, std::string& text);
   /// Returns whether the text has changed, as it does with each key.
   bool search_field(const char* hint, std::string& text);
   std::optional<double> number_field(const std::string& label, double value, float width, const Span& span);

@@ -13,7 +13,7 @@ constexpr std::string_view kAxis = "a sma semimajoraxis semimajor semiaxis";
 constexpr std::string_view kPericentre = "qr pericentre pericenter perihelion periheliondistance periheliondist q";
 constexpr std::string_view kPeriod = "per period orbitalperiod p";
 constexpr std::string_view kInclination = "i in inc incl inclination";
-constexpr std::string_view kAnomaly = "ma meananomaly meananom";
+constexpr std::string_view kAnomaly = "ma meananomaly meananom anomaly";
 constexpr std::string_view kNode =
     "om node ascendingnode longnode lan raan longitudeofascendingnode longitudeoftheascendingnode Ω";
 constexpr std::string_view kPeriapsis =

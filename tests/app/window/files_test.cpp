@@ -17,9 +17,9 @@ TEST_P(WindowFiles, AnEncounterIsEditedAndSavedAsAScene) {
   type_into("Step size", "40");
   click("Use suggestion");
   const RunStatus edited = wait_until([](auto& now) { return now.physics.dt < 10; });
-  xdotool({"key", "c", "k", "ctrl+s"});
-  wait_for_file("virial-scene-001.toml");
-  const Scene saved = load_scene({.source = folder() / "virial-scene-001.toml"});
+  xdotool({"key", "c", "k"});
+  const std::filesystem::path path = save_as("Mine");
+  const Scene saved = load_scene({.source = path});
   EXPECT_NEAR(global_mass(saved.bodies), 1.5 * 3.75e11, 1);
   EXPECT_TRUE(saved.bodies == load_scene(edited.spec).bodies);
   EXPECT_TRUE(saved.info.physics == edited.physics);
@@ -33,9 +33,8 @@ TEST_P(WindowFiles, ASavedSceneHasTheBodiesThatWereAddedEditedAndRemoved) {
   ui().simulation.edit({.body = "B", .remove = true});
   ui().simulation.throw_in({.model = Model::body, .name = "D", .mass = 2, .placement = {{9, 9, 0}}});
   wait_until([](auto& now) { return now.edits.size() == 3; });
-  xdotool({"key", "ctrl+s"});
-  wait_for_file("virial-scene-001.toml");
-  report_of({"run", folder() / "virial-scene-001.toml", "--steps", "0", "-o", folder() / "saved.hdf5"});
+  const std::filesystem::path path = save_as("Mine");
+  report_of({"run", path, "--steps", "0", "-o", folder() / "saved.hdf5"});
   EXPECT_THAT(read_body_file(folder() / "saved.hdf5").bodies.mass, testing::ElementsAre(7, 1, 2));
 }
 

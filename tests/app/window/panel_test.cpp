@@ -146,13 +146,16 @@ TEST_P(WindowPanel, CudaAlsoReachesThePictureThroughPinnedMemory) {
 TEST_P(WindowPanel, TheTimelineScrubsBackAndTheRunGoesOnFromThere) {
   open({.source = "plummer", .bodies = 500}, false);
   const RunStatus late = wait_until([](auto& now) { return now.marks->size() >= 5; });
-  click("Timeline", {-60, 0});
-  const RunStatus rewound = wait_until([&](auto& now) { return now.rewound_to && shown_step() == now.steps; });
-  EXPECT_TRUE(rewound.paused);
-  EXPECT_LT(rewound.steps, late.steps);
-  expect_buffer_holds_the_run();
-  EXPECT_LT(step_once().marks->size(), rewound.marks->size());
-  expect_buffer_holds_the_run();
+  click("Pause");
+  for (const double share : {0.3, 1.5, 0.1}) {
+    const auto step = static_cast<std::uint64_t>(share * static_cast<double>(late.steps));
+    ui().seek(static_cast<double>(step) / kFramesPerSecond);
+    EXPECT_EQ(settle().steps, step);
+    expect_buffer_holds_the_run();
+  }
+  click("Timeline");
+  EXPECT_NEAR(settle().progress.seconds, 10, 0.1);
+  EXPECT_FALSE(ui().history.can_undo());
 }
 
 TEST_P(WindowPanel, ThePanelAnswersDuringALongPass) {
@@ -238,13 +241,13 @@ TEST_P(WindowPanel, ALessonHasSlidersPartsAndCaptionsThatUndo) {
   click("Colour of 1 halo");
   click("green");
   EXPECT_EQ(ui().look.parts.at(0).colour, Paint::green);
-  click("Film");
-  const std::size_t captions = ui().captions.size();
-  click("Add caption");
-  EXPECT_EQ(ui().captions.size(), captions + 1);
+  click("Tracks");
+  const std::size_t captions = ui().staging.captions.size();
+  click("+ Captions");
+  EXPECT_EQ(ui().staging.captions.size(), captions + 1);
   for (int i = 0; i < 3; ++i) click("Undo");
   wait_until([](auto& now) { return now.physics.gravity.weightless.empty(); });
-  EXPECT_TRUE(ui().captions.size() == captions && ui().look.parts.empty());
+  EXPECT_TRUE(ui().staging.captions.size() == captions && ui().look.parts.empty());
 }
 
 TEST_P(WindowPanel, APresentationTurnsItsPagesByKeyAndByTime) {

@@ -119,6 +119,9 @@ class Monkey : public WindowTest {
   void recover() {
     xdotool({"key", "Escape", "Escape", "Escape", "Escape", "Escape"});
     ui().wants_recording = ui().interface_hidden = ui().wants_full_screen = false;
+    ui().render_job.reset();
+    ui().second_screen = app::SecondPicture::off;
+    ui().speed = 1;
     ui().settings.panel_scale = 1;
     ui().settings.quality = app::Quality::half;
     ui().spec = {.source = pick(std::array{"collision", "antennae"}), .bodies = 600, .device = device().id};
@@ -148,9 +151,10 @@ class Monkey : public WindowTest {
   int actions = 0;
 
  private:
-  static constexpr std::array kKeys{"space", "Right", "b", "BackSpace", "ctrl+z", "g",  "ctrl+o", "ctrl+s",
-                                    "p",     "r",     "c", "h",         "F11",    "F1", "w",      "v",
-                                    "f",     "1",     "2", "o",         "Home",   "k",  "Escape", "Tab"};
+  static constexpr std::array kKeys{"space", "Right",  "b",      "BackSpace", "ctrl+z", "g",  "ctrl+o", "ctrl+s",
+                                    "p",     "r",      "c",      "h",         "F11",    "F1", "w",      "v",
+                                    "f",     "1",      "2",      "o",         "Home",   "k",  "Escape", "Tab",
+                                    "t",     "ctrl+y", "ctrl+r", "Next",      "Prior"};
   static constexpr std::array kTyped{"0",
                                      "-0",
                                      "1",
@@ -193,7 +197,8 @@ class Monkey : public WindowTest {
     }
     const auto& [label, place] = chosen;
     ++uses[label];
-    if (label.ends_with("slider") || label == "Timeline") {
+    if (label.ends_with("slider") || label == "Timeline" ||
+        (label.find(" key ") != std::string::npos && uses[label] % 2 == 0) || label.starts_with("Film's")) {
       // The far end of the count's slider is more than a CPU makes in a moment.
       const bool costly = label == "Bodies slider" && !device().is_gpu;
       return drag(place, place + glm::vec2(random_.uniform(-150, costly ? -40 : 150), 0));

@@ -1,4 +1,4 @@
-#include "app/film/series.hpp"
+#include "app/start/series.hpp"
 
 #include <fmt/format.h>
 #include <oneapi/tbb/parallel_sort.h>
@@ -12,6 +12,7 @@
 #include "sim/core/periodic.hpp"
 #include "sim/io/snapshot_parts.hpp"
 #include "sim/io/tipsy.hpp"
+#include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
 namespace {
@@ -48,6 +49,8 @@ std::vector<std::uint32_t> order_by_id(const Bodies& bodies) {
 bool is_series_folder(const std::filesystem::path& source) {
   return is_directory(source) && (!find_snapshot(source) || numbered_files_in(source).size() > 1);
 }
+
+bool is_series(const std::string& source) { return find_built_in_scene(source) == nullptr && is_series_folder(source); }
 
 std::vector<std::filesystem::path> list_snapshots(const std::vector<std::string>& sources) {
   std::vector<std::filesystem::path> files;

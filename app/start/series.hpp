@@ -16,6 +16,11 @@ std::vector<std::filesystem::path> list_snapshots(const std::vector<std::string>
 
 /// Whether it is a folder, and not just that of one snapshot's parts.
 bool is_series_folder(const std::filesystem::path& source);
+/// The same, unless a built-in scene has that name.
+bool is_series(const std::string& source);
+
+/// How long a series plays, unless it is told otherwise.
+inline constexpr double kSeriesSeconds = 20;
 
 /// The motion of one snapshot's bodies toward those with the same ids in the next.
 class Interpolation {
