@@ -131,7 +131,7 @@ bool ImGuiLayer::has_queued_input() const {
 
 void ImGuiLayer::begin_frame(double size) {
   // The panels need this much room at their usual size.
-  constexpr glm::vec2 kLeastRoom(600, 480);
+  constexpr glm::vec2 kLeastRoom(690, 480);
   glm::ivec2 room;
   glfwGetWindowSize(window_, &room.x, &room.y);
   const float most = std::max(

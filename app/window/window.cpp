@@ -65,9 +65,9 @@ bool Window::is_idle() {
   constexpr int kFramesForLayout = 3;
   const bool changed =
       std::exchange(events_.stirred, false) || std::exchange(seen_version_, ui_.status.version) != ui_.status.version;
-  const bool busy = !ui_.status.paused || ui_.status.changing || ui_.status.sought || ui_.render_job ||
-                    ui_.director.moving() || !viewport_.settled() || ui_.recorder.busy() || !ui_.notice.empty() ||
-                    imgui_.has_queued_input() || ImGui::IsAnyMouseDown();
+  const bool busy = !ui_.status.paused || ui_.status.changing || ui_.status.sought || ui_.director.moving() ||
+                    !viewport_.settled() || ui_.recorder.busy() || !ui_.notice.empty() || imgui_.has_queued_input() ||
+                    ImGui::IsAnyMouseDown();
   frames_to_settle_ = changed || busy ? kFramesForLayout : std::max(0, frames_to_settle_ - 1);
   return frames_to_settle_ == 0;
 }
@@ -83,7 +83,7 @@ bool Window::frame() {
   if (is_idle()) {
     glfwWaitEventsTimeout(0.1);
     since_frame_.lap();
-    return true;
+    if (!ui_.render_job) return true;  // whose progress needs a few frames a second
   }
   const double seconds = std::min(since_frame_.lap(), 0.5);
   const glm::ivec2 size = glm::max(context_.framebuffer_size(), 1);

@@ -18,7 +18,8 @@ void draw_footer(const RunStatus& status) {
   const std::string pace =
       status.paused ? "paused"
                     : fmt::format("{:.{}f} steps/s", status.steps_per_second, status.steps_per_second < 10 ? 1 : 0);
-  const std::string energy = status.energy_error ? fmt::format("energy {:+.0e}", *status.energy_error) : "";
+  const std::string energy =
+      status.energy_error && !status.is_series ? fmt::format("energy {:+.0e}", *status.energy_error) : "";
   ImGui::TextDisabled("%s", fmt::format("{}    {:.0f} fps    {}", pace, ImGui::GetIO().Framerate, energy).c_str());
   tooltip("Steps and frames in a second, and the relative change of the total energy");
 }

@@ -143,7 +143,7 @@ TEST_P(WindowFiles, ThePanelStillShowsAtAnotherSize) {
     xdotool({"key", "p"});
     const std::string name = scale < 1 ? "virial-shot-001.png" : "virial-shot-002.png";
     wait_for_file(name);
-    const glm::ivec2 button(find("Reset").value_or(glm::vec2()) + glm::vec2(25 * scale, 0));
+    const glm::ivec2 button(find("Reset").value_or(glm::vec2()) + glm::vec2(25 * std::min(scale, 1.1), 0));
     const glm::u8vec4 panel = read_png(folder() / name).at(button.x, button.y);
     EXPECT_GT(panel.b, panel.r + 15);
     EXPECT_EQ(ui().error, "");

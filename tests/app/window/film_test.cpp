@@ -155,8 +155,8 @@ TEST_P(WindowFilm, ASeriesIsScrubbedAndItsTaggedBodiesFollowedBack) {
   open({.source = "figure-eight"});
   drop(folder() / "series");
   settle();
-  go_to(17.5);
-  EXPECT_NEAR(ui().view.instant().markers.at(0).position.x, 0.75, 1e-9);
+  go_to(12.5);
+  EXPECT_NEAR(ui().view.instant().markers.at(0).position.x, 0.25, 1e-9);
   wait_for_camera();
   click("Parts");
   click("Tag by box");
