@@ -31,6 +31,7 @@ dependencies:
   - libegl-devel
   - libgl-devel
   - libopengl-devel
+  - libjpeg-turbo
   - libpng
   - zlib
   - libdeflate

@@ -43,7 +43,9 @@ add_library(virial_app STATIC
   view/appearance.cpp
   view/body_frame.cpp
   view/camera_path.cpp
+  view/close_ups.cpp
   view/colours.cpp
+  view/complexions.cpp
   view/comparison_run.cpp
   view/composer.cpp
   view/instant.cpp

@@ -32,9 +32,9 @@ install(DIRECTORY ../docs ../examples DESTINATION ${docs})
 
 # The rest is for packages, which are made from Debian's libraries and carry their notices.
 install(FILES ../LICENSE RENAME copyright DESTINATION ${docs} COMPONENT notices EXCLUDE_FROM_ALL)
-foreach(package fonts-inter libcli11-dev libfmt-dev libglm-dev libhwy-dev libimgui-dev libtbb-dev libtomlplusplus-dev
+foreach(package fonts-inter xplanet-images libcli11-dev libfmt-dev libglm-dev libhwy-dev libimgui-dev libtbb-dev libtomlplusplus-dev
     nlohmann-json3-dev libhdf5-dev libaec-dev libdeflate-dev libglew-dev libglfw3-dev libstb-dev ocl-icd-opencl-dev
-    opencl-clhpp-headers libeigen3-dev libcfitsio-dev)
+    opencl-clhpp-headers libeigen3-dev libcfitsio-dev libturbojpeg0-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   install(FILES ${notice} RENAME ${package} DESTINATION ${docs}/notices COMPONENT notices EXCLUDE_FROM_ALL)
 endforeach()
@@ -43,7 +43,7 @@ install(FILES NOTICE DESTINATION ${docs}/notices COMPONENT notices EXCLUDE_FROM_
 # Those that a desktop may lack, or have in another version.
 install(CODE [[
   file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "$<TARGET_FILE:virial>" RESOLVED_DEPENDENCIES_VAR libraries
-    PRE_INCLUDE_REGEXES "^lib(hdf5.*|cfitsio|sz|aec|fmt|hwy|tbb|tomlplusplus|deflate|GLEW|glfw|imgui|stb|OpenCL)\\.so"
+    PRE_INCLUDE_REGEXES "^lib(hdf5.*|cfitsio|sz|aec|fmt|hwy|tbb|tomlplusplus|deflate|GLEW|glfw|imgui|stb|turbojpeg|OpenCL)\\.so"
     PRE_EXCLUDE_REGEXES ".")
   file(INSTALL ${libraries} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/virial FOLLOW_SYMLINK_CHAIN)
 ]] COMPONENT libraries EXCLUDE_FROM_ALL)

@@ -6,11 +6,13 @@ find_package(glm REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Freetype REQUIRED)
 pkg_check_modules(fontconfig REQUIRED IMPORTED_TARGET fontconfig)
+pkg_check_modules(jpeg REQUIRED IMPORTED_TARGET libturbojpeg)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 find_file(VIRIAL_FONT Inter-Regular.otf PATHS /usr/share/fonts $ENV{CONDA_PREFIX}/fonts PATH_SUFFIXES opentype/inter inter
   DOC "The font to build in" REQUIRED)
 
 add_library(virial_render STATIC
+  backdrop.cpp
   body_buffers.cpp
   canvas.cpp
   egl_context.cpp
@@ -26,20 +28,28 @@ add_library(virial_render STATIC
   fonts.cpp
   gl.cpp
   glfw_context.cpp
+  image.cpp
   joiner.cpp
   lettering.cpp
+  maps.cpp
   picture.cpp
   pyramid.cpp
   renderer.cpp)
 target_link_libraries(virial_render PUBLIC virial_common
   Freetype::Freetype GLEW::GLEW glfw glm::glm OpenGL::EGL OpenGL::OpenGL PkgConfig::deflate
-  PkgConfig::fontconfig PNG::PNG Threads::Threads)
+  PkgConfig::fontconfig PkgConfig::jpeg PNG::PNG Threads::Threads)
 target_compile_definitions(virial_render PUBLIC GLEW_NO_GLU GLFW_INCLUDE_NONE EGL_NO_X11)
 virial_precompile(virial_render <glm/glm.hpp> <GL/glew.h>)
 
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
 virial_embed(virial_render shaders ${shaders})
 virial_embed(virial_render font ${VIRIAL_FONT})
+find_file(VIRIAL_EARTH_MAP earth.jpg PATHS /usr/share/xplanet/images DOC "An equirectangular map of the Earth to build in")
+if(VIRIAL_EARTH_MAP)
+  virial_embed(virial_render earth ${VIRIAL_EARTH_MAP})
+else()
+  virial_embed(virial_render earth)
+endif()
 
 if(VIRIAL_WITH_CUDA)
   target_sources(virial_render PRIVATE cuda_routes.cpp)

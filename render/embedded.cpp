@@ -18,4 +18,11 @@ std::string_view font_file() {
   return kFonts[0].second;
 }
 
+std::string_view earth_map_file() {
+  const std::initializer_list<std::pair<std::string_view, std::string_view>> maps{
+#include "earth.inc"
+  };
+  return std::empty(maps) ? "" : maps.begin()->second;
+}
+
 }  // namespace virial::render

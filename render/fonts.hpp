@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <tuple>
 
 struct FT_LibraryRec_;
 struct FT_FaceRec_;
@@ -17,7 +18,7 @@ class Fonts {
     std::string path;  ///< empty for the built-in font
     int index = 0;
 
-    auto operator<=>(const File&) const = default;
+    bool operator<(const File& other) const { return std::tie(path, index) < std::tie(other.path, other.index); }
   };
 
   Fonts();

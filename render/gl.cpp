@@ -138,9 +138,9 @@ Program::Program(Files compute, std::string_view constants) {
   glGetProgramiv(program_.name(), GL_COMPUTE_WORK_GROUP_SIZE, glm::value_ptr(group_size_));
 }
 
-Program::Program(Files vertex, Files fragment) {
+Program::Program(Files vertex, Files fragment, std::string_view constants) {
   attach(GL_VERTEX_SHADER, vertex);
-  attach(GL_FRAGMENT_SHADER, fragment);
+  attach(GL_FRAGMENT_SHADER, fragment, constants);
   link();
 }
 

@@ -73,7 +73,7 @@ class Program {
 
   /// `constants` is code that goes before the files.
   explicit Program(Files compute, std::string_view constants = {});
-  Program(Files vertex, Files fragment);
+  Program(Files vertex, Files fragment, std::string_view constants = {});
 
   void set(const char* uniform, float value) const;
   void set(const char* uniform, int value) const;

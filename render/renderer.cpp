@@ -1,5 +1,7 @@
 #include "render/renderer.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -52,14 +54,25 @@ void Renderer::begin(glm::ivec2 size, const Shading& shading, int supersampling)
   exposed_ = false;
 }
 
-const Renderer::LightPasses& Renderer::light_passes() {
-  std::optional<LightPasses>& passes = light_passes_.at(has_gas_dust_ ? 1 : 0);
-  if (passes) return *passes;
-  const char* constants = has_gas_dust_ ? "const bool has_gas_dust = true;\n" : "const bool has_gas_dust = false;\n";
-  return passes.emplace(LightPasses{
-      Program({"bodies.glsl", "deposit.glsl", "gas.glsl", "stars.glsl", "new_stars.glsl", "splat_light.comp"},
-              constants),
-      Program({"detail.glsl", "curves.glsl", "gas.glsl", "develop_light.glsl", "tone.comp"}, constants)});
+const Program& Renderer::splat_pass() {
+  const std::string constants = fmt::format("const bool has_gas_dust = {}, is_close_up = {}, is_telescope = {};\n",
+                                            has_gas_dust_, last_.close_up.affects_bodies(), shading_.has_spikes);
+  if (variants_.contains(constants)) return variants_.at(constants);
+  Program program({"bodies.glsl", "deposit.glsl", "gas.glsl", "stars.glsl", "new_stars.glsl", "bending.glsl",
+                   "ring_cells.glsl", "close_up.glsl", "splat_light.comp"},
+                  constants + Backdrop::constants());
+  return variants_.emplace(constants, std::move(program)).first->second;
+}
+
+const Program& Renderer::tone_pass() {
+  const bool measures = shading_.colouring > Colouring::origin;
+  const std::string constants = fmt::format("const bool measures = {}, has_gas_dust = {}, has_backdrop = {};\n",
+                                            measures, has_gas_dust_ && !measures, !last_.close_up.is_empty());
+  if (variants_.contains(constants)) return variants_.at(constants);
+  Program program(
+      {"detail.glsl", "curves.glsl", "gas.glsl", measures ? "develop_measure.glsl" : "develop_light.glsl", "tone.comp"},
+      constants);
+  return variants_.emplace(constants, std::move(program)).first->second;
 }
 
 void Renderer::fit_dust(int coarseness) {
@@ -115,7 +128,13 @@ void Renderer::gather_dust(const BodyBuffers& bodies, const Exposure& exposure, 
 }
 
 void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
-  fisheye_ = exposure.viewpoint.fisheye;
+  last_ = exposure;
+  if (!bodies.has_velocities()) last_.close_up.per_light = 0;
+  if (bodies.pool().whole_count > 0) last_.close_up.grains = 0;  // each process would count its own
+  if (!last_.close_up.is_empty())
+    backdrop_.measure_ring(last_.close_up, [&](const Program& count) {
+      count.run({aim(count, bodies, exposure, shading_.shown_groups), 1});
+    });
   const bool accumulate = std::exchange(exposed_, true);
   if (shading_.colouring >= Colouring::gas_density) {
     deposit_gas(*light_, bodies, exposure, {.exposure = exposure.share, .accumulate = accumulate});
@@ -139,7 +158,8 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
   const float unit_disc_pixels =
       std::numbers::pi_v<float> * std::pow(viewpoint.focal_length(size) / viewpoint.focus, 2.0F);
   constexpr float kFaintestStar = 2.5e-7F;  // its light, over that of a square picture filled at brightness 1
-  const Program& splat = light_passes().splat;
+  const Program& splat = splat_pass();
+  if (last_.close_up.affects_bodies()) backdrop_.inform(splat, last_.close_up, viewpoint);
   splat.set("colouring", static_cast<int>(shading_.colouring));
   splat.set("has_painted_dust", has_painted_dust);
   splat.set("evenness", has_gas_dust_ ? 0.3F : shading_.evenness);  // gas draws the detail then
@@ -160,7 +180,9 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
 
 void Renderer::develop(const Picture& picture, float adaptation, const Renderer* leader) {
   const bool measures = shading_.colouring > Colouring::origin;
-  const Program& tone = measures ? tone_measure_ : light_passes().tone;
+  const Program& tone = tone_pass();
+  const Texture* backdrop =
+      last_.close_up.is_empty() ? nullptr : &backdrop_.draw(last_.close_up, last_.viewpoint, light_->size());
   light_->smooth_for(tone, measures ? 1 : 1 - 0.14F * shading_.bloom);
 
   bind_storage(3, metered_stops_);
@@ -174,6 +196,7 @@ void Renderer::develop(const Picture& picture, float adaptation, const Renderer*
   const PictureFormat& format = picture.format();
   bind_sampled(3, light_->stars());
   bind_sampled(4, palette_);
+  if (backdrop != nullptr) bind_sampled(6, *backdrop);
   if (has_gas_dust_ && !measures) bind_sampled(5, dust_column_);
 
   tone.set("dust_scale", dust_scale_);
@@ -188,7 +211,7 @@ void Renderer::develop(const Picture& picture, float adaptation, const Renderer*
   tone.set("density_decades", shading_.density_decades);
   tone.set("dither", format.deep ? 0.0F : 1.0F / 255);
   tone.set("transparent", format.transparent);
-  tone.set("fisheye", fisheye_);
+  tone.set("fisheye", last_.viewpoint.fisheye);
   tone.run(format.size);
   check_gl("draw the bodies");
 }

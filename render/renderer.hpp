@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "render/backdrop.hpp"
 #include "render/body_buffers.hpp"
 #include "render/picture.hpp"
 #include "render/pyramid.hpp"
@@ -22,6 +23,7 @@ struct Shading {
   float evenness = 1;     ///< bodies from a lattice are less noisy than so many random ones, and need less smoothing
   float bloom = 0.4F;
   bool filmic = false;
+  bool has_spikes = false;  ///< as through a telescope
   bool metered = true;
   float stops = 0;
   glm::vec2 density_decades{-2, 2};  ///< at the ramp's ends, of all shown weight spread over the unit disc
@@ -33,8 +35,9 @@ inline constexpr unsigned kNewStarGroup = 4;
 /// One instant of a picture.
 struct Exposure {
   Viewpoint viewpoint;
-  float drift = 0;  ///< bodies are drawn at position + drift * velocity
-  float share = 1;  ///< of the picture's light
+  float drift = 0;   ///< bodies are drawn at position + drift * velocity
+  float share = 1;   ///< of the picture's light
+  CloseUp close_up;  ///< the last exposure's is drawn, and each one's hides bodies
 };
 
 /// Draws bodies as additive light in high dynamic range, off screen and in compute shaders alone.
@@ -56,13 +59,9 @@ class Renderer {
                                     glm::ivec2 size, glm::vec2 point, float reach);
 
  private:
-  /// Compiled with and without the gas's dust, as llvmpipe runs a branch even where no lane takes it.
-  struct LightPasses {
-    Program splat;
-    Program tone;
-  };
-
-  const LightPasses& light_passes();
+  /// These are compiled for what the picture has, as llvmpipe runs a branch even where no lane takes it.
+  const Program& splat_pass();
+  const Program& tone_pass();
   void gather_dust(const BodyBuffers& bodies, const Exposure& exposure, const GroupTotals& totals);
   void gather_gas_dust(const BodyBuffers& bodies, const Exposure& exposure);
   void fit_dust(int coarseness);
@@ -75,8 +74,7 @@ class Renderer {
   Program splat_gas_{"bodies.glsl", "deposit.glsl", "gas.glsl", "splat_gas.comp"};
   Program finish_gas_{"detail.glsl", "finish_gas.comp"};
   Program meter_{"meter.comp"};
-  std::array<std::optional<LightPasses>, 2> light_passes_;
-  Program tone_measure_{"detail.glsl", "curves.glsl", "develop_measure.glsl", "tone.comp"};
+  std::map<std::string, Program> variants_;  // by their constants
   Program pick_{"bodies.glsl", "pick.comp"};
   Texture palette_;
   Buffer metered_stops_;
@@ -89,7 +87,8 @@ class Renderer {
   Shading shading_;
   int supersampling_ = 1;
   bool exposed_ = false;
-  bool fisheye_ = false;
+  Exposure last_;
+  Backdrop backdrop_;
 };
 
 }  // namespace virial::render

@@ -10,7 +10,7 @@ build_packages=(
   libcli11-dev libfmt-dev nlohmann-json3-dev libhwy-dev libtbb-dev libhdf5-dev libtomlplusplus-dev ocl-icd-opencl-dev
   opencl-clhpp-headers libeigen3-dev libcfitsio-dev
   libglfw3-dev libglew-dev libglm-dev libegl-dev libpng-dev libdeflate-dev libimgui-dev libstb-dev libfreetype-dev
-  libfontconfig-dev libegl-mesa0 libglx-mesa0 libgl1-mesa-dri fonts-inter ffmpeg
+  libfontconfig-dev libturbojpeg0-dev libegl-mesa0 libglx-mesa0 libgl1-mesa-dri fonts-inter xplanet-images ffmpeg
 )
 python_packages=(libdlpack-dev)
 # shellcheck disable=SC2034  # used by the scripts that source this

@@ -52,9 +52,23 @@ struct Sight {
   float stretch;   // of areas, by the lens; and less where it fades
 };
 
-Sight sight_of(uint body) {
+Sight sight_at(vec3 seen, float presence) {
+  float range = length(seen);
+  if (!fisheye) return Sight(seen / range, centre + seen.xy * (focal_length / -seen.z), -seen.z, presence);
+  float aside = max(length(seen.xy), 1e-9 * range);
+  float angle = atan(aside, -seen.z);
+  return Sight(seen / range, centre + seen.xy * (focal_length * angle / aside),
+               angle < widest_angle + 0.13 ? range : -1.0, presence * max(1.0, angle * range / aside));
+}
+
+vec3 position_of(uint body) {
   vec3 position = vector_at(body);
   if (drift != 0.0) position += drift * vector_at(count + body);
+  return position;
+}
+
+Sight sight_of(uint body) {
+  vec3 position = position_of(body);
   float presence = 1.0;
   if (box.w > 0.0) {
     vec3 place = (position - box.xyz) / box.w;
@@ -67,12 +81,7 @@ Sight sight_of(uint body) {
   vec3 seen = (view * vec4(position, 1.0)).xyz;
   if (eye.x != 0.0)
     seen -= fisheye ? eye.x * cross(normalize(seen), vec3(0.0, 1.0, 0.0)) : vec3(eye.x + eye.y * seen.z, 0.0, 0.0);
-  float range = length(seen);
-  if (!fisheye) return Sight(seen / range, centre + seen.xy * (focal_length / -seen.z), -seen.z, presence);
-  float aside = max(length(seen.xy), 1e-9 * range);
-  float angle = atan(aside, -seen.z);
-  return Sight(seen / range, centre + seen.xy * (focal_length * angle / aside),
-               angle < widest_angle + 0.13 ? range : -1.0, presence * max(1.0, angle * range / aside));
+  return sight_at(seen, presence);
 }
 
 void visit(uint body, uint style);

@@ -20,10 +20,8 @@ vec3 measure(uint body, Sight sight) {
   return vec3(1.0, clamp(colouring == by_speed ? length(velocity) : 0.5 + 0.5 * receding, 0.0, 1.0), 0.0);
 }
 
-void visit(uint body, uint style) {
-  vec2 traits = traits_of(body);
-  if (has_gas_dust && is_gas(traits)) return;
-  Sight sight = sight_of(body);
+// `gain` is for a star's light, as the sight's stretch is for the glow's.
+void shine(uint body, uint style, vec2 traits, Sight sight, float gain) {
   if (!is_in_picture(sight)) return;
   float bodies = stands_for(body, sight.depth);
   float nearness = focus * focus / (sight.depth * sight.depth);
@@ -31,6 +29,8 @@ void visit(uint body, uint style) {
   vec4 colour = vec4(measure(body, sight), 1.0);
   if (colouring <= by_origin)
     colour = texelFetch(palette, ivec2(colouring == by_tint ? tint_of(style) : origin_of(style), colouring), 0);
+  if (is_close_up && hole.w > 0.0 && colouring == by_tint && (is_grain(style) || is_gas(traits)))
+    colour.rgb = glow_near_hole(body, place_seen(sight_of(body)), colour.rgb);
   if (colouring == by_tint && is_new_star(traits)) {
     colour = colour_at_age(traits.y);
     // Stars are born in clusters, a few of them great, which dissolve.
@@ -59,6 +59,26 @@ void visit(uint body, uint style) {
     deposit(body, sight, colour.rgb / veil * (colour.a * weight_of(style) * bodies), evenness * bodies);
   if (!is_star) return;
   float prominence = is_point ? max(2.0, sparkle / faintest_star / 16.0) : sparkle / faintest_star;
-  draw_star(sight.point, colour.rgb * (sparkle * star_counts_per_sparkle * smoothstep(1.0, 2.0, prominence)),
+  draw_star(sight.point, colour.rgb * (gain * sparkle * star_counts_per_sparkle * smoothstep(1.0, 2.0, prominence)),
             prominence, noise(place_of(body)));
+}
+
+void visit(uint body, uint style) {
+  vec2 traits = traits_of(body);
+  if (has_gas_dust && is_gas(traits)) return;
+  Sight sight = sight_of(body);
+  if (!is_close_up) {
+    shine(body, style, traits, sight, 1.0);
+    return;
+  }
+  if (!(sight.depth > 0.0)) return;
+  float share = past_worlds(sight, is_grain(style));
+  float side = 1.0;
+  do {
+    Sight image = hole.w > 0.0 ? image_of(sight, place_seen(sight), side) : sight;
+    float gain = share * (hole.w > 0.0 ? image.stretch : 1.0);
+    image.stretch *= share;
+    if (gain > 1e-3) shine(body, style, traits, image, gain);
+    side -= 2.0;
+  } while (hole.w > 0.0 && side > -2.0);
 }

@@ -172,7 +172,7 @@ virial_kernels(virial_sim kernels_float64 ${kernels})
 
 # In the order that they are listed in.
 set(scenes collision gas-merger antennae milky-way-andromeda spiral gas-spiral cosmic-web first-light ring plummer core-collapse cold-collapse evrard stream
-  galactic-centre inspiral solar-system earth-moon jupiter-moons apophis halley trappist-1
+  galactic-centre black-hole inspiral solar-system earth-moon saturn jupiter-moons apophis halley trappist-1
   planet-formation asteroid-belt trojans shepherd-moon figure-eight pythagorean
   dark-matter prograde-retrograde lagrange-points tidal-streams growing-web)
 list(TRANSFORM scenes REPLACE ".+" "${PROJECT_SOURCE_DIR}/assets/scenes/\\0.toml")

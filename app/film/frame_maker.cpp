@@ -66,6 +66,7 @@ const render::Picture& FrameMaker::next_frame(const std::stop_token& stop) {
     profile_.end_phase("simulate");
     if (sample == 0) {
       shot.look = film_.look_over(source_.look());
+      if (picture_.format().transparent && shot.look.sky == "auto") shot.look.sky = "none";
       composer_.begin(view_, shot, film_.supersampling);
     }
     shot.pose = pose_at(seconds);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 #include <numbers>
-#include <ranges>
 
 #include "app/start/tell_user.hpp"
 #include "app/view/styles.hpp"
@@ -118,6 +117,8 @@ Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
   const double solar_mass = !are_real || have_sun || masses.back() < 2 * masses.front() ? 0
                             : info.units.are_known() ? info.units.physical().solar_mass
                                                      : masses[masses.size() / 2] / kUsualStar;
+  std::vector<std::string> textures;
+  for (const Component& part : info.description.components) textures.push_back(part.texture);
   return {radius,
           std::isnormal(speed) ? round_to_two_digits(speed * shown_unit) / shown_unit : 1,
           masses.empty() ? 1 : masses[masses.size() / 2],
@@ -127,7 +128,9 @@ Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
           thermometer_of(info.physics.gravity),
           info.physics.gravity.cosmos,
           solar_mass,
-          have_sun};
+          have_sun,
+          info.units,
+          textures};
 }
 
 Appearance::Appearance(const Bodies& bodies, const Scales& fitted, bool live_gas)
@@ -137,7 +140,8 @@ Appearance::Appearance(const Bodies& bodies, const Scales& fitted, bool live_gas
       markers(choose_markers(bodies)),
       domain(bodies.domain),
       styles(pooled(render::BodyStyles(choose_styles(bodies, *this, live_gas), live_gas), domain)) {
-  if (!std::ranges::equal(bodies.id, std::views::iota(std::uint64_t{0}, std::uint64_t{bodies.size()}))) ids = bodies.id;
+  std::uint64_t index = 0;
+  if (std::ranges::any_of(bodies.id, [&](std::uint64_t id) { return id != index++; })) ids = bodies.id;
   std::array<std::uint64_t, std::size_t{256} * kBodyTypes> present{};
   for (std::size_t i = 0; i < bodies.size(); ++i)
     present.at(bodies.lineage_of(i).origin * kBodyTypes + static_cast<int>(bodies.type[i])) = 1;
@@ -163,6 +167,17 @@ render::BodyStyles Appearance::styles_with(std::span<const PartLook> looks) cons
     }
   });
   return pooled(render::BodyStyles(std::move(each), styles.has_traits), domain);
+}
+
+double Appearance::gravitational_radius(const Marker& marker) const {
+  if (marker.type != BodyType::black_hole || !scales.units.are_known()) return 0;
+  return scales.units.gravity().value_or(0) * marker.mass / std::pow(scales.units.physical().light_speed, 2);
+}
+
+bool Appearance::is_relativistic() const {
+  return !all_marked() && std::ranges::any_of(markers, [&](const Marker& marker) {
+    return 1e4 * gravitational_radius(marker) > scales.radius;
+  });
 }
 
 bool Appearance::suits(const Simulation& simulation) const {

@@ -26,6 +26,8 @@ struct Scales {
   Cosmos cosmos;
   double solar_mass = 0;  ///< where bodies are single stars of many masses, which their light is to show
   bool are_planetesimals = false;
+  Units units;
+  std::vector<std::string> textures;  ///< of each component
 
   /// On the run's clock, which may be the scale factor.
   [[nodiscard]] double megayear_at(double time) const {
@@ -68,6 +70,10 @@ struct Appearance {
   [[nodiscard]] bool all_marked() const { return markers.size() == count(); }
   [[nodiscard]] bool has(BodyType type) const;
   [[nodiscard]] bool has_live_gas() const { return styles.has_traits; }
+  /// GM/c², of a black hole in known units; else zero.
+  [[nodiscard]] double gravitational_radius(const Marker& marker) const;
+  /// Whether bodies come so near a black hole that their speed shifts their light.
+  [[nodiscard]] bool is_relativistic() const;
   /// Whether it was made for such a run.
   [[nodiscard]] bool suits(const Simulation& simulation) const;
   [[nodiscard]] render::BodyStyles styles_with(std::span<const PartLook> looks) const;

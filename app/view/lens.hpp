@@ -48,6 +48,10 @@ class Lens {
   /// The pixels that a marker's size is a share of.
   [[nodiscard]] float side() const;
   [[nodiscard]] Vec3 toward(const Vec3& point) const { return (point - eye_) / norm(point - eye_); }
+  /// To the eye's axes.
+  [[nodiscard]] glm::vec3 turned(const Vec3& vector) const;
+  [[nodiscard]] double target_distance() const { return distance_; }
+  [[nodiscard]] const Vec3& eye() const { return eye_; }
   [[nodiscard]] const EyeAxes& axes() const { return axes_; }
   [[nodiscard]] glm::ivec2 size() const { return area_.size; }
   [[nodiscard]] const render::Area& area() const { return area_; }
@@ -55,8 +59,6 @@ class Lens {
   [[nodiscard]] Optics optics() const { return optics_; }
 
  private:
-  [[nodiscard]] glm::vec3 turned(const Vec3& vector) const;
-
   EyeAxes axes_;
   double distance_;
   Vec3 target_;

@@ -7,14 +7,15 @@
 #include <cmath>
 #include <map>
 
+#include "app/view/close_ups.hpp"
 #include "app/view/colours.hpp"
+#include "app/view/complexions.hpp"
 #include "sim/core/spelling.hpp"
 
 namespace virial::app {
 namespace {
 
-constexpr double kLeastShining = 0.02;        // of the heaviest mass
-constexpr Vec3 kDistantSun{-0.8, -0.5, 0.4};  // lights a system without a star
+constexpr double kLeastShining = 0.02;  // of the heaviest mass
 
 struct Disc {
   std::size_t marker;
@@ -23,6 +24,7 @@ struct Disc {
   float radius;
   glm::vec4 colour;
   bool is_to_scale;
+  float opacity;  ///< it fades as the traced world shows through
 };
 
 glm::vec4 colour_of(std::size_t index, const Appearance& appearance, const Look& look, const Vec3& velocity,
@@ -46,30 +48,65 @@ glm::vec4 colour_of(std::size_t index, const Appearance& appearance, const Look&
     return to_srgb(palette.origins.at(static_cast<std::size_t>(*paint)));
   if (marker.type == BodyType::black_hole) return {1, 0.72, 0.38, 1};
   if (const auto known = kKnown.find(plain_spelling(marker.name)); known != kKnown.end()) return {known->second, 1};
+  if (const auto star =
+          marker.globe.radius > 0 && !marker.globe.is_lit() ? star_colour(marker, appearance.scales) : std::nullopt)
+    return to_srgb(*star * *star);
   if (appearance.markers.size() > kFewBodies) return to_srgb(palette.tints.at(marker.tint));
   return to_srgb(palette.origins.at(index % render::kOrigins));
 }
 
-void draw_disc(render::Canvas& canvas, const Lens& lens, const Markers::Sitting& now, const Disc& disc,
-               std::size_t heaviest) {
+void draw_disc(render::Canvas& canvas, const Lens& lens, const Markers::Sitting& now, const Look& look,
+               const Disc& disc, std::size_t heaviest) {
   const std::vector<Marker>& markers = now.appearance.markers;
   const Marker& marker = markers[disc.marker];
+  // With nothing bright behind it, a shadow needs an outline.
+  if (marker.type == BodyType::black_hole && now.appearance.all_marked() && !look.has_sky_file())
+    canvas.ring(disc.centre, disc.radius + 1, 0.003F * lens.side(), {1, 0.86, 0.62, 0.7F * (1 - disc.opacity)});
+  if (disc.opacity == 0) return;
+  const glm::vec4 colour(glm::vec3(disc.colour), disc.opacity);
   if (marker.type == BodyType::black_hole) {
-    canvas.glow(disc.centre, 6 * disc.radius, disc.colour);
-    canvas.planet(disc.centre, disc.radius, {0, 0, 0, 1}, {});
-    canvas.ring(disc.centre, 1.1F * disc.radius, 0.25F * disc.radius, {1, 0.86, 0.62, 1});
+    canvas.glow(disc.centre, 6 * disc.radius, colour);
+    canvas.planet(disc.centre, disc.radius, {0, 0, 0, disc.opacity}, {});
+    canvas.ring(disc.centre, 1.1F * disc.radius, 0.25F * disc.radius, {1, 0.86, 0.62, disc.opacity});
   } else if (!marker.globe.is_lit() &&
              (marker.mass >= kLeastShining * markers[heaviest].mass || markers.size() > kFewBodies ||
               markers[heaviest].type == BodyType::black_hole)) {
-    canvas.glow(disc.centre, 9 * disc.radius, disc.colour);
-    canvas.star(disc.centre, disc.radius, disc.colour);
+    canvas.glow(disc.centre, 9 * disc.radius, colour);
+    canvas.star(disc.centre, disc.radius, colour);
   } else {
     const Vec3 to_light = markers[heaviest].globe.is_lit()
                               ? kDistantSun
                               : now.motion[heaviest].position - now.motion[disc.marker].position;
     const glm::dvec2 across(dot(to_light, lens.axes().right), -dot(to_light, lens.axes().up));
-    canvas.planet(disc.centre, disc.radius, disc.colour, across / std::max(norm(to_light), DBL_MIN));
+    canvas.planet(disc.centre, disc.radius, colour, across / std::max(norm(to_light), DBL_MIN));
   }
+}
+
+struct Ball {
+  std::size_t marker;
+  Vec3 centre;
+  double radius;
+  float pixels;
+};
+
+std::vector<Ball> balls_of(const Markers::Sitting& now, const Lens& lens, const Look& look) {
+  std::vector<Ball> balls;
+  for (std::size_t i = 0; i < now.motion.size(); ++i) {
+    const Marker& marker = now.appearance.markers[i];
+    const auto pixels = static_cast<float>(apparent_radius(now.appearance, marker, now.motion[i].position, lens));
+    const bool is_ahead = dot(now.motion[i].position - lens.eye(), lens.target() - lens.eye()) > 0;
+    if (pixels > 2 && is_ahead && marker.shows_in(look) && marker.type != BodyType::black_hole)
+      balls.push_back({i, now.motion[i].position, marker.globe.radius, pixels});
+  }
+  return balls;
+}
+
+bool is_behind_world(std::span<const Ball> balls, const Lens& lens, const Vec3& point, std::size_t own) {
+  const Vec3 way = lens.toward(point);
+  return std::ranges::any_of(balls, [&](const Ball& ball) {
+    return ball.marker != own && dot(ball.centre - lens.eye(), way) > 0 && dot(point - ball.centre, way) > 0 &&
+           norm(cross(ball.centre - lens.eye(), way)) < ball.radius;
+  });
 }
 
 /// From afar, a moon would only blot its planet.
@@ -104,7 +141,7 @@ void draw_orbit(render::Canvas& canvas, const Lens& lens, const Markers::Sitting
   draw_curve(canvas, lens,
              conic_through(body.position - centre.position, body.velocity - centre.velocity,
                            now.instant.gravity * (markers[marker].mass + centre.mass)),
-             centre.position, {glm::vec3(colour), 0.45F});
+             centre.position, {glm::vec3(colour), 0.45F * colour.a});
 }
 
 void draw_lagrange_points(render::Canvas& canvas, const Lens& lens, const BodyFrame& frame,
@@ -183,7 +220,7 @@ void Markers::draw_trail(render::Canvas& canvas, const Lens& lens, const Sitting
     if (glm::distance(point, head) < 0.004F * side) continue;
     const glm::vec2 direction = glm::normalize(point - head);
     if (heading != glm::vec2(0)) turning += std::acos(std::clamp(glm::dot(heading, direction), -1.0F, 1.0F));
-    canvas.line(head, point, side * (0.0018F + 0.0028F * left), {glm::vec3(colour), 0.9F * left});
+    canvas.line(head, point, side * (0.0018F + 0.0028F * left), {glm::vec3(colour), 0.9F * left * colour.a});
     head = point;
     heading = direction;
   }
@@ -200,13 +237,17 @@ std::vector<Label> Markers::draw(render::Canvas& canvas, const Lens& lens, const
   const float side = lens.side();
   const float largest = side * (markers.size() > kFewBodies ? 0.004F : appearance.all_marked() ? 0.019F : 0.009F);
 
+  const std::vector<Ball> balls = balls_of(now, lens, look);
+  // Trails and orbits would be drawn across a world that is near.
+  const float guides =
+      balls.empty() ? 1 : 1 - glm::smoothstep(0.03F, 0.08F, std::ranges::max(balls, {}, &Ball::pixels).pixels / side);
   std::vector<Disc> discs;
   for (std::size_t i = 0; i < markers.size(); ++i) {
     const std::optional<glm::vec3> seen = lens.project(position_of(i));
     if (!seen || !markers[i].shows_in(look) || glm::length(glm::vec2(*seen)) > 100 * side) continue;
     const double share = markers[heaviest].mass > 0 ? markers[i].mass / markers[heaviest].mass : 1;
     const auto size = static_cast<float>(std::max({0.27, 0.85 * std::pow(share, 0.055), std::cbrt(share)}));
-    const auto to_scale = static_cast<float>(markers[i].globe.radius * lens.pixels_per_length() / seen->z);
+    const auto to_scale = static_cast<float>(apparent_radius(appearance, markers[i], position_of(i), lens));
     const float least = largest * size * std::clamp(1 / seen->z, 0.5F, 3.0F);
     const Disc disc{i,
                     *seen,
@@ -214,20 +255,23 @@ std::vector<Label> Markers::draw(render::Canvas& canvas, const Lens& lens, const
                     std::max(least, std::min(to_scale, 100 * side)),
                     colour_of(i, appearance, look, instant.markers[i].velocity - instant.frame.velocity,
                               lens.toward(position_of(i))),
-                    to_scale > least};
-    if (is_lost_in_planet(disc, discs, markers)) continue;
+                    to_scale > least,
+                    look.shows_motion() ? 1 : 1 - glm::smoothstep(0.7F, 1.6F, to_scale / least)};
+    if (is_lost_in_planet(disc, discs, markers) || is_behind_world(balls, lens, position_of(i), i)) continue;
     discs.push_back(disc);
-    if (look.orbits && markers.size() <= kFewBodies) draw_orbit(canvas, lens, now, i, discs.back().colour);
+    const glm::vec4 guide(glm::vec3(disc.colour), guides);
+    if (guides == 0) continue;
+    if (look.orbits && markers.size() <= kFewBodies) draw_orbit(canvas, lens, now, i, guide);
     if (look.trails > 0)
       draw_trail(canvas, lens, now, look.trails,
                  now.frame.moves()       ? 300.0F
                  : share < kLeastShining ? 8.0F
                                          : 60.0F,
-                 i, *seen, discs.back().colour);
+                 i, *seen, guide);
   }
 
   std::ranges::stable_sort(discs, std::greater(), &Disc::depth);
-  for (const Disc& disc : discs) draw_disc(canvas, lens, now, disc, heaviest);
+  for (const Disc& disc : discs) draw_disc(canvas, lens, now, look, disc, heaviest);
   std::vector<Label> labels = look.names ? names_of(std::move(discs), appearance) : std::vector<Label>();
   if (look.lagrange_points) draw_lagrange_points(canvas, lens, now.frame, labels);
   return labels;

@@ -9,6 +9,8 @@
 
 namespace virial::app {
 
+inline constexpr Vec3 kDistantSun{-0.8, -0.5, 0.4};  ///< lights a system without a star
+
 /// A name that is to stand beside something, if there is room.
 struct Label {
   glm::vec2 centre;

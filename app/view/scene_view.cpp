@@ -4,6 +4,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "app/view/close_ups.hpp"
 #include "app/view/colours.hpp"
 #include "app/view/quantities.hpp"
 
@@ -86,6 +87,7 @@ void SceneView::begin(render::Renderer& renderer, glm::ivec2 size, const Look& w
        .evenness = scales.box > 0 ? 2.5F : 1,
        .bloom = static_cast<float>(look.bloom),
        .filmic = look.tone == Tone::filmic,
+       .has_spikes = look.telescope,
        .metered = look.auto_exposure,
        .stops = static_cast<float>(look.exposure),
        .density_decades = density_decades(look, scales)},
@@ -105,8 +107,9 @@ render::Viewpoint SceneView::viewpoint_of(const Lens& lens, const Look& look, co
 void SceneView::expose(render::Renderer& renderer, const Lens& lens, const Look& look, float share) const {
   const Scales& scales = appearance_->scales;
   const ReferenceFrame& frame = instant_.frame;
-  const render::Exposure exposure{viewpoint_of(lens, look, frame.after(lead_)),
-                                  static_cast<float>(lead_ * scales.speed / frame.length), share};
+  const render::Exposure exposure{
+      viewpoint_of(lens, look, frame.after(lead_)), static_cast<float>(lead_ * scales.speed / frame.length), share,
+      close_up_of({*appearance_, instant_, marker_motion(), this->frame(look)}, lens, look, time())};
   const double width = glm::length(glm::dvec2(lens.size())) / lens.pixels_per_length();
   if (scales.box == 0 || !look.endless || look.slab == 1 || width < scales.box)
     return renderer.expose(*buffers_, exposure);

@@ -25,8 +25,8 @@ void CameraRig::look_around(glm::vec2 drag) {
 
 void CameraRig::pan(glm::vec2 drag) { fly({-2 * drag.x, 2 * drag.y, 0}); }
 
-void CameraRig::zoom(float notches, double subject) {
-  goal_.radius = std::clamp(goal_.radius * std::pow(0.87, notches), std::min(goal_.radius, 1e-4 * subject),
+void CameraRig::zoom(float notches, double subject, double smallest) {
+  goal_.radius = std::clamp(goal_.radius * std::pow(0.87, notches), std::min(goal_.radius, smallest),
                             std::max(goal_.radius, 1e4 * subject));
 }
 

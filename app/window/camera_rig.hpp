@@ -14,8 +14,8 @@ class CameraRig {
   /// Turns about the eye instead of the target.
   void look_around(glm::vec2 drag);
   void pan(glm::vec2 drag);
-  /// Positive notches of the wheel move closer, within reason for a subject of this radius.
-  void zoom(float notches, double subject);
+  /// Positive notches of the wheel move closer, within reason for a subject of this radius and its smallest part.
+  void zoom(float notches, double subject, double smallest);
   /// Right, up and forward, in radii of the view.
   void fly(glm::vec3 move);
   void turn(double degrees) { goal_.azimuth += degrees; }

@@ -43,6 +43,19 @@ void draw_film_guides(UiState& ui, const Lens& lens, float em) {
   }
 }
 
+/// The eye stays outside the body that is followed, and can reach the smallest.
+double least_view(const Appearance& appearance, const UiState& ui) {
+  const double per_distance = std::tan(glm::radians(ui.director.pose().fov / 2));
+  double least = 1e-4 * appearance.scales.radius;
+  for (const Marker& marker : appearance.markers) {
+    const double nearest =
+        per_distance * std::max(1.15 * marker.globe.radius, 8 * appearance.gravitational_radius(marker));
+    if (nearest > 0 && (marker.body == ui.selected || marker.handle() == ui.look.centre_on)) return nearest;
+    if (nearest > 0) least = std::min(least, nearest);
+  }
+  return least;
+}
+
 void fly(UiState& ui, GLFWwindow* window, double seconds) {
   const auto along = [&](int more, int less) { return glfwGetKey(window, more) - glfwGetKey(window, less); };
   const glm::vec3 move(along(GLFW_KEY_D, GLFW_KEY_A), along(GLFW_KEY_E, GLFW_KEY_Q), along(GLFW_KEY_W, GLFW_KEY_S));
@@ -88,7 +101,8 @@ void Gestures::handle(UiState& ui, GLFWwindow* window, const Lens& lens, double 
   if (aim_) return aim(ui, lens, ImGui::IsMousePosValid() ? pointer : aim_->to);
   if (!outline_.empty()) return outline(ui, lens, ImGui::IsMousePosValid() ? pointer : outline_.back());
   if (handles_.handle(ui, lens, pointer, letter_height()) || io.WantCaptureMouse) return;
-  if (io.MouseWheel != 0) ui.director.steer().zoom(io.MouseWheel, ui.status.appearance->scales.radius);
+  if (io.MouseWheel != 0)
+    ui.director.steer().zoom(io.MouseWheel, ui.status.appearance->scales.radius, least_view(*ui.status.appearance, ui));
 
   if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
     ui.sheet = Sheet::none;

@@ -6,7 +6,7 @@ namespace virial::app {
 
 bool Viewport::exchange(UiState& ui) {
   SceneView& view = ui.view;
-  const Extras wanted{ui.look.shows_motion(), column_of(ui.look.colour)};
+  const Extras wanted{ui.look.shows_motion() || ui.status.appearance->is_relativistic(), column_of(ui.look.colour)};
   if (ui.status.shown_bodies != shown_bodies_ || wanted != extras_) {
     ui.simulation.revoke();
     shown_bodies_ = ui.status.shown_bodies;

@@ -77,14 +77,4 @@ void write_png(const std::filesystem::path& path, const HostPicture& frame) {
   file.commit(false);
 }
 
-Image decode_png(std::string_view bytes) {
-  png_image header{.version = PNG_IMAGE_VERSION};
-  if (png_image_begin_read_from_memory(&header, bytes.data(), bytes.size()) != 0) {
-    header.format = PNG_FORMAT_RGBA;
-    Image image{{header.width, header.height}, std::vector<glm::u8vec4>(std::size_t{header.width} * header.height)};
-    if (png_image_finish_read(&header, nullptr, image.pixels.data(), 0, nullptr) != 0) return image;
-  }
-  throw std::runtime_error(fmt::format("cannot read a PNG image: {}", header.message));
-}
-
 }  // namespace virial::render

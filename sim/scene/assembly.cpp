@@ -264,6 +264,12 @@ class Assembly {
     return bodies;
   }
 
+  /// Empty unless a component is taken from it.
+  [[nodiscard]] Bodies real_sky() const {
+    const bool has_real = std::ranges::any_of(parts_, [](const Component& part) { return part.real.has_value(); });
+    return has_real ? solar_system_in(scene_.info.units, files_[0].bodies.time) : Bodies();
+  }
+
   void make_bodies(const std::vector<std::size_t>& counts, double gravity, double softening) {
     const Description& description = scene_.info.description;
     std::vector<Bodies> made(parts_.size(), start_domain(0, ranks_));
@@ -276,8 +282,8 @@ class Assembly {
                       ranks_,
                       scene_.info.units.physical().solar_mass};
     };
-    const bool has_real = std::ranges::any_of(parts_, [](const Component& part) { return part.real.has_value(); });
-    const Bodies solar_system = has_real ? solar_system_in(scene_.info.units, files_[0].bodies.time) : Bodies();
+
+    const Bodies solar_system = real_sky();
     std::vector<CatalogueFacts> catalogues(parts_.size());
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       catalogues[i] = files_[i].catalogue;

@@ -32,13 +32,6 @@ void describe_spheroid(TomlFields& fields, Spheroid& spheroid) {
   fields.require(spheroid.mass > 0, "mass", "a bulge or halo needs a mass");
 }
 
-void describe_file_name(TomlFields& fields, const char* key, std::string& file, const std::filesystem::path& folder) {
-  std::string written =
-      file.empty() ? "" : std::filesystem::absolute(file).lexically_normal().lexically_relative(folder);
-  fields.text(key, written);
-  if (fields.reading() && !written.empty()) file = (folder / written).lexically_normal();
-}
-
 void describe_galaxy(TomlFields& fields, Galaxy& galaxy) {
   fields.table("disc", galaxy.disc.mass > 0, [&](TomlFields& f) { describe_disc(f, galaxy.disc); });
   fields.table("young_disc", galaxy.young_disc.mass > 0, [&](TomlFields& f) { describe_disc(f, galaxy.young_disc); });
@@ -150,6 +143,13 @@ void describe_sphere(TomlFields& fields, Component& part) {
 
 }  // namespace
 
+void describe_file_name(TomlFields& fields, const char* key, std::string& file, const std::filesystem::path& folder) {
+  std::string written =
+      file.empty() ? "" : std::filesystem::absolute(file).lexically_normal().lexically_relative(folder);
+  fields.text(key, written);
+  if (fields.reading() && !written.empty()) file = (folder / written).lexically_normal();
+}
+
 void describe_warmth(TomlFields& fields, Warmth& warmth) {
   fields.number("internal_energy", warmth.energy, {0, 1e100});
   fields.number("temperature", warmth.kelvin, {0, 1e12});
@@ -195,7 +195,11 @@ void describe_component(TomlFields& fields, Component& part, const std::filesyst
     fields.vector("velocity", part.placement.velocity, kOfSpeed);
   }
   if (!part.is_belt()) fields.number("size", part.size, kAnyLength);
-  if (part.model == Model::body) return describe_body(fields, part);
+  if (part.model == Model::body) {
+    describe_file_name(fields, "texture", part.texture, folder);
+    fields.require(part.texture.empty() || part.size || part.real, "texture", "a texture needs a size");
+    return describe_body(fields, part);
+  }
 
   if (part.is_belt()) fields.texts("around", part.around);
   fields.number("share", part.share, {1e-9, 1e9});

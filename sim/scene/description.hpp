@@ -73,6 +73,7 @@ struct Component {
   std::optional<Elements> elements;  ///< of a body
   BodyKind kind = BodyKind::star;
   std::optional<Figure> figure;
+  std::string texture;  ///< an equirectangular picture's file
   std::optional<RealBody> real;
   std::optional<double> pericentre_date;  ///< in place of the elements' time
   std::optional<double> epoch;            ///< the date of the elements, from which the planets carry the body

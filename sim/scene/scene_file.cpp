@@ -62,7 +62,7 @@ void describe_events(TomlFields& fields, Description& scene, const std::filesyst
     if (entry.reading() || !item.second) describe_action(entry, event, folder);
     entry.table("look", event.look.has_value(), [&](TomlFields& f) {
       look = event.look.value_or(look);
-      describe_look(f, look);
+      describe_look(f, look, folder);
       event.look = look;
     });
     if (const std::optional<double> seconds = item.second) {
@@ -87,7 +87,7 @@ void describe_pending_events(TomlFields& fields, Description& scene, const std::
   fields.whole("steps_per_frame", scene.steps_per_frame, {1, kMostStepsPerFrame});
   fields.whole("steps", scene.film.steps, kSteps);
   fields.flag("convert", scene.convert);
-  fields.table("look", true, [&](TomlFields& look) { describe_look(look, scene.look); });
+  fields.table("look", true, [&](TomlFields& look) { describe_look(look, scene.look, folder); });
   describe_events(fields, scene, folder);
   describe_captions(fields, scene.captions);
 }
@@ -143,7 +143,7 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
                                                                describe_warmth(gas, scene.warmth);
                                                              }});
   fields.table("orbit", scene.orbit, describe_orbit);
-  fields.table("look", true, [&](TomlFields& look) { describe_look(look, scene.look); });
+  fields.table("look", true, [&](TomlFields& look) { describe_look(look, scene.look, folder); });
   fields.table("film", scene.film != Film(), [&](TomlFields& film) {
     film.number("start", scene.film.start, kSeconds);
     film.number("seconds", scene.film.seconds, {1e-3, 1e6});

@@ -86,12 +86,15 @@ struct Look {
   std::string centre_on;         ///< the body that rests at the origin of the camera's coordinates
   std::string turn_with;         ///< the body that stays on their x axis
   bool lagrange_points = false;  ///< of those two
+  std::string sky = "auto";      ///< or "none", "stars", or a picture's file
+  bool telescope = false;
   bool orbits = false;
   bool anaglyph = false;
   std::array<bool, names_of(PlotKind{}).size()> plots{};
   double plot_size = 0.4;  ///< of the picture's height
 
   [[nodiscard]] bool shows(BodyType type) const { return !hidden.at(static_cast<std::size_t>(type)); }
+  [[nodiscard]] bool has_sky_file() const { return sky != "auto" && sky != "none" && sky != "stars"; }
   [[nodiscard]] bool has_plots() const { return std::ranges::count(plots, true) > 0; }
   [[nodiscard]] bool has_frame() const { return !centre_on.empty() || !turn_with.empty(); }
   [[nodiscard]] bool shows_gas_alone() const { return colour >= Colouring::gas_density; }

@@ -1,5 +1,6 @@
 #include "sim/scene/view_keys.hpp"
 #include "sim/core/spelling.hpp"
+#include "sim/scene/component_keys.hpp"
 
 #include <fmt/format.h>
 
@@ -30,6 +31,19 @@ std::vector<std::string> ids_as_lines(std::span<const std::uint64_t> ids) {
     if (last > first) lines.back() += fmt::format("-{}", ids[last]);
   }
   return lines;
+}
+
+void describe_sky(TomlFields& fields, Look& look, const std::filesystem::path& folder) {
+  if (!fields.reading())
+    return look.has_sky_file() ? describe_file_name(fields, "sky", look.sky, folder) : fields.text("sky", look.sky);
+  std::string given;
+  fields.text("sky", given);
+  if (given.empty()) return;
+  look.sky = plain_spelling(given);
+  if (!look.has_sky_file()) return;
+  fields.require(std::filesystem::path(given).has_extension(), "sky",
+                 "the sky is auto, none, stars, or a picture's file");
+  look.sky = (folder / given).lexically_normal();
 }
 
 void describe_tagged(TomlFields& fields, std::optional<IdSet>& tagged) {
@@ -66,7 +80,7 @@ void describe_pace(TomlFields& fields, std::vector<PaceKey>& pace) {
   });
 }
 
-void describe_look(TomlFields& fields, Look& look) {
+void describe_look(TomlFields& fields, Look& look, const std::filesystem::path& folder) {
   fields.choice("colour", look.colour);
   fields.choice("tone", look.tone);
   fields.flag("auto_exposure", look.auto_exposure);
@@ -85,6 +99,8 @@ void describe_look(TomlFields& fields, Look& look) {
   fields.text("centre_on", look.centre_on, true);
   fields.text("turn_with", look.turn_with, true);
   fields.flag("lagrange_points", look.lagrange_points);
+  describe_sky(fields, look, folder);
+  fields.flag("telescope", look.telescope);
   fields.flag("orbits", look.orbits);
   fields.flag("anaglyph", look.anaglyph);
   fields.subset("plots", look.plots, names_of(PlotKind{}));

@@ -7,7 +7,7 @@ namespace virial {
 
 inline constexpr Range kSeconds{0, 1e6};
 
-void describe_look(TomlFields& fields, Look& look);
+void describe_look(TomlFields& fields, Look& look, const std::filesystem::path& folder);
 void describe_camera(TomlFields& fields, Description& scene);
 void describe_pace(TomlFields& fields, std::vector<PaceKey>& pace);
 void describe_captions(TomlFields& fields, std::vector<Caption>& captions);

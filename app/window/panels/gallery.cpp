@@ -37,6 +37,22 @@ std::vector<std::string> scenes_in(const std::string& group) {
 
 int presses_of(const UiState& ui, int key) { return static_cast<int>(std::ranges::count(ui.gallery_keys, key)); }
 
+/// Over the tile before. Returns whether it has taken the press.
+bool draw_plus(UiState& ui, const std::string& scene, glm::vec2 middle, bool is_pressed) {
+  std::vector<std::string>& playlist = ui.settings.playlist;
+  const ImVec2 pointer = ImGui::GetIO().MousePos;
+  const bool is_pointed_at = glm::distance(middle, {pointer.x, pointer.y}) < em(0.75F);
+  const bool is_listed = std::ranges::count(playlist, scene) > 0;
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddCircleFilled({middle.x, middle.y}, em(0.65F),
+                       ImGui::GetColorU32(is_listed ? ImGuiCol_SliderGrab : ImGuiCol_ButtonHovered));
+  list.AddText({middle.x - ImGui::CalcTextSize("+").x / 2, middle.y - em(0.55F)}, ImGui::GetColorU32(ImGuiCol_Text),
+               "+");
+  if (is_pointed_at) tooltip(is_listed ? "Take it off the playlist" : "Add it to the playlist, under Mine");
+  if (is_pointed_at && is_pressed && std::erase(playlist, scene) == 0) playlist.push_back(scene);
+  return is_pointed_at && is_pressed;
+}
+
 void draw_file(UiState& ui, Widgets& widgets, const std::filesystem::path& path, const char* list) {
   if (widgets.button(fmt::format("+##{} {}", list, path.string()), "Add it to the playlist"))
     ui.settings.playlist.push_back(path);
@@ -130,25 +146,14 @@ void Gallery::draw_tiles(UiState& ui, Widgets& widgets) {
     ImGui::PopStyleColor();
     widgets.remember(scene.name);
     if (has_focus && move != 0) ImGui::SetScrollHereY();
-    const ImVec2 plus(corner.x + width - em(1.6F), corner.y + em(0.3F));
-    const bool is_on_plus =
-        ImGui::IsItemHovered() && ImGui::IsMouseHoveringRect(plus, {plus.x + em(1.3F), plus.y + em(1.3F)});
-    const bool is_listed = std::ranges::count(ui.settings.playlist, scene.name) > 0;
-    if (is_on_plus) tooltip(is_listed ? "Take it off the playlist" : "Add it to the playlist, under Mine");
-    if (is_pressed && is_on_plus) {
-      if (std::erase(ui.settings.playlist, scene.name) == 0) ui.settings.playlist.push_back(scene.name);
-    } else if (is_pressed || (has_focus && presses_of(ui, GLFW_KEY_ENTER) > 0)) {
-      ui.open(scene.name);
-    }
+    const bool is_chosen = is_pressed || (has_focus && presses_of(ui, GLFW_KEY_ENTER) > 0);
     ImDrawList& list = *ImGui::GetWindowDrawList();
     if (const auto thumbnail = thumbnails_.find(scene.name); thumbnail != thumbnails_.end()) {
       ImGuiLayer::add_image(thumbnail->second.name(), {corner.x + 2, corner.y + 2},
                             {corner.x + width - 2, corner.y + picture_height});
     }
-    list.AddCircleFilled({plus.x + em(0.65F), plus.y + em(0.65F)}, em(0.65F),
-                         ImGui::GetColorU32(is_listed ? ImGuiCol_SliderGrab : ImGuiCol_ButtonHovered));
-    list.AddText({plus.x + em(0.65F) - ImGui::CalcTextSize("+").x / 2, plus.y + em(0.1F)},
-                 ImGui::GetColorU32(ImGuiCol_Text), "+");
+    if (!draw_plus(ui, scene.name, {corner.x + width - em(0.95F), corner.y + em(0.95F)}, is_pressed) && is_chosen)
+      ui.open(scene.name);
     if (has_focus)
       list.AddRect(corner, {corner.x + size.x, corner.y + size.y}, ImGui::GetColorU32(ImGuiCol_CheckMark),
                    ImGui::GetStyle().FrameRounding);

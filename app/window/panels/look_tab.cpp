@@ -24,6 +24,7 @@ void draw_overlays(UiState& ui, Widgets& widgets) {
   overlay("Axes", ui.look.axes, &ui.settings.axes);
   overlay("Title", ui.look.title);
   overlay("Anaglyph", ui.look.anaglyph);
+  overlay("Telescope", ui.look.telescope);
   if (ui.status.appearance->markers.empty()) return;
   overlay("Names", ui.look.names);
   overlay("Orbits", ui.look.orbits);
@@ -62,6 +63,10 @@ void draw_look_tab(UiState& ui, Widgets& widgets) {
     ImGui::EndTable();
   }
 
+  constexpr std::array kSkies{"auto", "none", "stars"};
+  if (const auto sky = widgets.one_of("Sky", kSkies, std::ranges::find(kSkies, look.sky) - kSkies.begin(),
+                                      "Auto has stars behind planets", std::filesystem::path(look.sky).filename()))
+    look.sky = kSkies.at(*sky);
   Settings& settings = ui.settings;
   settings.quality =
       widgets.choice("Resolution", settings.quality, "While the picture moves; auto lowers it without a GPU")

@@ -148,7 +148,8 @@ void TimelineBar::draw_track(UiState& ui, Widgets& widgets, const Axis& axis, Tr
 void TimelineBar::draw_chosen(UiState& ui, Widgets& widgets, float bottom) {
   const std::vector<TrackKey> keys = chosen_ ? keys_on(ui, chosen_->track) : std::vector<TrackKey>();
   if (!chosen_ || chosen_->key >= keys.size()) return;
-  const auto [track, key] = *chosen_;
+  const Track track = chosen_->track;
+  const std::size_t key = chosen_->key;
   const float room = std::max(em(6), bottom - em(1.25F));
   begin_card("Chosen key", {ImGui::GetIO().DisplaySize.x - em(0.75F), em(0.75F)}, {1, 0}, em(17), 0, room);
   coloured_text(kAccent, track == Track::events ? keys[key].label : fmt::format("{}, key {}", name_of(track), key + 1));
