@@ -122,8 +122,7 @@ void Backdrop::draw_sky(const CloseUp& close_up, const Viewpoint& viewpoint) {
   const Program& sky = *sky_;
   aim(sky, viewpoint, size_);
   const std::size_t count = std::min<std::size_t>(close_up.holes.size(), 2);
-  std::vector<BlackHole> holes(close_up.holes.begin(), close_up.holes.begin() + static_cast<std::ptrdiff_t>(count));
-  std::ranges::sort(holes, {}, [](const BlackHole& hole) { return glm::length(hole.centre); });
+  const std::vector<BlackHole>& holes = close_up.holes;
   for (std::size_t i = 0; i < count; ++i)
     sky.set(fmt::format("holes[{}]", i).c_str(),
             glm::vec4(from_eye(holes[i].centre, viewpoint), holes[i].gravitational_radius));

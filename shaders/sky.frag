@@ -26,6 +26,7 @@ vec3 stars_of(vec3 ray, float cells, float faintest) {
 void main() {
   vec3 ray = ray_of_pixel();
   float clear = 1.0;
+  vec3 bend = vec3(0.0);  // those of two holes add up
   for (int i = 0; i < hole_count; ++i) {
     float range = length(holes[i].xyz) / holes[i].w;
     vec3 toward = normalize(holes[i].xyz);
@@ -33,9 +34,10 @@ void main() {
     float sine = max(length(cross(ray, toward)), 1e-9);
     float per_sine = range / sqrt(max(1.0 - 2.0 / range, 1e-3));
     if (cosine > 0.0) clear *= clamp((sine - critical_impact / per_sine) * focal_length + 0.5, 0.0, 1.0);
-    float angle = bending(per_sine * sine, cosine, 1.0);
-    ray = cos(angle) * ray + sin(angle) * (toward - cosine * ray) / sine;
+    bend += bending(per_sine * sine, cosine, 1.0) * (toward - cosine * ray) / sine;
   }
+  float angle = max(length(bend), 1e-12);
+  ray = cos(angle) * ray + sin(angle) / angle * bend;
   ray = normalize(mat3(to_source) * ray);
   vec3 light = on_map(map, ray, 1.0 / focal_length);
   if (has_stars)

@@ -19,6 +19,11 @@ FrameMaker::FrameMaker(FilmSource& source, const render::FilmSettings& settings,
       info_(source.info()),
       picture_(settings.format) {
   if (film.title) info_.description.title = *film.title;
+  // A texture is first read when its world comes near, which may be hours into the film.
+  for (const Component& part : info_.description.components) {
+    if (!part.texture.empty() && !std::filesystem::is_regular_file(part.texture))
+      throw Error(fmt::format("there is no picture {}", part.texture));
+  }
   if (!film.points.empty()) points_.emplace(film.points, settings.overwrite);
 }
 

@@ -109,6 +109,11 @@ bool is_behind_world(std::span<const Ball> balls, const Lens& lens, const Vec3& 
   });
 }
 
+/// Of the trail of a body with this share of the heaviest's mass, in radians.
+float turning_limit(const BodyFrame& frame, double share) {
+  return frame.moves() ? 300.0F : share < kLeastShining ? 8.0F : 60.0F;
+}
+
 /// From afar, a moon would only blot its planet.
 bool is_lost_in_planet(const Disc& moon, std::span<const Disc> earlier, std::span<const Marker> markers) {
   return markers[moon.marker].globe.kind == BodyKind::moon && std::ranges::any_of(earlier, [&](const Disc& other) {
@@ -262,12 +267,7 @@ std::vector<Label> Markers::draw(render::Canvas& canvas, const Lens& lens, const
     const glm::vec4 guide(glm::vec3(disc.colour), guides);
     if (guides == 0) continue;
     if (look.orbits && markers.size() <= kFewBodies) draw_orbit(canvas, lens, now, i, guide);
-    if (look.trails > 0)
-      draw_trail(canvas, lens, now, look.trails,
-                 now.frame.moves()       ? 300.0F
-                 : share < kLeastShining ? 8.0F
-                                         : 60.0F,
-                 i, *seen, guide);
+    if (look.trails > 0) draw_trail(canvas, lens, now, look.trails, turning_limit(now.frame, share), i, *seen, guide);
   }
 
   std::ranges::stable_sort(discs, std::greater(), &Disc::depth);

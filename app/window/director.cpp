@@ -123,7 +123,7 @@ void Director::update(const RunStatus& status, const SceneView& view, const Look
   if (!path.empty() && (preview_ || follow_ == Follow::path))
     rig_.glide_to(as_shown(pose_on_path(path, preview_.value_or(seconds_on_path(status, shown)))));
   if (cuts_) rig_.jump_to(rig_.goal());
-  cuts_ = cuts_ && (status.changing || status.sought || shown.step > status.steps);
+  cuts_ = cuts_ && (status.changing || status.sought || shown.step != status.steps);
   rig_.update(seconds);
 }
 

@@ -51,10 +51,10 @@ TEST_F(SceneFile, EveryBuiltInSceneReadsBackEqual) {
   EXPECT_THAT(names,
               ElementsAre("collision", "gas-merger", "antennae", "milky-way-andromeda", "spiral", "gas-spiral",
                           "cosmic-web", "first-light", "ring", "plummer", "core-collapse", "cold-collapse", "evrard",
-                          "stream", "galactic-centre", "inspiral", "solar-system", "earth-moon", "jupiter-moons",
-                          "apophis", "halley", "trappist-1", "planet-formation", "asteroid-belt", "trojans",
-                          "shepherd-moon", "figure-eight", "pythagorean", "dark-matter", "prograde-retrograde",
-                          "lagrange-points", "tidal-streams", "growing-web"));
+                          "stream", "galactic-centre", "black-hole", "inspiral", "solar-system", "earth-moon", "saturn",
+                          "jupiter-moons", "apophis", "halley", "trappist-1", "planet-formation", "asteroid-belt",
+                          "trojans", "shepherd-moon", "figure-eight", "pythagorean", "dark-matter",
+                          "prograde-retrograde", "lagrange-points", "tidal-streams", "growing-web"));
 }
 
 TEST_F(SceneFile, AnyNumbersAndTextReadBackExactly) {
