@@ -89,7 +89,9 @@ std::vector<std::size_t> search_names(const Bodies& bodies, std::string_view tex
   const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; };
   std::vector<std::pair<std::size_t, std::size_t>> found;  // the length of each name, and its place
   for (const auto& [place, name] : bodies.names) {
-    if (!std::ranges::search(name, text, {}, lower, lower).empty()) found.emplace_back(name.size(), place);
+    if (!text.empty() && std::search(name.begin(), name.end(), text.begin(), text.end(),
+                                     [&](char a, char b) { return lower(a) == lower(b); }) != name.end())
+      found.emplace_back(name.size(), place);
   }
   std::vector<std::size_t> places(std::min(most, found.size()));
   std::ranges::partial_sort(found, found.begin() + std::ssize(places));

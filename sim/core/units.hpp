@@ -55,7 +55,7 @@ struct Units {
   [[nodiscard]] PhysicalUnits physical() const;
 
   /// Unset without an epoch.
-  [[nodiscard]] std::optional<double> date_at(double time) const;
+  [[nodiscard]] std::optional<double> date_at(double at) const;
   /// Throws UsageError without one.
   [[nodiscard]] double time_at(double date) const;
   /// But for the epoch.

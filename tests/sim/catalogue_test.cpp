@@ -23,14 +23,14 @@ namespace {
 using testing::Contains;
 using testing::HasSubstr;
 
-BodyFile read(const std::string& text, const Selection& selection = {}) {
+BodyFile read_catalogue_text(const std::string& text, const Selection& selection = {}) {
   std::istringstream stream(text);
   return read_text_table(stream, "table", Numbers::in_units, selection);
 }
 
 std::string refusal_of(const std::string& text, const Selection& selection = {}) {
   try {
-    read(text, selection);
+    read_catalogue_text(text, selection);
   } catch (const Error& error) {
     return error.what();
   }
@@ -105,10 +105,11 @@ constexpr const char* kStars =
     ",12\n";
 
 TEST(Catalogues, HorizonsIsReadInEachFormFrameAndCentre) {
-  const Bodies bodies = read(ceres_vectors()).bodies;
+  const Bodies bodies = read_catalogue_text(ceres_vectors()).bodies;
   EXPECT_LT(norm(seen_from(bodies, "Sun") - kCeresInJune), 1e-14);
   EXPECT_EQ(bodies.size(), 11);
-  EXPECT_LT(norm(seen_from(read(ceres_vectors(), {kJune2022 + 30}).bodies, "Sun") - kCeresInJuly), kKilometre);
+  EXPECT_LT(norm(seen_from(read_catalogue_text(ceres_vectors(), {kJune2022 + 30}).bodies, "Sun") - kCeresInJuly),
+            kKilometre);
 
   const std::string elements =
       horizons("1 Ceres", "Sun (10)", "KM-S, deg, Julian Day Number (Tp)", "Ecliptic of J2000.0",
@@ -118,24 +119,26 @@ TEST(Catalogues, HorizonsIsReadInEachFormFrameAndCentre) {
                            " OM= 8.026775296710701E+01 W = 7.356968535036279E+01 Tp=  2459920.525171203\n N = 2.5E-06 "
                            "MA= 3.214371287399738E+02 TA= 3.15E+02",
                            2.549012173144731 / kKilometre));
-  EXPECT_LT(norm(seen_from(read(elements).bodies, "Sun") - kCeresInJune), 1e-12);
-  EXPECT_LT(norm(read(elements).bodies.velocity[0] - bodies.velocity[0]), 1e-13);
+  EXPECT_LT(norm(seen_from(read_catalogue_text(elements).bodies, "Sun") - kCeresInJune), 1e-12);
+  EXPECT_LT(norm(read_catalogue_text(elements).bodies.velocity[0] - bodies.velocity[0]), 1e-13);
 
   const std::string barycentric =
       horizons("1 Ceres", "Solar System Barycenter (0)", "AU-D", "ICRF", "JDTDB\n X Y Z\n VX VY VZ",
                "2458849.5 = A.D. 2020-Jan-01 00:00:00.0000 TDB\n X = 1.003809538235075E+00 Y =-2.383247749677005E+00 Z "
                "=-1.329143994408521E+00\n"
                " VX= 9.193372233864043E-03 VY= 3.368462702825413E-03 VZ=-2.856143780334471E-04");
-  EXPECT_LT(norm(seen_from(read(barycentric, {kJune2022}).bodies, "Sun") - kCeresInJune), 100 * kKilometre);
+  EXPECT_LT(norm(seen_from(read_catalogue_text(barycentric, {kJune2022}).bodies, "Sun") - kCeresInJune),
+            100 * kKilometre);
 
   const std::string near_earth =
       horizons("Probe (-1)", "Earth (399)", "KM-S", "Ecliptic of J2000.0", "JDTDB\n X Y Z\n VX VY VZ",
                "2459740.5 = A.D. 2022-Jun-10 00:00:00.0000 TDB\n 42164.2 0 0\n 0 3.07466 0");
-  const Bodies both = read(near_earth + ceres_vectors(), {kJune2022 + 0.99727 / 4}).bodies;
+  const Bodies both = read_catalogue_text(near_earth + ceres_vectors(), {kJune2022 + 0.99727 / 4}).bodies;
   EXPECT_LT(norm(seen_from(both, "Earth") / kKilometre - Vec3{0, 42164, 0}), 20);
   EXPECT_EQ(both.names.at(1), "1 Ceres (A801 AA)");
 
-  const Bodies with_mars = read(replaced(ceres_vectors(), R"(1 Ceres \(A801 AA\))", "Mars (499)")).bodies;
+  const Bodies with_mars =
+      read_catalogue_text(replaced(ceres_vectors(), R"(1 Ceres \(A801 AA\))", "Mars (499)")).bodies;
   EXPECT_TRUE(with_mars.size() == 10 && with_mars.names.at(0) == "Mars" && with_mars.mass[0] > 3e-7);
 
   for (const auto& [pattern, by, cause] : {std::array{R"(Sun \(10\))", "Io (501)", "its centre, Io"},
@@ -147,7 +150,7 @@ TEST(Catalogues, HorizonsIsReadInEachFormFrameAndCentre) {
 }
 
 TEST(Catalogues, EachRowIsCarriedFromItsOwnEpoch) {
-  const BodyFile file = read(std::string(kCeresTable) + "other,2459740.5,0.1,3,0,0,0,2459740.5\n");
+  const BodyFile file = read_catalogue_text(std::string(kCeresTable) + "other,2459740.5,0.1,3,0,0,0,2459740.5\n");
   EXPECT_EQ(file.units.epoch, kJune2022);
   // On its conic alone, it would be 300,000 km astray.
   EXPECT_LT(norm(seen_from(file.bodies, "Sun") - kCeresInJune), 20 * kKilometre);
@@ -155,16 +158,17 @@ TEST(Catalogues, EachRowIsCarriedFromItsOwnEpoch) {
 }
 
 TEST(Catalogues, TheMinorPlanetCentersColumnsAreRead) {
-  const BodyFile file = read(kMpc, {kJune2022});
+  const BodyFile file = read_catalogue_text(kMpc, {kJune2022});
   EXPECT_LT(norm(seen_from(file.bodies, "Sun") - kCeresInJune), 1000 * kKilometre);  // its digits allow no less
   EXPECT_EQ(file.bodies.names.at(0), "(1) Ceres");
   EXPECT_EQ(file.bodies.names.at(1), "00002");
   EXPECT_THAT(file.notes, Contains(HasSubstr("1 row is left out")));
   EXPECT_EQ(search_names(file.bodies, "ceRes", 5), std::vector<std::size_t>{0});
 
-  EXPECT_EQ(read(kComets).units.epoch, parse_date("2020-07-23"));
-  EXPECT_NEAR(norm(seen_from(read(kComets, {parse_date("2020-07-03.6813")}).bodies, "Sun")), 0.294707, 1e-4);
-  EXPECT_NEAR(norm(seen_from(read(kComets, {parse_date("2030-01-01")}).bodies, "Sun", 1)), 5, 1e-12);
+  EXPECT_EQ(read_catalogue_text(kComets).units.epoch, parse_date("2020-07-23"));
+  EXPECT_NEAR(norm(seen_from(read_catalogue_text(kComets, {parse_date("2020-07-03.6813")}).bodies, "Sun")), 0.294707,
+              1e-4);
+  EXPECT_NEAR(norm(seen_from(read_catalogue_text(kComets, {parse_date("2030-01-01")}).bodies, "Sun", 1)), 5, 1e-12);
 }
 
 TEST(Catalogues, ElementsAreReadHoweverTheyAreNamedAndSaved) {
@@ -175,32 +179,32 @@ TEST(Catalogues, ElementsAreReadHoweverTheyAreNamedAndSaved) {
         "semi_major_axis [km],eccentricity,inclination "
         "(rad),node,periapsis,mean_anomaly\n299195741.4,0.5,1.5707963267949,90,0,180",
         "period,e,i,om,w,ma\nyr,,deg,deg,deg,deg\n2.8284805,0.5,90,90,0,180"}) {
-    const Bodies bodies = read(text).bodies;
+    const Bodies bodies = read_catalogue_text(text).bodies;
     ASSERT_EQ(bodies.size(), 2) << text;
     EXPECT_LT(norm(seen_from(bodies, "Sun") - Vec3{0, -3, 0}), 1e-6) << text;
     EXPECT_EQ(bodies.mass[0], 0) << text;
   }
-  const BodyFile own = read("name,m,a,e\nStar,4,,\nA,0.001,1,0\nB,0,2,oops\nC,0,-1,0.5\n");
+  const BodyFile own = read_catalogue_text("name,m,a,e\nStar,4,,\nA,0.001,1,0\nB,0,2,oops\nC,0,-1,0.5\n");
   EXPECT_EQ(own.bodies.size(), 2);
   EXPECT_NEAR(norm(own.bodies.velocity[1] - own.bodies.velocity[0]), 0.01720209895 * std::sqrt(4.001), 1e-10);
   EXPECT_THAT(own.notes, Contains(HasSubstr("e is not a number (line 4)")));
-  EXPECT_EQ(read("a,e,epoch_mjd\n2,0,\n2,0,\"51,544\"").units.epoch, 2451544.5);
+  EXPECT_EQ(read_catalogue_text("a,e,epoch_mjd\n2,0,\n2,0,\"51,544\"").units.epoch, 2451544.5);
   EXPECT_THAT(refusal_of("a,e,i,omega,omega\n1,0,0,0,0"), HasSubstr("node or the periapsis"));
   EXPECT_THAT(refusal_of("a [furlongs],e\n1,0"), HasSubstr("furlongs"));
-  EXPECT_EQ(read("mass,x,y,a,e\n7,1,2,3,0.5").bodies.mass, std::vector{7.0});
+  EXPECT_EQ(read_catalogue_text("mass,x,y,a,e\n7,1,2,3,0.5").bodies.mass, std::vector{7.0});
 }
 
 TEST(Catalogues, MercurysPlanetsGetTheSunAlone) {
-  const BodyFile file = read(kBigIn);
+  const BodyFile file = read_catalogue_text(kBigIn);
   ASSERT_EQ(file.bodies.size(), 2);
   EXPECT_LT(norm(seen_from(file.bodies, "Sun") - Vec3{0, 0, 4.94}), 1e-12);
   EXPECT_NEAR(file.bodies.radius_of(0) / kKilometre, 69'800, 200);
   const double half_turn = 180 / mean_motion(5.2, kSolarGravity * 1.00095);
-  EXPECT_LT(norm(seen_from(read(kBigIn, {kJ2000 + half_turn}).bodies, "Sun") - Vec3{0, 0, -5.46}), 1e-8);
+  EXPECT_LT(norm(seen_from(read_catalogue_text(kBigIn, {kJ2000 + half_turn}).bodies, "Sun") - Vec3{0, 0, -5.46}), 1e-8);
 }
 
 TEST(Catalogues, AnExoplanetsDefaultRowCountsAndOthersFillItsGaps) {
-  const BodyFile file = read(kPlanets, {.system = "far"});
+  const BodyFile file = read_catalogue_text(kPlanets, {.system = "far"});
   const Bodies& bodies = file.bodies;
   ASSERT_EQ(bodies.size(), 3);
   EXPECT_TRUE(bodies.mass[0] == 1 && bodies.names.at(1) == "Far b" && file.catalogue.obstacle.empty());
@@ -208,7 +212,8 @@ TEST(Catalogues, AnExoplanetsDefaultRowCountsAndOthersFillItsGaps) {
   EXPECT_NEAR(bodies.mass[2] * 332'946, 1, 0.05);
   EXPECT_LT(norm(seen_from(bodies, "Far", 1) - Vec3{0, 0.9, 0}), 1e-5);  // in transit, at its periastron
   EXPECT_NEAR(norm(seen_from(bodies, "Far", 2)), 4, 1e-4);
-  EXPECT_EQ(read("pl_hostname,pl_letter,pl_orbsmax,pl_bmassj,st_mass\nOld,b,2,1,1").bodies.names.at(1), "Old b");
+  EXPECT_EQ(read_catalogue_text("pl_hostname,pl_letter,pl_orbsmax,pl_bmassj,st_mass\nOld,b,2,1,1").bodies.names.at(1),
+            "Old b");
   EXPECT_THAT(refusal_of(kPlanets, {.system = "Nearr"}), HasSubstr("did you mean 'Near'"));
   const TemporaryFolder folder;
   expect_failure({"run", folder.write("planets.csv", kPlanets), "--steps", "1"}, 1, "--system");
@@ -221,7 +226,7 @@ void expect_pleiad(const Bodies& bodies) {
 }
 
 TEST(Catalogues, GaiasStarsAreInGalacticCoordinates) {
-  const BodyFile file = read(kStars);
+  const BodyFile file = read_catalogue_text(kStars);
   ASSERT_EQ(file.bodies.size(), 2);
   expect_pleiad(file.bodies);
   EXPECT_NEAR(file.bodies.mass[0], 1, 0.01);  // as bright as the Sun
@@ -240,7 +245,7 @@ TEST(Catalogues, AClustersRadialVelocityFollowsFromItsProperMotions) {
     table += fmt::format("{},{},20,{},{}\n", ra, dec, dot(common, direction_at(ra + 90, 0)) * 20 / 4.74047,
                          dot(common, direction_at(ra, dec + 90)) * 20 / 4.74047);
   }
-  const Bodies bodies = read(table).bodies;
+  const Bodies bodies = read_catalogue_text(table).bodies;
   EXPECT_NEAR(norm(bodies.velocity[0]), norm(common), 0.1);
   EXPECT_LT(norm(bodies.velocity[0] - bodies.velocity[399]), 0.1);
 }
@@ -320,7 +325,7 @@ TEST(Catalogues, DamageGivesAnErrorOrFiniteBodies) {
       text.replace(any_between<std::size_t>(0, text.size() - 1), any_between(0, 3),
                    *rc::gen::element<std::string>("", ",", "-", "e300", "\n", "nan", " "));
     try {
-      RC_ASSERT(is_finite(read(text).bodies));
+      RC_ASSERT(is_finite(read_catalogue_text(text).bodies));
     } catch (const Error& error) {
       RC_ASSERT(!std::string(error.what()).empty());
     }

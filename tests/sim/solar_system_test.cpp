@@ -28,7 +28,7 @@ Bodies run_until(const Scene& scene, double end, const Device& device = find_dev
   return run.simulation().bodies();
 }
 
-Scene scene_of(const std::string& text) { return make_scene(parse_scene(text, "scene"), "scene"); }
+Scene scene_in(const std::string& text) { return make_scene(parse_scene(text, "scene"), "scene"); }
 
 Vec3 offset_in(const Bodies& bodies, const char* body, const char* origin) {
   return bodies.position[body_named(bodies, body)] - bodies.position[body_named(bodies, origin)];
@@ -70,7 +70,7 @@ TEST(Elements, AnyConicByItsPericentreAgreesWithIntegration) {
 
 TEST(Elements, AnOrbitOutsideAPairGoesRoundBoth) {
   const auto planet_with = [](const std::string& keys) {
-    const Bodies bodies = scene_of(R"(component = [{model = "body", name = "A", mass = 3},
+    const Bodies bodies = scene_in(R"(component = [{model = "body", name = "A", mass = 3},
       {model = "body", name = "B", mass = 1, elements = {semi_major_axis = 1}},
       {model = "body", mass = 0, )" +
                                    keys + "}]")
@@ -241,7 +241,7 @@ class Corrections : public OnEveryDevice {
                                 double time) {
     std::array<Elements, 2> found;
     for (const int i : {0, 1}) {
-      const Scene scene = scene_of(
+      const Scene scene = scene_in(
           fmt::format("units = {{length = 'km', time = 's', mass = 'kg'}}\nphysics = {{integrator = '{}', {}}}\n"
                       "component = [{{model = 'body', {}}}, {{model = 'body', mass = 0, elements = {{{}}}}}]",
                       i == 0 ? "adaptive" : "wisdom-holman", physics, centre, elements));
