@@ -87,6 +87,20 @@ def test_a_force_of_ones_own(from_dlpack):
         run.step()
 
 
+@pytest.mark.parametrize("name", ["cupy", "torch", "jax.numpy"])
+def test_a_force_of_ones_own_stays_on_the_gpu(name):
+    if "cuda:0" not in virial.devices():
+        pytest.skip("needs a CUDA device")
+    library = pytest.importorskip(name)
+    if name == "jax.numpy":
+        pytest.importorskip("jax").config.update("jax_enable_x64", True)
+    start = np.random.default_rng(1).normal(size=(5000, 3))
+    run = virial.Simulation(virial.Bodies(mass=1, position=start), gravity=0, dt=0.01, device="cuda")
+    run.add_force(spring, from_dlpack=library.from_dlpack)
+    run.advance(1)
+    assert np.allclose(run.bodies.position, np.cos(2) * start, atol=1e-4 * np.abs(start).max())
+
+
 def test_an_unknown_dataset_comes_out_with_its_bodies(program):
     with h5py.File("in.hdf5", "w") as file:
         file.create_group("Header").attrs["NumPart_ThisFile"] = [0, 50, 0, 0, 50, 0]
