@@ -47,6 +47,7 @@ add_library(virial_sim STATIC
   integrate/force_calculator.cpp
   integrate/host_diagnostics.cpp
   integrate/hybrid/close_groups.cpp
+  integrate/hybrid/crowd.cpp
   integrate/hybrid/hybrid_steps.cpp
   integrate/hybrid/scales.cpp
   integrate/hybrid/swarm.cpp

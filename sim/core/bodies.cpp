@@ -213,7 +213,8 @@ Bodies select(const Bodies& bodies, std::span<const std::size_t> chosen) {
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     const std::size_t place = bodies.place_of(chosen[i]);
     if (bodies.names.contains(place)) some.names[i] = bodies.names.at(place);
-    if (bodies.globes.contains(place)) some.globes[i] = bodies.globes.at(place);
+    if (const auto globe = bodies.globes.find(place); globe != bodies.globes.end())
+      some.globes.emplace_hint(some.globes.end(), i, globe->second);
   }
   return some;
 }

@@ -29,21 +29,21 @@ inline double least_distance2(const Sweep& a, const Sweep& b) {
   return dot(nearest, nearest);
 }
 
+/// The numbers of the places, along a Morton curve through their ranks on each axis. A few keep their order.
+std::vector<std::uint32_t> in_spatial_order(std::span<const Vec3> places);
+
 /// A k-d tree whose boxes move with their balls, so that a common motion, like that of a disc, costs nothing.
 class PairFinder {
  public:
   /// Their numbers rise. Two of the other balls never make a pair.
   explicit PairFinder(std::vector<std::uint32_t> active) : order_(std::move(active)) {}
 
-  /// In rising order, and each with its lower number first. Throws if there are more than `most`.
+  /// In a repeatable order, and each with its lower number first. Throws if there are more than `most`.
   std::vector<BodyPair> find(std::span<const Sweep> sweeps, std::size_t most);
 
  private:
-  /// At the start and at the end.
-  struct Box {
-    std::array<double, 6> low;
-    std::array<double, 6> high;
-  };
+  /// The low bounds, and then minus the high ones: at the start, and again at the end.
+  struct alignas(16) Box : std::array<double, 12> {};
   struct Node {
     std::size_t number;
     std::size_t first;
@@ -51,15 +51,22 @@ class PairFinder {
   };
 
   static Box box_of(const Sweep& sweep);
+  static Box mirrored(const Box& box);
+  static bool meet(const Box& box, const Box& mirror);
   void fit(std::span<const Sweep> sweeps, const Node& node, bool sorts);
   void split(std::span<const Sweep> sweeps, const Node& node);
-  /// With those that come before the place `end` in the tree.
-  void search(std::uint32_t body, const Sweep& sweep, std::size_t end, std::vector<BodyPair>& found) const;
+  /// Calls `visit` for each leaf that meets the box and starts before the place `end` in the tree.
+  void search(const Box& box, std::size_t end, const auto& visit) const;
+  void meet_leaf(std::uint32_t body, const Sweep& sweep, const Node& leaf, std::size_t end,
+                 std::vector<BodyPair>& found) const;
+  void list_leaves(const Node& node);
+  void search_from_leaf(const Node& leaf, std::vector<BodyPair>& found) const;
 
   std::vector<std::uint32_t> order_;
   std::vector<std::uint32_t> passive_;
   std::vector<Sweep> sorted_;
   std::vector<Box> boxes_;
+  std::vector<Node> leaves_;
   unsigned searches_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "common/errors.hpp"
+#include "sim/integrate/host_diagnostics.hpp"
 #include "sim/integrate/simulation.hpp"
 #include "sim/integrate/steppers.hpp"
 #include "sim/modules/gravity/gravity.hpp"
@@ -133,7 +134,11 @@ void Simulation::advance(double dt, const std::stop_token& stop, Profile* profil
 
 void Simulation::remove(const Removal& removal, const std::optional<Diagnostics>& before_step) {
   keep_warning();
-  const Diagnostics before = before_step ? *before_step : diagnostics();
+  // A hybrid step has booked its mergers, and two points in one place have no energy that could be lost.
+  const Gravity& gravity = physics_.gravity;
+  const bool is_booked = physics_.integrator == Integrator::hybrid && gravity.softening == 0 &&
+                         !gravity.method.own_softening && !tracers_keep_energy(*sources_, gravity);
+  const Diagnostics before = is_booked ? Diagnostics() : before_step ? *before_step : diagnostics();
   std::shared_ptr<const Bodies> constants = std::make_shared<Bodies>(constants_after(*constants_, removal));
   std::shared_ptr<const Bodies> sources = sources_of(constants, physics_.gravity);
   const std::size_t massive = global_count_massive(*sources);
@@ -142,6 +147,7 @@ void Simulation::remove(const Removal& removal, const std::optional<Diagnostics>
   sources_ = std::move(sources);
   massive_ = massive;
   settle();
+  if (is_booked) return;
   const Diagnostics after = diagnostics();
   const double gain = after.balance() - before.balance();
   after.scale_factor > 0 ? ledger_.expansion_loss -= gain : ledger_.work += gain;

@@ -62,7 +62,9 @@ void report(Passed passed, const Step& step, Engine& engine) {
 }
 
 std::size_t stepper_bytes(Integrator integrator) {
-  return integrator == Integrator::block ? 16 : integrator == Integrator::hybrid ? sizeof(kernels::Body) : 0;
+  return integrator == Integrator::block    ? 16
+         : integrator == Integrator::hybrid ? sizeof(kernels::Body) + sizeof(unsigned)
+                                            : 0;
 }
 
 }  // namespace virial

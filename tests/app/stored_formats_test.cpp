@@ -148,6 +148,15 @@ TEST(FormatVersion3, ASceneAndItsSnapshotKeepTheirDateAndFigures) {
   }
 }
 
+TEST(FormatVersion3, ASceneAndItsSnapshotKeepTheirStarsAndBounces) {
+  for (const char* name : {"3/encounters.toml", "3/encounters.hdf5"}) {
+    const Scene scene = load_scene({.source = stored(name)});
+    EXPECT_TRUE(scene.info.physics.integrator == Integrator::hybrid && scene.info.physics.restitution == 0.5) << name;
+    EXPECT_THAT(scene.bodies.mass, testing::Each(testing::AllOf(testing::Ge(2), testing::Le(3)))) << name;
+    EXPECT_LT(norm(scene.bodies.position[1] - scene.bodies.position[0]), 0.2) << name;
+  }
+}
+
 TEST(FormatVersion3, ASceneKeepsItsFilm) {
   const Description scene = describe({.source = stored("3/film.toml")});
   EXPECT_TRUE(scene.film == (Film{.seconds = 4, .start = 1}) && scene.pace == (std::vector{PaceKey{2, 0.25}}));

@@ -7,7 +7,9 @@
 #include "common/errors.hpp"
 #include "sim/core/close_pairs.hpp"
 #include "sim/core/random.hpp"
+#include "sim/devices.hpp"
 #include "sim/integrate/host_diagnostics.hpp"
+#include "sim/integrate/hybrid/close_groups.hpp"
 #include "sim/scene/orbits.hpp"
 #include "sim/scene/stars.hpp"
 #include "tests/support/systems.hpp"
@@ -55,7 +57,9 @@ TEST(APairFinder, FindsWhatAllPairsWould) {
             all.emplace_back(i, j);
         }
       }
-      EXPECT_EQ(finder.find(sweeps, all.size()), all);
+      std::vector<BodyPair> found = finder.find(sweeps, all.size());
+      std::ranges::sort(found);
+      EXPECT_EQ(found, all);
       if (count > 100) {
         EXPECT_THROW(finder.find(sweeps, all.size() - 1), Error);
       }
@@ -149,6 +153,37 @@ Bodies disc(std::size_t count, double mass, double radius) {
   append(bodies, make_belt({0.97, 1.03, 0.01, 0.2}, true, mass, 1, {count, 3}), 1);
   for (std::size_t i = 0; i < bodies.size() && radius > 0; ++i) bodies.globes[i] = {radius};
   return bodies;
+}
+
+// So many are in another order on the host, and their core is one group, which the threads share.
+TEST(ACrowd, KeepsTheEnergyAndEachBodyAndGivesTheSameBitsOnAnyThreads) {
+  const Bodies start = cluster(6000, {.binary_fraction = 0.1});
+  const Physics physics = hybrid(0.004);
+  const Bodies end = after(2, start, physics, find_device("cpu"));
+  EXPECT_NEAR(energy_of(end, physics) / energy_of(start, physics), 1, 1e-6);
+  EXPECT_LT(largest_difference(end.position, start.position), 0.05);
+  EXPECT_TRUE(after(2, start, physics, find_device("cpu"), 1) == end);
+}
+
+TEST(ACrowd, CrossesItsShellAsOneThreadWould) {
+  const Bodies start = cluster(3000, {.binary_fraction = 0.2});
+  const Physics physics = hybrid(0.002);
+  constexpr double kChangeover = 0.08;
+  const auto velocities_at = [&](int depth) {
+    Swarm swarm(start, physics, {});
+    std::vector<Sweep> sweeps;
+    for (const Particle& body : swarm.particles) sweeps.push_back({body.position, {}, 0.6 * kChangeover});
+    const CloseGroups::Group all{PairFinder(swarm.active()).find(sweeps, 1'000'000), swarm.active()};
+    swarm.bind(all.pairs, kChangeover);
+    CloseGroups(swarm, all, kChangeover, physics.dt, depth).advance(swarm, physics.dt);
+    std::vector<Vec3> velocities;
+    for (const Particle& body : swarm.particles) velocities.push_back(swarm.centre_of(body, &Particle::velocity));
+    return velocities;
+  };
+  const double impulse = physics.dt * start.mass[0] / (kChangeover * kChangeover);
+  const double difference = largest_difference(velocities_at(0), velocities_at(CloseGroups::kDeepestCrowd));
+  EXPECT_GT(difference, 0);  // as they sum in another order
+  EXPECT_LT(difference, 0.01 * impulse);
 }
 
 TEST_P(Encounters, FollowsADiscRoundItsSun) {

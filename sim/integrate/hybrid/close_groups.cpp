@@ -7,13 +7,14 @@
 
 #include "common/errors.hpp"
 #include "sim/core/parallel.hpp"
-#include "sim/physics/physics.inl"
+#include "sim/integrate/hybrid/crowd.hpp"
+#include "sim/integrate/hybrid/shell.hpp"
 
 namespace virial {
 namespace {
 
 constexpr int kLevels = 44;
-constexpr int kSubsteps = 3;
+
 constexpr std::uint64_t kMostWork = 300'000'000;  // in one step: some seconds
 
 using Group = CloseGroups::Group;
@@ -67,12 +68,18 @@ class Shells {
   }
 
   void take_substeps(const Group& deeper, int level, double changeover, double dt) {
-    const double substep = dt / kSubsteps;
-    kick(deeper.pairs, changeover, substep, dt / 8);
-    for (int left = kSubsteps; left-- > 0;) {
-      advance(deeper.pairs, deeper.bodies, level + 1, changeover / 2, substep);
-      left > 0 ? kick_with_gradient(deeper, changeover, substep) : kick(deeper.pairs, changeover, substep, dt / 8);
-    }
+    const double interval = dt / kShellSubsteps;
+    cross_shell(
+        dt,
+        [&](double factor) {
+          for (const std::uint32_t body : deeper.bodies) particles_[body].shift = {};
+          add_accelerations<&Particle::shift, false>(deeper.pairs, changeover, interval, factor);
+        },
+        [&](auto is_shifted, double length) {
+          add_accelerations<&Particle::velocity, decltype(is_shifted)::value>(deeper.pairs, changeover, interval,
+                                                                              length);
+        },
+        [&](double substep) { advance(deeper.pairs, deeper.bodies, level + 1, changeover / 2, substep); });
   }
 
   /// Most pairs are of two lone points, and need no branch that could be mispredicted.
@@ -113,9 +120,6 @@ class Shells {
   template <Vec3 Particle::*Sum, bool IsShifted>
   void add_accelerations(std::span<const BodyPair> pairs, double changeover, double interval, double factor) {
     const double per_changeover = 1 / changeover;
-    const auto place_of = [&](const Particle& body) {
-      return body.is_tight(interval) ? swarm_.centre_of(body, &Particle::position) : body.position;
-    };
     const auto add = [&](Particle& body, const Vec3& gain) {
       if (!body.is_tight(interval)) return void(body.*Sum += gain);
       Particle& other = particles_[body.partner];
@@ -126,38 +130,21 @@ class Shells {
     for (const BodyPair& pair : pairs) {
       Particle& a = particles_[pair.first];
       Particle& b = particles_[pair.second];
-      Vec3 offset = place_of(b) - place_of(a);
-      if constexpr (IsShifted) offset += b.shift - a.shift;
-      const double distance2 = dot(offset, offset) + a.half_softening2 + b.half_softening2;
-      const double whole = kernels::inverse_cube(distance2);
-      const double shell = kernels::far_inverse_cube(whole, distance2, 2 * per_changeover, 1.0) -
-                           kernels::far_inverse_cube(whole, distance2, per_changeover, 1.0);
-      const Vec3 gain = gravity_ * factor * shell * offset;
+      const Vec3 gain = gravity_ * factor * shell_attraction<IsShifted>(swarm_, a, b, per_changeover, interval);
       add(a, b.mass * gain);
       add(b, -a.mass * gain);
     }
   }
 
-  void kick(std::span<const BodyPair> pairs, double changeover, double interval, double dt) {
-    add_accelerations<&Particle::velocity, false>(pairs, changeover, interval, dt);
-  }
-
-  /// For the inner two of Simpson's kicks of 1, 3, 3 and 1 eighths.
-  void kick_with_gradient(const Group& group, double changeover, double interval) {
-    for (const std::uint32_t body : group.bodies) particles_[body].shift = {};
-    add_accelerations<&Particle::shift, false>(group.pairs, changeover, interval, interval * interval / 8);
-    add_accelerations<&Particle::velocity, true>(group.pairs, changeover, interval, 9 * interval / 8);
-  }
-
   void count_work(const Group& group, int level) {
-    work_ += kSubsteps * (group.pairs.size() + group.bodies.size());
-    passed_.evaluations += kSubsteps * group.bodies.size();
+    work_ += kShellSubsteps * (group.pairs.size() + group.bodies.size());
+    passed_.evaluations += kShellSubsteps * group.bodies.size();
     throw_if_stopped(swarm_.stop());
     if (level + 1 == kLevels || work_ > kMostWork) {
       throw Error(
           fmt::format("a group of {} bodies, with body {} in it, is too tight to follow; add some softening, or give "
                       "them a size and use merging",
-                      group.bodies.size(), group.bodies[0] + 1));
+                      group.bodies.size(), swarm_.body_numbers()[group.bodies[0]] + 1));
     }
   }
 
@@ -171,28 +158,52 @@ class Shells {
 
 }  // namespace
 
-CloseGroups::CloseGroups(const Swarm& swarm, std::span<const BodyPair> pairs) {
-  constexpr std::size_t kBodiesInTask = 256;
+CloseGroups::CloseGroups(const Swarm& swarm, const Group& all, double changeover, double dt, int depth)
+    : changeover_(changeover) {
+  constexpr std::size_t kLeadersInTask = 128;
+  constexpr std::size_t kPairsInCrowd = 1000;
+
   std::vector<std::uint32_t> leaders(swarm.particles.size());
   std::iota(leaders.begin(), leaders.end(), 0);
   const auto leader_of = [&](std::uint32_t body) {
     while (leaders[body] != body) body = leaders[body] = leaders[leaders[body]];
     return body;
   };
-  for (const auto& [first, second] : pairs) {
+  for (const auto& [first, second] : all.pairs) {
     const auto [low, high] = BodyPair(std::minmax({leader_of(first), leader_of(second)}));
     leaders[high] = low;
   }
-  tasks_.resize(leaders.size() / kBodiesInTask + 1);
-  for (std::uint32_t body = 0; body < leaders.size(); ++body)
-    tasks_[leader_of(body) / kBodiesInTask].bodies.push_back(body);
-  for (const BodyPair& pair : pairs) tasks_[leader_of(pair.first) / kBodiesInTask].pairs.push_back(pair);
+  // A group's leader is its first body, so groups are dealt out as they are met.
+  std::vector<std::uint32_t> task_of(leaders.size());
+  tasks_.resize(all.bodies.size() / kLeadersInTask + 1);
+  for (Group& task : tasks_) task.bodies.reserve(2 * kLeadersInTask);
+  for (std::size_t i = 0; i < all.bodies.size(); ++i) {
+    const std::uint32_t body = all.bodies[i];
+    task_of[body] = leaders[body] == body ? i / kLeadersInTask : task_of[leaders[body]];
+    tasks_[task_of[body]].bodies.push_back(body);
+  }
+  for (Group& task : tasks_) task.pairs.reserve(task.bodies.size());
+  for (const BodyPair& pair : all.pairs) tasks_[task_of[pair.first]].pairs.push_back(pair);
+  for (Group& task : tasks_) {
+    if (task.pairs.size() < kPairsInCrowd || depth == kDeepestCrowd) continue;
+    if (auto crowd = Crowd::of(swarm, task, changeover, dt, depth)) {
+      crowds_.push_back(std::move(crowd));
+      task = {};
+    }
+  }
 }
 
-Passed CloseGroups::advance(Swarm& swarm, double changeover, double dt) const {
-  std::vector<Passed> parts(tasks_.size());
-  parallel_for(tasks_.size(), 1, [&](std::size_t i) {
-    Shells(swarm, parts[i]).advance(tasks_[i].pairs, tasks_[i].bodies, 0, changeover, dt);
+CloseGroups::~CloseGroups() = default;
+
+Passed CloseGroups::advance(Swarm& swarm, double dt) const {
+  std::vector<Passed> parts(crowds_.size() + tasks_.size());
+  parallel_for(parts.size(), 1, [&](std::size_t i) {
+    if (i < crowds_.size()) {
+      parts[i] = crowds_[i]->advance(swarm, dt);
+    } else {
+      const Group& task = tasks_[i - crowds_.size()];
+      Shells(swarm, parts[i]).advance(task.pairs, task.bodies, 0, changeover_, dt);
+    }
   });
   Passed passed;
   for (const Passed& part : parts) passed.add(part);

@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <cfloat>
+#include <numeric>
 
 #include "common/errors.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/integrate/hybrid/close_groups.hpp"
 #include "sim/integrate/hybrid/hybrid_kernels.inl"
 #include "sim/integrate/hybrid/scales.hpp"
+#include "sim/integrate/hybrid/shell.hpp"
 #include "sim/integrate/steppers.hpp"
 #include "sim/physics/physics.inl"
 
@@ -19,18 +22,23 @@ namespace {
 struct NearField {
   explicit NearField(Swarm& whole)
       : swarm(whole), neighbourhoods(swarm), changeover(neighbourhoods.changeover()), finder(swarm.active()) {
+    all.bodies.resize(swarm.particles.size());
+    std::iota(all.bodies.begin(), all.bodies.end(), 0);
     list_pairs(0);
-    swarm.bind(pairs, changeover);
+    swarm.bind(all.pairs, changeover);
   }
 
-  /// Those that may come within the changeover or touch in a drift.
-  void list_pairs(double dt) {
+  /// Those that may come within the changeover or touch in a drift. Returns false if a body is not finite.
+  bool list_pairs(double dt) {
+    std::atomic<bool> are_finite = true;
     sweeps.resize(swarm.particles.size());
-    parallel_for(sweeps.size(), kLightWork, [&](std::size_t i) {
+    parallel_for(sweeps.size(), kBodiesInTask, [&](std::size_t i) {
+      if (!is_finite(swarm.particles[i].position + swarm.particles[i].velocity)) are_finite = false;
       sweeps[i] = swarm.sweep_of(swarm.particles[i], dt);
       sweeps[i].radius += kListedBeyond * changeover / 2;
     });
-    pairs = finder.find(sweeps, 1'000'000 + 100 * sweeps.size());
+    if (are_finite) all.pairs = finder.find(sweeps, 1'000'000 + 100 * sweeps.size());
+    return are_finite;
   }
 
   Swarm& swarm;
@@ -38,7 +46,7 @@ struct NearField {
   double changeover;
   PairFinder finder;
   std::vector<Sweep> sweeps;
-  std::vector<BodyPair> pairs;
+  CloseGroups::Group all;
 };
 
 class HybridSteps final : public Stepper {
@@ -48,9 +56,12 @@ class HybridSteps final : public Stepper {
         context_(engine.context()),
         bodies_(std::move(sources)),
         physics_(std::move(physics)),
+        numbers_(context_, bodies_.size()),
         staged_(context_, bodies_.size()),
         points_(bodies_.size()),
         accelerations_(bodies_.size()) {}
+
+  void prepare(const Step& /*step*/) override { engine_.sort_rows(); }
 
   /// Strong encounters of heavy bodies are too rare for any rule to foresee cheaply, so the energy judges each step.
   bool advance(const Step& step) override {
@@ -111,29 +122,30 @@ class HybridSteps final : public Stepper {
     const double dt = step.dt / substeps;
 
     Passed passed;
+    context_.upload(numbers_.data(), swarm.body_numbers().data(), numbers_.size());
     solve(near_field, step.request_after(0), dt);
     for (int done = 1; done <= substeps; ++done) {
       const FieldRequest middle = step.request_after((done - 0.5) * dt);
       kick(near_field, dt / 2, dt / 6, passed);
-      if (!std::ranges::all_of(swarm.particles,
-                               [](const Particle& body) { return is_finite(body.position + body.velocity); }))
-        return std::nullopt;
-      near_field.list_pairs(dt);
-      const CloseGroups groups(swarm, near_field.pairs);
+      if (!near_field.list_pairs(dt)) return std::nullopt;
       context_.end_phase(middle.profile, "neighbours");
-      drift(near_field, groups, dt / 2, passed, middle.profile);
+      const CloseGroups groups(swarm, near_field.all, near_field.changeover, dt);
+      context_.end_phase(middle.profile, "grouping");
+      drift(swarm, groups, dt / 2, passed, middle.profile);
       solve(near_field, middle, dt);
       solve(near_field, middle, dt, true);
       kick(near_field, dt / 2, 2 * dt / 3, passed);
-      drift(near_field, groups, dt / 2, passed, middle.profile);
+      drift(swarm, groups, dt / 2, passed, middle.profile);
       solve(near_field, step.request_after(done < substeps ? done * dt : step.dt), dt);
       kick(near_field, dt / 2, dt / 6, passed);
-      swarm.bind(near_field.pairs, near_field.changeover);
+      swarm.bind(near_field.all.pairs, near_field.changeover);
       if (middle.profile == nullptr) continue;
       middle.profile->count("substeps", 1);
-      middle.profile->count("close pairs", static_cast<double>(near_field.pairs.size()));
+      middle.profile->count("close pairs", static_cast<double>(near_field.all.pairs.size()));
     }
     swarm.write(bodies_);
+    for (auto& [lost, kept] : passed.mergers)
+      std::tie(lost, kept) = BodyPair(swarm.body_numbers()[lost], swarm.body_numbers()[kept]);
     engine_.set_state(bodies_);
     return is_finite(bodies_) ? std::optional(std::move(passed)) : std::nullopt;
   }
@@ -141,26 +153,27 @@ class HybridSteps final : public Stepper {
   /// If it `shifts`, the bodies count as moved along the last accelerations, which gives a substep its force
   /// gradient.
   void solve(const NearField& near_field, FieldRequest request, double dt, bool shifts = false) {
-    parallel_for(points_.size(), kLightWork, [&](std::size_t i) {
-      near_field.swarm.particles[i].shift = shifts ? dt * dt / 24 * far_acceleration(near_field, i, dt / 2) : Vec3();
+    parallel_for(shifts ? points_.size() : 0, kBodiesInTask, [&](std::size_t i) {
+      near_field.swarm.particles[i].shift = dt * dt / 24 * far_acceleration(near_field, i, dt / 2);
     });
     // A body that is gone keeps a trace of mass, or a solver that is made now would take it for a tracer for good.
-    parallel_for(points_.size(), kLightWork, [&](std::size_t i) {
+    parallel_for(points_.size(), kBodiesInTask, [&](std::size_t i) {
       const Particle& body = near_field.swarm.particles[i];
       const Vec3 place =
           near_field.swarm.origin() +
-          (body.is_tight(dt / 2) ? near_field.swarm.centre_of(body, &Particle::position) : body.position) + body.shift;
+          (body.is_tight(dt / 2) ? near_field.swarm.centre_of(body, &Particle::position) : body.position) +
+          (shifts ? body.shift : Vec3());
       points_[i] = {{place.x, place.y, place.z}, body.is_gone() ? DBL_MIN : body.mass};
     });
     const Store& store = engine_.store();
     context_.upload(staged_.data(), points_.data(), points_.size());
-    context_.run(kernels::place_points, store.size(), staged_, store.row_of_body(),
+    context_.run(kernels::place_points, store.size(), staged_, numbers_, store.row_of_body(),
                  std::get<0>(engine_.open_step().after));
     request.changeover = near_field.changeover;
     engine_.evaluate(request);
     auto* listed = reinterpret_cast<kernels::Vector*>(staged_.data());
-    context_.run(kernels::list_accelerations, store.size(), store.row_of_body(), field_arguments(store), request.unit(),
-                 listed);
+    context_.run(kernels::list_accelerations, store.size(), numbers_, store.row_of_body(), field_arguments(store),
+                 request.unit(), listed);
     context_.download(accelerations_.data(), listed, store.size());
   }
 
@@ -184,15 +197,14 @@ class HybridSteps final : public Stepper {
 
   void kick(const NearField& near_field, double interval, double dt, Passed& passed) {
     Swarm& swarm = near_field.swarm;
-    parallel_for(points_.size(), kLightWork,
+    parallel_for(points_.size(), kBodiesInTask,
                  [&](std::size_t i) { swarm.particles[i].velocity += dt * far_acceleration(near_field, i, interval); });
     if (swarm.has_sun() && physics_.relativity) swarm.kick_by_relativity(dt, passed);
   }
 
-  void drift(const NearField& near_field, const CloseGroups& groups, double dt, Passed& passed, Profile* profile) {
-    Swarm& swarm = near_field.swarm;
+  void drift(Swarm& swarm, const CloseGroups& groups, double dt, Passed& passed, Profile* profile) {
     if (swarm.has_sun()) swarm.jump(dt / 2);
-    const Passed close = groups.advance(swarm, near_field.changeover, dt);
+    const Passed close = groups.advance(swarm, dt);
     passed.add(close);
     if (swarm.has_sun()) {
       swarm.feed_sun(close.mergers, passed);
@@ -206,7 +218,8 @@ class HybridSteps final : public Stepper {
   Bodies bodies_;
   Physics physics_;
   std::optional<Diagnostics> sums_;  // of those bodies
-  Array<kernels::Body> staged_;      // the points on their way in, and the accelerations on their way out
+  Array<unsigned> numbers_;
+  Array<kernels::Body> staged_;  // the points on their way in, and the accelerations on their way out
   std::vector<kernels::Body> points_;
   std::vector<kernels::Vector> accelerations_;
 };
@@ -225,7 +238,7 @@ Diagnostics sum_with_close_pairs(Engine& engine, const Bodies& bodies, FieldRequ
   const NearField near_field(swarm);
   request.changeover = near_field.changeover;
   Diagnostics sums = engine.diagnostics(request);
-  for (const auto& [first, second] : near_field.pairs) {
+  for (const auto& [first, second] : near_field.all.pairs) {
     const Particle& a = swarm.particles[first];
     const Particle& b = swarm.particles[second];
     const double distance2 =

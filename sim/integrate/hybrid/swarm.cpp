@@ -44,15 +44,19 @@ void drift_in_parts(kernels::Phase& phase, double gm, double dt, int& tries_left
   for (int half = 0; half < 2; ++half) drift_in_parts(phase, gm, dt / 2, tries_left);
 }
 
+void move_on_conic(Vec3& offset, Vec3& velocity, double gm, double dt) {
+  kernels::Phase phase{to_kernel(offset), to_kernel(velocity)};
+  int tries_left = 1000;
+  drift_in_parts(phase, gm, dt, tries_left);
+  offset = to_host(phase.position);
+  velocity = to_host(phase.velocity);
+}
+
 /// Returns whether it came within `contact` on the way.
 bool follow_conic(Vec3& offset, Vec3& velocity, const Conic& conic, double dt, double contact) {
   const double period = conic.period();
   const bool was_falling = dt * dot(offset, velocity) < 0;
-  kernels::Phase phase{to_kernel(offset), to_kernel(velocity)};
-  int tries_left = 1000;
-  drift_in_parts(phase, conic.gm, std::abs(dt) > period / 2 ? std::remainder(dt, period) : dt, tries_left);
-  offset = to_host(phase.position);
-  velocity = to_host(phase.velocity);
+  move_on_conic(offset, velocity, conic.gm, std::abs(dt) > period / 2 ? std::remainder(dt, period) : dt);
   if (contact == 0 || conic.pericentre() >= contact) return false;
   const bool is_rising = dt * dot(offset, velocity) > 0;
   const bool has_turned =
@@ -74,14 +78,20 @@ std::optional<std::size_t> find_sun(const Bodies& bodies, const Gravity& gravity
 }
 
 Swarm::Swarm(const Bodies& bodies, const Physics& physics, std::stop_token stop)
-    : particles(bodies.size()), physics_(physics), gravity_(physics.gravity.constant), stop_(std::move(stop)) {
-  parallel_for(particles.size(), kLightWork, [&](std::size_t i) {
-    particles[i] = {bodies.position[i], bodies.velocity[i], bodies.mass[i], 0,
+    : particles(bodies.size()),
+      physics_(physics),
+      gravity_(physics.gravity.constant),
+      stop_(std::move(stop)),
+      body_numbers_(in_spatial_order(bodies.position)) {
+  std::vector<double> radii(bodies.size());
+  if (physics.merging || physics.bounces()) {
+    for (const auto& [place, globe] : bodies.globes) radii[place] = globe.radius;
+  }
+  parallel_for(particles.size(), kBodiesInTask, [&](std::size_t k) {
+    const std::size_t i = body_numbers_[k];
+    particles[k] = {bodies.position[i], bodies.velocity[i], bodies.mass[i], radii[i],
                     softening2_between(bodies, physics.gravity, i, i) / 2};
   });
-  if (physics.merging || physics.bounces()) {
-    for (const auto& [place, globe] : bodies.globes) particles[place].radius = globe.radius;
-  }
   const std::optional<std::size_t> sun = find_sun(bodies, physics.gravity);
   if (!sun) return;
   total_mass_ = global_mass(bodies);
@@ -91,26 +101,31 @@ Swarm::Swarm(const Bodies& bodies, const Physics& physics, std::stop_token stop)
     body.position -= bodies.position[*sun];
     body.velocity -= centre_velocity_;
   }
-  sun_ = *sun;
-  sun_mass_ = bodies.mass[sun_];
+  sun_ = std::ranges::find(body_numbers_, *sun) - body_numbers_.begin();
+  sun_mass_ = bodies.mass[*sun];
   sun_radius_ = particles[sun_].radius;
   particles[sun_] = {.taken_by = sun_};
 }
 
 Vec3 Swarm::weighted_sum(Vec3 Particle::*what) const {
-  Vec3 sum;
-  for (const Particle& body : particles) sum += body.mass * body.*what;
-  return sum;
+  std::vector<Vec3> parts(particles.size() / kBodiesInTask + 1);
+  parallel_for(parts.size(), 1, [&](std::size_t task) {
+    Vec3 sum;
+    for (std::size_t i = task * kBodiesInTask; i < std::min(particles.size(), (task + 1) * kBodiesInTask); ++i)
+      sum += particles[i].mass * particles[i].*what;
+    parts[task] = sum;
+  });
+  return std::accumulate(parts.begin(), parts.end(), Vec3());
 }
 
 void Swarm::write(Bodies& bodies) const {
   const Vec3 origin = has_sun() ? centre_ - weighted_sum(&Particle::position) / total_mass_ : Vec3();
   const Vec3 recoil = has_sun() ? -weighted_sum(&Particle::velocity) / sun_mass_ : Vec3();
-  parallel_for(particles.size(), kLightWork, [&](std::size_t i) {
+  parallel_for(particles.size(), kBodiesInTask, [&](std::size_t i) {
     std::size_t owner = i;
     while (owner != sun_ && particles[owner].is_gone()) owner = particles[owner].taken_by;
-    bodies.position[i] = origin + particles[owner].position;
-    bodies.velocity[i] = centre_velocity_ + (owner == sun_ ? recoil : particles[owner].velocity);
+    bodies.position[body_numbers_[i]] = origin + particles[owner].position;
+    bodies.velocity[body_numbers_[i]] = centre_velocity_ + (owner == sun_ ? recoil : particles[owner].velocity);
   });
 }
 
@@ -133,22 +148,26 @@ void Swarm::unbind(Particle& body) {
 // A sun's tide would be missing from their drift. Those that bounce must meet in the open.
 void Swarm::bind(std::span<const BodyPair> candidates, double changeover) {
   if (has_sun()) return;
-  std::vector<std::pair<double, BodyPair>> bound;
-  for (const BodyPair& pair : candidates) {
-    Particle& a = particles[pair.first];
-    Particle& b = particles[pair.second];
-    unbind(a);
-    unbind(b);
+  parallel_for(particles.size(), kBodiesInTask, [&](std::size_t i) {
+    particles[i].partner = kNoBody;
+    particles[i].period = HUGE_VAL;
+  });
+  std::vector<std::pair<double, BodyPair>> bound(candidates.size());
+  parallel_for(bound.size(), kBodiesInTask, [&](std::size_t i) {
+    bound[i] = {HUGE_VAL, candidates[i]};
+    const Particle& a = particles[candidates[i].first];
+    const Particle& b = particles[candidates[i].second];
     const double gm = gravity_ * (a.mass + b.mass);
     const Vec3 offset = b.position - a.position;
     const Vec3 velocity = b.velocity - a.velocity;
     if (dot(velocity, velocity) * length_of(offset) >= 2 * gm || a.is_gone() || b.is_gone() ||
         a.half_softening2 + b.half_softening2 > 0 || offset == Vec3())
-      continue;
+      return;
     const Conic conic(offset, velocity, gm);
     if (4 < conic.per_axis * changeover && !(physics_.bounces() && conic.pericentre() < 2 * (a.radius + b.radius)))
-      bound.emplace_back(conic.period(), pair);
-  }
+      bound[i].first = conic.period();
+  });
+  std::erase_if(bound, [](const auto& binary) { return binary.first == HUGE_VAL; });
   std::ranges::sort(bound);
   for (const auto& [period, pair] : bound) {
     Particle& a = particles[pair.first];
@@ -271,11 +290,17 @@ bool Swarm::follow_exactly(std::span<const std::uint32_t> bodies, double changeo
 void Swarm::drift_about_sun(std::uint32_t body, double dt, Passed& passed) {
   Particle& own = particles[body];
   if (own.position == Vec3()) return;
-  const double contact =
-      std::max(physics_.merging ? sun_radius_ + own.radius : 0,
-               PostNewtonian(gravity_, physics_.per_light_speed(), sun_mass_, own.mass).merging_distance());
-  if (!follow_conic(own.position, own.velocity, Conic(own.position, own.velocity, gravity_ * sun_mass_), dt, contact))
-    return;
+  const double contact = std::max(
+      physics_.merging ? sun_radius_ + own.radius : 0,
+      physics_.relativity ? PostNewtonian(gravity_, physics_.per_light_speed(), sun_mass_, own.mass).merging_distance()
+                          : 0);
+  const double gm = gravity_ * sun_mass_;
+  const double distance2 = dot(own.position, own.position);
+  const double fall = gm * dt * dt;
+  if (16 * (contact * contact + dt * dt * dot(own.velocity, own.velocity)) < distance2 &&
+      16 * fall * fall < distance2 * distance2 * distance2)
+    return move_on_conic(own.position, own.velocity, gm, dt);
+  if (!follow_conic(own.position, own.velocity, Conic(own.position, own.velocity, gm), dt, contact)) return;
   own.taken_by = sun_;
   passed.mergers.emplace_back(body, sun_);
 }
@@ -297,7 +322,7 @@ void Swarm::feed_sun(std::span<const BodyPair> mergers, Passed& passed) {
 void Swarm::jump(double dt) {
   const Vec3 reflex = dt / sun_mass_ * weighted_sum(&Particle::velocity);
   centre_ += dt * centre_velocity_;
-  parallel_for(particles.size(), kLightWork, [&](std::size_t i) {
+  parallel_for(particles.size(), kBodiesInTask, [&](std::size_t i) {
     if (!particles[i].is_gone()) particles[i].position += reflex;
   });
 }

@@ -8,6 +8,8 @@
 namespace virial {
 
 inline constexpr std::uint32_t kNoBody = ~0U;
+/// For passes over the swarm, between which the threads are kept awake.
+inline constexpr std::size_t kBodiesInTask = 1024;
 
 struct Particle {
   Vec3 position;
@@ -33,6 +35,8 @@ class Swarm {
  public:
   Swarm(const Bodies& bodies, const Physics& physics, std::stop_token stop);
 
+  /// Of each particle, among the bodies. Particles are in another order, so that neighbours are so in memory.
+  [[nodiscard]] const std::vector<std::uint32_t>& body_numbers() const { return body_numbers_; }
   /// Bodies that have merged end in one place.
   void write(Bodies& bodies) const;
 
@@ -92,6 +96,7 @@ class Swarm {
   const Physics& physics_;
   double gravity_;
   std::stop_token stop_;
+  std::vector<std::uint32_t> body_numbers_;
   std::uint32_t sun_ = kNoBody;
   double sun_mass_ = 0;
   double sun_radius_ = 0;

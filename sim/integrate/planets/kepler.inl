@@ -49,7 +49,10 @@ FUNCTION bool drift_on_conic(Phase* body, double gm, double dt) {
   const double per_start = 1 / start;
   const double binding = 2 * gm * per_start - dot_of(body->velocity, body->velocity);
   const double excess = gm - binding * start;
-  double x = dt * per_start * (1 - dt * outward * per_start * per_start / 2);
+  const double rough = dt * per_start;
+  const double bent = rough * outward * per_start / 2;
+  const double third = 2 * bent * bent - rough * rough * excess * per_start * (1.0 / 6);
+  double x = rough * (1 - bent + (fabs(third) < 0.1 ? third : 0));
   for (int turn = 0; turn < 24; ++turn) {
     double g2 = 0;
     double g3 = 0;
@@ -62,11 +65,11 @@ FUNCTION bool drift_on_conic(Phase* body, double gm, double dt) {
     const double radius = start + outward * g1 + excess * g2;
     const double change = -miss * radius / (radius * radius - miss * (outward * g0 + excess * g1) / 2);
     x += change;
-    if (!(change * change * (1 + fabs(binding) * x * x) <= 1e-18 * x * x)) continue;
+    if (!(change * change * (1 + fabs(binding) * x * x) <= 1e-12 * x * x)) continue;
 
-    g3 += change * g2;  // so small a change needs no new series
-    g2 += change * g1;
-    g1 += change * g0;
+    g3 += change * (g2 + change * g1 / 2);  // so small a change needs no new series
+    g2 += change * (g1 + change * g0 / 2);
+    g1 += change * (g0 - change * binding * g1 / 2);
     const double per_end = 1 / (start + outward * g1 + excess * g2);
     const Phase before = *body;
     const Vector none = {{0, 0, 0}};

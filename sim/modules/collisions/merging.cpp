@@ -113,6 +113,7 @@ std::vector<Contact> ContactFinder::find_on_host(const Passage& passage) {
     return !have_touched(position[i] - position[j], velocity[i] - velocity[j], mass[i] + mass[j], radii[i] + radii[j],
                          passage);
   });
+  std::ranges::sort(contacts);
   return contacts;
 }
 
