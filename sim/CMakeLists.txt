@@ -162,6 +162,7 @@ add_library(virial_sim STATIC
   sky/stored_state.cpp
   state/store.cpp
   state/transfer.cpp
+  tree/order.cpp
   tree/tree.cpp)
 target_link_libraries(virial_sim PUBLIC virial_common TBB::tbb PkgConfig::hdf5 PkgConfig::highway
   PRIVATE PkgConfig::cfitsio Eigen3::Eigen OpenCL::OpenCL tomlplusplus::tomlplusplus)

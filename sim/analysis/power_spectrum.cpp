@@ -15,11 +15,12 @@ Cube spread(const Bodies& bodies, double box, int side) {
   for (std::size_t i = 0; i < bodies.size() && total > 0; ++i) {
     const kernels::Stencil stencil =
         kernels::stencil_of({{bodies.position[i].x, bodies.position[i].y, bodies.position[i].z}}, side / box, side);
+    const auto place = [&](int axis, int k) { return std::size_t{(stencil.first[axis] + k) & (side - 1)}; };
     for (int z = 0; z < kernels::kSupport; ++z) {
       for (int y = 0; y < kernels::kSupport; ++y) {
         const double weight = bodies.mass[i] / total * stencil.weights[2][z] * stencil.weights[1][y];
         for (int x = 0; x < kernels::kSupport; ++x)
-          shares[stencil.places[0][x] + stencil.places[1][y] + stencil.places[2][z]] += weight * stencil.weights[0][x];
+          shares[place(0, x) + side * (place(1, y) + side * place(2, z))] += weight * stencil.weights[0][x];
       }
     }
   }

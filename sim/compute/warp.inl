@@ -178,6 +178,7 @@ uint warp_vote(Warp warp, bool holds);
 Votes warp_votes(Warp warp, uint choice);
 uint running_sum(Warp warp, uint value);
 float warp_sum(Warp warp, float value, uint lanes);
+float warp_max(Warp warp, float value, uint lanes);
 float transposed_sum(Warp warp, float* values);
 
 #endif

@@ -185,10 +185,14 @@ Engine::OpenStep Engine::open_step() {
   return {from, to, failed_.data()};
 }
 
-void Engine::kick_drift(double kick, double drift) {
+void Engine::kick_drift(double kick, double drift, const FieldRequest* next) {
   const OpenStep step = open_step();
-  context_->run(kernels::kick_and_drift, store_.size(), step.before, field_arguments(store_), acceleration_unit_ * kick,
-                drift, step.after, step.failed);
+  const auto arguments =
+      std::tuple_cat(step.before, field_arguments(store_), std::tuple(acceleration_unit_ * kick, drift), step.after,
+                     std::tuple(step.failed));
+  const std::optional<Tree::Filing> filing = next != nullptr ? tree_.start_filing(*next) : std::nullopt;
+  if (!filing) return context_->run(kernels::kick_and_drift, store_.size(), arguments);
+  context_->run(kernels::kick_and_drift_and_file, store_.size(), arguments, *filing);
 }
 
 void Engine::kick(double dt) {
@@ -198,7 +202,7 @@ void Engine::kick(double dt) {
 
 void Engine::set_state(const Bodies& bodies) {
   tree_.outdate();
-  steps_to_sorting_ = 0;
+  shapes_at_sorting_ = 0;
   accelerations_current_ = false;
   kernels::Body* positions = store_.open(kPositionAndMass);
   transfer_.write(bodies, 0, positions, store_.open(kVelocity));
@@ -211,11 +215,11 @@ bool Engine::commit() {
 }
 
 void Engine::sort_rows() {
-  constexpr int kStepsBetween = 32;  // bodies stray slowly, and their rows matter to the caches alone
+  constexpr int kTreesBetween = 32;  // bodies stray slowly, and their rows matter to the caches alone
   tree_.forget_shape();
-  if (steps_to_sorting_-- > 0) return;
+  if (tree_.shapes() < shapes_at_sorting_) return;
   tree_.sort_store();
-  steps_to_sorting_ = kStepsBetween - 1;
+  shapes_at_sorting_ = tree_.shapes() + kTreesBetween;
 }
 
 void Engine::sort_rows_now(const FieldRequest& request) {

@@ -63,8 +63,9 @@ class Engine {
   void open_copies() { kick_drift(0, 0); }
   /// After another kernel has changed positions or masses.
   void note_moves() { tree_.outdate(); }
-  /// v += kick * a, then x += drift * v, in one pass over memory.
-  void kick_drift(double kick, double drift);
+  /// v += kick * a, then x += drift * v, in one pass over memory. If nothing will move the bodies before the `next`
+  /// force pass, it can start on that one's tree too.
+  void kick_drift(double kick, double drift, const FieldRequest* next = nullptr);
   /// v += dt * a, within an open step.
   void kick(double dt);
   /// Opens a step that was computed elsewhere. The caller checks that it is finite.
@@ -125,7 +126,7 @@ class Engine {
   std::uint64_t evaluations_ = 0;
   double acceleration_unit_ = 0;
   double potential_unit_ = 0;
-  int steps_to_sorting_ = 0;
+  std::uint64_t shapes_at_sorting_ = 0;  // the tree's count at which the rows are sorted next
   bool accelerations_current_ = false;
   bool flag_is_stale_ = true;  // failed_ is cleared when it is next needed
 };

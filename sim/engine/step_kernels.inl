@@ -2,13 +2,17 @@
 // times the length of the kick.
 #pragma once
 
-#include "sim/state/columns.inl"
+#include "sim/tree/filing.inl"
 
 BEGIN_SHARED
 
-KERNEL(kick_and_drift, GLOBAL const Body* bodies, GLOBAL const Vector* velocities, FIELD_PARAMETERS, Float64 kick,
-       Float64 drift, GLOBAL Body* next_bodies, GLOBAL Vector* next_velocities, GLOBAL uint* failed) {
-  TAKE_ITEM(row);
+#define DRIFT_PARAMETERS                                                                                     \
+  GLOBAL const Body *bodies, GLOBAL const Vector *velocities, FIELD_PARAMETERS, Float64 kick, Float64 drift, \
+      GLOBAL Body *next_bodies, GLOBAL Vector *next_velocities, GLOBAL uint *failed
+#define DRIFT_ARGUMENTS \
+  bodies, velocities, in_float32, in_float64, active, adds, kick, drift, next_bodies, next_velocities, failed
+
+FUNCTION Body move_row(uint row, DRIFT_PARAMETERS) {
   const FieldView field = FIELD_VIEW;
   const Vector gain = acceleration_of(field, row, kick);
   Body body = bodies[row];
@@ -23,6 +27,23 @@ KERNEL(kick_and_drift, GLOBAL const Body* bodies, GLOBAL const Vector* velocitie
   next_bodies[row] = body;
   next_velocities[row] = velocity;
   if (!finite) raise_atomically(failed, 1);
+  return body;
+}
+
+KERNEL(kick_and_drift, DRIFT_PARAMETERS) {
+  TAKE_ITEM(row);
+  move_row(row, DRIFT_ARGUMENTS);
+}
+
+// While a body is at hand, it also does its part for the next tree.
+KERNEL(kick_and_drift_and_file, DRIFT_PARAMETERS, Vector origin, Bounds inner, GLOBAL TreeSummary* summary,
+       FILING_PARAMETERS) {
+  TAKE_ITEM(row);
+  const Body body = move_row(row, DRIFT_ARGUMENTS);
+  Bounds own = {{0, 0, 0}, {0, 0, 0}};
+  widen_bounds(&own, body, origin);
+  report_bounds(&summary->bounds, own, inner);
+  file_body(body, row, items, grid, edges, bits, bins, words);
 }
 
 KERNEL(kick_alone, GLOBAL Vector* velocities, FIELD_PARAMETERS, Float64 kick, GLOBAL uint* failed) {

@@ -17,8 +17,10 @@ namespace {
 using kernels::kDeepestRung;
 using kernels::RungCounts;
 constexpr unsigned kTicks = kernels::kTicks;
-constexpr unsigned kShownRung = 3;    // a film needs the bodies at least this often, unless straight lines will do
-constexpr double kTolerance = 0.008;  // eta in dt = sqrt(2 eta softening / |a|)
+constexpr unsigned kShownRung = 3;  // a film needs the bodies at least this often, unless straight lines will do
+
+/// Eta in dt = sqrt(2 eta softening / |a|). The haloes of a universe have converged centres at Gadget's usual value.
+double tolerance_for(const Gravity& gravity) { return gravity.expands() ? 0.025 : 0.008; }
 
 /// The least positive one of the bodies up to this mass, or zero. A pair has the root mean square of its two, so a body
 /// without any feels no less than that of the others.
@@ -33,7 +35,8 @@ double finest_softening(const Bodies& bodies, double most_mass) {
 
 /// As RungRule::demand.
 double demand_of(const FieldRequest& start, const Expansion& expansion, double dt) {
-  return start.unit() * dt * dt / start.frame.length / (2 * kTolerance) * expansion.kick() * expansion.drift();
+  return start.unit() * dt * dt / start.frame.length / (2 * tolerance_for(start.gravity)) * expansion.kick() *
+         expansion.drift();
 }
 
 [[noreturn]] void fail_without_softening() {

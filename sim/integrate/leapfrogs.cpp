@@ -27,7 +27,8 @@ class Leapfrogs final : public Stepper {
       elapsed = &fraction == &fractions_.back() ? step.dt : elapsed + fraction * step.dt;
       const FieldRequest next = request_after(step, elapsed);
       engine_.kick_drift((before + fraction) * step.dt / 2 * expansion.kick(),
-                         fraction * step.dt * expansion.drift_until(next.expansion));
+                         fraction * step.dt * expansion.drift_until(next.expansion),
+                         next.gravity.is_periodic() ? nullptr : &next);
       for (const auto& updater : step.updaters) updater->confine();
       engine_.evaluate(next);
       before = fraction;

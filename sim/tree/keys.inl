@@ -19,11 +19,16 @@ CONSTANT(kMostTreeLevels, 10);
 CONSTANT(kSpanBits, 20);
 CONSTANT(kAxisBits, 21);
 
-// What the host reads back. A bound is the upper half of a float64, made to sort as a whole number; the lower ones are
-// inverted, so that all start at zero and rise.
-STRUCT(TreeSummary) {
+// A bound is the upper half of a float64, made to sort as a whole number; the lower ones are inverted, so that all
+// start at zero and rise.
+STRUCT(Bounds) {
   uint low[3];
   uint high[3];
+};
+
+// What the host reads back.
+STRUCT(TreeSummary) {
+  Bounds bounds;
   uint too_many_ties;
   uint long_ties;
   uint first_cell[kMostTreeLevels + 1];
@@ -66,22 +71,33 @@ FUNCTION uint common_prefix(SortedKeys keys, uint a, uint b) {
   return fine != 0 ? 64 + leading_zeros(fine) : 128 + leading_zeros(a ^ b);
 }
 
-// How many tree levels have a cell that starts at body i, which is not the first.
-FUNCTION uint tree_levels_starting_at(SortedKeys keys, uint i) {
-  const uint prefix = common_prefix(keys, i - 1, i);
-  // The node that splits here holds the bodies that share the prefix. Find its first, then see how far it reaches.
+// Whether body j has the first `prefix` bits of body i. `is_coarse` is a constant: whether those are in the first word.
+FUNCTION bool shares_prefix(SortedKeys keys, uint j, uint i, uint prefix, bool is_coarse) {
+  GLOBAL const ulong* coarse = keys.words + keys.count;
+  return is_coarse ? (coarse[j] ^ coarse[i]) <= ~(ulong)0 >> prefix : common_prefix(keys, j, i) >= prefix;
+}
+
+// The node that splits at body i holds the bodies that share the prefix. Find its first, then see how far it reaches.
+FUNCTION uint tree_levels_split_by(SortedKeys keys, uint i, uint prefix, bool is_coarse) {
   uint tree_levels = 0;
   while (tree_level_capacity(tree_levels) <= i &&
-         common_prefix(keys, i - (uint)tree_level_capacity(tree_levels), i) >= prefix)
+         shares_prefix(keys, i - (uint)tree_level_capacity(tree_levels), i, prefix, is_coarse))
     ++tree_levels;
   uint first = i;
   for (uint stride = (uint)(tree_level_capacity(tree_levels) / 2); stride > 0; stride /= 2) {
-    first -= common_prefix(keys, first - least(stride, first), i) >= prefix ? least(stride, first) : 0;
+    const uint lower = first - least(stride, first);
+    if (shares_prefix(keys, lower, i, prefix, is_coarse)) first = lower;
   }
   while (tree_level_capacity(tree_levels) < keys.count - first &&
-         common_prefix(keys, first + (uint)tree_level_capacity(tree_levels), i) >= prefix)
+         shares_prefix(keys, first + (uint)tree_level_capacity(tree_levels), i, prefix, is_coarse))
     ++tree_levels;
   return tree_levels;
+}
+
+// How many tree levels have a cell that starts at body i, which is not the first.
+FUNCTION uint tree_levels_starting_at(SortedKeys keys, uint i) {
+  const uint prefix = common_prefix(keys, i - 1, i);
+  return prefix < 64 ? tree_levels_split_by(keys, i, prefix, true) : tree_levels_split_by(keys, i, prefix, false);
 }
 
 END_SHARED

@@ -1,36 +1,24 @@
 // Puts the bodies in the order of their keys, and of their numbers where those are equal.
 //
-// The sort takes words of 32 bits to sort by, above a row. The quick way makes do with one sort: it squeezes the keys
-// into those bits, keeping their order, and then settles the few ties. The thorough way sorts by all of a key in turn.
+// Words hold 32 bits to sort by, above a row. There are three ways, each for when the one before it fails:
+//   - Bodies that have not moved far are counted into bins that the last order gives, and each bin is then settled.
+//   - The quick way squeezes the keys by a sample of them, sorts once, and settles the few ties.
+//   - The thorough way sorts by all of a key in turn.
 #pragma once
 
-#include "sim/tree/keys.inl"
+#include "sim/tree/filing.inl"
 
 BEGIN_SHARED
 
-CONSTANT(kStretchBits, 10);
-CONSTANT(kMostSamples, (1 << kStretchBits) - 1);
+CONSTANT(kMostSamples, 1023);
 CONSTANT(kLongestTie, 1024);
 
 KERNEL(find_bounds, GLOBAL const Body* bodies, uint count, Vector origin, GLOBAL TreeSummary* summary) {
   TAKE_ITEM(own);
-  uint low[3] = {0, 0, 0};
-  uint high[3] = {0, 0, 0};
-  FOR_SHARE(row, own, count) {
-    const Body body = bodies[row];
-    UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const uint upper = (uint)(bits_of(float64_sub(body.position[axis], origin.axis[axis])) >> 32U);
-      const uint rank = upper >> 31U ? ~upper : upper | 1U << 31U;
-      low[axis] = greatest(low[axis], ~rank);
-      high[axis] = greatest(high[axis], rank);
-    }
-  }
-  UNROLL
-  for (int axis = 0; axis < 3; ++axis) {
-    raise_atomically(&summary->low[axis], low[axis]);
-    raise_atomically(&summary->high[axis], high[axis]);
-  }
+  const Bounds none = {{0, 0, 0}, {0, 0, 0}};
+  Bounds bounds = none;
+  FOR_SHARE(row, own, count) widen_bounds(&bounds, bodies[row], origin);
+  report_bounds(&summary->bounds, bounds, none);
 }
 
 KERNEL(sample_keys, GLOBAL const Body* bodies, uint count, Vector grid, GLOBAL ulong* samples) {
@@ -69,15 +57,10 @@ KERNEL(cut_stretches, GLOBAL const ulong* samples, GLOBAL ulong* edges) {
   edges[items + 1] = (ulong)1 << 3 * kAxisBits;
 }
 
-// To the number of its stretch, and the leading bits of its place in that.
-KERNEL(squeeze_keys, GLOBAL const Body* bodies, Vector grid, GLOBAL const ulong* edges, uint samples,
+KERNEL(squeeze_keys, GLOBAL const Body* bodies, Vector grid, GLOBAL const ulong* edges, uint bits,
        GLOBAL ulong* words) {
   TAKE_ITEM(row);
-  const ulong key = morton_key(bodies[row], grid, false);
-  uint stretch = 0;
-  for (uint step = (samples + 1) / 2; step > 0; step /= 2) stretch += edges[stretch + step] <= key ? step : 0;
-  const ulong place = (key - edges[stretch]) << leading_zeros(edges[stretch + 1] - edges[stretch]);
-  words[row] = ((ulong)stretch << (32 - kStretchBits) | place >> (32 + kStretchBits)) << 32U | row;
+  words[row] = (ulong)squeezed(morton_key(bodies[row], grid, false), edges, bits) << 32U | row;
 }
 
 FUNCTION bool are_tied(ulong a, ulong b) { return (a ^ b) >> 32U == 0; }
@@ -98,6 +81,25 @@ KERNEL(part_classes, GLOBAL const Body* bodies, GLOBAL const uint* classes, Floa
   parted[row] = body;
 }
 
+// Of word i, whose key this is, among those of a range that tie with it.
+FUNCTION uint rank_among_ties(GLOBAL const Body* bodies, Vector grid, GLOBAL const uint* body_of_row,
+                              GLOBAL const ulong* words, uint i, ulong key, uint first, uint end,
+                              GLOBAL TreeSummary* summary) {
+  const ulong word = words[i];
+  uint rank = 0;
+  uint equal = 0;
+  for (uint j = first; j < end && equal < kLeafBodies; ++j) {
+    if (j == i || !are_tied(words[j], word)) continue;
+    const uint other = (uint)words[j];
+    const ulong other_key = morton_key(bodies[other], grid, false);
+    equal += other_key == key ? 1 : 0;
+    rank +=
+        other_key < key || (other_key == key && breaks_tie_first(bodies, grid, body_of_row, other, (uint)word)) ? 1 : 0;
+  }
+  if (equal == kLeafBodies) raise_atomically(&summary->too_many_ties, 1);
+  return rank;
+}
+
 // Each body finds its rank among those that it ties with, and leaves its row and coarse key there.
 KERNEL(settle_ties, GLOBAL const Body* bodies, Vector grid, GLOBAL const uint* body_of_row, GLOBAL ulong* words,
        GLOBAL uint* rows, GLOBAL TreeSummary* summary) {
@@ -113,21 +115,56 @@ KERNEL(settle_ties, GLOBAL const Body* bodies, Vector grid, GLOBAL const uint* b
                          (i + kLongestTie < items && are_tied(words[i + kLongestTie], word));
     while (!is_long && first > 0 && are_tied(words[first - 1], word)) --first;
     while (!is_long && end < items && are_tied(words[end], word)) ++end;
-    uint rank = 0;
-    uint equal = 0;
-    for (uint j = first; j < end && equal < kLeafBodies; ++j) {
-      if (j == i) continue;
-      const uint other = (uint)words[j];
-      const ulong other_key = morton_key(bodies[other], grid, false);
-      equal += other_key == key ? 1 : 0;
-      rank += other_key < key || (other_key == key && breaks_tie_first(bodies, grid, body_of_row, other, row)) ? 1 : 0;
-    }
     raise_atomically(&summary->long_ties, (uint)is_long | (uint)(end - first > kLongestTie / 16));
-    if (is_long || equal == kLeafBodies) raise_atomically(&summary->too_many_ties, 1);
-    first += rank;
+    if (is_long) raise_atomically(&summary->too_many_ties, 1);
+    first += rank_among_ties(bodies, grid, body_of_row, words, i, key, first, end, summary);
   }
   rows[first] = row;
   words[items + first] = key;
+}
+
+// From the sorted keys, for the next sort.
+KERNEL(keep_edges, GLOBAL const ulong* words, uint count, uint bits, GLOBAL ulong* edges) {
+  TAKE_ITEM(i);
+  edges[i] = i == 0 ? 0 : i + 1 == items ? (ulong)1 << 3 * kAxisBits : words[count + ((ulong)i * count >> bits)];
+}
+
+KERNEL(file_bodies, GLOBAL const Body* bodies, FILING_PARAMETERS) {
+  TAKE_ITEM(row);
+  file_body(bodies[row], row, items, grid, edges, bits, bins, words);
+}
+
+// Once their counts have been scanned.
+KERNEL(fill_bins, GLOBAL const uint* bins, uint bits, GLOBAL ulong* words) {
+  TAKE_ITEM(row);
+  const ulong word = words[(ulong)items + row];
+  words[bins[bin_of(word, bits)] + (uint)word] = word >> 32U << 32U | row;
+}
+
+// As settle_ties, within each bin.
+KERNEL(settle_bins, GLOBAL const Body* bodies, Vector grid, GLOBAL const uint* body_of_row, GLOBAL const uint* bins,
+       uint bits, GLOBAL ulong* words, GLOBAL uint* rows, GLOBAL TreeSummary* summary) {
+  TAKE_ITEM(i);
+  fetch_ahead(bodies + (uint)words[least(i + 24, items - 1)]);
+  const ulong word = words[i];
+  const uint first = bins[bin_of(word, bits)];
+  const uint end = bins[bin_of(word, bits) + 1];
+  const ulong key = morton_key(bodies[(uint)word], grid, false);
+  uint place = i;
+  if (end - first > kLongestTie) {
+    raise_atomically(&summary->too_many_ties, 1);
+  } else {
+    uint tied = 0;
+    place = first;
+    for (uint j = first; j < end; ++j) {
+      const uint other = (uint)(words[j] >> 32U);
+      place += other < (uint)(word >> 32U) ? 1 : 0;
+      tied += other == (uint)(word >> 32U) ? 1 : 0;
+    }
+    if (tied > 1) place += rank_among_ties(bodies, grid, body_of_row, words, i, key, first, end, summary);
+  }
+  rows[place] = (uint)word;
+  words[items + place] = key;
 }
 
 // Ready for one of four sorts, from the least significant. The first starts in the source's order.

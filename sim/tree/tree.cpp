@@ -24,17 +24,16 @@ unsigned tree_levels_for(unsigned bodies) {
 
 unsigned chunks_for(unsigned bodies) { return divide_up(bodies + 1, kernels::kChunkBodies); }
 
-/// Ranking them costs the square of their number, so only crowds, whose keys would tie, get the most.
-unsigned samples_for(unsigned bodies, bool has_crowds) {
-  const unsigned wanted = has_crowds ? bodies / 512 : std::min(bodies / 512, 256 + bodies / 8192);
-  return std::min<unsigned>(std::bit_floor(wanted + 2) - 1, kernels::kMostSamples);
-}
-
 /// Just beyond the offset that a bound of TreeSummary stands for.
 double beyond_bound(unsigned rank) {
   if (rank >= 0xffe00000) return HUGE_VAL;
   const unsigned upper = (rank + 2) >> 31U != 0 ? (rank + 2) & ~0U >> 1U : ~(rank + 2);
   return std::bit_cast<double>(std::uint64_t{upper} << 32U);
+}
+
+unsigned rank_of(double offset) {
+  const auto upper = static_cast<unsigned>(std::bit_cast<std::uint64_t>(offset) >> 32U);
+  return upper >> 31U != 0 ? ~upper : upper | 1U << 31U;
 }
 
 }  // namespace
@@ -48,10 +47,9 @@ void Tree::reserve() {
   const std::size_t chunks = chunks_for(count);
   const unsigned tree_levels =
       store_.ranks().are_several() ? kernels::kMostTreeLevels : std::max(tree_levels_for(count), 2U);
-  const std::size_t samples = samples_for(count, true);
+
   arrays_ = {.summary = {context_, 1},
-             .samples = {context_, samples},
-             .edges = {context_, samples + 2},
+
              .rows = {context_, count},
              .points = {context_, count + kernels::kLeafBodies},  // the CPU reads whole vectors
              .starts = {context_, chunks * kernels::kChunkBodies / sizeof(std::uint64_t)},
@@ -60,7 +58,8 @@ void Tree::reserve() {
 
 void Tree::release() {
   arrays_ = {};
-  current_ = false;
+  order_.release();
+  outdate();
   forget_shape();
 }
 
@@ -70,16 +69,12 @@ void Tree::update(const FieldRequest& request) {
   forget_shape();
   softening_ = request.gravity.softening;
   reserve();
+
   find_frame(request);
+
   if (store_[kSofteningClass] != nullptr) part_classes();
   limit_leaves(request.gravity);
-  sort_quickly();
-  context_.end_phase(request.profile, "sort");
-  if (!cut_tree_levels(false)) {
-    sort_thoroughly(request.stop);
-    context_.end_phase(request.profile, "sort");
-    cut_tree_levels(true);
-  }
+  sort_and_cut(request, std::exchange(filed_from_, {}).has_value());
   throw_if_stopped(request.stop);
   link_cells(request.profile);
   summarise_cells(request.profile);
@@ -97,31 +92,58 @@ void Tree::keep_up(const FieldRequest& request) {
   has_followed_ = true;
 }
 
-void Tree::find_frame(const FieldRequest& request) {
-  const ReferenceFrame& outer = request.frame;
+std::optional<Tree::Filing> Tree::start_filing(const FieldRequest& next) {
+  if (!order_.has_bins(grid()) || store_[kSofteningClass] != nullptr) return {};
+  kernels::Bounds inner{};
+  for (int axis = 0; axis < 3; ++axis) {
+    inner.low[axis] = ~rank_of(inner_[0][axis] - next.frame.origin[axis]);
+    inner.high[axis] = rank_of(inner_[1][axis] - next.frame.origin[axis]);
+  }
+  context_.zero_words(arrays_.summary.data(), sizeof(TreeSummary) / sizeof(unsigned));
+  const Order::Filing filing = order_.start_filing(job());
+  filed_from_ = next.frame.origin;
+  return std::tuple_cat(std::tuple(to_kernel(next.frame.origin), inner, arrays_.summary.data()), filing);
+}
+
+kernels::Bounds Tree::find_bounds(const Vec3& origin) {
+  if (filed_from_ == origin) {
+    const kernels::Bounds bounds = context_.download(arrays_.summary.data()).bounds;
+    if (std::ranges::min(bounds.low) > 0 && std::ranges::min(bounds.high) > 0) return bounds;
+  }
   const unsigned count = store_.size();
   const unsigned sharers =
       context_.device().is_gpu ? std::min(divide_up(count, 16), 1024 * context_.units()) : divide_up(count, 4096);
   context_.zero_words(arrays_.summary.data(), sizeof(TreeSummary) / sizeof(unsigned));
-  context_.run(kernels::find_bounds, {sharers, 1}, store_[kPositionAndMass], count, to_kernel(outer.origin),
-               arrays_.summary);
-  const TreeSummary bounds = context_.download(arrays_.summary.data());
+  context_.run(kernels::find_bounds, {sharers, 1}, store_[kPositionAndMass], count, to_kernel(origin), arrays_.summary);
+  return context_.download(arrays_.summary.data()).bounds;
+}
 
+void Tree::find_frame(const FieldRequest& request) {
+  const ReferenceFrame& outer = request.frame;
+  const kernels::Bounds bounds = find_bounds(outer.origin);
   frame_.mass = outer.mass;
   double side = std::max(request.gravity.softening, 0x1p-30 * outer.length);
   double reach = 0;
+  Vec3 end;
   for (int axis = 0; axis < 3; ++axis) {
     reach = std::max(reach, beyond_bound(bounds.high[axis]));
     frame_.origin[axis] = std::nextafter(outer.origin[axis] - beyond_bound(bounds.low[axis]), -HUGE_VAL);
-    side = std::max(
-        side, std::nextafter(outer.origin[axis] + beyond_bound(bounds.high[axis]), HUGE_VAL) - frame_.origin[axis]);
+    end[axis] = std::nextafter(outer.origin[axis] + beyond_bound(bounds.high[axis]), HUGE_VAL);
+    side = std::max(side, end[axis] - frame_.origin[axis]);
   }
   if (!is_finite(frame_.origin) || !is_finite(0x1p13 * side)) {
     throw Error("the bodies' positions are not finite any more; try a smaller step or more softening");
   }
   const double margin = 0x1p-30 * side;  // for the rounding of keys
-  frame_.origin -= Vec3{margin, margin, margin};
-  side = power_of_two_above(side + 2 * margin);
+  // The origin moves in notches, so that the keys of one pass mostly hold for the next. No wall is at a round number.
+  const double notch = power_of_two_above(side / 128);
+  inner_ = {frame_.origin + Vec3{notch, notch, notch} / 2, end - Vec3{notch, notch, notch} / 2};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double low = frame_.origin[axis] - margin;
+    frame_.origin[axis] = std::min(low, (std::floor(low / notch - 0.382) + 0.382) * notch);
+    side = std::max(side, end[axis] - frame_.origin[axis]);
+  }
+  side = power_of_two_above(side + margin);
   if (store_.ranks().are_several()) {
     const Vec3 low = outer.origin - frame_.origin;
     side = std::max(side, power_of_two_above(3.001 * std::max({low.x, low.y, low.z, reach})));
@@ -159,25 +181,23 @@ const kernels::Body* Tree::places() const {
   return arrays_.parted.size() > 0 ? arrays_.parted.data() : store_[kPositionAndMass];
 }
 
-void Tree::sort_quickly() {
-  const kernels::Body* bodies = places();
-  const unsigned count = store_.size();
-  const std::size_t samples = samples_for(count, has_crowds_);
-  context_.run(kernels::sample_keys, samples, bodies, count, grid(), arrays_.samples);
-  if (store_.ranks().are_several() && samples > 16) context_.run(kernels::fence_samples, 1, samples, arrays_.samples);
-  context_.run(kernels::cut_stretches, {samples, kCellGrain}, arrays_.samples, arrays_.edges);
-  context_.run(kernels::squeeze_keys, count, bodies, grid(), arrays_.edges, samples, keys());
-  context_.sort(keys(), count);
-  context_.run(kernels::settle_ties, count, bodies, grid(), store_[kBodyOfRow], keys(), arrays_.rows, arrays_.summary);
-}
+Order::Job Tree::job() const { return {places(), grid(), keys(), arrays_.rows.data(), arrays_.summary.data()}; }
 
-void Tree::sort_thoroughly(const std::stop_token& stop) {
-  for (unsigned quarter = 0; quarter < 4; ++quarter) {
-    throw_if_stopped(stop);
-    context_.run(kernels::take_key_quarter, store_.size(), places(), grid(), store_.row_of_body(), quarter, keys());
-    context_.sort(keys(), store_.size());
+void Tree::sort_and_cut(const FieldRequest& request, bool are_filed) {
+  const auto cut = [&](bool has_fine) {
+    context_.end_phase(request.profile, "sort");
+    return cut_tree_levels(has_fine);
+  };
+  if (order_.has_bins(grid())) {
+    order_.sort_by_bins(job(), are_filed);
+    if (cut(false)) return order_.keep(job());
+    order_.rest_bins();
+    context_.zero_words(arrays_.summary.data(), sizeof(TreeSummary) / sizeof(unsigned));
   }
-  context_.run(kernels::list_whole_keys, store_.size(), places(), grid(), keys(), arrays_.rows);
+  order_.sort_quickly(job(), has_crowds_);
+  if (cut(false)) return order_.keep(job());
+  order_.sort_thoroughly(job(), request.stop);
+  cut(true);
 }
 
 bool Tree::cut_tree_levels(bool has_fine) {

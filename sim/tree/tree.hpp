@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
+
 #include "sim/core/field_request.hpp"
 #include "sim/state/columns.hpp"
 #include "sim/tree/cells.inl"
+#include "sim/tree/order.hpp"
 
 namespace virial {
 
@@ -28,7 +31,7 @@ double share_before_origin(double side);
 class Tree {
  public:
   /// Takes no memory until it is built.
-  explicit Tree(Store& store) : store_(store), context_(store.context()) {}
+  explicit Tree(Store& store) : store_(store), context_(store.context()), order_(store) {}
 
   /// Does nothing if it is up to date. The host waits twice: for the bounds, and for the number of cells.
   void update(const FieldRequest& request);
@@ -49,7 +52,16 @@ class Tree {
   /// Counts the times that bodies were given to cells.
   [[nodiscard]] std::uint64_t shapes() const { return shapes_; }
   /// Once the bodies have moved.
-  void outdate() { current_ = has_followed_ = false; }
+  void outdate() {
+    current_ = has_followed_ = false;
+    filed_from_.reset();
+  }
+  /// An origin, the bounds that need no report, where the others go, and FILING_PARAMETERS.
+  using Filing =
+      decltype(std::tuple_cat(std::tuple<kernels::Vector, kernels::Bounds, kernels::TreeSummary*>(), Order::Filing()));
+  /// Lets the kernel that moves the bodies, after outdate(), also file them for that pass's update. Nothing if the last
+  /// order is of no use.
+  std::optional<Filing> start_filing(const FieldRequest& next);
   /// Takes the memory that depends on the count alone.
   void reserve();
   void release();
@@ -69,11 +81,10 @@ class Tree {
   /// For a kernel's TREE_PARAMETERS.
   using Arguments = std::tuple<unsigned*, kernels::Quad*, unsigned*, unsigned*, unsigned*, kernels::Cell*,
                                kernels::Moments*, unsigned, unsigned>;
-  [[nodiscard]] Arguments arguments() const { return arguments(arrays_.parents.data()); }
-  [[nodiscard]] Arguments arguments(unsigned* parents) const {
-    return {
-        arrays_.rows.data(),  arrays_.points.data(),  arrays_.first_body.data(), arrays_.first_child.data(), parents,
-        arrays_.cells.data(), arrays_.moments.data(), tree_levels_.size(0),      tree_levels_.root()};
+  [[nodiscard]] Arguments arguments() const {
+    return {arrays_.rows.data(),        arrays_.points.data(),  arrays_.first_body.data(),
+            arrays_.first_child.data(), arrays_.parents.data(), arrays_.cells.data(),
+            arrays_.moments.data(),     tree_levels_.size(0),   tree_levels_.root()};
   }
   static kernels::TreeView view_of(const Arguments& arguments) {
     return std::apply([](auto... members) { return kernels::TreeView{members...}; }, arguments);
@@ -84,8 +95,7 @@ class Tree {
  private:
   struct Arrays {
     Array<kernels::TreeSummary> summary;
-    Array<std::uint64_t> samples;
-    Array<std::uint64_t> edges;
+
     Array<unsigned> rows;
     Array<kernels::Quad> points;  // holds the keys until the tree levels are cut
     Array<std::uint64_t> starts;  // a byte for each body: how many tree levels start a cell there
@@ -98,15 +108,16 @@ class Tree {
     Array<kernels::Body> parted;
   };
 
+  kernels::Bounds find_bounds(const Vec3& origin);
   void find_frame(const FieldRequest& request);
   [[nodiscard]] kernels::Vector grid() const { return grid_of(frame_); }
   void part_classes();
   void limit_leaves(const Gravity& gravity);
   /// What the keys are of.
   [[nodiscard]] const kernels::Body* places() const;
-  void sort_quickly();
-  void sort_thoroughly(const std::stop_token& stop);
-  /// Returns false if the quick sort met too many ties.
+  [[nodiscard]] Order::Job job() const;
+  void sort_and_cut(const FieldRequest& request, bool are_filed);
+  /// Returns false if the sort met too many ties.
   bool cut_tree_levels(bool has_fine);
   bool count_cells();
   void link_cells(Profile* profile);
@@ -117,7 +128,10 @@ class Tree {
 
   Store& store_;
   Context& context_;
+  Order order_;
   Arrays arrays_;
+  std::array<Vec3, 2> inner_{};     // corners of a box a little within the last bounds
+  std::optional<Vec3> filed_from_;  // the origin of the bounds that filing has left
   ReferenceFrame frame_;
   TreeLevels tree_levels_;
   bool current_ = false;

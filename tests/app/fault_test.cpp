@@ -21,7 +21,7 @@ enum class Fault : std::uint8_t { out_of_memory, lost };
 /// Fails after some steps. Out of memory, it can still be read; once lost, it can do nothing.
 void inject(Simulation& simulation, Fault fault, int steps) {
   simulation.context().observer = [fault, steps](std::string_view work) mutable {
-    const bool starts_step = work == "kick_and_drift";
+    const bool starts_step = work.starts_with("kick_and_drift");
     if (starts_step) --steps;
     if (steps < 0 && (starts_step || fault == Fault::lost)) throw DeviceFailure("injected");
   };

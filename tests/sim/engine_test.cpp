@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
 #include <numeric>
 
 #include "sim/core/random.hpp"
@@ -84,6 +85,31 @@ TEST_P(Engines, GiveTheSameBitsInAnyOrderOfTheRows) {
       EXPECT_EQ(plain.diagnostics(request).energy(), shuffled.diagnostics(request).energy());
     }
   }
+}
+
+// The last drift packs the bodies into so few of the old bins that those overflow.
+TEST_P(Engines, OweNothingToTheLastOrderOfTheBodies) {
+  Bodies bodies = random_cloud(3000);
+  std::fill_n(bodies.position.begin() + 10, 20, bodies.position[9]);
+  for (std::size_t i = 0; i < bodies.size(); ++i) bodies.velocity[i] = -1.0 * bodies.position[i];
+  for (const double side : {-1, 1}) bodies.add(1e-3, Vec3{30 * side, 30 * side, 30 * side}, {});
+  Engine moved(make_context(device()), bodies, kTree, terms_of({gravity_module()}));
+  const FieldRequest request = request_for(bodies, 0.01, kTree);
+  moved.evaluate(request);
+  std::map<std::string, int> launches;
+  moved.context().observer = [&](std::string_view name) { ++launches[std::string(name)]; };
+  for (const auto& [drift, is_filed, quick_sorts] : {std::tuple(0.01, true, 0), {0.01, false, 0}, {0.97, true, 1}}) {
+    moved.kick_drift(0, drift, is_filed ? &request : nullptr);
+    moved.evaluate(request);
+    ASSERT_TRUE(moved.commit());
+    EXPECT_EQ(launches["settle_ties"], quick_sorts);
+    bodies.position = moved.transfer().read(Vectors::positions);
+    Engine fresh(make_context(device()), bodies, kTree, terms_of({gravity_module()}));
+    fresh.evaluate(request);
+    EXPECT_TRUE(moved.read_field().acceleration == fresh.read_field().acceleration) << drift;
+  }
+  EXPECT_EQ(launches["settle_bins"], 3);
+  EXPECT_EQ(launches["file_bodies"], 1);
 }
 
 TEST_P(Engines, AddAndRemoveBodiesOnTheDevice) {

@@ -5,7 +5,7 @@
 // the number of the wave that is held there, and what undoes the two splines' blurring of it.
 #pragma once
 
-#include "sim/compute/subgroup.inl"
+#include "sim/modules/mesh/stencil.inl"
 
 BEGIN_SHARED
 
@@ -107,8 +107,8 @@ SUBGROUP_KERNEL(transform_lines, uint side, uint pass, GLOBAL const Quad* waves,
   UNROLL_BY(8)
   for (uint i = subgroup_lane(); i < (pass == 2 ? kLineRoom / 2 : kLineRoom); i += kSubgroup) {
     const uint cell = cell_in_tile(SUBGROUP_INDEX, i, side, axis);
-    const Quad value =
-        pass == 0 ? quad((float)(long)masses[cell], 0, (float)(long)masses[upper + cell], 0) : values[cell];
+    const Quad value = pass == 0 ? quad((float)(long)masses[cell], 0, (float)(long)masses[upper + cell], 0)
+                                 : values[index_of_value(cell, side)];
     tile[padded(i)] = value;
     if (pass == 2) tile[padded(kLineRoom / 2 + i)] = quad(value.z, value.w, 0, 0);
   }
@@ -118,7 +118,7 @@ SUBGROUP_KERNEL(transform_lines, uint side, uint pass, GLOBAL const Quad* waves,
   transform_tile(tile, side, waves, false, pass >= 2 ? lowest_bit(side) : 0);
   UNROLL_BY(8)
   for (uint i = subgroup_lane(); i < kLineRoom; i += kSubgroup)
-    values[cell_in_tile(SUBGROUP_INDEX, i, side, axis)] = tile[padded(i)];
+    values[index_of_value(cell_in_tile(SUBGROUP_INDEX, i, side, axis), side)] = tile[padded(i)];
 }
 
 END_SHARED

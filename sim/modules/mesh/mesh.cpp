@@ -173,7 +173,7 @@ void Mesh::solve(const FieldRequest& request, const Tree& tree) {
                  greens_, masses_, values_);
 
   std::array<kernels::Quad, kSamples> samples{};
-  context_.run(kernels::sample_mesh, kSamples, values_, cells(), samples_);
+  context_.run(kernels::sample_mesh, kSamples, values_, side_, samples_);
   context_.download(samples.data(), samples_.data(), kSamples);
   double sum = 0;
   for (const kernels::Quad& value : samples)

@@ -1,22 +1,37 @@
 // A body's place on a periodic mesh, whose side is a power of two, by B-splines of degree five.
 #pragma once
 
+#include "sim/compute/subgroup.inl"
 #include "sim/state/columns.inl"
 
 BEGIN_SHARED
 
 CONSTANT(kSupport, 6);  // an even number
 
-// For each axis, the cells that a body touches, as parts of an index, and its weights there.
+// One axis's part of the index of a cell's value. A GPU keeps those in bricks of 2 by 2 by 2, so that any such eight
+// neighbours lie in different banks of its cache.
+FUNCTION uint part_of_index(uint place, uint axis, uint side) {
+  const uint bits = lowest_bit(side);
+  return kSubgroup > 1 ? (place & 1) << axis | place >> 1U << (3 + axis * (bits - 1)) : place << axis * bits;
+}
+
+FUNCTION uint index_of_value(uint cell, uint side) {
+  const uint bits = lowest_bit(side);
+  if (kSubgroup == 1) return cell;
+  return part_of_index(cell & (side - 1), 0, side) + part_of_index(cell >> bits & (side - 1), 1, side) +
+         part_of_index(cell >> 2 * bits, 2, side);
+}
+
+// For each axis, the first cell that a body touches, and its weights from there on.
 STRUCT(Stencil) {
-  uint places[3][kSupport];
+  uint first[3];
   float weights[3][kSupport];
 };
 
 FUNCTION Stencil stencil_of(Body body, Float64 per_cell, uint side) {
   Stencil stencil;
   UNROLL
-  for (uint axis = 0, stride = 1; axis < 3; ++axis, stride *= side) {
+  for (uint axis = 0; axis < 3; ++axis) {
     const Float64 place = float64_mul(body.position[axis], per_cell);
     const float whole = floor(fmin(fmax(to_float(place), -1e9F), 1e9F));
     const float up = to_float(float64_sub(place, to_float64(whole)));
@@ -34,9 +49,7 @@ FUNCTION Stencil stencil_of(Body body, Float64 per_cell, uint side) {
       }
       weights[0] *= 1 - up;
     }
-    UNROLL
-    for (uint i = 0; i < kSupport; ++i)
-      stencil.places[axis][i] = (((uint)(int)whole + i + 1 - kSupport / 2) & (side - 1)) * stride;
+    stencil.first[axis] = ((uint)(int)whole + 1 - kSupport / 2) & (side - 1);
   }
   return stencil;
 }

@@ -11,6 +11,7 @@ CONSTANT(kClumpsInLeaf, kLeafBodies / kClump);
 STRUCT(Clumps) {
   GLOBAL const Quad* centres;  // of mass, from the leaf's; w is the mass
   GLOBAL const float* radii;
+  GLOBAL const Quad* boxes;  // only in a periodic box: for each leaf, the middle of its bodies' bounds and their reach
 };
 
 // The numbers have gaps, which spares a scan.

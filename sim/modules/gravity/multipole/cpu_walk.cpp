@@ -209,21 +209,21 @@ class SinkWorker {
   NearBodies sifted_;
 };
 
-class Descent {
+class DepthFirst {
  public:
-  Descent(const TreeView& tree, const Soft* softs, const WalkSettings& settings, const FieldRequest& request,
-          const kernels::FieldView& field)
+  DepthFirst(const TreeView& tree, const Descent& start, const FieldRequest& request, const kernels::FieldView& field)
       : tree_(tree),
-        softs_(softs),
-        settings_(settings),
+        softs_(start.softs),
+        sink_ranks_(start.sinks.ranks),
+        settings_(start.settings),
         request_(request),
         field_(field),
-        workers_(SinkWorker(tree_, softs, settings_, request.quantity, request.gravity.method.accuracy)) {}
+        workers_(SinkWorker(tree_, softs_, settings_, request.quantity, request.gravity.method.accuracy)) {}
 
   /// A worker's scratch is never held across the parallel loop, in which its thread may take up another sink.
   void descend(unsigned cell, const Cell& parent, const Local& inherited, CellSpan sources) {
     throw_if_stopped(request_.stop);
-    if (cell != tree_.root && tree_.parents[cell] == tree_.leaves) return;  // see prune_kernels.inl
+    if (sink_ranks_ != nullptr && sink_ranks_[cell] == sink_ranks_[cell + 1]) return;
     Sink sink = sink_for_cell(&tree_, cell, 0, soft_of(softs_, cell, settings_));
     Local local = inherited_by(sink.cell, parent, &inherited,
                                guess_acceleration(tree_, softs_, sink, sources, settings_).data(), settings_);
@@ -291,22 +291,23 @@ class Descent {
 
   TreeView tree_;
   const Soft* softs_;
+  const unsigned* sink_ranks_;
   WalkSettings settings_;
   const FieldRequest& request_;
   kernels::FieldView field_;
   tbb::enumerable_thread_specific<SinkWorker> workers_;
 };
 
-WorkCounts walk_tree(const TreeView& tree, const Soft* softs, const WalkSettings& settings, const FieldRequest& request,
+WorkCounts walk_tree(const TreeView& tree, const Descent& start, const FieldRequest& request,
                      const kernels::FieldView& field) {
-  Descent descent(tree, softs, settings, request, field);
+  DepthFirst descent(tree, start, request, field);
   descent.descend(tree.root, tree.cells[tree.root], {}, {&tree.root, 1});
   return descent.work();
 }
 
-void walk_single_walks(const TreeView& tree, const Soft* softs, const WalkSettings& settings,
-                       const FieldRequest& request, const kernels::FieldView& field, const SingleWalk* single_walks) {
-  Descent descent(tree, softs, settings, request, field);
+void walk_single_walks(const TreeView& tree, const Descent& start, const FieldRequest& request,
+                       const kernels::FieldView& field, const SingleWalk* single_walks) {
+  DepthFirst descent(tree, start, request, field);
   parallel_for(request.active_count, 4, [&](std::size_t i) HWY_ATTR {
     throw_if_stopped(request.stop);
     descent.walk_from_root(single_walks[i]);
@@ -325,24 +326,22 @@ HWY_EXPORT(walk_single_walks);
 
 class LanePass final : public DownwardPass {
  public:
-  explicit LanePass(Store& store) : store_(store) {}
+  LanePass(Store& store, const Tree& tree) : store_(store), tree_(tree) {}
 
-  WorkCounts run(const kernels::WalkSettings& settings, const Tree::Arguments& cells, const kernels::Soft* softs,
-                 const FieldRequest& request, bool adds) override {
-    const kernels::TreeView tree = Tree::view_of(cells);
-    const kernels::FieldView field = field_for(request, adds);
+  WorkCounts run(const Descent& descent, const FieldRequest& request) override {
+    const kernels::TreeView tree = Tree::view_of(tree_.arguments());
+    const kernels::FieldView field = field_for(request, descent.adds);
     WorkCounts work;
-    run_on_threads_of(store_.context(),
-                      [&] { work = HWY_DYNAMIC_DISPATCH(walk_tree)(tree, softs, settings, request, field); });
+    run_on_threads_of(store_.context(), [&] { work = HWY_DYNAMIC_DISPATCH(walk_tree)(tree, descent, request, field); });
     store_.context().end_phase(request.profile, "far and near field");
     return work;
   }
 
-  void run_singly(const kernels::WalkSettings& settings, const Tree::Arguments& cells, const kernels::Soft* softs,
-                  const kernels::SingleWalk* single_walks, const FieldRequest& request, bool adds) override {
+  void run_singly(const Descent& descent, const kernels::SingleWalk* single_walks,
+                  const FieldRequest& request) override {
     run_on_threads_of(store_.context(), [&] {
       HWY_DYNAMIC_DISPATCH(walk_single_walks)
-      (Tree::view_of(cells), softs, settings, request, field_for(request, adds), single_walks);
+      (Tree::view_of(tree_.arguments()), descent, request, field_for(request, descent.adds), single_walks);
     });
   }
 
@@ -353,11 +352,14 @@ class LanePass final : public DownwardPass {
   }
 
   Store& store_;
+  const Tree& tree_;
 };
 
 }  // namespace
 
-std::unique_ptr<DownwardPass> make_lane_pass(Store& store) { return std::make_unique<LanePass>(store); }
+std::unique_ptr<DownwardPass> make_lane_pass(Store& store, const Tree& tree) {
+  return std::make_unique<LanePass>(store, tree);
+}
 
 }  // namespace virial::cpu
 #endif

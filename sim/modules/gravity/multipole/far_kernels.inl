@@ -11,7 +11,7 @@ CONSTANT(kResidentWalkers, 28);  // more warps to wait on loads, with 72 registe
 CONSTANT(kResidentWalkers, kResidentWarps);
 #endif
 
-// The root's parent defers the root and has no field. The sentinel of the leaves defers nothing.
+// The root's parent defers the root and has no field.
 KERNEL(start_walk, WALK_PARAMETERS) {
   TAKE_ITEM(i);
   const Walk walk = WALK_VIEW(0, 0, 0);
@@ -21,8 +21,7 @@ KERNEL(start_walk, WALK_PARAMETERS) {
   pool[4] = 0;
   pool[5] = 1;
   pool[4 + kListHeader] = root;
-  lists[leaves] = 0;
-  locals[leaves] = empty;
+
   lists[root + 1] = 1;
   locals[root + 1] = empty;
   cells[root + 1] = walk.tree.cells[root];
@@ -31,7 +30,7 @@ KERNEL(start_walk, WALK_PARAMETERS) {
 // Gives each cell its parent's expansion and its allowed error. `lanes`, a power of two, share a cell's list.
 FUNCTION void inherit_cells(Warp warp, const Walk* walk, uint first, uint count, uint lanes) {
   const uint index = (group_index() * kWarp + lane_index()) / lanes;
-  const uint cell = first + least(index, count - 1);
+  const uint cell = listed_sink(walk, first + least(index, count - 1));
   const uint parent = walk->tree.parents[cell];
   const Sink sink = sink_for_cell(&walk->tree, cell, 0, soft_at(walk, cell));
   float guess[4] = {0, 0, 0, 0};
@@ -131,7 +130,7 @@ FUNCTION void walk_cell(Warp warp, const Walk* walk, int kind, uint cell, uint f
     if (kind == kLeafSink) near = extend_list(warp, walk, near, scratch->judged + kNearStart, ends.near - kNearStart);
   }
 
-  add_warp_terms(warp, walk->locals[cell].terms, terms);
+  if (by_m2l > 0 || !MAY_SKIP_BARRIERS) add_warp_terms(warp, walk->locals[cell].terms, terms);
   count_work(walk, walk->counters->expansions, by_m2l);
   if (lane != 0) return;
   walk->lists[cell] = kind == kLeafSink ? near : deferred;
@@ -152,7 +151,7 @@ FUNCTION void walk_cell(Warp warp, const Walk* walk, int kind, uint cell, uint f
     FORM_WARP(warp, kWarp + 1);                                                                                    \
     SHARED SinkScratch scratch;                                                                                    \
     const Walk walk = WALK_VIEW(own_softs, is_periodic, is_far);                                                   \
-    walk_cell(warp, &walk, kind, first + TAKE_TASK, first_openable, &scratch);                                     \
+    walk_cell(warp, &walk, kind, listed_sink(&walk, first + TAKE_TASK), first_openable, &scratch);                 \
   }
 
 INHERIT_KERNEL(inherit_tree_level, 0, 0)

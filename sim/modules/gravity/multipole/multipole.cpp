@@ -35,7 +35,7 @@ class MultipoleTerm final : public ForceTerm {
   MultipoleTerm(Store& store, Tree& tree)
       : store_(store),
         tree_(tree),
-        pass_(store.context().device().kind == DeviceKind::cpu ? cpu::make_lane_pass(store)
+        pass_(store.context().device().kind == DeviceKind::cpu ? cpu::make_lane_pass(store, tree)
                                                                : make_warp_pass(store, tree)) {
     tree.reserve();
     if (store.ranks().are_several()) ghosts_.emplace(store, tree);
@@ -56,7 +56,8 @@ class MultipoleTerm final : public ForceTerm {
   bool evaluate_with_potentials(const FieldRequest& request) override {
     if (request.gravity.is_periodic() || ghosts_ || store_[kSoftening] != nullptr) return false;
     build_tree(request);
-    return pass_->run_with_potentials(settings_in(tree_.frame(), request), tree_.arguments(), request);
+    return pass_->run_with_potentials({.settings = settings_in(tree_.frame(), request), .sinks = sinks_for(nullptr)},
+                                      request);
   }
 
   [[nodiscard]] double energy_share() const override { return 0.5; }
@@ -107,9 +108,10 @@ class MultipoleTerm final : public ForceTerm {
     constexpr double kPairsInExpansion = 25;
     constexpr double kPairsInBody = 200;  // for its trees and its step
     const kernels::WalkSettings settings = settings_in(tree_.frame(), request);
-    if (tree_.are_few(request)) return walk_singly(settings, request, adds);
-    const WorkCounts work =
-        store_.size() > 0 ? pass_->run(settings, tree_for(request.active), softs_.data(), request, adds) : WorkCounts();
+    if (tree_.are_few(request) && request.active_count <= most_singly()) return walk_singly(settings, request, adds);
+    const WorkCounts work = store_.size() > 0
+                                ? pass_->run({settings, softs_.data(), adds, sinks_for(request.active)}, request)
+                                : WorkCounts();
     const auto pairs = static_cast<double>(work.pairs);
     const auto expansions = static_cast<double>(work.expansions);
     if (request.work != nullptr) *request.work = pairs + kPairsInExpansion * expansions + kPairsInBody * store_.size();
@@ -119,6 +121,11 @@ class MultipoleTerm final : public ForceTerm {
     request.profile->count("lone walks", static_cast<double>(work.single_body_walks));
   }
 
+  /// Active bodies mostly share leaves, so a GPU's dual walk is soon the faster, for all its launches.
+  [[nodiscard]] unsigned most_singly() const {
+    return store_.context().device().kind == DeviceKind::cpu ? tree_.most_few() : 3000 + store_.size() / 2048;
+  }
+
   void walk_singly(const kernels::WalkSettings& settings, const FieldRequest& request, bool adds) {
     Context& context = store_.context();
     single_walks_.fit(context, tree_.most_few());
@@ -126,7 +133,7 @@ class MultipoleTerm final : public ForceTerm {
     context.zero_words(single_walk_count_.data(), 1);
     context.run(kernels::list_single_walks, store_.size(), tree_.arguments(), settings, softs_,
                 field_arguments(store_, request.active), single_walk_count_, single_walks_);
-    pass_->run_singly(settings, tree_.arguments(), softs_.data(), single_walks_.data(), request, adds);
+    pass_->run_singly({settings, softs_.data(), adds}, single_walks_.data(), request);
     context.end_phase(request.profile, "few targets");
   }
 
@@ -146,19 +153,20 @@ class MultipoleTerm final : public ForceTerm {
     shape_of_softs_ = tree_.shapes();
   }
 
-  Tree::Arguments tree_for(const unsigned* active) {
+  Sinks sinks_for(const unsigned* active) {
     const TreeLevels& tree_levels = tree_.tree_levels();
-    if (active == nullptr || tree_levels.count == 1) return tree_.arguments();
+    if (active == nullptr) return {.first = tree_levels.first};
     Context& context = store_.context();
-    ranks_.fit(context, store_.size() + 1);
-    pruned_parents_.fit(context, tree_levels.cells());
-    context.run(kernels::mark_active, store_.size() + 1, std::get<0>(tree_.arguments()), active, ranks_);
-    context.scan(ranks_.data(), store_.size() + 1);
-    for (unsigned tree_level = 0; tree_level < tree_levels.count; ++tree_level) {
-      context.run(kernels::adopt_idle_cells, tree_levels.size(tree_level), tree_.arguments(), ranks_,
-                  tree_levels.first.at(tree_level), pruned_parents_);
-    }
-    return tree_.arguments(pruned_parents_.data());
+    const unsigned cells = tree_levels.cells();
+    sink_ranks_.fit(context, cells + 1);
+    sinks_.fit(context, cells);
+    sink_places_.fit(context, 1);
+    context.zero_words(sink_ranks_.data(), cells + 1);
+    context.run(kernels::mark_sinks, {tree_levels.size(0), 256}, tree_.arguments(), active, sink_ranks_);
+    context.scan(sink_ranks_.data(), cells + 1);
+    context.run(kernels::list_sinks, cells, sink_ranks_, std::bit_cast<kernels::FirstCells>(tree_levels.first), sinks_,
+                sink_places_);
+    return {sink_ranks_.data(), sinks_.data(), std::to_array(context.download(sink_places_.data()).of_tree_level)};
   }
 
   Store& store_;
@@ -167,8 +175,9 @@ class MultipoleTerm final : public ForceTerm {
   Array<unsigned> single_walk_count_;
   std::uint64_t shape_of_softs_ = 0;
   Array<kernels::Soft> softs_;
-  Array<unsigned> ranks_;
-  Array<unsigned> pruned_parents_;
+  Array<unsigned> sink_ranks_;
+  Array<unsigned> sinks_;
+  Array<kernels::FirstCells> sink_places_;
   std::unique_ptr<DownwardPass> pass_;
   std::vector<Mesh> meshes_;
   std::optional<Ghosts> ghosts_;

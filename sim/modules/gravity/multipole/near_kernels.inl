@@ -35,6 +35,22 @@ KERNEL(make_clumps, WALK_PARAMETERS, GLOBAL Quad* centres, GLOBAL float* radii) 
   radii[clump] = alike ? square_root(radius2) : 1e18F;
 }
 
+KERNEL(bound_leaves, TREE_PARAMETERS, GLOBAL Quad* boxes) {
+  TAKE_ITEM(leaf);
+  const TreeView tree = TREE_VIEW;
+  Quad low = load_constant(points + tree.first_body[leaf]);
+  Quad high = low;
+  UNROLL_BY(8)
+  for (uint i = tree.first_body[leaf] + 1; i < tree.first_body[leaf + 1]; ++i) {
+    const Quad point = load_constant(points + i);
+    low = quad(fmin(low.x, point.x), fmin(low.y, point.y), fmin(low.z, point.z), 0);
+    high = quad(fmax(high.x, point.x), fmax(high.y, point.y), fmax(high.z, point.z), 0);
+  }
+  const Quad reach = plus_times(plus_times(quad(0, 0, 0, 0), 0.5F, high), -0.5F, low);
+  boxes[2 * (ulong)leaf] = plus_times(low, 1, reach);
+  boxes[2 * (ulong)leaf + 1] = reach;
+}
+
 // Constants in each kernel.
 STRUCT(Wanted) {
   bool acceleration;
@@ -110,45 +126,69 @@ FUNCTION void bound_targets(const Targets* targets, float allowed_error, Soft so
   ((LOCAL float*)&scratch->box_reach)[lane] = lane < 3 ? 0.5F * (high - low) : soft.middle - soft.range;
 }
 
-FUNCTION void finish_leaf(Warp warp, Wanted wanted, const Walk* walk, Clumps clumps, uint leaf, FieldView field,
-                          LOCAL NearScratch* scratch, LOCAL float* staged_softs) {
+// Takes the bodies of the `chosen` lanes, and the last of them again in place of any more.
+FUNCTION void take_targets(const Walk* walk, uint first, uint chosen, Targets* targets, LOCAL NearScratch* scratch) {
   const uint lane = lane_index();
-  const uint first = walk->tree.first_body[leaf];
-  const uint count = agreed(bodies_in(&walk->tree, leaf));
-  Targets targets = {{{0}}, {{0}}};
+  sync_warp();
+  if ((chosen >> lane & 1) != 0) {
+    const Quad point = load_constant(walk->tree.points + first + lane);
+    scratch->staged[lanes_below(chosen)] =
+        quad(point.x, point.y, point.z, soft_at(walk, first_body_soft(&walk->tree) + first + lane).middle);
+  }
+  sync_warp();
   UNROLL
   for (uint k = 0; k < kMostPerLane; ++k) {
-    const uint own = least(k * kTargetGroups + lane % kTargetGroups, count - 1);
-    const Quad point = load_constant(walk->tree.points + first + own);
-    targets.position[k][0] = point.x;
-    targets.position[k][1] = point.y;
-    targets.position[k][2] = point.z;
-    targets.position[k][3] = soft_at(walk, first_body_soft(&walk->tree) + first + own).middle;
+    const Quad point = scratch->staged[least(k * kTargetGroups + lane % kTargetGroups, count_ones(chosen) - 1)];
+    targets->position[k][0] = point.x;
+    targets->position[k][1] = point.y;
+    targets->position[k][2] = point.z;
+    targets->position[k][3] = point.w;
   }
+}
 
-  bound_targets(&targets, walk->settings.clump_share * walk->locals[leaf].allowed_error, soft_at(walk, leaf), scratch);
-
+// Returns how many sources each target has met.
+FUNCTION uint meet_near_leaves(Warp warp, Wanted wanted, const Walk* walk, Clumps clumps, uint leaf, uint count,
+                               Targets* targets, LOCAL NearScratch* scratch, LOCAL float* staged_softs) {
+  const uint first = walk->tree.first_body[leaf];
   uint met = 0;
+  uint next = 0;
+  uint listed = 0;
   Staged staged = {0, kStagedBodies};
   ListReader list = read_list(agreed(walk->lists[leaf]));
-  for (uint next = kWarp; has_more(&list, next);) {
-    if (next >= list.taken) {
+  while (next < listed || has_more(&list)) {
+    if (next >= listed) {
       advance(walk, &list, kWarp, true);
-      list_near_leaves(walk, leaf, &list, scratch);
+      listed = list_near_leaves(warp, walk, clumps, leaf, &list, scratch);
       next = 0;
     }
     sync_warp();
     stage_leaves(warp, wanted.depth, walk, clumps, next, first, &staged, scratch, staged_softs);
     sync_warp();
     next += kLeavesAtOnce;
-    if (staged.count <= kStagedBodies - kLeavesAtOnce * kLeafBodies && has_more(&list, next)) continue;
-    meet_all_targets(wanted, count, &targets, scratch->staged, staged_softs, staged, walk->settings);
+    if (staged.count <= kStagedBodies - kLeavesAtOnce * kLeafBodies && (next < listed || has_more(&list))) continue;
+    meet_all_targets(wanted, count, targets, scratch->staged, staged_softs, staged, walk->settings);
     met += staged.count;
     staged.count = 0;
     staged.own_start = kStagedBodies;
   }
+  return met;
+}
 
-  // Lane i collects target i from every slice. Rows are one longer than a warp, to spread them over the banks.
+// The targets are the active bodies. For potentials they are all, as each knows itself by its place.
+FUNCTION void finish_leaf(Warp warp, Wanted wanted, const Walk* walk, Clumps clumps, uint leaf, FieldView field,
+                          LOCAL NearScratch* scratch, LOCAL float* staged_softs) {
+  const uint lane = lane_index();
+  const uint first = walk->tree.first_body[leaf];
+  const bool is_body = lane < bodies_in(&walk->tree, leaf);
+  const uint chosen =
+      warp_vote(warp, is_body && (wanted.depth || !field.active || field.active[walk->tree.rows[first + lane]] != 0));
+  const uint count = count_ones(chosen);
+  Targets targets = {{{0}}, {{0}}};
+  take_targets(walk, first, chosen, &targets, scratch);
+  bound_targets(&targets, walk->settings.clump_share * walk->locals[leaf].allowed_error, soft_at(walk, leaf), scratch);
+  const uint met = meet_near_leaves(warp, wanted, walk, clumps, leaf, count, &targets, scratch, staged_softs);
+
+  // A lane collects its target from every slice. Rows are one longer than a warp, to spread them over the banks.
   sync_warp();
   UNROLL
   for (uint k = 0; k < kMostPerLane; ++k) {
@@ -157,7 +197,7 @@ FUNCTION void finish_leaf(Warp warp, Wanted wanted, const Walk* walk, Clumps clu
         quad(sums[1], sums[2], sums[3], sums[0]);
   }
   sync_warp();
-  if (lane < count) {
+  if ((chosen >> lane & 1) != 0) {
     const Local far = walk->locals[leaf];
     const Quad point = load_constant(walk->tree.points + first + lane);
     const float offset[3] = {point.x, point.y, point.z};
@@ -165,7 +205,7 @@ FUNCTION void finish_leaf(Warp warp, Wanted wanted, const Walk* walk, Clumps clu
     shift_local(terms, 4, far.terms, 1.0F, offset);
     UNROLL
     for (uint slice = 0; slice < kSourceSlices; ++slice) {
-      const Quad part = scratch->staged[slice * (kWarp + 1) + lane];
+      const Quad part = scratch->staged[slice * (kWarp + 1) + lanes_below(chosen)];
       terms[0] += part.w;
       terms[1] += part.x;
       terms[2] += part.y;
@@ -178,18 +218,18 @@ FUNCTION void finish_leaf(Warp warp, Wanted wanted, const Walk* walk, Clumps clu
   count_work(walk, walk->counters->pairs, met * count);
 }
 
-#define NEAR_KERNEL(name, acceleration, depth, own_softs, is_periodic, is_far)                  \
-  GROUP_KERNEL(name, kWarp, kResidentWarps, WALK_PARAMETERS, TASK_PARAMETERS, FIELD_PARAMETERS, \
-               GLOBAL const Quad* centres, GLOBAL const float* radii, uint first) {             \
-    const Wanted wanted = {acceleration, depth};                                                \
-    const Clumps clumps = {centres, radii};                                                     \
-    FORM_WARP(warp, 1);                                                                         \
-    SHARED NearScratch scratch;                                                                 \
-    SHARED float staged_softs[(own_softs) ? kStagedBodies + kSourceSlices : 1];                 \
-    const Walk walk = WALK_VIEW(own_softs, is_periodic, is_far);                                \
-    const FieldView field = FIELD_VIEW;                                                         \
-    for (uint i = TAKE_TASK; i < tasks; i = tickets ? TAKE_TASK : i + items)                    \
-      finish_leaf(warp, wanted, &walk, clumps, first + i, field, &scratch, staged_softs);       \
+#define NEAR_KERNEL(name, acceleration, depth, own_softs, is_periodic, is_far)                                \
+  GROUP_KERNEL(name, kWarp, kResidentWarps, WALK_PARAMETERS, TASK_PARAMETERS, FIELD_PARAMETERS,               \
+               GLOBAL const Quad* centres, GLOBAL const float* radii, GLOBAL const Quad* boxes, uint first) { \
+    const Wanted wanted = {acceleration, depth};                                                              \
+    const Clumps clumps = {centres, radii, boxes};                                                            \
+    FORM_WARP(warp, 1);                                                                                       \
+    SHARED NearScratch scratch;                                                                               \
+    SHARED float staged_softs[(own_softs) ? kStagedBodies + kSourceSlices : 1];                               \
+    const Walk walk = WALK_VIEW(own_softs, is_periodic, is_far);                                              \
+    const FieldView field = FIELD_VIEW;                                                                       \
+    for (uint i = TAKE_TASK; i < tasks; i = tickets ? TAKE_TASK : i + items)                                  \
+      finish_leaf(warp, wanted, &walk, clumps, listed_sink(&walk, first + i), field, &scratch, staged_softs); \
   }
 
 NEAR_KERNEL(sum_near_accelerations, true, false, 0, 0, 0)

@@ -39,29 +39,60 @@ STRUCT(Staged) {
   uint own_start;  // where the sink's own bodies are, if they are there and depths are wanted
 };
 
-FUNCTION bool has_more(const ListReader* list, uint next) {
-  return next < list->taken || list->left > 0 || list->next_segment != 0;
-}
-
-// Each lane looks up one leaf.
-FUNCTION void list_near_leaves(const Walk* walk, uint leaf, const ListReader* list, LOCAL NearScratch* scratch) {
-  Span bodies = {0, 0};
-  NearLeaf near = {{0, 0, 0}, 0};
-  if (lane_index() < list->taken) {
-    const uint source = walk->pool[list->first + lane_index()];
-    bodies.first = walk->tree.first_body[source];
-    bodies.count = bodies_in(&walk->tree, source);
-    near.first_clump = first_clump_of(source, bodies.first);
-    offset_to_source(near.offset, load_cell(&walk->tree, leaf), load_cell(&walk->tree, source), walk->settings);
-  }
-  scratch->bodies[lane_index()] = bodies;
-  scratch->leaves[lane_index()] = near;
-}
+FUNCTION bool has_more(const ListReader* list) { return list->left > 0 || list->next_segment != 0; }
 
 FUNCTION float gap2_from(Quad centre, Quad box_middle, Quad box_reach, float softening2) {
   return softened_distance2(fmax(fabs(centre.x - box_middle.x) - box_reach.x, 0.0F),
                             fmax(fabs(centre.y - box_middle.y) - box_reach.y, 0.0F),
                             fmax(fabs(centre.z - box_middle.z) - box_reach.z, 0.0F), softening2);
+}
+
+// Each lane looks up one leaf. Returns how many are listed, which leaves out those beyond the cutoff.
+FUNCTION uint list_near_leaves(Warp warp, const Walk* walk, Clumps clumps, uint leaf, const ListReader* list,
+                               LOCAL NearScratch* scratch) {
+  Span bodies = {0, 0};
+  NearLeaf near = {{0, 0, 0}, 0};
+  sync_warp();
+  if (lane_index() < list->taken) {
+    const uint source = walk->pool[list->first + lane_index()];
+    const Cell cell = load_cell(&walk->tree, source);
+    bodies.first = walk->tree.first_body[source];
+    bodies.count = bodies_in(&walk->tree, source);
+    near.first_clump = first_clump_of(source, bodies.first);
+    offset_to_source(near.offset, load_cell(&walk->tree, leaf), cell, walk->settings);
+    if (walk->settings.is_periodic) {
+      const float gap2 =
+          gap2_from(moved_by(load_constant(clumps.boxes + 2 * (ulong)source), near.offset), scratch->box_middle,
+                    plus_times(scratch->box_reach, 1, load_constant(clumps.boxes + 2 * (ulong)source + 1)), 0);
+      if (is_cut_off(quick_root(gap2), cell.rest.w, 0.5F * scratch->box_middle.w, walk->settings.cut.per_cutoff))
+        bodies.count = 0;
+    }
+  }
+  uint place = lane_index();
+  uint count = list->taken;
+  if (walk->settings.is_periodic) {
+    const uint kept = warp_vote(warp, bodies.count > 0);
+    count = count_ones(kept);
+    place = bodies.count > 0 ? lanes_below(kept) : count + lanes_below(~kept);
+  }
+  scratch->bodies[place] = bodies;
+  scratch->leaves[place] = near;
+  return count;
+}
+
+// A bit for each of a clump's bodies.
+FUNCTION uint within_cutoff_of(const Quad* points, Quad box_middle, Quad box_reach, float per_cutoff) {
+  const Quad reach = plus_times(quad(0, 0, 0, 0), -per_cutoff, box_reach);
+  uint within = 0;
+  UNROLL
+  for (uint k = 0; k < kClump; ++k) {
+    const float gap2 =
+        softened_distance2(positive_part(mul_add(fabs(points[k].x - box_middle.x), per_cutoff, reach.x)),
+                           positive_part(mul_add(fabs(points[k].y - box_middle.y), per_cutoff, reach.y)),
+                           positive_part(mul_add(fabs(points[k].z - box_middle.z), per_cutoff, reach.z)), 0.0F);
+    within |= gap2 < 1 ? 1U << k : 0;
+  }
+  return within;
 }
 
 // Adds the next few of the listed leaves, with a lane for each clump, and then a slice of massless bodies. The sink's
@@ -91,17 +122,21 @@ FUNCTION void stage_leaves(Warp warp, bool wants_potential, const Walk* walk, Cl
   const float softening2 = softening2_of(fmax(reach.w, 0.0F), softs[0], walk->settings);
   const bool merges =
       !is_own & monopole_suffices(middle.w, radius, centre.w, gap2_from(centre, middle, reach, softening2));
-  const bool is_lost =
-      (walk->settings.is_periodic != 0) & is_cut_off(square_root(gap2_from(centre, middle, reach, 0)) - radius,
-                                                     centre.w, 0.5F * middle.w, walk->settings.cut.per_cutoff);
   if (merges) points[0] = centre;
-  const uint given = least(size, merges ? 1 : kClump) * (uint)!is_lost;
+  uint kept = (1U << least(size, merges ? 1 : kClump)) - 1;
+  if (walk->settings.is_periodic) {
+    const bool is_lost = is_cut_off(quick_root(gap2_from(centre, middle, reach, 0)) - radius, centre.w, 0.5F * middle.w,
+                                    walk->settings.cut.per_cutoff);
+    kept &= is_lost ? 0 : within_cutoff_of(points, middle, reach, walk->settings.cut.per_cutoff);
+  }
+  const uint given = walk->settings.is_periodic ? count_ones(kept) : least(size, merges ? 1 : kClump);
   const uint end = staged->count + running_sum(warp, given);
   UNROLL
-  for (uint k = 0; k < kClump; ++k) {
-    if (k >= given) continue;
-    scratch->staged[end - given + k] = points[k];
-    if (walk->settings.own_softs) staged_softs[end - given + k] = softs[k];
+  for (uint k = 0, place = end - given; k < kClump; ++k) {
+    if (walk->settings.is_periodic ? (kept >> k & 1) == 0 : k >= given) continue;
+    const uint own_place = walk->settings.is_periodic ? place++ : place + k;
+    scratch->staged[own_place] = points[k];
+    if (walk->settings.own_softs) staged_softs[own_place] = softs[k];
   }
   if (wants_potential) {
     const uint found = warp_or(warp, is_own && skipped == 0 && size > 0 ? end - given + 1 : 0);

@@ -1,25 +1,29 @@
-// Spares the walk the bodies that are not active. Cells that hold no others get an idle parent, which defers no
-// sources, so the walk's own kernels need not know. Where the active are few, they are listed instead.
+// Spares the walk the bodies that are not active: it visits only the cells that hold an active one. Where the active
+// are few, they themselves are listed.
 #pragma once
 
 #include "sim/modules/gravity/multipole/walk.inl"
 
 BEGIN_SHARED
 
-// For each body in the tree's order, and a last one.
-KERNEL(mark_active, GLOBAL const uint* rows, GLOBAL const uint* active, GLOBAL uint* marks) {
-  TAKE_ITEM(i);
-  marks[i] = i + 1 < items && active[rows[i]] != 0 ? 1 : 0;
+// The marks start at zero.
+KERNEL(mark_sinks, TREE_PARAMETERS, GLOBAL const uint* active, GLOBAL uint* marks) {
+  TAKE_ITEM(leaf);
+  const TreeView tree = TREE_VIEW;
+  uint any = 0;
+  UNROLL_BY(8)
+  for (uint i = tree.first_body[leaf]; i < tree.first_body[leaf + 1]; ++i) any |= active[rows[i]];
+  for (uint cell = leaf; any != 0 && cell <= root; cell = parents[cell]) raise_atomically(marks + cell, 1);
 }
 
-// `ranks` are the marks, scanned. The idle cell is the sentinel of the leaves.
-KERNEL(adopt_idle_cells, TREE_PARAMETERS, GLOBAL const uint* ranks, uint first, GLOBAL uint* pruned_parents) {
-  TAKE_ITEM(i);
-  const TreeView tree = TREE_VIEW;
-  const uint cell = first + i;
-  const bool idle = ranks[tree.first_body[cell]] == ranks[tree.first_body[cell + 1]];
-  pruned_parents[cell] = idle ? leaves : parents[cell];
-  if (cell == 0) cells[leaves] = cells[0];
+STRUCT(FirstCells) { uint of_tree_level[kMostTreeLevels + 1]; };
+
+// `ranks` are the marks, scanned. `places` gets where each tree level starts among the sinks.
+KERNEL(list_sinks, GLOBAL const uint* ranks, FirstCells first, GLOBAL uint* sinks, GLOBAL FirstCells* places) {
+  TAKE_ITEM(cell);
+  if (ranks[cell] != ranks[cell + 1]) sinks[ranks[cell]] = cell;
+  for (int k = 0; cell == 0 && k <= kMostTreeLevels; ++k)
+    places->of_tree_level[k] = ranks[least(first.of_tree_level[k], items)];
 }
 
 // In any order. The allowed error follows from the body's last acceleration, and the accelerations of the cells that

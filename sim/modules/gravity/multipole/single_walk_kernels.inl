@@ -48,9 +48,9 @@ FUNCTION Quad walk_body(Warp warp, const Walk* walk, bool acceleration, SingleWa
 FUNCTION void walk_crowd(Warp warp, const Walk* walk, FieldView field, uint first, bool acceleration, LOCAL Span* stack,
                          LOCAL uint* near) {
   const CrowdedLeaf task = walk->crowded[first + group_index() / kLeafBodies];
-  const bool is_body = group_index() % kLeafBodies < bodies_in(&walk->tree, task.leaf);
-  const SingleWalk single_walk = {task.leaf,
-                                  walk->tree.first_body[task.leaf] + (is_body ? group_index() % kLeafBodies : 0),
+  const uint body = walk->tree.first_body[task.leaf] + group_index() % kLeafBodies;
+  const bool is_body = body < walk->tree.first_body[task.leaf + 1] && is_active(field, walk->tree.rows[body]);
+  const SingleWalk single_walk = {task.leaf, is_body ? body : walk->tree.first_body[task.leaf],
                                   walk->locals[task.leaf].allowed_error};
   const Quad sum =
       walk_body(warp, walk, acceleration, single_walk, stream_of(walk, is_body ? task.list : 0, stack), near);

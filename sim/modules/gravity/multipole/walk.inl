@@ -31,6 +31,7 @@ STRUCT(WalkSettings) {
   uint is_periodic;  // and a third. The rest is for a periodic box.
   float box;
   float per_box;
+
   float least_error;  // that is allowed, as the mesh's acceleration is there anyway
   Cut cut;
 };
@@ -38,6 +39,7 @@ STRUCT(WalkSettings) {
 FUNCTION WalkSettings fixed_as(WalkSettings settings, uint own_softs, uint is_periodic, uint is_far) {
   settings.own_softs = own_softs;
   settings.is_far = is_far;
+
   settings.is_periodic = is_periodic;
   return settings;
 }
@@ -128,7 +130,7 @@ FUNCTION int judge(int kind, const Sink* sink, float distance2, float radius, fl
   const bool alike = (settings.own_softs == 0) | softenings_agree(sink->soft.range + soft.range, sink->allowed_error,
                                                                   mass, softened2, settings.tolerance);
   const bool is_short = (settings.is_periodic == 0) | ((own_radius + radius) * settings.cut.per_cutoff < 1.5F);
-  const bool is_lost = (settings.is_periodic != 0) & is_cut_off(square_root(distance2) - own_radius - radius, mass,
+  const bool is_lost = (settings.is_periodic != 0) & is_cut_off(quick_root(distance2) - own_radius - radius, mass,
                                                                 sink->allowed_error, settings.cut.per_cutoff);
   const float clear = own_radius + radius + settings.changeover;
   const bool is_whole = (settings.is_far == 0) | (softened2 - (sink->soft.range + soft.range) > clear * clear);

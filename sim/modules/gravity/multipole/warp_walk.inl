@@ -32,17 +32,20 @@ STRUCT(Walk) {
   GLOBAL WalkCounters* counters;
   uint counting;  // whether to count the work
   GLOBAL const Soft* softs;
+  GLOBAL const uint* sinks;  // the cells to visit; null for all
 };
 
 #define WALK_PARAMETERS                                                                                \
   TREE_PARAMETERS, WalkSettings settings, GLOBAL Local *locals, GLOBAL uint *lists, GLOBAL uint *pool, \
       uint pool_fours, GLOBAL CrowdedLeaf *crowded, GLOBAL WalkCounters *counters, uint counting,      \
-      GLOBAL const Soft *softs
+      GLOBAL const Soft *softs, GLOBAL const uint *sinks
 #define WALK_VIEW(own_softs, is_periodic, is_far)                                                                      \
   {                                                                                                                    \
     TREE_VIEW, fixed_as(settings, own_softs, is_periodic, is_far), locals, lists, pool, pool_fours, crowded, counters, \
-        counting, softs                                                                                                \
+        counting, softs, sinks                                                                                         \
   }
+
+FUNCTION uint listed_sink(const Walk* walk, uint place) { return walk->sinks ? walk->sinks[place] : place; }
 
 FUNCTION Soft soft_at(const Walk* walk, uint index) { return soft_of(walk->softs, index, walk->settings); }
 
