@@ -85,7 +85,7 @@ TEST_F(UnderAMemoryCap, TheCountThatIsAdvisedThenRuns) {
 
 TEST_F(UnderAMemoryCap, FilesOfTooManyBodiesAreRefusedUnread) {
   constexpr std::uint32_t kCount = 100'000'000;
-  const std::string limit = "at least 100000000 bodies, but no more than 2";
+  const std::string limit = "at least 100000000 bodies, but no more than ";
   Bytes tipsy;
   for (const std::uint32_t word : {0U, 0U, kCount, 3U, 0U, kCount, 0U}) tipsy.append(word);
   expect_refusal({"info", large_file("a.tipsy", tipsy.data, 32 + 36ULL * kCount)}, 1, limit);

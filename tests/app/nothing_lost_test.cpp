@@ -91,7 +91,7 @@ TEST_F(NothingLost, ASecondSeriesNeverMixesWithTheFirst) {
   run("figure-eight --steps 6");
   const std::string diagnostics = read_file(folder / "s_diagnostics.csv");
   EXPECT_EQ(run("pythagorean --steps 4"), "s_000000.h5 s_000002.h5 s_000004.h5\n");
-  EXPECT_EQ(in_shell("ls replaced-001 | xargs").out,
+  EXPECT_EQ(in_shell("LC_ALL=C ls replaced-001 | xargs").out,
             "s.h5 s_000000.h5 s_000002.h5 s_000004.h5 s_000006.h5 s_diagnostics.csv\n");
   EXPECT_EQ(read_file(folder / "replaced-001/s_diagnostics.csv"), diagnostics);
   EXPECT_EQ(global_mass(bodies_in("replaced-001/s_000002.h5")), 3);

@@ -210,18 +210,22 @@ TEST_P(Gas, CarriesABlastThroughColdGasWithFewForces) {
   EXPECT_NEAR(radius, exact_radius, spacing);
 }
 
-// A solution with 2,000 shells has these energies at t = 0.8.
+// At t = 0.8, a solution with 2,000 shells has one set of energies, and Gadget-2 with as many bodies and neighbours the
+// others. Each count makes the kernel at least a quarter narrower, and a shock's error goes as that.
 TEST_P(Gas, ConvergesOnEvrardsCollapse) {
   double earlier_miss = HUGE_VAL;
-  for (const std::size_t count : {500, device().is_gpu ? 100'000 : is_slow() ? 2000 : 5000}) {
+  for (const auto& [count, gadget] :
+       {std::pair(500, Vec3{0.201, 0.319, -1.123}), {2000, {0.273, 0.362, -1.246}}, {5000, {0.315, 0.386, -1.315}}}) {
+    if (is_slow() && count > 2000) break;
     Simulation simulation(evrard(count), flowing(0.1, 1, 0.1 / std::cbrt(count)), device());
     const Diagnostics start = simulation.diagnostics();
     for (int step = 0; step < 8; ++step) simulation.step();
     const Diagnostics end = simulation.diagnostics();
     EXPECT_LT(std::abs(energy_error(start, end)), 5e-3) << count;
-    const double miss =
-        norm(Vec3{end.kinetic_energy, end.thermal_energy, end.potential_energy} - Vec3{0.412, 0.467, -1.495});
-    EXPECT_LT(miss, 0.75 * std::exchange(earlier_miss, miss)) << count;
+    const Vec3 energies{end.kinetic_energy, end.thermal_energy, end.potential_energy};
+    EXPECT_LT(norm(energies - gadget), 0.1) << count;
+    const double miss = norm(energies - Vec3{0.412, 0.467, -1.495});
+    EXPECT_LT(miss, 0.8 * std::exchange(earlier_miss, miss)) << count;
   }
 }
 
