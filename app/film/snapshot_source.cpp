@@ -14,7 +14,7 @@
 namespace virial::app {
 namespace {
 
-/// Holds two snapshots at a time. Files without times, such as CSV, are taken to be evenly spaced.
+/// Holds two snapshots at a time.
 class SnapshotSource final : public FilmSource {
  public:
   SnapshotSource(std::vector<std::filesystem::path> files, RunSpec spec, double seconds)
@@ -29,13 +29,8 @@ class SnapshotSource final : public FilmSource {
 
     const BodyFile last = read(files_.back());
     framing_ = {{0, frame_bodies(later_, look())}, {seconds, frame_bodies(last.bodies, look())}};
-    box_ = last.cosmological ? last.box : info_.physics.gravity.box;
-    timed_ = last.bodies.time != later_.time;
-    curved_ = timed_ && !last.cosmological;
-    first_time_ = later_.time = timed_ ? later_.time : 0;
-    duration_ = timed_ ? last.bodies.time - first_time_ : static_cast<double>(files_.size() - 1);
-    if (!timed_ || (last.cosmological && !info_.physics.gravity.expands())) info_.units.time.clear();
-    info_.physics.dt = duration_ / (seconds * kFramesPerSecond);
+    clock_ = {later_, last, files_.size(), info_};
+    info_.physics.dt = clock_.duration / (seconds * kFramesPerSecond);
     info_.description.steps_per_frame = 1;
   }
 
@@ -54,14 +49,13 @@ class SnapshotSource final : public FilmSource {
     const std::size_t count = earlier_.size();
     parallel_for(count, kLightWork, [&, &interpolation = *interpolation_](std::size_t i) {
       auto [position, velocity] = interpolation.at(i, share);
-      if (box_ > 0) position = wrapped(position, box_);
+      if (clock_.box > 0) position = wrapped(position, clock_.box);
       for (int axis = 0; axis < 3; ++axis) {
         vertices[3 * i + axis] = static_cast<float>(frame_.to_local(position)[axis]);
         vertices[3 * (count + i) + axis] = static_cast<float>((velocity - frame_.velocity)[axis] / scales_.speed);
       }
     });
-    Instant instant{
-        .time = first_time_ + done * duration_, .seconds = seconds, .frame = frame_, .footprints = {{seconds}}};
+    Instant instant{.time = clock_.time_at(done), .seconds = seconds, .frame = frame_, .footprints = {{seconds}}};
     if (appearance_->has_live_gas()) write_traits(vertices + view.buffers()->first_trait(), instant.time);
     for (const Marker& marker : appearance_->markers) {
       const auto [position, velocity] = interpolation_->at(marker.body, share);
@@ -100,7 +94,7 @@ class SnapshotSource final : public FilmSource {
   [[nodiscard]] Pose framing(double seconds) const override { return pose_on_path(framing_, seconds); }
 
  private:
-  [[nodiscard]] double share_of_series(const Bodies& bodies) const { return (bodies.time - first_time_) / duration_; }
+  [[nodiscard]] double share_of_series(const Bodies& bodies) const { return clock_.share_at(bodies.time); }
 
   [[nodiscard]] BodyFile read(const std::filesystem::path& file) const {
     return read_body_file(file, info_.description.converts() ? Numbers::in_units : Numbers::as_they_stand);
@@ -113,7 +107,7 @@ class SnapshotSource final : public FilmSource {
     parallel_for(earlier_.size(), kLightWork, [&](std::size_t i) {
       const GasState& gas = earlier_.gas[i];
       const double birth = interpolation_ ? interpolation_->birth_of(i) : kNoBirth;
-      const bool is_star = gas.is_new_star() || (birth != kNoBirth && (time - birth) * duration_ >= 0);
+      const bool is_star = gas.is_new_star() || (birth != kNoBirth && (time - birth) * clock_.duration >= 0);
       traits[2 * i] = is_star ? -1 : static_cast<float>(gas.smoothing / frame_.length);
       traits[2 * i + 1] =
           static_cast<float>(is_star              ? std::abs(time - birth) / scales_.megayear_at(time)
@@ -125,7 +119,7 @@ class SnapshotSource final : public FilmSource {
   void read_next() {
     const std::filesystem::path& file = files_[next_file_];
     Bodies bodies = read(file).bodies;
-    if (!timed_) bodies.time = static_cast<double>(next_file_);
+    if (!clock_.is_timed) bodies.time = static_cast<double>(next_file_);
     ++next_file_;
     if (bodies.time == later_.time) return;  // such as a virtual file beside its parts
     if (share_of_series(bodies) < share_of_series(later_) || share_of_series(bodies) > 1) {
@@ -134,7 +128,7 @@ class SnapshotSource final : public FilmSource {
     }
     const bool same_bodies = appearance_ && later_.id == earlier_.id && later_.type == earlier_.type;
     earlier_ = std::exchange(later_, std::move(bodies));
-    interpolation_.emplace(earlier_, later_, curved_ ? later_.time - earlier_.time : 0, box_);
+    interpolation_.emplace(earlier_, later_, clock_.is_curved ? later_.time - earlier_.time : 0, clock_.box);
     frame_ = fit_frame(earlier_);
     if (!same_bodies && !info_.description.follow.empty()) followed_among_ = std::make_shared<Bodies>(earlier_);
     const bool live_gas =
@@ -148,11 +142,7 @@ class SnapshotSource final : public FilmSource {
   SceneInfo info_;
   Scales scales_;
   std::vector<Keyframe> framing_;
-  double box_;
-  bool timed_;
-  bool curved_;
-  double first_time_;
-  double duration_;
+  SeriesClock clock_;
 
   std::size_t next_file_ = 1;
   Bodies earlier_;

@@ -408,7 +408,6 @@ RunStatus LiveRun::state(RunStatus status) const {
   status.edits = edits_;
   status.is_series = series_ != nullptr;
   status.marks = marks_;
-  status.rewound_to = rewound_to_;
   status.timeline_bytes = timeline_.bytes();
   return status;
 }

@@ -32,7 +32,6 @@ struct RunStatus : LiveState {
   std::vector<Event> edits;  ///< the user's changes to the bodies, also those that a rewind has left ahead
   bool is_series = false;
   std::shared_ptr<const std::vector<TimelineMark>> marks;
-  std::optional<std::uint64_t> rewound_to;  ///< a mark's id, until the run goes on from it
   std::size_t timeline_bytes = 0;
 
   // The SimulationThread's.

@@ -18,16 +18,12 @@ Start SeriesPlayer::prepare(RunSpec spec) {
   Bodies& first = start.scene.bodies;
   numbers_ = info.description.converts() ? Numbers::in_units : Numbers::as_they_stand;
   const BodyFile last = read_body_file(files_.back(), numbers_);
-  is_timed_ = last.bodies.time != first.time;
-  is_curved_ = is_timed_ && !last.cosmological;
-  box_ = last.cosmological ? last.box : info.physics.gravity.box;
-  first_time_ = info.first_time = first.time = is_timed_ ? first.time : 0;
-  duration_ = is_timed_ ? last.bodies.time - first_time_ : static_cast<double>(files_.size() - 1);
-  times_ = {{0, first_time_}, {files_.size() - 1, first_time_ + duration_}};
-  if (!is_timed_ || (last.cosmological && !info.physics.gravity.expands())) info.units.time.clear();
+  clock_ = {first, last, files_.size(), info};
+  info.first_time = clock_.first_time;
+  times_ = {{0, clock_.time_at(0)}, {files_.size() - 1, clock_.time_at(1)}};
 
   Physics& physics = info.physics;
-  physics = {physics.gravity, duration_ / (kSeriesSeconds * kFramesPerSecond)};
+  physics = {physics.gravity, clock_.duration / (kSeriesSeconds * kFramesPerSecond)};
   physics.gravity.method.own_softening = false;
   if (std::ranges::none_of(last.bodies.gas, [](const GasState& gas) { return gas.smoothing > 0; }))
     physics.gravity.method.gas = GasModel::off;
@@ -43,17 +39,15 @@ Start SeriesPlayer::prepare(RunSpec spec) {
 
 Bodies SeriesPlayer::read(std::size_t file) {
   Bodies bodies = read_body_file(files_[file], numbers_).bodies;
-  if (!is_timed_) bodies.time = static_cast<double>(file);
+  if (!clock_.is_timed) bodies.time = static_cast<double>(file);
   times_[file] = bodies.time;
   return bodies;
 }
 
 double SeriesPlayer::share_of(std::size_t file) {
-  return ((times_.contains(file) ? times_[file]
-           : is_timed_           ? read(file).time
-                                 : static_cast<double>(file)) -
-          first_time_) /
-         duration_;
+  return clock_.share_at(times_.contains(file) ? times_[file]
+                         : clock_.is_timed     ? read(file).time
+                                               : static_cast<double>(file));
 }
 
 void SeriesPlayer::load_pair(std::size_t first) {
@@ -62,13 +56,13 @@ void SeriesPlayer::load_pair(std::size_t first) {
   earlier_ = std::move(earlier);
   later_ = std::move(later);
   first_ = first;
-  interpolation_.emplace(earlier_, later_, is_curved_ ? later_.time - earlier_.time : 0, box_);
+  interpolation_.emplace(earlier_, later_, clock_.is_curved ? later_.time - earlier_.time : 0, clock_.box);
 }
 
 double SeriesPlayer::next_moment(const Run& run) const {
   return std::clamp(
-      run.progress().seconds + std::copysign(1 / kFramesPerSecond, run.simulation().physics().dt * duration_), 0.0,
-      kSeriesSeconds);
+      run.progress().seconds + std::copysign(1 / kFramesPerSecond, run.simulation().physics().dt * clock_.duration),
+      0.0, kSeriesSeconds);
 }
 
 void SeriesPlayer::show(Run& run, double seconds) {
@@ -97,9 +91,9 @@ void SeriesPlayer::show(Run& run, double seconds) {
   const double share = gap > 0 ? std::clamp((done - share_of(low)) / gap, 0.0, 1.0) : 0;
   parallel_for(earlier_.size(), kLightWork, [&, &interpolation = interpolation_](std::size_t i) {
     if (interpolation) std::tie(state.bodies.position[i], state.bodies.velocity[i]) = interpolation->at(i, share);
-    if (box_ > 0) state.bodies.position[i] = wrapped(state.bodies.position[i], box_);
+    if (clock_.box > 0) state.bodies.position[i] = wrapped(state.bodies.position[i], clock_.box);
   });
-  state.bodies.time = first_time_ + done * duration_;
+  state.bodies.time = clock_.time_at(done);
   state.run.physics = run.simulation().physics();
   state.run.steps = state.progress.first_step + std::llround(seconds * kFramesPerSecond);
   state.progress.seconds = seconds;

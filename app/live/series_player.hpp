@@ -31,11 +31,7 @@ class SeriesPlayer {
 
   std::vector<std::filesystem::path> files_;
   Numbers numbers_ = Numbers::in_units;
-  bool is_timed_ = true;
-  bool is_curved_ = false;
-  double box_ = 0;
-  double first_time_ = 0;
-  double duration_ = 1;
+  SeriesClock clock_;
   std::map<std::size_t, double> times_;  // of the files that have been read
 
   std::size_t first_ = 0;  // of the two

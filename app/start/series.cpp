@@ -71,6 +71,16 @@ std::vector<std::filesystem::path> list_snapshots(const std::vector<std::string>
   return files;
 }
 
+SeriesClock::SeriesClock(Bodies& first, const BodyFile& last, std::size_t files, SceneInfo& info)
+    : is_timed(last.bodies.time != first.time),
+      is_curved(is_timed && !last.cosmological),
+      box(last.cosmological ? last.box : info.physics.gravity.box),
+      first_time(is_timed ? first.time : 0),
+      duration(is_timed ? last.bodies.time - first_time : static_cast<double>(files - 1)) {
+  first.time = first_time;
+  if (!is_timed || (last.cosmological && !info.physics.gravity.expands())) info.units.time.clear();
+}
+
 Interpolation::Interpolation(const Bodies& from, const Bodies& to, double duration, double box)
     : from_(&from), to_(&to), duration_(duration), box_(box), successor_(from.size(), kGone) {
   const std::vector<std::uint32_t> later = order_by_id(to);

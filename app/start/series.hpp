@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/core/bodies.hpp"
+#include "sim/io/body_file.hpp"
+#include "sim/scene/scene.hpp"
 
 namespace virial::app {
 
@@ -21,6 +22,22 @@ bool is_series(const std::string& source);
 
 /// How long a series plays, unless it is told otherwise.
 inline constexpr double kSeriesSeconds = 20;
+
+/// How a series keeps time. Files without times, such as CSV, count as evenly spaced.
+struct SeriesClock {
+  SeriesClock() = default;
+  /// Gives the first snapshot its time, and takes the unit of time out of `info` where that does not apply.
+  SeriesClock(Bodies& first, const BodyFile& last, std::size_t files, SceneInfo& info);
+
+  [[nodiscard]] double share_at(double time) const { return (time - first_time) / duration; }
+  [[nodiscard]] double time_at(double share) const { return first_time + share * duration; }
+
+  bool is_timed = true;
+  bool is_curved = false;  ///< whether velocities bend the paths between snapshots
+  double box = 0;
+  double first_time = 0;
+  double duration = 1;
+};
 
 /// The motion of one snapshot's bodies toward those with the same ids in the next.
 class Interpolation {

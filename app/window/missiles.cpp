@@ -8,16 +8,6 @@
 #include "common/errors.hpp"
 
 namespace virial::app {
-namespace {
-
-std::string unused_body_name(const Appearance& appearance, const std::string& kind) {
-  std::string name = kind;
-  for (int number = 2; std::ranges::count(appearance.markers, name, &Marker::name) > 0; ++number)
-    name = fmt::format("{} {}", kind, number);
-  return name;
-}
-
-}  // namespace
 
 void UiState::throw_missile(Missile kind, const Vec3& position, const Vec3& velocity) {
   const Appearance& appearance = *status.appearance;
@@ -26,7 +16,7 @@ void UiState::throw_missile(Missile kind, const Vec3& position, const Vec3& velo
   if (kind == Missile::black_hole) {
     part.model = Model::body;
     part.type = BodyType::black_hole;
-    part.name = unused_body_name(appearance, "Black hole");
+    part.name = unused_name(appearance.markers, "Black hole");
   } else {
     part.model = kind == Missile::cluster ? Model::plummer : Model::galaxy;
     part.size = (kind == Missile::cluster ? 0.25 : 0.17) * appearance.scales.radius * std::sqrt(missile_share);
@@ -78,7 +68,7 @@ void UiState::add_planet(const Lens& lens, glm::vec2 pixel) {
     planet.kind = BodyKind::moon;
     planet.around = {markers[host].handle()};
   }
-  planet.name = unused_body_name(*status.appearance, host == *primary ? "Planet" : "Moon");
+  planet.name = unused_name(status.appearance->markers, host == *primary ? "Planet" : "Moon");
   planet.mass = (host == *primary ? kEarthOverSun : kMoonOverEarth) * markers[host].mass;
   const double gm = gravity * (markers[host].mass + *planet.mass);
   planet.elements = elements_from(place, std::sqrt(gm / norm(place)) / norm(place) * cross(axis, place), gm);

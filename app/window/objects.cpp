@@ -12,13 +12,6 @@ namespace {
 
 std::size_t usual_count(const Device& device) { return device.is_gpu ? 500'000 : 5'000; }
 
-std::string unused_name(const Description& scene, const std::string& kind) {
-  std::string name = kind;
-  for (int number = 2; std::ranges::count(scene.components, name, &Component::name) > 0; ++number)
-    name = fmt::format("{} {}", kind, number);
-  return name;
-}
-
 /// The scene as the run has made it.
 class Site {
  public:
@@ -166,7 +159,7 @@ void add_object(Description& scene, Object kind, const UiState& ui, std::size_t 
   const Site site(ui);
   Component part = (is_single ? ui.sun().has_value() : kind <= Object::ring) ? make_satellite(scene, kind, site, chosen)
                                                                              : make_neighbour(scene, kind, ui);
-  part.name = unused_name(scene, names_of(kind).at(static_cast<std::size_t>(kind)));
+  part.name = unused_name(scene.components, names_of(kind).at(static_cast<std::size_t>(kind)));
   if (kind == Object::black_hole) part.type = BodyType::black_hole;
   if (kind == Object::star) part.size = site.kilometres(4e5);
   if (part.model != Model::body && !scene.has_model()) scene.bodies = usual_count(ui.status.shown_bodies->device);
@@ -175,8 +168,9 @@ void add_object(Description& scene, Object kind, const UiState& ui, std::size_t 
 }
 
 void add_file(Description& scene, const std::filesystem::path& file) {
-  scene.components.push_back(
-      {.model = Model::file, .name = unused_name(scene, file.stem()), .file = std::filesystem::absolute(file)});
+  scene.components.push_back({.model = Model::file,
+                              .name = unused_name(scene.components, file.stem()),
+                              .file = std::filesystem::absolute(file)});
 }
 
 void remove_component(Description& scene, std::size_t which) {

@@ -1,6 +1,8 @@
 // What the scene builder adds, in sizes that suit what is there.
 #pragma once
 
+#include <fmt/format.h>
+
 #include "app/window/ui_state.hpp"
 
 namespace virial::app {
@@ -12,6 +14,15 @@ enum class Object : std::uint8_t { star, planet, moon, belt, ring, cluster, clou
 
 constexpr auto names_of(Object /*tag*/) {
   return std::array{"Star", "Planet", "Moon", "Belt", "Ring", "Cluster", "Cloud", "Galaxy", "Black hole", "Field"};
+}
+
+/// `kind`, with a number after it if one of those things has that name.
+template <class Named>
+std::string unused_name(const std::vector<Named>& things, const std::string& kind) {
+  std::string name = kind;
+  for (int number = 2; std::ranges::count(things, name, &Named::name) > 0; ++number)
+    name = fmt::format("{} {}", kind, number);
+  return name;
 }
 
 /// A star, a cluster or a galaxy alone, in its usual units.
