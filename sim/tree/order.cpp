@@ -26,7 +26,7 @@ void Order::release() {
 unsigned Order::bins() const { return (1U << (bits_ + kernels::kBinBits)) + 1; }
 
 bool Order::has_bins(const kernels::Vector& grid) const {
-  return bits_ > 0 && std::ranges::equal(grid.axis, grid_.axis);
+  return are_rows_sorted_ && bits_ > 0 && std::ranges::equal(grid.axis, grid_.axis);
 }
 
 Order::Filing Order::start_filing(const Job& job) {

@@ -24,7 +24,9 @@ class Order {
 
   void release();
 
-  /// Whether the last order was kept, and was by this grid.
+  /// Once the store's rows have been put in order. In any other, filing them is slower than a whole sort.
+  void allow_bins() { are_rows_sorted_ = true; }
+  /// Whether the last order was kept, was by this grid, and is of use.
   [[nodiscard]] bool has_bins(const kernels::Vector& grid) const;
   /// Empties the bins, for a kernel that files each body.
   Filing start_filing(const Job& job);
@@ -50,6 +52,7 @@ class Order {
   unsigned bits_ = 0;  // of the kept edges' stretches; 0 without any
   unsigned rests_left_ = 0;
   unsigned next_rest_ = 1;
+  bool are_rows_sorted_ = false;
 };
 
 }  // namespace virial

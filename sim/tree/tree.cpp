@@ -266,7 +266,9 @@ void Tree::graft(std::vector<std::uint8_t> guest_starts, const Shape& widest, Pr
 
 void Tree::sort_store() {
   forget_shape();
-  if (std::exchange(current_, false)) store_.reorder(arrays_.rows.data());
+  if (!std::exchange(current_, false)) return;
+  store_.reorder(arrays_.rows.data());
+  order_.allow_bins();
 }
 
 }  // namespace virial

@@ -96,6 +96,7 @@ TEST_P(Engines, OweNothingToTheLastOrderOfTheBodies) {
   Engine moved(make_context(device()), bodies, kTree, terms_of({gravity_module()}));
   const FieldRequest request = request_for(bodies, 0.01, kTree);
   moved.evaluate(request);
+  moved.sort_rows();
   std::map<std::string, int> launches;
   moved.context().observer = [&](std::string_view name) { ++launches[std::string(name)]; };
   for (const auto& [drift, is_filed, quick_sorts] : {std::tuple(0.01, true, 0), {0.01, false, 0}, {0.97, true, 1}}) {

@@ -49,7 +49,7 @@ ForceMethod choose_solver(ForceMethod method, const Device& device, std::size_t 
   if (method.boundary == Boundary::periodic) method.solver = Solver::fmm;
   if (method.solver != Solver::automatic) return method;
   std::array crossovers{2'800U, 3'500U, 9'000U};
-  if (device.is_gpu) crossovers = {35'000, 39'000, 53'000};
+  if (device.is_gpu) crossovers = {28'000, 30'000, 44'000};
   // Tracers cost a direct sum less than they cost the tree.
   const bool many = std::min(count, 4 * massive) >= crossovers.at(static_cast<std::size_t>(method.accuracy));
   method.solver = many && method.precision == Precision::float32 ? Solver::fmm : Solver::direct;

@@ -124,7 +124,8 @@ FUNCTION void stage_leaves(Warp warp, bool wants_potential, const Walk* walk, Cl
       !is_own & monopole_suffices(middle.w, radius, centre.w, gap2_from(centre, middle, reach, softening2));
   if (merges) points[0] = centre;
   uint kept = (1U << least(size, merges ? 1 : kClump)) - 1;
-  if (walk->settings.is_periodic) {
+  // A small sink, as in a halo, lists little beyond the cutoff.
+  if (walk->settings.is_periodic && (reach.x + reach.y + reach.z) * walk->settings.cut.per_cutoff > 0.4F) {
     const bool is_lost = is_cut_off(quick_root(gap2_from(centre, middle, reach, 0)) - radius, centre.w, 0.5F * middle.w,
                                     walk->settings.cut.per_cutoff);
     kept &= is_lost ? 0 : within_cutoff_of(points, middle, reach, walk->settings.cut.per_cutoff);
