@@ -12,7 +12,9 @@ find_file(VIRIAL_FONT Inter-Regular.otf PATHS /usr/share/fonts $ENV{CONDA_PREFIX
   DOC "The font to build in" REQUIRED)
 
 add_library(virial_render STATIC
+  aim.cpp
   backdrop.cpp
+  disc_volume.cpp
   body_buffers.cpp
   canvas.cpp
   egl_context.cpp

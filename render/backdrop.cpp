@@ -6,6 +6,8 @@
 #include <glm/gtc/matrix_transform.hpp>
 #include <numeric>
 
+#include "render/aim.hpp"
+
 namespace virial::render {
 namespace {
 
@@ -19,18 +21,6 @@ glm::vec3 from_eye(const glm::vec3& point, const Viewpoint& viewpoint) {
 glm::mat4 to_axes_of(const World& world, const glm::vec3& centre, float angle, float polar_stretch) {
   const glm::mat4 scaled = glm::scale(glm::mat4(1), glm::vec3(1, 1, polar_stretch) / world.radius);
   return glm::translate(glm::rotate(scaled, angle, {0, 0, 1}) * glm::mat4(glm::transpose(world.axes)), -centre);
-}
-
-void aim(const Program& program, const Viewpoint& viewpoint, glm::ivec2 size) {
-  program.set("centre", glm::vec2(size) / 2.0F);
-  program.set("focal_length", viewpoint.focal_length(size));
-  program.set("fisheye", viewpoint.fisheye);
-  program.set("squint", viewpoint.eye / viewpoint.focus);
-}
-
-void cover_picture(const Program& program) {
-  program.use();
-  glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 
 /// The lowest and highest pixel that a ball can reach.
@@ -108,19 +98,15 @@ const Texture& Backdrop::milky_way() {
   const glm::ivec2 size(2048, 1024);
   milky_way_ = make_texture(size, GL_RGBA16F);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_REPEAT);
-  const Framebuffer target = make_framebuffer(milky_way_);
-  const Program program({"whole.vert"}, {"patterns.glsl", "milky_way.frag"});
-  program.set("size", glm::vec2(size));
-  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, target.name());
-  glViewport(0, 0, size.x, size.y);
-  cover_picture(program);
+  bind_written(0, milky_way_);
+  Program({"patterns.glsl", "milky_way.comp"}).run(size);
   return milky_way_;
 }
 
 void Backdrop::draw_sky(const CloseUp& close_up, const Viewpoint& viewpoint) {
-  if (!sky_) sky_.emplace(Program({"whole.vert"}, {"rays.glsl", "patterns.glsl", "bending.glsl", "sky.frag"}));
+  if (!sky_) sky_.emplace(Program({"rays.glsl", "patterns.glsl", "bending.glsl", "star_field.glsl", "sky.comp"}));
   const Program& sky = *sky_;
-  aim(sky, viewpoint, size_);
+  aim_rays(sky, viewpoint, size_);
   const std::size_t count = std::min<std::size_t>(close_up.holes.size(), 2);
   const std::vector<BlackHole>& holes = close_up.holes;
   for (std::size_t i = 0; i < count; ++i)
@@ -130,14 +116,14 @@ void Backdrop::draw_sky(const CloseUp& close_up, const Viewpoint& viewpoint) {
   sky.set("to_source", glm::mat4(close_up.to_source));
   sky.set("has_stars", close_up.sky == "stars");
   sky.set("brightness", close_up.sky.empty() ? 0.0F : 1.0F);
-  cover_picture(sky);
+  sky.run(size_);
 }
 
 void Backdrop::draw_world(const World& world, const Viewpoint& viewpoint, bool has_own_ring) {
   const bool has_rings = has_own_ring || world.has_saturns_rings;
   const std::pair kind(world.surface, has_rings);
   if (!worlds_.contains(kind)) {
-    worlds_.emplace(kind, Program({"whole.vert"}, {"rays.glsl", "patterns.glsl", "surfaces.glsl", "world.frag"},
+    worlds_.emplace(kind, Program({"rays.glsl", "patterns.glsl", "surfaces.glsl", "world.comp"},
                                   constants() + fmt::format("const int surface = {};\nconst bool has_rings = {};\n",
                                                             static_cast<int>(world.surface), has_rings)));
   }
@@ -146,7 +132,7 @@ void Backdrop::draw_world(const World& world, const Viewpoint& viewpoint, bool h
                   : world.surface == Surface::earth ? maps_.earth()
                                                     : nothing_);
   bind_sampled(1, has_own_ring ? ring_ : nothing_);
-  aim(program, viewpoint, size_);
+  aim_rays(program, viewpoint, size_);
   const glm::mat3 to_world = glm::transpose(world.axes);
   const glm::vec3 centre = from_eye(world.centre, viewpoint) / world.radius;
   program.set("to_world", glm::mat4(to_world));
@@ -165,8 +151,8 @@ void Backdrop::draw_world(const World& world, const Viewpoint& viewpoint, bool h
   const auto [low, high] = bounds_of(
       world.centre, world.radius * (has_rings || world.surface == Surface::star ? kRingReach : 1.1F), viewpoint, size_);
   if (low.x >= high.x || low.y >= high.y) return;
-  glScissor(low.x, size_.y - high.y, high.x - low.x, high.y - low.y);
-  cover_picture(program);
+  program.set("first_pixel", glm::ivec2(low.x, size_.y - high.y));
+  program.run(high - low);
 }
 
 const Texture& Backdrop::draw(const CloseUp& close_up, const Viewpoint& viewpoint, glm::ivec2 size) {
@@ -179,26 +165,23 @@ const Texture& Backdrop::draw(const CloseUp& close_up, const Viewpoint& viewpoin
     if (world.surface == Surface::mapped) maps_.of_file(world.map);
   }
   if (!close_up.sky.empty() && close_up.sky != "stars") maps_.of_file(close_up.sky);
-  glBindVertexArray(no_vertices_.name());
+
   bind_sampled(0, close_up.sky.empty()      ? nothing_
                   : close_up.sky == "stars" ? milky_way()
                                             : maps_.of_file(close_up.sky));
-  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer_.name());
-  glViewport(0, 0, size.x, size.y);
-  glClearBufferfv(GL_COLOR, 0, std::array<float, 4>().data());
-  if (!close_up.sky.empty() || !close_up.holes.empty()) draw_sky(close_up, viewpoint);
+  bind_written(0, light_, GL_READ_WRITE);
+  if (!close_up.sky.empty() || !close_up.holes.empty()) {
+    draw_sky(close_up, viewpoint);
+  } else {
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer_.name());
+    glClearBufferfv(GL_COLOR, 0, std::array<float, 4>().data());
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+  }
 
   std::vector<std::size_t> order(close_up.worlds.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, std::greater(), [&](std::size_t i) { return glm::length(close_up.worlds[i].centre); });
-  glEnable(GL_BLEND);
-  glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-  glEnable(GL_SCISSOR_TEST);
   for (const std::size_t i : order) draw_world(close_up.worlds[i], viewpoint, i == ringed_);
-  glDisable(GL_SCISSOR_TEST);
-  glDisable(GL_BLEND);
-  glBindVertexArray(0);
-  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
   check_gl("draw the worlds");
   return light_;
 }

@@ -32,7 +32,6 @@ class Backdrop {
   std::map<std::pair<Surface, bool>, Program> worlds_;  // with and without rings
   std::optional<Program> count_ring_;
   std::optional<Program> finish_ring_;
-  VertexArray no_vertices_ = make_vertex_array();
 
   glm::ivec2 size_{0};
   Texture light_;

@@ -77,13 +77,13 @@ Buffer make_buffer(std::size_t bytes, GLenum usage, const void* data) {
   return buffer;
 }
 
-Texture make_texture(glm::ivec2 size, GLenum format) {
+Texture make_texture(glm::ivec2 size, GLenum format, int levels) {
   GLuint name = 0;
   glGenTextures(1, &name);
   Texture texture(name);
   glBindTexture(GL_TEXTURE_2D, name);
-  glTexStorage2D(GL_TEXTURE_2D, 1, format, size.x, size.y);
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+  glTexStorage2D(GL_TEXTURE_2D, levels, format, size.x, size.y);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, levels > 1 ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
   check_gl(fmt::format("make a {}x{} image", size.x, size.y));
@@ -124,12 +124,12 @@ void bind_sampled(GLuint unit, const Texture& texture) {
   glBindTexture(GL_TEXTURE_2D, texture.name());
 }
 
-void bind_written(GLuint unit, const Texture& texture) {
+void bind_written(GLuint unit, const Texture& texture, GLenum access) {
   constexpr GLuint kSpareUnit = 15;
   GLint format = 0;
   bind_sampled(kSpareUnit, texture);
   glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_INTERNAL_FORMAT, &format);
-  glBindImageTexture(unit, texture.name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, format);
+  glBindImageTexture(unit, texture.name(), 0, GL_FALSE, 0, access, format);
 }
 
 Program::Program(Files compute, std::string_view constants) {

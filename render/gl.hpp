@@ -56,7 +56,7 @@ Buffer make_buffer(std::size_t bytes, GLenum usage, const void* data = nullptr);
 /// For reading pixels back.
 Buffer make_pack_buffer(std::size_t bytes);
 /// Filtered linearly, clamped at its edges, and left bound.
-Texture make_texture(glm::ivec2 size, GLenum format);
+Texture make_texture(glm::ivec2 size, GLenum format, int levels = 1);
 Texture make_buffer_texture(const Buffer& buffer, GLenum format);
 Framebuffer make_framebuffer(const Texture& colour);
 /// Left bound.
@@ -64,7 +64,7 @@ VertexArray make_vertex_array();
 
 void bind_storage(GLuint unit, const Buffer& buffer);
 void bind_sampled(GLuint unit, const Texture& texture);
-void bind_written(GLuint unit, const Texture& texture);
+void bind_written(GLuint unit, const Texture& texture, GLenum access = GL_WRITE_ONLY);
 
 /// Each shader is some files of shaders/ in a row, with common.glsl in front of them.
 class Program {

@@ -21,6 +21,15 @@ int levels_for(glm::ivec2 size) {
 
 }  // namespace
 
+void pool_words(const Buffer& buffer, std::size_t bytes, const Pool& pool) {
+  if (!pool.add_up) return;
+  std::vector<std::uint64_t> words(bytes / sizeof(std::uint64_t));
+  glBindBuffer(GL_COPY_READ_BUFFER, buffer.name());
+  glGetBufferSubData(GL_COPY_READ_BUFFER, 0, static_cast<GLsizeiptr>(bytes), words.data());
+  pool.add_up(words);
+  glBufferSubData(GL_COPY_READ_BUFFER, 0, static_cast<GLsizeiptr>(bytes), words.data());
+}
+
 Pyramid::Pyramid(const Passes& passes, glm::ivec2 size, GLenum format, bool with_stars)
     : passes_(&passes),
       size_(size),
@@ -67,19 +76,9 @@ void Pyramid::deposit(const Program& splat, std::size_t invocations, const Depos
   for (std::size_t first_cell = 0; first_cell < cells_; first_cell += cells_held_) {
     splat.set("first_cell", static_cast<unsigned>(first_cell));
     splat.run({invocations, 1});
-    if (pool.add_up) pool_sums(pool);
+    pool_words(sums_, cells_held_ * kCellBytes, pool);
     resolve(first_cell, deposit, std::numbers::pi_v<float> * unit * unit * room / 0x1p32F, focus_level);
   }
-}
-
-// No sum overflows, so two share a word.
-void Pyramid::pool_sums(const Pool& pool) {
-  std::vector<std::uint64_t> words(cells_held_ * kCellBytes / sizeof(std::uint64_t));
-  const auto bytes = static_cast<GLsizeiptr>(cells_held_ * kCellBytes);
-  glBindBuffer(GL_COPY_READ_BUFFER, sums_.name());
-  glGetBufferSubData(GL_COPY_READ_BUFFER, 0, bytes, words.data());
-  pool.add_up(words);
-  glBufferSubData(GL_COPY_READ_BUFFER, 0, bytes, words.data());
 }
 
 void Pyramid::resolve(std::size_t first_cell, const Deposit& deposit, float per_count, float focus_level) {

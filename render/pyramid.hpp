@@ -7,6 +7,9 @@
 
 namespace virial::render {
 
+/// Adds up a buffer over the pool's processes, if there are any. No sum may overflow, as two share a word.
+void pool_words(const Buffer& buffer, std::size_t bytes, const Pool& pool);
+
 /// Where bodies go in a pyramid, and what their counts are worth.
 struct Deposit {
   float focus = 1;
@@ -49,7 +52,6 @@ class Pyramid {
   [[nodiscard]] const Texture& stars() const { return sharp_.back(); }
 
  private:
-  void pool_sums(const Pool& pool);
   void resolve(std::size_t first_cell, const Deposit& deposit, float per_count, float focus_level);
   [[nodiscard]] glm::ivec2 size_of(std::size_t plane) const;
 

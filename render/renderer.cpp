@@ -7,33 +7,9 @@
 #include <numbers>
 #include <numeric>
 
+#include "render/aim.hpp"
+
 namespace virial::render {
-namespace {
-
-constexpr std::size_t kMostInvocations = 1 << 22;  // keeps within GL's least limit of 65,535 groups
-
-/// Returns how many invocations to run.
-std::size_t aim(const Program& program, const BodyBuffers& bodies, const Exposure& exposure, unsigned shown_groups) {
-  bind_storage(1, bodies.vertices());
-  bind_storage(2, bodies.styles());
-  const std::size_t count = bodies.filled() && shown_groups != 0 ? bodies.count() : 0;
-  program.set("count", static_cast<unsigned>(count));
-  program.set("whole_count", static_cast<unsigned>(bodies.pool().whole_count));
-  program.set("shown_groups", shown_groups);
-  program.set("first_trait", static_cast<unsigned>(bodies.first_trait()));
-  program.set("new_star_group", kNewStarGroup);
-  program.set("view", exposure.viewpoint.view);
-  program.set("fisheye", exposure.viewpoint.fisheye);
-  program.set("widest_angle", exposure.viewpoint.widest_angle());
-  program.set("eye", exposure.viewpoint.eye * glm::vec2(1, 1 / exposure.viewpoint.focus));
-  program.set("box", exposure.viewpoint.box);
-  program.set("slab", exposure.viewpoint.slab);
-  program.set("fades", exposure.viewpoint.fades);
-  program.set("drift", bodies.has_velocities() ? exposure.drift : 0);
-  return std::clamp<std::size_t>(count, 1, kMostInvocations);
-}
-
-}  // namespace
 
 Renderer::Renderer()
     : palette_(make_texture({kTints, 4}, GL_RGBA32F)),
@@ -55,19 +31,23 @@ void Renderer::begin(glm::ivec2 size, const Shading& shading, int supersampling)
 }
 
 const Program& Renderer::splat_pass() {
-  const std::string constants = fmt::format("const bool has_gas_dust = {}, is_close_up = {}, is_telescope = {};\n",
-                                            has_gas_dust_, last_.close_up.affects_bodies(), shading_.has_spikes);
+  const std::string constants =
+
+      fmt::format("const bool has_gas_dust = {}, is_close_up = {}, is_telescope = {}, is_immersed = {}, is_box = {};\n",
+                  has_gas_dust_, last_.close_up.affects_bodies(), shading_.has_spikes, volume_.immersion() > 0,
+                  last_.viewpoint.box.w > 0);
   if (variants_.contains(constants)) return variants_.at(constants);
-  Program program({"bodies.glsl", "deposit.glsl", "gas.glsl", "stars.glsl", "new_stars.glsl", "bending.glsl",
-                   "ring_cells.glsl", "close_up.glsl", "splat_light.comp"},
+  Program program({"bodies.glsl", "deposit.glsl", "gas.glsl", "stars.glsl", "ages.glsl", "new_stars.glsl",
+                   "bending.glsl", "ring_cells.glsl", "close_up.glsl", "voids.glsl", "splat_light.comp"},
                   constants + Backdrop::constants());
   return variants_.emplace(constants, std::move(program)).first->second;
 }
 
 const Program& Renderer::tone_pass() {
   const bool measures = shading_.colouring > Colouring::origin;
-  const std::string constants = fmt::format("const bool measures = {}, has_gas_dust = {}, has_backdrop = {};\n",
-                                            measures, has_gas_dust_ && !measures, !last_.close_up.is_empty());
+  const std::string constants =
+      fmt::format("const bool measures = {}, has_gas_dust = {}, has_backdrop = {}, has_volume = {};\n", measures,
+                  has_gas_dust_ && !measures, !last_.close_up.is_empty(), volume_.is_shown());
   if (variants_.contains(constants)) return variants_.at(constants);
   Program program(
       {"detail.glsl", "curves.glsl", "gas.glsl", measures ? "develop_measure.glsl" : "develop_light.glsl", "tone.comp"},
@@ -93,7 +73,7 @@ double Renderer::deposit_gas(Pyramid& pyramid, const BodyBuffers& bodies, const 
   deposit.amount = std::max(1e-9, std::reduce(gas.weight.begin(), gas.weight.end()));
   deposit.has_own_widths = true;
   splat_gas_.set("for_dust", shading_.colouring == Colouring::tint);
-  pyramid.deposit(splat_gas_, aim(splat_gas_, bodies, exposure, 1), deposit, bodies.pool());
+  pyramid.deposit(splat_gas_, aim_at_bodies(splat_gas_, bodies, exposure, 1), deposit, bodies.pool());
   return deposit.amount;
 }
 
@@ -113,7 +93,7 @@ void Renderer::gather_dust(const BodyBuffers& bodies, const Exposure& exposure, 
   fit_dust(coarseness);
   const Viewpoint& viewpoint = exposure.viewpoint;
   const float focal_length = viewpoint.focal_length(light_->size()) / static_cast<float>(coarseness);
-  dust_->deposit(splat_dust_, aim(splat_dust_, bodies, exposure, shading_.shown_groups),
+  dust_->deposit(splat_dust_, aim_at_bodies(splat_dust_, bodies, exposure, shading_.shown_groups),
                  {viewpoint.focus, focal_length, totals.dust_count, totals.dust_weight}, bodies.pool());
   dust_->smooth_for(finish_dust_, 1);
 
@@ -127,15 +107,30 @@ void Renderer::gather_dust(const BodyBuffers& bodies, const Exposure& exposure, 
   finish_dust_.run(dust_->padded());
 }
 
+void Renderer::count_voids(const BodyBuffers& bodies, const Exposure& exposure, double count) {
+  const int side = 2 * std::clamp(static_cast<int>(std::lround(std::cbrt(count) / 4)), 1, 128);
+  const std::size_t bytes = sizeof(GLuint) * side * side * side;
+  if (!count_voids_) count_voids_.emplace(Program({"bodies.glsl", "voids.glsl", "count_voids.comp"}));
+  if (grid_side_ != side) crowding_ = make_buffer(bytes, GL_DYNAMIC_COPY);
+  grid_side_ = side;
+  bind_storage(4, crowding_);
+  glClearBufferData(GL_SHADER_STORAGE_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+  count_voids_->set("grid_side", side);
+  count_voids_->run({aim_at_bodies(*count_voids_, bodies, exposure, shading_.shown_groups), 1});
+  pool_words(crowding_, bytes, bodies.pool());
+}
+
 void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
   last_ = exposure;
   if (!bodies.has_velocities()) last_.close_up.per_light = 0;
   if (bodies.pool().whole_count > 0) last_.close_up.grains = 0;  // each process would count its own
   if (!last_.close_up.is_empty())
     backdrop_.measure_ring(last_.close_up, [&](const Program& count) {
-      count.run({aim(count, bodies, exposure, shading_.shown_groups), 1});
+      count.run({aim_at_bodies(count, bodies, exposure, shading_.shown_groups), 1});
     });
   const bool accumulate = std::exchange(exposed_, true);
+  bind_sampled(0, palette_);
+  if (!accumulate) volume_.draw(bodies, exposure, shading_, light_->size());
   if (shading_.colouring >= Colouring::gas_density) {
     deposit_gas(*light_, bodies, exposure, {.exposure = exposure.share, .accumulate = accumulate});
     return;
@@ -145,6 +140,7 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
   const bool by_tint = shading_.colouring == Colouring::tint;
   const bool has_painted_dust = by_tint && shading_.dust > 0 && totals.dust_count > 0;
   has_gas_dust_ = by_tint && shading_.gas_opacity > 0 && (shading_.shown_groups & 1U) != 0;
+  if (exposure.viewpoint.box.w > 0 && !accumulate) count_voids(bodies, exposure, totals.count);
   if (has_painted_dust) gather_dust(bodies, exposure, totals);
   if (has_gas_dust_) gather_gas_dust(bodies, exposure);
   if (has_painted_dust || has_gas_dust_) bind_sampled(1, dust_column_);
@@ -160,6 +156,9 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
   constexpr float kFaintestStar = 2.5e-7F;  // its light, over that of a square picture filled at brightness 1
   const Program& splat = splat_pass();
   if (last_.close_up.affects_bodies()) backdrop_.inform(splat, last_.close_up, viewpoint);
+  if (volume_.immersion() > 0) bind_sampled(3, volume_.optical_depths());
+  splat.set("grid_side", grid_side_);
+  splat.set("immersion", volume_.immersion());
   splat.set("colouring", static_cast<int>(shading_.colouring));
   splat.set("has_painted_dust", has_painted_dust);
   splat.set("evenness", has_gas_dust_ ? 0.3F : shading_.evenness);  // gas draws the detail then
@@ -172,7 +171,7 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
   splat.set("star_counts_per_sparkle", Pyramid::kCountsPerStarLight * unit_disc_pixels);
   splat.set("faintest_star", kFaintestStar * side * side / unit_disc_pixels);
   bind_sampled(0, palette_);
-  light_->deposit(splat, aim(splat, bodies, exposure, shading_.shown_groups),
+  light_->deposit(splat, aim_at_bodies(splat, bodies, exposure, shading_.shown_groups),
                   {viewpoint.focus, viewpoint.focal_length(size), std::max(1.0, totals.count), std::max(1e-9, amount),
                    exposure.share, accumulate},
                   bodies.pool());
@@ -183,12 +182,14 @@ void Renderer::develop(const Picture& picture, float adaptation, const Renderer*
   const Program& tone = tone_pass();
   const Texture* backdrop =
       last_.close_up.is_empty() ? nullptr : &backdrop_.draw(last_.close_up, last_.viewpoint, light_->size());
-  light_->smooth_for(tone, measures ? 1 : 1 - 0.14F * shading_.bloom);
+  light_->smooth_for(tone, measures ? 1 : 1 - 0.14F * shading_.bloom - (shading_.has_spikes ? 0.05F : 0));
 
   bind_storage(3, metered_stops_);
   glBindBufferBase(GL_UNIFORM_BUFFER, 0, (leader != nullptr ? leader : this)->metered_stops_.name());
   bind_sampled(5, light_->smoothed(std::max(1, light_->levels() - 3)));
   meter_.set("extent", glm::vec2(light_->size()) / glm::vec2(light_->padded()));
+  if (volume_.is_shown()) bind_sampled(7, volume_.light());
+  meter_.set("is_immersed", volume_.immersion() > 0);
   meter_.set("adaptation", adaptation);
   meter_.set("measures", measures);
   if (leader == nullptr) meter_.run({1, 1});
@@ -200,6 +201,7 @@ void Renderer::develop(const Picture& picture, float adaptation, const Renderer*
   if (has_gas_dust_ && !measures) bind_sampled(5, dust_column_);
 
   tone.set("dust_scale", dust_scale_);
+  tone.set("volume_gain", volume_.immersion() > 0 ? 0.0F : std::exp2(shading_.stops));
   bind_written(0, picture.texture());
   tone.set("pixels_in_coarsest", std::exp2(2.0F * static_cast<float>(light_->levels() - 1)));
   tone.set("size", format.size);
@@ -222,7 +224,7 @@ std::optional<std::uint32_t> Renderer::pick(const BodyBuffers& bodies, const Vie
   std::array<std::uint32_t, 2> nearest{kNone, kNone};
   const Buffer result = make_buffer(sizeof(nearest), GL_DYNAMIC_READ, nearest.data());
   bind_storage(0, result);
-  const std::size_t invocations = aim(pick_, bodies, {viewpoint}, shown_groups);
+  const std::size_t invocations = aim_at_bodies(pick_, bodies, {viewpoint}, shown_groups);
   pick_.set("centre", 0.5F * glm::vec2(size));
   pick_.set("focal_length", viewpoint.focal_length(size));
   pick_.set("pointer", glm::vec2(point.x, static_cast<float>(size.y) - point.y));

@@ -4,41 +4,11 @@
 
 #include "render/backdrop.hpp"
 #include "render/body_buffers.hpp"
+#include "render/disc_volume.hpp"
 #include "render/picture.hpp"
 #include "render/pyramid.hpp"
-#include "render/viewpoint.hpp"
 
 namespace virial::render {
-
-/// All but two take their colours from the ramp. Speeds of 0 to 1, and of -1 to 1 away from the eye, span it, as do
-/// warmths of 0.0001 to 1. The last two show gas alone, and need traits.
-enum class Colouring : std::uint8_t { tint, origin, speed, density, line_of_sight, gas_density, temperature };
-
-struct Shading {
-  const Palette* palette = nullptr;
-  Colouring colouring = Colouring::tint;
-  unsigned shown_groups = ~0U;  ///< a bit for each
-  float dust = 1;
-  float gas_opacity = 0;  ///< the optical depth of a unit of weight on the unit disc; zero if gas shines instead
-  float evenness = 1;     ///< bodies from a lattice are less noisy than so many random ones, and need less smoothing
-  float bloom = 0.4F;
-  bool filmic = false;
-  bool has_spikes = false;  ///< as through a telescope
-  bool metered = true;
-  float stops = 0;
-  glm::vec2 density_decades{-2, 2};  ///< at the ramp's ends, of all shown weight spread over the unit disc
-};
-
-/// The group that gas joins when it becomes a star.
-inline constexpr unsigned kNewStarGroup = 4;
-
-/// One instant of a picture.
-struct Exposure {
-  Viewpoint viewpoint;
-  float drift = 0;   ///< bodies are drawn at position + drift * velocity
-  float share = 1;   ///< of the picture's light
-  CloseUp close_up;  ///< the last exposure's is drawn, and each one's hides bodies
-};
 
 /// Draws bodies as additive light in high dynamic range, off screen and in compute shaders alone.
 /// A picture is begin(), any number of expose(), and develop(). Equal input gives equal pixels.
@@ -64,6 +34,7 @@ class Renderer {
   const Program& tone_pass();
   void gather_dust(const BodyBuffers& bodies, const Exposure& exposure, const GroupTotals& totals);
   void gather_gas_dust(const BodyBuffers& bodies, const Exposure& exposure);
+  void count_voids(const BodyBuffers& bodies, const Exposure& exposure, double count);
   void fit_dust(int coarseness);
   /// Returns its weight.
   double deposit_gas(Pyramid& pyramid, const BodyBuffers& bodies, const Exposure& exposure, Deposit deposit);
@@ -76,6 +47,9 @@ class Renderer {
   Program meter_{"meter.comp"};
   std::map<std::string, Program> variants_;  // by their constants
   Program pick_{"bodies.glsl", "pick.comp"};
+  std::optional<Program> count_voids_;
+  Buffer crowding_;
+  int grid_side_ = 0;
   Texture palette_;
   Buffer metered_stops_;
   std::optional<Pyramid> light_;
@@ -89,6 +63,7 @@ class Renderer {
   bool exposed_ = false;
   Exposure last_;
   Backdrop backdrop_;
+  DiscVolume volume_{passes_};
 };
 
 }  // namespace virial::render

@@ -67,8 +67,7 @@ vec3 position_of(uint body) {
   return position;
 }
 
-Sight sight_of(uint body) {
-  vec3 position = position_of(body);
+Sight sight_from(vec3 position) {
   float presence = 1.0;
   if (box.w > 0.0) {
     vec3 place = (position - box.xyz) / box.w;
@@ -83,6 +82,8 @@ Sight sight_of(uint body) {
     seen -= fisheye ? eye.x * cross(normalize(seen), vec3(0.0, 1.0, 0.0)) : vec3(eye.x + eye.y * seen.z, 0.0, 0.0);
   return sight_at(seen, presence);
 }
+
+Sight sight_of(uint body) { return sight_from(position_of(body)); }
 
 void visit(uint body, uint style);
 

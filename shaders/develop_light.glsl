@@ -2,6 +2,9 @@
 layout(binding = 3) uniform sampler2D stars;
 layout(binding = 5) uniform sampler2D dust;
 
+layout(binding = 7) uniform sampler2D volume;
+
+uniform float volume_gain;  // zero where it is metered with the bodies
 uniform float pixels_in_coarsest;
 uniform vec2 dust_scale;
 
@@ -11,6 +14,7 @@ vec3 develop(ivec2 texel, float gain) {
   // A body that is all alone shows as a star, not as a blot.
   float company = glow.a * pixels_in_coarsest;
   vec3 light = gain * (glow.rgb * (company / (company + 0.7)) + texelFetch(stars, texel, 0).rgb);
+  if (has_volume) light += (volume_gain > 0.0 ? volume_gain : gain) * texelFetch(volume, texel, 0).rgb;
   float brightness = max(luminance(light), 1e-9);
   // Channels approach white one by one, as on film, and none reaches it.
   vec3 hue = light / brightness;

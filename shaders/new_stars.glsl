@@ -1,5 +1,4 @@
 // Stars that the gas has made, and the gas's dust as stars see it.
-layout(binding = 0) uniform sampler2D palette;  // rows: tints, origins, the ramp, ages
 layout(binding = 1) uniform sampler2D dust;
 
 uniform vec2 dust_scale;  // from pixels to its texture
@@ -14,11 +13,6 @@ vec3 column_at(vec2 point) { return textureLod(dust, point * dust_scale, 0.0).rg
 vec3 light_through(vec3 column, float depth) {
   float ahead = (gas_depth_code(depth - focus) - column.g + 0.006) / length(vec2(column.b, 0.005));
   return exp(-column.r * extinction / (1.0 + exp(-ahead * (1.6 + 0.07 * ahead * ahead))));
-}
-
-// The row runs from a million years to ten thousand million. Alpha is the light of a unit of weight.
-vec4 colour_at_age(float megayears) {
-  return sample_at(palette, vec2(0.5 + 255.0 * clamp(log2(megayears + 1e-3) / log2(1e4), 0.0, 1.0), 3.5));
 }
 
 // The hottest stars make the gas round them glow, where there is any.

@@ -1,13 +1,16 @@
 // From a pixel to its line of sight, which is the inverse of sight_of(). The eye of a pair is at the origin.
+layout(local_size_x = 16, local_size_y = 8) in;
+
+uniform ivec2 first_pixel;
 uniform vec2 centre;
 uniform float focal_length;
 uniform bool fisheye;
 uniform float squint;  // of an eye, toward the focus
 
-out vec4 result;  // linear light, premultiplied
+ivec2 own_pixel() { return first_pixel + ivec2(gl_GlobalInvocationID.xy); }
 
-vec3 ray_of_pixel() {
-  vec2 offset = (gl_FragCoord.xy - centre) / focal_length;
+vec3 ray_through(ivec2 pixel) {
+  vec2 offset = (vec2(pixel) + 0.5 - centre) / focal_length;
   float angle = max(length(offset), 1e-9);
   return fisheye ? vec3(offset * (sin(angle) / angle), -cos(angle))
                  : normalize(vec3(offset.x - squint, offset.y, -1.0));

@@ -20,11 +20,21 @@ void draw_spikes(vec2 point, vec3 counts, float prominence, float rounding) {
   }
 }
 
+// A round aperture's first rings, and the halo that its mirrors scatter.
+float wings_at(float widths) {
+  float ring = sin(1.3 * widths);
+  return smoothstep(1.5, 3.0, widths) *
+         (0.12 * ring * ring / (1.0 + widths * widths * widths) + 0.012 / (9.0 + widths * widths)) /
+         (star_width * star_width);
+}
+
 // A Moffat profile, which reaches further the brighter the star is.
 void draw_star(vec2 point, vec3 counts, float prominence, float rounding) {
   if (is_telescope && prominence > 20.0)
     draw_spikes(point, counts * smoothstep(20.0, 60.0, prominence), prominence, rounding);
   float reach = star_width * min(2.6 + 0.55 * log2(prominence) * log2(prominence) / 3.0, 12.0);
+  float wings = is_telescope ? smoothstep(5.0, 40.0, prominence) : 0.0;
+  reach *= 1.0 + wings;
   ivec2 low = ivec2(ceil(point - 0.5 - reach));
   ivec2 high = ivec2(floor(point - 0.5 + reach));
   float per_core2 = 1.0 / (3.0 * star_width * star_width);
@@ -35,7 +45,9 @@ void draw_star(vec2 point, vec3 counts, float prominence, float rounding) {
     vec2 offset = vec2(texel) + 0.5 - point;
     float radius2 = dot(offset, offset);
     float root = inversesqrt(1.0 + radius2 * per_core2);
-    float share = 1.5 / pi * per_core2 * (root * root) * (root * root) * root * max(0.0, 1.0 - radius2 * per_reach2);
+    float share = 1.5 / pi * per_core2 * (root * root) * (root * root) * root;
+    if (is_telescope) share += wings * wings_at(sqrt(radius2) / star_width);
+    share *= max(0.0, 1.0 - radius2 * per_reach2);
     add_to_cell(plane, padded, texel, uvec4(min(counts * share, 1e7) + rounding, 0.0));
   } while (step_within(texel, low, high));
 }

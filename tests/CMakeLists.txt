@@ -12,6 +12,7 @@ add_executable(virial_tests
   app/mpi_test.cpp
   app/nothing_lost_test.cpp
   app/close_up_test.cpp
+  app/galaxy_picture_test.cpp
   app/record_test.cpp
   app/round_trip_test.cpp
   app/settings_test.cpp

@@ -117,6 +117,8 @@ Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
   const double solar_mass = !are_real || have_sun || masses.back() < 2 * masses.front() ? 0
                             : info.units.are_known() ? info.units.physical().solar_mass
                                                      : masses[masses.size() / 2] / kUsualStar;
+  const auto& fields = info.physics.gravity.fields;
+  const auto milky_way = std::ranges::find(fields, FieldModel::milky_way, &FixedField::model);
   std::vector<std::string> textures;
   for (const Component& part : info.description.components) textures.push_back(part.texture);
   return {radius,
@@ -130,7 +132,9 @@ Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
           solar_mass,
           have_sun,
           info.units,
-          textures};
+          textures,
+          info.physics.gravity.softening > 0 || info.physics.gravity.method.own_softening,
+          milky_way != fields.end() ? std::optional(*milky_way) : std::nullopt};
 }
 
 Appearance::Appearance(const Bodies& bodies, const Scales& fitted, bool live_gas)

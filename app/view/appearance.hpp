@@ -28,6 +28,8 @@ struct Scales {
   bool are_planetesimals = false;
   Units units;
   std::vector<std::string> textures;  ///< of each component
+  bool is_smooth = false;             ///< the bodies are softened samples
+  std::optional<FixedField> milky_way;
 
   /// On the run's clock, which may be the scale factor.
   [[nodiscard]] double megayear_at(double time) const {

@@ -20,6 +20,16 @@ glm::vec2 density_decades(const Look& look, const Scales& scales) {
          look.exposure * std::log10(2.0);
 }
 
+std::optional<glm::mat4> to_milky_way(const Scales& scales, const Lens& lens) {
+  if (!scales.milky_way) return std::nullopt;
+  const double unit = 2 * scales.milky_way->size;
+  const Vec3 eye = (lens.eye() - scales.milky_way->position) / unit;
+  const glm::mat3 to_eye(lens.turned({1, 0, 0}), lens.turned({0, 1, 0}), lens.turned({0, 0, 1}));
+  glm::mat4 transform(glm::transpose(to_eye) * static_cast<float>(scales.radius / unit));
+  transform[3] = glm::dvec4(eye.x, eye.y, eye.z, 1);
+  return transform;
+}
+
 }  // namespace
 
 void SceneView::set_bodies(std::shared_ptr<const Appearance> appearance, const render::VertexWriter& writer,
@@ -87,6 +97,7 @@ void SceneView::begin(render::Renderer& renderer, glm::ivec2 size, const Look& w
        .evenness = scales.box > 0 ? 2.5F : 1,
        .bloom = static_cast<float>(look.bloom),
        .filmic = look.tone == Tone::filmic,
+       .is_galaxy = scales.is_smooth,
        .has_spikes = look.telescope,
        .metered = look.auto_exposure,
        .stops = static_cast<float>(look.exposure),
@@ -109,7 +120,8 @@ void SceneView::expose(render::Renderer& renderer, const Lens& lens, const Look&
   const ReferenceFrame& frame = instant_.frame;
   const render::Exposure exposure{
       viewpoint_of(lens, look, frame.after(lead_)), static_cast<float>(lead_ * scales.speed / frame.length), share,
-      close_up_of({*appearance_, instant_, marker_motion(), this->frame(look)}, lens, look, time())};
+      close_up_of({*appearance_, instant_, marker_motion(), this->frame(look)}, lens, look, time()),
+      look.milky_way ? to_milky_way(scales, lens) : std::nullopt};
   const double width = glm::length(glm::dvec2(lens.size())) / lens.pixels_per_length();
   if (scales.box == 0 || !look.endless || look.slab == 1 || width < scales.box)
     return renderer.expose(*buffers_, exposure);

@@ -101,7 +101,7 @@ class Stylist {
     if (!is_modelled) age = 1 + static_cast<int>(255 * random.uniform());
     // Real dust reddens a disc by itself, and no young stars need be painted on.
     if (live_gas_)
-      age = age > kYoung  ? kYoung + 1 + (age - kYoung) * 2 / 3
+      age = age > kYoung  ? kYoung + 1 + (age - kYoung) * (age - kYoung) * 6 / (7 * (255 - kYoung))
             : is_modelled ? std::max(age, 3 * kYoung / 4)
                           : kYoung + 1;
     if (age > kYoung) {

@@ -17,6 +17,7 @@ void describe_disc(TomlFields& fields, Disc& disc, bool of_stars = true) {
   if (fields.reading()) disc.scale_height = disc.scale_radius / (of_stars ? 10 : 30);
   if (of_stars) fields.number("height", disc.scale_height, kAnyLength);
   if (of_stars) fields.number("toomre_q", disc.toomre_q, {0, 100});
+  fields.number("arms", disc.arms, {0, 1});
   fields.number("share", disc.share, kPartShare);
   fields.number("softening", disc.softening, kAnySoftening);
   fields.require(disc.mass > 0, "mass", "a disc needs a mass");

@@ -52,10 +52,62 @@ double value_noise(std::uint64_t seed, double x, double y) {
                    ease(y - std::floor(y)));
 }
 
+/// Of the arms, at a radius in scale lengths.
+double twist_at(double radius) { return 2.6 * std::log(0.3 + radius); }
+
+void turn_about_axis(Vec3& position, Vec3& velocity, double angle) {
+  for (Vec3* vector : {&position, &velocity})
+    *vector = {vector->x * std::cos(angle) - vector->y * std::sin(angle),
+               vector->x * std::sin(angle) + vector->y * std::cos(angle), vector->z};
+}
+
+/// Turns a body about the axis, toward the nearer arm and the nearest of its spurs. That keeps its orbit. Returns how
+/// near the arm's ridge it was, from 0 to 1.
+double gather_in_arms(Vec3& position, Vec3& velocity, double scale_radius, double strength, double spurs,
+                      std::uint64_t seed) {
+  const double radius = std::hypot(position.x, position.y) / scale_radius;
+  const double azimuth = std::atan2(position.y, position.x);
+  const double wound = azimuth + twist_at(radius);
+  const double loose = azimuth + 0.45 * twist_at(radius);
+  const auto ripple = [&](std::uint64_t octave, double waves, double angle) {
+    return value_noise(seed + octave, waves * radius * std::cos(angle), waves * radius * std::sin(angle)) /
+           (waves * (radius + 0.3));
+  };
+  const double phase = 2 * (wound + 0.5 * ripple(0, 1.1, wound));
+  const double turn =
+      std::tanh(4 * radius * radius) *
+      (spurs * (0.9 * ripple(1, 2.3, loose) + 0.75 * ripple(2, 6, loose) + 0.5 * ripple(3, 15, azimuth)) -
+       strength * std::sin(phase) / 2);
+  turn_about_axis(position, velocity, turn);
+  return (1 + std::cos(phase)) / 2;
+}
+
+/// Some of the gas is stars already, which have run ahead of the arms where they were born.
+void give_arms(Bodies& bodies, const Population& part, const Disc& disc, const Galaxy& galaxy, double gravity,
+               std::uint64_t seed) {
+  constexpr double kYoungFraction = 0.08;
+  if (disc.arms == 0) return;
+  const bool is_gas = part.type == BodyType::gas;
+  const double scale_radius = galaxy.gas_disc.mass > 0 ? galaxy.gas_disc.scale_radius : disc.scale_radius;
+  const double oldest = 12 * std::sqrt(std::pow(scale_radius, 3) / (gravity * (galaxy.mass() - galaxy.halo.mass)));
+  if (is_gas) bodies.gas.resize(bodies.size());
+  parallel_for(part.own.size(), kLightWork, [&](std::size_t i) {
+    const std::size_t body = part.first + i;
+    Random random(~part.seed - 1, part.own.first + i);
+    const double ridge = gather_in_arms(bodies.position[body], bodies.velocity[body], scale_radius, disc.arms,
+                                        is_gas ? disc.arms : 0, seed);
+    if (!is_gas || random.uniform() > kYoungFraction * disc.arms * (0.5 + ridge)) return;
+    bodies.type[body] = BodyType::star;
+    const double age = std::pow(random.uniform(), 0.6 + 1.2 * ridge);
+    bodies.gas[body].birth = -oldest * age;
+    turn_about_axis(bodies.position[body], bodies.velocity[body], 0.9 * std::sqrt(age) * random.uniform(0.3, 1));
+  });
+}
+
 /// Stars form in patches, which the disc's rotation has drawn out into trailing streaks.
 double patchy_age(std::uint64_t seed, const Vec3& place, Random& random) {
   const double radius = std::sqrt(place.x * place.x + place.y * place.y);
-  const double twist = 2.6 * std::log(0.3 + radius);
+  const double twist = twist_at(radius);
   const double x = place.x * std::cos(twist) - place.y * std::sin(twist);
   const double y = place.x * std::sin(twist) + place.y * std::cos(twist);
   const double arms = (x * x - y * y) / (0.05 + radius * radius);
@@ -128,6 +180,7 @@ Bodies make_galaxy(const Galaxy& galaxy, const Sampling& sampling) {
     const Population part = next_part(count, disc.mass, BodyType::disc, disc.softening);
     if (count == 0) return;
     draw_part(bodies, DiscSampler(disc, galaxy, well, sampling.gravity, sampling.softening), part);
+    give_arms(bodies, part, disc, galaxy, sampling.gravity, sampling.seed);
     give_ages(bodies, part, disc, youngest, oldest);
   };
   const auto draw_spheroid = [&](const Spheroid& spheroid, std::size_t count, BodyType type) {
@@ -139,8 +192,9 @@ Bodies make_galaxy(const Galaxy& galaxy, const Sampling& sampling) {
   draw_spheroid(galaxy.bulge, counts[2], BodyType::bulge);
   draw_spheroid(galaxy.halo, counts[3], BodyType::halo);
   if (counts[4] > 0) {
-    draw_part(bodies, DiscSampler::of_gas(galaxy, well, sampling),
-              next_part(counts[4], galaxy.gas_disc.mass, BodyType::gas, galaxy.gas_disc.softening));
+    const Population gas = next_part(counts[4], galaxy.gas_disc.mass, BodyType::gas, galaxy.gas_disc.softening);
+    draw_part(bodies, DiscSampler::of_gas(galaxy, well, sampling), gas);
+    give_arms(bodies, gas, galaxy.gas_disc, galaxy, sampling.gravity, sampling.seed);
   }
   level_domains(bodies);
   move_to_rest_frame(bodies);

@@ -51,6 +51,7 @@ struct Disc {
   double toomre_q = 1.5;  ///< against its own surface density
   std::optional<double> share;
   std::optional<double> softening;
+  double arms = 0;  ///< from 0 to 1: how far it starts gathered in two, and for gas with young stars in them
 
   bool operator==(const Disc&) const = default;
 };

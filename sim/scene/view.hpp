@@ -87,6 +87,7 @@ struct Look {
   std::string turn_with;         ///< the body that stays on their x axis
   bool lagrange_points = false;  ///< of those two
   std::string sky = "auto";      ///< or "none", "stars", or a picture's file
+  bool milky_way = false;        ///< a fixed field of that model is shown as a galaxy
   bool telescope = false;
   bool orbits = false;
   bool anaglyph = false;

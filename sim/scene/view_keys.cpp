@@ -100,6 +100,7 @@ void describe_look(TomlFields& fields, Look& look, const std::filesystem::path& 
   fields.text("turn_with", look.turn_with, true);
   fields.flag("lagrange_points", look.lagrange_points);
   describe_sky(fields, look, folder);
+  fields.flag("milky_way", look.milky_way);
   fields.flag("telescope", look.telescope);
   fields.flag("orbits", look.orbits);
   fields.flag("anaglyph", look.anaglyph);

@@ -96,6 +96,8 @@ TEST_P(Mpi, AFrameIsTheOneThatOneProcessDraws) {
   const Words film{"--frames", "1", "--size", "160x120", "--overwrite", "-o", folder / "frames/"};
   for (const Words& scene : {Words{"record", "collision", "--bodies", "20k"},
                              {"record", "cosmic-web", "--bodies", "4096"},
+                             {"record", "spiral", "--bodies", "9k", "--set", "keyframe=[{seconds=0,radius=3,tilt=89}]"},
+                             {"record", "stream", "--bodies", "2k"},
                              {"record", "figure-eight", "--integrator", "leapfrog"}}) {
     report_of(scene + film + Words{"--device", device().id});
     const render::Image alone = read_png(folder / "frames/frame_00000.png");

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <complex>
 
 #include "sim/devices.hpp"
 #include "sim/scene/scene.hpp"
@@ -63,6 +64,42 @@ halo = {mass = 9, radius = 4, share = 0.8})")
   EXPECT_NEAR(std::ranges::count(bodies.type, BodyType::halo), 8000, 2);
   EXPECT_NEAR(std::ranges::count(bodies.type, BodyType::disc), 1600, 2);
   EXPECT_NEAR(global_mass(bodies), 10.25, 1e-9);
+}
+
+// Turning each body by -(A / 2) sin(phase) gives a ring the second harmonic J1(A).
+TEST(GalaxyParts, StartWithArmsAndYoungStarsOnTheSameOrbits) {
+  const auto galaxy = [](const std::string& arms) {
+    const std::string disc = "radius = 1, share = 0.4, arms = " + arms + "}\n";
+    return scene_of(R"(bodies = 50000
+physics = {softening = 0.05}
+gas = {internal_energy = 0.01}
+[[component]]
+bulge = {mass = 0.1, radius = 0.2}
+disc = {mass = 1, )" +
+                    disc + "gas_disc = {mass = 0.1, " + disc)
+        .bodies;
+  };
+  const Bodies smooth = galaxy("0");
+  const Bodies armed = galaxy("0.8");
+  // About the middle of the bulge's first two, which mirror each other. The spurs move the centre of mass.
+  const auto spin_of = [](const Bodies& bodies, std::size_t i) {
+    return cross(bodies.position[i] - (bodies.position[20000] + bodies.position[20001]) / 2,
+                 bodies.velocity[i] - (bodies.velocity[20000] + bodies.velocity[20001]) / 2)
+        .z;
+  };
+  std::complex<double> harmonic;
+  double ring = 0;
+  for (std::size_t i = 0; i < armed.size(); ++i) {
+    const Vec3& place = armed.position[i];
+    ASSERT_NEAR(spin_of(armed, i), spin_of(smooth, i), 1e-12);
+    ASSERT_EQ(armed.type[i] == BodyType::star, armed.gas[i].is_new_star() && armed.gas[i].birth < 0);
+    if (armed.type[i] != BodyType::disc || std::abs(norm(place) - 2) > 0.15) continue;
+    harmonic += std::polar(1.0, 2 * std::atan2(place.y, place.x));
+    ++ring;
+  }
+  EXPECT_NEAR(std::abs(harmonic) / ring, std::cyl_bessel_j(1, 0.8), 3 / std::sqrt(ring));
+  EXPECT_NEAR(std::ranges::count(armed.type, BodyType::star) / 20000.0, 0.08 * 0.8, 3 * std::sqrt(0.064 / 20000));
+  EXPECT_EQ(std::ranges::count(smooth.type, BodyType::star), 0);
 }
 
 TEST(DefaultSteps, OfAClusterDoNotDependOnAFarMassThatItOrbits) {

@@ -50,7 +50,7 @@ class BoxSteps final : public Updater {
                  factor, totals_);
     for (unsigned half = sharers / 2; half > 0; half /= 2) context_.run(kernels::fold_totals, half, totals_);
     const double kinetic = now.time * store_.ranks().all_reduce(context_.download(totals_.data())) / 2;
-    const double heat = now.gravity.has_gas() ? sum_gas(store_).thermal_energy : 0;
+    const double heat = now.gravity.has_gas() ? sum_gas(store_, now.time).thermal_energy : 0;
     return now.time * (kinetic + (3 * setting::kGamma.in(now.gravity) - 4) * heat);
   }
 

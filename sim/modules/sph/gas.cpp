@@ -56,8 +56,8 @@ class SphModule final : public Module {
       for (int axis = 0; axis < 3; ++axis) accelerations[i][axis] += now.unit() * memory.hydro_acceleration[axis];
     }
   }
-  void add_sums(const Run& run, const FieldRequest& /*now*/, Diagnostics& sums) const override {
-    sums = sums + sum_gas(run.engine.store());
+  void add_sums(const Run& run, const FieldRequest& now, Diagnostics& sums) const override {
+    sums = sums + sum_gas(run.engine.store(), now.time);
   }
 };
 

@@ -14,15 +14,16 @@ KERNEL(hand_out_gas, GAS_TABLE_PARAMETERS, GLOBAL Gas* by_body) {
   by_body[i] = gas_in_row(slots, table, row_of_body[i]);
 }
 
-// Of the heat, and of the mass that is gas no longer. Each item sums a share, in the source's order.
-KERNEL(sum_gas, uint count, GAS_TABLE_PARAMETERS, GLOBAL const Body* bodies, GLOBAL Float64* totals) {
+// Of the heat, and of the mass that is gas no longer, but for stars from before `since`. Each item sums a share, in the
+// source's order.
+KERNEL(sum_gas, uint count, GAS_TABLE_PARAMETERS, GLOBAL const Body* bodies, float since, GLOBAL Float64* totals) {
   TAKE_ITEM(own);
   Float64 heat = 0;
   Float64 turned = 0;
   FOR_SHARE(i, own, count) {
     const uint row = row_of_body[i];
     const Gas gas = gas_in_row(slots, table, row);
-    if (gas.smoothing == kNewStar) turned = float64_add(turned, bodies[row].mass);
+    if (gas.smoothing == kNewStar && to_float(gas.energy) >= since) turned = float64_add(turned, bodies[row].mass);
     if (is_gas(gas.smoothing)) heat = float64_add(heat, float64_mul(bodies[row].mass, gas.energy));
   }
   totals[2 * own] = heat;

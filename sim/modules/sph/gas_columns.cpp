@@ -108,11 +108,12 @@ std::vector<GasState> read_gas(Store& store, std::span<const double> masses, con
   return gas;
 }
 
-Diagnostics sum_gas(Store& store) {
+Diagnostics sum_gas(Store& store, double time) {
   Context& context = store.context();
   const unsigned sharers = std::clamp(store.size() / 256, 1U, 16384U);
   const Array<double> totals(context, 2 * std::size_t{sharers});
-  context.run(kernels::sum_gas, {sharers, 16}, store.size(), gas_table(store), store[kPositionAndMass], totals);
+  context.run(kernels::sum_gas, {sharers, 16}, store.size(), gas_table(store), store[kPositionAndMass],
+              time >= 0 ? 0 : -HUGE_VALF, totals);
   const std::vector<double> parts = context.downloaded(totals);
   Diagnostics sums;
   for (std::size_t i = 0; i < parts.size(); ++i) (i % 2 == 0 ? sums.thermal_energy : sums.new_star_mass) += parts[i];

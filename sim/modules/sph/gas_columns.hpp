@@ -27,7 +27,8 @@ void write_gas(Store& store, const Bodies& state, const ReferenceFrame& frame);
 std::vector<GasState> read_gas(Store& store, std::span<const double> masses, const ReferenceFrame& frame);
 
 /// Of its heat and its stars.
-Diagnostics sum_gas(Store& store);
+/// From time zero on, the young stars that a galaxy starts with do not count as new.
+Diagnostics sum_gas(Store& store, double time);
 /// In the last step, in the square of the frame's speed.
 double sum_radiated(Store& store, Array<double>& totals);
 bool is_new_star(Store& store, std::uint32_t body);

@@ -2,6 +2,8 @@
 layout(
     binding = 1) uniform sampler2D rings;  // by azimuth and radius: optical depth, and whether there are enough bodies
 
+layout(binding = 0, rgba16f) uniform image2D target;  // linear light, premultiplied
+
 uniform mat4 to_world;  // turns the eye's axes
 uniform vec4 middle;    // the way to it from the eye, and its distance
 uniform vec4 sun;       // the way to it, and its angular radius
@@ -106,12 +108,24 @@ vec4 halo(vec3 nearest, vec3 ray, float altitude, float blur) {
               0.0);
 }
 
+// From the middle to the nearest point of a line of sight. The way to the middle is taken out first, which keeps the
+// digits of a far world.
+vec3 abreast_of(vec3 seen) { return middle.w * (mat3(to_world) * cross(cross(seen, middle.xyz), -seen)); }
+
+float way_to_ring(vec3 abreast, vec3 ray) { return -abreast.z / (abs(ray.z) < 1e-6 ? 1e-6 : ray.z); }
+
+float ring_radius_at(ivec2 pixel) {
+  vec3 seen = ray_through(pixel);
+  vec3 ray = mat3(to_world) * seen;
+  return length(abreast_of(seen) + way_to_ring(abreast_of(seen), ray) * ray);
+}
+
 void main() {
-  // The way to the middle is taken out first, which keeps the digits of a far world.
-  vec3 seen = ray_of_pixel();
+  ivec2 pixel = own_pixel();
+  vec3 seen = ray_through(pixel);
   vec3 ray = mat3(to_world) * seen;
   float ahead = middle.w * dot(seen, middle.xyz);
-  vec3 abreast = middle.w * (mat3(to_world) * cross(cross(seen, middle.xyz), -seen));
+  vec3 abreast = abreast_of(seen);
   float blur = middle.w / focal_length;
 
   vec3 way = to_sphere(ray);
@@ -121,17 +135,21 @@ void main() {
   float to_ground = to_nearest - sqrt(max(1.0 - miss * miss, 0.0)) / length(way);
   float limb_blur = blur * sqrt(max(1.0 - 1.0 / (middle.w * middle.w), 0.01));
   float cover = ahead > 0.0 ? clamp((1.0 - miss) / limb_blur + 0.5, 0.0, 1.0) : 0.0;
-  result = ahead > 0.0 ? halo(nearest, ray, max(miss - 1.0, 0.0), limb_blur) : vec4(0.0);
+  vec4 result = ahead > 0.0 ? halo(nearest, ray, max(miss - 1.0, 0.0), limb_blur) : vec4(0.0);
   if (cover > 0.0)
     result =
         mix(result, vec4(daylight(abreast + to_ground * ray, ray, (ahead + to_ground) / focal_length), 1.0), cover);
 
   if (has_rings) {
-    float to_ring = -abreast.z / (abs(ray.z) < 1e-6 ? 1e-6 : ray.z);
+    float to_ring = way_to_ring(abreast, ray);
     vec3 point = abreast + to_ring * ray;
-    float width = max(fwidth(length(point)), 1e-5);
+    float width = max(abs(ring_radius_at(pixel + ivec2(1, 0)) - length(point)) +
+                          abs(ring_radius_at(pixel + ivec2(0, 1)) - length(point)),
+                      1e-5);
     vec4 ring = ahead + to_ring > 0.0 && length(point) < ring_reach ? ring_light(point, ray, width) : vec4(0.0);
     result = to_ring < to_ground ? ring + (1.0 - ring.a) * result : result + (1.0 - result.a) * ring;
   }
   result.rgb = 1.0 - exp(-1.35 * result.rgb);
+  if (result != vec4(0.0))
+    imageStore(target, pixel, result.a < 1.0 ? result + (1.0 - result.a) * imageLoad(target, pixel) : result);
 }
