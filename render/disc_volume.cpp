@@ -16,9 +16,9 @@ constexpr double kSampled = 16384;
 
 std::string volume_constants() { return fmt::format("const float map_reach = {};\n", kMapReach); }
 
-glm::ivec2 coarse_size_for(glm::ivec2 size) {
-  constexpr double kMostRays = 6e5;
-  const int coarseness = static_cast<int>(std::ceil(std::sqrt(size.x * size.y / kMostRays)));
+glm::ivec2 coarse_size_for(glm::ivec2 size, bool is_draft) {
+  const double most_rays = is_draft ? 2.2e4 : 6e5;
+  const int coarseness = static_cast<int>(std::ceil(std::sqrt(size.x * size.y / most_rays)));
   return (size + coarseness - 1) / coarseness;
 }
 
@@ -110,7 +110,7 @@ void DiscVolume::map_milky_way() {
 
 void DiscVolume::trace(const Viewpoint& viewpoint, const glm::mat4& to_disc, const glm::mat4& to_clouds,
                        glm::ivec2 size, float gain) {
-  const glm::ivec2 coarse = coarse_size_for(size);
+  const glm::ivec2 coarse = coarse_size_;
   if (!march_ || !finish_) {
     march_.emplace(Program({"rays.glsl", "patterns.glsl", "march_disc.comp"}, volume_constants()));
     finish_.emplace(Program({"rays.glsl", "patterns.glsl", "bending.glsl", "star_field.glsl", "finish_disc.comp"}));
@@ -121,6 +121,7 @@ void DiscVolume::trace(const Viewpoint& viewpoint, const glm::mat4& to_disc, con
   march_->set("to_disc", to_disc);
   march_->set("to_clouds", to_clouds);
   march_->set("dust", dust_);
+  march_->set("steps", is_draft_ ? 24 : 56);
   bind_written(0, coarse_light_);
   bind_written(1, optical_depths_);
   march_->run(coarse);
@@ -145,10 +146,13 @@ void DiscVolume::draw(const BodyBuffers& bodies, const Exposure& exposure, const
   shown_ = immersion_ > 0 || (is_natural && exposure.to_milky_way);
   if (!shown_) return;
   glActiveTexture(GL_TEXTURE1);  // making a texture binds it, and the palette must stay
-  if (std::exchange(size_, size) != size) {
-    coarse_light_ = make_texture(coarse_size_for(size), GL_RGBA16F);
-    optical_depths_ = make_texture(coarse_size_for(size), GL_RGBA16F);
+  const glm::ivec2 coarse = coarse_size_for(size, is_draft_);
+  if (size_ != size || coarse_size_ != coarse) {
+    coarse_light_ = make_texture(coarse, GL_RGBA16F);
+    optical_depths_ = make_texture(coarse, GL_RGBA16F);
     light_ = make_texture(size, GL_RGBA16F);
+    size_ = size;
+    coarse_size_ = coarse;
   }
   if (immersion_ > 0) {
     map_bodies(bodies, exposure, shading, to_disc);

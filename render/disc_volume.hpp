@@ -15,6 +15,7 @@ class DiscVolume {
  public:
   explicit DiscVolume(const Pyramid::Passes& passes) : passes_(&passes) {}
 
+  void make_drafts(bool drafts) { is_draft_ = drafts; }
   /// Costs nothing unless the eye is near disc stars, or there is a Milky Way. The palette must be bound to unit 0.
   void draw(const BodyBuffers& bodies, const Exposure& exposure, const Shading& shading, glm::ivec2 size);
 
@@ -44,12 +45,14 @@ class DiscVolume {
   std::vector<Pyramid> maps_;
   std::array<Texture, 3> milky_way_;
   glm::ivec2 size_{0};
+  glm::ivec2 coarse_size_{0};
   Texture coarse_light_;
   Texture optical_depths_;
   Texture light_;
   float dust_ = 0;  // the optical depth of a unit of its map
   float immersion_ = 0;
   bool shown_ = false;
+  bool is_draft_ = false;
 };
 
 }  // namespace virial::render

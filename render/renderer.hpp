@@ -18,6 +18,8 @@ class Renderer {
 
   Renderer();
 
+  /// A draft follows far fewer rays through a disc, so that a CPU can draw it in motion.
+  void make_drafts(bool drafts) { volume_.make_drafts(drafts); }
   void begin(glm::ivec2 size, const Shading& shading, int supersampling = 1);
   void expose(const BodyBuffers& bodies, const Exposure& exposure);
   /// `adaptation` is how far the automatic exposure moves toward this picture's, from 0 to 1. With a `leader`, the

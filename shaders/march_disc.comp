@@ -10,9 +10,10 @@ uniform float eye;  // its step aside
 uniform mat4 to_disc;
 uniform mat4 to_clouds;
 uniform float dust;
+uniform int steps;
 
 const vec3 extinction = vec3(0.84, 1.0, 1.18);
-const int steps = 56;
+
 const float thickest = 0.3;
 
 // Its middle and its scale height.

@@ -109,6 +109,7 @@ void annotate_panes(render::Canvas& canvas, std::span<const Pane> panes, const S
 Lens lens_of(const SceneView& view, const Shot& shot) { return panes_of(view, shot).front().lens.for_eye(0); }
 
 void Composer::begin(SceneView& view, const Shot& shot, int supersampling) {
+  for (Plate& plate : plates_) plate.renderer.make_drafts(shot.is_draft);
   const std::vector<Pane> panes = panes_of(view, shot);
   plates_.resize(panes.size());
   if (panes.size() > 1 && !joiner_) joiner_.emplace();

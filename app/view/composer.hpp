@@ -19,8 +19,9 @@ struct Shot {
   glm::ivec2 size{1};
   bool dome = false;
   render::Immersion immersion;
-  float covered = 0;  ///< the share at the left that a panel hides
-  float raised = 0;   ///< and at the bottom
+  float covered = 0;      ///< the share at the left that a panel hides
+  float raised = 0;       ///< and at the bottom
+  bool is_draft = false;  ///< as Renderer::make_drafts()
 };
 
 /// The first run's, in the picture's pixels, from between the eyes.

@@ -1,7 +1,5 @@
 // What the user throws in.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "app/window/objects.hpp"

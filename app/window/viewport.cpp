@@ -59,7 +59,8 @@ void Viewport::present(UiState& ui, glm::ivec2 window_size, double seconds) {
                                        render::kLargestPicture);
     if (!picture_ || picture_->format().size != size)
       picture_ = std::make_unique<render::Picture>(render::PictureFormat{size});
-    const Shot shot = ui.shot(size);
+    Shot shot = ui.shot(size);
+    shot.is_draft = ui.settings.quality == Quality::automatic && software_ && !settled_;
     ui.composer.begin(ui.view, shot);
     ui.composer.expose(ui.view, shot);
     ui.composer.develop(ui.view, shot, *picture_,
