@@ -141,11 +141,11 @@ halo = {mass = 4e11, radius = 15, cutoff = 30}
 }
 
 // Kennicutt (1998): 2.5e-4 solar masses a year on a square kiloparsec, times the gas on a square parsec to the 1.4. His
-// galaxies scatter by a factor of two about that.
+// galaxies scatter by a factor of two about that. On a CPU the outer ring forms few stars, whose count scatters too.
 TEST_P(Stars, ASpiralStaysNearKennicuttsRelation) {
   if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
   const double dt = device().is_gpu ? 1 : 4;
-  Simulation simulation = start("gas-spiral", device().is_gpu ? 200'000 : 8000, {setting::kDt(dt)});
+  Simulation simulation = start("gas-spiral", device().is_gpu ? 200'000 : 16'000, {setting::kDt(dt)});
   constexpr double kSpan = 200;
   for (int span = 1; span <= 5; ++span) {
     const Bodies before = simulation.bodies();
