@@ -16,8 +16,8 @@ FUNCTION uint part_of_index(uint place, uint axis, uint side) {
 }
 
 FUNCTION uint index_of_value(uint cell, uint side) {
-  const uint bits = lowest_bit(side);
   if (kSubgroup == 1) return cell;
+  const uint bits = lowest_bit(side);
   return part_of_index(cell & (side - 1), 0, side) + part_of_index(cell >> bits & (side - 1), 1, side) +
          part_of_index(cell >> 2 * bits, 2, side);
 }

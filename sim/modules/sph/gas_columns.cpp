@@ -1,6 +1,7 @@
 #include "sim/modules/sph/gas_columns.hpp"
 
 #include <bit>
+#include <limits>
 #include <numbers>
 #include <numeric>
 
@@ -113,7 +114,7 @@ Diagnostics sum_gas(Store& store, double time) {
   const unsigned sharers = std::clamp(store.size() / 256, 1U, 16384U);
   const Array<double> totals(context, 2 * std::size_t{sharers});
   context.run(kernels::sum_gas, {sharers, 16}, store.size(), gas_table(store), store[kPositionAndMass],
-              time >= 0 ? 0 : -HUGE_VALF, totals);
+              time >= 0 ? 0.0F : std::numeric_limits<float>::lowest(), totals);
   const std::vector<double> parts = context.downloaded(totals);
   Diagnostics sums;
   for (std::size_t i = 0; i < parts.size(); ++i) (i % 2 == 0 ? sums.thermal_energy : sums.new_star_mass) += parts[i];
