@@ -213,7 +213,7 @@ TEST_P(Gas, CarriesABlastThroughColdGasWithFewForces) {
 // At t = 0.8, a solution with 2,000 shells has one set of energies, and Gadget-2 with as many bodies and neighbours the
 // others. Each count makes the kernel at least a quarter narrower, and a shock's error goes as that.
 TEST_P(Gas, ConvergesOnEvrardsCollapse) {
-  double earlier_miss = HUGE_VAL;
+  std::vector<double> misses;
   for (const auto& [count, gadget] :
        {std::pair(500, Vec3{0.201, 0.319, -1.123}), {2000, {0.273, 0.362, -1.246}}, {5000, {0.315, 0.386, -1.315}}}) {
     if (is_slow() && count > 2000) break;
@@ -225,7 +225,11 @@ TEST_P(Gas, ConvergesOnEvrardsCollapse) {
     const Vec3 energies{end.kinetic_energy, end.thermal_energy, end.potential_energy};
     EXPECT_LT(norm(energies - gadget), 0.1) << count;
     const double miss = norm(energies - Vec3{0.412, 0.467, -1.495});
-    EXPECT_LT(miss, 0.8 * std::exchange(earlier_miss, miss)) << count;
+    if (!misses.empty()) {
+      EXPECT_LT(miss, 0.75 * misses.front()) << count;
+      EXPECT_LT(miss, 0.8 * misses.back()) << count;
+    }
+    misses.push_back(miss);
   }
 }
 
