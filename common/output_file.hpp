@@ -10,6 +10,11 @@
 
 namespace virial {
 
+/// What the names of other files that a file holds count from.
+inline std::filesystem::path folder_of(const std::filesystem::path& path) {
+  return std::filesystem::absolute(path).lexically_normal().parent_path();
+}
+
 /// A pipe or a device, which is written to and never replaced.
 bool is_stream(const std::filesystem::path& path);
 

@@ -119,8 +119,6 @@ Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
                                                      : masses[masses.size() / 2] / kUsualStar;
   const auto& fields = info.physics.gravity.fields;
   const auto milky_way = std::ranges::find(fields, FieldModel::milky_way, &FixedField::model);
-  std::vector<std::string> textures;
-  for (const Component& part : info.description.components) textures.push_back(part.texture);
   return {radius,
           std::isnormal(speed) ? round_to_two_digits(speed * shown_unit) / shown_unit : 1,
           masses.empty() ? 1 : masses[masses.size() / 2],
@@ -132,7 +130,6 @@ Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
           solar_mass,
           have_sun,
           info.units,
-          textures,
           info.physics.gravity.softening > 0 || info.physics.gravity.method.own_softening,
           milky_way != fields.end() ? std::optional(*milky_way) : std::nullopt};
 }

@@ -27,8 +27,8 @@ struct Scales {
   double solar_mass = 0;  ///< where bodies are single stars of many masses, which their light is to show
   bool are_planetesimals = false;
   Units units;
-  std::vector<std::string> textures;  ///< of each component
-  bool is_smooth = false;             ///< the bodies are softened samples
+
+  bool is_smooth = false;  ///< the bodies are softened samples
   std::optional<FixedField> milky_way;
 
   /// On the run's clock, which may be the scale factor.

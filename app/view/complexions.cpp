@@ -74,8 +74,7 @@ render::World complexion_of(const Marker& marker, const Scales& scales) {
                       : known_worlds().contains(name) ? known_worlds().at(name)
                                                       : guess_complexion(marker, scales.units);
   if (chosen.surface == Surface::earth && render::earth_map_file().empty()) chosen.surface = Surface::cloudy;
-  const auto origin = static_cast<std::size_t>(marker.origin);
-  const std::string map = origin < scales.textures.size() && marker.globe.is_lit() ? scales.textures[origin] : "";
+  const std::string map = marker.globe.is_lit() ? marker.globe.texture : "";
   return {.surface = map.empty() ? chosen.surface : Surface::mapped,
           .colour = chosen.colour,
           .contrast = chosen.contrast,

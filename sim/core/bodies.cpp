@@ -210,11 +210,11 @@ void keep_rows(Bodies& bodies, std::span<const std::size_t> chosen) {
 Bodies select(const Bodies& bodies, std::span<const std::size_t> chosen) {
   Bodies some{bodies.time};
   pick_rows(bodies, chosen, some);
+  some.globes.reserve(std::min(chosen.size(), bodies.globes.size()));
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     const std::size_t place = bodies.place_of(chosen[i]);
     if (bodies.names.contains(place)) some.names[i] = bodies.names.at(place);
-    if (const auto globe = bodies.globes.find(place); globe != bodies.globes.end())
-      some.globes.emplace_hint(some.globes.end(), i, globe->second);
+    if (const Globe* globe = bodies.globes.find(place)) some.globes[i] = *globe;
   }
   return some;
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "sim/core/columns.hpp"
+#include "sim/core/place_map.hpp"
 #include "sim/core/ranks.hpp"
 #include "sim/core/vec3.hpp"
 
@@ -62,6 +63,7 @@ struct Globe {
   double radius = 0;  ///< at its equator
   BodyKind kind = BodyKind::star;
   Figure figure;
+  std::string texture;  ///< an equirectangular picture's file
 
   /// Rather than shining.
   [[nodiscard]] bool is_lit() const { return kind != BodyKind::star; }
@@ -116,7 +118,7 @@ struct Bodies {
   std::vector<GasState> gas;      ///< or empty
   HostColumns columns;
   std::map<std::size_t, std::string> names;  ///< by place
-  std::map<std::size_t, Globe> globes;       ///< by place
+  PlaceMap<Globe> globes;
   Domain domain;
 
   [[nodiscard]] std::size_t size() const { return mass.size(); }
@@ -128,8 +130,8 @@ struct Bodies {
 
   [[nodiscard]] Lineage lineage_of(std::size_t body) const { return lineage.empty() ? Lineage() : lineage[body]; }
   [[nodiscard]] double radius_of(std::size_t body) const {
-    const auto found = globes.find(place_of(body));
-    return found != globes.end() ? found->second.radius : 0;
+    const Globe* globe = globes.find(place_of(body));
+    return globe != nullptr ? globe->radius : 0;
   }
 
   /// New bodies are massless stars at rest, whose ids are their indices.

@@ -260,7 +260,7 @@ class Extrapolator {
   }
 
   [[nodiscard]] double contact_of(const Member& a, const Member& b) const {
-    return std::max(a.radius + b.radius, PostNewtonian(gravity_, per_light_speed_, a.mass, b.mass).merging_distance());
+    return std::max(a.radius + b.radius, PostNewtonian(gravity_, per_light_speed_, a.mass, b.mass).horizons());
   }
 
   bool has_converged(double h) {
@@ -356,14 +356,14 @@ Passed advance_adaptively(Bodies& bodies, const Physics& physics, double dt, con
   constexpr std::size_t kTracersInTask = 64;
   const Gravity& gravity = physics.gravity;
   const auto member_for = [&](std::size_t i) {
-    const auto globe = bodies.globes.find(i);
+    const Globe* globe = bodies.globes.find(i);
     return Member{i,
                   bodies.mass[i],
                   physics.merging ? bodies.radius_of(i) : 0,
                   softening2_between(bodies, gravity, i, i),
                   bodies.position[i],
                   bodies.velocity[i],
-                  globe != bodies.globes.end() && globe->second.is_oblate() ? &globe->second : nullptr};
+                  globe != nullptr && globe->is_oblate() ? globe : nullptr};
   };
   const auto is_source = [&](std::size_t i) {
     return bodies.mass[i] > 0 || (physics.merging && bodies.radius_of(i) > 0);

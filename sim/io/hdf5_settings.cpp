@@ -5,6 +5,7 @@
 #include <bit>
 #include <sstream>
 
+#include "common/output_file.hpp"
 #include "sim/io/field_tables.hpp"
 #include "sim/modules/all_settings.hpp"
 
@@ -165,8 +166,9 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
   return run;
 }
 
-/// A line for each name, globe or figure, after the body's place in the run and a blank.
-void read_names(const Hdf5File& hdf5, Bodies& bodies) {
+/// A line for each name, globe, figure or texture, after the body's place in the run and a blank.
+void read_names(const Hdf5File& hdf5, const std::filesystem::path& path, BodyFile& file) {
+  Bodies& bodies = file.bodies;
   std::istringstream lines = read_lines(hdf5, "Names");
   std::size_t body = 0;
   for (std::string name; lines >> body && std::getline(lines.ignore(), name);) {
@@ -176,7 +178,8 @@ void read_names(const Hdf5File& hdf5, Bodies& bodies) {
   Globe globe;
   for (std::size_t kind = 0; lines >> body >> globe.radius >> kind;) {
     globe.kind = static_cast<BodyKind>(kind);
-    if (body < bodies.whole_size() && globe.radius >= 0 && kind < names_of(globe.kind).size())
+    const bool is_in_order = bodies.globes.empty() || body > std::prev(bodies.globes.end())->first;
+    if (is_in_order && body < bodies.whole_size() && globe.radius >= 0 && kind < names_of(globe.kind).size())
       bodies.globes[body] = globe;
   }
   lines = read_lines(hdf5, "Figures");
@@ -184,9 +187,20 @@ void read_names(const Hdf5File& hdf5, Bodies& bodies) {
                       figure.pole.z >> figure.day;) {
     if (bodies.globes.contains(body)) bodies.globes[body].figure = figure;
   }
+  lines = read_lines(hdf5, "Textures");
+  for (std::string name; lines >> body && std::getline(lines.ignore(), name);) {
+    if (!bodies.globes.contains(body)) continue;
+    const std::filesystem::path picture = (folder_of(path) / name).lexically_normal();
+    if (std::error_code error; std::filesystem::is_regular_file(picture, error)) {
+      bodies.globes[body].texture = picture;
+    } else {
+      file.notes.push_back(
+          fmt::format("there is no picture {}, so body {} gets an invented surface", picture.string(), body + 1));
+    }
+  }
 }
 
-void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
+void write_settings(Hdf5File& hdf5, const std::filesystem::path& path, const Bodies& bodies, const SavedRun& run) {
   hdf5.add_group("Virial");
   hdf5.set("Virial", "FormatVersion", std::array<double, 1>{kFormatVersion}, H5T_NATIVE_INT32);
   for_each_of_frame(run, [&]<class T>(const char* name, const T& value) {
@@ -206,11 +220,16 @@ void write_settings(Hdf5File& hdf5, const Bodies& bodies, const SavedRun& run) {
   write_lines(hdf5, "Names", names);
   std::string globes;
   std::string figures;
+  std::string textures;
   for (const auto& [body, globe] : bodies.globes) {
     globes += fmt::format("{} {} {}\n", body, globe.radius, static_cast<int>(globe.kind));
     if (const auto& [flattening, j2, pole, day] = globe.figure; globe.figure != Figure())
       figures += fmt::format("{} {} {} {} {} {} {}\n", body, flattening, j2, pole.x, pole.y, pole.z, day);
+    if (!globe.texture.empty())
+      textures += fmt::format("{} {}\n", body,
+                              std::filesystem::absolute(globe.texture).lexically_relative(folder_of(path)).string());
   }
+  if (!textures.empty()) write_lines(hdf5, "Textures", textures);
   if (!figures.empty()) write_lines(hdf5, "Figures", figures);
   if (!globes.empty()) write_lines(hdf5, "Globes", globes);
   if (bodies.is_domain())

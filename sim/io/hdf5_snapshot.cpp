@@ -202,7 +202,7 @@ BodyFile read_hdf5(const std::filesystem::path& path, const Ranks& ranks) {
       read_part(Hdf5File(file.parts[part], Hdf5File::Mode::read, file.parts[part]), held, own, file, extras);
   }
   if (ranks.are_several() ? restore_places(file.bodies, extras.places) : restore_order(file.bodies, extras.places))
-    read_names(hdf5, file.bodies);
+    read_names(hdf5, path, file);
   level_domains(file.bodies);
   if (ranks.all_reduce_or(!has_own_part || !restore_order(file.bodies, extras.places_in_part)) && file.saved)
     file.saved->splitters.clear();

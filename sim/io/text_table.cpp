@@ -278,7 +278,7 @@ class TableReader {
 
     const double latest = std::ranges::max(times_);
     std::vector<std::size_t> rows;
-    const std::map<std::size_t, Globe> globes = std::exchange(bodies.globes, {});
+    const PlaceMap<Globe> globes = std::exchange(bodies.globes, {});
     for (std::size_t row = 0; row < times_.size(); ++row) {
       if (times_[row] != latest) continue;
       if (!names_.empty()) names_[rows.size()] = names_[row];

@@ -75,7 +75,7 @@ Bodies make_model(const Component& model, Sampling sampling) {
     bodies.type[0] = model.type;
     if (!model.name.empty()) bodies.names[0] = shorten_name(model.name);
     if (model.size || model.kind != BodyKind::star)
-      bodies.globes[0] = {model.size.value_or(0), model.kind, figure_of(model)};
+      bodies.globes[0] = {model.size.value_or(0), model.kind, figure_of(model), model.texture};
     return keep_domain(std::move(bodies), sampling.ranks);
   }
   if (model.model == Model::galaxy) {

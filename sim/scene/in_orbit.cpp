@@ -48,8 +48,7 @@ Bodies make_in_orbit(const Component& model, const Sampling& sampling, const Bod
   if (model.density) {
     const double radius =
         std::cbrt(mass_of(model) / static_cast<double>(sampling.count) / *model.density / (4 * std::numbers::pi / 3));
-    for (std::size_t place = 0; place < sampling.count; ++place)
-      bodies.globes.emplace_hint(bodies.globes.end(), place, Globe{radius});
+    for (std::size_t place = 0; place < sampling.count; ++place) bodies.globes[place] = {radius};
   }
   if (model.elements && bodies.size() > 0) {
     Elements elements = *model.elements;

@@ -40,7 +40,7 @@ Bodies make_real_body(const Component& part, const Bodies& system, const Ranks& 
   body.velocity[0] = real.velocity.value_or(body.velocity[0]);
   body.names[0] = shorten_name(part.name);
   Globe& globe = body.globes[0];
-  globe = {part.size.value_or(globe.radius), part.kind, part.figure ? figure_of(part) : globe.figure};
+  globe = {part.size.value_or(globe.radius), part.kind, part.figure ? figure_of(part) : globe.figure, part.texture};
   return keep_domain(std::move(body), ranks);
 }
 

@@ -170,10 +170,6 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
                              describe_units(kOfLength), describe_units(kOfTime), describe_units(kOfMass)));
 }
 
-std::filesystem::path folder_of(const std::filesystem::path& path) {
-  return std::filesystem::absolute(path).lexically_normal().parent_path();
-}
-
 /// `read(describe, convert)` is called again if there are amounts with units, as the scene's own are known only then.
 template <class Read>
 Description read_scene(const std::filesystem::path& folder, const Read& read, const Ranks& ranks = {}) {

@@ -6,7 +6,9 @@
 namespace virial {
 
 Transfer::Transfer(Store& store)
-    : store_(store), context_(store.context()), piece_(context_, 3 * std::clamp(store.size() / 16, 1024U, 1U << 19U)) {}
+    : store_(store),
+      context_(store.context()),
+      piece_(context_, 3 * std::clamp(store.size() / 16, std::clamp(store.size(), 1024U, 1U << 15U), 1U << 19U)) {}
 
 void Transfer::write(const Bodies& bodies, unsigned first, kernels::Body* positions, kernels::Vector* velocities) {
   const auto send = [&]<class T>(int what, const std::vector<T>& values) {

@@ -10,11 +10,16 @@ BEGIN_SHARED
 
 CONSTANT(kBinBits, 4);  // of the bins in a stretch
 
+// Its upper bits, in the order of the numbers.
+FUNCTION uint rank_of(Float64 offset) {
+  const uint upper = (uint)(bits_of(offset) >> 32U);
+  return upper >> 31U ? ~upper : upper | 1U << 31U;
+}
+
 FUNCTION void widen_bounds(Bounds* bounds, Body body, Vector origin) {
   UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    const uint upper = (uint)(bits_of(float64_sub(body.position[axis], origin.axis[axis])) >> 32U);
-    const uint rank = upper >> 31U ? ~upper : upper | 1U << 31U;
+    const uint rank = rank_of(float64_sub(body.position[axis], origin.axis[axis]));
     bounds->low[axis] = greatest(bounds->low[axis], ~rank);
     bounds->high[axis] = greatest(bounds->high[axis], rank);
   }

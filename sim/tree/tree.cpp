@@ -31,14 +31,11 @@ double beyond_bound(unsigned rank) {
   return std::bit_cast<double>(std::uint64_t{upper} << 32U);
 }
 
-unsigned rank_of(double offset) {
-  const auto upper = static_cast<unsigned>(std::bit_cast<std::uint64_t>(offset) >> 32U);
-  return upper >> 31U != 0 ? ~upper : upper | 1U << 31U;
-}
-
 }  // namespace
 
 unsigned Tree::chunks() const { return chunks_for(store_.size()); }
+
+void Tree::clear_summary() { context_.zero_words(arrays_.summary.data(), sizeof(TreeSummary) / sizeof(unsigned)); }
 
 void Tree::reserve() {
   if (arrays_.rows.size() >= store_.size()) return;
@@ -49,7 +46,6 @@ void Tree::reserve() {
       store_.ranks().are_several() ? kernels::kMostTreeLevels : std::max(tree_levels_for(count), 2U);
 
   arrays_ = {.summary = {context_, 1},
-
              .rows = {context_, count},
              .points = {context_, count + kernels::kLeafBodies},  // the CPU reads whole vectors
              .starts = {context_, chunks * kernels::kChunkBodies / sizeof(std::uint64_t)},
@@ -69,9 +65,7 @@ void Tree::update(const FieldRequest& request) {
   forget_shape();
   softening_ = request.gravity.softening;
   reserve();
-
   find_frame(request);
-
   if (store_[kSofteningClass] != nullptr) part_classes();
   limit_leaves(request.gravity);
   sort_and_cut(request, std::exchange(filed_from_, {}).has_value());
@@ -96,10 +90,10 @@ std::optional<Tree::Filing> Tree::start_filing(const FieldRequest& next) {
   if (!order_.has_bins(grid()) || store_[kSofteningClass] != nullptr) return {};
   kernels::Bounds inner{};
   for (int axis = 0; axis < 3; ++axis) {
-    inner.low[axis] = ~rank_of(inner_[0][axis] - next.frame.origin[axis]);
-    inner.high[axis] = rank_of(inner_[1][axis] - next.frame.origin[axis]);
+    inner.low[axis] = ~kernels::rank_of(inner_[0][axis] - next.frame.origin[axis]);
+    inner.high[axis] = kernels::rank_of(inner_[1][axis] - next.frame.origin[axis]);
   }
-  context_.zero_words(arrays_.summary.data(), sizeof(TreeSummary) / sizeof(unsigned));
+  clear_summary();
   const Order::Filing filing = order_.start_filing(job());
   filed_from_ = next.frame.origin;
   return std::tuple_cat(std::tuple(to_kernel(next.frame.origin), inner, arrays_.summary.data()), filing);
@@ -113,7 +107,7 @@ kernels::Bounds Tree::find_bounds(const Vec3& origin) {
   const unsigned count = store_.size();
   const unsigned sharers =
       context_.device().is_gpu ? std::min(divide_up(count, 16), 1024 * context_.units()) : divide_up(count, 4096);
-  context_.zero_words(arrays_.summary.data(), sizeof(TreeSummary) / sizeof(unsigned));
+  clear_summary();
   context_.run(kernels::find_bounds, {sharers, 1}, store_[kPositionAndMass], count, to_kernel(origin), arrays_.summary);
   return context_.download(arrays_.summary.data()).bounds;
 }
@@ -192,7 +186,7 @@ void Tree::sort_and_cut(const FieldRequest& request, bool are_filed) {
     order_.sort_by_bins(job(), are_filed);
     if (cut(false)) return order_.keep(job());
     order_.rest_bins();
-    context_.zero_words(arrays_.summary.data(), sizeof(TreeSummary) / sizeof(unsigned));
+    clear_summary();
   }
   order_.sort_quickly(job(), has_crowds_);
   if (cut(false)) return order_.keep(job());

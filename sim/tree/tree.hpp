@@ -109,6 +109,7 @@ class Tree {
   };
 
   kernels::Bounds find_bounds(const Vec3& origin);
+  void clear_summary();
   void find_frame(const FieldRequest& request);
   [[nodiscard]] kernels::Vector grid() const { return grid_of(frame_); }
   void part_classes();

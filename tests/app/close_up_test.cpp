@@ -5,6 +5,7 @@
 
 #include <numbers>
 
+#include "sim/io/formats.hpp"
 #include "tests/support/pixels.hpp"
 #include "tests/support/program.hpp"
 
@@ -110,6 +111,10 @@ component = [{ model = 'body', type = 'planet', mass = 1e-6, size = 8000, textur
   EXPECT_LT(
       glm::distance(centre_of_light(image), 100.0 + 80.0 * glm::dvec2(0.5 * std::cos(latitude), -std::sin(latitude))),
       2.5);
+  report_of({"run", folder / "scene.toml", "--steps", "0", "-o", folder / "kept.hdf5"});
+  EXPECT_EQ(read_body_file(folder / "kept.hdf5").bodies.globes.at(0).texture, folder / "spot.png");
+  std::filesystem::remove(folder / "spot.png");
+  EXPECT_THAT(read_body_file(folder / "kept.hdf5").notes, testing::Contains(testing::HasSubstr("no picture")));
   static_cast<void>(folder.write("spot.png", "no picture"));
   EXPECT_THAT(run_virial({"record", folder / "scene.toml", "-o", folder / "g/", "--size", "64x64"}).err,
               testing::HasSubstr("spot.png is no PNG or JPEG"));

@@ -213,24 +213,30 @@ TEST_P(Gas, CarriesABlastThroughColdGasWithFewForces) {
 // At t = 0.8, a solution with 2,000 shells has one set of energies, and Gadget-2 with as many bodies and neighbours the
 // others. Each count makes the kernel at least a quarter narrower, and a shock's error goes as that.
 TEST_P(Gas, ConvergesOnEvrardsCollapse) {
-  std::vector<double> misses;
-  for (const auto& [count, gadget] :
-       {std::pair(500, Vec3{0.201, 0.319, -1.123}), {2000, {0.273, 0.362, -1.246}}, {5000, {0.315, 0.386, -1.315}}}) {
-    if (is_slow() && count > 2000) break;
+  const auto energies_with = [&](int count) {
     Simulation simulation(evrard(count), flowing(0.1, 1, 0.1 / std::cbrt(count)), device());
     const Diagnostics start = simulation.diagnostics();
     for (int step = 0; step < 8; ++step) simulation.step();
     const Diagnostics end = simulation.diagnostics();
     EXPECT_LT(std::abs(energy_error(start, end)), 5e-3) << count;
-    const Vec3 energies{end.kinetic_energy, end.thermal_energy, end.potential_energy};
+    return Vec3{end.kinetic_energy, end.thermal_energy, end.potential_energy};
+  };
+  const Vec3 shells{0.412, 0.467, -1.495};
+  std::vector<double> misses;
+  for (const auto& [count, gadget] :
+       {std::pair(500, Vec3{0.201, 0.319, -1.123}), {2000, {0.273, 0.362, -1.246}}, {5000, {0.315, 0.386, -1.315}}}) {
+    if (is_slow() && count > 2000) break;
+    const Vec3 energies = energies_with(count);
     EXPECT_LT(norm(energies - gadget), 0.1) << count;
-    const double miss = norm(energies - Vec3{0.412, 0.467, -1.495});
+    const double miss = norm(energies - shells);
     if (!misses.empty()) {
       EXPECT_LT(miss, 0.75 * misses.front()) << count;
       EXPECT_LT(miss, 0.8 * misses.back()) << count;
     }
     misses.push_back(miss);
   }
+  if (!device().is_gpu) return;
+  EXPECT_LT(norm(energies_with(100'000) - shells), 0.75 * misses.back());
 }
 
 TEST_P(Gas, KeepsItsTemperatureIfIsothermalAndHeatsWhicheverWayTimeRuns) {

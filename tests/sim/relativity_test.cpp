@@ -111,6 +111,25 @@ TEST_P(Relativity, MergesBlackHolesInPeterssTime) {
 INSTANTIATE_TEST_SUITE_P(Under, Relativity, testing::Values(Integrator::adaptive, Integrator::hybrid),
                          [](const auto& test) { return name_of(test.param); });
 
+// From rest far away, Schwarzschild's hole takes what has an angular momentum below 4 GM/c. Just above that, a body
+// turns back at 3.7 GM/c², in harmonic coordinates.
+TEST(ABlackHole, CapturesBelowSchwarzschildsAngularMomentum) {
+  for (const double spin : {3.95, 4.05}) {
+    constexpr double kStart = 1e5;
+    Bodies bodies;
+    bodies.add(1, {}, {});
+    bodies.add(1e-12, {kStart, 0, 0}, {-std::sqrt(2 / kStart - std::pow(spin / kStart, 2)), spin / kStart, 0});
+    Simulation simulation(bodies,
+                          {.gravity = {.physical_units = {.light_speed = 1}},
+                           .dt = 0.6 * std::pow(kStart, 1.5),
+                           .integrator = Integrator::adaptive,
+                           .relativity = true},
+                          find_device("cpu"));
+    simulation.step();
+    EXPECT_EQ(simulation.size(), spin < 4 ? 1 : 2);
+  }
+}
+
 TEST(TheSpeedOfLight, FollowsFromTheUnitsAndIsNeeded) {
   EXPECT_NEAR((Units{"AU", "days", "Msun"}.physical().light_speed), 173.144633, 1e-6);
   Bodies one;

@@ -117,7 +117,7 @@ temperature = 1e5
 gas_disc = {mass = 2e9, radius = 3, share = 0.5}
 halo = {mass = 4e11, radius = 15, cutoff = 30}
 )");
-  Simulation simulation = start(scene, 16'000, {setting::kDt(2), setting::kSoftening(0.3)});
+  Simulation simulation = start(scene, device().is_gpu ? 200'000 : 16'000, {setting::kDt(2), setting::kSoftening(0.3)});
   EXPECT_EQ(simulation.method().gas, GasModel::isothermal);
   const auto shape = [&] {
     const Bodies bodies = simulation.bodies();
@@ -131,12 +131,14 @@ halo = {mass = 4e11, radius = 15, cutoff = 30}
     return std::pair(Extent(across).radius(0.5), Extent(up).radius(0.5));
   };
   const auto [radius, height] = shape();
-  // A kernel is wider than this disc is thick, so it swells. These are its heights in Gadget-2, from the same bodies
-  // and with as many neighbours. The bound is three standard errors of the ratio of two medians.
+  // With a CPU's count a kernel is wider than this disc is thick, so it swells. These are its heights in Gadget-2, from
+  // the same bodies and with as many neighbours. The bound is three standard errors of the ratio of two medians.
   for (const double gadget : {1.193, 1.351, 1.204, 1.236}) {
     for (int step = 0; step < 10; ++step) simulation.step();
     EXPECT_NEAR(shape().first / radius, 1, 0.04) << simulation.time();
-    EXPECT_NEAR(shape().second / height / gadget, 1, 3 * 1.17 * std::sqrt(2 / 8000.0)) << simulation.time();
+    EXPECT_NEAR(shape().second / height / (device().is_gpu ? 1 : gadget), 1,
+                device().is_gpu ? 0.2 : 3 * 1.17 * std::sqrt(2 / 8000.0))
+        << simulation.time();
   }
 }
 

@@ -1,8 +1,10 @@
 #include "sim/compute/cuda/cuda_context.hpp"
 
+#include <bit>
 #include <cstring>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#include <map>
 
 #include "common/owner.hpp"
 #include "sim/compute/cuda/runtime.cuh"
@@ -29,7 +31,11 @@ class CudaContext final : public Context {
     check(cudaMallocHost(&pinned, kPinnedBytes), "allocate pinned memory");
     pinned_.reset(pinned);
   }
-  ~CudaContext() override { drop_scratch(); }
+  ~CudaContext() override {
+    scratch_ = {};
+    drop_scratch();
+    free_idle_blocks();
+  }
 
   [[nodiscard]] cudaStream_t stream() const {
     make_current();
@@ -59,6 +65,8 @@ class CudaContext final : public Context {
 
  private:
   static constexpr std::size_t kPinnedBytes = 256;
+  static constexpr std::size_t kLargestIdle = 16 << 20;
+  static constexpr std::size_t kMostIdle = 128 << 20;
 
   /// The current device belongs to the calling thread, which may also serve another context.
   void make_current() const { check(cudaSetDevice(device().index), "select the device"); }
@@ -72,14 +80,38 @@ class CudaContext final : public Context {
     check(algorithm(scratch_.data(), bytes), "sort or scan");
   }
 
+  // A merger makes dozens of small arrays anew, and the driver takes longer over each than a step's kernels do. The
+  // stream's order makes it safe to hand a block out again at once.
   void* allocate(std::size_t bytes) override {
     make_current();
+    if (const std::size_t grain = std::bit_ceil(bytes + 4096) / 16; bytes <= kLargestIdle)
+      bytes = divide_up(bytes, grain) * grain;
     void* memory = nullptr;
+    if (const auto idle = idle_blocks_.find(bytes); idle != idle_blocks_.end()) {
+      idle_bytes_ -= bytes;
+      return idle_blocks_.extract(idle).mapped();
+    }
+    if (bytes > kLargestIdle) free_idle_blocks();
     check(cudaMalloc(&memory, bytes), "allocate memory");
+    if (bytes <= kLargestIdle) small_blocks_[memory] = bytes;
     return memory;
   }
 
-  void release(void* memory) noexcept override { cudaFree(memory); }
+  void release(void* memory) noexcept override {
+    const auto small = small_blocks_.find(memory);
+    if (small == small_blocks_.end()) return void(cudaFree(memory));
+    if (idle_bytes_ > kMostIdle) free_idle_blocks();
+    idle_bytes_ += small->second;
+    idle_blocks_.emplace(small->second, memory);
+  }
+
+  void free_idle_blocks() noexcept {
+    for (const auto& [bytes, memory] : std::exchange(idle_blocks_, {})) {
+      small_blocks_.erase(memory);
+      cudaFree(memory);
+    }
+    idle_bytes_ = 0;
+  }
 
   void write(void* to, std::size_t offset, const void* from, std::size_t bytes) override {
     copy_bytes(static_cast<char*>(to) + offset, from, bytes);
@@ -117,6 +149,9 @@ class CudaContext final : public Context {
   Owner<CUstream_st, cudaStreamDestroy> stream_;
   std::array<Owner<CUevent_st, cudaEventDestroy>, 2> slice_ends_;
   Owner<void, cudaFreeHost> pinned_;
+  std::map<void*, std::size_t> small_blocks_;
+  std::multimap<std::size_t, void*> idle_blocks_;
+  std::size_t idle_bytes_ = 0;
   Array<std::byte> scratch_;
 };
 

@@ -24,6 +24,7 @@ struct NearField {
       : swarm(whole), neighbourhoods(swarm), changeover(neighbourhoods.changeover()), finder(swarm.active()) {
     all.bodies.resize(swarm.particles.size());
     std::iota(all.bodies.begin(), all.bodies.end(), 0);
+    if (swarm.has_sun()) return;  // there are no binaries then
     list_pairs(0);
     swarm.bind(all.pairs, changeover);
   }

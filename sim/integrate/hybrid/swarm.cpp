@@ -236,7 +236,7 @@ bool Swarm::orbit_with_relativity(const BodyPair& pair, Vec3& offset, Vec3& velo
   const Conic conic(offset, velocity, terms.gm);
   bool stays_apart = true;
   if (conic.per_axis > 0 &&
-      (std::abs(dt) > 10 * conic.period() || conic.pericentre() > 1000 * terms.merging_distance())) {
+      (std::abs(dt) > 10 * conic.period() || conic.pericentre() > 1000 * terms.last_stable_orbit())) {
     stays_apart = !follow_conic(offset, velocity, conic, dt, physics_.merging ? a.radius + b.radius : 0) &&
                   terms.average_over(dt, offset, velocity);
   } else {
@@ -292,7 +292,7 @@ void Swarm::drift_about_sun(std::uint32_t body, double dt, Passed& passed) {
   if (own.position == Vec3()) return;
   const double contact = std::max(
       physics_.merging ? sun_radius_ + own.radius : 0,
-      physics_.relativity ? PostNewtonian(gravity_, physics_.per_light_speed(), sun_mass_, own.mass).merging_distance()
+      physics_.relativity ? PostNewtonian(gravity_, physics_.per_light_speed(), sun_mass_, own.mass).last_stable_orbit()
                           : 0);
   const double gm = gravity_ * sun_mass_;
   const double distance2 = dot(own.position, own.position);

@@ -15,8 +15,7 @@ namespace {
 
 void add_body(Bodies& bodies, const Orbiter& row, const State& state) {
   if (!row.name.empty()) bodies.names.emplace_hint(bodies.names.end(), bodies.size(), shorten_name(row.name));
-  if (row.radius > 0 || row.mass > 0)
-    bodies.globes.emplace_hint(bodies.globes.end(), bodies.size(), Globe{row.radius, row.kind});
+  if (row.radius > 0 || row.mass > 0) bodies.globes[bodies.size()] = {row.radius, row.kind};
   bodies.add(row.mass, state.position, state.velocity);
 }
 

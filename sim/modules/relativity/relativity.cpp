@@ -30,14 +30,14 @@ bool PostNewtonian::average_over(double dt, Vec3& offset, Vec3& velocity) const 
   const Vec3 spin = cross(offset, velocity);
   const double length = gm * per_c * per_c;
   double latus = dot(spin, spin) / gm;
-  if (latus < merging_distance()) return false;
+  if (latus < last_stable_orbit()) return false;
   const Vec3 ahead = cross(spin, direction) / std::sqrt(gm * latus);
   double cosine = latus / distance - 1;  // both times the eccentricity
   double sine = dot(direction, velocity) * std::sqrt(latus / gm);
   double narrowness = latus * (2 / distance - dot(velocity, velocity) / gm);  // 1 - e^2, with its digits
   double turn = 0;
   for (double left = dt; left != 0;) {
-    if (latus < merging_distance()) return false;
+    if (latus < last_stable_orbit()) return false;
     const double e2 = cosine * cosine + sine * sine;
     const double axis = latus / narrowness;
     const double decay =

@@ -29,9 +29,10 @@ struct PostNewtonian {
     return -gm * per_distance * per_distance * (radial * direction + along * beta);
   }
 
-  /// That of the innermost stable orbit. From there the bodies plunge to their horizons within a turn, which the series
-  /// cannot follow.
-  [[nodiscard]] double merging_distance() const { return 6 * gm * per_c * per_c; }
+  /// The sum of their Schwarzschild radii. Nothing that falls within it comes back.
+  [[nodiscard]] double horizons() const { return 2 * gm * per_c * per_c; }
+  /// From there they plunge within a few turns, so an orbit that is not followed turn by turn ends there.
+  [[nodiscard]] double last_stable_orbit() const { return 3 * horizons(); }
 
   /// Changes a bound orbit by what it would on average in `dt`. Returns false if the bodies merge in that time.
   bool average_over(double dt, Vec3& offset, Vec3& velocity) const;
