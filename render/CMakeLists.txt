@@ -36,7 +36,8 @@ add_library(virial_render STATIC
   maps.cpp
   picture.cpp
   pyramid.cpp
-  renderer.cpp)
+  renderer.cpp
+  rock_surface.cpp)
 target_link_libraries(virial_render PUBLIC virial_common
   Freetype::Freetype GLEW::GLEW glfw glm::glm OpenGL::EGL OpenGL::OpenGL PkgConfig::deflate
   PkgConfig::fontconfig PkgConfig::jpeg PNG::PNG Threads::Threads)

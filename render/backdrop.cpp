@@ -104,7 +104,8 @@ const Texture& Backdrop::milky_way() {
 }
 
 void Backdrop::draw_sky(const CloseUp& close_up, const Viewpoint& viewpoint) {
-  if (!sky_) sky_.emplace(Program({"rays.glsl", "patterns.glsl", "bending.glsl", "star_field.glsl", "sky.comp"}));
+  if (!sky_)
+    sky_.emplace(Program({"rays.glsl", "patterns.glsl", "planck.glsl", "bending.glsl", "star_field.glsl", "sky.comp"}));
   const Program& sky = *sky_;
   aim_rays(sky, viewpoint, size_);
   const std::size_t count = std::min<std::size_t>(close_up.holes.size(), 2);

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <glm/glm.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,17 @@ struct BlackHole {
   float gravitational_radius = 0;  ///< GM/c²
 };
 
+/// The gas, drawn as a lit surface with vapour round it. Its second trait is in kelvin.
+struct Rock {
+  enum class Colouring : std::uint8_t { natural, origin, temperature, material };
+
+  float spacing = 0;  ///< of bodies of unit weight, where they are packed as granite
+  Colouring colouring = Colouring::natural;
+  glm::vec3 target{0};    ///< shadows are cast round it
+  glm::mat3 sun_axes{1};  ///< the last points to the sun
+  glm::vec4 cut{0};       ///< a plane, in front of which nothing is shown
+};
+
 /// All that is traced and not splatted.
 struct CloseUp {
   std::vector<World> worlds;     ///< those that look largest first
@@ -45,9 +57,10 @@ struct CloseUp {
   std::size_t grains = 0;        ///< bodies that may make a ring
   std::string sky;               ///< empty, "stars", or an equirectangular picture's file
   glm::mat3 to_source{1};        ///< turns the Viewpoint's axes
+  std::optional<Rock> rock;
 
   [[nodiscard]] bool affects_bodies() const { return !worlds.empty() || !holes.empty(); }
-  [[nodiscard]] bool is_empty() const { return !affects_bodies() && sky.empty(); }
+  [[nodiscard]] bool is_empty() const { return !affects_bodies() && sky.empty() && !rock; }
 };
 
 }  // namespace virial::render

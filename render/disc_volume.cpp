@@ -113,7 +113,7 @@ void DiscVolume::trace(const Viewpoint& viewpoint, const glm::mat4& to_disc, con
   const glm::ivec2 coarse = coarse_size_;
   if (!march_ || !finish_) {
     march_.emplace(Program({"rays.glsl", "patterns.glsl", "march_disc.comp"}, volume_constants()));
-    finish_.emplace(Program({"rays.glsl", "patterns.glsl", "bending.glsl", "star_field.glsl", "finish_disc.comp"}));
+    finish_.emplace(Program({"rays.glsl", "patterns.glsl", "planck.glsl", "star_field.glsl", "finish_disc.comp"}));
   }
   aim_rays(*march_, viewpoint, coarse);
   march_->set("focal_length", viewpoint.focal_length(size) * static_cast<float>(coarse.y) / static_cast<float>(size.y));

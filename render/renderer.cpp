@@ -38,7 +38,7 @@ const Program& Renderer::splat_pass() {
                   last_.viewpoint.box.w > 0);
   if (variants_.contains(constants)) return variants_.at(constants);
   Program program({"bodies.glsl", "deposit.glsl", "gas.glsl", "stars.glsl", "ages.glsl", "new_stars.glsl",
-                   "bending.glsl", "ring_cells.glsl", "close_up.glsl", "voids.glsl", "splat_light.comp"},
+                   "planck.glsl", "bending.glsl", "ring_cells.glsl", "close_up.glsl", "voids.glsl", "splat_light.comp"},
                   constants + Backdrop::constants());
   return variants_.emplace(constants, std::move(program)).first->second;
 }
@@ -130,6 +130,9 @@ void Renderer::expose(const BodyBuffers& bodies, const Exposure& exposure) {
     });
   const bool accumulate = std::exchange(exposed_, true);
   bind_sampled(0, palette_);
+  if (last_.close_up.rock)
+    (rock_ ? *rock_ : rock_.emplace()).gather(bodies, last_, *last_.close_up.rock, shading_, backdrop_, light_->size());
+  bind_sampled(0, palette_);
   if (!accumulate) volume_.draw(bodies, exposure, shading_, light_->size());
   if (shading_.colouring >= Colouring::gas_density) {
     deposit_gas(*light_, bodies, exposure, {.exposure = exposure.share, .accumulate = accumulate});
@@ -182,6 +185,7 @@ void Renderer::develop(const Picture& picture, float adaptation, const Renderer*
   const Program& tone = tone_pass();
   const Texture* backdrop =
       last_.close_up.is_empty() ? nullptr : &backdrop_.draw(last_.close_up, last_.viewpoint, light_->size());
+  if (backdrop != nullptr && last_.close_up.rock && rock_) rock_->draw_over(*backdrop);
   light_->smooth_for(tone, measures ? 1 : 1 - 0.14F * shading_.bloom - (shading_.has_spikes ? 0.05F : 0));
 
   bind_storage(3, metered_stops_);

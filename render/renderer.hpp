@@ -7,6 +7,7 @@
 #include "render/disc_volume.hpp"
 #include "render/picture.hpp"
 #include "render/pyramid.hpp"
+#include "render/rock_surface.hpp"
 
 namespace virial::render {
 
@@ -65,6 +66,7 @@ class Renderer {
   bool exposed_ = false;
   Exposure last_;
   Backdrop backdrop_;
+  std::optional<RockSurface> rock_;
   DiscVolume volume_{passes_};
 };
 

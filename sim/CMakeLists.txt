@@ -9,6 +9,7 @@ pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5)
 add_library(virial_sim STATIC
   analysis/bound_mass.cpp
   analysis/cluster.cpp
+  analysis/debris.cpp
   analysis/haloes.cpp
   analysis/isolated.cpp
   analysis/overdensity.cpp
@@ -116,6 +117,8 @@ add_library(virial_sim STATIC
   modules/mesh/split.cpp
   modules/modules.cpp
   modules/relativity/relativity.cpp
+  modules/rock/materials.cpp
+  modules/rock/rock.cpp
   modules/sph/fluids.cpp
   modules/sph/gas.cpp
   modules/sph/gas_columns.cpp
@@ -142,12 +145,15 @@ add_library(virial_sim STATIC
   scene/orbits.cpp
   scene/periodic.cpp
   scene/placement.cpp
+  scene/polytrope.cpp
   scene/real_sky.cpp
   scene/resample.cpp
+  scene/rocky_planet.cpp
   scene/run.cpp
   scene/scene.cpp
   scene/scene_file.cpp
   scene/settle_physics.cpp
+  scene/shells.cpp
   scene/spheres.cpp
   scene/spheroid.cpp
   scene/stars.cpp
@@ -174,7 +180,7 @@ virial_kernels(virial_sim kernels_float64 ${kernels})
 
 # In the order that they are listed in.
 set(scenes collision gas-merger antennae milky-way-andromeda spiral gas-spiral cosmic-web first-light ring plummer core-collapse cold-collapse evrard stream
-  galactic-centre black-hole inspiral solar-system earth-moon saturn jupiter-moons apophis halley trappist-1
+  galactic-centre black-hole tidal-disruption inspiral moon-impact torn-moon solar-system earth-moon saturn jupiter-moons apophis halley trappist-1
   planet-formation asteroid-belt trojans shepherd-moon figure-eight pythagorean
   dark-matter prograde-retrograde lagrange-points tidal-streams growing-web)
 list(TRANSFORM scenes REPLACE ".+" "${PROJECT_SOURCE_DIR}/assets/scenes/\\0.toml")

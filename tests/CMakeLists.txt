@@ -57,6 +57,7 @@ add_executable(virial_tests
   sim/periodic_test.cpp
   sim/planets_test.cpp
   sim/ranks_test.cpp
+  sim/rock_test.cpp
   sim/scene_file_test.cpp
   sim/scene_test.cpp
   sim/snapshot_test.cpp

@@ -9,10 +9,12 @@
 #include "common/errors.hpp"
 #include "sim/analysis/bound_mass.hpp"
 #include "sim/analysis/cluster.hpp"
+#include "sim/analysis/debris.hpp"
 #include "sim/analysis/isolated.hpp"
 #include "sim/analysis/structure.hpp"
 #include "sim/core/primaries.hpp"
 #include "sim/core/shares.hpp"
+#include "sim/modules/rock/materials.hpp"
 
 namespace virial::app {
 namespace {
@@ -26,6 +28,19 @@ std::string cells_of(const OsculatingOrbit& orbit) {
   std::string cells = fmt::format(",{}", orbit.primary);
   for (const double number : orbit.numbers) cells += std::isnan(number) ? "," : fmt::format(",{}", number);
   return cells;
+}
+
+/// The mass of the members that are in the disc of all the bodies, and the iron in that.
+std::string cells_of_disc(const Bodies& all, std::span<const std::size_t> members, double gravity) {
+  const std::vector<std::uint8_t> disc = find_disc(all, gravity);
+  const Materials materials(all);
+  double mass = 0;
+  double iron = 0;
+  for (const std::size_t i : members) {
+    mass += disc[i] * all.mass[i];
+    iron += materials.is(i, Material::iron) ? disc[i] * all.mass[i] : 0;
+  }
+  return fmt::format("{},{}", mass, iron);
 }
 
 void check_log(const CommandOptions& plan, const Bodies& bodies, bool may_change) {
@@ -80,7 +95,7 @@ RunLog::RunLog(Run& run, const CommandOptions& plan) : run_(run), options_(plan.
   };
   open(summary_, options_.summary,
        "time,part,count,mass,x,y,z,vx,vy,vz,r10,r50,r90,bound_mass,bar_strength,star_formation_rate,core_radius,hard_"
-       "binaries,escapers\n");
+       "binaries,escapers,disc_mass,disc_iron\n");
   open(profiles_, options_.profiles,
        "time,part,radius,count,mass_inside,density,radial_dispersion,dispersion,rotation,circular_speed\n");
   open(tracks_, options_.tracks,
@@ -102,12 +117,12 @@ void RunLog::add_part(const Part& part, const Bodies& all, const std::stop_token
       const ClusterState cluster = measure_cluster(bodies, gravity.constant);
       of_cluster = fmt::format("{},{},{}", cluster.core_radius, cluster.hard_binaries, cluster.escapers);
     }
-    summary_->add(fmt::format("{},{},{},{},{},{},{},{},{},{}\n", all.time, part.text(), bodies.size(),
+    summary_->add(fmt::format("{},{},{},{},{},{},{},{},{},{},{}\n", all.time, part.text(), bodies.size(),
                               global_mass(bodies), cells_of(centre.position, centre.velocity),
                               fmt::join(lagrangian_radii(bodies, centre.position, std::array{0.1, 0.5, 0.9}), ","),
                               bound_mass(system.with_hubble_flow(), gravity, run_.simulation().device(), stop),
                               bar_strength(bodies, centre.position, spin_axis(bodies, centre)), star_formation_rate_,
-                              of_cluster));
+                              of_cluster, gravity.has_rock() ? cells_of_disc(all, members, gravity.constant) : ","));
   }
   if (!profiles_) return;
   const Structure structure(bodies, gravity, kShells);

@@ -10,6 +10,7 @@
 #include "sim/core/parallel.hpp"
 #include "sim/core/periodic.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/modules/sph/gas_columns.hpp"
 
 namespace virial::app {
 namespace {
@@ -102,17 +103,17 @@ class SnapshotSource final : public FilmSource {
 
   /// A star is born at its own time, between two snapshots.
   void write_traits(float* traits, double time) const {
-    const ColumnDescription* measure = column_of(colour.value_or(look().colour));
+    const ColumnDescription* measure = appearance_->measure_for(colour.value_or(look().colour));
     const HostColumn* values = measure != nullptr ? find_column(earlier_.columns, measure->dataset) : nullptr;
     parallel_for(earlier_.size(), kLightWork, [&](std::size_t i) {
       const GasState& gas = earlier_.gas[i];
       const double birth = interpolation_ ? interpolation_->birth_of(i) : kNoBirth;
       const bool is_star = gas.is_new_star() || (birth != kNoBirth && (time - birth) * clock_.duration >= 0);
       traits[2 * i] = is_star ? -1 : static_cast<float>(gas.smoothing / frame_.length);
-      traits[2 * i + 1] =
-          static_cast<float>(is_star              ? std::abs(time - birth) / scales_.megayear_at(time)
-                             : measure != nullptr ? (values != nullptr ? values->number(i) / measure->brightest : 0)
-                                                  : gas.energy / scales_.speed / scales_.speed);
+      traits[2 * i + 1] = static_cast<float>(is_star ? std::abs(time - birth) / scales_.megayear_at(time)
+                                             : measure != nullptr
+                                                 ? (values != nullptr ? values->number(i) / shown_unit_of(*measure) : 0)
+                                                 : gas.energy / scales_.speed / scales_.speed);
     });
   }
 

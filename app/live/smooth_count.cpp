@@ -73,6 +73,14 @@ RunSpec with_smooth_count(RunSpec spec) {
   if (scene.is_universe() && scene.cosmology) return with_universe_in_a_minute(spec, scene, *scene.cosmology);
   constexpr double kSecondsForSteps = 0.009;  // of a frame, which they share with drawing and measuring
   constexpr double kCostOfGas = 5;
+  if (scene.has_rock()) {
+    // Sound crosses a smaller body sooner, so the cost goes as the power 4/3.
+    constexpr double kBodiesForUnitCost = 1.0 / 7;
+    const auto plain =
+        static_cast<double>(find_smooth_count(spec, 2 * kSecondsForSteps / scene.steps_per_frame, kMaxBodies));
+    spec.bodies = std::max(2500LL, std::llround(round_to_two_digits(std::pow(plain * kBodiesForUnitCost, 0.75))));
+    return spec;
+  }
   spec.bodies = find_smooth_count(
       spec, kSecondsForSteps / scene.steps_per_frame / (scene.has_gas() ? kCostOfGas : 1) / (scene.comparison ? 2 : 1));
   return spec;

@@ -1,5 +1,9 @@
 #include "app/measure/measures.hpp"
 
+#include <numeric>
+
+#include "sim/analysis/debris.hpp"
+
 namespace virial::app {
 
 void Measures::take(Run& run, const Appearance& appearance, const std::stop_token& stop) {
@@ -16,10 +20,15 @@ void Measures::take(Run& run, const Appearance& appearance, const std::stop_toke
       simulation.physics().integrator == Integrator::hybrid && !appearance.scales.are_planetesimals
           ? measure_cluster(simulation.bodies(), gravity.constant)
           : ClusterState();
+  double disc_mass = 0;
+  if (gravity.has_rock()) {
+    const std::vector<std::uint8_t> disc = find_disc(survey->sample, gravity.constant);
+    disc_mass = std::inner_product(disc.begin(), disc.end(), survey->sample.mass.begin(), 0.0);
+  }
   history = std::make_shared<std::vector<Reading>>(with_reading(
       *history,
       {simulation.time(), energy_error(*baseline, now), now.potential_energy < 0 ? support / -now.potential_energy : 0,
-       survey->lagrangian_radii, now.star_formation_rate, cluster, survey->strain}));
+       survey->lagrangian_radii, now.star_formation_rate, cluster, survey->strain, disc_mass}));
   plots = std::make_shared<Plots>(make_plots(*this, run, appearance.scales));
 }
 

@@ -39,10 +39,19 @@ void add_histories(Plots& plots, const std::vector<Reading>& history, const Run&
                      Axis{"Msun/year", false, 0, 0},
                      {over_time("", [&](const Reading& reading) { return yearly * reading.star_formation_rate; })}});
   }
+  if (gravity.has_rock()) {
+    const double moon = info.units.convert({7.346e22, "kg"}, kOfMass);
+    plots.push_back({PlotKind::disc,
+                     "Mass in orbit",
+                     "Bound to the largest planet, with the angular momentum to stay above it",
+                     time,
+                     Axis{"Moons", false, 0, 1},
+                     {over_time("", [&](const Reading& reading) { return reading.disc_mass / moon; })}});
+  }
   plots.push_back({PlotKind::energy,
-                   gravity.method.gas > GasModel::adiabatic ? "Energy change, with radiation"
-                   : gravity.expands()                      ? "Layzer-Irvine error"
-                                                            : "Energy error",
+                   gravity.has_gas() && !gravity.is_adiabatic() ? "Energy change, with radiation"
+                   : gravity.expands()                          ? "Layzer-Irvine error"
+                                                                : "Energy error",
                    "The relative change since the start, or since the forces or bodies were changed",
                    time,
                    Axis{"", false, 0, 0},
@@ -74,12 +83,14 @@ void add_histories(Plots& plots, const std::vector<Reading>& history, const Run&
           over_time("escapers",
                     [](const Reading& reading) { return static_cast<double>(reading.cluster.escapers); })}});
   }
-  plots.push_back({PlotKind::virial_ratio,
-                   "Virial ratio 2K/|W|",
-                   "It settles at 1 in equilibrium",
-                   time,
-                   Axis{"", false, 0, 1.5},
-                   {over_time("", &Reading::virial_ratio)}});
+  // It would take rock's pressure for an ideal gas's.
+  if (!gravity.has_rock())
+    plots.push_back({PlotKind::virial_ratio,
+                     "Virial ratio 2K/|W|",
+                     "It settles at 1 in equilibrium",
+                     time,
+                     Axis{"", false, 0, 1.5},
+                     {over_time("", &Reading::virial_ratio)}});
   Plot& radii =
       plots.emplace_back(Plot{PlotKind::radii, "Mass radii", "The Lagrangian radii that hold these shares of all mass",
                               time, Axis{info.units.length, false, 0, 0}});
@@ -154,7 +165,8 @@ void add_web(Plots& plots, const WebSurvey& web, const Units& units) {
 Plots make_plots(const Measures& measures, const Run& run, const Scales& scales) {
   Plots plots;
   if (measures.web) add_web(plots, *measures.web, run.info()->units);
-  if (!measures.web && !measures.survey->rings.empty()) plots.push_back(rotation_plot(*measures.survey, run, scales));
+  if (!measures.web && !measures.survey->rings.empty() && !run.simulation().physics().gravity.has_rock())
+    plots.push_back(rotation_plot(*measures.survey, run, scales));
   add_histories(plots, *measures.history, run);
   const std::span<const Plot> earlier = measures.plots ? *measures.plots : std::span<const Plot>();
   for (Plot& plot : plots) {

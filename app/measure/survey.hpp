@@ -56,6 +56,7 @@ struct Reading {
   double star_formation_rate = 0;
   ClusterState cluster;
   double strain = 0;
+  double disc_mass = 0;
 };
 
 /// Appends, and thins the earlier points so that there are a few hundred at most, or enough for a wave.

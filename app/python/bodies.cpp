@@ -7,6 +7,7 @@
 #include "common/errors.hpp"
 #include "sim/analysis/bound_mass.hpp"
 #include "sim/analysis/cluster.hpp"
+#include "sim/analysis/debris.hpp"
 #include "sim/analysis/isolated.hpp"
 #include "sim/analysis/structure.hpp"
 #include "sim/analysis/web.hpp"
@@ -14,6 +15,7 @@
 #include "sim/core/primaries.hpp"
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/modules/rock/materials.hpp"
 #include "sim/modules/sph/settings.hpp"
 #include "sim/scene/periodic.hpp"
 
@@ -115,8 +117,9 @@ void bind_columns(py::class_<HeldBodies, Held>& kind) {
              const Thermometer thermometer = thermometer_of(gravity, held.units.physical());
              if (thermometer.per_kelvin == 0) throw UsageError("a temperature needs known units");
              const std::vector<GasState>& gas = held.bodies.gas;
+             const Materials materials(held.bodies);
              return each_body(held.bodies, [&](std::size_t i) {
-               return !gas.empty() && gas[i].energy >= 0 ? thermometer.kelvins_of(gas[i].energy) : NAN;
+               return !gas.empty() && gas[i].energy >= 0 ? materials.kelvins_of(i, thermometer) : NAN;
              });
            })
       .def("birth_time",
@@ -206,6 +209,12 @@ void bind_analysis(py::class_<HeldBodies, Held>& kind) {
                return measure_cluster(system.bodies, system.gravity.constant);
              });
              return std::tuple(state.core_radius, state.hard_binaries, state.escapers);
+           })
+      .def("disc",
+           [](const HeldBodies& held, std::optional<double> gravity) {
+             const std::vector<std::uint8_t> disc =
+                 computed([&](auto&&) { return find_disc(held.bodies, gravity.value_or(held.gravity().constant)); });
+             return each_body(held.bodies, [&](std::size_t i) { return static_cast<double>(disc[i]); });
            })
       .def("elements",
            [](const HeldBodies& held, std::optional<double> gravity) {

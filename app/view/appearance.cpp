@@ -12,6 +12,7 @@
 #include "sim/core/parallel.hpp"
 #include "sim/core/shares.hpp"
 #include "sim/integrate/simulation.hpp"
+#include "sim/modules/rock/materials.hpp"
 #include "sim/scene/fit_physics.hpp"
 
 namespace virial::app {
@@ -113,6 +114,7 @@ Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
   const bool are_real = info.physics.integrator == Integrator::hybrid && !masses.empty() &&
                         !info.physics.gravity.method.own_softening && info.physics.gravity.softening == 0;
   const bool have_sun = are_real && std::ranges::max(bodies.mass) > 0.5 * virial::global_mass(bodies);
+  constexpr double kGranite = 2680;
   constexpr double kUsualStar = 0.25;  // in solar masses
   const double solar_mass = !are_real || have_sun || masses.back() < 2 * masses.front() ? 0
                             : info.units.are_known() ? info.units.physical().solar_mass
@@ -131,12 +133,16 @@ Scales fit_scales(const Bodies& bodies, const SceneInfo& info) {
           have_sun,
           info.units,
           info.physics.gravity.softening > 0 || info.physics.gravity.method.own_softening,
-          milky_way != fields.end() ? std::optional(*milky_way) : std::nullopt};
+          milky_way != fields.end() ? std::optional(*milky_way) : std::nullopt,
+          masses.empty() || !info.units.are_known()
+              ? 0
+              : std::cbrt(masses[masses.size() / 2] / (kGranite * info.units.physical().density))};
 }
 
 Appearance::Appearance(const Bodies& bodies, const Scales& fitted, bool live_gas)
     : scales(fitted),
       total_mass(virial::global_mass(bodies)),
+      is_rock(live_gas && fitted.rock_spacing > 0 && Materials(bodies).has_any()),
       gas_is_dusty(has_dusty_gas(bodies, live_gas)),
       markers(choose_markers(bodies)),
       domain(bodies.domain),
@@ -168,6 +174,10 @@ render::BodyStyles Appearance::styles_with(std::span<const PartLook> looks) cons
     }
   });
   return pooled(render::BodyStyles(std::move(each), styles.has_traits), domain);
+}
+
+const ColumnDescription* Appearance::measure_for(Colouring colour) const {
+  return is_rock && column_of(colour) == nullptr ? &rock_temperature_column() : column_of(colour);
 }
 
 double Appearance::gravitational_radius(const Marker& marker) const {

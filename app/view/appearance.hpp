@@ -30,6 +30,7 @@ struct Scales {
 
   bool is_smooth = false;  ///< the bodies are softened samples
   std::optional<FixedField> milky_way;
+  double rock_spacing = 0;  ///< of usual bodies, if they were packed as granite
 
   /// On the run's clock, which may be the scale factor.
   [[nodiscard]] double megayear_at(double time) const {
@@ -72,6 +73,8 @@ struct Appearance {
   [[nodiscard]] bool all_marked() const { return markers.size() == count(); }
   [[nodiscard]] bool has(BodyType type) const;
   [[nodiscard]] bool has_live_gas() const { return styles.has_traits; }
+  /// What the second trait of gas is to be, if not its energy.
+  [[nodiscard]] const ColumnDescription* measure_for(Colouring colour) const;
   /// GM/c², of a black hole in known units; else zero.
   [[nodiscard]] double gravitational_radius(const Marker& marker) const;
   /// Whether bodies come so near a black hole that their speed shifts their light.
@@ -82,6 +85,7 @@ struct Appearance {
 
   Scales scales;
   double total_mass;
+  bool is_rock;                 ///< its live gas has materials, and is drawn as a surface
   bool gas_is_dusty;            ///< among enough stars; otherwise it shines
   std::vector<Marker> markers;  ///< all of a small system; in a large one, planets, black holes and named bodies
   Domain domain;

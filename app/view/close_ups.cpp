@@ -73,7 +73,29 @@ void light(render::World& world, const Markers::Sitting& now, std::size_t which,
   }
 }
 
+render::Rock rock_of(const Markers::Sitting& now, const Lens& lens, const Look& look) {
+  const Scales& scales = now.appearance.scales;
+  const std::optional<std::size_t> sun = sun_of(now, lens.target());
+  const Vec3 to_sun = unit_or(sun ? now.motion[*sun].position - lens.target() : kDistantSun, {0, 0, 1});
+  const Vec3 aside = unit_or(cross(to_sun, {0, 0, 1}), {1, 0, 0});
+  const glm::vec3 up = lens.turned({0, 0, lens.eye().z < lens.target().z ? -1.0 : 1.0});
+  const glm::vec3 target = lens.turned((lens.target() - lens.eye()) / scales.radius);
+  return {.spacing = static_cast<float>(scales.rock_spacing / scales.radius),
+          .colouring = look.colour == Colouring::origin        ? render::Rock::Colouring::origin
+                       : look.colour == Colouring::temperature ? render::Rock::Colouring::temperature
+                       : look.colour == Colouring::material    ? render::Rock::Colouring::material
+                                                               : render::Rock::Colouring::natural,
+          .target = target,
+          .sun_axes = {lens.turned(aside), lens.turned(cross(to_sun, aside)), lens.turned(to_sun)},
+          .cut = look.cut_away ? glm::vec4(up, -glm::dot(up, target)) : glm::vec4(0)};
+}
+
 }  // namespace
+
+bool shows_surface(const Appearance& appearance, const Look& look) {
+  return appearance.is_rock && (look.colour <= Colouring::origin || look.colour == Colouring::temperature ||
+                                look.colour == Colouring::material);
+}
 
 double apparent_radius(const Appearance& appearance, const Marker& marker, const Vec3& position, const Lens& lens) {
   const double distance = norm(position - lens.eye());
@@ -114,7 +136,9 @@ render::CloseUp close_up_of(const Markers::Sitting& now, const Lens& lens, const
       light(world, now, i, lens);
     }
   }
-  const bool has_planets = std::ranges::any_of(markers, [](const Marker& marker) { return marker.globe.is_lit(); });
+  if (shows_surface(appearance, look) && look.shows(BodyType::gas)) close_up.rock = rock_of(now, lens, look);
+  const bool has_planets =
+      appearance.is_rock || std::ranges::any_of(markers, [](const Marker& marker) { return marker.globe.is_lit(); });
   close_up.sky = look.sky == "auto" ? (has_planets ? "stars" : "") : look.sky == "none" ? "" : look.sky;
   close_up.to_source =
       glm::transpose(glm::mat3(lens.turned({1, 0, 0}), lens.turned({0, 1, 0}), lens.turned({0, 0, 1})));

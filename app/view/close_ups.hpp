@@ -5,6 +5,9 @@
 
 namespace virial::app {
 
+/// Whether rock is drawn as a surface, and not as a glow of measures.
+bool shows_surface(const Appearance& appearance, const Look& look);
+
 /// The sky, and the markers that look large enough to be traced, as from `lens` at a time of the run.
 render::CloseUp close_up_of(const Markers::Sitting& now, const Lens& lens, const Look& look, double time);
 

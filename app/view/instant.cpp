@@ -83,7 +83,8 @@ Instant Observer::capture(Run& run, const Appearance& appearance, float* vertice
   if (appearance.has_live_gas()) {
     const Scales& scales = appearance.scales;
     write_gas_traits(simulation.store(), vertices + (extras.velocities ? 6 : 3) * simulation.size(),
-                     scales.speed * scales.speed, instant.time, scales.megayear_at(instant.time), extras.measure);
+                     scales.speed * scales.speed, instant.time, scales.megayear_at(instant.time),
+                     extras.measure != nullptr ? extras.measure : appearance.measure_for(Colouring::population));
   }
   if (tracked && *tracked < simulation.size()) {
     const std::uint32_t body = *tracked;

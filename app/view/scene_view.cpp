@@ -74,6 +74,7 @@ void SceneView::dress(const Look& look) {
 
 Look SceneView::possible(Look look) const {
   if (look.shows_gas_alone() && !appearance_->has_live_gas()) look.colour = Colouring::density;
+  if (look.colour == Colouring::material && !appearance_->is_rock) look.colour = Colouring::population;
   return look;
 }
 
@@ -81,6 +82,7 @@ void SceneView::begin(render::Renderer& renderer, glm::ivec2 size, const Look& w
   static_assert(render::kNewStarGroup == static_cast<unsigned>(BodyType::star));
   const Look look = possible(wanted);
   dress(look);
+  const bool has_surface = shows_surface(*appearance_, look);
   const Scales& scales = appearance_->scales;
   const double opacity = scales.mass / (std::numbers::pi * scales.radius * scales.radius) / scales.dusty_column;
   constexpr std::array kColourings{render::Colouring::tint,          render::Colouring::origin,
@@ -90,8 +92,10 @@ void SceneView::begin(render::Renderer& renderer, glm::ivec2 size, const Look& w
   renderer.begin(
       size,
       {.palette = &palette_for(look.colour),
-       .colouring = kColourings.at(static_cast<std::size_t>(std::min(look.colour, Colouring::temperature))),
-       .shown_groups = shown_groups(look),
+       .colouring = has_surface && look.colour != Colouring::origin
+                        ? render::Colouring::tint
+                        : kColourings.at(static_cast<std::size_t>(std::min(look.colour, Colouring::temperature))),
+       .shown_groups = shown_groups(look) & (has_surface ? ~1U : ~0U),
        .dust = static_cast<float>(look.dust),
        .gas_opacity = appearance_->has_live_gas() && appearance_->gas_is_dusty ? static_cast<float>(opacity) : 0,
        .evenness = scales.box > 0 ? 2.5F : 1,
@@ -145,6 +149,8 @@ std::optional<Legend> SceneView::legend(const Look& wanted, const Units& units) 
     return Legend{ramp, titled("Velocity away from us", speed_unit(units)), -speed, speed};
   if (const ColumnDescription* column = column_of(look.colour))
     return Legend{ramp, column->dataset, std::log10(column->brightest) - 4, std::log10(column->brightest), true};
+  if (look.colour == Colouring::temperature && appearance_->is_rock)
+    return Legend{ramp, "Temperature (K)", 2.5, 4.5, true};
   if (look.colour == Colouring::temperature) {
     const Thermometer& thermometer = scales.thermometer;
     const bool in_kelvin = thermometer.per_kelvin > 0;

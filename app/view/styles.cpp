@@ -6,6 +6,7 @@
 #include "sim/core/parallel.hpp"
 #include "sim/core/random.hpp"
 #include "sim/core/shares.hpp"
+#include "sim/modules/rock/materials.hpp"
 #include "sim/scene/fit_physics.hpp"
 
 namespace virial::app {
@@ -20,6 +21,7 @@ class Stylist {
         are_planetesimals_(appearance.scales.are_planetesimals),
         small_(small_body_limit(bodies)),
         gas_is_dusty_(appearance.gas_is_dusty),
+        is_rock_(appearance.is_rock),
         live_gas_(live_gas),
         is_between_galaxies_(live_gas && appearance.scales.cosmos.hubble > 0) {
     grains_ = static_cast<double>(global_count_where(bodies, [&](std::size_t i) { return bodies.mass[i] <= small_; }));
@@ -38,6 +40,7 @@ class Stylist {
     style.group = static_cast<int>(type);
     style.origin = (has_origins_ ? bodies.lineage[body].origin : static_cast<int>(type) + 4) % render::kOrigins;
     if (all_light_ > 0 && bodies.mass[body] > 0 && type == BodyType::star) return by_mass(style, bodies.mass[body]);
+    if (is_rock_ && type == BodyType::gas) return as_rock(style, bodies, body);
     if (bodies.mass[body] <= small_) return as_grain(style, random);
     style.set_weight(bodies.mass[body] / usual_mass_);
     double prominence = 1;
@@ -87,6 +90,18 @@ class Stylist {
     return style;
   }
 
+  /// The tint is as shaders/rock.glsl reads it.
+  [[nodiscard]] render::BodyStyle as_rock(render::BodyStyle style, const Bodies& bodies, std::size_t body) const {
+    const Materials materials(bodies);
+    const int terrain = bodies.lineage_of(body).age > 0 ? bodies.lineage_of(body).age / 4 : 32;
+    style.tint = materials.is(body, Material::ideal_gas) ? 192
+                                                         : terrain + (materials.is(body, Material::iron)  ? 0
+                                                                      : materials.is(body, Material::ice) ? 128
+                                                                                                          : 64);
+    style.set_weight(bodies.mass[body] / usual_mass_);
+    return style;
+  }
+
   /// A few are as bright as faint stars, and many share a fixed amount of light.
   render::BodyStyle as_grain(render::BodyStyle style, Random& random) const {
     style.tint = tint_between(kStarTints, kBulgeTints, random.uniform(0.55, 0.72));
@@ -125,6 +140,7 @@ class Stylist {
   double luminous_;
   double all_light_ = 0;  // of stars or planetesimals that shine by their mass
   bool gas_is_dusty_;
+  bool is_rock_;
   bool live_gas_;  // takes the place of painted dust and nebulae
   bool is_between_galaxies_;
   bool is_cluster_;

@@ -15,6 +15,9 @@ void UiState::throw_missile(Missile kind, const Vec3& position, const Vec3& velo
     part.model = Model::body;
     part.type = BodyType::black_hole;
     part.name = unused_name(appearance.markers, "Black hole");
+  } else if (kind == Missile::rocky_planet) {
+    part.model = Model::rocky_planet;
+    part.share = missile_share;  // so that its bodies are like the others
   } else {
     part.model = kind == Missile::cluster ? Model::plummer : Model::galaxy;
     part.size = (kind == Missile::cluster ? 0.25 : 0.17) * appearance.scales.radius * std::sqrt(missile_share);

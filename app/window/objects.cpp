@@ -120,6 +120,22 @@ Component make_neighbour(Description& scene, Object kind, const UiState& ui) {
   return part;
 }
 
+/// The second one is aimed at the first, and later ones fall in from further out.
+void add_impactor(Description& scene, const UiState& ui) {
+  if (!scene.has_rock()) throw Error("a rocky planet would be lost in a scene of this size; start with one, under New");
+  const Appearance& appearance = *ui.status.appearance;
+  Component part{.model = Model::rocky_planet,
+                 .name = unused_name(scene.components, "Impactor"),
+                 .mass = round_to_two_digits(0.15 * appearance.total_mass)};
+  if (scene.components.size() == 1) {
+    scene.orbit = {.separation = 0, .impact = Impact()};
+  } else {
+    part.placement.position = {
+        0, round_to_two_digits(appearance.scales.radius * static_cast<double>(scene.components.size())), 0};
+  }
+  scene.components.push_back(part);
+}
+
 }  // namespace
 
 Description new_scene(Object first, const Device& device) {
@@ -134,6 +150,12 @@ Description new_scene(Object first, const Device& device) {
     part.model = Model::body;
     part.mass = 1;
     part.size = 0.00465;
+  } else if (first == Object::rocky_planet) {
+    scene.units = {"km", "s", "Mearth"};
+    scene.bodies = usual_count(device) / 4;
+    scene.camera = {.radius = 2e4, .tilt = 50};
+    part.model = Model::rocky_planet;
+    part.mass = 1;
   } else {
     const bool is_galaxy = first == Object::galaxy;
     scene.units = {is_galaxy ? "kpc" : "pc", "Myr", "Msun"};
@@ -155,6 +177,7 @@ void add_object(Description& scene, Object kind, const UiState& ui, std::size_t 
     scene.physics.set(setting::kFields, fields);
     return;
   }
+  if (kind == Object::rocky_planet) return add_impactor(scene, ui);
   const bool is_single = kind == Object::star || kind == Object::black_hole;
   const Site site(ui);
   Component part = (is_single ? ui.sun().has_value() : kind <= Object::ring) ? make_satellite(scene, kind, site, chosen)
@@ -194,6 +217,7 @@ std::string first_contents(std::string_view table, const UiState& ui) {
   const double radius = round_to_two_digits(appearance.scales.radius);
   const double mass = round_to_two_digits(appearance.total_mass);
   if (table == "elements") return fmt::format("{{semi_major_axis = {}}}", radius);
+  if (table == "orbit" && appearance.is_rock) return "{impact_angle = 45}";
   if (table == "orbit") return fmt::format("{{pericentre = {}, eccentricity = 1}}", radius);
   if (table == "halo") return fmt::format("{{mass = {}, radius = {}}}", mass, radius);
   if (table == "bulge") return fmt::format("{{mass = {}, radius = {}}}", mass / 50, radius / 20);

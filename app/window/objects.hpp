@@ -10,10 +10,23 @@ namespace virial::app {
 inline constexpr double kEarthOverSun = 3e-6;
 inline constexpr double kMoonOverEarth = 0.0123;
 
-enum class Object : std::uint8_t { star, planet, moon, belt, ring, cluster, cloud, galaxy, black_hole, field };
+enum class Object : std::uint8_t {
+  star,
+  planet,
+  moon,
+  belt,
+  ring,
+  cluster,
+  cloud,
+  galaxy,
+  black_hole,
+  rocky_planet,
+  field
+};
 
 constexpr auto names_of(Object /*tag*/) {
-  return std::array{"Star", "Planet", "Moon", "Belt", "Ring", "Cluster", "Cloud", "Galaxy", "Black hole", "Field"};
+  return std::array{"Star",  "Planet", "Moon",       "Belt",         "Ring", "Cluster",
+                    "Cloud", "Galaxy", "Black hole", "Rocky planet", "Field"};
 }
 
 /// `kind`, with a number after it if one of those things has that name.
@@ -25,7 +38,7 @@ std::string unused_name(const std::vector<Named>& things, const std::string& kin
   return name;
 }
 
-/// A star, a cluster or a galaxy alone, in its usual units.
+/// A star, a cluster, a galaxy or a rocky planet alone, in its usual units.
 Description new_scene(Object first, const Device& device);
 /// `chosen` is a component, which a moon or a ring goes round if it can. Throws if there is nothing to go round.
 void add_object(Description& scene, Object kind, const UiState& ui, std::size_t chosen);

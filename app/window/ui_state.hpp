@@ -11,7 +11,7 @@
 
 namespace virial::app {
 
-enum class Missile : std::uint8_t { black_hole, cluster, galaxy, planet };
+enum class Missile : std::uint8_t { black_hole, cluster, galaxy, planet, rocky_planet };
 enum class Sheet : std::uint8_t { none, gallery, picker, component_picker, shortcuts, save_as, question, render };
 enum class Outline : std::uint8_t { box, lasso };
 enum class SecondPicture : std::uint8_t { off, flat, dome };

@@ -19,14 +19,16 @@ enum class Precision : std::uint8_t { float32, float64 };
 enum class Solver : std::uint8_t { automatic, direct, fmm };
 enum class Accuracy : std::uint8_t { fast, standard, high };
 enum class Integrator : std::uint8_t { leapfrog, yoshida4, adaptive, wisdom_holman, block, hybrid };
-enum class GasModel : std::uint8_t { off, adiabatic, isothermal, star_forming };
+enum class GasModel : std::uint8_t { off, adiabatic, isothermal, star_forming, tillotson };
 enum class Boundary : std::uint8_t { open, periodic };
 
 /// What flags, JSON and the panel call each value, in the enumeration's order.
 constexpr auto names_of(Precision /*tag*/) { return std::array{"single", "double"}; }
 constexpr auto names_of(Solver /*tag*/) { return std::array{"auto", "direct", "fmm"}; }
 constexpr auto names_of(Accuracy /*tag*/) { return std::array{"fast", "default", "high"}; }
-constexpr auto names_of(GasModel /*tag*/) { return std::array{"off", "adiabatic", "isothermal", "star-forming"}; }
+constexpr auto names_of(GasModel /*tag*/) {
+  return std::array{"off", "adiabatic", "isothermal", "star-forming", "tillotson"};
+}
 constexpr auto names_of(Boundary /*tag*/) { return std::array{"open", "periodic"}; }
 constexpr auto names_of(Integrator /*tag*/) {
   return std::array{"leapfrog", "yoshida4", "adaptive", "wisdom-holman", "block", "hybrid"};
@@ -59,6 +61,7 @@ struct PhysicalUnits {
   double megayear = 0;
   double solar_mass = 0;
   double light_speed = 0;
+  double density = 0;  ///< a kilogram in a cubic metre
 
   bool operator==(const PhysicalUnits&) const = default;
 };
@@ -79,6 +82,9 @@ struct Gravity {
   /// The G that forces are counted with.
   [[nodiscard]] double unit() const { return constant > 0 ? constant : 1; }
   [[nodiscard]] bool has_gas() const { return method.gas != GasModel::off; }
+  [[nodiscard]] bool has_rock() const { return method.gas == GasModel::tillotson; }
+  /// Whether its gas keeps the heat of compression and shocks.
+  [[nodiscard]] bool is_adiabatic() const { return method.gas == GasModel::adiabatic || has_rock(); }
   [[nodiscard]] bool is_periodic() const { return method.boundary == Boundary::periodic; }
   [[nodiscard]] bool expands() const { return cosmos.hubble > 0; }
   [[nodiscard]] double time_after(double time, double step) const {

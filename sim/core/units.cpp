@@ -76,8 +76,12 @@ PhysicalUnits Units::physical() const {
   const double kelvin = speed ? 1.380649e-23 / kProton * std::pow(cosmic.speed / *speed, 2) : 0;
   const double light_speed = speed ? 299'792'458 / *speed : 0;
   if (!are_known()) return {.kelvin = kelvin, .light_speed = light_speed};
-  return {kelvin, kAtomsInSi / size_of({-3, 0, 1}).value_or(1), kMegayear / size_of(kOfTime).value_or(1),
-          convert({1, "Msun"}, kOfMass), light_speed};
+  return {kelvin,
+          kAtomsInSi / size_of({-3, 0, 1}).value_or(1),
+          kMegayear / size_of(kOfTime).value_or(1),
+          convert({1, "Msun"}, kOfMass),
+          light_speed,
+          1 / size_of({-3, 0, 1}).value_or(1)};
 }
 
 std::optional<double> Units::date_at(double at) const {

@@ -74,4 +74,29 @@ KERNEL(drift_and_wake, GLOBAL Body* bodies, GLOBAL const Vector* velocities, Flo
   active[row] = rungs[row] >= coarsest ? ticks_at(rungs[row]) : 0;
 }
 
+// Raises the inverse of RungRule::clearance. `drift` and `fall` take a velocity and the field to twice the way that
+// they make in the step.
+KERNEL(find_clearance, GLOBAL const Body* bodies, GLOBAL const Vector* velocities, FIELD_PARAMETERS,
+       GLOBAL const uint* heavy, GLOBAL const uint* row_of_body, RungRule rule, Float64 drift, Float64 fall,
+       GLOBAL uint* nearness) {
+  TAKE_ITEM(row);
+  const FieldView field = FIELD_VIEW;
+  for (uint i = 0; i < rule.heavy; ++i) {
+    const uint other = row_of_body[heavy[i]];
+    if (other == row) continue;
+    const Vector own_fall = acceleration_of(field, row, fall);
+    const Vector other_fall = acceleration_of(field, other, fall);
+    float distance2 = 0;
+    float way = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const float offset = to_float(scaled(bodies[other].position[axis], bodies[row].position[axis], rule.per_length));
+      distance2 += offset * offset;
+      way += fabs(to_float(scaled(velocities[other].axis[axis], velocities[row].axis[axis], drift))) +
+             fabs(to_float(float64_sub(own_fall.axis[axis], other_fall.axis[axis])));
+    }
+    const uint bits = bits_of_float(1 / larger(square_root(distance2) - way, 1e-30F));
+    if (bits > *nearness) raise_atomically(nearness, bits);
+  }
+}
+
 END_SHARED

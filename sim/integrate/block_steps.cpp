@@ -19,8 +19,9 @@ using kernels::RungCounts;
 constexpr unsigned kTicks = kernels::kTicks;
 constexpr unsigned kShownRung = 3;  // a film needs the bodies at least this often, unless straight lines will do
 
-/// Eta in dt = sqrt(2 eta softening / |a|). The haloes of a universe have converged centres at Gadget's usual value.
-double tolerance_for(const Gravity& gravity) { return gravity.expands() ? 0.025 : 0.008; }
+/// Eta in dt = sqrt(2 eta softening / |a|). The haloes of a universe have converged centres at Gadget's usual value,
+/// and rock has no close orbits.
+double tolerance_for(const Gravity& gravity) { return gravity.expands() || gravity.has_rock() ? 0.025 : 0.008; }
 
 /// The least positive one of the bodies up to this mass, or zero. A pair has the root mean square of its two, so a body
 /// without any feels no less than that of the others.
@@ -107,6 +108,7 @@ class BlockSteps final : public Stepper {
                            .is_softened = finest > 0 ? 1U : 0U,
                            .stripe_mask = static_cast<unsigned>(counts_.size() - 1),
                            .long_range_rung = long_range_rung(step)};
+    rule.clearance = clearance_of(step, rule);
     context_.zero_words(counts_.data(), counts_.size() * sizeof(RungCounts) / sizeof(unsigned));
     engine_.open_copies();
     const Engine::OpenStep open = engine_.open_step();
@@ -164,6 +166,17 @@ class BlockSteps final : public Stepper {
                  demand_of(step.start, step.start.expansion, step.dt), rungs_);
     const auto demand2 = std::bit_cast<float>(context_.download(rungs_.data()));
     return std::min<unsigned>(kernels::rung_for_demand(demand2, demand2), kDeepestRung);
+  }
+
+  /// A planet whose moon is far off need not keep pace with a body at its softening.
+  double clearance_of(const Step& step, const kernels::RungRule& rule) {
+    if (heavy_.size() == 0 || step.start.gravity.is_periodic()) return 0;
+    const double drift = 2 * step.dt * rule.per_length;
+    context_.zero_words(rungs_.data(), 1);
+    context_.run(kernels::find_clearance, store_.size(), store_[kPositionAndMass], store_[kVelocity],
+                 field_arguments(store_), heavy_, store_.row_of_body(), rule, drift,
+                 drift * step.dt * step.start.unit(), rungs_);
+    return std::min(1e6F, 1 / std::bit_cast<float>(context_.download(rungs_.data())));
   }
 
   /// Returns false unless that is right and pays. Then all bodies have been drifted to the end of their span.

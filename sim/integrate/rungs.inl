@@ -13,6 +13,7 @@ STRUCT(RungRule) {
   Float64 softening;  // unless each body has its own
   Float64 finest;     // of the bodies that are not heavy, whose pace a heavy one must keep
   Float64 demand;     // times the acceleration over the softening: the square of dt over the step that a body needs
+  Float64 clearance;  // no body comes nearer to a heavy one in this step
   uint coarsest;      // of the rungs whose steps end now
   uint opens;         // whether a step lies ahead
   uint heavy;         // how many are listed
@@ -53,7 +54,7 @@ FUNCTION float strongest_heavy(GLOBAL const Body* bodies, GLOBAL const Float64* 
     const Body source = bodies[other_row];
     const float other = other_row == row ? to_float(rule->finest) : softening_at(softenings, other_row, rule);
     const float softening2 = (own * own + other * other) / 2;
-    float distance2 = softening2;
+    float distance2 = softening2 + (other_row == row ? to_float(rule->clearance) * to_float(rule->clearance) : 0);
     for (int axis = 0; axis < 3; ++axis) {
       const float offset = to_float(scaled(source.position[axis], bodies[row].position[axis], rule->per_length));
       distance2 += offset * offset;

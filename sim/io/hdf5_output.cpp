@@ -14,6 +14,7 @@
 #include "sim/io/hdf5_snapshot.hpp"
 #include "sim/io/set_aside.hpp"
 #include "sim/io/snapshot_parts.hpp"
+#include "sim/modules/rock/materials.hpp"
 #include "sim/modules/sph/settings.hpp"
 
 namespace virial {
@@ -108,8 +109,9 @@ void estimate_density(const Bodies& bodies, std::span<std::uint64_t> members, st
 void write_temperatures(Hdf5File& hdf5, const Bodies& bodies, std::span<const std::uint64_t> members,
                         const CgsUnits& units) {
   std::vector<double> kelvins(members.size());
+  const Materials materials(bodies);
   std::ranges::transform(members, kelvins.begin(), [&](std::uint64_t i) {
-    return units.thermometer.kelvins_of(std::max(bodies.gas[i].energy, 0.0));
+    return bodies.gas[i].energy > 0 ? materials.kelvins_of(i, units.thermometer) : 0;
   });
   for (const char* name : {"PartType0/Temperature", "PartType0/Temperatures"}) {
     hdf5.write(name, H5T_NATIVE_DOUBLE, kelvins.data(), kelvins.size(), 1);

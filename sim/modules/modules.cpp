@@ -6,14 +6,15 @@
 #include "sim/modules/fields/fields.hpp"
 #include "sim/modules/gravity/gravity.hpp"
 #include "sim/modules/relativity/relativity.hpp"
+#include "sim/modules/rock/rock.hpp"
 #include "sim/modules/sph/gas.hpp"
 #include "sim/modules/star_formation/star_formation.hpp"
 
 namespace virial {
 
 const Modules& standard_modules() {
-  static const Modules kModules{sph_module(),        star_formation_module(), gravity_module(), fields_module(),
-                                collisions_module(), relativity_module(),     box_module()};
+  static const Modules kModules{sph_module(),    star_formation_module(), rock_module(),       gravity_module(),
+                                fields_module(), collisions_module(),     relativity_module(), box_module()};
   return kModules;
 }
 

@@ -30,6 +30,11 @@ class Assembly {
       : source_(std::move(source)), ranks_(ranks), parts_(description.components), files_(parts_.size()) {
     scene_.info.description = description;
     scene_.info.units = description.units;
+    if (description.orbit && description.orbit->mass_ratio) {
+      const double mass = mass_of(parts_[0]) + mass_of(parts_[1]);
+      parts_[0].mass = mass / (1 + *description.orbit->mass_ratio);
+      parts_[1].mass = mass - mass_of(parts_[0]);
+    }
     Selection selection{.date = description.date, .has_sun = std::ranges::any_of(parts_, [](const Component& part) {
                                                     return part.model == Model::body &&
                                                            plain_spelling(part.name) == "sun";
@@ -280,7 +285,8 @@ class Assembly {
                       softening,
                       gas_support(parts_[i], description, thermometer_),
                       ranks_,
-                      scene_.info.units.physical().solar_mass};
+                      scene_.info.units.physical(),
+                      thermometer_.gamma};
     };
 
     const Bodies solar_system = real_sky();
@@ -296,8 +302,13 @@ class Assembly {
     }
     if (description.orbit) {
       for (Bodies& bodies : std::span(made).first(2)) move_to_rest_frame(bodies);
-      put_on_orbit(*description.orbit, gravity, {global_mass(made[0]), global_mass(made[1])}, parts_[0].placement,
-                   parts_[1].placement);
+      const auto radius_of = [&](std::size_t i) {
+        return parts_[i].model == Model::rocky_planet
+                   ? rocky_planet_radius(mass_of(parts_[i]), parts_[i].planet, sampling_of(i))
+                   : size_of(parts_[i]);
+      };
+      put_on_orbit(*description.orbit, gravity, {global_mass(made[0]), global_mass(made[1])},
+                   radius_of(0) + radius_of(1), parts_[0].placement, parts_[1].placement);
     }
     const std::vector<FixedField> fields = description.physics[setting::kFields].value_or(std::vector<FixedField>());
     for (std::size_t i = 0; i < parts_.size(); ++i) {

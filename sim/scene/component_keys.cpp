@@ -97,6 +97,17 @@ void describe_belt(TomlFields& fields, Component& part) {
   fields.require(!part.density || part.mass > 0, "density", "a density needs a mass");
 }
 
+void describe_rocky_planet(TomlFields& fields, Component& part) {
+  RockyPlanet& planet = part.planet;
+  fields.require(part.mass.has_value(), "mass", "a rocky planet needs a mass");
+  fields.number("core", planet.core, {0, 1});
+  fields.number("ice", planet.ice, {0, 1});
+  fields.require(planet.core + planet.ice <= 1 + 1e-12, "ice",
+                 "core and ice are shares of the mass, and cannot exceed 1 together");
+  fields.number("temperature", planet.kelvins, {0, 1e12});
+  fields.number("day", planet.day, {0, 1e50, kOfTime});
+}
+
 /// A BodyType, or after those a BodyKind other than a star.
 enum class SingleType : std::uint8_t {};
 
@@ -195,7 +206,7 @@ void describe_component(TomlFields& fields, Component& part, const std::filesyst
     fields.vector("position", part.placement.position, kOfLength);
     fields.vector("velocity", part.placement.velocity, kOfSpeed);
   }
-  if (!part.is_belt()) fields.number("size", part.size, kAnyLength);
+  if (!part.is_belt() && part.model != Model::rocky_planet) fields.number("size", part.size, kAnyLength);
   if (part.model == Model::body) {
     describe_file_name(fields, "texture", part.texture, folder);
     fields.require(part.texture.empty() || part.size || part.real, "texture", "a texture needs a size");
@@ -208,6 +219,8 @@ void describe_component(TomlFields& fields, Component& part, const std::filesyst
   fields.number("node", part.placement.node);
   if (part.is_belt()) return describe_belt(fields, part);
   if (part.model == Model::file) return fields.text("system", part.system);
+  if (part.model == Model::rocky_planet) return describe_rocky_planet(fields, part);
+  if (part.model == Model::polytrope) return fields.number("index", part.index, {0, 4});
   if (part.model == Model::galaxy) {
     describe_galaxy(fields, part.galaxy);
   } else {

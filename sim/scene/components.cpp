@@ -86,6 +86,8 @@ Bodies make_model(const Component& model, Sampling sampling) {
   }
   if (model.model == Model::universe) throw Error("a universe cannot be added to a run");
   if (model.model == Model::cloud) return make_cloud(mass_of(model), size_of(model), model.slope, sampling);
+  if (model.model == Model::rocky_planet) return make_rocky_planet(mass_of(model), model.planet, sampling);
+  if (model.model == Model::polytrope) return make_polytrope(mass_of(model), size_of(model), model.index, sampling);
   const auto sphere_of = [&](double mass, const Sampling& own) {
     Bodies sphere = make_sphere(model, mass, own);
     std::ranges::fill(sphere.type, model.type);

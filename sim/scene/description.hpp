@@ -30,12 +30,14 @@ enum class Model : std::uint8_t {
   belt,
   ring,
   cloud,
-  universe
+  universe,
+  rocky_planet,
+  polytrope
 };
 
 constexpr auto names_of(Model /*tag*/) {
-  return std::array{"galaxy", "plummer", "sphere", "body", "file",  "hernquist",
-                    "nfw",    "king",    "belt",   "ring", "cloud", "universe"};
+  return std::array{"galaxy", "plummer", "sphere", "body",  "file",     "hernquist",    "nfw",
+                    "king",   "belt",    "ring",   "cloud", "universe", "rocky-planet", "polytrope"};
 }
 
 /// How warm gas is, in one of two ways.
@@ -83,6 +85,8 @@ struct Component {
   std::vector<std::string> around;  ///< the names of what it orbits; none for the heaviest body before it
   Stars stars;                      ///< of a sphere
   std::optional<double> density;    ///< of the bodies of a belt, which gives them a size
+  RockyPlanet planet;
+  double index = 1.5;  ///< of a polytrope
 
   [[nodiscard]] bool has_softening() const {
     return softening || galaxy.disc.softening || galaxy.young_disc.softening || galaxy.gas_disc.softening ||
@@ -90,7 +94,8 @@ struct Component {
   }
   [[nodiscard]] bool has_gas_disc() const { return galaxy.gas_disc.mass > 0; }
   [[nodiscard]] bool has_gas() const {
-    return has_gas_disc() || model == Model::cloud || (type == BodyType::gas && model != Model::body);
+    return has_gas_disc() || model == Model::cloud || model == Model::rocky_planet || model == Model::polytrope ||
+           (type == BodyType::gas && model != Model::body);
   }
   [[nodiscard]] bool is_belt() const { return model == Model::belt || model == Model::ring; }
   [[nodiscard]] bool orbits() const { return is_belt() || elements; }
@@ -195,6 +200,9 @@ struct Description {
   [[nodiscard]] bool converts() const { return convert.value_or(!physics[setting::kGravity]); }
   [[nodiscard]] bool has_gas() const { return physics[setting::kGas].value_or(GasModel::off) != GasModel::off; }
   [[nodiscard]] bool is_universe() const { return !components.empty() && components[0].model == Model::universe; }
+  [[nodiscard]] bool has_rock() const {
+    return std::ranges::count(components, Model::rocky_planet, &Component::model) > 0;
+  }
   /// Of a universe: one of dark matter, and perhaps one of gas.
   [[nodiscard]] std::size_t lattices() const { return cosmology && cosmology->has_gas ? 2 : 1; }
   /// Until all that it times is over, in seconds of film.

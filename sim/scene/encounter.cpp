@@ -8,7 +8,7 @@
 namespace virial {
 
 std::optional<Encounter> encounter_of(const Description& scene) {
-  if (!scene.orbit) return std::nullopt;
+  if (!scene.orbit || scene.orbit->impact || scene.orbit->mass_ratio) return std::nullopt;
   const Component& first = scene.components.at(0);
   const Component& second = scene.components.at(1);
   if (first.model == Model::file || second.model == Model::file || mass_of(first) == 0 || mass_of(second) == 0) {

@@ -1,5 +1,7 @@
 #include "sim/scene/fit_physics.hpp"
 
+#include "sim/modules/rock/materials.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -174,7 +176,7 @@ bool needs_hybrid(const Bodies& bodies, double gravity, std::optional<double> so
   if (from.has_samples) return false;
   const bool is_light_disc =
       is_planetary(bodies) && global_mass(gather_heavy(bodies, 1000)) > 0.999 * global_mass(bodies);
-  return have_radii || is_light_disc || are_single_stars(bodies, from.solar_mass);
+  return have_radii || is_light_disc || are_single_stars(bodies, from.units.solar_mass);
 }
 
 /// A few of its substeps, and short beside the orbits.
@@ -262,7 +264,12 @@ Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> 
   const bool needs_softening = chosen[setting::kGas].value_or(GasModel::off) != GasModel::off ||
                                (chosen[setting::kIntegrator] == Integrator::block && !is_few);
   double dt = 0;
-  if (needs_hybrid(bodies, gravity, softening, chosen, from)) {
+  if (const double spacing = Materials(bodies).spacing(from.units); spacing > 0) {
+    // A tenth of the time in which a planet's surface falls through a radian.
+    constexpr double kDensity = 5500;
+    physics.gravity.softening = softening.value_or(round_to_two_digits(0.3 * spacing));
+    dt = 0.1 / std::sqrt(4.19 * gravity * kDensity * from.units.density);
+  } else if (needs_hybrid(bodies, gravity, softening, chosen, from)) {
     dt = fit_hybrid(bodies, chosen, physics);
   } else if (!needs_softening && (is_few || (!are_samples && are_real(bodies, chosen, gravity)))) {
     const bool keeps_leapfrog =

@@ -25,7 +25,7 @@ double shortest_pair_time(const Bodies& bodies, double gravity);
 struct Provenance {
   bool has_samples = false;  ///< a model has drawn them from a smooth system
   bool has_stars = false;    ///< a model has drawn them as single stars
-  double solar_mass = 0;     ///< in their units, if that is known
+  PhysicalUnits units;
 };
 
 /// A method, softening and step that suit the bodies, and go with what is `chosen`. `softening` is their file's. Models

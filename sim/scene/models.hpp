@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "sim/core/parameters.hpp"
 #include "sim/core/shares.hpp"
 
 namespace virial {
@@ -16,7 +17,8 @@ struct Sampling {
   double softening = 0;    ///< galaxies are in equilibrium under the softened force
   double gas_support = 0;  ///< a gas disc's pressure over its density
   Ranks ranks;             ///< each makes its share
-  double solar_mass = 0;   ///< if the units are known
+  PhysicalUnits units;
+  double gamma = 5.0 / 3;
 
   [[nodiscard]] Bodies start() const { return start_domain(count, ranks); }
 };
@@ -29,6 +31,23 @@ Bodies make_uniform_sphere(double mass, double radius, const Sampling& sampling)
 
 /// King's (1966) lowered isothermal sphere, whose well is `central_depth` times the square of its velocity scale.
 Bodies make_king(double mass, double half_mass_radius, double central_depth, const Sampling& sampling);
+
+/// A star of gas whose pressure goes as the density to the power 1 + 1 / index.
+Bodies make_polytrope(double mass, double radius, double index, const Sampling& sampling);
+
+/// Iron, granite and ice, from the centre out, all at one temperature.
+struct RockyPlanet {
+  double core = 0.3;  ///< this and the next are shares of the mass
+  double ice = 0;
+  double kelvins = 300;
+  double day = 0;  ///< in which it turns about z; zero if it does not
+
+  bool operator==(const RockyPlanet&) const = default;
+};
+
+/// In hydrostatic balance. Both throw an Error that starts with the key, if there can be no such planet.
+Bodies make_rocky_planet(double mass, const RockyPlanet& planet, const Sampling& sampling);
+double rocky_planet_radius(double mass, const RockyPlanet& planet, const Sampling& sampling);
 
 /// A sphere of Hernquist (1990), or of Navarro, Frenk and White (1997), that fades out as a Gaussian of width `cutoff`.
 /// The mass is what remains.

@@ -9,6 +9,7 @@
 #include "sim/devices.hpp"
 #include "sim/integrate/suitability.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/modules/rock/materials.hpp"
 #include "sim/scene/components.hpp"
 #include "sim/scene/fit_physics.hpp"
 #include "sim/scene/gas.hpp"
@@ -130,6 +131,13 @@ void Run::admit(const Bodies& newcomers, GasModel gas) {
   const bool brings_gas = global_count_of(newcomers, BodyType::gas) > 0 && !newcomers.gas.empty() &&
                           !chosen[setting::kGas] && takes_gas && !physics.gravity.has_gas() &&
                           global_count_of(*simulation_.constants(), BodyType::gas) == 0;
+  const bool brings_rock = Materials(newcomers).has_any();
+  if (brings_rock && physics.gravity.method.gas == GasModel::adiabatic) {
+    physics.gravity.method.gas = GasModel::tillotson;  // which leaves an ideal gas as it is
+    simulation_.set_physics(physics);
+  } else if (brings_rock && physics.gravity.has_gas() && !physics.gravity.has_rock()) {
+    throw Error(fmt::format("rock cannot join {} gas", name_of(physics.gravity.method.gas)));
+  }
   const bool is_crowd = physics.steps_on_host() && !chosen[setting::kIntegrator] &&
                         global_count_massive(simulation_.sources()) + global_count_massive(newcomers) >
                             most_massive_for(physics.integrator);
@@ -140,10 +148,11 @@ void Run::admit(const Bodies& newcomers, GasModel gas) {
     physics.gravity.method.precision = chosen[setting::kPrecision].value_or(Precision::float32);
     simulation_.set_physics(physics);
   } else if (brings_gas || is_crowd) {
-    if (brings_gas) physics.gravity.method.gas = gas;
+    if (brings_gas) physics.gravity.method.gas = brings_rock ? GasModel::tillotson : gas;
     if (physics.gravity.softening == 0)
-      physics.gravity.softening =
-          fit_physics(newcomers, physics.gravity.unit(), {}, {}, {.has_samples = true}).gravity.softening;
+      physics.gravity.softening = fit_physics(newcomers, physics.gravity.unit(), {}, {},
+                                              {.has_samples = true, .units = physics.gravity.physical_units})
+                                      .gravity.softening;
     physics.gravity.method.precision = chosen[setting::kPrecision].value_or(Precision::float32);
     physics.gravity.method.accuracy = chosen[setting::kAccuracy].value_or(Accuracy::standard);
     physics.integrator = integrator;
@@ -233,7 +242,8 @@ Bodies Run::make_newcomers(const Component& part) {
                     scene.seed + simulation_.size(), gravity.unit(), gravity.softening,
                     gas_support(part, scene, thermometer_of(gravity))};
   if (part.model != Model::body) require_room(simulation_.device(), simulation_.size() + sampling.count);
-  sampling.solar_mass = simulation_.physics().gravity.physical_units.solar_mass;
+  sampling.units = gravity.physical_units;
+  sampling.gamma = setting::kGamma.in(gravity);
   const Units& units = info()->units;
   Bodies bodies = part.orbits()               ? make_in_orbit(part, sampling, simulation_.bodies(), units)
                   : part.real                 ? make_real_body(part, solar_system_in(units, simulation_.time()))

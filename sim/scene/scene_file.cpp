@@ -19,6 +19,19 @@ constexpr int kFormatVersion = 1;
 constexpr Range kSteps{0, 1e15};
 
 void describe_orbit(TomlFields& fields, Orbit& orbit) {
+  fields.number("mass_ratio", orbit.mass_ratio, {1e-6, 1e6});
+  std::optional<double> angle = orbit.impact ? std::optional(orbit.impact->angle) : std::nullopt;
+  std::optional<double> speed = orbit.impact ? std::optional(orbit.impact->speed) : std::nullopt;
+  fields.number("impact_angle", angle, {0, 90});
+  fields.number("impact_speed", speed, {0, 100});
+  if (angle || speed) {
+    orbit.impact = {angle.value_or(Impact().angle), speed.value_or(Impact().speed)};
+    std::optional<double> separation =
+        !fields.reading() && orbit.separation > 0 ? std::optional(orbit.separation) : std::nullopt;
+    fields.number("separation", separation, kAnyLength);
+    orbit.separation = separation.value_or(0);
+    return;
+  }
   fields.number("pericentre", orbit.pericentre, kAnyLength);
   fields.number("eccentricity", orbit.eccentricity, {0, 1e6});
   if (fields.reading()) orbit.separation = 5 * orbit.pericentre;
@@ -163,6 +176,14 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
   fields.require(
       !scene.orbit || scene.components.size() < 2 || !(scene.components[0].orbits() || scene.components[1].orbits()),
       "orbit", "a belt, a ring or a body with elements is on an orbit already");
+  const auto pair = std::span(scene.components).first(std::min<std::size_t>(scene.components.size(), 2));
+  fields.require(!scene.orbit || !scene.orbit->impact ||
+                     std::ranges::all_of(
+                         pair, [](const Component& part) { return part.size || part.model == Model::rocky_planet; }),
+                 "orbit", "an impact needs two rocky planets, or components with a size");
+  fields.require(!scene.orbit || !scene.orbit->mass_ratio ||
+                     std::ranges::all_of(pair, [](const Component& part) { return part.mass > 0; }),
+                 "orbit", "a mass_ratio needs two components with a mass");
   const bool from_file = !scene.components.empty() && scene.components[0].model == Model::file;
   fields.require(scene.units == Units() || scene.units.gravity() || scene.physics[setting::kGravity] || from_file,
                  "units",

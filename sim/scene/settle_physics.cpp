@@ -8,6 +8,8 @@
 #include "sim/core/shares.hpp"
 #include "sim/integrate/host_diagnostics.hpp"
 #include "sim/integrate/suitability.hpp"
+#include "sim/modules/rock/materials.hpp"
+#include "sim/modules/rock/rock.hpp"
 #include "sim/modules/sph/gas.hpp"
 #include "sim/scene/fit_physics.hpp"
 #include "sim/scene/gas.hpp"
@@ -105,15 +107,20 @@ class Settling {
     };
     if (!has_gas && !first_.saved && usual.has_gas() && std::ranges::none_of(info_.description.events, adds_some))
       info_.obstacle = "there is no gas among these bodies";
+    const bool has_rock = Materials(bodies_).has_any();
+    if (has_rock && usual.has_gas() && !usual.has_rock() && !first_.saved)
+      info_.notes.push_back(
+          fmt::format("its rock counts as {} gas; --gas tillotson gives it its materials", name_of(usual.method.gas)));
     if (chosen_[setting::kGas] || usual.has_gas() || !has_gas) return;
     const std::string fault = bodies_.is_domain()
                                   ? "several ranks do not cover gas; one rank does, or --gas off makes it collisionless"
-                                  : fault_of_gas(bodies_);
+                              : has_rock ? fault_of_gas(bodies_) + fault_of_rock(bodies_)
+                                         : fault_of_gas(bodies_);
     if (chose_none) {
       info_.notes.push_back(fmt::format("its gas has no pressure, as in the run that it is from{}",
                                         fault.empty() ? "; --gas adiabatic gives it some" : ""));
     } else if (fault.empty()) {
-      chosen_.set(setting::kGas, GasModel::adiabatic);
+      chosen_.set(setting::kGas, has_rock ? GasModel::tillotson : GasModel::adiabatic);
     } else {
       info_.obstacle = fault;
     }
@@ -144,7 +151,7 @@ class Settling {
     }
     const bool has_stars =
         !has_samples && std::ranges::any_of(parts_, [](const Component& part) { return part.stars.are_drawn(); });
-    const Provenance from{has_samples, has_stars, info_.units.physical().solar_mass};
+    const Provenance from{has_samples, has_stars, info_.units.physical()};
     return info_.catalogue.is_solar ? fit_solar(from) : fit_physics(bodies_, gravity_, first_.softening, chosen_, from);
   }
 

@@ -77,7 +77,7 @@ Bodies make_stars(const Stars& stars, std::optional<double> mass, const Sampling
                   const std::function<Bodies(double, const Sampling&)>& make_sphere) {
   const std::vector<double> masses = draw_masses(stars, sampling);
   const double drawn = std::accumulate(masses.begin(), masses.end(), 0.0);
-  const double total = mass.value_or(sampling.solar_mass > 0 ? drawn * sampling.solar_mass : 1);
+  const double total = mass.value_or(sampling.units.solar_mass > 0 ? drawn * sampling.units.solar_mass : 1);
   Sampling whole = sampling;
   whole.ranks = {};
   Bodies bodies = make_sphere(total, whole);

@@ -5,7 +5,8 @@
 namespace virial {
 namespace {
 
-constexpr std::array kFixed{"population", "origin", "speed", "density", "line-of-sight", "gas-density", "temperature"};
+constexpr std::array kFixed{"population",    "origin",      "speed",       "density",
+                            "line-of-sight", "gas-density", "temperature", "material"};
 
 }  // namespace
 

@@ -11,7 +11,16 @@
 namespace virial {
 
 /// The values after these are the shown_columns().
-enum class Colouring : std::uint8_t { population, origin, speed, density, line_of_sight, gas_density, temperature };
+enum class Colouring : std::uint8_t {
+  population,
+  origin,
+  speed,
+  density,
+  line_of_sight,
+  gas_density,
+  temperature,
+  material
+};
 enum class Tone : std::uint8_t { asinh, filmic };
 
 std::vector<const char*> names_of(Colouring tag);
@@ -30,7 +39,8 @@ enum class PlotKind : std::uint8_t {
   haloes,
   core,
   binaries,
-  wave
+  wave,
+  disc
 };
 enum class Place : std::uint8_t { bottom, top, middle };
 
@@ -38,8 +48,8 @@ constexpr auto names_of(Paint /*tag*/) {
   return std::array{"blue", "orange", "green", "pink", "yellow", "violet", "cyan", "red"};
 }
 constexpr auto names_of(PlotKind /*tag*/) {
-  return std::array{"energy",   "virial-ratio", "radii", "rotation", "star-formation",
-                    "spectrum", "haloes",       "core",  "binaries", "wave"};
+  return std::array{"energy", "virial-ratio", "radii", "rotation", "star-formation", "spectrum", "haloes",
+                    "core",   "binaries",     "wave",  "disc"};
 }
 constexpr auto names_of(Place /*tag*/) { return std::array{"bottom", "top", "middle"}; }
 
@@ -89,6 +99,7 @@ struct Look {
   std::string sky = "auto";      ///< or "none", "stars", or a picture's file
   bool milky_way = false;        ///< a fixed field of that model is shown as a galaxy
   bool telescope = false;
+  bool cut_away = false;  ///< of rock: the half on the camera's side of the target's xy plane
   bool orbits = false;
   bool anaglyph = false;
   std::array<bool, names_of(PlotKind{}).size()> plots{};

@@ -102,6 +102,7 @@ void describe_look(TomlFields& fields, Look& look, const std::filesystem::path& 
   describe_sky(fields, look, folder);
   fields.flag("milky_way", look.milky_way);
   fields.flag("telescope", look.telescope);
+  fields.flag("cut_away", look.cut_away);
   fields.flag("orbits", look.orbits);
   fields.flag("anaglyph", look.anaglyph);
   fields.subset("plots", look.plots, names_of(PlotKind{}));

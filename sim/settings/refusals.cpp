@@ -75,6 +75,8 @@ constexpr std::array kRefusals{
     Refusal{"gas does not work with the hybrid integrator", "it has no substeps for gas",
             "use block or leapfrog, or --gas off",
             [](Run run) { return run.physics.gravity.has_gas() && is_hybrid(run); }},
+    Refusal{"rock does not work in an expanding box", "its densities are not comoving", "use --gas adiabatic",
+            [](Run run) { return run.physics.gravity.has_rock() && run.physics.gravity.expands(); }},
     Refusal{"relativity works with the adaptive, wisdom-holman and hybrid integrators alone", "it acts in close orbits",
             "use one of those, or --no-relativity",
             [](Run run) { return run.physics.relativity && !run.physics.follows_close_orbits(); }},

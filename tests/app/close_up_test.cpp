@@ -120,6 +120,33 @@ component = [{ model = 'body', type = 'planet', mass = 1e-6, size = 8000, textur
               testing::HasSubstr("spot.png is no PNG or JPEG"));
 }
 
+// A cold Earth of 30% iron has a radius of 6,160 km, and its core one of 3,140 km.
+TEST_F(CloseUp, RockIsOneSmoothSurfaceThatGlowsAndCanBeCut) {
+  const auto planet_with = [&](const std::string& look, double kelvins) {
+    return frame_of(
+        fmt::format("bodies = 8000\ncamera = {{ radius = 1e4, tilt = 0, fov = 5 }}\nlook = {{ sky = 'none', {} }}\n"
+                    "component = {{ model = 'rocky-planet', mass = '1 Mearth', temperature = {} }}",
+                    look, kelvins));
+  };
+  const auto radius_where = [](const Image& image, const auto& holds) {
+    return 100 * std::sqrt(static_cast<double>(std::ranges::count_if(image.pixels, holds)) / std::numbers::pi);
+  };
+  const Image cut = planet_with("colour = 'material', cut_away = true", 0);
+  constexpr double kSpacing = 600;
+  EXPECT_NEAR(radius_where(cut, [](glm::u8vec4 pixel) { return pixel.g > 60; }), 6160, kSpacing / 2);
+  EXPECT_NEAR(radius_where(cut, [](glm::u8vec4 pixel) { return pixel.b > pixel.r + 10; }), 3140, kSpacing / 2);
+
+  // Balls, six pixels apart, would each shade from light to dark.
+  const Image plain = planet_with("colour = 'material'", 0);
+  for (int x = 62; x < 138; ++x)
+    EXPECT_NEAR(green_at(plain, x - 3, 100) + green_at(plain, x + 3, 100), 2 * green_at(plain, x, 100), 10) << x;
+
+  const glm::u8vec4 night = planet_with("bloom = 0", 0).at(135, 75);
+  const glm::u8vec4 molten = planet_with("bloom = 0", 2500).at(135, 75);
+  EXPECT_GT(molten.r, 2 * night.r);
+  EXPECT_GT(molten.r, 2 * molten.b);
+}
+
 constexpr double kSunsGravitationalRadius = 1.476625;  // km
 constexpr double kFocalLength = 300;                   // pixels
 

@@ -125,3 +125,11 @@ def test_the_solar_system_takes_dates_and_gives_elements():
     assert (orbits.inclination[4], orbits.node[4]) == approx((1.8499, 49.562), abs=2e-3)
     assert orbits.primary[9] == 3
     assert np.isnan(orbits.eccentricity[0])
+
+
+def test_rock_has_materials_temperatures_and_no_disc_at_first():
+    run = virial.Simulation("moon-impact", bodies=1000, set={"orbit.impact_angle": 0})
+    bodies = run.bodies
+    assert bodies.mass[bodies["material"] == 100].sum() == approx(0.3 * 1.02)
+    assert bodies.temperature == approx(300, abs=5)
+    assert not bodies.disc().any()

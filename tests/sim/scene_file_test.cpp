@@ -48,13 +48,13 @@ TEST_F(SceneFile, EveryBuiltInSceneReadsBackEqual) {
     EXPECT_GE(scene.description.path.size(), 2) << scene.name;
     names.push_back(scene.name);
   }
-  EXPECT_THAT(names,
-              ElementsAre("collision", "gas-merger", "antennae", "milky-way-andromeda", "spiral", "gas-spiral",
-                          "cosmic-web", "first-light", "ring", "plummer", "core-collapse", "cold-collapse", "evrard",
-                          "stream", "galactic-centre", "black-hole", "inspiral", "solar-system", "earth-moon", "saturn",
-                          "jupiter-moons", "apophis", "halley", "trappist-1", "planet-formation", "asteroid-belt",
-                          "trojans", "shepherd-moon", "figure-eight", "pythagorean", "dark-matter",
-                          "prograde-retrograde", "lagrange-points", "tidal-streams", "growing-web"));
+  EXPECT_THAT(names, ElementsAre("collision", "gas-merger", "antennae", "milky-way-andromeda", "spiral", "gas-spiral",
+                                 "cosmic-web", "first-light", "ring", "plummer", "core-collapse", "cold-collapse",
+                                 "evrard", "stream", "galactic-centre", "black-hole", "tidal-disruption", "inspiral",
+                                 "moon-impact", "torn-moon", "solar-system", "earth-moon", "saturn", "jupiter-moons",
+                                 "apophis", "halley", "trappist-1", "planet-formation", "asteroid-belt", "trojans",
+                                 "shepherd-moon", "figure-eight", "pythagorean", "dark-matter", "prograde-retrograde",
+                                 "lagrange-points", "tidal-streams", "growing-web"));
 }
 
 TEST_F(SceneFile, AnyNumbersAndTextReadBackExactly) {

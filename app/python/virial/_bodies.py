@@ -296,6 +296,10 @@ class Bodies:
         """The core radius, and how many hard binaries and escaping stars there are. G is the run's, or else 1."""
         return Cluster(*self._held.cluster(gravity))
 
+    def disc(self, *, gravity: float | None = None) -> NDArray[np.bool_]:
+        """Which bodies are in the disc round the largest planet, as after an impact. G is the run's, or else 1."""
+        return np.asarray(self._held.disc(gravity)).astype(bool)
+
     def elements(self, *, gravity: float | None = None) -> Elements:
         """About what each body goes round: a star, a planet or a pair of stars. G is the run's, or else 1."""
         primaries, rows = self._held.elements(gravity)

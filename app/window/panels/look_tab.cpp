@@ -25,6 +25,7 @@ void draw_overlays(UiState& ui, Widgets& widgets) {
   overlay("Title", ui.look.title);
   overlay("Anaglyph", ui.look.anaglyph);
   overlay("Telescope", ui.look.telescope);
+  if (ui.status.appearance->is_rock) overlay("Cut away", ui.look.cut_away);
   if (ui.status.appearance->scales.milky_way) overlay("Milky Way", ui.look.milky_way);
   if (ui.status.appearance->markers.empty()) return;
   overlay("Names", ui.look.names);

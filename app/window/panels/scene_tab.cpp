@@ -18,7 +18,8 @@ void draw_files(UiState& ui, Widgets& widgets) {
   if (ImGui::BeginPopup("New scene")) {
     for (const auto& [label, first] : {std::pair("A star, for planets", Object::star),
                                        {"A star cluster", Object::cluster},
-                                       {"A galaxy", Object::galaxy}}) {
+                                       {"A galaxy", Object::galaxy},
+                                       {"A rocky planet, for impacts", Object::rocky_planet}}) {
       if (widgets.list_entry(label, label, false)) ui.open_new(new_scene(first, ui.status.shown_bodies->device));
     }
     ImGui::EndPopup();

@@ -10,7 +10,7 @@ void ThrowTab::draw(UiState& ui, Widgets& widgets) {
   const auto missile = [&](const char* label, Missile kind, bool possible) {
     const char* tip = possible ? "Then drag in the picture, from where it starts toward where it goes"
                                : "This needs a scene of many bodies";
-    if (widgets.button(label, tip, width, ui.armed == kind, possible))
+    if (widgets.button(label, tip, kind == Missile::rocky_planet ? -FLT_MIN : width, ui.armed == kind, possible))
       ui.armed = ui.armed == kind ? std::nullopt : std::optional(kind);
   };
   missile("Black hole", Missile::black_hole, true);
@@ -18,6 +18,7 @@ void ThrowTab::draw(UiState& ui, Widgets& widgets) {
   missile("Cluster", Missile::cluster, crowded);
   ImGui::SameLine();
   missile("Galaxy", Missile::galaxy, crowded);
+  if (ui.status.appearance->is_rock) missile("Rocky planet", Missile::rocky_planet, true);
   if (ui.sun() && widgets.button("Planet", "Then click where it is to go round, on a circle", -FLT_MIN,
                                  ui.armed == Missile::planet))
     ui.armed = ui.armed == Missile::planet ? std::nullopt : std::optional(Missile::planet);

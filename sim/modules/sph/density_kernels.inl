@@ -79,6 +79,15 @@ FUNCTION float switch_viscosity(GasMemory before, float divergence, const Densit
   return fmax(wanted, (before.viscosity + decay * wanted) / (1 + decay));
 }
 
+// Rock needs some at rest too, as its bodies jostle. So it is only lowered in a fast shear (Balsara 1995).
+FUNCTION float limit_viscosity(const DensitySums* sums, float sound) {
+  const float per_mass = 1 / sums->mass;
+  const float turning[3] = {sums->across[0] * per_mass, sums->across[1] * per_mass, sums->across[2] * per_mass};
+  const float swelling = fabs(sums->along * per_mass) + 0.05F * sound + 1e-20F;
+  return swelling /
+         (swelling + square_root(turning[0] * turning[0] + turning[1] * turning[1] + turning[2] * turning[2]));
+}
+
 // What holds the smoothing length that is sought. A lone body and a tight pile end at its limits.
 STRUCT(Bracket) {
   float low;
@@ -114,7 +123,9 @@ FUNCTION void keep_length(const Fluids* fluids, const GasMoment* moment, uint i,
   const float age = age_of(fluids->steps[i], moment);
   const Quad heat = heat_of(fluids, &gas, fluids->rows[i], mass, smoothing, age / 2, moment);
   if (fluids->plan.is_stepping)
-    gas.memory.viscosity = switch_viscosity(gas.memory, divergence, sums, smoothing, square_root(heat.z), age);
+    gas.memory.viscosity = fluids->matter
+                               ? limit_viscosity(sums, fluids->matter[fluids->rows[i]].sound)
+                               : switch_viscosity(gas.memory, divergence, sums, smoothing, square_root(heat.z), age);
   gas.smoothing = smoothing;
   gas.memory.omega = omega;
   gas.memory.divergence = divergence;

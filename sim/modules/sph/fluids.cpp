@@ -58,7 +58,7 @@ kernels::GasPlan plan_for(const Store& store, const FieldRequest& start, double 
 
 }  // namespace
 
-Fluids::Fluids(Store& store)
+Fluids::Fluids(Store& store, bool has_matter)
     : store_(store),
       context_(store.context()),
       tree_{.count = store.size_of(kGas)},
@@ -79,6 +79,7 @@ Fluids::Fluids(Store& store)
   clusters_ = {context_, size() / kCluster};
   groups_ = {context_, size() / kernels::kGroup};
   boxes_ = {context_, first_cells_.back() / kFan};
+  if (has_matter) matter_ = {context_, store.size()};
 }
 
 void Fluids::load(const FieldRequest& start, double dt) {
@@ -142,12 +143,15 @@ void Fluids::list_due() {
   context_.run(kernels::list_gas_tasks, {size() / kernels::kGroup, 1024}, arguments(), clusters_);
 }
 
-void Fluids::find_forces(Profile* profile) {
-  const Items subgroups(mailboxes_.size(), 1);
+void Fluids::find_densities(Profile* profile) {
   context_.end_phase(profile, "gas tasks");
-  context_.run(kernels::find_densities, subgroups, arguments(), mailboxes_);
+  context_.run(kernels::find_densities, {mailboxes_.size(), 1}, arguments(), mailboxes_);
   context_.end_phase(profile, "gas densities");
-  context_.run(kernels::accelerate_gas, subgroups, arguments(), mailboxes_);
+}
+
+void Fluids::find_forces(Profile* profile) {
+  const auto run = [&](const auto& kernel) { context_.run(kernel, {mailboxes_.size(), 1}, arguments(), mailboxes_); };
+  matter_.size() > 0 ? run(kernels::accelerate_matter) : run(kernels::accelerate_gas);
   context_.end_phase(profile, "gas forces");
 }
 

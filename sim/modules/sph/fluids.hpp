@@ -9,7 +9,8 @@ namespace virial {
 /// load() to unload(), and the store's stays as it was committed. Nothing here makes the host wait but read_clock().
 class Fluids {
  public:
-  explicit Fluids(Store& store);
+  /// With `has_matter`, an EquationOfState gives the pressures.
+  Fluids(Store& store, bool has_matter);
 
   /// For a step of `dt`, or for a pass between steps if that is zero.
   void load(const FieldRequest& start, double dt);
@@ -26,6 +27,7 @@ class Fluids {
 
   /// Moves the clock on, and lists the fluids that are due.
   void list_due();
+  void find_densities(Profile* profile);
   void find_forces(Profile* profile);
   kernels::GasClock read_clock() { return context_.download(clock_.data()); }
 
@@ -33,7 +35,7 @@ class Fluids {
   [[nodiscard]] auto arguments() const {
     return std::tuple(plan_, tree_, clock_.data(), parts_.data(), store_.spare(kGas), rows_.data(), steps_.data(),
                       groups_.data(), boxes_.data(), tasks_.data(), store_[kPositionAndMass], store_[kVelocity],
-                      store_[kSoftening]);
+                      store_[kSoftening], matter_.data());
   }
   /// For GRAVITY_PARAMETERS.
   template <class Rung>
@@ -63,6 +65,7 @@ class Fluids {
   Array<kernels::ClusterRuns> clusters_;
   Array<kernels::GroupSteps> groups_;
   Array<kernels::Family> boxes_;
+  Array<kernels::Matter> matter_;
 };
 
 }  // namespace virial

@@ -7,6 +7,7 @@
 
 #include "sim/compute/team.inl"
 #include "sim/modules/sph/gas_plan.inl"
+#include "sim/modules/sph/matter.inl"
 
 BEGIN_SHARED
 
@@ -25,7 +26,7 @@ STRUCT(Fluid) {
   Quad low;    // w is the mass, or zero if it is gas no longer
   Quad speed;  // w is the viscosity
   Quad bend;   // the acceleration. w is the kernel's slope over the spline's, omega and density, times the support.
-  Quad heat;   // the smoothing length, its relative rate, the square of the speed of sound, and its rate
+  Quad heat;   // the smoothing length, its relative rate, GasScales::stiffness times P / density, and its rate
 };
 
 // A cell at the time of GasTree::fitted.
@@ -108,14 +109,15 @@ STRUCT(Fluids) {
   GLOBAL Body* bodies;
   GLOBAL Vector* velocities;
   GLOBAL const Float64* softenings;
+  GLOBAL Matter* matter;  // by row; null for an ideal gas
 };
 
 #define FLUID_PARAMETERS                                                                                            \
   GasPlan plan, GasTree tree, GLOBAL GasClock *clock, GLOBAL Quad *parts, GLOBAL Gas *gases, GLOBAL uint *rows,     \
       GLOBAL uint *steps, GLOBAL GroupSteps *groups, GLOBAL Family *boxes, GLOBAL uint *tasks, GLOBAL Body *bodies, \
-      GLOBAL Vector *velocities, GLOBAL const Float64 *softenings
+      GLOBAL Vector *velocities, GLOBAL const Float64 *softenings, GLOBAL Matter *matter
 #define FLUID_VIEW \
-  { plan, tree, clock, parts, gases, rows, steps, groups, boxes, tasks, bodies, velocities, softenings }
+  { plan, tree, clock, parts, gases, rows, steps, groups, boxes, tasks, bodies, velocities, softenings, matter }
 
 FUNCTION GLOBAL Quad* row_of_part(const Fluids* fluids, uint cluster, int part) {
   return fluids->parts + ((ulong)cluster * kFluidParts + part) * kCluster;

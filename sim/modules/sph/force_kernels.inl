@@ -11,15 +11,23 @@ STRUCT(PairSide) {
   float stress;
 };
 
-// `heat` is as Nearby holds it.
-FUNCTION PairSide side_of(Quad heat, float viscosity, float distance, float closing, float per_stiffness) {
-  const PairSide side = {heat.z * spline_slope(distance * heat.y),
-                         per_stiffness * heat.x * heat.x + (0.5F * viscosity * heat.x + closing) * closing};
+// Without gravity a difference of pressure drives conduction. With it, that would drain a layered cloud's core. Rock
+// has none.
+enum { kNoConduction, kByMotion, kByPressure, kOfMatter };
+
+// `heat` is as Nearby holds it, and `word` is the w of its speed.
+FUNCTION float sound_of(Quad heat, float word, int kind) { return kind == kOfMatter ? packed_sound(word) : heat.x; }
+
+// Rock takes steps of 0.2 of a kernel's crossing, as in SWIFT, where gas takes 0.15.
+FUNCTION float haste_of(int kind) { return kind == kOfMatter ? 0.75F : 1; }
+
+FUNCTION PairSide side_of(Quad heat, float word, float distance, float closing, float per_stiffness, int kind) {
+  const float viscosity = kind == kOfMatter ? packed_viscosity(word) : word;
+  const PairSide side = {
+      heat.z * spline_slope(distance * heat.y),
+      per_stiffness * heat.x * heat.x + (0.5F * viscosity * sound_of(heat, word, kind) + closing) * closing};
   return side;
 }
-
-// Without gravity a difference of pressure drives conduction. With it, that would drain a layered cloud's core.
-enum { kNoConduction, kByMotion, kByPressure };
 
 FUNCTION float speed_of_pressure_jump(Quad a, Quad b, float per_stiffness) {
   const float ratio = b.y * quick_inverse(a.y);
@@ -33,11 +41,13 @@ STRUCT(ForceSeats) {
   float quarter_step[kSeats];  // of its own inverse step
   float hydro_acceleration[3][kSeats];
   float heating[kSeats];
-  float signal[kSeats];  // the greatest, over the distance that it has to go
-  uint needed[kSeats];   // the deepest rung that a neighbour does
+  float signal[kSeats];      // the greatest, over the distance that it has to go
+  uint needed[kSeats];       // the deepest rung that a neighbour does
+  float volumes[5][kSeats];  // of matter, weighted by the kernel: their sum, their offset, and how fast they stir
 };
 
-FUNCTION void seat_for_forces(ForceSeats* seats, const Fluids* fluids, const GasMoment* moment, const Search* search) {
+FUNCTION void seat_for_forces(ForceSeats* seats, const Fluids* fluids, const GasMoment* moment, const Search* search,
+                              int kind) {
   FOR_SEATS(k) {
     const Fluid fluid = load_fluid(fluids, search->numbers[k]);
     const float elapsed = elapsed_since(fluids, fluid.high.w, moment);
@@ -47,7 +57,7 @@ FUNCTION void seat_for_forces(ForceSeats* seats, const Fluids* fluids, const Gas
     seats->speed[3][k] = speed.w;
     seats->heat[0][k] = heat.x, seats->heat[1][k] = heat.y, seats->heat[2][k] = heat.z, seats->heat[3][k] = heat.w;
     seats->quarter_step[k] = fluids->gases[search->numbers[k]].memory.inverse_step / 4;
-    seats->signal[k] = heat.x * heat.y;
+    seats->signal[k] = haste_of(kind) * sound_of(heat, speed.w, kind) * heat.y;
   }
 }
 
@@ -55,7 +65,7 @@ FUNCTION void seat_for_forces(ForceSeats* seats, const Fluids* fluids, const Gas
 // for the signal between them, so that cold gas does not sleep through a shock. Beyond a kernel, the signal has further
 // to go.
 FUNCTION float add_force(ForceSeats* seats, const Search* search, int k, Quad place, Quad speed, Quad heat, uint tag,
-                         const GasScales* scales, int conduction) {
+                         const GasScales* scales, int kind) {
   const float per_stiffness = quick_inverse(scales->stiffness);
   const Quad own = quad(seats->heat[0][k], seats->heat[1][k], seats->heat[2][k], seats->heat[3][k]);
   const float offset[3] = {place.x - search->sinks[0][k], place.y - search->sinks[1][k], place.z - search->sinks[2][k]};
@@ -68,20 +78,31 @@ FUNCTION float add_force(ForceSeats* seats, const Search* search, int k, Quad pl
                  (speed.z - seats->speed[2][k]) * offset[2]);
   const float receding = peculiar + scales->hubble * distance;
   const float closing = larger(0, -receding);
-  const PairSide here = side_of(own, seats->speed[3][k], distance, closing, per_stiffness);
-  const PairSide there = side_of(heat, speed.w, distance, closing, per_stiffness);
+  const PairSide here = side_of(own, seats->speed[3][k], distance, closing, per_stiffness, kind);
+  const PairSide there = side_of(heat, speed.w, distance, closing, per_stiffness, kind);
   const float force = heat.w * inverse * (here.stress * here.slope + there.stress * there.slope);
   UNROLL
   for (int axis = 0; axis < 3; ++axis) seats->hydro_acceleration[axis][k] += force * offset[axis];
   float heating = here.stress * here.slope * receding;
-  if (conduction != kNoConduction) {
+  if (kind == kOfMatter) {
+    const float size = own.y * quick_inverse(heat.y);
+    const float volume = packed_bulk(speed.w) * size * size * size;
+    const float filled = volume * spline(distance * own.y);
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis) seats->volumes[axis][k] += filled * offset[axis];
+    seats->volumes[3][k] += filled;
+    seats->volumes[4][k] -= volume * spline_slope(distance * own.y) * fabs(receding);
+  } else if (kind != kNoConduction) {
     const float warmer = 0.5F * per_stiffness * quick_inverse(scales->gamma - 1) * (own.x - heat.x) * (own.x + heat.x);
-    heating += (conduction == kByMotion ? fabs(peculiar) : speed_of_pressure_jump(own, heat, per_stiffness)) * warmer *
+    heating += (kind == kByMotion ? fabs(peculiar) : speed_of_pressure_jump(own, heat, per_stiffness)) * warmer *
                (here.slope + there.slope);
   }
   seats->heating[k] += heat.w * heating;
   const bool touch = kSubgroup > 1 || smaller(own.y, heat.y) < inverse;
-  const float signal = touch ? larger(own.x, heat.x) + 2 * closing : 0;
+  const float signal =
+      touch ? haste_of(kind) *
+                  (larger(sound_of(own, seats->speed[3][k], kind), sound_of(heat, speed.w, kind)) + 2 * closing)
+            : 0;
   seats->signal[k] = larger(seats->signal[k], signal * smaller(own.y, inverse));
   seats->needed[k] = greatest(seats->needed[k], touch ? tag & step_of(0, 31, 0) : 0);
   return touch ? larger(seats->quarter_step[k], inverse_step_for(signal, smaller(heat.y, inverse)) / 2) : 0;
@@ -96,14 +117,14 @@ FUNCTION void wake(const Fluids* fluids, uint i, float demand) {
 }
 
 FUNCTION void add_forces(ForceSeats* seats, const Fluids* fluids, const GasMoment* moment, const Search* search,
-                         LOCAL Nearby* nearby, uint coarsest, int conduction) {
+                         LOCAL Nearby* nearby, uint coarsest, int kind) {
   for (Picks picks = pick_neighbours(search, nearby); take_neighbour(search, nearby, &picks);) {
     const Quad place = nearby->load[picks.held];
     const Quad speed = nearby->load[index_in_load(search, kSpeeds, picks.held)];
     const Quad heat = nearby->load[index_in_load(search, kHeats, picks.held)];
     const uint tag = nearby->tags[picks.held];
     float asked[kSeats];
-    FOR_SEATS(k) asked[k] = add_force(seats, search, k, place, speed, heat, tag, &moment->scales, conduction);
+    FOR_SEATS(k) asked[k] = add_force(seats, search, k, place, speed, heat, tag, &moment->scales, kind);
     if (taken_rung(tag) >= coarsest) continue;
     float most = 0;
     FOR_SEATS(k) most = larger(most, asked[k]);
@@ -112,28 +133,44 @@ FUNCTION void add_forces(ForceSeats* seats, const Fluids* fluids, const GasMomen
   }
 }
 
-VECTOR_KERNEL(accelerate_gas, FLUID_PARAMETERS, GLOBAL Mailbox* mailboxes) {
-  FORM_WARP(warp, 1);
-  SHARED Nearby nearby;
-  const Fluids fluids = FLUID_VIEW;
-  const GasMoment moment = moment_at(&plan, clock->now);
+FUNCTION void normalise(Warp warp, const Fluids* fluids, const GasMoment* moment, const Search* search,
+                        const ForceSeats* seats, int k, GLOBAL Mailbox* mailboxes) {
+  float all[kTeamValues] = {seats->volumes[0][k], seats->volumes[1][k], seats->volumes[2][k],
+                            seats->volumes[3][k], seats->volumes[4][k], 0};
+  join_shares(warp, search, mailboxes, all, 5);
+  if (!leads(search, k) || search->member != 0) return;
+  const float per_support = seats->heat[1][k];
+  const float offset = square_root(all[0] * all[0] + all[1] * all[1] + all[2] * all[2]) * per_support / all[3];
+  const float stirring = spline_norm() * all[4];
+  const float strain = stirring * per_support * age_of(fluids->steps[search->numbers[k]], moment);
+  GLOBAL Matter* own = fluids->matter + fluids->rows[search->numbers[k]];
+  own->ratio =
+      normalised_ratio(own->ratio, spline_norm() * all[3], offset, strain, stirring / larger(own->sound, 1e-20F));
+}
+
+FUNCTION void take_force_jobs(Warp warp, const Fluids* fluids, LOCAL Nearby* nearby, GLOBAL Mailbox* mailboxes,
+                              uint subgroup, uint subgroups, bool is_matter) {
+  GLOBAL GasClock* clock = fluids->clock;
+  const GasMoment moment = moment_at(&fluids->plan, clock->now);
   const uint coarsest = clock->coarsest;
-  Job job = before_jobs(&fluids, SUBGROUP_INDEX);
+  Job job = before_jobs(fluids, subgroup);
   do {
     job.chosen = 0;
-    renew_job(warp, &fluids, clock->tickets + 1, SUBGROUP_INDEX, items, &job);
+    renew_job(warp, fluids, clock->tickets + 1, subgroup, subgroups, &job);
     if (MAY_SKIP_BARRIERS && job.chosen == 0) continue;
-    Search search = search_round(warp, &fluids, &moment, &job, 0, true, &nearby);  // NOLINT(modernize-use-nullptr)
+    Search search = search_round(warp, fluids, &moment, &job, 0, true, nearby);  // NOLINT(modernize-use-nullptr)
     ForceSeats seats = {{{0}}};
-    seat_for_forces(&seats, &fluids, &moment, &search);
+    seat_for_forces(&seats, fluids, &moment, &search, is_matter ? kOfMatter : kNoConduction);
     do {
-      gather_nearby(warp, &fluids, &moment, &search, &nearby);
-      if (!plan.scales.is_adiabatic) {
-        add_forces(&seats, &fluids, &moment, &search, &nearby, coarsest, kNoConduction);
-      } else if (plan.scales.has_gravity) {
-        add_forces(&seats, &fluids, &moment, &search, &nearby, coarsest, kByMotion);
+      gather_nearby(warp, fluids, &moment, &search, nearby);
+      if (is_matter) {
+        add_forces(&seats, fluids, &moment, &search, nearby, coarsest, kOfMatter);
+      } else if (!fluids->plan.scales.is_adiabatic) {
+        add_forces(&seats, fluids, &moment, &search, nearby, coarsest, kNoConduction);
+      } else if (fluids->plan.scales.has_gravity) {
+        add_forces(&seats, fluids, &moment, &search, nearby, coarsest, kByMotion);
       } else {
-        add_forces(&seats, &fluids, &moment, &search, &nearby, coarsest, kByPressure);
+        add_forces(&seats, fluids, &moment, &search, nearby, coarsest, kByPressure);
       }
       sync_subgroup();  // or the lanes go on one by one
     } while (!is_done(&search));
@@ -143,6 +180,7 @@ VECTOR_KERNEL(accelerate_gas, FLUID_PARAMETERS, GLOBAL Mailbox* mailboxes) {
     }
 
     FOR_SEATS(k) {
+      if (is_matter) normalise(warp, fluids, &moment, &search, &seats, k, mailboxes);
       float all[kTeamValues] = {seats.hydro_acceleration[0][k],
                                 seats.hydro_acceleration[1][k],
                                 seats.hydro_acceleration[2][k],
@@ -153,13 +191,28 @@ VECTOR_KERNEL(accelerate_gas, FLUID_PARAMETERS, GLOBAL Mailbox* mailboxes) {
       if (!leads(&search, k) || job.member != 0) continue;
       const float signal = all[4];
       const uint needed = (uint)all[5];
-      GLOBAL GasMemory* memory = &gases[search.numbers[k]].memory;
+      GLOBAL GasMemory* memory = &fluids->gases[search.numbers[k]].memory;
       for (int axis = 0; axis < 3; ++axis) memory->hydro_acceleration[axis] = moment.scales.scale_factor * all[axis];
       memory->heating = all[3];
       const float beside = needed > 2 ? (float)(1U << (needed - 2)) / (moment.tick * kTicks) : 0;
       memory->inverse_step = larger(larger(inverse_step_for(signal, 1), beside), 4 * fabs(memory->divergence));
     }
   } while (!job.is_last);
+}
+
+VECTOR_KERNEL(accelerate_gas, FLUID_PARAMETERS, GLOBAL Mailbox* mailboxes) {
+  FORM_WARP(warp, 1);
+  SHARED Nearby nearby;
+  const Fluids fluids = FLUID_VIEW;
+  take_force_jobs(warp, &fluids, &nearby, mailboxes, SUBGROUP_INDEX, items, false);
+}
+
+// Apart from the gas's, which has no registers to spare.
+VECTOR_KERNEL(accelerate_matter, FLUID_PARAMETERS, GLOBAL Mailbox* mailboxes) {
+  FORM_WARP(warp, 1);
+  SHARED Nearby nearby;
+  const Fluids fluids = FLUID_VIEW;
+  take_force_jobs(warp, &fluids, &nearby, mailboxes, SUBGROUP_INDEX, items, true);
 }
 
 END_SHARED

@@ -47,7 +47,7 @@ class SphModule final : public Module {
   }
 
   [[nodiscard]] std::unique_ptr<Updater> make_updater(const Run& run) const override {
-    return make_gas_steps(run.engine);
+    return make_gas_steps(run.engine, run.physics.gravity.has_rock());
   }
   void add_accelerations(const Run& run, const FieldRequest& now, std::span<Vec3> accelerations) const override {
     const std::vector<GasState> gas = read_gas(run.engine.store(), run.constants.mass, now.frame);

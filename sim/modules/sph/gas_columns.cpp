@@ -38,7 +38,7 @@ GasState on_host(const kernels::Gas& gas, double mass, const ReferenceFrame& fra
 kernels::GasScales gas_scales(const FieldRequest& request) {
   const ReferenceFrame& frame = request.frame;
   const Expansion& expansion = request.expansion;
-  const bool is_adiabatic = request.gravity.method.gas == GasModel::adiabatic;
+  const bool is_adiabatic = request.gravity.is_adiabatic();
   const auto gamma = static_cast<float>(setting::kGamma.in(request.gravity));
   return {
       to_kernel(frame.velocity),
@@ -143,7 +143,7 @@ void write_gas_traits(Store& store, float* traits, double energy_unit, double ti
   store.context().fill_foreign(traits, 2 * std::size_t{store.size()}, [&](float* place) {
     store.context().run(kernels::write_traits, store.size(), gas_table(store), measure != nullptr ? 0 : 1 / energy_unit,
                         time, 1 / time_unit, measures,
-                        static_cast<float>(measure != nullptr ? 1 / measure->brightest : 0), place);
+                        static_cast<float>(measure != nullptr ? 1 / shown_unit_of(*measure) : 0), place);
   });
 }
 

@@ -33,6 +33,9 @@ Diagnostics sum_gas(Store& store, double time);
 double sum_radiated(Store& store, Array<double>& totals);
 bool is_new_star(Store& store, std::uint32_t body);
 
+/// What a measure's trait counts in.
+inline double shown_unit_of(const ColumnDescription& measure) { return measure.brightest > 0 ? measure.brightest : 1; }
+
 /// Two floats for each body, to memory that a BodyBuffers has lent: a smoothing length and an energy, or -1 and the age
 /// of a new star, or zeros. A `measure` that the store has takes the energy's place.
 void write_gas_traits(Store& store, float* traits, double energy_unit, double time, double time_unit,

@@ -15,20 +15,21 @@ using kernels::ticks_at;
 
 class GasSteps final : public Updater {
  public:
-  explicit GasSteps(Engine& engine) : engine_(engine), context_(engine.context()), fluids_(engine.store()) {}
+  GasSteps(Engine& engine, bool has_matter)
+      : engine_(engine), context_(engine.context()), fluids_(engine.store(), has_matter) {}
 
   void settle(const FieldRequest& now) override {
-    fluids_.load(now, 0);
+    load(now, 0);
     fluids_.renew_paths(nullptr);
     fluids_.guess_smoothings();
     fluids_.fit_tree(0);
     fluids_.list_due();
-    fluids_.find_forces(nullptr);
-    fluids_.unload();
+    find_forces(nullptr);
+    unload();
   }
 
   void open_step(const FieldRequest& start, double dt, Ledger& /*gains*/) override {
-    fluids_.load(start, dt);
+    load(start, dt);
     clock_ = {};
     visits_since_sorting_ = 0;
   }
@@ -72,8 +73,8 @@ class GasSteps final : public Updater {
   }
 
   void close_step(const FieldRequest& end, double /*dt*/, Ledger& gains) override {
-    fluids_.unload();
-    if (end.gravity.method.gas != GasModel::adiabatic)
+    unload();
+    if (!end.gravity.is_adiabatic())
       gains.work -= sum_radiated(engine_.store(), totals_) * std::pow(end.speed_unit(), 2);
   }
 
@@ -87,6 +88,25 @@ class GasSteps final : public Updater {
   }
 
  private:
+  void load(const FieldRequest& start, double dt) {
+    fluids_.load(start, dt);
+    for (const auto& updater : engine_.stepping().updaters) {
+      if (auto* found = dynamic_cast<EquationOfState*>(updater.get())) equation_of_state_ = found;
+    }
+    if (equation_of_state_ != nullptr) equation_of_state_->open(fluids_, start);
+  }
+
+  void find_forces(Profile* profile) {
+    fluids_.find_densities(profile);
+    if (equation_of_state_ != nullptr) equation_of_state_->find_pressures(fluids_);
+    fluids_.find_forces(profile);
+  }
+
+  void unload() {
+    if (equation_of_state_ != nullptr) equation_of_state_->close(fluids_);
+    fluids_.unload();
+  }
+
   /// To clusters, in so many passes over all the gas, and on a GPU in so many more tasks, which its launches are worth.
   [[nodiscard]] double visits_of(double passes, double tasks) const {
     const double of_fluid = context_.device().kind == DeviceKind::cpu ? 8 : 4;
@@ -120,7 +140,7 @@ class GasSteps final : public Updater {
     };
     fluids_.list_due();
     for_processes(&GasProcess::before_forces);
-    fluids_.find_forces(profile);
+    find_forces(profile);
     for_processes(&GasProcess::after_forces);
     context_.run(kernels::change_gas_steps, fluids_.sharers(), fluids_.arguments(), fluids_.gravity(from.rungs),
                  from.failed);
@@ -145,6 +165,7 @@ class GasSteps final : public Updater {
   Engine& engine_;
   Context& context_;
   Fluids fluids_;
+  EquationOfState* equation_of_state_ = nullptr;
   Array<double> totals_;
   GasClock clock_{};  // as last read
   unsigned due_in_substep_ = 0;
@@ -154,6 +175,8 @@ class GasSteps final : public Updater {
 
 }  // namespace
 
-std::unique_ptr<Updater> make_gas_steps(Engine& engine) { return std::make_unique<GasSteps>(engine); }
+std::unique_ptr<Updater> make_gas_steps(Engine& engine, bool has_matter) {
+  return std::make_unique<GasSteps>(engine, has_matter);
+}
 
 }  // namespace virial

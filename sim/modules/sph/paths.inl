@@ -114,8 +114,15 @@ FUNCTION Fluid path_of(const Fluids* fluids, GravitySteps gravity, uint row, con
   heat.y = swelling;
   heat.w = scales.is_adiabatic ? scales.stiffness * (scales.gamma - 1) * gas->memory.heating / scales.flow
                                : -heat.w * heat.z * swelling;
+  float viscosity = gas->memory.viscosity;
+  if (fluids->matter) {
+    const Matter own = fluids->matter[row];
+    heat.w = -3 * scales.stiffness * own.hardening * swelling;
+    heat.z = scales.stiffness * own.stress + stride * age * heat.w;
+    viscosity = pack_matter(own, viscosity);
+  }
   const Fluid fluid = {quad(high[0], high[1], high[2], moment->drifted), quad(low[0], low[1], low[2], mass),
-                       quad(speed[0], speed[1], speed[2], gas->memory.viscosity),
+                       quad(speed[0], speed[1], speed[2], viscosity),
                        quad(bend[0], bend[1], bend[2], spline_norm() / (mass * larger(gas->memory.omega, 0.1F))), heat};
   return fluid;
 }

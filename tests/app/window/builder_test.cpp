@@ -65,6 +65,7 @@ TEST_P(WindowBuilder, EveryKindOfObjectRunsInEveryKindOfScene) {
     open({.source = "new", .scene = std::make_shared<Description>(scene)});
     for (std::size_t i = 0; i < names_of(first).size(); ++i) {
       const auto kind = static_cast<app::Object>(i);
+      if (kind == app::Object::rocky_planet) continue;
       scene = ui().scene();
       app::add_object(scene, kind, ui(), 0);
       if (scene.bodies) scene.bodies = 400;
@@ -75,6 +76,21 @@ TEST_P(WindowBuilder, EveryKindOfObjectRunsInEveryKindOfScene) {
       EXPECT_EQ(added.info->description.components.size(), count);
     }
   }
+}
+
+TEST_P(WindowBuilder, RockyPlanetsAreAddedAndThrown) {
+  Description scene = app::new_scene(app::Object::rocky_planet, device());
+  scene.bodies = 1000;
+  open({.source = "new", .scene = std::make_shared<Description>(scene)});
+  click("Build");
+  const RunStatus aimed = add("Rocky planet");
+  EXPECT_EQ(aimed.error, "");
+  EXPECT_TRUE(aimed.info->description.orbit.value_or(Orbit()).impact == Impact());
+  click("Meddle");
+  click("Rocky planet");
+  drag({600, 200}, {520, 260});
+  EXPECT_EQ(wait_until([](auto& now) { return now.bodies() == 1100 || !now.error.empty(); }).error, "");
+  EXPECT_TRUE(step_once().physics.gravity.has_rock());
 }
 
 TEST_P(WindowBuilder, ABodyPlacedBesideAPlanetGoesRoundIt) {

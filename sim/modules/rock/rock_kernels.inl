@@ -1,0 +1,88 @@
+// The equation of state's part in the gas's steps.
+#pragma once
+
+#include "sim/modules/rock/tillotson.inl"
+#include "sim/modules/sph/paths.inl"
+
+BEGIN_SHARED
+
+// The frame's units in SI, and its density in the source's unit too.
+STRUCT(RockScales) {
+  float density;
+  float energy;
+  float stored_density;
+  float kelvins;  // of an ideal gas with a unit of energy
+};
+
+#define ROCK_PARAMETERS RockScales scales, GLOBAL const int *materials, GLOBAL float *densities
+
+FUNCTION float summed_density(const Fluids* fluids, uint i) {
+  const float mass = to_float(float64_mul(fluids->bodies[fluids->rows[i]].mass, fluids->plan.scales.per_mass));
+  return density_of(mass, fluids->gases[i].smoothing);
+}
+
+// A body that has no density yet takes the kernel's.
+FUNCTION float ratio_for(float stored, float summed, RockScales scales) {
+  return stored > 0 ? within_ratios(stored / scales.stored_density / summed) : 1;
+}
+
+FUNCTION Matter matter_of(int material, float ratio, float summed, float energy, float gamma, RockScales scales) {
+  Matter matter = {ratio, (gamma - 1) * energy, (gamma - 1) * (gamma - 1) * energy, 0};
+  float least = 0;
+  if (material != kIdealGas) {
+    const Tillotson of = tillotson_of(material);
+    const float density = scales.density * ratio * summed;
+    const float stress = stress_of(&of, density, scales.energy * energy);
+    const float denser = stress_of(&of, 1.01005F * density, scales.energy * energy + 0.01F * stress);
+    matter.stress = stress / scales.energy;
+    matter.hardening = larger(100 * (denser - stress), 0) / scales.energy;
+    // Loose matter has no pressure, but may close up within a step.
+    least = of.linear / scales.energy * smaller(larger(density / of.density, 0.25F), 1);
+  }
+  matter.sound = square_root(larger(matter.stress + matter.hardening, least));
+  return matter;
+}
+
+KERNEL(open_rock, FLUID_PARAMETERS, ROCK_PARAMETERS) {
+  TAKE_ITEM(i);
+  const Fluids fluids = FLUID_VIEW;
+  if (!is_gas(gases[i].smoothing)) return;
+  const float summed = gases[i].smoothing > 0 ? summed_density(&fluids, i) : 1;
+  matter[rows[i]] = matter_of(materials[rows[i]], ratio_for(densities[rows[i]], summed, scales), summed,
+                              scaled_energy(gases[i].energy, plan.scales), plan.scales.gamma, scales);
+}
+
+KERNEL(find_pressures, FLUID_PARAMETERS, ROCK_PARAMETERS) {
+  TAKE_ITEM(own);
+  const Fluids fluids = FLUID_VIEW;
+  const uint count = kMostSinks * count_tasks(&fluids);
+  FOR_SHARE(place, own, count) {
+    const uint i = due_fluid_at(&fluids, place);
+    if (i == (uint)kNoFluid) continue;
+    const uint row = rows[i];
+    const Fluid fluid = load_fluid(&fluids, i);
+    const float summed = density_of(fluid.low.w, fluid.heat.x);
+    const float energy = fluid.heat.z / (plan.scales.stiffness * (plan.scales.gamma - 1));  // as an ideal gas's
+    const float ratio = plan.is_stepping ? matter[row].ratio : ratio_for(densities[row], summed, scales);
+    const Matter found = matter_of(materials[row], ratio, summed, energy, plan.scales.gamma, scales);
+    matter[row] = found;
+    store_component(&fluids, i, kHeat, 2, plan.scales.stiffness * found.stress);
+    store_component(&fluids, i, kSpeed, 3, pack_matter(found, fluid.speed.w));
+  }
+}
+
+KERNEL(close_rock, FLUID_PARAMETERS, ROCK_PARAMETERS, GLOBAL const float* cold_energies, GLOBAL float* temperatures) {
+  TAKE_ITEM(i);
+  const Fluids fluids = FLUID_VIEW;
+  if (!is_gas(gases[i].smoothing)) return;
+  const uint row = rows[i];
+  const int material = materials[row];
+  const float density = matter[row].ratio * summed_density(&fluids, i);
+  const float energy = scaled_energy(gases[i].energy, plan.scales);
+  const float heat = scales.energy * energy - cold_energy_of(cold_energies, material, scales.density * density);
+  densities[row] = scales.stored_density * density;
+  temperatures[row] =
+      material == kIdealGas ? scales.kelvins * energy : larger(heat, 0) / tillotson_of(material).heat_capacity;
+}
+
+END_SHARED
