@@ -33,14 +33,21 @@ std::size_t first_vapour_word(glm::ivec2 size, int level) {
   return level == 0 ? 0 : first_vapour_word(size, level - 1) + kVapourWords * area_of(vapour_size(size, level - 1));
 }
 
+Program over_bodies(const char* file) {
+  return Program({"bodies.glsl", "planck.glsl", "bending.glsl", "ring_cells.glsl", "close_up.glsl", "patterns.glsl", "rock.glsl", "rock_bodies.glsl", "vapour.glsl", file}, Backdrop::constants());
+}
+
 }  // namespace
+
+RockSurface::RockSurface() : cull_(over_bodies("rock_cull.comp")), find_depths_(over_bodies("rock_depths.comp")), splat_(over_bodies("rock_splat.comp")) {}
 
 void RockSurface::fit(glm::ivec2 size) {
   if (size_ == size) return;
   size_ = {0, 0};
   const glm::ivec2 most = texels_of(size, least_coarseness(size));
   cells_ = make_buffer(sizeof(GLuint) * kCellWords * area_of(most), GL_DYNAMIC_COPY);
-  shadows_ = make_buffer(sizeof(GLuint) * kMostShadowSide * kMostShadowSide, GL_DYNAMIC_COPY);
+  tiles_ = make_buffer(sizeof(GLuint) * area_of(most), GL_DYNAMIC_COPY);
+shadows_ = make_buffer(sizeof(GLuint) * kMostShadowSide * kMostShadowSide, GL_DYNAMIC_COPY);
   vapour_ = make_buffer(sizeof(GLuint) * first_vapour_word(size, kVapourLevels), GL_DYNAMIC_COPY);
   glActiveTexture(GL_TEXTURE1);
   depths_ = {make_texture(most, GL_R32F), make_texture(most, GL_R32F)};
@@ -72,8 +79,8 @@ void RockSurface::gather(const BodyBuffers& bodies, const Exposure& exposure, co
   const Viewpoint& viewpoint = exposure.viewpoint;
   const float distance = glm::length(rock.target);
   const float texels_in_spacing = gl_is_software() ? 3 : 6;
-  coarseness_ =
-      std::max(least_coarseness(size), rock.spacing * viewpoint.focal_length(size) / distance / texels_in_spacing);
+  const float spacing_in_pixels = rock.spacing * viewpoint.focal_length(size) / distance;
+coarseness_ = std::max(least_coarseness(size), spacing_in_pixels / texels_in_spacing);
   used_ = texels_of(size, coarseness_);
   // Texels of the shadows keep their size while they can, so that the edges do not crawl as the camera moves.
   const float reach = std::max(distance, 2.0F);
@@ -90,14 +97,31 @@ void RockSurface::gather(const BodyBuffers& bodies, const Exposure& exposure, co
   splat_.set("opacity", shading.dust);
   splat_.set("bloom", shading.bloom);
   for (const Program* program : {&splat_, &light_, &blend_}) program->set("gain", std::exp2(shading.stops));
-  for (const Program* program : {&find_depths_, &splat_}) {
+  for (const Program* program : {&cull_, &find_depths_, &splat_}) {
     inform(*program, viewpoint, rock);
     backdrop.inform(*program, exposure.close_up, viewpoint);
-    program->run({aim_at_bodies(*program, bodies, exposure, 1), 1});
   }
+  cull(bodies, exposure, spacing_in_pixels / coarseness_);
+  for (const Program* program : {&find_depths_, &splat_}) program->run({aim_at_bodies(*program, bodies, exposure, ~0U), 1});
   smooth_and_light(viewpoint, rock);
   blur_vapour();
   blend_.set("colouring", static_cast<int>(rock.colouring));
+}
+
+void RockSurface::cull(const BodyBuffers& bodies, const Exposure& exposure, float spacing_in_texels) {
+  if (most_listed_ < bodies.count()) {
+    listed_ = make_buffer(sizeof(GLuint) * (bodies.count() + 1), GL_DYNAMIC_COPY);
+    most_listed_ = bodies.count();
+  }
+  const float side = std::max(1.0F, 1.2F * spacing_in_texels);
+  clear(6, listed_, 1);
+  clear(7, tiles_, area_of(texels_of(used_, side)));
+  cull_.set("tile_side", side);
+  cull_.set("tile_counts", texels_of(used_, side));
+  for (const bool lists : {false, true}) {
+    cull_.set("lists", lists);
+    cull_.run({aim_at_bodies(cull_, bodies, exposure, 1), 1});
+  }
 }
 
 void RockSurface::smooth_and_light(const Viewpoint& viewpoint, const Rock& rock) const {

@@ -10,7 +10,9 @@ namespace virial::render {
 /// The surface has only so many texels as its bodies need, so its cost hardly depends on how near it is.
 class RockSurface {
  public:
-  /// The palette must be bound to unit 0.
+  RockSurface();
+
+/// The palette must be bound to unit 0.
   void gather(const BodyBuffers& bodies, const Exposure& exposure, const Rock& rock, const Shading& shading,
               const Backdrop& backdrop, glm::ivec2 size);
   /// Over linear light with premultiplied alpha, of that size.
@@ -21,16 +23,14 @@ class RockSurface {
 
   void fit(glm::ivec2 size);
   void inform(const Program& program, const Viewpoint& viewpoint, const Rock& rock) const;
-  void smooth_and_light(const Viewpoint& viewpoint, const Rock& rock) const;
+  void cull(const BodyBuffers& bodies, const Exposure& exposure, float spacing_in_texels);
+void smooth_and_light(const Viewpoint& viewpoint, const Rock& rock) const;
   void blur_vapour() const;
 
-  Program find_depths_{{"bodies.glsl", "planck.glsl", "bending.glsl", "ring_cells.glsl", "close_up.glsl", "rock.glsl",
-                        "rock_bodies.glsl", "rock_depths.comp"},
-                       Backdrop::constants()};
-  Program splat_{{"bodies.glsl", "planck.glsl", "bending.glsl", "ring_cells.glsl", "close_up.glsl", "patterns.glsl",
-                  "rock.glsl", "rock_bodies.glsl", "vapour.glsl", "rock_splat.comp"},
-                 Backdrop::constants()};
-  Program smooth_{"rays.glsl", "planck.glsl", "rock.glsl", "rock_smooth.comp"};
+  Program cull_;
+Program find_depths_;
+Program splat_;
+Program smooth_{"rays.glsl", "planck.glsl", "rock.glsl", "rock_smooth.comp"};
   Program light_{"rays.glsl", "planck.glsl", "rock.glsl", "rock_light.comp"};
   Program blur_vapour_{"vapour.glsl", "vapour_blur.comp"};
   Program blend_{"planck.glsl", "rock.glsl", "rock_blend.comp"};
@@ -40,7 +40,10 @@ class RockSurface {
   glm::ivec2 used_{0};    // of those texels
   int shadow_side_ = 0;
   glm::mat4 to_shadows_{1};
-  Buffer cells_;
+  std::size_t most_listed_ = 0;
+Buffer listed_;
+Buffer tiles_;
+Buffer cells_;
   Buffer shadows_;
   Buffer vapour_;
   std::array<Texture, 2> depths_;

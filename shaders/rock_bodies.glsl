@@ -1,6 +1,11 @@
 // A body of rock as its passes see it. Its tint has the material in two bits, and the terrain's height in six.
 const uint iron = 0u, granite = 1u, ice = 2u, ideal_gas = 3u, first_paint = 245u;
 
+layout(std430, binding = 6) buffer Listed {
+uint listed_count;
+uint listed[];  // the bodies that may show, in any order
+};
+
 struct Grain {
   Sight sight;
   vec3 place;

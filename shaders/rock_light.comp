@@ -55,12 +55,12 @@ void main() {
   vec2 slope = vec2(grain_at(texel + ivec2(1, 0)) - grain_at(texel - ivec2(1, 0)),
                     grain_at(texel + ivec2(0, 1)) - grain_at(texel - ivec2(0, 1)));
   float molten = smoothstep(700.0, 1800.0, kelvins);
-  vec3 normal = normalize(level - 0.09 * spacing * focal_length / depth * facing * (1.0 - on_face) * vec3(slope, 0.0));
+  vec3 normal = normalize(level - 0.05 * spacing * focal_length / depth * facing * (1.0 - on_face) * vec3(slope, 0.0));
   float height = max(dot(normal, to_sun.xyz), 0.0) * smoothstep(-0.05, 0.1, dot(level, to_sun.xyz));
   float diffuse = mix(height, 2.0 * height / (height + facing + 0.1), 0.3);
   colour *= (1.0 + 0.5 * grain) * (1.0 - 0.85 * molten);
   imageStore(lit, texel, vec4(gain * colour * (2.0 * diffuse * sunlight + 0.015), 1.0));
   imageStore(heat, texel,
              vec4(1e-3 * kelvins * (1.0 + 0.6 * grain * (1.0 - on_face)),
-                  0.2 + 0.8 * facing * (0.6 + 0.4 * sunlight * height), 0.0, 0.0));
+                  0.1 + 1.1 * facing * (0.6 + 0.4 * sunlight * height), 0.0, 0.0));
 }

@@ -17,7 +17,7 @@ void main() {
   ivec2 texel = own_pixel();
   float own = depth_at(texel);
   ivec2 way = ivec2(1 - pass % 2, pass % 2);
-  float reach = clamp(2.0 * spacing * focal_length / own, 1.5, 20.0);
+  float reach = clamp(2.6 * spacing * focal_length / own, 1.5, 20.0);
   float jump = 4.0 * spacing + 8.0 * own / focal_length;
   // Both sides count alike, or a slope would bend at its ends.
   vec2 sums = vec2(0.0, 1.0);

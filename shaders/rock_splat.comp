@@ -82,9 +82,11 @@ void add_to_vapour(uint body, vec2 point, float radius, vec4 amount, bool is_beh
   } while (step_within(texel, low, high));
 }
 
-void visit(uint body, uint style) {
+void visit(uint place, uint unused) {
+if (place >= listed_count) return;
+uint body = listed[place];
+uint style = styles[body];
   Grain grain = grain_of(body, style);
-  if (grain.light == 0.0 || !is_seen(grain)) return;
   vec3 colour = colour_of(style, grain.kelvins);
   vec3 glow = colouring == natural ? gain * glow_of(grain.kelvins) : vec3(0.0);
   float texels = focal_length / grain.sight.depth;
@@ -97,7 +99,7 @@ void visit(uint body, uint style) {
   }
   if (grain.solid == 1.0) return;
   // Droplets and dust hide more than true vapour does.
-  float thickness = (35.0 + 700.0 * grain.density) * mix(1.0, 0.1, smoothstep(4000.0, 12000.0, grain.kelvins));
+  float thickness = mix(70.0 + 900.0 * grain.density, 4.0 + 10.0 * grain.density, smoothstep(4000.0, 11000.0, grain.kelvins));
   float depth = opacity * thickness * (1.0 - grain.solid) * weight_of(style) * pow(spacing, 3.0) * texels * texels;
   if (cut != vec4(0.0)) depth *= 0.3;
   vec3 light = colouring == natural ? glow / (1.0 + 0.5 * luminance(glow)) +
@@ -108,7 +110,7 @@ void visit(uint body, uint style) {
   float radius = mix(sqrt(min(1.5 * spacing, 0.6 * grain.support) * 0.6 * grain.support), 0.6 * grain.support, smoothstep(300.0, 2000.0, grain.kelvins)) * texels;
   add_to_vapour(body, grain.sight.point, radius, depth * vec4(light, 1.0), hidden_at(grain, radius, spacing) != 0u);
   // Some of the spray glitters.
-  float spark = pow(noise(body + 0x40000000u), 6.0) * min(depth, 0.5 * pow(0.01 * centre.y, 2.0));
+  float spark = pow(noise(body + 0x40000000u), 9.0) * min(depth, 0.5 * pow(0.01 * centre.y, 2.0));
   if (colouring == natural && behind_in(ivec2(grain.sight.point), grain) < spacing)
     add_to_vapour(body, grain.sight.point, 1.3 / to_vapour, vec4(0.3 * spark * glow / (0.1 + luminance(glow)), 0.0),
                   false);

@@ -265,10 +265,8 @@ Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> 
                                (chosen[setting::kIntegrator] == Integrator::block && !is_few);
   double dt = 0;
   if (const double spacing = Materials(bodies).spacing(from.units); spacing > 0) {
-    // A tenth of the time in which a planet's surface falls through a radian.
-    constexpr double kDensity = 5500;
     physics.gravity.softening = softening.value_or(round_to_two_digits(0.3 * spacing));
-    dt = 0.1 / std::sqrt(4.19 * gravity * kDensity * from.units.density);
+    dt = 0.06 * planets_dynamical_time(gravity, from.units);
   } else if (needs_hybrid(bodies, gravity, softening, chosen, from)) {
     dt = fit_hybrid(bodies, chosen, physics);
   } else if (!needs_softening && (is_few || (!are_samples && are_real(bodies, chosen, gravity)))) {

@@ -33,9 +33,9 @@ Nearest nearest_to(const Vec3& place, std::span<const Vec3> places) {
 }  // namespace
 
 Neighbourhoods::Neighbourhoods(const Swarm& swarm) {
-  const std::vector<std::uint32_t> active = swarm.active();
+  const std::vector<std::uint32_t>& active = swarm.active();
   std::vector<Vec3> places(active.size());
-  std::ranges::transform(active, places.begin(), [&](std::uint32_t i) { return swarm.particles[i].position; });
+  parallel_for(active.size(), kBodiesInTask, [&](std::size_t k) { places[k] = swarm.particles[active[k]].position; });
   // One body alone has only its tracers to go by.
   const std::size_t count = active.size() > 1 ? active.size() : swarm.particles.size();
   const std::size_t samples = std::min(count, kSamples);
@@ -78,7 +78,7 @@ double Neighbourhoods::longest_step(const Swarm& swarm) const {
                           swarm.centre_of(swarm.particles[j], &Particle::velocity);
     speed2 += dot(velocity, velocity) / static_cast<double>(neighbours_.size());
   }
-  const double gm = swarm.physics().gravity.constant * std::ranges::max(swarm.particles, {}, &Particle::mass).mass;
+  const double gm = swarm.physics().gravity.constant * swarm.greatest_mass();
   return std::min(round_sun,
                   changeover_ / std::sqrt(speed2 / (kCrossing * kCrossing) + gm / changeover_ / (kTurn * kTurn)));
 }

@@ -77,34 +77,37 @@ std::optional<std::size_t> find_sun(const Bodies& bodies, const Gravity& gravity
   return sun;
 }
 
+// No thread goes over all the particles, as it would have to fetch each from another's cache.
 Swarm::Swarm(const Bodies& bodies, const Physics& physics, std::stop_token stop)
     : particles(bodies.size()),
       physics_(physics),
       gravity_(physics.gravity.constant),
       stop_(std::move(stop)),
       body_numbers_(in_spatial_order(bodies.position)) {
-  std::vector<double> radii(bodies.size());
-  if (physics.merging || physics.bounces()) {
-    for (const auto& [place, globe] : bodies.globes) radii[place] = globe.radius;
+  const std::optional<std::size_t> sun = find_sun(bodies, physics.gravity);
+  const bool collides = physics.merging || physics.bounces();
+  if (sun) {
+    total_mass_ = global_mass(bodies);
+    centre_ = global_centre_of_mass(bodies);
+    centre_velocity_ = global_centre_of_mass_velocity(bodies);
+    sun_ = std::ranges::find(body_numbers_, *sun) - body_numbers_.begin();
+    sun_mass_ = bodies.mass[*sun];
+    sun_radius_ = collides ? bodies.radius_of(*sun) : 0;
   }
+  const Vec3 origin = sun ? bodies.position[*sun] : Vec3();
+  std::vector<std::uint8_t> is_active(particles.size());
   parallel_for(particles.size(), kBodiesInTask, [&](std::size_t k) {
     const std::size_t i = body_numbers_[k];
-    particles[k] = {bodies.position[i], bodies.velocity[i], bodies.mass[i], radii[i],
-                    softening2_between(bodies, physics.gravity, i, i) / 2};
+    particles[k] = k == sun_ ? Particle{.taken_by = sun_}
+                             : Particle{bodies.position[i] - origin, bodies.velocity[i] - centre_velocity_, bodies.mass[i],
+                                        collides ? bodies.radius_of(i) : 0, softening2_between(bodies, physics.gravity, i, i) / 2};
+    is_active[k] = particles[k].mass > 0 || particles[k].radius > 0 ? 1 : 0;
   });
-  const std::optional<std::size_t> sun = find_sun(bodies, physics.gravity);
-  if (!sun) return;
-  total_mass_ = global_mass(bodies);
-  centre_ = weighted_sum(&Particle::position) / total_mass_;
-  centre_velocity_ = weighted_sum(&Particle::velocity) / total_mass_;
-  for (Particle& body : particles) {
-    body.position -= bodies.position[*sun];
-    body.velocity -= centre_velocity_;
+  active_.reserve(particles.size());
+  for (std::uint32_t k = 0; k < particles.size(); ++k) {
+    if (is_active[k] != 0) active_.push_back(k);
+    if (k != sun) greatest_mass_ = std::max(greatest_mass_, bodies.mass[k]);
   }
-  sun_ = std::ranges::find(body_numbers_, *sun) - body_numbers_.begin();
-  sun_mass_ = bodies.mass[*sun];
-  sun_radius_ = particles[sun_].radius;
-  particles[sun_] = {.taken_by = sun_};
 }
 
 Vec3 Swarm::weighted_sum(Vec3 Particle::*what) const {
@@ -127,14 +130,6 @@ void Swarm::write(Bodies& bodies) const {
     bodies.position[body_numbers_[i]] = origin + particles[owner].position;
     bodies.velocity[body_numbers_[i]] = centre_velocity_ + (owner == sun_ ? recoil : particles[owner].velocity);
   });
-}
-
-std::vector<std::uint32_t> Swarm::active() const {
-  std::vector<std::uint32_t> numbers;
-  for (std::uint32_t i = 0; i < particles.size(); ++i) {
-    if (particles[i].mass > 0 || particles[i].radius > 0) numbers.push_back(i);
-  }
-  return numbers;
 }
 
 void Swarm::unbind(Particle& body) {

@@ -1,7 +1,7 @@
 // What bodies of rock are made of, on the host.
 #pragma once
 
-#include <optional>
+#include <numbers>
 #include <span>
 
 #include "sim/core/bodies.hpp"
@@ -62,6 +62,12 @@ struct MaterialState {
 MaterialState state_of(Material material, double density, double kelvins);
 /// Above this, it does not hold together at a free surface.
 double hottest_surface(Material material);
+
+/// In which an orbit just above the Earth turns a radian.
+inline double planets_dynamical_time(double gravity, const PhysicalUnits& units) {
+  constexpr double kDensity = 5500;
+  return 1 / std::sqrt(4 * std::numbers::pi / 3 * gravity * kDensity * units.density);
+}
 
 /// A square of the run's speed, in SI.
 inline double joules_a_kilogram(const PhysicalUnits& units) { return std::pow(299'792'458 / units.light_speed, 2); }

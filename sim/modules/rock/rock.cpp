@@ -28,6 +28,18 @@ class Tillotson final : public EquationOfState {
     run(kernels::open_rock, fluids.size(), fluids);
   }
 
+  // Pressure acts along paths that gravity is foreseen to bend. Were its kicks further apart than 0.03 of a planet's
+  // dynamical time, a spinning one would gain angular momentum.
+  void open_step(const FieldRequest& start, double dt, Ledger& /*gains*/) override {
+    const double longest = 0.03 * planets_dynamical_time(start.gravity.constant, start.gravity.physical_units);
+    least_rung_ =
+        std::min<unsigned>(kernels::rung_for(static_cast<float>(std::abs(dt) / longest)), kernels::kDeepestRung);
+  }
+  void limit_step(const Substep& substep) override {
+    store_.context().run(kernels::limit_rock_gravity, store_.size(), store_[materials_], substep.due, least_rung_,
+                         substep.rungs);
+  }
+
   void find_pressures(const Fluids& fluids) override { run(kernels::find_pressures, fluids.sharers(), fluids); }
 
   void close(const Fluids& fluids) override {
@@ -45,6 +57,7 @@ class Tillotson final : public EquationOfState {
   Column<float> temperatures_{rock_temperature_column().name};
   Array<float> cold_energies_;
   kernels::RockScales scales_{};
+  unsigned least_rung_ = 0;
 };
 
 class RockModule final : public Module {

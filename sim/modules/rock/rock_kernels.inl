@@ -52,6 +52,11 @@ KERNEL(open_rock, FLUID_PARAMETERS, ROCK_PARAMETERS) {
                               scaled_energy(gases[i].energy, plan.scales), plan.scales.gamma, scales);
 }
 
+KERNEL(limit_rock_gravity, GLOBAL const int* materials, GLOBAL const uint* due, uint rung, GLOBAL uint* rungs) {
+  TAKE_ITEM(row);
+  if (materials[row] != kIdealGas && (!due || due[row] != 0)) rungs[row] = with_least_rung(rungs[row], rung);
+}
+
 KERNEL(find_pressures, FLUID_PARAMETERS, ROCK_PARAMETERS) {
   TAKE_ITEM(own);
   const Fluids fluids = FLUID_VIEW;

@@ -29,12 +29,13 @@ class MutualSums final : public PairSums {
   PartialSums sum(const void* points, const void* softs, const FieldRequest& request) override {
     if (!request.is_acceleration() || softs != nullptr) return potentials_->sum(points, softs, request);
     const auto softening = Softening<Real>::of(request.gravity.softening / request.frame.length);
-    const cudaStream_t stream = stream_of(context_);
+    const auto per_changeover = static_cast<Real>(Shape::kIsFar ? request.frame.length / request.changeover : 0);
+const cudaStream_t stream = stream_of(context_);
     context_.in_slices(tasks_, tasks_per_launch_, request.stop, [&](std::uint64_t first, unsigned count) {
       const TaskRange range{tiles_, static_cast<unsigned>(first / tiles_), static_cast<unsigned>(first % tiles_),
                             count};
       sum_tile_pairs<Shape><<<count, Shape::kThreads, 0, stream>>>(static_cast<const Point<Real>*>(points), range,
-                                                                   softening.squared, slots_.data());
+                                                                   softening.squared, per_changeover, slots_.data());
       add_slots<Shape><<<divide_up(3 * tiles_ * Shape::kBodies, kItemGroup), kItemGroup, 0, stream>>>(
           slots_.data(), range, sums_.data());
       check(cudaGetLastError(), "launch a kernel");
@@ -64,18 +65,26 @@ class MutualSums final : public PairSums {
   Array<Real> slots_;
 };
 
+bool fills_device(const Context& context, unsigned count, unsigned tile, double tasks_per_sm) {
+  return 0.5 * count / tile * count / tile / context.units() >= tasks_per_sm;
+}
+
 /// Larger tiles write fewer partial sums, but need more bodies to keep every multiprocessor busy.
 template <class Small, class Medium, class Large>
 std::unique_ptr<PairSums> make_for_count(Context& context, unsigned count) {
-  const auto tasks_per_sm = [&](unsigned tile) { return 0.5 * count / tile * count / tile / context.units(); };
-  if (tasks_per_sm(Large::kBodies) >= 24) return std::make_unique<MutualSums<Large>>(context, count);
-  if (tasks_per_sm(Medium::kBodies) >= 10) return std::make_unique<MutualSums<Medium>>(context, count);
+  if (fills_device(context, count, Large::kBodies, 24)) return std::make_unique<MutualSums<Large>>(context, count);
+  if (fills_device(context, count, Medium::kBodies, 10)) return std::make_unique<MutualSums<Medium>>(context, count);
   return std::make_unique<MutualSums<Small>>(context, count);
 }
 
 }  // namespace
 
-std::unique_ptr<PairSums> make_pair_sums(Context& context, unsigned count, Precision precision) {
+std::unique_ptr<PairSums> make_pair_sums(Context& context, unsigned count, Precision precision, bool is_far) {
+  if (is_far) {
+    using Far = TileShape<float, 1, 8, 4, true>;
+    if (precision == Precision::float32 && fills_device(context, count, Far::kBodies, 10)) return std::make_unique<MutualSums<Far>>(context, count);
+    return make_tiled_pair_sums(context, count, count, precision);
+  }
   if (precision == Precision::float64) {
     return make_for_count<TileShape<double, 1, 2>, TileShape<double, 1, 4>, TileShape<double, 4, 4>>(context, count);
   }

@@ -35,7 +35,7 @@ std::unique_ptr<PairSums> make_pair_sums(Context& context, unsigned count, unsig
 }
 
 namespace cuda {
-std::unique_ptr<PairSums> make_pair_sums(Context& context, unsigned count, Precision precision);
+std::unique_ptr<PairSums> make_pair_sums(Context& context, unsigned count, Precision precision, bool is_far);
 }
 
 }  // namespace virial

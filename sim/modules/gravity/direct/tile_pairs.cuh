@@ -12,13 +12,14 @@ namespace virial::cuda {
 
 inline constexpr unsigned kWarp = 32;
 
-template <class RealType, unsigned Warps, unsigned PerLane, unsigned Unroll = 4>
+template <class RealType, unsigned Warps, unsigned PerLane, unsigned Unroll = 4, bool IsFar = false>
 struct TileShape {
   using Real = RealType;
   static constexpr unsigned kWarps = Warps;
   static constexpr unsigned kPerLane = PerLane;  ///< targets that a lane keeps in registers
   static constexpr unsigned kUnroll = Unroll;
-  static constexpr unsigned kThreads = kWarp * Warps;
+  static constexpr bool kIsFar = IsFar;  ///< it sums the far part of a changeover
+static constexpr unsigned kThreads = kWarp * Warps;
   static constexpr unsigned kBlocksPerSm = 16 / Warps;  ///< leaves 128 registers a thread
   static constexpr unsigned kBodies = kThreads * PerLane;
   static constexpr unsigned kSlot = 6 * kBodies;  ///< x, y, z of the targets, then of the sources
@@ -38,7 +39,7 @@ struct TaskRange {
 template <class Shape, bool EqualMasses, class Real = typename Shape::Real>
 __device__ __forceinline__ void meet_sources(const Point<Real> (&targets)[Shape::kPerLane],
                                              Real (&accelerations)[Shape::kPerLane][3], const Point<Real>* sources,
-                                             Real (&reaction)[3], Real softening2) {
+                                             Real (&reaction)[3], Real softening2, Real per_changeover) {
   const unsigned lane = threadIdx.x % kWarp;
 #pragma unroll Shape::kUnroll
   for (unsigned turn = 0; turn < kWarp; ++turn) {
@@ -48,7 +49,9 @@ __device__ __forceinline__ void meet_sources(const Point<Real> (&targets)[Shape:
       const Real dx = source.x - targets[k].x;
       const Real dy = source.y - targets[k].y;
       const Real dz = source.z - targets[k].z;
-      const Real scale = kernels::inverse_cube(kernels::softened_distance2(dx, dy, dz, softening2));
+      const Real distance2 = kernels::softened_distance2(dx, dy, dz, softening2);
+Real scale = kernels::inverse_cube(distance2);
+if constexpr (Shape::kIsFar) scale = kernels::far_inverse_cube(scale, distance2, per_changeover, Real{1});
       kernels::add_scaled(accelerations[k], EqualMasses ? scale : scale * source.mass, dx, dy, dz);
       kernels::add_scaled(reaction, EqualMasses ? scale : scale * targets[k].mass, dx, dy, dz);
     }
@@ -58,7 +61,7 @@ __device__ __forceinline__ void meet_sources(const Point<Real> (&targets)[Shape:
 
 template <class Shape, class Real = typename Shape::Real>
 __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocksPerSm)
-    sum_tile_pairs(const Point<Real>* __restrict__ points, TaskRange tasks, Real softening2, Real* __restrict__ slots) {
+    sum_tile_pairs(const Point<Real>* __restrict__ points, TaskRange tasks, Real softening2, Real per_changeover, Real* __restrict__ slots) {
   constexpr unsigned kChunks = Shape::kBodies / kWarp;
   __shared__ Point<Real> staged[Shape::kWarps][2 * kWarp];
   __shared__ Real reactions[3][Shape::kBodies];
@@ -96,9 +99,9 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocksPerSm)
     next = source_tile[source_index(round + 1)];
     Real reaction[3] = {reactions[0][j], reactions[1][j], reactions[2][j]};
     if (equal) {
-      meet_sources<Shape, true>(targets, accelerations, staged[warp], reaction, softening2);
+      meet_sources<Shape, true>(targets, accelerations, staged[warp], reaction, softening2, per_changeover);
     } else {
-      meet_sources<Shape, false>(targets, accelerations, staged[warp], reaction, softening2);
+      meet_sources<Shape, false>(targets, accelerations, staged[warp], reaction, softening2, per_changeover);
     }
     for (unsigned axis = 0; axis < 3; ++axis) reactions[axis][j] = reaction[axis];
     __syncwarp();
