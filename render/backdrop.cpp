@@ -120,13 +120,16 @@ void Backdrop::draw_sky(const CloseUp& close_up, const Viewpoint& viewpoint) {
   sky.run(size_);
 }
 
-void Backdrop::draw_world(const World& world, const Viewpoint& viewpoint, bool has_own_ring) {
+void Backdrop::draw_world(const World& world, const Viewpoint& viewpoint, bool has_own_ring,
+                          std::span<const BlackHole> holes) {
   const bool has_rings = has_own_ring || world.has_saturns_rings;
-  const std::pair kind(world.surface, has_rings);
+  const bool is_lensed = !holes.empty() && glm::length(holes[0].centre) < glm::length(world.centre);
+  const std::tuple kind(world.surface, has_rings, is_lensed);
   if (!worlds_.contains(kind)) {
-    worlds_.emplace(kind, Program({"rays.glsl", "patterns.glsl", "surfaces.glsl", "world.comp"},
-                                  constants() + fmt::format("const int surface = {};\nconst bool has_rings = {};\n",
-                                                            static_cast<int>(world.surface), has_rings)));
+    worlds_.emplace(
+        kind, Program({"rays.glsl", "patterns.glsl", "bending.glsl", "surfaces.glsl", "world.comp"},
+                      constants() + fmt::format("const int surface = {};\nconst bool has_rings = {}, is_lensed = {};\n",
+                                                static_cast<int>(world.surface), has_rings, is_lensed)));
   }
   const Program& program = worlds_.at(kind);
   bind_sampled(0, world.surface == Surface::mapped  ? maps_.of_file(world.map)
@@ -149,8 +152,14 @@ void Backdrop::draw_world(const World& world, const Viewpoint& viewpoint, bool h
   program.set("colour", glm::vec4(world.colour, world.contrast));
   program.set("pattern", glm::vec4(world.seed % 61, world.seed % 67, world.seed % 71, 0) + 0.37F);
 
-  const auto [low, high] = bounds_of(
-      world.centre, world.radius * (has_rings || world.surface == Surface::star ? kRingReach : 1.1F), viewpoint, size_);
+  if (is_lensed)
+    program.set("hole", glm::vec4(from_eye(holes[0].centre, viewpoint), holes[0].gravitational_radius) / world.radius);
+
+  const auto [low, high] =
+      is_lensed
+          ? std::pair(glm::ivec2(0), size_)
+          : bounds_of(world.centre, world.radius * (has_rings || world.surface == Surface::star ? kRingReach : 1.1F),
+                      viewpoint, size_);
   if (low.x >= high.x || low.y >= high.y) return;
   program.set("first_pixel", glm::ivec2(low.x, size_.y - high.y));
   program.run(high - low);
@@ -182,7 +191,7 @@ const Texture& Backdrop::draw(const CloseUp& close_up, const Viewpoint& viewpoin
   std::vector<std::size_t> order(close_up.worlds.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, std::greater(), [&](std::size_t i) { return glm::length(close_up.worlds[i].centre); });
-  for (const std::size_t i : order) draw_world(close_up.worlds[i], viewpoint, i == ringed_);
+  for (const std::size_t i : order) draw_world(close_up.worlds[i], viewpoint, i == ringed_, close_up.holes);
   check_gl("draw the worlds");
   return light_;
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 
 #include "render/close_up.hpp"
 #include "render/maps.hpp"
@@ -25,11 +26,11 @@ class Backdrop {
  private:
   const Texture& milky_way();
   void draw_sky(const CloseUp& close_up, const Viewpoint& viewpoint);
-  void draw_world(const World& world, const Viewpoint& viewpoint, bool has_own_ring);
+  void draw_world(const World& world, const Viewpoint& viewpoint, bool has_own_ring, std::span<const BlackHole> holes);
 
   Maps maps_;
   std::optional<Program> sky_;
-  std::map<std::pair<Surface, bool>, Program> worlds_;  // with and without rings
+  std::map<std::tuple<Surface, bool, bool>, Program> worlds_;  // with and without rings, and a lens
   std::optional<Program> count_ring_;
   std::optional<Program> finish_ring_;
 

@@ -34,12 +34,17 @@ std::size_t first_vapour_word(glm::ivec2 size, int level) {
 }
 
 Program over_bodies(const char* file) {
-  return Program({"bodies.glsl", "planck.glsl", "bending.glsl", "ring_cells.glsl", "close_up.glsl", "patterns.glsl", "rock.glsl", "rock_bodies.glsl", "vapour.glsl", file}, Backdrop::constants());
+  return Program({"bodies.glsl", "planck.glsl", "bending.glsl", "ring_cells.glsl", "close_up.glsl", "patterns.glsl",
+                  "rock.glsl", "rock_bodies.glsl", "vapour.glsl", file},
+                 Backdrop::constants());
 }
 
 }  // namespace
 
-RockSurface::RockSurface() : cull_(over_bodies("rock_cull.comp")), find_depths_(over_bodies("rock_depths.comp")), splat_(over_bodies("rock_splat.comp")) {}
+RockSurface::RockSurface()
+    : cull_(over_bodies("rock_cull.comp")),
+      find_depths_(over_bodies("rock_depths.comp")),
+      splat_(over_bodies("rock_splat.comp")) {}
 
 void RockSurface::fit(glm::ivec2 size) {
   if (size_ == size) return;
@@ -47,7 +52,7 @@ void RockSurface::fit(glm::ivec2 size) {
   const glm::ivec2 most = texels_of(size, least_coarseness(size));
   cells_ = make_buffer(sizeof(GLuint) * kCellWords * area_of(most), GL_DYNAMIC_COPY);
   tiles_ = make_buffer(sizeof(GLuint) * area_of(most), GL_DYNAMIC_COPY);
-shadows_ = make_buffer(sizeof(GLuint) * kMostShadowSide * kMostShadowSide, GL_DYNAMIC_COPY);
+  shadows_ = make_buffer(sizeof(GLuint) * kMostShadowSide * kMostShadowSide, GL_DYNAMIC_COPY);
   vapour_ = make_buffer(sizeof(GLuint) * first_vapour_word(size, kVapourLevels), GL_DYNAMIC_COPY);
   glActiveTexture(GL_TEXTURE1);
   depths_ = {make_texture(most, GL_R32F), make_texture(most, GL_R32F)};
@@ -80,7 +85,7 @@ void RockSurface::gather(const BodyBuffers& bodies, const Exposure& exposure, co
   const float distance = glm::length(rock.target);
   const float texels_in_spacing = gl_is_software() ? 3 : 6;
   const float spacing_in_pixels = rock.spacing * viewpoint.focal_length(size) / distance;
-coarseness_ = std::max(least_coarseness(size), spacing_in_pixels / texels_in_spacing);
+  coarseness_ = std::max(least_coarseness(size), spacing_in_pixels / texels_in_spacing);
   used_ = texels_of(size, coarseness_);
   // Texels of the shadows keep their size while they can, so that the edges do not crawl as the camera moves.
   const float reach = std::max(distance, 2.0F);
@@ -102,7 +107,8 @@ coarseness_ = std::max(least_coarseness(size), spacing_in_pixels / texels_in_spa
     backdrop.inform(*program, exposure.close_up, viewpoint);
   }
   cull(bodies, exposure, spacing_in_pixels / coarseness_);
-  for (const Program* program : {&find_depths_, &splat_}) program->run({aim_at_bodies(*program, bodies, exposure, ~0U), 1});
+  for (const Program* program : {&find_depths_, &splat_})
+    program->run({aim_at_bodies(*program, bodies, exposure, ~0U), 1});
   smooth_and_light(viewpoint, rock);
   blur_vapour();
   blend_.set("colouring", static_cast<int>(rock.colouring));

@@ -12,7 +12,7 @@ class RockSurface {
  public:
   RockSurface();
 
-/// The palette must be bound to unit 0.
+  /// The palette must be bound to unit 0.
   void gather(const BodyBuffers& bodies, const Exposure& exposure, const Rock& rock, const Shading& shading,
               const Backdrop& backdrop, glm::ivec2 size);
   /// Over linear light with premultiplied alpha, of that size.
@@ -24,13 +24,13 @@ class RockSurface {
   void fit(glm::ivec2 size);
   void inform(const Program& program, const Viewpoint& viewpoint, const Rock& rock) const;
   void cull(const BodyBuffers& bodies, const Exposure& exposure, float spacing_in_texels);
-void smooth_and_light(const Viewpoint& viewpoint, const Rock& rock) const;
+  void smooth_and_light(const Viewpoint& viewpoint, const Rock& rock) const;
   void blur_vapour() const;
 
   Program cull_;
-Program find_depths_;
-Program splat_;
-Program smooth_{"rays.glsl", "planck.glsl", "rock.glsl", "rock_smooth.comp"};
+  Program find_depths_;
+  Program splat_;
+  Program smooth_{"rays.glsl", "planck.glsl", "rock.glsl", "rock_smooth.comp"};
   Program light_{"rays.glsl", "planck.glsl", "rock.glsl", "rock_light.comp"};
   Program blur_vapour_{"vapour.glsl", "vapour_blur.comp"};
   Program blend_{"planck.glsl", "rock.glsl", "rock_blend.comp"};
@@ -41,9 +41,9 @@ Program smooth_{"rays.glsl", "planck.glsl", "rock.glsl", "rock_smooth.comp"};
   int shadow_side_ = 0;
   glm::mat4 to_shadows_{1};
   std::size_t most_listed_ = 0;
-Buffer listed_;
-Buffer tiles_;
-Buffer cells_;
+  Buffer listed_;
+  Buffer tiles_;
+  Buffer cells_;
   Buffer shadows_;
   Buffer vapour_;
   std::array<Texture, 2> depths_;

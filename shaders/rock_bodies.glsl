@@ -2,8 +2,8 @@
 const uint iron = 0u, granite = 1u, ice = 2u, ideal_gas = 3u, first_paint = 245u;
 
 layout(std430, binding = 6) buffer Listed {
-uint listed_count;
-uint listed[];  // the bodies that may show, in any order
+  uint listed_count;
+  uint listed[];  // the bodies that may show, in any order
 };
 
 struct Grain {

@@ -1,14 +1,14 @@
 // The nearest ball in each texel.
 
 void visit(uint place, uint unused) {
-if (place >= listed_count) return;
-uint body = listed[place];
-uint style = styles[body];
+  if (place >= listed_count) return;
+  uint body = listed[place];
+  uint style = styles[body];
   Grain grain = grain_of(body, style);
   if (grain.solid < 0.02) return;
   float radius = texels_of(grain, grain.radius);
   ivec2 low, high;
-  if ( !bound_disc(grain.sight.point, radius, used, low, high)) return;
+  if (!bound_disc(grain.sight.point, radius, used, low, high)) return;
   ivec2 texel = low;
   do {
     vec2 offset = (vec2(texel) + 0.5 - grain.sight.point) / radius;

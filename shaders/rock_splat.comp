@@ -83,9 +83,9 @@ void add_to_vapour(uint body, vec2 point, float radius, vec4 amount, bool is_beh
 }
 
 void visit(uint place, uint unused) {
-if (place >= listed_count) return;
-uint body = listed[place];
-uint style = styles[body];
+  if (place >= listed_count) return;
+  uint body = listed[place];
+  uint style = styles[body];
   Grain grain = grain_of(body, style);
   vec3 colour = colour_of(style, grain.kelvins);
   vec3 glow = colouring == natural ? gain * glow_of(grain.kelvins) : vec3(0.0);
@@ -99,7 +99,8 @@ uint style = styles[body];
   }
   if (grain.solid == 1.0) return;
   // Droplets and dust hide more than true vapour does.
-  float thickness = mix(70.0 + 900.0 * grain.density, 4.0 + 10.0 * grain.density, smoothstep(4000.0, 11000.0, grain.kelvins));
+  float thickness =
+      mix(70.0 + 900.0 * grain.density, 4.0 + 10.0 * grain.density, smoothstep(4000.0, 11000.0, grain.kelvins));
   float depth = opacity * thickness * (1.0 - grain.solid) * weight_of(style) * pow(spacing, 3.0) * texels * texels;
   if (cut != vec4(0.0)) depth *= 0.3;
   vec3 light = colouring == natural ? glow / (1.0 + 0.5 * luminance(glow)) +
@@ -107,7 +108,9 @@ uint style = styles[body];
                                               (0.015 + 0.9 * sunlight_at(grain.place) * past_worlds(grain.sight, true))
                                     : colour;
   // Cold rubble does not fill its kernel, as vapour does.
-  float radius = mix(sqrt(min(1.5 * spacing, 0.6 * grain.support) * 0.6 * grain.support), 0.6 * grain.support, smoothstep(300.0, 2000.0, grain.kelvins)) * texels;
+  float radius = mix(sqrt(min(1.5 * spacing, 0.6 * grain.support) * 0.6 * grain.support), 0.6 * grain.support,
+                     smoothstep(300.0, 2000.0, grain.kelvins)) *
+                 texels;
   add_to_vapour(body, grain.sight.point, radius, depth * vec4(light, 1.0), hidden_at(grain, radius, spacing) != 0u);
   // Some of the spray glitters.
   float spark = pow(noise(body + 0x40000000u), 9.0) * min(depth, 0.5 * pow(0.01 * centre.y, 2.0));

@@ -13,17 +13,11 @@ void main() {
   float clear = 1.0;
   vec3 bend = vec3(0.0);  // those of two holes add up
   for (int i = 0; i < hole_count; ++i) {
-    float range = length(holes[i].xyz) / holes[i].w;
-    vec3 toward = normalize(holes[i].xyz);
-    float cosine = dot(ray, toward);
-    float sine = max(length(cross(ray, toward)), 1e-9);
-    float per_sine = range / sqrt(max(1.0 - 2.0 / range, 1e-3));
-    if (cosine > 0.0) clear *= clamp((sine - critical_impact / per_sine) * focal_length + 0.5, 0.0, 1.0);
-    bend += bending(per_sine * sine, cosine, 1.0) * (toward - cosine * ray) / sine;
+    vec4 own = turn_by(holes[i], ray, focal_length);
+    bend += own.xyz;
+    clear *= own.w;
   }
-  float angle = max(length(bend), 1e-12);
-  ray = cos(angle) * ray + sin(angle) / angle * bend;
-  ray = normalize(mat3(to_source) * ray);
+  ray = normalize(mat3(to_source) * turned_by(bend, ray));
   vec3 light = on_map(map, ray, 1.0 / focal_length);
   if (has_stars)
     light += stars_of(ray, 17.0, 0.06) +

@@ -12,6 +12,7 @@ uniform vec4 casters[4];
 uniform float polar_stretch;
 uniform float turned;  // the rings do not turn with it
 uniform bool has_saturns_rings;
+uniform vec4 hole;  // that lies before it, if it is lensed
 
 vec3 to_sphere(vec3 vector) { return vector * vec3(1.0, 1.0, polar_stretch); }
 
@@ -114,15 +115,24 @@ vec3 abreast_of(vec3 seen) { return middle.w * (mat3(to_world) * cross(cross(see
 
 float way_to_ring(vec3 abreast, vec3 ray) { return -abreast.z / (abs(ray.z) < 1e-6 ? 1e-6 : ray.z); }
 
+// The straight way to what a pixel shows of the world, as for a thin lens. w is zero in the hole's shadow.
+vec4 sight_through(ivec2 pixel) {
+  vec3 ray = ray_through(pixel);
+  if (!is_lensed) return vec4(ray, 1.0);
+  vec4 turn = turn_by(hole, ray, focal_length);
+  return vec4(normalize(mix(turned_by(turn.xyz, ray), ray, length(hole.xyz) / middle.w)), turn.w);
+}
+
 float ring_radius_at(ivec2 pixel) {
-  vec3 seen = ray_through(pixel);
+  vec3 seen = sight_through(pixel).xyz;
   vec3 ray = mat3(to_world) * seen;
   return length(abreast_of(seen) + way_to_ring(abreast_of(seen), ray) * ray);
 }
 
 void main() {
   ivec2 pixel = own_pixel();
-  vec3 seen = ray_through(pixel);
+  vec4 sight = sight_through(pixel);
+  vec3 seen = sight.xyz;
   vec3 ray = mat3(to_world) * seen;
   float ahead = middle.w * dot(seen, middle.xyz);
   vec3 abreast = abreast_of(seen);
@@ -149,7 +159,7 @@ void main() {
     vec4 ring = ahead + to_ring > 0.0 && length(point) < ring_reach ? ring_light(point, ray, width) : vec4(0.0);
     result = to_ring < to_ground ? ring + (1.0 - ring.a) * result : result + (1.0 - result.a) * ring;
   }
-  result.rgb = 1.0 - exp(-1.35 * result.rgb);
+  result = sight.w * vec4(1.0 - exp(-1.35 * result.rgb), result.a);
   if (result != vec4(0.0))
     imageStore(target, pixel, result.a < 1.0 ? result + (1.0 - result.a) * imageLoad(target, pixel) : result);
 }

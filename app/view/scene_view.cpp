@@ -73,8 +73,9 @@ void SceneView::dress(const Look& look) {
 }
 
 Look SceneView::possible(Look look) const {
-  if (look.shows_gas_alone() && !appearance_->has_live_gas()) look.colour = Colouring::density;
   if (look.colour == Colouring::material && !appearance_->is_rock) look.colour = Colouring::population;
+  if (look.shows_gas_alone() && !appearance_->has_live_gas()) look.colour = Colouring::density;
+
   return look;
 }
 

@@ -180,6 +180,9 @@ TEST_F(CloseUp, TheSkyAndBodiesBehindABlackHoleMakeEinsteinsRing) {
   EXPECT_NEAR(radius_in("[look]\nsky = 'spot.png'"), expected(1), 1);
   EXPECT_NEAR(radius_in("[[component]]\nmodel = 'sphere'\nmass = 1e-3\nsize = 4\nposition = [0, 900, 0]"),
               expected(0.75), 1);
+  EXPECT_NEAR(
+      radius_in("[[component]]\nmodel = 'body'\nmass = 1e-3\nsize = 8\nposition = [0, 900, 0]\n[look]\ntrails = 0"),
+      expected(0.75), 1);
 }
 
 }  // namespace

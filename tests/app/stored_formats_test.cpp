@@ -6,6 +6,7 @@
 
 #include "app/window/settings.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/modules/rock/materials.hpp"
 #include "sim/scene/scene.hpp"
 #include "sim/scene/scene_file.hpp"
 #include "tests/support/program.hpp"
@@ -154,6 +155,17 @@ TEST(FormatVersion3, ASceneAndItsSnapshotKeepTheirStarsAndBounces) {
     EXPECT_TRUE(scene.info.physics.integrator == Integrator::hybrid && scene.info.physics.restitution == 0.5) << name;
     EXPECT_THAT(scene.bodies.mass, testing::Each(testing::AllOf(testing::Ge(2), testing::Le(3)))) << name;
     EXPECT_LT(norm(scene.bodies.position[1] - scene.bodies.position[0]), 0.2) << name;
+  }
+}
+
+TEST(FormatVersion3, ASceneAndItsSnapshotKeepTheirRock) {
+  for (const char* name : {"3/impact.toml", "3/impact.hdf5"}) {
+    const Scene scene = load_scene({.source = stored(name)});
+    EXPECT_TRUE(scene.info.physics.gravity.has_rock()) << name;
+    const Materials materials(scene.bodies);
+    EXPECT_TRUE(materials.is(0, Material::iron) && materials.is(scene.bodies.size() - 1, Material::ice)) << name;
+    EXPECT_NEAR(materials.kelvins_of(0, {}), 200, 5) << name;
+    EXPECT_NEAR(scene.bodies.mass[0] * static_cast<double>(scene.bodies.size()), 0.3, 0.1) << name;
   }
 }
 

@@ -98,9 +98,10 @@ Swarm::Swarm(const Bodies& bodies, const Physics& physics, std::stop_token stop)
   std::vector<std::uint8_t> is_active(particles.size());
   parallel_for(particles.size(), kBodiesInTask, [&](std::size_t k) {
     const std::size_t i = body_numbers_[k];
-    particles[k] = k == sun_ ? Particle{.taken_by = sun_}
-                             : Particle{bodies.position[i] - origin, bodies.velocity[i] - centre_velocity_, bodies.mass[i],
-                                        collides ? bodies.radius_of(i) : 0, softening2_between(bodies, physics.gravity, i, i) / 2};
+    particles[k] =
+        k == sun_ ? Particle{.taken_by = sun_}
+                  : Particle{bodies.position[i] - origin, bodies.velocity[i] - centre_velocity_, bodies.mass[i],
+                             collides ? bodies.radius_of(i) : 0, softening2_between(bodies, physics.gravity, i, i) / 2};
     is_active[k] = particles[k].mass > 0 || particles[k].radius > 0 ? 1 : 0;
   });
   active_.reserve(particles.size());

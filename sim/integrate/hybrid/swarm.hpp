@@ -51,8 +51,8 @@ class Swarm {
   /// What the positions count from, near enough for a solver's rounding.
   [[nodiscard]] const Vec3& origin() const { return centre_; }
   /// Those that exert a force or can be hit. This and the next are as at the start, and without the sun.
-[[nodiscard]] const std::vector<std::uint32_t>& active() const { return active_; }
-[[nodiscard]] double greatest_mass() const { return greatest_mass_; }
+  [[nodiscard]] const std::vector<std::uint32_t>& active() const { return active_; }
+  [[nodiscard]] double greatest_mass() const { return greatest_mass_; }
 
   /// Makes binaries afresh, of the candidates whose orbits are narrow beside the changeover.
   void bind(std::span<const BodyPair> candidates, double changeover);
@@ -99,8 +99,8 @@ class Swarm {
   std::stop_token stop_;
   std::vector<std::uint32_t> body_numbers_;
   std::vector<std::uint32_t> active_;
-double greatest_mass_ = 0;
-std::uint32_t sun_ = kNoBody;
+  double greatest_mass_ = 0;
+  std::uint32_t sun_ = kNoBody;
   double sun_mass_ = 0;
   double sun_radius_ = 0;
   double total_mass_ = 0;

@@ -11,6 +11,13 @@
 namespace virial {
 namespace {
 
+/// Of dense rock's pressure. Gravity's may be twice that. Pressure acts along paths that are foreseen to bend as they
+/// did at the last kick. In a spinning planet that is a torque, which grows as the cube of the step, and is greatest
+/// where two rungs meet.
+double longest_step(const Gravity& gravity) {
+  return 0.015 * planets_dynamical_time(gravity.constant, gravity.physical_units);
+}
+
 class Tillotson final : public EquationOfState {
  public:
   explicit Tillotson(Store& store) : store_(store), cold_energies_(store.context().uploaded(cold_energies())) {}
@@ -22,16 +29,15 @@ class Tillotson final : public EquationOfState {
     constexpr double kIonised = 1e6;
     scales_ = {static_cast<float>(density / units.density), static_cast<float>(energy * joules_a_kilogram(units)),
                static_cast<float>(density),
-               static_cast<float>(energy * kIonised / thermometer_of(start.gravity).energy_at(kIonised))};
+               static_cast<float>(energy * kIonised / thermometer_of(start.gravity).energy_at(kIonised)),
+               static_cast<float>(longest_step(start.gravity) * start.speed_unit() / start.frame.length)};
     store_.open_copy(densities_);
     store_.open_copy(temperatures_);
     run(kernels::open_rock, fluids.size(), fluids);
   }
 
-  // Pressure acts along paths that gravity is foreseen to bend. Were its kicks further apart than 0.03 of a planet's
-  // dynamical time, a spinning one would gain angular momentum.
   void open_step(const FieldRequest& start, double dt, Ledger& /*gains*/) override {
-    const double longest = 0.03 * planets_dynamical_time(start.gravity.constant, start.gravity.physical_units);
+    const double longest = 2 * longest_step(start.gravity);
     least_rung_ =
         std::min<unsigned>(kernels::rung_for(static_cast<float>(std::abs(dt) / longest)), kernels::kDeepestRung);
   }

@@ -11,7 +11,8 @@ STRUCT(RockScales) {
   float density;
   float energy;
   float stored_density;
-  float kelvins;  // of an ideal gas with a unit of energy
+  float kelvins;       // of an ideal gas with a unit of energy
+  float longest_step;  // of dense rock, in the frame's unit
 };
 
 #define ROCK_PARAMETERS RockScales scales, GLOBAL const int *materials, GLOBAL float *densities
@@ -43,6 +44,13 @@ FUNCTION Matter matter_of(int material, float ratio, float summed, float energy,
   return matter;
 }
 
+// For the step that it is about to begin.
+FUNCTION void limit_rock_step(const Fluids* fluids, uint i, int material, float density, RockScales scales) {
+  if (material == kIdealGas || 2 * scales.density * density < tillotson_of(material).density) return;
+  const uint rung = least(rung_for(fluids->plan.tick * kTicks / scales.longest_step), kDeepestRung);
+  fluids->steps[i] = with_asked_rung(fluids->steps[i], greatest(rung, asked_rung(fluids->steps[i])));
+}
+
 KERNEL(open_rock, FLUID_PARAMETERS, ROCK_PARAMETERS) {
   TAKE_ITEM(i);
   const Fluids fluids = FLUID_VIEW;
@@ -50,6 +58,7 @@ KERNEL(open_rock, FLUID_PARAMETERS, ROCK_PARAMETERS) {
   const float summed = gases[i].smoothing > 0 ? summed_density(&fluids, i) : 1;
   matter[rows[i]] = matter_of(materials[rows[i]], ratio_for(densities[rows[i]], summed, scales), summed,
                               scaled_energy(gases[i].energy, plan.scales), plan.scales.gamma, scales);
+  limit_rock_step(&fluids, i, materials[rows[i]], matter[rows[i]].ratio * summed, scales);
 }
 
 KERNEL(limit_rock_gravity, GLOBAL const int* materials, GLOBAL const uint* due, uint rung, GLOBAL uint* rungs) {
@@ -71,6 +80,7 @@ KERNEL(find_pressures, FLUID_PARAMETERS, ROCK_PARAMETERS) {
     const float ratio = plan.is_stepping ? matter[row].ratio : ratio_for(densities[row], summed, scales);
     const Matter found = matter_of(materials[row], ratio, summed, energy, plan.scales.gamma, scales);
     matter[row] = found;
+    limit_rock_step(&fluids, i, materials[row], ratio * summed, scales);
     store_component(&fluids, i, kHeat, 2, plan.scales.stiffness * found.stress);
     store_component(&fluids, i, kSpeed, 3, pack_matter(found, fluid.speed.w));
   }

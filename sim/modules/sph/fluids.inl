@@ -77,6 +77,7 @@ FUNCTION uint taken_rung(uint step) { return step >> 22 & 31; }
 FUNCTION uint needed_rung(uint step) { return step >> 17 & 31; }
 FUNCTION uint first_tick(uint step) { return step & (2 * kTicks - 1); }
 FUNCTION uint step_of(uint taken, uint needed, uint tick) { return taken << 22 | needed << 17 | tick; }
+FUNCTION uint with_asked_rung(uint step, uint rung) { return rung << 27 | (step & ((1U << 27) - 1)); }
 
 FUNCTION float age_of(uint step, const GasMoment* moment) {
   return moment->tick * (float)(moment->now - first_tick(step));

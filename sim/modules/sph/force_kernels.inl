@@ -111,7 +111,7 @@ FUNCTION float add_force(ForceSeats* seats, const Search* search, int k, Quad pl
 // Its step then ends when one of that rung would.
 FUNCTION void wake(const Fluids* fluids, uint i, float demand) {
   const uint rung = least(rung_for(demand), kDeepestRung);
-  raise_atomically(fluids->steps + i, rung << 27 | (fluids->steps[i] & ((1U << 27) - 1)));
+  raise_atomically(fluids->steps + i, with_asked_rung(fluids->steps[i], rung));
   raise_atomically(&fluids->groups[i / kGroup].deepest, rung);
   raise_atomically(&fluids->clock->deepest, rung);
 }

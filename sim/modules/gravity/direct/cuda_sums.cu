@@ -30,7 +30,7 @@ class MutualSums final : public PairSums {
     if (!request.is_acceleration() || softs != nullptr) return potentials_->sum(points, softs, request);
     const auto softening = Softening<Real>::of(request.gravity.softening / request.frame.length);
     const auto per_changeover = static_cast<Real>(Shape::kIsFar ? request.frame.length / request.changeover : 0);
-const cudaStream_t stream = stream_of(context_);
+    const cudaStream_t stream = stream_of(context_);
     context_.in_slices(tasks_, tasks_per_launch_, request.stop, [&](std::uint64_t first, unsigned count) {
       const TaskRange range{tiles_, static_cast<unsigned>(first / tiles_), static_cast<unsigned>(first % tiles_),
                             count};
@@ -82,7 +82,8 @@ std::unique_ptr<PairSums> make_for_count(Context& context, unsigned count) {
 std::unique_ptr<PairSums> make_pair_sums(Context& context, unsigned count, Precision precision, bool is_far) {
   if (is_far) {
     using Far = TileShape<float, 1, 8, 4, true>;
-    if (precision == Precision::float32 && fills_device(context, count, Far::kBodies, 10)) return std::make_unique<MutualSums<Far>>(context, count);
+    if (precision == Precision::float32 && fills_device(context, count, Far::kBodies, 10))
+      return std::make_unique<MutualSums<Far>>(context, count);
     return make_tiled_pair_sums(context, count, count, precision);
   }
   if (precision == Precision::float64) {

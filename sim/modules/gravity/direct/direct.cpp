@@ -16,7 +16,8 @@ std::unique_ptr<PairSums> pair_sums_for(Context& context, unsigned count, unsign
   if (precision == Precision::float64 && !device.has_float64) throw Error(lack_of_float64(device));
   if (device.kind == DeviceKind::cpu) return cpu::make_pair_sums(context, count, sources, precision);
   // Computing each pair once halves the work, which outweighs a few tracers.
-  if (device.kind == DeviceKind::cuda && sources > count / 2 ) return cuda::make_pair_sums(context, count, precision, is_far);
+  if (device.kind == DeviceKind::cuda && sources > count / 2)
+    return cuda::make_pair_sums(context, count, precision, is_far);
   return make_tiled_pair_sums(context, count, sources, precision);
 }
 

@@ -19,7 +19,7 @@ struct TileShape {
   static constexpr unsigned kPerLane = PerLane;  ///< targets that a lane keeps in registers
   static constexpr unsigned kUnroll = Unroll;
   static constexpr bool kIsFar = IsFar;  ///< it sums the far part of a changeover
-static constexpr unsigned kThreads = kWarp * Warps;
+  static constexpr unsigned kThreads = kWarp * Warps;
   static constexpr unsigned kBlocksPerSm = 16 / Warps;  ///< leaves 128 registers a thread
   static constexpr unsigned kBodies = kThreads * PerLane;
   static constexpr unsigned kSlot = 6 * kBodies;  ///< x, y, z of the targets, then of the sources
@@ -50,8 +50,8 @@ __device__ __forceinline__ void meet_sources(const Point<Real> (&targets)[Shape:
       const Real dy = source.y - targets[k].y;
       const Real dz = source.z - targets[k].z;
       const Real distance2 = kernels::softened_distance2(dx, dy, dz, softening2);
-Real scale = kernels::inverse_cube(distance2);
-if constexpr (Shape::kIsFar) scale = kernels::far_inverse_cube(scale, distance2, per_changeover, Real{1});
+      Real scale = kernels::inverse_cube(distance2);
+      if constexpr (Shape::kIsFar) scale = kernels::far_inverse_cube(scale, distance2, per_changeover, Real{1});
       kernels::add_scaled(accelerations[k], EqualMasses ? scale : scale * source.mass, dx, dy, dz);
       kernels::add_scaled(reaction, EqualMasses ? scale : scale * targets[k].mass, dx, dy, dz);
     }
@@ -61,7 +61,8 @@ if constexpr (Shape::kIsFar) scale = kernels::far_inverse_cube(scale, distance2,
 
 template <class Shape, class Real = typename Shape::Real>
 __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocksPerSm)
-    sum_tile_pairs(const Point<Real>* __restrict__ points, TaskRange tasks, Real softening2, Real per_changeover, Real* __restrict__ slots) {
+    sum_tile_pairs(const Point<Real>* __restrict__ points, TaskRange tasks, Real softening2, Real per_changeover,
+                   Real* __restrict__ slots) {
   constexpr unsigned kChunks = Shape::kBodies / kWarp;
   __shared__ Point<Real> staged[Shape::kWarps][2 * kWarp];
   __shared__ Real reactions[3][Shape::kBodies];

@@ -5,7 +5,8 @@
 
 namespace virial::cuda {
 
-std::unique_ptr<PairSums> make_pair_sums(Context& /*context*/, unsigned /*count*/, Precision /*precision*/, bool /*is_far*/) {
+std::unique_ptr<PairSums> make_pair_sums(Context& /*context*/, unsigned /*count*/, Precision /*precision*/,
+                                         bool /*is_far*/) {
   throw Error("this build has no CUDA");
 }
 
