@@ -266,6 +266,7 @@ Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> 
   double dt = 0;
   if (const double spacing = Materials(bodies).spacing(from.units); spacing > 0) {
     physics.gravity.softening = softening.value_or(round_to_two_digits(0.3 * spacing));
+    physics.gravity.method.accuracy = Accuracy::high;  // the default's errors would tip a spinning planet
     dt = 0.06 * planets_dynamical_time(gravity, from.units);
   } else if (needs_hybrid(bodies, gravity, softening, chosen, from)) {
     dt = fit_hybrid(bodies, chosen, physics);

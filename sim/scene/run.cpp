@@ -154,7 +154,8 @@ void Run::admit(const Bodies& newcomers, GasModel gas) {
                                               {.has_samples = true, .units = physics.gravity.physical_units})
                                       .gravity.softening;
     physics.gravity.method.precision = chosen[setting::kPrecision].value_or(Precision::float32);
-    physics.gravity.method.accuracy = chosen[setting::kAccuracy].value_or(Accuracy::standard);
+    physics.gravity.method.accuracy =
+        chosen[setting::kAccuracy].value_or(brings_rock ? Accuracy::high : Accuracy::standard);
     physics.integrator = integrator;
     simulation_.set_physics(physics);
   } else if (physics.integrator == Integrator::adaptive && !chosen[setting::kIntegrator] &&

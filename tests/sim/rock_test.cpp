@@ -285,6 +285,22 @@ TEST_P(Rock, APolytropeIsInBalance) {
   EXPECT_LT(simulation.diagnostics().kinetic_energy, 0.01 * first.thermal_energy);
 }
 
+// Such piles form in a cold disc. If their kernels shrank to fit them, they would fly apart at thousands of km/s.
+TEST_P(Rock, APileOfBodiesDoesNotExplode) {
+  Scene scene = load_scene({.source = "moon-impact", .bodies = 1000});
+  Bodies& bodies = scene.bodies;
+  Random random(1);
+  for (std::size_t i = 0, piled = 0; piled < 6; ++i) {
+    if (!Materials(bodies).is(i, Material::granite)) continue;
+    bodies.position[i] = Vec3{random.uniform(0, 1), random.uniform(0, 1), 20'000 + random.uniform(0, 1)};
+    ++piled;
+  }
+  Simulation simulation(bodies, scene.info.physics, device());
+  const Diagnostics first = simulation.diagnostics();
+  for (int step = 0; step < 10; ++step) simulation.step();
+  EXPECT_LT(simulation.diagnostics().kinetic_energy, std::abs(first.potential_energy));
+}
+
 // Only a body at the planet's softening would need the shortest steps, and there is none.
 TEST_P(Rock, AFarMoonCostsItsPlanetNoSubsteps) {
   Simulation simulation = start("torn-moon", 500);

@@ -11,16 +11,35 @@
 namespace virial {
 namespace {
 
-/// Of dense rock's pressure. Gravity's may be twice that. Pressure acts along paths that are foreseen to bend as they
+/// Of gravity, and of dense rock's pressure. That acts along paths that are foreseen to bend as they
 /// did at the last kick. In a spinning planet that is a torque, which grows as the cube of the step, and is greatest
 /// where two rungs meet.
 double longest_step(const Gravity& gravity) {
   return 0.015 * planets_dynamical_time(gravity.constant, gravity.physical_units);
 }
 
+/// Six cold bodies that fall together fill a kernel by themselves, which then shrinks faster than any step can follow.
+/// So it stops at 16 times the material's density, beyond that of any planet. Zero if some gas is no rock.
+double least_smoothing(const Bodies& bodies, const PhysicalUnits& units) {
+  const Materials materials(bodies);
+  double volume = HUGE_VAL;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (bodies.type[i] != BodyType::gas || bodies.mass[i] == 0) continue;
+    const auto material = static_cast<int>(materials.number_of(i));
+    if (material == kernels::kIdealGas) return 0;
+    volume = std::min(volume, bodies.mass[i] / (16 * kernels::tillotson_of(material).density * units.density));
+  }
+  return std::isfinite(volume) ? std::cbrt(volume * kernels::density_of(1, 1)) : 0;
+}
+
 class Tillotson final : public EquationOfState {
  public:
-  explicit Tillotson(Store& store) : store_(store), cold_energies_(store.context().uploaded(cold_energies())) {}
+  explicit Tillotson(const Module::Run& run)
+      : store_(run.engine.store()),
+        cold_energies_(store_.context().uploaded(cold_energies())),
+        shortest_(least_smoothing(run.constants, run.physics.gravity.physical_units)) {}
+
+  [[nodiscard]] double shortest_smoothing() const override { return shortest_; }
 
   void open(const Fluids& fluids, const FieldRequest& start) override {
     const PhysicalUnits& units = start.gravity.physical_units;
@@ -37,7 +56,7 @@ class Tillotson final : public EquationOfState {
   }
 
   void open_step(const FieldRequest& start, double dt, Ledger& /*gains*/) override {
-    const double longest = 2 * longest_step(start.gravity);
+    const double longest = longest_step(start.gravity);
     least_rung_ =
         std::min<unsigned>(kernels::rung_for(static_cast<float>(std::abs(dt) / longest)), kernels::kDeepestRung);
   }
@@ -62,6 +81,7 @@ class Tillotson final : public EquationOfState {
   Column<float> densities_{rock_density_column().name};
   Column<float> temperatures_{rock_temperature_column().name};
   Array<float> cold_energies_;
+  double shortest_;
   kernels::RockScales scales_{};
   unsigned least_rung_ = 0;
 };
@@ -92,7 +112,7 @@ class RockModule final : public Module {
   }
 
   [[nodiscard]] std::unique_ptr<Updater> make_updater(const Run& run) const override {
-    return std::make_unique<Tillotson>(run.engine.store());
+    return std::make_unique<Tillotson>(run);
   }
 };
 

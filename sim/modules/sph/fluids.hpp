@@ -14,6 +14,8 @@ class Fluids {
 
   /// For a step of `dt`, or for a pass between steps if that is zero.
   void load(const FieldRequest& start, double dt);
+  /// Until the next load. `length` is in the frame's unit.
+  void keep_smoothings_above(double length) { plan_.shortest = std::max(plan_.shortest, static_cast<float>(length)); }
   /// Opens the store's table.
   void unload();
   /// The rows have been drifted to the tick `from`, and will next be to `until`.
