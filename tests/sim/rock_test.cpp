@@ -1,5 +1,6 @@
 // Rock and rocky planets, against published values and solutions that are worked out here. All count in SI.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <numbers>
