@@ -140,9 +140,10 @@ TEST_F(SceneFile, AnyKeyCanBeOverridden) {
 
 TEST_F(SceneFile, NoWordIsOfferedUnlessOneIsNear) {
   expect_refusal(kCluster + "[orbit]\nbanana = 1\n",
-                 "unknown key orbit.banana; valid here are eccentricity, pericentre, separation");
+                 "unknown key orbit.banana; valid here are eccentricity, impact_angle, impact_speed, mass_ratio, "
+                 "pericentre, separation");
   EXPECT_THAT([&] { load("[[component]]\nmodel = \"teapot\"\n"); },
-              testing::ThrowsMessage<Error>(testing::EndsWith("\"universe\"")));
+              testing::ThrowsMessage<Error>(testing::EndsWith("\"polytrope\"")));
 }
 
 TEST_F(SceneFile, FaultsAreNamedWithTheirLineAndTheNearestWord) {
