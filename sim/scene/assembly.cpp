@@ -275,6 +275,18 @@ class Assembly {
     return has_real ? solar_system_in(scene_.info.units, files_[0].bodies.time) : Bodies();
   }
 
+  void set_orbit(const Orbit& orbit, std::span<Bodies> pair, const std::array<Sampling, 2>& samplings, double gravity) {
+    double contact = 0;
+    for (std::size_t i = 0; i < 2; ++i) {
+      move_to_rest_frame(pair[i]);
+      contact += parts_[i].model == Model::rocky_planet
+                     ? rocky_planet_radius(mass_of(parts_[i]), parts_[i].planet, samplings.at(i))
+                     : size_of(parts_[i]);
+    }
+    put_on_orbit(orbit, gravity, {global_mass(pair[0]), global_mass(pair[1])}, contact, parts_[0].placement,
+                 parts_[1].placement);
+  }
+
   void make_bodies(const std::vector<std::size_t>& counts, double gravity, double softening) {
     const Description& description = scene_.info.description;
     std::vector<Bodies> made(parts_.size(), start_domain(0, ranks_));
@@ -300,16 +312,8 @@ class Assembly {
                 : parts_[i].real               ? make_real_body(parts_[i], solar_system, ranks_)
                                                : make_model(parts_[i], sampling_of(i));
     }
-    if (description.orbit) {
-      for (Bodies& bodies : std::span(made).first(2)) move_to_rest_frame(bodies);
-      const auto radius_of = [&](std::size_t i) {
-        return parts_[i].model == Model::rocky_planet
-                   ? rocky_planet_radius(mass_of(parts_[i]), parts_[i].planet, sampling_of(i))
-                   : size_of(parts_[i]);
-      };
-      put_on_orbit(*description.orbit, gravity, {global_mass(made[0]), global_mass(made[1])},
-                   radius_of(0) + radius_of(1), parts_[0].placement, parts_[1].placement);
-    }
+    if (description.orbit)
+      set_orbit(*description.orbit, std::span(made).first(2), {sampling_of(0), sampling_of(1)}, gravity);
     const std::vector<FixedField> fields = description.physics[setting::kFields].value_or(std::vector<FixedField>());
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       place(made[i], parts_[i].placement);

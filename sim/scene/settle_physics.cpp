@@ -84,6 +84,12 @@ class Settling {
     if (most > 0 && least != most) chosen_.set(setting::kOwnSoftening, true);
   }
 
+  [[nodiscard]] std::string obstacle_to_gas(bool has_rock) const {
+    if (bodies_.is_domain())
+      return "several ranks do not cover gas; one rank does, or --gas off makes it collisionless";
+    return has_rock ? fault_of_gas(bodies_) + fault_of_rock(bodies_) : fault_of_gas(bodies_);
+  }
+
   /// Gas has pressure, unless it comes from a run in which it had none.
   void choose_gas() {
     if (!chosen_[setting::kGamma]) chosen_.set(setting::kGamma, first_.gamma);
@@ -112,10 +118,7 @@ class Settling {
       info_.notes.push_back(
           fmt::format("its rock counts as {} gas; --gas tillotson gives it its materials", name_of(usual.method.gas)));
     if (chosen_[setting::kGas] || usual.has_gas() || !has_gas) return;
-    const std::string fault = bodies_.is_domain()
-                                  ? "several ranks do not cover gas; one rank does, or --gas off makes it collisionless"
-                              : has_rock ? fault_of_gas(bodies_) + fault_of_rock(bodies_)
-                                         : fault_of_gas(bodies_);
+    const std::string fault = obstacle_to_gas(has_rock);
     if (chose_none) {
       info_.notes.push_back(fmt::format("its gas has no pressure, as in the run that it is from{}",
                                         fault.empty() ? "; --gas adiabatic gives it some" : ""));

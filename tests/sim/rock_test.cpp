@@ -60,7 +60,7 @@ TEST(Tillotson, HasNoJumpBetweenItsRegimesAndNoTension) {
   }
 }
 
-class Planets : public testing::Test {
+class RockyPlanets : public testing::Test {
  protected:
   Scene scene_of(const std::string& keys, std::size_t count) {
     return load_scene({.source = folder.write("planet.toml",
@@ -82,7 +82,7 @@ class Planets : public testing::Test {
 };
 
 // With these materials a cold Earth has a radius of 6,160 km, and 16,010 kg/m³ and 478 GPa at its centre.
-TEST_F(Planets, AColdEarthHasTheKnownRadiusAndCentre) {
+TEST_F(RockyPlanets, AColdEarthHasTheKnownRadiusAndCentre) {
   const Sampling sampling{.gravity = kGravityInSi, .units = Units{"m", "s", "kg"}.physical()};
   EXPECT_NEAR(rocky_planet_radius(kEarth, {.kelvins = 0}, sampling), 6.16e6, 2e4);
   const Bodies bodies = scene_of("mass = '1 Mearth'\ntemperature = 0", 100'000).bodies;
@@ -90,7 +90,7 @@ TEST_F(Planets, AColdEarthHasTheKnownRadiusAndCentre) {
   EXPECT_NEAR(state_of(Material::iron, bodies.gas[0].density, 0).pressure, 478e9, 5e9);
 }
 
-TEST_F(Planets, HaveTheirCountsAndLayers) {
+TEST_F(RockyPlanets, HaveTheirCountsAndLayers) {
   Random random(2);
   for (int trial = 0; trial < 8; ++trial) {
     const double core = random.uniform(0.1, 0.6);
@@ -108,7 +108,7 @@ TEST_F(Planets, HaveTheirCountsAndLayers) {
 }
 
 // So light a planet is nearly uniform, and then its flattening is Newton's 5/4 of the ratio of spin to gravity.
-TEST_F(Planets, BulgeAsNewtonFound) {
+TEST_F(RockyPlanets, BulgeAsNewtonFound) {
   const Bodies bodies = scene_of("mass = 1e20\ncore = 0\ntemperature = 0\nday = 36000", 20'000).bodies;
   Vec3 squares;
   for (const Vec3& place : bodies.position) squares += {place.x * place.x, place.y * place.y, place.z * place.z};
@@ -121,7 +121,7 @@ TEST_F(Planets, BulgeAsNewtonFound) {
               spin, 0.01 * spin);
 }
 
-TEST_F(Planets, ThatCannotBeNameTheKey) {
+TEST_F(RockyPlanets, ThatCannotBeNameTheKey) {
   EXPECT_THAT(fault_of("mass = 1e15", 5000), HasSubstr("mass: "));
   EXPECT_THAT(fault_of("mass = 1e30", 5000), HasSubstr("mass: "));
   EXPECT_THAT(fault_of("core = 0.3", 5000), HasSubstr("mass"));

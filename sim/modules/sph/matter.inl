@@ -21,8 +21,10 @@ FUNCTION float within_ratios(float ratio) { return smaller(larger(ratio, 0.4F), 
 // Neighbours read these in the place of a gas's viscosity: 16 bits of the speed of sound, 6 of the viscosity, and 10 of
 // the inverse ratio.
 FUNCTION float pack_matter(Matter matter, float viscosity) {
+  // NOLINTBEGIN(bugprone-incorrect-roundings): neither is negative
   return float_of_bits((bits_of_float(matter.sound) & 0xffff0000U) | (uint)(63 * viscosity + 0.5F) << 10 |
                        (uint)(400 / matter.ratio + 0.5F));
+  // NOLINTEND(bugprone-incorrect-roundings)
 }
 FUNCTION float packed_sound(float word) { return float_of_bits(bits_of_float(word) & 0xffff0000U); }
 FUNCTION float packed_viscosity(float word) { return (float)(int)(bits_of_float(word) >> 10 & 63) * (1.5F / 63); }
