@@ -134,6 +134,7 @@ void Run::admit(const Bodies& newcomers, GasModel gas) {
   const bool brings_rock = Materials(newcomers).has_any();
   if (brings_rock && physics.gravity.method.gas == GasModel::adiabatic) {
     physics.gravity.method.gas = GasModel::tillotson;  // which leaves an ideal gas as it is
+    physics.gravity.method.accuracy = chosen[setting::kAccuracy].value_or(Accuracy::high);
     simulation_.set_physics(physics);
   } else if (brings_rock && physics.gravity.has_gas() && !physics.gravity.has_rock()) {
     throw Error(fmt::format("rock cannot join {} gas", name_of(physics.gravity.method.gas)));

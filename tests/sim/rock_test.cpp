@@ -15,6 +15,7 @@
 #include "sim/scene/scene.hpp"
 #include "tests/support/program.hpp"
 
+#include "sim/scene/run.hpp"
 #include "tests/support/systems.hpp"
 
 namespace virial::test {
@@ -297,10 +298,20 @@ TEST_P(Rock, APileOfBodiesDoesNotExplode) {
     bodies.position[i] = Vec3{random.uniform(0, 1), random.uniform(0, 1), 20'000 + random.uniform(0, 1)};
     ++piled;
   }
+  // Beside an ideal gas, whose kernels may be as small as they like.
+  require_column(bodies.columns, material_column(), bodies.size()).set_number(bodies.size() - 1, 0, 0);
   Simulation simulation(bodies, scene.info.physics, device());
   const Diagnostics first = simulation.diagnostics();
   for (int step = 0; step < 10; ++step) simulation.step();
   EXPECT_LT(simulation.diagnostics().kinetic_energy, std::abs(first.potential_energy));
+}
+
+TEST_P(Rock, BringsItsAccuracyToGasThatItJoins) {
+  virial::Run run(load_scene({.source = "tidal-disruption", .bodies = 300}), device());
+  ASSERT_EQ(run.simulation().physics().gravity.method.gas, GasModel::adiabatic);
+  run.add(load_scene({.source = "moon-impact", .bodies = 600}).bodies);
+  EXPECT_EQ(run.simulation().physics().gravity.method.gas, GasModel::tillotson);
+  EXPECT_EQ(run.simulation().physics().gravity.method.accuracy, Accuracy::high);
 }
 
 // Only a body at the planet's softening would need the shortest steps, and there is none.

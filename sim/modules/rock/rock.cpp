@@ -18,28 +18,10 @@ double longest_step(const Gravity& gravity) {
   return 0.015 * planets_dynamical_time(gravity.constant, gravity.physical_units);
 }
 
-/// Six cold bodies that fall together fill a kernel by themselves, which then shrinks faster than any step can follow.
-/// So it stops at 16 times the material's density, beyond that of any planet. Zero if some gas is no rock.
-double least_smoothing(const Bodies& bodies, const PhysicalUnits& units) {
-  const Materials materials(bodies);
-  double volume = HUGE_VAL;
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
-    if (bodies.type[i] != BodyType::gas || bodies.mass[i] == 0) continue;
-    const auto material = static_cast<int>(materials.number_of(i));
-    if (material == kernels::kIdealGas) return 0;
-    volume = std::min(volume, bodies.mass[i] / (16 * kernels::tillotson_of(material).density * units.density));
-  }
-  return std::isfinite(volume) ? std::cbrt(volume * kernels::density_of(1, 1)) : 0;
-}
-
 class Tillotson final : public EquationOfState {
  public:
   explicit Tillotson(const Module::Run& run)
-      : store_(run.engine.store()),
-        cold_energies_(store_.context().uploaded(cold_energies())),
-        shortest_(least_smoothing(run.constants, run.physics.gravity.physical_units)) {}
-
-  [[nodiscard]] double shortest_smoothing() const override { return shortest_; }
+      : store_(run.engine.store()), cold_energies_(store_.context().uploaded(cold_energies())) {}
 
   void open(const Fluids& fluids, const FieldRequest& start) override {
     const PhysicalUnits& units = start.gravity.physical_units;
@@ -81,7 +63,6 @@ class Tillotson final : public EquationOfState {
   Column<float> densities_{rock_density_column().name};
   Column<float> temperatures_{rock_temperature_column().name};
   Array<float> cold_energies_;
-  double shortest_;
   kernels::RockScales scales_{};
   unsigned least_rung_ = 0;
 };

@@ -17,9 +17,19 @@ STRUCT(RockScales) {
 
 #define ROCK_PARAMETERS RockScales scales, GLOBAL const int *materials, GLOBAL float *densities
 
+FUNCTION float mass_of_fluid(const Fluids* fluids, uint i) {
+  return to_float(float64_mul(fluids->bodies[fluids->rows[i]].mass, fluids->plan.scales.per_mass));
+}
+
 FUNCTION float summed_density(const Fluids* fluids, uint i) {
-  const float mass = to_float(float64_mul(fluids->bodies[fluids->rows[i]].mass, fluids->plan.scales.per_mass));
-  return density_of(mass, fluids->gases[i].smoothing);
+  return density_of(mass_of_fluid(fluids, i), fluids->gases[i].smoothing);
+}
+
+// Six cold bodies that fall together fill a kernel by themselves, which then shrinks faster than any step can follow.
+// So it stops at 16 times the material's density, beyond that of any planet.
+FUNCTION float shortest_smoothing_of(int material, float mass, RockScales scales) {
+  if (material == kIdealGas) return 0;
+  return pow(density_of(mass, 1) * scales.density / (16 * tillotson_of(material).density), 1 / 3.0F);
 }
 
 // A body that has no density yet takes the kernel's.
@@ -28,7 +38,7 @@ FUNCTION float ratio_for(float stored, float summed, RockScales scales) {
 }
 
 FUNCTION Matter matter_of(int material, float ratio, float summed, float energy, float gamma, RockScales scales) {
-  Matter matter = {ratio, (gamma - 1) * energy, (gamma - 1) * (gamma - 1) * energy, 0};
+  Matter matter = {ratio, (gamma - 1) * energy, (gamma - 1) * (gamma - 1) * energy, 0, 0};
   float least = 0;
   if (material != kIdealGas) {
     const Tillotson of = tillotson_of(material);
@@ -58,6 +68,7 @@ KERNEL(open_rock, FLUID_PARAMETERS, ROCK_PARAMETERS) {
   const float summed = gases[i].smoothing > 0 ? summed_density(&fluids, i) : 1;
   matter[rows[i]] = matter_of(materials[rows[i]], ratio_for(densities[rows[i]], summed, scales), summed,
                               scaled_energy(gases[i].energy, plan.scales), plan.scales.gamma, scales);
+  matter[rows[i]].shortest = shortest_smoothing_of(materials[rows[i]], mass_of_fluid(&fluids, i), scales);
   limit_rock_step(&fluids, i, materials[rows[i]], matter[rows[i]].ratio * summed, scales);
 }
 
@@ -78,7 +89,8 @@ KERNEL(find_pressures, FLUID_PARAMETERS, ROCK_PARAMETERS) {
     const float summed = density_of(fluid.low.w, fluid.heat.x);
     const float energy = fluid.heat.z / (plan.scales.stiffness * (plan.scales.gamma - 1));  // as an ideal gas's
     const float ratio = plan.is_stepping ? matter[row].ratio : ratio_for(densities[row], summed, scales);
-    const Matter found = matter_of(materials[row], ratio, summed, energy, plan.scales.gamma, scales);
+    Matter found = matter_of(materials[row], ratio, summed, energy, plan.scales.gamma, scales);
+    found.shortest = matter[row].shortest;
     matter[row] = found;
     limit_rock_step(&fluids, i, materials[row], ratio * summed, scales);
     store_component(&fluids, i, kHeat, 2, plan.scales.stiffness * found.stress);

@@ -155,8 +155,11 @@ VECTOR_KERNEL(find_densities, FLUID_PARAMETERS, GLOBAL Mailbox* mailboxes) {
     renew_job(warp, &fluids, clock->tickets, SUBGROUP_INDEX, items, &job);
     if (MAY_SKIP_BARRIERS && job.chosen == 0) continue;
     uint unsettled = 0;
-    const Bracket widest = {plan.shortest, plan.longest};
-    for (uint k = subgroup_lane(); k < kMostSinks && job.turn == 0; k += kSubgroup) brackets[k] = widest;
+    for (uint k = subgroup_lane(); k < kMostSinks && job.turn == 0; k += kSubgroup) {
+      const bool has_own = matter && (job.chosen >> k & 1) != 0;
+      const Bracket widest = {has_own ? shortest_for(&fluids, rows[job.task + k]) : plan.shortest, plan.longest};
+      brackets[k] = widest;
+    }
     // NOLINTNEXTLINE(modernize-use-nullptr)
     Search search = search_round(warp, &fluids, &moment, &job, job.turn > 0 ? supports : 0, false, &nearby);
     DensitySeats seats = {{{0}}};

@@ -146,7 +146,7 @@ KERNEL(guess_smoothings, FLUID_PARAMETERS) {
     const float distance = greatest_difference(load_fluid(&fluids, i).high, fluid.high);
     if (distance > 0 && fluid.low.w > 0) nearest = smaller(nearest, 3.5F * distance);
   }
-  store_component(&fluids, i, kHeat, 0, larger(nearest, plan.shortest));
+  store_component(&fluids, i, kHeat, 0, larger(nearest, shortest_for(&fluids, rows[i])));
 }
 
 END_SHARED

@@ -143,15 +143,24 @@ void Fluids::list_due() {
   context_.run(kernels::list_gas_tasks, {size() / kernels::kGroup, 1024}, arguments(), clusters_);
 }
 
+// A display's driver resets a GPU whose launch lasts two seconds. A slice takes a small one some tens of milliseconds.
+void Fluids::run_tasks(const auto& kernel, unsigned pass) {
+  plan_.slice_size = context_.device().kind == DeviceKind::cpu ? size() : 65536 * context_.units();
+  for (plan_.slice_first = 0; plan_.slice_first < size(); plan_.slice_first += plan_.slice_size) {
+    if (plan_.slice_first > 0)
+      context_.zero_words(clock_.data(), 1, offsetof(kernels::GasClock, tickets) / sizeof(unsigned) + pass);
+    context_.run(kernel, {mailboxes_.size(), 1}, arguments(), mailboxes_);
+  }
+}
+
 void Fluids::find_densities(Profile* profile) {
   context_.end_phase(profile, "gas tasks");
-  context_.run(kernels::find_densities, {mailboxes_.size(), 1}, arguments(), mailboxes_);
+  run_tasks(kernels::find_densities, 0);
   context_.end_phase(profile, "gas densities");
 }
 
 void Fluids::find_forces(Profile* profile) {
-  const auto run = [&](const auto& kernel) { context_.run(kernel, {mailboxes_.size(), 1}, arguments(), mailboxes_); };
-  matter_.size() > 0 ? run(kernels::accelerate_matter) : run(kernels::accelerate_gas);
+  matter_.size() > 0 ? run_tasks(kernels::accelerate_matter, 1) : run_tasks(kernels::accelerate_gas, 1);
   context_.end_phase(profile, "gas forces");
 }
 

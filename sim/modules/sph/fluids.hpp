@@ -14,8 +14,6 @@ class Fluids {
 
   /// For a step of `dt`, or for a pass between steps if that is zero.
   void load(const FieldRequest& start, double dt);
-  /// Until the next load. `length` is in the frame's unit.
-  void keep_smoothings_above(double length) { plan_.shortest = std::max(plan_.shortest, static_cast<float>(length)); }
   /// Opens the store's table.
   void unload();
   /// The rows have been drifted to the tick `from`, and will next be to `until`.
@@ -52,6 +50,8 @@ class Fluids {
   /// Into the memory of the paths, from the entry `start` on.
   kernels::Gas* order_by_slots(unsigned start, bool with_steps);
   void sort(const kernels::Gas* table, unsigned start);
+  /// `pass` says which of the clock's tickets it draws.
+  void run_tasks(const auto& kernel, unsigned pass);
 
   Store& store_;
   Context& context_;

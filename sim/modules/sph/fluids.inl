@@ -210,6 +210,11 @@ FUNCTION float spline_slope(float q) {
 // Takes a sum of masses times the spline to the density, over that of a unit mass at the same smoothing length.
 INDEX_FUNCTION float spline_norm() { return 2.54647909F / density_of(1, 1); }
 
+// Of the smoothing lengths that a row's body may have.
+FUNCTION float shortest_for(const Fluids* fluids, uint row) {
+  return fluids->matter ? larger(fluids->plan.shortest, fluids->matter[row].shortest) : fluids->plan.shortest;
+}
+
 // As Fluid::heat, but for the rates, when the stored energy lags by `lag`. w is one if the floor holds it up.
 FUNCTION Quad heat_of(const Fluids* fluids, const Gas* gas, uint row, float mass, float smoothing, float lag,
                       const GasMoment* moment) {

@@ -27,6 +27,8 @@ STRUCT(GasPlan) {
   uint unused;
   uint from;  // the tick of the rows' positions. Gravity kicks nothing between it and the next.
   uint until;
+  uint slice_first;  // the fluids whose tasks this launch takes
+  uint slice_size;
   uint is_stepping;
   uint idle_tickets;  // a substep with fewer tasks than this cuts them up
 };

@@ -93,9 +93,7 @@ class GasSteps final : public Updater {
     for (const auto& updater : engine_.stepping().updaters) {
       if (auto* found = dynamic_cast<EquationOfState*>(updater.get())) equation_of_state_ = found;
     }
-    if (equation_of_state_ == nullptr) return;
-    fluids_.keep_smoothings_above(equation_of_state_->shortest_smoothing() / start.frame.length);
-    equation_of_state_->open(fluids_, start);
+    if (equation_of_state_ != nullptr) equation_of_state_->open(fluids_, start);
   }
 
   void find_forces(Profile* profile) {

@@ -18,8 +18,6 @@ class GasProcess : public Updater {
 /// An updater that gives the fluids their kernels::Matter. It must not wait either.
 class EquationOfState : public Updater {
  public:
-  /// In the source's unit.
-  [[nodiscard]] virtual double shortest_smoothing() const = 0;
   /// For all fluids, once they are loaded.
   virtual void open(const Fluids& fluids, const FieldRequest& start) = 0;
   /// For those that are due, between their densities and their forces.

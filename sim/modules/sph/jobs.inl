@@ -62,7 +62,9 @@ FUNCTION void renew_job(Warp warp, const Fluids* fluids, GLOBAL uint* tickets, u
   const uint chosen = part_of_task(warp, fluids, task, ticket & ((1U << shift) - 1), shift);
   const uint members = is_shared ? fluids->plan.team : 1;
   const uint place = job->place + (is_shared ? subgroups >> lowest_bit(fluids->plan.team) : 0);
-  const Job next = {task, is_last ? 0 : chosen, members, subgroup & (members - 1), place, 0, !is_shared, is_last};
+  const bool is_in_slice = task - fluids->plan.slice_first < fluids->plan.slice_size;
+  const Job next = {
+      task, is_last || !is_in_slice ? 0 : chosen, members, subgroup & (members - 1), place, 0, !is_shared, is_last};
   if (job->chosen == 0) *job = next;
 }
 

@@ -13,8 +13,8 @@ STRUCT(Matter) {
   float stress;     // the pressure over the density
   float hardening;  // its slope along the adiabat, by the logarithm of the density
   float sound;
-}
-ALIGNED(16);
+  float shortest;  // smoothing length
+};
 
 FUNCTION float within_ratios(float ratio) { return smaller(larger(ratio, 0.4F), 3); }
 

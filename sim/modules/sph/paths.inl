@@ -108,8 +108,9 @@ FUNCTION Fluid path_of(const Fluids* fluids, GravitySteps gravity, uint row, con
 
   const float mass = to_float(float64_mul(body->mass, scales.per_mass));
   const float swelling = moves ? gas->memory.divergence / (3 * scales.flow) : 0;
-  const float smoothing = smaller(
-      larger(predict_smoothing(quad(gas->smoothing, swelling, 0, 0), stride * age), plan->shortest), plan->longest);
+  const float smoothing =
+      smaller(larger(predict_smoothing(quad(gas->smoothing, swelling, 0, 0), stride * age), shortest_for(fluids, row)),
+              plan->longest);
   Quad heat = heat_of(fluids, gas, row, mass, smoothing, moment->tick * (age - 0.5F * span), moment);
   heat.y = swelling;
   heat.w = scales.is_adiabatic ? scales.stiffness * (scales.gamma - 1) * gas->memory.heating / scales.flow
