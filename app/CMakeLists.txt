@@ -12,7 +12,6 @@ add_library(virial_app STATIC
   commands/bench.cpp
   commands/describe.cpp
   commands/forces.cpp
-  commands/interrupt.cpp
   commands/keep_inputs.cpp
   commands/log_file.cpp
   commands/open_window.cpp
@@ -104,7 +103,7 @@ add_library(virial_app STATIC
 target_include_directories(virial_app SYSTEM PRIVATE ${CLI11_INCLUDE_DIR} ${imgui_INCLUDE_DIRS} ${IMGUI_BACKENDS_DIR})
 target_link_libraries(virial_app
   PUBLIC virial_sim virial_render nlohmann_json::nlohmann_json
-  PRIVATE ${imgui_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
+  PRIVATE ${imgui_LINK_LIBRARIES})
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS VIRIAL_VERSION="${PROJECT_VERSION}")
 virial_precompile(virial_app <glm/glm.hpp> <GL/glew.h>)
 
@@ -113,6 +112,10 @@ virial_embed(virial_app thumbnails ${thumbnails})
 
 add_executable(virial main.cpp)
 target_link_libraries(virial PRIVATE virial_app)
+
+if(NOT os STREQUAL linux)
+  return()
+endif()
 
 find_package(MPI QUIET COMPONENTS C)
 if(MPI_FOUND AND NOT SKBUILD)

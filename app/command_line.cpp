@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
@@ -11,8 +10,8 @@
 #include "app/setting_flags.hpp"
 #include "app/start/tell_user.hpp"
 #include "common/errors.hpp"
+#include "common/os/process.hpp"
 #include "sim/core/calendar.hpp"
-#include "sim/core/host_memory.hpp"
 #include "sim/settings/refusals.hpp"
 
 namespace virial::app {
@@ -37,6 +36,7 @@ CommandHelp help_of(const CLI::App& command) {
 class CommandLine {
  public:
   CommandLine() {
+    app_.allow_windows_style_options(false);  // a path may start with a slash
     app_.require_subcommand(0, 1);
     app_.get_formatter()->column_width(34);
     app_.set_version_flag("--version", "virial " VIRIAL_VERSION, "Print the version");
@@ -364,17 +364,16 @@ Request read_request(std::vector<std::string> words) { return CommandLine().read
 std::vector<CommandHelp> command_help() { return CommandLine().help(); }
 
 int run_command_line(int argc, const char* const* argv, const Ranks& ranks) {
-  // A file that outgrows its limit is then a failed write like any other.
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  spare_address_space();
-  // A kernel that is first loaded when memory has run out fails for good.
-  setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+  os::prepare_program();
+  // A kernel that is first loaded when memory has run out could not save the run.
+  os::set_default_variable("CUDA_MODULE_LOADING", "EAGER");
   Conclusion end;
   try {
     CommandLine().run(argc, argv, ranks);
     if (std::fflush(stdout) != 0) throw Error(fmt::format("cannot write the results: {}", std::strerror(errno)));
   } catch (const UsageError& error) {
     end = {2, fmt::format("{} (see --help)", error.what())};
+    if (!os::is_heard()) os::alert(end.message);
   } catch (const Cancelled&) {
     end.status = 1;
   } catch (const std::exception& error) {

@@ -19,6 +19,21 @@ function(virial_expand path)
   set(seen ${seen} PARENT_SCOPE)
 endfunction()
 
+# Sets `fatbin` to the C++ that names the machine code which nvcc makes of `includes`.
+function(virial_fatbin name)
+  set(fatbin "static constexpr const char* kFatbin = nullptr;" PARENT_SCOPE)
+  if(NOT VIRIAL_WITH_CUDA)
+    return()
+  endif()
+  set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  file(CONFIGURE OUTPUT ${stem}.cu @ONLY CONTENT "@includes@")
+  add_custom_command(OUTPUT ${stem}.fatbin DEPENDS ${stem}.cu DEPFILE ${stem}.d VERBATIM
+    COMMAND ${nvcc} ${nvcc_options} -MD -MF ${stem}.d ${stem}.cu -o ${stem}.fatbin)
+  set_source_files_properties(${stem}.cpp PROPERTIES OBJECT_DEPENDS ${stem}.fatbin)
+  set(fatbin "asm(R\"code(.section ${read_only_section}\n.balign 16\n${name}_fatbin: .incbin \"${stem}.fatbin\"\n.text)code\");
+extern const char kFatbin[] asm(\"${name}_fatbin\");" PARENT_SCOPE)
+endfunction()
+
 # Gives a target the kernels in these files, for every device: as machine code for CUDA, and as the text of one OpenCL
 # program. The CPU's are compiled where they are launched.
 function(virial_kernels target name)
@@ -26,7 +41,9 @@ function(virial_kernels target name)
   set(seen "")
   set(includes "")
   foreach(path IN LISTS ARGN)
-    virial_expand(${path})
+    if(NOT path MATCHES "_cuda\\.inl$")
+      virial_expand(${path})
+    endif()
     string(APPEND includes "#include \"${path}\"\n")
   endforeach()
   string(REGEX REPLACE "\n(SUBGROUP|VECTOR)_KERNEL\\(([a-z_0-9]+)," "\nGROUP_KERNEL(\\2, 32, 1," source "${source}")
@@ -35,11 +52,9 @@ function(virial_kernels target name)
   string(REGEX REPLACE "\nKERNEL\\(([a-z_0-9]+)," "\n__kernel void \\1(uint items," source "${source}")
   string(REGEX REPLACE "\nFUNCTION ([A-Za-z0-9]+ [a-z_0-9]+\\(Warp )" "\nWARP_FUNCTION \\1" source "${source}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${seen})
+  virial_fatbin(${name})
   set(unit ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  if(VIRIAL_WITH_CUDA)
-    set(unit ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu)
-  endif()
-  file(CONFIGURE OUTPUT ${unit} @ONLY CONTENT
-    "static const char kProgramText[] = R\"kernels(@source@)kernels\";\n#define KERNEL_UNIT\n@includes@")
+  file(CONFIGURE OUTPUT ${unit} @ONLY CONTENT "#include \"sim/compute/kernel_code.hpp\"\n@fatbin@
+static const virial::KernelProgram kProgram{R\"kernels(@source@)kernels\", kFatbin};\n#define KERNEL_UNIT\n@includes@")
   target_sources(${target} PRIVATE ${unit})
 endfunction()

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string_view>
 
+#include "common/os/files.hpp"
 #include "common/owner.hpp"
 
 namespace virial {
@@ -15,8 +16,10 @@ inline std::filesystem::path folder_of(const std::filesystem::path& path) {
   return std::filesystem::absolute(path).lexically_normal().parent_path();
 }
 
-/// A pipe or a device, which is written to and never replaced.
-bool is_stream(const std::filesystem::path& path);
+/// How a file in `folder` names another, for every system: with slashes, and in full where that is on another drive.
+inline std::string name_from(const std::filesystem::path& folder, const std::filesystem::path& file) {
+  return std::filesystem::absolute(file).lexically_normal().lexically_proximate(folder).generic_string();
+}
 
 /// A file that appears whole or not at all: it is written beside its path, and renamed onto it by commit().
 class OutputFile {
@@ -34,7 +37,7 @@ class OutputFile {
   /// Throws unless the file may grow to this size, for a library that cannot survive a failed write.
   void require_space(std::uint64_t bytes);
 
-  /// For a library or program that opens files itself. It must have flushed before commit().
+  /// For a library or program that opens files itself. It must have closed it before commit().
   [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
 
  private:
@@ -47,7 +50,7 @@ class OutputFile {
 
 /// Throws what writing to `path` would, so that a long run does not find out at its end.
 inline void require_writable(const std::filesystem::path& path) {
-  if (!is_stream(path)) const OutputFile trial(path);
+  if (!os::is_stream(path)) const OutputFile trial(path);
 }
 
 }  // namespace virial

@@ -1,15 +1,10 @@
-set(OpenGL_GL_PREFERENCE GLVND)
-find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
-find_package(GLEW REQUIRED)
 find_package(glfw3 3.3 REQUIRED)
-find_package(glm REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Freetype REQUIRED)
-pkg_check_modules(fontconfig REQUIRED IMPORTED_TARGET fontconfig)
 pkg_check_modules(jpeg REQUIRED IMPORTED_TARGET libturbojpeg)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 find_file(VIRIAL_FONT Inter-Regular.otf PATHS /usr/share/fonts $ENV{CONDA_PREFIX}/fonts PATH_SUFFIXES opentype/inter inter
-  DOC "The font to build in" REQUIRED)
+  DOC "The font to build in" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
 add_library(virial_render STATIC
   aim.cpp
@@ -17,7 +12,6 @@ add_library(virial_render STATIC
   disc_volume.cpp
   body_buffers.cpp
   canvas.cpp
-  egl_context.cpp
   embedded.cpp
   film/ffmpeg.cpp
   film/frame_sink.cpp
@@ -39,15 +33,15 @@ add_library(virial_render STATIC
   renderer.cpp
   rock_surface.cpp)
 target_link_libraries(virial_render PUBLIC virial_common
-  Freetype::Freetype GLEW::GLEW glfw glm::glm OpenGL::EGL OpenGL::OpenGL PkgConfig::deflate
-  PkgConfig::fontconfig PkgConfig::jpeg PNG::PNG Threads::Threads)
-target_compile_definitions(virial_render PUBLIC GLEW_NO_GLU GLFW_INCLUDE_NONE EGL_NO_X11)
+  Freetype::Freetype GLEW::GLEW glfw glm::glm PkgConfig::deflate PkgConfig::jpeg PNG::PNG)
+target_compile_definitions(virial_render PUBLIC GLEW_NO_GLU GLFW_INCLUDE_NONE)
 virial_precompile(virial_render <glm/glm.hpp> <GL/glew.h>)
 
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
 virial_embed(virial_render shaders ${shaders})
 virial_embed(virial_render font ${VIRIAL_FONT})
-find_file(VIRIAL_EARTH_MAP earth.jpg PATHS /usr/share/xplanet/images DOC "An equirectangular map of the Earth to build in")
+find_file(VIRIAL_EARTH_MAP earth.jpg PATHS /usr/share/xplanet/images DOC "An equirectangular map of the Earth to build in"
+  NO_CMAKE_FIND_ROOT_PATH)
 if(VIRIAL_EARTH_MAP)
   virial_embed(virial_render earth ${VIRIAL_EARTH_MAP})
 else()
@@ -56,8 +50,7 @@ endif()
 
 if(VIRIAL_WITH_CUDA)
   target_sources(virial_render PRIVATE cuda_routes.cpp)
-  target_link_libraries(virial_render INTERFACE $<LINK_ONLY:CUDA::cudart_static>)
-  set_source_files_properties(cuda_routes.cpp PROPERTIES COMPILE_OPTIONS -isystem${cuda_headers})
+  set_source_files_properties(cuda_routes.cpp PROPERTIES ${cuda_file})
 else()
   target_sources(virial_render PRIVATE without_cuda.cpp)
 endif()

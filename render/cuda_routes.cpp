@@ -1,90 +1,91 @@
 #include "render/vertex_route.hpp"
 
-#include <cuda_gl_interop.h>
+#include <cudaGL.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
+
+#include "common/cuda_driver.hpp"
+#include "common/owner.hpp"
 
 namespace virial::render {
 namespace {
 
-void check(cudaError_t status, const char* action) {
-  if (status == cudaSuccess) return;
-  cudaGetLastError();
-  throw std::runtime_error(fmt::format("CUDA failed to {}: {}", action, cudaGetErrorString(status)));
+/// A route that fails leaves others, so this is no failure of the device.
+void check(CUresult status, const char* action) {
+  if (status != CUDA_SUCCESS)
+    throw std::runtime_error(fmt::format("CUDA failed to {}: {}", action, cuda::text_of(status)));
 }
 
-template <class T>
-using Owner = std::unique_ptr<T, cudaError_t (*)(T*)>;
-
-void require_display_on(int device) {
-  std::array<int, 16> devices{};
+void require_display_on(int index) {
+  const CUdevice wanted = cuda::device_at(index);
+  std::array<CUdevice, 16> devices{};
   unsigned count = 0;
-  const cudaError_t status = cudaGLGetDevices(&count, devices.data(), devices.size(), cudaGLDeviceListAll);
-  cudaGetLastError();
-  if (std::count(devices.begin(), devices.begin() + count, device) > 0) return;
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, device), "query the device");
-  throw std::runtime_error(fmt::format(
-      "cuda:{} ({}) cannot share buffers with OpenGL on {} ({}). On a hybrid laptop, set __NV_PRIME_RENDER_OFFLOAD=1 "
-      "and __GLX_VENDOR_LIBRARY_NAME=nvidia",
-      device, properties.name, gl_renderer_name(), status == cudaSuccess ? "another GPU" : cudaGetErrorString(status)));
+  const CUresult status = CUDA_DRIVER(cuGLGetDevices)(&count, devices.data(), devices.size(), CU_GL_DEVICE_LIST_ALL);
+  if (std::count(devices.begin(), devices.begin() + count, wanted) > 0) return;
+  throw std::runtime_error(
+      fmt::format("cuda:{} ({}) cannot share buffers with OpenGL on {} ({}). On a hybrid laptop, {}", index,
+                  cuda::name_of_device(index), gl_renderer_name(),
+                  status == CUDA_SUCCESS ? "another GPU" : cuda::text_of(status), os::how_to_draw_on_nvidia()));
 }
 
 class InteropRoute final : public VertexRoute {
  public:
-  InteropRoute(const BufferPair& buffers, int device) : device_(device) {
+  InteropRoute(const BufferPair& buffers, int device) : context_(cuda::primary_context(device)) {
+    cuda::make_current(context_);
     require_display_on(device);
-    check(cudaSetDevice(device), "select the device");
     // With a stream of its own, mapping never waits for the simulation's kernels.
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    CUstream stream = nullptr;
+    check(CUDA_DRIVER(cuStreamCreate)(&stream, CU_STREAM_NON_BLOCKING), "create a stream");
     stream_.reset(stream);
     for (std::size_t i = 0; i < buffers.size(); ++i) {
-      cudaGraphicsResource_t resource = nullptr;
-      check(cudaGraphicsGLRegisterBuffer(&resource, buffers[i].name(), cudaGraphicsRegisterFlagsWriteDiscard),
+      CUgraphicsResource resource = nullptr;
+      check(CUDA_DRIVER(cuGraphicsGLRegisterBuffer)(&resource, buffers[i].name(),
+                                                    CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD),
             "register the GL buffer");
       resources_[i].reset(resource);
     }
   }
 
   ~InteropRoute() override {
-    if (mapped_ != nullptr) cudaGraphicsUnmapResources(1, &mapped_, stream_.get());
+    CUDA_DRIVER(cuCtxSetCurrent)(context_);
+    if (mapped_ != nullptr) CUDA_DRIVER(cuGraphicsUnmapResources)(1, &mapped_, stream_.get());
   }
 
   float* map(unsigned buffer) override {
-    cudaGraphicsResource_t resource = resources_.at(buffer).get();
-    check(cudaSetDevice(device_), "select the device");
-    check(cudaGraphicsMapResources(1, &resource, stream_.get()), "map the GL buffer");
+    CUgraphicsResource resource = resources_.at(buffer).get();
+    cuda::make_current(context_);
+    check(CUDA_DRIVER(cuGraphicsMapResources)(1, &resource, stream_.get()), "map the GL buffer");
     mapped_ = resource;
-    void* memory = nullptr;
+    CUdeviceptr address = 0;
     std::size_t bytes = 0;
-    check(cudaGraphicsResourceGetMappedPointer(&memory, &bytes, resource), "map the GL buffer");
+    check(CUDA_DRIVER(cuGraphicsResourceGetMappedPointer)(&address, &bytes, resource), "map the GL buffer");
     // Only this stream is ordered after GL's last read, and the writer has another.
-    check(cudaStreamSynchronize(stream_.get()), "map the GL buffer");
-    return static_cast<float*>(memory);
+    check(CUDA_DRIVER(cuStreamSynchronize)(stream_.get()), "map the GL buffer");
+    return static_cast<float*>(cuda::memory_at(address));
   }
 
   void unmap(unsigned /*buffer*/) override {
-    cudaGraphicsResource_t resource = std::exchange(mapped_, nullptr);
-    check(cudaGraphicsUnmapResources(1, &resource, stream_.get()), "unmap the GL buffer");
+    CUgraphicsResource resource = std::exchange(mapped_, nullptr);
+    cuda::make_current(context_);
+    check(CUDA_DRIVER(cuGraphicsUnmapResources)(1, &resource, stream_.get()), "unmap the GL buffer");
   }
 
  private:
-  int device_;
-  Owner<CUstream_st> stream_{nullptr, cudaStreamDestroy};
-  std::array<Owner<cudaGraphicsResource>, 2> resources_{
-      {{nullptr, cudaGraphicsUnregisterResource}, {nullptr, cudaGraphicsUnregisterResource}}};
-  cudaGraphicsResource_t mapped_ = nullptr;
+  CUcontext context_;
+  Owner<CUstream_st, CUDA_DRIVER(cuStreamDestroy)> stream_;
+  std::array<Owner<CUgraphicsResource_st, CUDA_DRIVER(cuGraphicsUnregisterResource)>, 2> resources_;
+  CUgraphicsResource mapped_ = nullptr;
 };
 
 class PinnedRoute final : public VertexRoute {
  public:
   PinnedRoute(const BufferPair& buffers, std::size_t bytes, int device) : buffers_(buffers), bytes_(bytes) {
     void* memory = nullptr;
-    check(cudaSetDevice(device), "select the device");
-    check(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "allocate pinned memory");
+    cuda::make_current(cuda::primary_context(device));
+    check(CUDA_DRIVER(cuMemHostAlloc)(&memory, bytes, CU_MEMHOSTALLOC_DEVICEMAP), "allocate pinned memory");
     memory_.reset(memory);
   }
 
@@ -98,7 +99,7 @@ class PinnedRoute final : public VertexRoute {
  private:
   const BufferPair& buffers_;
   std::size_t bytes_;
-  Owner<void> memory_{nullptr, cudaFreeHost};
+  Owner<void, CUDA_DRIVER(cuMemFreeHost)> memory_;
 };
 
 }  // namespace

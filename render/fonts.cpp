@@ -1,12 +1,10 @@
 #include "render/fonts.hpp"
 
-#include <fontconfig/fontconfig.h>
 #include <ft2build.h>
 #include FT_FREETYPE_H
 
 #include <stdexcept>
 
-#include "common/owner.hpp"
 #include "render/embedded.hpp"
 
 namespace virial::render {
@@ -39,23 +37,13 @@ std::optional<Fonts::File> Fonts::file_for(char32_t letter) {
 }
 
 FT_Face Fonts::find_in_system(char32_t letter) {
-  const Owner<FcCharSet, FcCharSetDestroy> letters(FcCharSetCreate());
-  FcCharSetAddChar(letters.get(), letter);
-  const Owner<FcPattern, FcPatternDestroy> wanted(
-      FcNameParse(reinterpret_cast<const FcChar8*>("sans-serif:color=false:outline=true")));
-  FcPatternAddCharSet(wanted.get(), FC_CHARSET, letters.get());
-  FcConfigSubstitute(nullptr, wanted.get(), FcMatchPattern);
-  FcDefaultSubstitute(wanted.get());
-  FcResult result{};
-  const Owner<FcPattern, FcPatternDestroy> match(FcFontMatch(nullptr, wanted.get(), &result));
-  FcChar8* file = nullptr;
-  int index = 0;
-  if (!match || FcPatternGetString(match.get(), FC_FILE, 0, &file) != FcResultMatch) return nullptr;
-  FcPatternGetInteger(match.get(), FC_INDEX, 0, &index);
-  const std::string path = reinterpret_cast<const char*>(file);
-  FT_Face& face = opened_[{path, index}];
-  if (face == nullptr && FT_New_Face(library_.get(), path.c_str(), index, &face) != 0) return nullptr;
-  return FT_IS_SCALABLE(face) && FT_Get_Char_Index(face, letter) != 0 ? face : nullptr;
+  for (const File& file : os::fonts_for(letter)) {
+    const auto [entry, is_new] = opened_.try_emplace(file);
+    FT_Face& face = entry->second;
+    if (is_new) FT_New_Face(library_.get(), file.path.c_str(), file.index, &face);
+    if (face != nullptr && FT_IS_SCALABLE(face) && FT_Get_Char_Index(face, letter) != 0) return face;
+  }
+  return nullptr;
 }
 
 }  // namespace virial::render

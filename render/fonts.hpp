@@ -3,8 +3,8 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <string>
-#include <tuple>
+
+#include "common/os/fonts.hpp"
 
 struct FT_LibraryRec_;
 struct FT_FaceRec_;
@@ -14,12 +14,7 @@ namespace virial::render {
 /// The built-in font, and the system's for the letters that it lacks.
 class Fonts {
  public:
-  struct File {
-    std::string path;  ///< empty for the built-in font
-    int index = 0;
-
-    bool operator<(const File& other) const { return std::tie(path, index) < std::tie(other.path, other.index); }
-  };
+  using File = os::FontFile;  ///< with no path for the built-in font
 
   Fonts();
 

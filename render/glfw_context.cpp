@@ -40,7 +40,9 @@ GlfwContext::GlfwContext(glm::ivec2 size, const char* title) {
   glfwWindowHintString(GLFW_WAYLAND_APP_ID, "virial");
 #endif
   window_.reset(glfwCreateWindow(size.x, size.y, title, nullptr, nullptr));
-  if (!window_) throw NoDisplay("the display cannot open an OpenGL 4.3 window (" + last_error() + ")");
+  if (!window_)
+    throw NoDisplay("Virial needs a GPU and a graphics driver with OpenGL 4.3, which this display lacks (" +
+                    last_error() + ")");
   glfwMakeContextCurrent(window());
   // A Wayland compositor sends a hidden window no refreshes, so a swap that waits for one would stop the run. It also
   // never tears, and the caller keeps the pace.

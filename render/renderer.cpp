@@ -58,7 +58,6 @@ const Program& Renderer::tone_pass() {
 void Renderer::fit_dust(int coarseness) {
   const glm::ivec2 size = (light_->size() + coarseness - 1) / coarseness;
   if (!dust_ || dust_->size() != size) {
-    dust_.reset();
     dust_.emplace(passes_, size, GL_RGBA32F, false);  // depths need the digits
     dust_column_ = make_texture(dust_->padded(), GL_RGBA32F);
   }

@@ -73,12 +73,10 @@ conda_install() {
 
 # fetch_toolkit KIND FOLDER leaves the compiler at FOLDER/toolkit/bin/nvcc.
 fetch_toolkit() {
-  local packages=(cuda-nvcc-impl=12.9 cuda-cudart-static cuda-cccl) size="100 MB"
+  local packages=(cuda-nvcc-impl=12.9 cuda-cudart-dev cuda-cccl) size="100 MB"
   if [[ $1 == 13 ]]; then
     say "fetching NVIDIA's CUDA 13.2 compiler from PyPI into $2 (115 MB; VIRIAL_FETCH_CUDA=0 declines)"
-    pip_install "$2" 'cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]==13.2.*' &&
-      ln -s python/nvidia/cu13 "$2/toolkit" && ln -s lib "$2/toolkit/lib64" &&
-      ln -s libcudart.so.13 "$2/toolkit/lib/libcudart.so"
+    pip_install "$2" 'cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]==13.2.*' && ln -s python/nvidia/cu13 "$2/toolkit"
     return
   fi
   [[ $1 == 12 ]] || { packages+=(gxx_impl_linux-64=12 sysroot_linux-64=2.28) && size="with a GCC for it, 220 MB"; }

@@ -1,7 +1,5 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(OpenCL REQUIRED)
+find_path(OPENCL_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 find_package(TBB REQUIRED)
-find_package(tomlplusplus REQUIRED)
 pkg_check_modules(cfitsio REQUIRED IMPORTED_TARGET cfitsio)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(hdf5 REQUIRED IMPORTED_TARGET hdf5)
@@ -105,6 +103,7 @@ add_library(virial_sim STATIC
   modules/fields/fields.cpp
   modules/fields/friction.cpp
   modules/gravity/direct/cpu_sums.cpp
+  modules/gravity/direct/cuda_sums.cpp
   modules/gravity/direct/direct.cpp
   modules/gravity/direct/few_targets.cpp
   modules/gravity/direct/tiled_sums.cpp
@@ -171,12 +170,15 @@ add_library(virial_sim STATIC
   tree/order.cpp
   tree/tree.cpp)
 target_link_libraries(virial_sim PUBLIC virial_common TBB::tbb PkgConfig::hdf5 PkgConfig::highway
-  PRIVATE PkgConfig::cfitsio Eigen3::Eigen OpenCL::OpenCL tomlplusplus::tomlplusplus)
+  PRIVATE PkgConfig::cfitsio Eigen3::Eigen tomlplusplus::tomlplusplus)
+target_include_directories(virial_sim SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 virial_precompile(virial_sim <oneapi/tbb/parallel_for.h>)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels.inl)
 virial_kernels(virial_sim kernels ${kernels})
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels_float64.inl)
 virial_kernels(virial_sim kernels_float64 ${kernels})
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels_cuda.inl)
+virial_kernels(virial_sim kernels_cuda ${kernels})
 
 # In the order that they are listed in.
 set(scenes collision gas-merger antennae milky-way-andromeda spiral gas-spiral cosmic-web first-light ring plummer core-collapse cold-collapse evrard stream
@@ -190,11 +192,10 @@ virial_embed(virial_sim scenes ${scenes})
 target_compile_definitions(virial_sim PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 if(VIRIAL_WITH_CUDA)
-  target_sources(virial_sim PRIVATE compute/cuda/cuda_context.cu compute/cuda/device_list.cu modules/gravity/direct/cuda_sums.cu)
-  target_link_libraries(virial_sim INTERFACE $<LINK_ONLY:CUDA::cudart_static>)
-  set_target_properties(virial_sim PROPERTIES CUDA_STANDARD_REQUIRED OFF)
+  target_sources(virial_sim PRIVATE compute/cuda/cuda_context.cpp compute/cuda/device_list.cpp)
+  set_source_files_properties(compute/cuda/cuda_context.cpp compute/cuda/device_list.cpp PROPERTIES ${cuda_file})
 else()
-  target_sources(virial_sim PRIVATE compute/cuda/without_cuda.cpp modules/gravity/direct/without_cuda.cpp)
+  target_sources(virial_sim PRIVATE compute/cuda/without_cuda.cpp)
 endif()
 
 # Clang takes over ten minutes to instrument the walk, which no reader reaches.

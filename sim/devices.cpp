@@ -24,7 +24,7 @@ std::string shortfall(Device device, const Demand& demand) {
 std::vector<Device> list_gpus(bool with_cuda, bool with_opencl) {
   std::vector<Device> devices = with_cuda ? cuda::list_devices() : std::vector<Device>();
   if (with_opencl) std::ranges::copy(opencl::list_devices(), std::back_inserter(devices));
-  explain_devices(devices, read_pci_gpus());
+  explain_devices(devices, os::list_gpus());
   if (with_opencl && std::ranges::count(devices, DeviceKind::opencl, &Device::kind) == 0) {
     devices.push_back({.kind = DeviceKind::opencl,
                        .id = "opencl",

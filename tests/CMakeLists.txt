@@ -2,6 +2,19 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
+add_library(virial_test_support STATIC support/${os}/display.cpp support/${os}/host.cpp support/files.cpp support/program.cpp
+  support/systems.cpp)
+target_link_libraries(virial_test_support PUBLIC virial_app GTest::gmock GTest::gtest_main rapidcheck)
+target_compile_options(virial_test_support PUBLIC -O1)
+if(VIRIAL_WITH_CUDA)
+  set_source_files_properties(support/systems.cpp PROPERTIES ${cuda_file} COMPILE_DEFINITIONS VIRIAL_WITH_CUDA)
+endif()
+
+# Of the system layer, files and a window.
+add_library(virial_basic_tests OBJECT app/stored_formats_test.cpp app/window/files_test.cpp sim/snapshot_test.cpp
+  common/os_test.cpp)
+target_link_libraries(virial_basic_tests PRIVATE virial_test_support)
+
 add_executable(virial_tests
   app/command_line_test.cpp
   app/defaults_test.cpp
@@ -17,12 +30,10 @@ add_executable(virial_tests
   app/round_trip_test.cpp
   app/settings_test.cpp
   app/simulation_thread_test.cpp
-  app/stored_formats_test.cpp
   app/snapshot_readers_test.cpp
   app/teaching_test.cpp
   app/view_test.cpp
   app/window/builder_test.cpp
-  app/window/files_test.cpp
   app/window/film_test.cpp
   app/window/panel_test.cpp
   app/window/stress_test.cpp
@@ -60,58 +71,19 @@ add_executable(virial_tests
   sim/rock_test.cpp
   sim/scene_file_test.cpp
   sim/scene_test.cpp
-  sim/snapshot_test.cpp
   sim/star_formation_test.cpp
   sim/text_meaning_test.cpp
   sim/text_table_test.cpp
-  sim/units_test.cpp
-  support/display.cpp
-  support/program.cpp
-  support/systems.cpp)
-target_link_libraries(virial_tests PRIVATE virial_app GTest::gmock GTest::gtest_main rapidcheck)
+  sim/units_test.cpp)
+target_link_libraries(virial_tests PRIVATE virial_test_support virial_basic_tests)
 virial_kernels(virial_tests probe_kernels ${CMAKE_CURRENT_SOURCE_DIR}/sim/probe_kernels.inl)
-target_compile_options(virial_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 virial_precompile(virial_tests <glm/glm.hpp> <gmock/gmock.h>)
-if(VIRIAL_WITH_CUDA)
-  set_target_properties(virial_tests PROPERTIES CUDA_STANDARD_REQUIRED OFF)
-  set_source_files_properties(support/systems.cpp PROPERTIES COMPILE_DEFINITIONS VIRIAL_WITH_CUDA
-    COMPILE_OPTIONS -isystem${cuda_headers})
-endif()
 set_source_files_properties(app/stored_formats_test.cpp PROPERTIES COMPILE_DEFINITIONS
   VIRIAL_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 set_source_files_properties(app/mpi_test.cpp app/settings_test.cpp app/snapshot_readers_test.cpp PROPERTIES COMPILE_DEFINITIONS
   VIRIAL_ROOT="${PROJECT_SOURCE_DIR}")
-add_library(virial_no_locks MODULE support/no_locks.cpp)
 set_source_files_properties(app/logs_and_events_test.cpp PROPERTIES COMPILE_DEFINITIONS
-  VIRIAL_NO_LOCKS="$<TARGET_FILE:virial_no_locks>")
-add_dependencies(virial_tests virial virial_no_locks)
+  VIRIAL_NO_LOCKS="${CMAKE_CURRENT_BINARY_DIR}/libvirial_no_locks.so")
+add_dependencies(virial_tests virial)
 set(fill_the_gpu "*RunningOutOfMemoryLeaves*/cuda:*NoRoomForASecondCopy/cuda")
-gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER "-${fill_the_gpu}")
-gtest_discover_tests(virial_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER "${fill_the_gpu}"
-  PROPERTIES RUN_SERIAL TRUE)
-
-add_test(NAME Scripts.ChooseTheCudaCompiler COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda_choice)
-
-if(TARGET _core)
-  foreach(part analysis changes examples package)
-    add_test(NAME Python.${part} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-      COMMAND ${Python_EXECUTABLE} -B -m pytest -q tests/python/test_${part}.py)
-    set_tests_properties(Python.${part} PROPERTIES
-      ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;VIRIAL_PROGRAM=$<TARGET_FILE:virial>")
-  endforeach()
-endif()
-
-add_library(virial_driver_leaks OBJECT support/driver_leaks.cpp)
-set_target_properties(virial_driver_leaks PROPERTIES CXX_VISIBILITY_PRESET default)
-if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
-  target_sources(virial PRIVATE $<TARGET_OBJECTS:virial_driver_leaks>)
-  target_sources(virial_tests PRIVATE $<TARGET_OBJECTS:virial_driver_leaks>)
-endif()
-
-# Compiled always, so that it stays sound; linked only by the `fuzz` preset.
-add_library(virial_fuzz_entry OBJECT fuzz/readers.cpp)
-target_link_libraries(virial_fuzz_entry PUBLIC virial_sim)
-if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
-  add_executable(virial_fuzz)
-  target_link_libraries(virial_fuzz PRIVATE virial_fuzz_entry -fsanitize=fuzzer)
-endif()
+include(${os}.cmake)

@@ -44,7 +44,7 @@ EarlierRows rows_before(const std::filesystem::path& path, std::string_view head
 
 LogFile::LogFile(std::filesystem::path path, std::string_view header, std::optional<double> resumed_at)
     : path_(std::move(path)), is_resumed_(resumed_at) {
-  if (!is_stream(path_) && is_regular_file(path_) && file_size(path_) > 0) {
+  if (!os::is_stream(path_) && is_regular_file(path_) && file_size(path_) > 0) {
     path_ = canonical(path_);
     const EarlierRows kept = resumed_at ? rows_before(path_, header, *resumed_at) : EarlierRows();
     if (kept.goes_on) {

@@ -1,23 +1,14 @@
 #include <fmt/format.h>
 
-#include <regex>
-
 #include "app/commands/commands.hpp"
-#include "app/commands/interrupt.hpp"
 #include "app/live/smooth_count.hpp"
 #include "app/start/start_run.hpp"
 #include "app/window/window.hpp"
 #include "common/errors.hpp"
+#include "common/os/interrupt.hpp"
+#include "common/os/process.hpp"
 
 namespace virial::app {
-namespace {
-
-std::string quoted_for_shell(const std::string& word) {
-  if (std::regex_match(word, std::regex(R"([\w./+-]+)"))) return word;
-  return fmt::format("'{}'", std::regex_replace(word, std::regex("'"), R"('\'')"));
-}
-
-}  // namespace
 
 void show_window(const RunSpec& spec, const CommandOptions& options, const std::function<bool()>& goes_on) {
   for (const std::string& source : options.playlist)
@@ -34,14 +25,20 @@ void show_window(const RunSpec& spec, const CommandOptions& options, const std::
     while (goes_on() && window.frame()) {
     }
   } catch (const render::NoDisplay& failure) {
+    if (os::is_heard()) os::alert(failure.what());
     throw Error(fmt::format("{}.\nRecording needs none:\n  virial record {} -o film.mp4", failure.what(),
-                            quoted_for_shell(spec.source)));
+                            os::quoted_for_shell(spec.source)));
   }
 }
 
 void open_window(const RunSpec& spec, const CommandOptions& options) {
-  const Interrupt interrupt;
-  show_window(spec, options, [&] { return !interrupt.token().stop_requested(); });
+  const os::Interrupt interrupt;
+  try {
+    show_window(spec, options, [&] { return !interrupt.token().stop_requested(); });
+  } catch (const std::exception& failure) {
+    if (!os::is_heard()) os::alert(message_for(failure));
+    throw;
+  }
 }
 
 }  // namespace virial::app

@@ -1,13 +1,14 @@
 #include "app/commands/progress_bar.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cmath>
 
+#include "common/os/process.hpp"
+
 namespace virial::app {
 
-ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
+ProgressBar::ProgressBar() : on_terminal_(os::is_on_terminal()) {}
 
 ProgressBar::~ProgressBar() {
   if (on_terminal_) static_cast<void>(std::fputs("\r\x1b[K", stderr));

@@ -2,16 +2,16 @@
 
 #include "app/commands/batch_run.hpp"
 #include "app/commands/commands.hpp"
-#include "app/commands/interrupt.hpp"
 #include "app/commands/keep_inputs.hpp"
 #include "app/commands/progress_bar.hpp"
 #include "app/commands/report.hpp"
 #include "app/film/frame_maker.hpp"
+#include "common/os/interrupt.hpp"
 
 #include "app/start/start_run.hpp"
 #include "app/start/tell_user.hpp"
 #include "common/errors.hpp"
-#include "render/egl_context.hpp"
+#include "render/headless_context.hpp"
 #include "sim/io/formats.hpp"
 
 namespace virial::app {
@@ -34,11 +34,11 @@ void record(const RunSpec& spec, const CommandOptions& options) {
   FilmOptions film = options.film;
   const render::FilmSettings settings = settings_for(options);
   if (!film.snapshot.empty()) check_snapshot_path(film.snapshot);
-  const Interrupt interrupt;
+  const os::Interrupt interrupt;
   const Ranks& ranks = spec.ranks;
   const Device device = find_own_device(spec);
-  const render::EglContext context(device.kind == DeviceKind::cuda ? device.index : -1, device.pci_slot,
-                                   ranks.own_on_machine);
+  const render::HeadlessContext context(device.kind == DeviceKind::cuda ? device.index : -1, device.pci_slot,
+                                        ranks.own_on_machine);
   const auto recorder = ranks.is_first() ? std::make_unique<render::Recorder>(settings) : nullptr;
   ranks.barrier();
 

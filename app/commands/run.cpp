@@ -3,13 +3,13 @@
 #include <cmath>
 
 #include "app/commands/batch_run.hpp"
-#include "app/commands/interrupt.hpp"
 #include "app/commands/keep_inputs.hpp"
 #include "app/commands/report.hpp"
 #include "app/start/cause.hpp"
 #include "app/start/start_run.hpp"
 #include "app/start/tell_user.hpp"
 #include "common/errors.hpp"
+#include "common/os/interrupt.hpp"
 #include "common/output_file.hpp"
 #include "sim/core/shares.hpp"
 #include "sim/io/csv.hpp"
@@ -72,7 +72,7 @@ void run(const RunSpec& spec, const CommandOptions& options) {
   for (const std::filesystem::path& path : {plan.spectrum, plan.haloes}) {
     if (!path.empty()) require_writable(path);
   }
-  const Interrupt interrupt;
+  const os::Interrupt interrupt;
   Run run = start_run(spec, plan.steps != 0);
   refuse_inputs(plan, *run.info());
   Simulation& simulation = run.simulation();

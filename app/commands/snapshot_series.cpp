@@ -32,7 +32,7 @@ std::filesystem::path SnapshotSeries::diagnostics_path() const {
 }
 
 std::optional<std::uint64_t> SnapshotSeries::step_of(const std::filesystem::path& file) const {
-  const std::string stem = whole_name(file).stem();
+  const std::string stem = whole_name(file).stem().string();
   std::uint64_t step = 0;
   std::from_chars(stem.data() + (stem.rfind('_') + 1), stem.data() + stem.size(), step);
   return whole_name(file) == with_step(output_, step).filename() ? std::optional(step) : std::nullopt;
@@ -89,6 +89,7 @@ void SnapshotSeries::open_diagnostics(std::uint64_t kept_steps) {
     std::from_chars(row.data(), row.data() + row.size(), step);
     if (step < kept_steps) file.write(row + '\n');
   }
+  earlier.close();
   file.commit();
   rows_.open(diagnostics_path(), std::ios::app);
 }

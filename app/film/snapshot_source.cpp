@@ -20,7 +20,7 @@ class SnapshotSource final : public FilmSource {
  public:
   SnapshotSource(std::vector<std::filesystem::path> files, RunSpec spec, double seconds)
       : files_(std::move(files)), seconds_(seconds) {
-    spec.source = files_.front();
+    spec.source = files_.front().string();
     Scene first = load_scene(spec);
     info_ = std::move(first.info);
     if (!spec.scene) info_.description.title.clear();

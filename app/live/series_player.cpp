@@ -12,7 +12,7 @@ namespace virial::app {
 Start SeriesPlayer::prepare(RunSpec spec) {
   if (spec.bodies) throw Error("a series keeps the bodies that it has");
   const std::filesystem::path folder = spec.source;
-  spec.source = files_.front();
+  spec.source = files_.front().string();
   Start start = prepare_run(spec);
   SceneInfo& info = start.scene.info;
   Bodies& first = start.scene.bodies;
@@ -28,7 +28,7 @@ Start SeriesPlayer::prepare(RunSpec spec) {
   if (std::ranges::none_of(last.bodies.gas, [](const GasState& gas) { return gas.smoothing > 0; }))
     physics.gravity.method.gas = GasModel::off;
   Description& scene = info.description;
-  scene.title = (folder.has_filename() ? folder : folder.parent_path()).filename();
+  scene.title = (folder.has_filename() ? folder : folder.parent_path()).filename().string();
   scene.steps_per_frame = 1;
   scene.events.clear();
   scene.film = {.seconds = kSeriesSeconds};

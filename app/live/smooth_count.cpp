@@ -75,7 +75,7 @@ RunSpec with_smooth_count(RunSpec spec) {
   constexpr double kCostOfGas = 5;
   if (scene.has_rock()) {
     // Sound crosses a smaller body sooner, so the cost goes as the power 4/3.
-    constexpr double kBodiesForUnitCost = 1.0 / 7;
+    constexpr double kBodiesForUnitCost = 0.28;
     const auto plain =
         static_cast<double>(find_smooth_count(spec, 2 * kSecondsForSteps / scene.steps_per_frame, kMaxBodies));
     spec.bodies = std::max(2500LL, std::llround(round_to_two_digits(std::pow(plain * kBodiesForUnitCost, 0.75))));

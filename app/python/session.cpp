@@ -9,7 +9,7 @@
 #include "app/start/start_run.hpp"
 #include "app/view/camera_path.hpp"
 #include "common/errors.hpp"
-#include "render/egl_context.hpp"
+#include "render/headless_context.hpp"
 #include "sim/core/calendar.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/scene/gas.hpp"
@@ -215,7 +215,7 @@ class Session {
     const render::FilmSettings settings = app::settings_for(request.options);
     Buffer pixels;
     work(py::none(), [&](const std::stop_token& stop, const Report&) {
-      const render::EglContext context = context_to_draw_in();
+      const render::HeadlessContext context = context_to_draw_in();
       const auto source =
           app::make_borrowed_source(*run_, watch_, request.spec.overrides, !request.options.film.plots.empty());
       pixels = pixels_of(app::FrameMaker(*source, settings, request.options.film).next_frame(stop));
@@ -227,7 +227,7 @@ class Session {
     const app::Request request = film_request(std::move(words));
     const render::FilmSettings settings = app::settings_for(request.options);
     work(progress, [&](const std::stop_token& stop, const Report& report) {
-      const render::EglContext context = context_to_draw_in();
+      const render::HeadlessContext context = context_to_draw_in();
       render::Recorder recorder(settings);
       const auto source =
           app::make_borrowed_source(*run_, watch_, request.spec.overrides, !request.options.film.plots.empty());
@@ -266,9 +266,9 @@ class Session {
     return request;
   }
 
-  [[nodiscard]] render::EglContext context_to_draw_in() const {
+  [[nodiscard]] render::HeadlessContext context_to_draw_in() const {
     const Device& device = run_->simulation().device();
-    return render::EglContext(device.kind == DeviceKind::cuda ? device.index : -1, device.pci_slot);
+    return render::HeadlessContext(device.kind == DeviceKind::cuda ? device.index : -1, device.pci_slot);
   }
 
   void change(const std::function<void()>& job) {

@@ -21,7 +21,7 @@ namespace {
 std::vector<std::filesystem::path> numbered_files_in(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
+    const std::string name = entry.path().filename().string();
     if (entry.is_regular_file() && !name.starts_with('.') && !name.ends_with(kTipsySettings))
       files.push_back(entry.path());
     if (!entry.is_directory() || !name.starts_with("snap")) continue;

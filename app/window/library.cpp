@@ -1,14 +1,13 @@
 #include "app/window/library.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
-#include <csignal>
 #include <fstream>
 #include <sstream>
 
+#include "common/os/process.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
@@ -41,7 +40,7 @@ bool is_as_we_write_it(const fs::path& path) {
 }  // namespace
 
 std::string Library::make_stamp() {
-  return fmt::format("{}-{}", getpid(), std::chrono::system_clock::now().time_since_epoch().count());
+  return fmt::format("{}-{}", os::process_id(), std::chrono::system_clock::now().time_since_epoch().count());
 }
 
 std::vector<fs::path> Library::scenes() const { return scenes_in(scene_folder()); }
@@ -71,8 +70,8 @@ void Library::drop_unsaved() const {
 std::vector<fs::path> Library::abandoned() const {
   std::vector<fs::path> copies = folder_.empty() ? std::vector<fs::path>() : scenes_in(folder_ / "unsaved");
   std::erase_if(copies, [&](const fs::path& copy) {
-    const auto owner = static_cast<pid_t>(std::strtol(copy.filename().c_str(), nullptr, 10));
-    return copy == own_copy() || (owner > 0 && owner != getpid() && kill(owner, 0) == 0);
+    const auto owner = static_cast<unsigned>(std::strtoul(copy.filename().string().c_str(), nullptr, 10));
+    return copy == own_copy() || (owner != os::process_id() && os::is_running(owner));
   });
   return copies;
 }

@@ -192,8 +192,8 @@ void add_object(Description& scene, Object kind, const UiState& ui, std::size_t 
 
 void add_file(Description& scene, const std::filesystem::path& file) {
   scene.components.push_back({.model = Model::file,
-                              .name = unused_name(scene.components, file.stem()),
-                              .file = std::filesystem::absolute(file)});
+                              .name = unused_name(scene.components, file.stem().string()),
+                              .file = std::filesystem::absolute(file).string()});
 }
 
 void remove_component(Description& scene, std::size_t which) {

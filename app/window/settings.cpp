@@ -1,7 +1,5 @@
 #include "app/window/settings.hpp"
 
-#include <cstdlib>
-
 #include "common/output_file.hpp"
 #include "sim/io/toml_fields.hpp"
 
@@ -29,10 +27,8 @@ void describe(TomlFields& fields, Settings& settings) {
 }  // namespace
 
 std::filesystem::path settings_path() {
-  const char* config = std::getenv("XDG_CONFIG_HOME");
-  if (config != nullptr && config[0] == '/') return std::filesystem::path(config) / "virial/settings.toml";
-  const char* home = std::getenv("HOME");
-  return home != nullptr ? std::filesystem::path(home) / ".config/virial/settings.toml" : "";
+  const std::filesystem::path folder = os::settings_folder();
+  return folder.empty() ? folder : folder / "settings.toml";
 }
 
 Settings load_settings(const std::filesystem::path& path) {

@@ -22,7 +22,7 @@ RunSpec on_same_device(const RunSpec& spec, const std::string& source) {
 
 void remember_file(Settings& settings, const std::filesystem::path& path) {
   constexpr std::size_t kMost = 8;
-  const std::string name = std::filesystem::absolute(path).lexically_normal();
+  const std::string name = std::filesystem::absolute(path).lexically_normal().string();
   std::erase(settings.recent, name);
   settings.recent.insert(settings.recent.begin(), name);
   settings.recent.resize(std::min(settings.recent.size(), kMost));

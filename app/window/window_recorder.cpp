@@ -25,7 +25,7 @@ std::filesystem::path unused_name(const Settings& settings, const char* kind, co
   // Another window's film has only a hidden draft, ".NAME.SOMETHING", until it is finished.
   std::set<std::string> taken;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
+    const std::string name = entry.path().filename().string();
     const std::size_t start = name.starts_with('.') ? 1 : 0;
     taken.insert(name.substr(start, name.find('.', start) - start));
   }

@@ -1,14 +1,13 @@
 #include "render/film/png_sequence.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <regex>
 #include <stdexcept>
 #include <thread>
 
+#include "common/output_file.hpp"
 #include "render/film/png.hpp"
 
 namespace virial::render {
@@ -17,10 +16,9 @@ PngSequence::PngSequence(std::filesystem::path folder, bool overwrite, std::uint
     : folder_(std::move(folder)), first_(first) {
   std::error_code failure;
   std::filesystem::create_directories(folder_, failure);
-  if (failure || access(folder_.c_str(), W_OK | X_OK) != 0) {
-    throw std::runtime_error(fmt::format("cannot write to the folder {}: {}", folder_.string(),
-                                         failure ? failure.message() : std::strerror(errno)));
-  }
+  if (failure)
+    throw std::runtime_error(fmt::format("cannot write to the folder {}: {}", folder_.string(), failure.message()));
+  require_writable(folder_ / "frame.png");
   if (!overwrite && !earlier_frames().empty()) {
     throw std::runtime_error(
         fmt::format("{} holds frames already; choose another folder, or add --overwrite", folder_.string()));

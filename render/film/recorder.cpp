@@ -9,7 +9,7 @@
 namespace virial::render {
 
 Recorder::Recorder(const FilmSettings& settings) : settings_(settings) {
-  const std::string name = settings.path;
+  const std::string name = settings.path.string();
   if (const std::string fault = film_fault(settings.kind, settings.format, settings.fps); !fault.empty()) {
     throw std::runtime_error(fault);
   }

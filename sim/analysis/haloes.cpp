@@ -17,11 +17,13 @@ class Friends {
       : bodies_(bodies),
         box_(box),
         link_(0.2 * box / std::cbrt(static_cast<double>(bodies.size()))),
-        side_(std::lround(std::ceil(1.7321 * box / link_))),
+        side_(std::llround(std::ceil(1.7321 * box / link_))),
         sorted_(bodies.size()) {
     parallel_for(bodies.size(), kLightWork, [&](std::size_t i) {
       const Vec3 place = static_cast<double>(side_) / box * bodies.position[i];
-      sorted_[i] = {key_of(static_cast<long>(place.x), static_cast<long>(place.y), static_cast<long>(place.z)), i};
+      sorted_[i] = {key_of(static_cast<std::int64_t>(place.x), static_cast<std::int64_t>(place.y),
+                           static_cast<std::int64_t>(place.z)),
+                    i};
     });
     tbb::parallel_sort(sorted_);
     for (std::size_t i = 0; i < sorted_.size(); ++i) {
@@ -51,9 +53,9 @@ class Friends {
   }
 
  private:
-  using Entry = std::pair<long, std::size_t>;
+  using Entry = std::pair<std::int64_t, std::size_t>;
 
-  [[nodiscard]] long key_of(long x, long y, long z) const {
+  [[nodiscard]] std::int64_t key_of(std::int64_t x, std::int64_t y, std::int64_t z) const {
     return (x + side_) % side_ + side_ * ((y + side_) % side_ + side_ * ((z + side_) % side_));
   }
   [[nodiscard]] std::span<const Entry> members_of(std::size_t cell) const {
@@ -84,13 +86,13 @@ class Friends {
 
   // Friends are at most two cells apart along each axis. Half of those rows are met from the other side.
   void meet_neighbours(std::size_t cell) {
-    const long x = keys_[cell] % side_;
+    const std::int64_t x = keys_[cell] % side_;
     for (int row = 12; row < 25; ++row) {
-      const long start =
+      const std::int64_t start =
           key_of(0, keys_[cell] / side_ % side_ + row % 5 - 2, keys_[cell] / side_ / side_ + row / 5 - 2);
-      for (const long lap : {-side_, 0L, side_}) {
-        const long low = start + std::max(x + lap - 2, 0L);
-        const long high = start + std::min(x + lap + 2, side_ - 1);
+      for (const std::int64_t lap : {-side_, std::int64_t{0}, side_}) {
+        const std::int64_t low = start + std::max(x + lap - 2, std::int64_t{0});
+        const std::int64_t high = start + std::min(x + lap + 2, side_ - 1);
         if (low > high) continue;
         for (std::size_t other = std::ranges::lower_bound(keys_, low) - keys_.begin();
              other < keys_.size() && keys_[other] <= high; ++other) {
@@ -103,9 +105,9 @@ class Friends {
   const Bodies& bodies_;
   double box_;
   double link_;
-  long side_;
+  std::int64_t side_;
   std::vector<Entry> sorted_;
-  std::vector<long> keys_;
+  std::vector<std::int64_t> keys_;
   std::vector<std::size_t> starts_;
   std::vector<std::size_t> leaders_;
 };

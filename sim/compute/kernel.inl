@@ -4,6 +4,7 @@
 //   GROUP_KERNEL(name, size, resident, parameters)   runs `items` groups of `size` lanes, on GPUs and OpenCL alone
 //   SUBGROUP_KERNEL(name, parameters)                runs `items` subgroups, on every device; see subgroup.inl
 //   VECTOR_KERNEL(name, parameters)                  the same, for long items whose loops suit the CPU's vectors
+//   CUDA_KERNEL(name, size, resident, body, parameters)   a GROUP_KERNEL for CUDA alone, in a file *_kernels_cuda.inl
 //
 // Host code includes the same file, and launches `kernels::name` through a Context. A file of kernels is named
 // *_kernels.inl, and no other .inl file includes it. Host code may stand in it under `#ifdef KERNEL_HOST`.
@@ -31,6 +32,7 @@
 #define SHARED __local
 // OpenCL C has no variadic macros, so the build spells out the kinds of KERNEL.
 #define TAKE_ITEM(i) const uint i = get_global_id(0); if (i >= items) return
+#define slong long
 #define local local_terms  // a reserved word, and the name of an expansion
 #ifndef Real
 #define Real float
@@ -54,12 +56,10 @@
 #define UNROLL _Pragma("unroll")
 #define SHARED __shared__
 #define TAKE_ITEM(i) const uint i = blockIdx.x * blockDim.x + threadIdx.x; if (i >= items) return
-#define DEFINE_KERNEL(name, size, bounds, ...)                                                                   \
-  __global__ void bounds name##_on_cuda(uint items, __VA_ARGS__);                                                \
-  extern const KernelCode name##_code{#name, kProgramText, reinterpret_cast<const void*>(name##_on_cuda), size}; \
-  __global__ void bounds name##_on_cuda([[maybe_unused]] uint items, __VA_ARGS__)
-#define KERNEL(name, ...) DEFINE_KERNEL(name, 0, __launch_bounds__(kItemGroup), __VA_ARGS__)
-#define GROUP_KERNEL(name, size, resident, ...) DEFINE_KERNEL(name, size, __launch_bounds__(size, resident), __VA_ARGS__)
+#define DEFINE_KERNEL(name, bounds, ...) extern "C" __global__ void bounds name([[maybe_unused]] uint items, __VA_ARGS__)
+#define KERNEL(name, ...) DEFINE_KERNEL(name, __launch_bounds__(kItemGroup), __VA_ARGS__)
+#define GROUP_KERNEL(name, size, resident, ...) DEFINE_KERNEL(name, __launch_bounds__(size, resident), __VA_ARGS__)
+#define CUDA_KERNEL(name, size, resident, body, ...) GROUP_KERNEL(name, size, resident, __VA_ARGS__) { body; }
 #define SUBGROUP_KERNEL(name, ...) GROUP_KERNEL(name, 32, 16, __VA_ARGS__)
 #define VECTOR_KERNEL(name, ...) GROUP_KERNEL(name, 32, kResidentWarps, __VA_ARGS__)
 #else
@@ -68,7 +68,7 @@
 #define SHARED
 #define TAKE_ITEM(i) const uint i = item
 #ifdef KERNEL_UNIT
-#define KERNEL_CODE(name, size) extern const KernelCode name##_code{#name, kProgramText, nullptr, size}
+#define KERNEL_CODE(name, size) extern const KernelCode name##_code{#name, &kProgram, size}
 #else
 #define KERNEL_HOST
 #define KERNEL_CODE(name, size) extern const KernelCode name##_code
@@ -80,6 +80,9 @@
   FUNCTION void name##_item([[maybe_unused]] uint item, [[maybe_unused]] uint items, __VA_ARGS__)
 #define KERNEL(name, ...) DEFINE_KERNEL(name, 0, name##_item, __VA_ARGS__)
 #define GROUP_KERNEL(name, size, resident, ...) DEFINE_KERNEL(name, size, nullptr, __VA_ARGS__)
+#define CUDA_KERNEL(name, size, resident, body, ...) \
+  KERNEL_CODE(name, size);                           \
+  inline constexpr Kernel<nullptr, void(__VA_ARGS__)> name{&name##_code};
 #define SUBGROUP_KERNEL(name, ...) DEFINE_KERNEL(name, 32, name##_item, __VA_ARGS__)
 #define VECTOR_KERNEL(name, ...) DEFINE_KERNEL(name, 32, InVectors<name##_item>::run, __VA_ARGS__)
 #endif

@@ -10,10 +10,15 @@ namespace virial {
 /// The lanes in a group of a kernel that does not choose.
 inline constexpr unsigned kItemGroup = 256;
 
+/// Kernels that are built together.
+struct KernelProgram {
+  const char* text;    ///< OpenCL C
+  const char* fatbin;  ///< null in a build without CUDA
+};
+
 struct KernelCode {
   const char* name;
-  const char* program;  ///< OpenCL C
-  const void* on_cuda;
+  const KernelProgram* program;
   unsigned group;  ///< 0 for a kernel of items
 };
 
@@ -65,6 +70,7 @@ namespace kernels {
 using uchar = unsigned char;
 using uint = unsigned;
 using ulong = std::uint64_t;
+using slong = std::int64_t;  // the host's long may have 32 bits
 
 /// OpenCL's float4.
 struct alignas(16) Quad {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 
 namespace virial {
 
@@ -9,11 +8,8 @@ namespace virial {
 inline constexpr std::size_t kHostBytesPerBody = 140;
 
 /// The bytes that this process may use: the machine's, unless ulimit or a container or batch job allows fewer.
-/// The kernel's files are found below `root`. Ranks on one machine are `sharers`, and get equal parts.
-std::size_t host_memory(const std::filesystem::path& root = "/", unsigned sharers = 1);
-
-/// Under `ulimit -v`, keeps malloc from setting 64 MB aside for each thread. Call it before any starts.
-void spare_address_space();
+/// Ranks on one machine are `sharers`, and get equal parts.
+std::size_t host_memory(unsigned sharers = 1);
 
 /// What is left of that for bodies, once the program's libraries, drivers and threads have theirs.
 std::size_t host_memory_for_bodies(unsigned sharers = 1);

@@ -7,13 +7,13 @@
 
 BEGIN_SHARED
 
-FUNCTION double foreign_value(GLOBAL const float* values, uint is_float64, long index) {
+FUNCTION double foreign_value(GLOBAL const float* values, uint is_float64, slong index) {
   return is_float64 ? ((GLOBAL const double*)values)[index] : (double)values[index];
 }
 
 // Each item takes a share of the bodies, and leaves their mass and how many have any. That is negative if one is bad.
-KERNEL(take_foreign, uint count, GLOBAL const float* masses, uint float64_masses, long mass_stride,
-       GLOBAL const float* positions, uint float64_positions, long body_stride, long axis_stride,
+KERNEL(take_foreign, uint count, GLOBAL const float* masses, uint float64_masses, slong mass_stride,
+       GLOBAL const float* positions, uint float64_positions, slong body_stride, slong axis_stride,
        GLOBAL const uint* row_of_body, GLOBAL Body* bodies, GLOBAL Float64* totals) {
   TAKE_ITEM(sharer);
   double mass = 0;

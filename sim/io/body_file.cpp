@@ -51,7 +51,7 @@ void require_readable(const std::filesystem::path& path, std::uint64_t count, co
                       std::size_t column_bytes) {
   if (const std::size_t most = most_readable_bodies(ranks, column_bytes); count > most) {
     fail_in(path, fmt::format("it holds at least {} bodies, but no more than {} can be read with {:.1f} GB of memory",
-                              count, most, 1e-9 * static_cast<double>(host_memory("/", ranks.count_on_machine))));
+                              count, most, 1e-9 * static_cast<double>(host_memory(ranks.count_on_machine))));
   }
 }
 

@@ -125,7 +125,7 @@ std::uint64_t read_run_id(const std::filesystem::path& path) {
 }
 
 std::string extension_of(const std::filesystem::path& path) {
-  std::string extension = path.extension();
+  std::string extension = path.extension().string();
   for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return extension;
 }

@@ -23,8 +23,9 @@ bool last_error_says(const std::string& words) {
 hid_t open_unlocked(const std::filesystem::path& path, Hdf5File::Mode mode) {
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   H5Pset_file_locking(access, false, true);
-  const hid_t file = mode == Hdf5File::Mode::read ? H5Fopen(path.c_str(), H5F_ACC_RDONLY, access)
-                                                  : H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
+  const hid_t file = mode == Hdf5File::Mode::read
+                         ? H5Fopen(path.string().c_str(), H5F_ACC_RDONLY, access)
+                         : H5Fcreate(path.string().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
   H5Pclose(access);
   return file;
 }
@@ -33,10 +34,11 @@ hid_t open_unlocked(const std::filesystem::path& path, Hdf5File::Mode mode) {
 hid_t open(const std::filesystem::path& path, Hdf5File::Mode mode, const std::filesystem::path& shown) {
   H5dont_atexit();                              // where it crashes on a file that it failed to close
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // or the library prints its call stack
-  hid_t file =
-      mode == Hdf5File::Mode::read ? H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT) : open_unlocked(path, mode);
-  const bool locked = file < 0 && (last_error_says(fmt::format("errno = {},", EWOULDBLOCK)) ||
-                                   last_error_says("file is already open for"));
+  hid_t file = mode == Hdf5File::Mode::read ? H5Fopen(path.string().c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)
+                                            : open_unlocked(path, mode);
+  const bool locked =
+      file < 0 && (last_error_says(fmt::format("errno = {},", EWOULDBLOCK)) || last_error_says("GetLastError() = 33") ||
+                   last_error_says("file is already open for"));
   if (file < 0 && !locked && last_error_says(" lock")) file = open_unlocked(path, mode);
   H5Eclear2(H5E_DEFAULT);  // errors that a thread leaves behind make the library complain at exit
   if (locked) {
@@ -260,6 +262,10 @@ void Hdf5File::write(const std::string& dataset, hid_t type, const void* values,
   check(H5Dwrite(made, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), "write " + dataset + "; is the disk full?");
 }
 
-void Hdf5File::flush() { check(H5Fflush(file_, H5F_SCOPE_LOCAL), "finish writing; is the disk full?"); }
+void Hdf5File::close() {
+  constexpr const char* kAction = "finish writing; is the disk full?";
+  check(H5Fflush(file_, H5F_SCOPE_LOCAL), kAction);
+  check(file_.close(), kAction);
+}
 
 }  // namespace virial

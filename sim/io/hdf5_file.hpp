@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "sim/core/columns.hpp"
@@ -54,7 +55,8 @@ class Hdf5File {
   void set_listed(const std::string& group, const char* attribute, double value);
   void set_text(const std::string& group, const char* attribute, const std::string& text);
   void write(const std::string& dataset, hid_t type, const void* values, std::size_t rows, std::size_t columns);
-  void flush();
+  /// Nothing else may follow.
+  void close();
 
  private:
   class Handle {
@@ -62,9 +64,8 @@ class Hdf5File {
     explicit Handle(hid_t id) : id_(id) {}
     Handle(const Handle&) = delete;
     Handle& operator=(const Handle&) = delete;
-    ~Handle() {
-      if (id_ >= 0) H5Idec_ref(id_);
-    }
+    ~Handle() { close(); }
+    int close() { return id_ >= 0 ? H5Idec_ref(std::exchange(id_, -1)) : 0; }
     operator hid_t() const { return id_; }
 
    private:

@@ -303,7 +303,7 @@ void write_hdf5(const std::filesystem::path& path, const Bodies& bodies, const S
   if (units.known) write_arepo_units(hdf5, units);
   write_settings(hdf5, path, bodies, run);
   if (bodies.is_domain()) hdf5.set_text("Virial", "Stamp", stamp);
-  hdf5.flush();
+  hdf5.close();
   bodies.is_domain() ? commit_parts(output, path, bodies.ranks()) : output.commit();
 }
 

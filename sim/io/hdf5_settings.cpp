@@ -159,8 +159,7 @@ SavedRun read_settings(const Hdf5File& hdf5, const std::filesystem::path& path) 
     hdf5.read("Virial/Borders", H5T_NATIVE_UINT64, run.splitters.data(), run.splitters.size());
   }
   if (hdf5.has("Virial/Sequel")) {
-    constexpr std::size_t kLongest = 32'000'000;
-    run.pending_events.resize(std::min(hdf5.count("Virial/Sequel"), kLongest));
+    run.pending_events.resize(hdf5.count("Virial/Sequel"));
     hdf5.read("Virial/Sequel", H5T_NATIVE_UINT8, run.pending_events.data(), run.pending_events.size());
   }
   return run;
@@ -192,7 +191,7 @@ void read_names(const Hdf5File& hdf5, const std::filesystem::path& path, BodyFil
     if (!bodies.globes.contains(body)) continue;
     const std::filesystem::path picture = (folder_of(path) / name).lexically_normal();
     if (std::error_code error; std::filesystem::is_regular_file(picture, error)) {
-      bodies.globes[body].texture = picture;
+      bodies.globes[body].texture = picture.string();
     } else {
       file.notes.push_back(
           fmt::format("there is no picture {}, so body {} gets an invented surface", picture.string(), body + 1));
@@ -225,9 +224,7 @@ void write_settings(Hdf5File& hdf5, const std::filesystem::path& path, const Bod
     globes += fmt::format("{} {} {}\n", body, globe.radius, static_cast<int>(globe.kind));
     if (const auto& [flattening, j2, pole, day] = globe.figure; globe.figure != Figure())
       figures += fmt::format("{} {} {} {} {} {} {}\n", body, flattening, j2, pole.x, pole.y, pole.z, day);
-    if (!globe.texture.empty())
-      textures += fmt::format("{} {}\n", body,
-                              std::filesystem::absolute(globe.texture).lexically_relative(folder_of(path)).string());
+    if (!globe.texture.empty()) textures += fmt::format("{} {}\n", body, name_from(folder_of(path), globe.texture));
   }
   if (!textures.empty()) write_lines(hdf5, "Textures", textures);
   if (!figures.empty()) write_lines(hdf5, "Figures", figures);

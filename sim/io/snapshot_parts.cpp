@@ -8,6 +8,7 @@
 #include <regex>
 #include <utility>
 
+#include "common/os/files.hpp"
 #include "sim/io/binary_file.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/io/tipsy.hpp"
@@ -20,7 +21,7 @@ namespace fs = std::filesystem;
 /// The path with another number of a part, if it has one.
 std::optional<fs::path> renumbered(const fs::path& path, int part) {
   static const std::regex kPartName(R"((.*\.)\d+(\.[^.]*[^.\d][^.]*)?)");
-  const std::string name = path.filename();
+  const std::string name = path.filename().string();
   std::smatch pieces;
   if (!std::regex_match(name, pieces, kPartName)) return std::nullopt;
   return path.parent_path() / fmt::format("{}{}{}", pieces.str(1), part, pieces.str(2));
@@ -29,7 +30,7 @@ std::optional<fs::path> renumbered(const fs::path& path, int part) {
 std::optional<fs::path> snapshot_in(const fs::path& folder) {
   std::vector<fs::path> files;
   for (const auto& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
+    const std::string name = entry.path().filename().string();
     const bool is_catalogue = name.starts_with("fof") || name.starts_with("group") || name.starts_with("sub");
     if (entry.is_regular_file() && !name.starts_with('.') && !is_catalogue) files.push_back(entry.path());
   }
@@ -76,8 +77,9 @@ std::vector<fs::path> files_saved_as(const fs::path& whole, unsigned first_part)
 std::optional<fs::path> find_snapshot(const fs::path& path) {
   if (fs::is_directory(path)) return snapshot_in(path);
   if (fs::exists(path)) return path;
-  const std::string base =
-      path.extension() == ".hdf5" || path.extension() == ".h5" ? fs::path(path).replace_extension() : path;
+  const std::string base = path.extension() == ".hdf5" || path.extension() == ".h5"
+                               ? fs::path(path).replace_extension().string()
+                               : path.string();
   for (const char* ending : {".0.hdf5", ".0.h5", ".0"}) {
     if (count_parts(base + ending) > 1) return base + ending;
   }
@@ -85,7 +87,7 @@ std::optional<fs::path> find_snapshot(const fs::path& path) {
 }
 
 std::vector<fs::path> one_file_for_each_snapshot(std::vector<fs::path> files) {
-  std::ranges::sort(files, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  std::ranges::sort(files, [](const auto& a, const auto& b) { return os::sorts_before(a.string(), b.string()); });
   std::map<fs::path, bool> is_in_parts;  // a series may be named run.1, run.2 too
   std::vector<fs::path> firsts;
   for (const fs::path& file : files) {

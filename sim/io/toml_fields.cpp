@@ -13,13 +13,12 @@
 #include "sim/core/spelling.hpp"
 #include "sim/io/binary_file.hpp"
 #include "sim/io/text_fields.hpp"
+#include "sim/io/toml_limits.hpp"
 #include "sim/io/toml_overrides.hpp"
 
 namespace virial {
 namespace {
 
-constexpr std::uint64_t kLargestFile = 32'000'000;
-constexpr std::size_t kLongestTomlLine = 16'384;
 constexpr int kMostKeyParts = 8;
 
 /// Where the string or comment that starts at `start` ends.
@@ -269,7 +268,8 @@ void TomlFields::read(std::string_view text, const std::string& name, const Desc
 void TomlFields::read_file(const std::filesystem::path& path, const Describe& describe, const Convert& convert,
                            std::span<const Override> overrides) {
   BinaryFile file(path);
-  if (file.size() > kLargestFile) fail_in(path, fmt::format("it is larger than {} MB", kLargestFile / 1'000'000));
+  if (file.size() > kLargestTomlFile)
+    fail_in(path, fmt::format("it is larger than {} MB", kLargestTomlFile / 1'000'000));
   read(file.read(0, file.size(), std::endian::native, "its text").data, path.string(), describe, convert, overrides);
 }
 

@@ -1,5 +1,6 @@
 #include "sim/scene/component_keys.hpp"
 
+#include "common/output_file.hpp"
 #include "sim/sky/solar_system.hpp"
 #include "sim/sky/stored_state.hpp"
 
@@ -156,10 +157,9 @@ void describe_sphere(TomlFields& fields, Component& part) {
 }  // namespace
 
 void describe_file_name(TomlFields& fields, const char* key, std::string& file, const std::filesystem::path& folder) {
-  std::string written =
-      file.empty() ? "" : std::filesystem::absolute(file).lexically_normal().lexically_relative(folder);
+  std::string written = file.empty() ? "" : name_from(folder, file);
   fields.text(key, written);
-  if (fields.reading() && !written.empty()) file = (folder / written).lexically_normal();
+  if (fields.reading() && !written.empty()) file = (folder / written).lexically_normal().string();
 }
 
 void describe_warmth(TomlFields& fields, Warmth& warmth) {

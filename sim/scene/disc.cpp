@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "common/os/maths.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/scene/table.hpp"
 
@@ -58,8 +59,8 @@ void add_gravity_of(const Disc& disc, const Disc& target, const std::vector<doub
   parallel_for(kRings, 4, [&](std::size_t ring) {
     for (std::size_t wave = 0; wave < kWaves; ++wave) {
       const double phase = wave_number(wave) * radius[ring];
-      field.frequency2[ring] += radial[wave] * j1(phase) / radius[ring];
-      field.vertical_virial[ring] += vertical[wave] * j0(phase);
+      field.frequency2[ring] += radial[wave] * os::bessel_j1(phase) / radius[ring];
+      field.vertical_virial[ring] += vertical[wave] * os::bessel_j0(phase);
     }
   });
 }

@@ -33,7 +33,7 @@ Description read_source(const std::string& source, std::span<const Override> ove
         nearest != nullptr ? fmt::format("did you mean {}?", nearest) : "'virial scenes' lists the scenes"));
   }
   if (is_scene_file(source)) return read_scene_file(source, overrides, ranks);
-  Description description{.title = std::filesystem::path(source).filename(),
+  Description description{.title = std::filesystem::path(source).filename().string(),
                           .components = {{.model = Model::file, .file = source}}};
   if (file) apply_pending_events(read_pending_events(*file), *file, description);
   return overrides.empty() ? description : overridden(description, overrides, source);

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/errors.hpp"
 #include "common/output_file.hpp"
 #include "sim/io/formats.hpp"
 #include "sim/io/setting_keys.hpp"
+#include "sim/io/toml_limits.hpp"
 #include "sim/scene/component_keys.hpp"
 #include "sim/scene/view_keys.hpp"
 #include "sim/sky/solar_system.hpp"
@@ -16,6 +18,7 @@ namespace virial {
 namespace {
 
 constexpr int kFormatVersion = 1;
+constexpr std::size_t kMostEvents = 100'000;
 constexpr Range kSteps{0, 1e15};
 
 void describe_orbit(TomlFields& fields, Orbit& orbit) {
@@ -68,14 +71,17 @@ void describe_events(TomlFields& fields, Description& scene, const std::filesyst
     listed.emplace_back(Event{.look = cue.look, .time = cue.time},
                         cue.time ? std::nullopt : std::optional(cue.seconds));
   Look look = scene.look;
+  LookTotals totals;
   fields.tables("event", listed, [&](TomlFields& entry, std::pair<Event, std::optional<double>>& item) {
     Event& event = item.first;
+    entry.require(listed.size() <= kMostEvents, "step", fmt::format("a scene takes {} events at most", kMostEvents));
     entry.number("seconds", item.second, kSeconds);
     entry.number("time", event.time, {.dimension = kOfTime});
     if (entry.reading() || !item.second) describe_action(entry, event, folder);
     entry.table("look", event.look.has_value(), [&](TomlFields& f) {
+      const bool has_parts = !event.look || event.look->parts != look.parts;
       look = event.look.value_or(look);
-      describe_look(f, look, folder);
+      describe_look(f, look, folder, totals, has_parts);
       event.look = look;
     });
     if (const std::optional<double> seconds = item.second) {
@@ -100,7 +106,10 @@ void describe_pending_events(TomlFields& fields, Description& scene, const std::
   fields.whole("steps_per_frame", scene.steps_per_frame, {1, kMostStepsPerFrame});
   fields.whole("steps", scene.film.steps, kSteps);
   fields.flag("convert", scene.convert);
-  fields.table("look", true, [&](TomlFields& look) { describe_look(look, scene.look, folder); });
+  fields.table("look", true, [&](TomlFields& look) {
+    LookTotals totals;
+    describe_look(look, scene.look, folder, totals);
+  });
   describe_events(fields, scene, folder);
   describe_captions(fields, scene.captions);
 }
@@ -156,7 +165,10 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
                                                                describe_warmth(gas, scene.warmth);
                                                              }});
   fields.table("orbit", scene.orbit, describe_orbit);
-  fields.table("look", true, [&](TomlFields& look) { describe_look(look, scene.look, folder); });
+  fields.table("look", true, [&](TomlFields& look) {
+    LookTotals totals;
+    describe_look(look, scene.look, folder, totals);
+  });
   fields.table("film", scene.film != Film(), [&](TomlFields& film) {
     film.number("start", scene.film.start, kSeconds);
     film.number("seconds", scene.film.seconds, {1e-3, 1e6});
@@ -257,8 +269,14 @@ std::optional<double> number_in(const Description& scene, std::string_view key) 
 }
 
 void write_scene_file(const std::filesystem::path& path, const Description& description) {
+  const std::string text = scene_as_text(description, folder_of(path));
+  if (text.size() > kLargestTomlFile) {
+    throw Error(fmt::format(
+        "cannot write {}: it would be larger than {} MB, and could not be opened; remove some events or tags",
+        path.string(), kLargestTomlFile / 1'000'000));
+  }
   OutputFile file(path);
-  file.write(scene_as_text(description, folder_of(path)));
+  file.write(text);
   file.commit();
 }
 
@@ -295,7 +313,7 @@ std::span<const BuiltInScene> built_in_scenes() {
     };
     std::vector<BuiltInScene> scenes;
     for (const auto& [name, text] : files)
-      scenes.push_back({std::filesystem::path(name).stem(), parse_scene(text, name), text});
+      scenes.push_back({std::filesystem::path(name).stem().string(), parse_scene(text, name), text});
     return scenes;
   }();
   return kScenes;

@@ -43,7 +43,7 @@ void describe_sky(TomlFields& fields, Look& look, const std::filesystem::path& f
   if (!look.has_sky_file()) return;
   fields.require(std::filesystem::path(given).has_extension(), "sky",
                  "the sky is auto, none, stars, or a picture's file");
-  look.sky = (folder / given).lexically_normal();
+  look.sky = (folder / given).lexically_normal().string();
 }
 
 void describe_tagged(TomlFields& fields, std::optional<IdSet>& tagged) {
@@ -80,7 +80,10 @@ void describe_pace(TomlFields& fields, std::vector<PaceKey>& pace) {
   });
 }
 
-void describe_look(TomlFields& fields, Look& look, const std::filesystem::path& folder) {
+void describe_look(TomlFields& fields, Look& look, const std::filesystem::path& folder, LookTotals& totals,
+                   bool has_parts) {
+  constexpr std::size_t kMostParts = 2'000'000;
+  constexpr std::size_t kMostIds = 32 * kMostTagged;
   fields.choice("colour", look.colour);
   fields.choice("tone", look.tone);
   fields.flag("auto_exposure", look.auto_exposure);
@@ -107,14 +110,19 @@ void describe_look(TomlFields& fields, Look& look, const std::filesystem::path& 
   fields.flag("anaglyph", look.anaglyph);
   fields.subset("plots", look.plots, names_of(PlotKind{}));
   fields.number("plot_size", look.plot_size, {0.2, 1});
-  fields.inherited_tables("part", look.parts, [](TomlFields& entry, PartLook& part) {
+  if (!has_parts) return;
+  fields.inherited_tables("part", look.parts, [&](TomlFields& entry, PartLook& part) {
     entry.part("of", part.of);
     describe_tagged(entry, part.tagged);
+    totals.ids += part.tagged ? part.tagged->ids->size() : 0;
+    entry.require(totals.ids <= kMostIds, "ids", fmt::format("a scene's looks take {} ids in all", kMostIds));
     entry.choice("colour", part.colour);
     entry.number("brightness", part.brightness, {-10, 10});
     entry.flag("hide", part.hide);
   });
   fields.require(look.parts.size() <= 2048, "part", "a look takes 2048 parts at most");
+  totals.parts += look.parts.size();
+  fields.require(totals.parts <= kMostParts, "part", fmt::format("a scene's looks take {} parts in all", kMostParts));
 }
 
 // What a keyframe leaves out stays as it was before.

@@ -45,9 +45,9 @@ class CloseUp : public testing::Test {
         pixels.push_back(is_white((column + 0.5) / 4 - 180, 90 - (row + 0.5) / 4) ? 255 : 0);
     }
     png_image header{.version = PNG_IMAGE_VERSION, .width = 1440, .height = 720, .format = PNG_FORMAT_GRAY};
-    ASSERT_NE(
-        png_image_write_to_file(&header, std::filesystem::path(folder / name).c_str(), 0, pixels.data(), 0, nullptr),
-        0);
+    ASSERT_NE(png_image_write_to_file(&header, std::filesystem::path(folder / name).string().c_str(), 0, pixels.data(),
+                                      0, nullptr),
+              0);
   }
 
   TemporaryFolder folder;

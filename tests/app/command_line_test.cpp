@@ -46,7 +46,7 @@ TEST(CommandLine, WrongUsageExitsWithTwo) {
 TEST(CommandLine, FailuresExitWithOne) {
   const TemporaryFolder folder;
   expect_failure({"info", "nowhere.csv"}, 1, "nowhere.csv: no such file");
-  expect_failure({"info", folder.path()}, 1, "is a folder");
+  expect_failure({"info", folder.path().string()}, 1, "is a folder");
   expect_failure({"info", folder.write("bad.txt", "1 0 0 0 0 0 0\n1 NaN 0 0 0 0 0\n")}, 1, "bad.txt:2:");
   expect_failure({"run", "plummer", "--steps", "1", "--bodies", "1G"}, 1, "use at most");
   expect_failure({"run", "plummer", "--steps", "1", "--device", "cuda:99"}, 1, "cannot use cuda:99");
@@ -56,7 +56,7 @@ TEST(CommandLine, FailuresExitWithOne) {
 TEST(CommandLine, TakesNoLibraryFromTheCurrentFolder) {
   const TemporaryFolder folder;
   static_cast<void>(folder.write("libOpenCL.so.1", "not a library"));
-  const Outcome outcome = run_program({"env", "-C", folder.path(), virial_path(), "--version"});
+  const Outcome outcome = run_program({"env", "-C", folder.path().string(), virial_path(), "--version"});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
@@ -157,7 +157,7 @@ TEST_P(Commands, AnInterruptedRunSavesAndResumesExactly) {
       {"bash", "-c",
        R"(set -m; "$0" run plummer --bodies 300 --device "$1" --steps 999999999 --every 999999999 -o "$2/o.hdf5" &
          while [[ ! -e $2/o_000000.hdf5 ]] && kill -0 $!; do sleep 0.05; done; sleep 0.05; kill -INT $!; wait $!)",
-       virial_path(), device().id, folder.path()});
+       virial_path(), device().id, folder.path().string()});
   EXPECT_EQ(stopped.status, 1);
   EXPECT_THAT(stopped.err, HasSubstr("interrupted"));
   const double time = report_of(

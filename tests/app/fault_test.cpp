@@ -5,7 +5,7 @@
 #include "app/commands/batch_run.hpp"
 #include "app/live/simulation_thread.hpp"
 #include "app/start/start_run.hpp"
-#include "render/egl_context.hpp"
+#include "render/headless_context.hpp"
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
 #include "tests/support/program.hpp"
@@ -107,7 +107,7 @@ TEST_P(Faults, ALiveRunGoesOnElsewhereFromWhatIsLeft) {
 }
 
 TEST_P(Faults, TheThreadKeepsRunningUntilNoDeviceIsLeft) {
-  const render::EglContext context;
+  const render::HeadlessContext context;
   std::unique_ptr<render::BodyBuffers> buffers;
   std::shared_ptr<const app::ShownBodies> shown_bodies;
   app::SimulationThread thread(spec());

@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "sim/core/host_memory.hpp"
+#include "common/os/memory.hpp"
 #include "sim/io/binary_file.hpp"
 #include "sim/io/formats.hpp"
 #include "tests/support/program.hpp"
@@ -18,14 +18,14 @@ TEST(HostMemory, IsTheLeastThatTheControlGroupsAboveAllow) {
   const TemporaryFolder root;
   std::filesystem::create_directories(root / "proc/self");
   std::filesystem::create_directories(root / "sys/fs/cgroup/job/step");
-  const std::size_t unlimited = host_memory(root.path());
+  const std::size_t unlimited = os::machine_memory(root.path());
   static_cast<void>(root.write("proc/self/cgroup", "1:name=systemd:/other\n0::/job/step\n"));
   static_cast<void>(root.write("sys/fs/cgroup/job/step/memory.max", "max\n"));
-  EXPECT_EQ(host_memory(root.path()), unlimited);
+  EXPECT_EQ(os::machine_memory(root.path()), unlimited);
   static_cast<void>(root.write("sys/fs/cgroup/job/memory.max", "300000000\n"));
-  EXPECT_EQ(host_memory(root.path()), 300'000'000);
+  EXPECT_EQ(os::machine_memory(root.path()), 300'000'000);
   static_cast<void>(root.write("sys/fs/cgroup/memory.max", "200000000\n"));
-  EXPECT_EQ(host_memory(root.path()), 200'000'000);
+  EXPECT_EQ(os::machine_memory(root.path()), 200'000'000);
 }
 
 /// With 400 MB and 20 seconds of processor time. An input that was taken in before it was judged would end in "out of
@@ -77,7 +77,7 @@ TEST_F(UnderAMemoryCap, TheCountThatIsAdvisedThenRuns) {
     const Outcome outcome = run_program({"bash", "-c", R"(cd "$1" && ulimit -v $((600000 + 200000 * $(nproc))) &&
         most=$("$0" $2 --accuracy fast --device cpu --bodies 100M 2>&1 | sed 's/.*use at most //') && echo "$most" &&
         "$0" $2 --accuracy fast --device cpu --bodies "$most")",
-                                         virial_path(), folder.path(), command});
+                                         virial_path(), folder.path().string(), command});
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_GT(std::stod(outcome.out), 100'000);
   }

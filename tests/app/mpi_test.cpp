@@ -57,7 +57,7 @@ class Mpi : public OnEveryDevice {
     const std::string script = fmt::format(
         R"("$@" & until [ -e "$0/run_000010.0.hdf5" ] || ! kill -0 $!; do sleep 0.02; done; kill -{} $(cat "$0/pid1"); wait $!)",
         signal);
-    return run_program(Words{"sh", "-c", script, folder.path()} +
+    return run_program(Words{"sh", "-c", script, folder.path().string()} +
                        command(3, kCluster + Words{"--steps", "1000000", "--every", "10", "-o", folder / "run.hdf5"}));
   }
 

@@ -15,7 +15,7 @@ class NothingLost : public testing::Test {
  protected:
   /// Runs a script with virial as $0, in the folder.
   Outcome in_shell(const std::string& script) {
-    return run_program({"bash", "-c", "cd \"$1\" || exit; " + script, virial_path(), folder.path()});
+    return run_program({"bash", "-c", "cd \"$1\" || exit; " + script, virial_path(), folder.path().string()});
   }
 
   Bodies bodies_in(const std::string& name) { return read_body_file(folder / name).bodies; }

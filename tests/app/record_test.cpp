@@ -43,7 +43,7 @@ class Record : public testing::Test {
 
   /// Runs a script with virial as $0, in the folder.
   Outcome in_shell(const std::string& script) {
-    return run_program({"bash", "-c", "cd \"$1\" && " + script, virial_path(), folder.path()});
+    return run_program({"bash", "-c", "cd \"$1\" && " + script, virial_path(), folder.path().string()});
   }
 
   TemporaryFolder folder;
@@ -153,7 +153,8 @@ TEST_F(Video, TakesAnyNameAndReplacesOnlyOnRequest) {
   const Words shot = coasting() + Words{"--frames", "2"};
   for (const char* name : {"-a 'b' \"c\" %d $(x);.mp4", "http:x %03d.gif"}) {
     EXPECT_EQ(
-        run_program(Words{"env", "-C", folder.path(), virial_path(), "record", std::string("--output=") + name} + shot)
+        run_program(
+            Words{"env", "-C", folder.path().string(), virial_path(), "record", std::string("--output=") + name} + shot)
             .status,
         0);
     EXPECT_EQ(probe(folder / name)["nb_read_frames"], "2");
@@ -308,7 +309,7 @@ TEST_F(Record, ASeriesOfSnapshotsIsInterpolated) {
   report_of({"run", "figure-eight", "--steps", "60", "--every", "5", "-o", folder / "fine.hdf5"});
   const Words film{"--frames", "13", "--size", "200x120"};
   const std::vector<Image> coarse = frames_of(Words{folder / "series"} + film);
-  const std::vector<Image> fine = frames_of(Words{folder.path()} + film);
+  const std::vector<Image> fine = frames_of(Words{folder.path().string()} + film);
   for (std::size_t i = 0; i < coarse.size(); ++i) EXPECT_LT(colour_difference(coarse[i], fine[i]), 0.6) << i;
   EXPECT_GT(colour_difference(fine[1], fine[2]), 3);
   EXPECT_DOUBLE_EQ(

@@ -139,7 +139,7 @@ TEST(Series, AFolderGivesItsNumberedFilesInOrder) {
   for (const char* name : {"s_8.h5", "s_9.h5", "s_10.h5", "s_diagnostics.csv", "s.h5"})
     files.emplace_back(folder.write(name, ""));
   files.resize(3);
-  EXPECT_EQ(list_snapshots({folder.path()}), files);
+  EXPECT_EQ(list_snapshots({folder.path().string()}), files);
 }
 
 TEST(Settings, ReadBackAndRefuseANewerFormat) {

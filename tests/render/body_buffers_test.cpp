@@ -1,7 +1,7 @@
 #include <thread>
 
 #include "app/view/appearance.hpp"
-#include "render/egl_context.hpp"
+#include "render/headless_context.hpp"
 #include "tests/support/vertices.hpp"
 
 namespace virial::test {
@@ -11,7 +11,7 @@ using render::VertexPath;
 using VertexExchange = OnEveryDevice;
 
 TEST_P(VertexExchange, TheGlBufferHoldsTheSimulationsPositions) {
-  const render::EglContext context;
+  const render::HeadlessContext context;
   for (const bool allow_interop : {true, false}) {
     Simulation simulation(random_cloud(1025), direct(Precision::float32, 0.01, 0.05), device());
     render::BodyBuffers buffers(render::BodyStyles(std::vector<render::BodyStyle>(1025)),

@@ -7,7 +7,7 @@
 #include <glm/gtc/matrix_transform.hpp>
 #include <numbers>
 
-#include "render/egl_context.hpp"
+#include "render/headless_context.hpp"
 #include "tests/support/pixels.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/systems.hpp"
@@ -61,7 +61,7 @@ class Drawing : public testing::Test {
 
  private:
   render::Palette palette_{};
-  render::EglContext context_;
+  render::HeadlessContext context_;
   render::Renderer renderer_;
   std::unique_ptr<render::BodyBuffers> buffers_;
 };

@@ -308,8 +308,8 @@ TEST(Catalogues, ASampleKeepsThePlanetsAndElementsComeOutAsTheyWentIn) {
   const std::string columns =
       "primary,semi_major_axis,eccentricity,inclination,node,periapsis,mean_anomaly,pericentre,pericentre_time";
   EXPECT_THAT(end, HasSubstr(columns));
-  EXPECT_THAT(read_file(folder / "tracks.csv"),
-              testing::ContainsRegex(columns + "\n.*,203,0.0025[0-9]*,0.06[0-9]*,5.2"));
+  EXPECT_TRUE(std::regex_search(read_file(folder / "tracks.csv"),
+                                std::regex(columns + R"(\n(.*\n)*.*,203,0.0025[0-9]*,0.06[0-9]*,5.2)")));
   const std::array given{2.5, 0.2, 10.0, 20.0, 30.0, 40.0, 2.0};
   Fields cells;
   split_fields(std::string_view(end).substr(end.find('\n') + 1), ',', cells);

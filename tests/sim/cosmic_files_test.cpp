@@ -45,7 +45,7 @@ class CosmicFiles : public testing::Test {
 
   Scene open(const std::string& arguments, const std::vector<Override>& overrides = {}) {
     const Outcome outcome =
-        run_program({python_path(), "-c", kBoxWriter + ("box('a.hdf5', " + arguments + ")"), folder.path()});
+        run_program({python_path(), "-c", kBoxWriter + ("box('a.hdf5', " + arguments + ")"), folder.path().string()});
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     return load_scene({.source = folder / "a.hdf5", .overrides = overrides});
   }

@@ -29,7 +29,7 @@ class FakeSysfs {
   }
 
   [[nodiscard]] std::vector<Device> explain(std::vector<Device> devices) const {
-    explain_devices(devices, read_pci_gpus(folder_.path()));
+    explain_devices(devices, os::list_gpus(folder_.path()));
     return devices;
   }
 

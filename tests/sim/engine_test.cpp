@@ -51,7 +51,8 @@ using Engines = OnEveryDevice;
 
 TEST_P(Engines, SortStablyAndScan) {
   const std::unique_ptr<Context> context = make_context(device());
-  for (const auto& [count, bits] : {std::pair(1U, 32), {1000, 3}, {4097, 22}, {70'001, 32}}) {
+  for (const auto& [count, bits] :
+       {std::pair(1U, 32), {1000, 3}, {4096, 32}, {4097, 22}, {70'001, 32}, {device().is_gpu ? 5'000'003 : 3, 9}}) {
     std::vector<std::uint64_t> words(2 * count);
     for (unsigned i = 0; i < count; ++i) words[i] = Random(i / 2).bits() >> (64 - bits) << 32U | (count - i);
     const Array<std::uint64_t> sorted = array_of(*context, words);
@@ -84,6 +85,30 @@ TEST_P(Engines, GiveTheSameBitsInAnyOrderOfTheRows) {
       EXPECT_TRUE(plain.read_field().acceleration == shuffled.read_field().acceleration) << places;
       EXPECT_EQ(plain.diagnostics(request).energy(), shuffled.diagnostics(request).energy());
     }
+  }
+}
+
+// With enough bodies, CUDA has a kernel of its own for this.
+TEST_P(Engines, SumTheFarPartOfEachPair) {
+  constexpr double kChangeover = 0.2;
+  const Bodies bodies = random_cloud(device().is_gpu ? 30'001 : 1001);
+  const ForceMethod method{Solver::direct};
+  Engine engine(make_context(device()), bodies, method, terms_of({gravity_module()}));
+  FieldRequest request = request_for(bodies, 0, method);
+  request.changeover = kChangeover;
+  engine.evaluate(request);
+  const std::vector<Vec3> found = engine.read_field().acceleration;
+  for (std::size_t i = 0; i < bodies.size(); i += 101) {
+    Vec3 exact;
+    for (std::size_t j = 0; j < bodies.size(); ++j) {
+      // Within the changeover, y^2 times the first five terms of y^-3.5 about 1.
+      const Vec3 offset = bodies.position[j] - bodies.position[i];
+      const double y = dot(offset, offset) / (kChangeover * kChangeover);
+      double series = 1;
+      for (int k = 4; k > 0; --k) series = 1 + series * (1 - y) * (2.5 + k) / k;
+      exact += bodies.mass[j] * (y < 1 ? y * y * series : std::pow(y, -1.5)) / std::pow(kChangeover, 3) * offset;
+    }
+    EXPECT_LT(norm(found[i] - exact), 3e-4 * norm(exact)) << i;
   }
 }
 

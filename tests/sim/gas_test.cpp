@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "common/errors.hpp"
+#include "sim/devices.hpp"
 #include "sim/scene/gas.hpp"
 #include "tests/support/systems.hpp"
 
@@ -48,6 +49,20 @@ TEST_P(Gas, HasTheDensityOfItsLatticeAmongStars) {
     ASSERT_NEAR(found.gas[i].smoothing, 2.4 * 0.125, 1e-3);
   }
   EXPECT_EQ(found.gas.back(), GasState());
+}
+
+TEST_P(Gas, IsAllFoundWhenAPassTakesSeveralLaunches) {
+  const unsigned units = make_context(device())->units();
+  if (device().kind == DeviceKind::cpu || (!device().is_gpu && units > 2)) GTEST_SKIP() << "needs a GPU or two cores";
+  const double spacing = 1 / std::ceil(std::cbrt(66'000.0 * units));
+  Bodies bodies;
+  add_block(bodies, {0, 0, 0}, {1, 1, 1}, spacing, 3, 1);
+  const Bodies found = Simulation(bodies, flowing(1), device()).bodies();
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const Vec3 place = found.position[i];
+    const bool is_inside = std::min({place.x, place.y, place.z, 1 - place.x, 1 - place.y, 1 - place.z}) > 3 * spacing;
+    ASSERT_NEAR(found.gas[i].density, is_inside ? 3 : 2, is_inside ? 0.01 : 1.5) << i;
+  }
 }
 
 TEST_P(Gas, InOnePlaceTakesNoShorterSteps) {

@@ -1,8 +1,6 @@
 // Other codes' HDF5 snapshots, written with h5py as their users' scripts write them.
 
-#include <fcntl.h>
 #include <gmock/gmock.h>
-#include <sys/file.h>
 
 #include "common/errors.hpp"
 #include "sim/io/formats.hpp"
@@ -37,7 +35,7 @@ class Hdf5Layouts : public testing::Test {
   }
 
   void write(const std::string& script) {
-    const Outcome outcome = run_program({python_path(), "-c", kSnapshotWriter + script, folder.path()});
+    const Outcome outcome = run_program({python_path(), "-c", kSnapshotWriter + script, folder.path().string()});
     ASSERT_EQ(outcome.status, 0) << outcome.err;
   }
 
@@ -68,11 +66,12 @@ snapshot("packed", count=500, compression="lzf"))");
   EXPECT_THAT(read("bare").notes, Contains(HasSubstr("PartType0 has neither Masses")));
   EXPECT_THAT(read("bare").notes, Contains(HasSubstr("1 of the 2 bodies")));
   expect_refusal("packed", "filter 'lzf' (32000)");
+}
 
-  const int writer = open((folder / "eagle").c_str(), O_RDWR);
-  ASSERT_EQ(flock(writer, LOCK_EX), 0);
-  expect_refusal("eagle", "it is locked");
-  close(writer);
+TEST_F(Hdf5Layouts, AFileThatItsWriterHasLockedIsRefused) {
+  report_of({"run", "figure-eight", "--steps", "0", "-o", folder / "eagle.hdf5"});
+  const std::shared_ptr<void> lock = lock_file(folder / "eagle.hdf5");
+  expect_refusal("eagle.hdf5", "it is locked");
 }
 
 // The same body at a = 0.25 and h = 0.5 is at 4 Mpc, moves at 50 km/s and weighs 1.4e11 suns, by each code's own rules.

@@ -120,6 +120,21 @@ TEST_P(Planets, StayAccurateThroughCloseApproaches) {
   }
 }
 
+// More tracers, and more substeps, than one launch takes.
+TEST_P(Planets, TracersGoOnOverManyLaunches) {
+  Bodies bodies;
+  bodies.add(1, {}, {});
+  for (int i = 0; i < (device().is_gpu ? 100'000 : 1100); ++i) add_in_orbit(bodies, 0, {i % 50 == 0 ? 1.0 : 100.0});
+  Physics physics = stepping(Integrator::wisdom_holman, 100);
+  physics.gravity.method.accuracy = Accuracy::high;
+  const Bodies end = after(bodies, physics, device(), 2);
+  for (std::size_t i = 1; i < end.size(); ++i) {
+    const double radius = norm(bodies.position[i]);
+    const double angle = 200 / std::pow(radius, 1.5);
+    ASSERT_LT(norm(end.position[i] / radius - Vec3{std::cos(angle), std::sin(angle), 0}), 1e-4) << i;
+  }
+}
+
 TEST_P(Planets, WarnOfAPassThatTheyCannotFollow) {
   Bodies bodies = sun_and_jupiter();
   bodies.add(0, bodies.position[1] + Vec3{1e-6, 0, 0}, bodies.velocity[1]);

@@ -44,6 +44,18 @@ double shocked_density(double speed) {
   return low;
 }
 
+TEST(Tillotson, GivesNoPressureThatNoWorkHasPaidFor) {
+  for (const Material material : {Material::iron, Material::granite, Material::ice}) {
+    const kernels::Tillotson of = kernels::tillotson_of(static_cast<int>(material));
+    for (int step = 1; step < 300; ++step) {
+      const double density = of.density * std::pow(1.01, step);
+      const MaterialState cold = state_of(material, density, 0);
+      EXPECT_NEAR(kernels::affordable_stress(&of, density, cold.energy) * density / cold.pressure, 1, 1e-4) << step;
+    }
+    EXPECT_LT(kernels::affordable_stress(&of, 16 * of.density, 1e5F), 5e6);
+  }
+}
+
 TEST(Tillotson, HasNoJumpBetweenItsRegimesAndNoTension) {
   Random random(1);
   for (const int material : {kernels::kIron, kernels::kGranite, kernels::kIce}) {

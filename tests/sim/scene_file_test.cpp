@@ -113,6 +113,28 @@ value = "direct"
   expect_refusal(kCluster + "[look.part]\nof = \"dust\"\n", "'dust' is not a component's number");
 }
 
+std::string repeated(const std::string& text, int times) {
+  std::string whole;
+  for (int i = 0; i < times; ++i) whole += text;
+  return whole;
+}
+
+TEST_F(SceneFile, LooksThatInheritLongListsStayShort) {
+  const std::string parts = kCluster + repeated("[[look.part]]\nof = '1'\nbrightness = 2\n", 2000);
+  const std::string look = "[[event]]\nseconds = 9\nlook = { bloom = 0 }\n";
+  const std::string text = parts + repeated(look, 200) + "[[event]]\nseconds = 9\nlook = { part = [] }\n" + look;
+  report_of({"run", folder.write("a.toml", text), "--bodies", "50", "--steps", "1", "-o", folder / "a.hdf5"});
+  EXPECT_LT(std::filesystem::file_size(folder / "a.hdf5"), 1'000'000);
+  const Description resumed = describe({.source = folder / "a.hdf5"});
+  ASSERT_EQ(resumed.cues.size(), 202);
+  EXPECT_EQ(resumed.cues[199].look.parts.size(), 2000);
+  EXPECT_THAT(resumed.cues[201].look.parts, testing::IsEmpty());
+
+  expect_refusal(parts + repeated(look, 1001), "2000000 parts in all");
+  expect_refusal(kCluster + repeated("[[look.part]]\nof = '1'\nids = '1-1000000'\n", 2000), "32000000 ids in all");
+  expect_refusal(kCluster + repeated("[[event]]\nstep = 1\n", 100'001), "100000 events at most");
+}
+
 TEST_F(SceneFile, AnyKeyCanBeOverridden) {
   const auto with = [](const char* source, std::initializer_list<const char*> texts) {
     RunSpec spec{.source = source};

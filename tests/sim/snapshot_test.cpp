@@ -95,7 +95,7 @@ class GadgetBlocks {
 TEST(Gadget, ReadsGadget4sHeader) {
   const TemporaryFolder folder;
   GadgetBlocks blocks;
-  blocks.add(24 * 3 + 48, 0L, 1L, 1L, 0L, 2L, 2L, 0.0, 2.5, 0.0, 0.75, 0.0, 0.0, 1).add_two_bodies().add(0, 13.F);
+  blocks.add(24 * 3 + 48, 0LL, 1LL, 1LL, 0LL, 2LL, 2LL, 0.0, 2.5, 0.0, 0.75, 0.0, 0.0, 1).add_two_bodies().add(0, 13.F);
   const BodyFile file = read_body_file(folder.write("a", blocks.data()));
   EXPECT_TRUE(file.bodies ==
               (Bodies{0.75, {20, 10}, {BodyType::halo, BodyType::disc}, {2.5, 13}, {{1, 2, 3}, {4, 5, 6}}, {{}, {}}}));
@@ -119,7 +119,8 @@ TEST(Gadget, TheMeanDensityTellsMegaparsecsFromKiloparsecs) {
   const TemporaryFolder folder;
   for (const auto& [box, length, gravity] : {std::tuple(50.0, "Mpc/h", 43.0071), {5e4, "kpc/h", 43007.1}}) {
     GadgetBlocks blocks;
-    blocks.add(256, 0, 2, 0L, 0L, 0.0, 5.2e5, 0L, 0L, 0L, 0L, 1.0, 0.0, 0L, 0L, 0L, 0L, 0, 1, box, 0.3, 0.7, 0.7);
+    blocks.add(256, 0, 2, 0LL, 0LL, 0.0, 5.2e5, 0LL, 0LL, 0LL, 0LL, 1.0, 0.0, 0LL, 0LL, 0LL, 0LL, 0, 1, box, 0.3, 0.7,
+               0.7);
     const BodyFile file = read_body_file(folder.write("a", blocks.add_two_bodies().data()));
     EXPECT_TRUE(file.cosmological);
     EXPECT_EQ(file.units.length, length);
@@ -137,7 +138,7 @@ TEST(Gadget, AFolderOrABaseNameOpensItsParts) {
   for (const std::string& name : {folder.path().string(), folder / "snap_7"})
     EXPECT_THAT(load_scene({.source = name}).bodies.id, ElementsAre(20, 10, 120, 110));
   std::filesystem::remove(folder / "snap_7.0");
-  expect_refusal(folder.path(), "snap_7.0: this part of a snapshot in 2 files is missing");
+  expect_refusal(folder.path().string(), "snap_7.0: this part of a snapshot in 2 files is missing");
 }
 
 TEST(Tipsy, ReadsPositionsAndVelocitiesInDoublePrecision) {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <malloc.h>
-
 #include "render/gl.hpp"
+#include "tests/support/host.hpp"
 #include "tests/support/systems.hpp"
 
 namespace virial::test {
@@ -15,12 +14,7 @@ struct ResourceUse {
 
   static ResourceUse now(const Device& device) {
     glFinish();
-#if __GLIBC_PREREQ(2, 33)
-    const auto heap = mallinfo2();
-#else
-    const auto heap = mallinfo();
-#endif
-    ResourceUse use{1e-6 * static_cast<double>(heap.uordblks + heap.hblkhd),
+    ResourceUse use{1e-6 * static_cast<double>(heap_in_use()),
                     device.kind == DeviceKind::cuda ? 1e-6 * static_cast<double>(used_gpu_memory(device.index)) : 0};
     for (GLuint name = 1; name < 200'000; ++name)
       use.gl_objects += glIsBuffer(name) + glIsTexture(name) + glIsFramebuffer(name);

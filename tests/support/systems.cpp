@@ -1,7 +1,7 @@
 #include "tests/support/systems.hpp"
 
 #ifdef VIRIAL_WITH_CUDA
-#include <cuda_runtime_api.h>
+#include "common/cuda_driver.hpp"
 #endif
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include <random>
 
 #include "common/errors.hpp"
+#include "common/os/process.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/devices.hpp"
 
@@ -105,11 +106,11 @@ Physics direct(Precision precision, double softening, double dt) {
 std::shared_ptr<void> fill_gpu_memory([[maybe_unused]] int device) {
   auto blocks = std::make_shared<std::vector<std::shared_ptr<void>>>();
 #ifdef VIRIAL_WITH_CUDA
-  cudaSetDevice(device);
+  cuda::make_current(cuda::primary_context(device));
   for (std::size_t bytes = 1ULL << 36U; bytes >= 1 << 16; bytes /= 2) {
-    for (void* block = nullptr; cudaMalloc(&block, bytes) == cudaSuccess;) blocks->emplace_back(block, cudaFree);
+    for (CUdeviceptr block = 0; CUDA_DRIVER(cuMemAlloc)(&block, bytes) == CUDA_SUCCESS;)
+      blocks->emplace_back(nullptr, [block](void*) { CUDA_DRIVER(cuMemFree)(block); });
   }
-  cudaGetLastError();
 #endif
   return blocks;
 }
@@ -118,14 +119,14 @@ std::size_t used_gpu_memory([[maybe_unused]] int device) {
   std::size_t free = 0;
   std::size_t total = 0;
 #ifdef VIRIAL_WITH_CUDA
-  cudaSetDevice(device);
-  cudaMemGetInfo(&free, &total);
+  cuda::make_current(cuda::primary_context(device));
+  CUDA_DRIVER(cuMemGetInfo)(&free, &total);
 #endif
   return total - free;
 }
 
 void OnEveryDevice::SetUp() {
-  setenv("CUDA_MODULE_LOADING", "EAGER", 0);  // as the program does
+  os::set_default_variable("CUDA_MODULE_LOADING", "EAGER");  // as the program does
   try {
     const bool needs_gpu = std::string_view(GetParam()) == "opencl_gpu";
     device_ = find_device(needs_gpu ? "opencl" : GetParam());

@@ -29,7 +29,7 @@ class WindowTest : public OnEveryDevice {
                                                                      .allow_interop = allow_interop,
                                                                      .paused = paused,
                                                                      .settings_file = folder_ / "settings.toml"});
-    ui().settings.output_folder = folder_.path();
+    ui().settings.output_folder = folder_.path().string();
     ui().settings.quality = app::Quality::half;
     glfwFocusWindow(window_->context().window());
     wait_until([&](auto&) { return shown_step() && find("Device"); });
@@ -106,7 +106,7 @@ class WindowTest : public OnEveryDevice {
   }
 
   /// Among My scenes.
-  std::filesystem::path save_as(const std::string& name) {
+  std::string save_as(const std::string& name) {
     xdotool({"key", "ctrl+s"});
     wait_until([&](auto&) { return app::Interface::is_typing(); });
     xdotool({"type", "--", name + "\r"});

@@ -1,18 +1,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "app/window/imgui_layer.hpp"
 #include "app/window/objects.hpp"
 #include "app/window/panels/panels.hpp"
+#include "common/os/files.hpp"
 
 namespace virial::app {
 
 void FilePicker::enter(UiState& ui, const std::filesystem::path& path) {
   std::error_code failure;
   if (!std::filesystem::is_directory(path, failure)) {
-    if (ui.sheet == Sheet::picker) return ui.open(path);
+    if (ui.sheet == Sheet::picker) return ui.open(path.string());
     ui.sheet = Sheet::none;
     return ui.attempt([&] {
       Description scene = ui.scene();
@@ -23,17 +23,17 @@ void FilePicker::enter(UiState& ui, const std::filesystem::path& path) {
   ui.attempt([&] {
     std::vector<std::string> names;
     for (const auto& entry : std::filesystem::directory_iterator(path)) {
-      const std::string name = entry.path().filename();
+      const std::string name = entry.path().filename().string();
       if (name.starts_with('.')) continue;
       if (entry.is_directory(failure)) names.push_back(name + '/');
       if (entry.is_regular_file(failure)) names.push_back(name);  // a pipe or a device could keep the reader waiting
     }
     std::ranges::sort(names, [](const std::string& a, const std::string& b) {
-      return a.ends_with('/') != b.ends_with('/') ? a.ends_with('/') : strverscmp(a.c_str(), b.c_str()) < 0;
+      return a.ends_with('/') != b.ends_with('/') ? a.ends_with('/') : os::sorts_before(a, b);
     });
     folder_ = std::filesystem::canonical(path);
     names_ = std::move(names);
-    ui.settings.picker_folder = folder_;
+    ui.settings.picker_folder = folder_.string();
   });
 }
 
@@ -46,11 +46,16 @@ void FilePicker::draw(UiState& ui, Widgets& widgets) {
   std::optional<std::filesystem::path> chosen;
   if (widgets.button("Up", "The folder above")) chosen = folder_.parent_path();
   ImGui::SameLine();
-  if (const std::optional<std::string> typed = widgets.field("Path to open", folder_, -FLT_MIN))
+  for (const std::filesystem::path& drive : folder_.has_relative_path() ? decltype(os::roots())() : os::roots()) {
+    if (drive == folder_) continue;
+    if (widgets.button(drive.string().c_str(), "Another drive")) chosen = drive;
+    ImGui::SameLine();
+  }
+  if (const std::optional<std::string> typed = widgets.field("Path to open", folder_.string(), -FLT_MIN))
     chosen = folder_ / *typed;
   tooltip("Type or paste a folder or file");
 
-  ImGui::BeginChild(folder_.c_str(), {0, std::min(em(20), ImGui::GetIO().DisplaySize.y / 2)});
+  ImGui::BeginChild(folder_.string().c_str(), {0, std::min(em(20), ImGui::GetIO().DisplaySize.y / 2)});
   ImGuiListClipper rows;
   rows.Begin(static_cast<int>(names_.size()));
   while (rows.Step()) {
@@ -68,7 +73,7 @@ void FilePicker::draw(UiState& ui, Widgets& widgets) {
   ImGui::EndChild();
   aside("TOML scenes, Gadget, HDF5 and Tipsy snapshots, and text tables");
   if (ui.sheet == Sheet::picker && widgets.button("Open this folder as a series", "Its snapshots play as one run"))
-    ui.open(folder_);
+    ui.open(folder_.string());
   ImGui::End();
   if (chosen) enter(ui, *chosen);
 }

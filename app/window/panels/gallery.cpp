@@ -19,7 +19,7 @@ std::map<std::string, render::Texture> load_thumbnails() {
   std::map<std::string, render::Texture> thumbnails;
   for (const auto& [name, bytes] : files) {
     const render::Image image = render::decode_png(bytes);
-    thumbnails[std::filesystem::path(name).stem()] = render::make_texture(image.size, GL_RGBA8);
+    thumbnails[std::filesystem::path(name).stem().string()] = render::make_texture(image.size, GL_RGBA8);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, image.size.x, image.size.y, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
   }
   return thumbnails;
@@ -55,11 +55,12 @@ bool draw_plus(UiState& ui, const std::string& scene, glm::vec2 middle, bool is_
 
 void draw_file(UiState& ui, Widgets& widgets, const std::filesystem::path& path, const char* list) {
   if (widgets.button(fmt::format("+##{} {}", list, path.string()), "Add it to the playlist"))
-    ui.settings.playlist.push_back(path);
+    ui.settings.playlist.push_back(path.string());
   ImGui::SameLine();
   ImGui::AlignTextToFramePadding();
-  if (widgets.list_entry(fmt::format("{} {}", list, path.stem().string()), path.stem(), false)) ui.open(path);
-  tooltip(path);
+  if (widgets.list_entry(fmt::format("{} {}", list, path.stem().string()), path.stem().string(), false))
+    ui.open(path.string());
+  tooltip(path.string());
 }
 
 void draw_playlist(UiState& ui, Widgets& widgets) {
@@ -70,7 +71,7 @@ void draw_playlist(UiState& ui, Widgets& widgets) {
     ImGui::SameLine();
     const bool goes = widgets.button(fmt::format("Out##{}", i + 1), "Take it off the list");
     ImGui::SameLine();
-    coloured_text(ImGui::GetStyle().Colors[ImGuiCol_Text], std::filesystem::path(playlist[i]).stem());
+    coloured_text(ImGui::GetStyle().Colors[ImGuiCol_Text], std::filesystem::path(playlist[i]).stem().string());
     if (goes) playlist.erase(playlist.begin() + static_cast<std::ptrdiff_t>(i));
   }
 }

@@ -66,8 +66,9 @@ void draw_look_tab(UiState& ui, Widgets& widgets) {
   }
 
   constexpr std::array kSkies{"auto", "none", "stars"};
-  if (const auto sky = widgets.one_of("Sky", kSkies, std::ranges::find(kSkies, look.sky) - kSkies.begin(),
-                                      "Auto has stars behind planets", std::filesystem::path(look.sky).filename()))
+  if (const auto sky =
+          widgets.one_of("Sky", kSkies, std::ranges::find(kSkies, look.sky) - kSkies.begin(),
+                         "Auto has stars behind planets", std::filesystem::path(look.sky).filename().string()))
     look.sky = kSkies.at(*sky);
   Settings& settings = ui.settings;
   settings.quality =

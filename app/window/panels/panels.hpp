@@ -98,6 +98,7 @@ class RenderSheet {
  private:
   void draw_format(Widgets& widgets);
   void draw_range(UiState& ui, Widgets& widgets);
+  void offer_frames(Widgets& widgets);
   void draw_progress(UiState& ui, Widgets& widgets);
   [[nodiscard]] double estimate(const UiState& ui) const;
   void start(UiState& ui) const;
@@ -105,6 +106,7 @@ class RenderSheet {
   CommandOptions options_{.size = glm::ivec2(1920, 1080), .film = {.fps = 30}};
   render::FilmKind kind_ = render::FilmKind::mp4;
   std::optional<std::size_t> bodies_;
+  std::optional<std::string> lack_of_ffmpeg_;
   bool writes_points_ = false;
   std::shared_ptr<const render::Image> shown_;
   render::Texture preview_;

@@ -4,6 +4,7 @@
 
 #include "app/window/imgui_layer.hpp"
 #include "app/window/panels/panels.hpp"
+#include "render/film/ffmpeg.hpp"
 #include "sim/io/text_fields.hpp"
 
 namespace virial::app {
@@ -142,6 +143,13 @@ void RenderSheet::start(UiState& ui) const {
   ui.simulation.set_paused(true);  // the two would share the device
 }
 
+void RenderSheet::offer_frames(Widgets& widgets) {
+  if (ImGui::IsWindowAppearing() || !lack_of_ffmpeg_) lack_of_ffmpeg_ = render::lack_of_ffmpeg();
+  if (kind_ == render::FilmKind::png || lack_of_ffmpeg_->empty()) return;
+  aside("A " + *lack_of_ffmpeg_ + ".");
+  if (widgets.button("Use PNG frames", "They need no other program", -FLT_MIN)) kind_ = render::FilmKind::png;
+}
+
 void RenderSheet::draw_progress(UiState& ui, Widgets& widgets) {
   const RenderJob::Progress progress = ui.render_job->progress();
   if (progress.preview && progress.preview != shown_) {
@@ -173,6 +181,7 @@ void RenderSheet::draw(UiState& ui, Widgets& widgets) {
   } else {
     draw_format(widgets);
     draw_range(ui, widgets);
+    offer_frames(widgets);
     aside(ui.status.step_seconds > 0 ? fmt::format("It will take about {}.", about(estimate(ui)))
                                      : "Play a moment of the scene for an estimate of the time.");
     if (widgets.button("Start", "To the folder of the Film tab", -FLT_MIN, true)) ui.attempt([&] { start(ui); });

@@ -12,7 +12,7 @@ void SaveSheet::draw(UiState& ui, Widgets& widgets) {
   if (ImGui::IsWindowAppearing()) {
     const std::string& title = ui.status.info->description.title;
     name_ = !ui.file.empty() ? ui.file.stem().string() : title.empty() ? "Untitled" : title;
-    folder_ = ui.file.empty() ? ui.library.scene_folder() : ui.file.parent_path();
+    folder_ = (ui.file.empty() ? ui.library.scene_folder() : ui.file.parent_path()).string();
   }
   caption("Name");
   if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();

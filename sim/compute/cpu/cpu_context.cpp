@@ -7,8 +7,8 @@
 
 #include <cstring>
 
+#include "common/os/memory.hpp"
 #include "sim/core/host_memory.hpp"
-#include "sim/core/large_vector.hpp"
 #include "sim/core/parallel.hpp"
 
 namespace virial::cpu {
@@ -63,7 +63,7 @@ class CpuContext final : public Context {
  private:
   void* allocate(std::size_t bytes) override {
     void* memory = ::operator new(bytes, kAlignment);
-    prefer_huge_pages(memory, bytes);
+    os::prefer_huge_pages(memory, bytes);
     return memory;
   }
 

@@ -11,6 +11,9 @@ std::vector<Device> list_devices();
 
 std::unique_ptr<Context> make_context(const Device& device);
 
+/// How many groups of a kernel the whole device holds at once.
+unsigned resident_groups(Context& context, const KernelCode& code);
+
 /// For what other libraries in this process have queued.
 void wait_for_all(const Device& device);
 

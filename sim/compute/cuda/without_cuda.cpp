@@ -1,4 +1,4 @@
-// Takes the place of the .cu files in a build without nvcc.
+// Takes the place of this folder's other files in a build without nvcc.
 
 #include "common/errors.hpp"
 #include "sim/compute/cuda/cuda_context.hpp"
@@ -12,6 +12,8 @@ std::vector<Device> list_devices() {
 }
 
 std::unique_ptr<Context> make_context(const Device& /*device*/) { throw Error(kReason); }
+
+unsigned resident_groups(Context& /*context*/, const KernelCode& /*code*/) { throw Error(kReason); }
 
 void wait_for_all(const Device& /*device*/) { throw Error(kReason); }
 

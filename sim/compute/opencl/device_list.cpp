@@ -35,6 +35,7 @@ Device describe(const cl::Device& found, int index) {
 }  // namespace
 
 std::vector<cl::Device> all_devices() {
+  if (os::find_function(os::Driver::opencl, "clGetPlatformIDs") == nullptr) return {};
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
   std::vector<cl::Device> devices;

@@ -109,7 +109,7 @@ class OpenClContext final : public Context {
     constexpr std::size_t kUsualGroup = 64;
     const KernelCode& code = launch.code;
     cl::Kernel& kernel = kernels_[&code];
-    if (kernel() == nullptr) kernel = make<cl::Kernel>("find a kernel", program_for(code.program), code.name);
+    if (kernel() == nullptr) kernel = make<cl::Kernel>("find a kernel", program_for(code.program->text), code.name);
     for (cl_uint i = 0; i < launch.places.size(); ++i) {
       check(kernel.setArg(i, launch.sizes[i], launch.places[i]), "set a kernel's argument");
     }

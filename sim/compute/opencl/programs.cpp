@@ -2,26 +2,17 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
 #include "common/errors.hpp"
+#include "common/os/files.hpp"
 #include "common/output_file.hpp"
 
 namespace virial::opencl {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Empty if the user has no home.
-fs::path cache_folder() {
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  const char* home = std::getenv("HOME");
-  return cache != nullptr && *cache != 0 ? fs::path(cache) / "virial"
-         : home != nullptr               ? fs::path(home) / ".cache/virial"
-                                         : "";
-}
 
 /// A driver may crash on a damaged binary, so each is kept after its hash.
 std::string seal_of(std::string_view binary) { return fmt::format("{:016x}", std::hash<std::string_view>()(binary)); }
@@ -59,11 +50,11 @@ cl::Program build_program(const cl::Context& context, const cl::Device& found, c
       fmt::format("-cl-std=CL1.2 -w -cl-denorms-are-zero {} {} {}", device.has_float64 ? "-DHAS_FLOAT64" : "",
                   device.is_gpu ? "-DIS_GPU" : "", is_mesa ? "-DLINKS_SLOWLY" : "");
   // PoCL keeps its own, and would have to compile every kernel to give one.
-  const bool is_cached = (device.is_gpu || is_mesa) && !cache_folder().empty();
+  const bool is_cached = (device.is_gpu || is_mesa) && !os::cache_folder().empty();
   const fs::path path =
-      cache_folder() / (seal_of(text + options + found.getInfo<CL_DEVICE_NAME>() + found.getInfo<CL_DRIVER_VERSION>() +
-                                platform.getInfo<CL_PLATFORM_VERSION>()) +
-                        ".opencl");
+      os::cache_folder() / (seal_of(text + options + found.getInfo<CL_DEVICE_NAME>() +
+                                    found.getInfo<CL_DRIVER_VERSION>() + platform.getInfo<CL_PLATFORM_VERSION>()) +
+                            ".opencl");
   const std::vector devices{found};
   if (const cl::Program::Binaries binaries = is_cached ? read_binary(path) : cl::Program::Binaries();
       !binaries.empty()) {

@@ -40,7 +40,7 @@ void find_bulges(std::vector<kernels::Planet>& listed, const kernels::PlanetStep
 class PlanetSteps final : public Stepper {
  public:
   PlanetSteps(Engine& engine, const Bodies& constants, const Physics& physics)
-      : engine_(engine), physics_(physics), unresolved_(engine.context(), 1) {
+      : engine_(engine), physics_(physics), unresolved_(engine.context(), 1), unfinished_(engine.context(), 1) {
     const bool merging = physics.merging;
     const std::vector<double>& masses = constants.mass;
     for (std::uint32_t body = 0; body < masses.size(); ++body) {
@@ -92,8 +92,7 @@ class PlanetSteps final : public Stepper {
     if (store.size() > listed.size()) find_bulges(listed, step);
     context.upload(listed_.data(), listed.data(), listed.size());
     const Engine::OpenStep open = engine_.open_step();
-    context.run(kernels::step_tracers, {store.size(), 256}, open.before, listed_, step, open.after, unresolved_,
-                open.failed);
+    if (store.size() > listed.size()) step_tracers(step, open, start.stop);
     context.run(kernels::place_planets, listed.size(), std::get<0>(open.before), store.row_of_body(), listed_,
                 open.after);
     return true;
@@ -105,12 +104,47 @@ class PlanetSteps final : public Stepper {
   }
 
  private:
+  /// A display's driver resets a GPU whose launch lasts two seconds. So a launch takes only so many substeps, of only
+  /// as many tracers as the last ones showed there is time for. No result depends on either.
+  void step_tracers(const kernels::PlanetStep& step, const Engine::OpenStep& open, const std::stop_token& stop) {
+    constexpr double kSeconds = 0.05;
+    Context& context = engine_.context();
+    const unsigned rows = engine_.store().size();
+    const auto substeps = static_cast<unsigned>(std::max<std::uint64_t>(4096 / step.planets, 4));
+    if (std::exchange(slice_dt_, step.dt) != step.dt) slice_ = 256 * context.units();
+    for (unsigned first = 0, count = 0; first < rows; first += count) {
+      count = std::min(slice_, rows - first);
+      if (!std::exchange(is_clear_, false) || count > progress_.size()) {
+        progress_.fit(context, count);
+        context.zero_words(progress_.data(), 2 * progress_.size());
+        context.zero_words(unfinished_.data(), 1);
+      }
+      double longest = 0;
+      for (unsigned taken = 0, unfinished = 0; unfinished == taken; taken += substeps) {
+        throw_if_stopped(stop);
+        const Stopwatch stopwatch;
+        context.run(kernels::step_tracers, {count, 256}, open.before, listed_, step, open.after, first, taken,
+                    taken + substeps, progress_, unfinished_, unresolved_, open.failed);
+        unfinished = context.download(unfinished_.data());
+        longest = std::max(longest, stopwatch.seconds());
+        is_clear_ = unfinished == 0;
+      }
+      if (longest > 2 * kSeconds) slice_ = std::max(count / 2, 256 * context.units());
+      if (longest < kSeconds && count == slice_) slice_ = std::min(2 * count, rows);
+    }
+  }
+
   Engine& engine_;
   Physics physics_;
   std::vector<std::uint32_t> numbers_;  // the heaviest first
   Bodies planets_;
   Array<kernels::Planet> listed_;
   Array<unsigned> unresolved_;
+  Array<unsigned> unfinished_;
+  Array<double> progress_;
+  bool is_clear_ = false;  // those two hold only zeros
+  unsigned slice_ = 0;
+  double slice_dt_ = NAN;
 };
 
 }  // namespace

@@ -92,12 +92,13 @@ FUNCTION Vector whole_acceleration(GLOBAL const Planet* planets, const PlanetSte
   return sum;
 }
 
-// By Nystrom's fourth-order method. Returns false if it ran out of substeps, and rushed the rest. A tracer that
-// strikes a planet ends where that does.
-FUNCTION bool take_substeps(GLOBAL const Planet* planets, const PlanetStep* step, Phase* tracer) {
-  int taken = 0;
+// By Nystrom's fourth-order method, from the share `done` of the step on, with the substeps from `taken` to before
+// `end`. Returns the share that is then done. Once it has run out of substeps it rushes the rest. A tracer that strikes
+// a planet ends where that does.
+FUNCTION double take_substeps(GLOBAL const Planet* planets, const PlanetStep* step, Phase* tracer, double done,
+                              uint taken, uint end, GLOBAL uint* unresolved) {
   ulong struck = step->planets;
-  for (double done = 0; done < 1 && struck == step->planets; ++taken) {
+  for (; done < 1 && struck == step->planets && taken < end; ++taken) {
     double pace2 = 0;
     const Vector first = whole_acceleration(planets, step, *tracer, done, &pace2, &struck);
     const double allowed = taken < kMostSubsteps ? step->turn / (sqrt(pace2) * fabs(step->dt)) : 1.0 / 16;
@@ -114,25 +115,34 @@ FUNCTION bool take_substeps(GLOBAL const Planet* planets, const PlanetStep* step
     tracer->velocity = plus(tracer->velocity, h / 6, plus(plus(first, 4, middle), 1, last));
     done = share < allowed ? 1 : done + share;
   }
-  if (struck < step->planets) *tracer = planets[struck].ends[1];
-  return taken <= kMostSubsteps;
+  if (taken > kMostSubsteps) raise_atomically(unresolved, 1);
+  if (struck == step->planets) return done;
+  *tracer = planets[struck].ends[1];
+  return 1;
 }
 
+// For the rows from `first` on. Tracers that need more substeps leave their progress, which is zero for the others,
+// and raise `unfinished` to `end`.
 KERNEL(step_tracers, GLOBAL const Body* bodies, GLOBAL const Vector* velocities, GLOBAL const Planet* planets,
-       PlanetStep step, GLOBAL Body* next_bodies, GLOBAL Vector* next_velocities, GLOBAL uint* unresolved,
-       GLOBAL uint* failed) {
-  TAKE_ITEM(row);
-  Body body = bodies[row];
-  if (has_mass(body)) return;
-  Phase tracer = {{{body.position[0], body.position[1], body.position[2]}}, velocities[row]};
+       PlanetStep step, GLOBAL Body* next_bodies, GLOBAL Vector* next_velocities, uint first, uint taken, uint end,
+       GLOBAL double* progress, GLOBAL uint* unfinished, GLOBAL uint* unresolved, GLOBAL uint* failed) {
+  TAKE_ITEM(i);
+  const uint row = first + i;
+  if (has_mass(bodies[row]) || (taken > 0 && progress[i] == 0)) return;
+  Body body = taken > 0 ? next_bodies[row] : bodies[row];
+  Phase tracer = {{{body.position[0], body.position[1], body.position[2]}},
+                  taken > 0 ? next_velocities[row] : velocities[row]};
   Phase own = {plus(tracer.position, -1, planets[0].ends[0].position),
                plus(tracer.velocity, -1, planets[0].ends[0].velocity)};
-  if (map_tracer(planets, &step, &own)) {
+  double done = 1;
+  if (taken == 0 && map_tracer(planets, &step, &own)) {
     tracer.position = plus(own.position, 1, planets[0].ends[1].position);
     tracer.velocity = plus(own.velocity, 1, planets[0].ends[1].velocity);
-  } else if (!take_substeps(planets, &step, &tracer)) {
-    raise_atomically(unresolved, 1);
+  } else {
+    done = take_substeps(planets, &step, &tracer, taken > 0 ? progress[i] : 0, taken, end, unresolved);
   }
+  if (done < 1 || taken > 0) progress[i] = done < 1 ? done : 0;
+  if (done < 1) raise_atomically(unfinished, end);
   for (int axis = 0; axis < 3; ++axis) body.position[axis] = tracer.position.axis[axis];
   next_bodies[row] = body;
   next_velocities[row] = tracer.velocity;

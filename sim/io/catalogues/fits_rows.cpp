@@ -15,7 +15,7 @@ struct CloseFits {
 
 class FitsTable final : public Table {
  public:
-  explicit FitsTable(const std::filesystem::path& path) : name_(path) {
+  explicit FitsTable(const std::filesystem::path& path) : name_(path.string()) {
     format = "FITS";
     fitsfile* file = nullptr;
     int status = 0;

@@ -107,7 +107,7 @@ SUBGROUP_KERNEL(transform_lines, uint side, uint pass, GLOBAL const Quad* waves,
   UNROLL_BY(8)
   for (uint i = subgroup_lane(); i < (pass == 2 ? kLineRoom / 2 : kLineRoom); i += kSubgroup) {
     const uint cell = cell_in_tile(SUBGROUP_INDEX, i, side, axis);
-    const Quad value = pass == 0 ? quad((float)(long)masses[cell], 0, (float)(long)masses[upper + cell], 0)
+    const Quad value = pass == 0 ? quad((float)(slong)masses[cell], 0, (float)(slong)masses[upper + cell], 0)
                                  : values[index_of_value(cell, side)];
     tile[padded(i)] = value;
     if (pass == 2) tile[padded(kLineRoom / 2 + i)] = quad(value.z, value.w, 0, 0);

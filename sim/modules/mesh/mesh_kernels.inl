@@ -73,7 +73,7 @@ FUNCTION void spread_in_mesh(const Stencil* stencil, float counts, uint side, GL
       UNROLL
       for (uint x = 0; x < kSupport; ++x) {
         add_long_atomically(masses + (row + ((stencil->first[0] + x) & (side - 1))),
-                            (long)mul_add(weight, counts * stencil->weights[0][x], 0.5F));
+                            (slong)mul_add(weight, counts * stencil->weights[0][x], 0.5F));
       }
     }
   }

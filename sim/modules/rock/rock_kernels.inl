@@ -43,8 +43,8 @@ FUNCTION Matter matter_of(int material, float ratio, float summed, float energy,
   if (material != kIdealGas) {
     const Tillotson of = tillotson_of(material);
     const float density = scales.density * ratio * summed;
-    const float stress = stress_of(&of, density, scales.energy * energy);
-    const float denser = stress_of(&of, 1.01005F * density, scales.energy * energy + 0.01F * stress);
+    const float stress = affordable_stress(&of, density, scales.energy * energy);
+    const float denser = affordable_stress(&of, 1.01005F * density, scales.energy * energy + 0.01F * stress);
     matter.stress = stress / scales.energy;
     matter.hardening = larger(100 * (denser - stress), 0) / scales.energy;
     // Loose matter has no pressure, but may close up within a step.

@@ -45,6 +45,13 @@ REAL_FUNCTION Real stress_of(const Tillotson* of, Real density, Real energy) {
   return condensed + share * (fmax(vapour, (Real)0) - condensed);
 }
 
+// Loose bodies that have settled onto each other seem compressed, though no work has been done on them. Their pressure
+// would make energy from nothing. This bound lies above every state that compression can reach.
+FUNCTION float affordable_stress(const Tillotson* of, float density, float energy) {
+  const float most = square_root(8 * of->linear * (larger(energy, 0) + 1e3F)) + 4 * larger(energy, 0);
+  return smaller(stress_of(of, density, energy), most);
+}
+
 // A material's row of cold energies is even in the logarithm of the density, from its own up to 55 times that.
 CONSTANT(kColdSteps, 512);
 CONSTANT(kColdStepsInLogarithm, 128);

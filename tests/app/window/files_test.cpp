@@ -18,7 +18,7 @@ TEST_P(WindowFiles, AnEncounterIsEditedAndSavedAsAScene) {
   click("Use suggestion");
   const RunStatus edited = wait_until([](auto& now) { return now.physics.dt < 10; });
   xdotool({"key", "c", "k"});
-  const std::filesystem::path path = save_as("Mine");
+  const std::string path = save_as("Mine");
   const Scene saved = load_scene({.source = path});
   EXPECT_NEAR(global_mass(saved.bodies), 1.5 * 3.75e11, 1);
   EXPECT_TRUE(saved.bodies == load_scene(edited.spec).bodies);
@@ -33,7 +33,7 @@ TEST_P(WindowFiles, ASavedSceneHasTheBodiesThatWereAddedEditedAndRemoved) {
   ui().simulation.edit({.body = "B", .remove = true});
   ui().simulation.throw_in({.model = Model::body, .name = "D", .mass = 2, .placement = {{9, 9, 0}}});
   wait_until([](auto& now) { return now.edits.size() == 3; });
-  const std::filesystem::path path = save_as("Mine");
+  const std::string path = save_as("Mine");
   report_of({"run", path, "--steps", "0", "-o", folder() / "saved.hdf5"});
   EXPECT_THAT(read_body_file(folder() / "saved.hdf5").bodies.mass, testing::ElementsAre(7, 1, 2));
 }
@@ -47,7 +47,7 @@ TEST_P(WindowFiles, FilesOpenByDropOrPickerAndFaultsShow) {
   drop(folder().write("three.csv", "mass,x,y\n1,0,0\n1,1,0\n1,0,1\n"));
   wait_until([](auto& now) { return now.bodies() == 3; });
   click("Open");
-  type_into("Path to open", folder().path());
+  type_into("Path to open", folder().path().string());
   click("a ## pair.csv");
   EXPECT_EQ(wait_until([](auto& now) { return now.bodies() == 2; }).spec.source, pair);
 }

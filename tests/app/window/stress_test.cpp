@@ -69,7 +69,7 @@ class Monkey : public WindowTest {
               folder().write("wrong.toml", "[[component]]\nmodel = 7\n"),
               folder().write("events.toml", "bodies = 400\n[[component]]\n[[event]]\nstep = 3\nadd = {size = 1e-9}\n"),
               folder() / "missing",
-              folder().path()};
+              folder().path().string()};
   }
   void TearDown() override {
     close();
@@ -106,13 +106,15 @@ class Monkey : public WindowTest {
     ++actions;
     // The picker must not wander off among other people's files.
     if (!ui().settings.picker_folder.starts_with(folder().path().string())) {
-      ui().settings.picker_folder = folder().path();
+      ui().settings.picker_folder = folder().path().string();
       ui().sheet = app::Sheet::none;
     }
     window().frame();
     ASSERT_EQ(gl_errors_, "");
-    ASSERT_THAT(ui().error, testing::Not(testing::ContainsRegex("OpenGL|CUDA failed")));
-    ASSERT_THAT(window().status().error, testing::Not(testing::ContainsRegex("(OpenCL|CUDA) failed")));
+    ASSERT_THAT(ui().error,
+                testing::Not(testing::AnyOf(testing::HasSubstr("OpenGL"), testing::HasSubstr("CUDA failed"))));
+    ASSERT_THAT(window().status().error,
+                testing::Not(testing::AnyOf(testing::HasSubstr("OpenCL failed"), testing::HasSubstr("CUDA failed"))));
   }
 
   /// Whatever was done, a scene must open, run and show.
@@ -218,7 +220,7 @@ TEST_P(Monkey, BreaksNothing) {
   constexpr int kActionsInRound = 40;
   const double seconds = number_from_environment("VIRIAL_MONKEY_SECONDS", 0);
   open({.source = "collision", .bodies = 600}, false);
-  ui().settings.picker_folder = folder().path();
+  ui().settings.picker_folder = folder().path().string();
   watch_gl();
   std::vector<ResourceUse> use;
   for (const Stopwatch spent; use.size() < 2 || spent.seconds() < seconds;) {

@@ -10,7 +10,11 @@
 namespace virial {
 
 FewTargets::FewTargets(Store& store, bool in_float64, std::size_t pairs)
-    : store_(store), in_float64_(in_float64), most_(std::min<std::size_t>(pairs / 10, 4096)) {}
+    : store_(store), in_float64_(in_float64), most_(std::min<std::size_t>(pairs / 10, 4096)) {
+  // All goes in one launch, which must stay short on a small GPU too.
+  const std::size_t most_pairs = std::size_t{in_float64 ? 20'000'000U : 500'000'000U} * store.context().units();
+  if (store.context().device().is_gpu) most_ = std::min<std::size_t>(most_, most_pairs / store.size());
+}
 
 bool FewTargets::evaluate(const FieldRequest& request, bool adds) {
   const unsigned targets = request.active_count;

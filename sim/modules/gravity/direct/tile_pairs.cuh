@@ -5,34 +5,10 @@
 #pragma once
 
 #include "sim/compute/context.hpp"
-#include "sim/core/point.hpp"
+#include "sim/modules/gravity/direct/tile_shape.hpp"
 #include "sim/physics/physics.inl"
 
 namespace virial::cuda {
-
-inline constexpr unsigned kWarp = 32;
-
-template <class RealType, unsigned Warps, unsigned PerLane, unsigned Unroll = 4, bool IsFar = false>
-struct TileShape {
-  using Real = RealType;
-  static constexpr unsigned kWarps = Warps;
-  static constexpr unsigned kPerLane = PerLane;  ///< targets that a lane keeps in registers
-  static constexpr unsigned kUnroll = Unroll;
-  static constexpr bool kIsFar = IsFar;  ///< it sums the far part of a changeover
-  static constexpr unsigned kThreads = kWarp * Warps;
-  static constexpr unsigned kBlocksPerSm = 16 / Warps;  ///< leaves 128 registers a thread
-  static constexpr unsigned kBodies = kThreads * PerLane;
-  static constexpr unsigned kSlot = 6 * kBodies;  ///< x, y, z of the targets, then of the sources
-};
-
-/// One launch's run of tasks. Task t pairs tile t % tiles with the tile t / tiles places on, cyclically; the first
-/// tiles * (tiles + 1) / 2 tasks meet every pair once.
-struct TaskRange {
-  unsigned tiles;
-  unsigned first_gap;   ///< of the first task
-  unsigned first_tile;  ///< of the first task
-  unsigned count;
-};
 
 /// Meets a warp's targets with 32 sources, each stored twice in a row so that no index wraps. Lanes read different
 /// sources, and hand each source's reaction on to the lane that reads it next.
@@ -60,9 +36,8 @@ __device__ __forceinline__ void meet_sources(const Point<Real> (&targets)[Shape:
 }
 
 template <class Shape, class Real = typename Shape::Real>
-__global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocksPerSm)
-    sum_tile_pairs(const Point<Real>* __restrict__ points, TaskRange tasks, Real softening2, Real per_changeover,
-                   Real* __restrict__ slots) {
+__device__ __forceinline__ void sum_tile_pairs(const Point<Real>* __restrict__ points, TaskRange tasks, Real softening2,
+                                               Real per_changeover, Real* __restrict__ slots) {
   constexpr unsigned kChunks = Shape::kBodies / kWarp;
   __shared__ Point<Real> staged[Shape::kWarps][2 * kWarp];
   __shared__ Real reactions[3][Shape::kBodies];
@@ -122,7 +97,7 @@ __global__ void __launch_bounds__(Shape::kThreads, Shape::kBlocksPerSm)
 
 /// Adds one launch's slots to the sums, with a thread for each component of each body.
 template <class Shape, class Real = typename Shape::Real>
-__global__ void add_slots(const Real* __restrict__ slots, TaskRange tasks, double* sums) {
+__device__ __forceinline__ void add_slots(const Real* __restrict__ slots, TaskRange tasks, double* sums) {
   const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
   const unsigned tile = thread / (3 * Shape::kBodies);
   const unsigned item = thread % (3 * Shape::kBodies);

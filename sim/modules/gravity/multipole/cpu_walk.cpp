@@ -120,24 +120,25 @@ class SinkWorker {
  private:
   static constexpr unsigned kSiftedTargets = 8;
 
-  HWY_INLINE void sum_for(NearBodies& near, const Sink& sink, const Quad& target, unsigned own, float* field) {
+  HWY_INLINE void sum_for(NearBodies& nearby, const Sink& sink, const Quad& target, unsigned own, float* field) {
     const float softening2 =
         softs_ != nullptr ? softs_[first_body_soft(&tree_) + sink.first_body + own].middle : settings_.softening2;
-    counts.pairs += near.size();
+    counts.pairs += nearby.size();
     if (quantity_ == Quantity::potential) {
-      field[0] += near.sum_potentials(target, own, softening2, settings_);
+      field[0] += nearby.sum_potentials(target, own, softening2, settings_);
     } else if (settings_.is_periodic != 0) {
-      softs_ != nullptr ? near.add_accelerations<true, true, Law::cut>(target, softening2, field + 1, &settings_)
-                        : near.add_accelerations<true, false, Law::cut>(target, softening2, field + 1, &settings_);
+      softs_ != nullptr ? nearby.add_accelerations<true, true, Law::cut>(target, softening2, field + 1, &settings_)
+                        : nearby.add_accelerations<true, false, Law::cut>(target, softening2, field + 1, &settings_);
     } else if (settings_.is_far != 0) {
-      softs_ != nullptr ? near.add_accelerations<true, true, Law::far_part>(target, softening2, field + 1, &settings_)
-                        : near.add_accelerations<true, false, Law::far_part>(target, softening2, field + 1, &settings_);
+      softs_ != nullptr
+          ? nearby.add_accelerations<true, true, Law::far_part>(target, softening2, field + 1, &settings_)
+          : nearby.add_accelerations<true, false, Law::far_part>(target, softening2, field + 1, &settings_);
     } else if (softs_ != nullptr) {
-      refine_ ? near.add_accelerations<true, true>(target, softening2, field + 1)
-              : near.add_accelerations<false, true>(target, softening2, field + 1);
+      refine_ ? nearby.add_accelerations<true, true>(target, softening2, field + 1)
+              : nearby.add_accelerations<false, true>(target, softening2, field + 1);
     } else {
-      refine_ ? near.add_accelerations<true, false>(target, softening2, field + 1)
-              : near.add_accelerations<false, false>(target, softening2, field + 1);
+      refine_ ? nearby.add_accelerations<true, false>(target, softening2, field + 1)
+              : nearby.add_accelerations<false, false>(target, softening2, field + 1);
     }
   }
 
@@ -274,10 +275,10 @@ class DepthFirst {
     for (int n = 0; n < kLocalTerms; ++n) terms[n] = all(local.terms[n]);
     for (unsigned i = 0; i < count; i += kLanes) {
       V point[4];
-      V far[kFieldTerms];
+      V far_field[kFieldTerms];
       hn::LoadInterleaved4(Tag(), &points[i].x, point[0], point[1], point[2], point[3]);
-      shift_local(far, kFieldTerms, terms, all(1), point);
-      hn::StoreInterleaved4(far[0], far[1], far[2], far[3], Tag(), fields[i].data());
+      shift_local(far_field, kFieldTerms, terms, all(1), point);
+      hn::StoreInterleaved4(far_field[0], far_field[1], far_field[2], far_field[3], Tag(), fields[i].data());
     }
     for (unsigned i = sink.first_body; i < sink.end_body; ++i) kernels::fetch_ahead(field_.in_float32 + tree_.rows[i]);
     worker.sum_pairs(sink, points, fields.data());

@@ -1,6 +1,4 @@
-#include "render/egl_context.hpp"
-
-#include "render/gl.hpp"
+#include "common/os/headless_gl.hpp"
 
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
@@ -11,7 +9,7 @@
 #include <stdexcept>
 #include <vector>
 
-namespace virial::render {
+namespace virial::os {
 namespace {
 
 template <class Function>
@@ -51,19 +49,13 @@ std::vector<EGLDeviceEXT> ranked_devices(int cuda_device, const std::string& pci
   return devices;
 }
 
-}  // namespace
-
-EglContext::EglContext(int cuda_device, const std::string& pci_slot, unsigned turn) {
-  if (std::ranges::none_of(ranked_devices(cuda_device, pci_slot, turn),
-                           [this](EGLDeviceEXT device) { return open(device); })) {
-    throw std::runtime_error("no EGL device offers OpenGL 4.3; install the GPU's driver, or Mesa (libegl-mesa0)");
-  }
-  load_gl();
+/// Which destroys its context.
+void terminate_display(void* display) {
+  eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+  eglTerminate(display);
 }
 
-bool EglContext::open(void* device) {
-  display_.reset(eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr));
-  EGLDisplay display = display_.get();
+bool make_context_on(EGLDisplay display) {
   if (eglInitialize(display, nullptr, nullptr) != EGL_TRUE || eglBindAPI(EGL_OPENGL_API) != EGL_TRUE) return false;
   constexpr std::array<EGLint, 7> kVersion{
       EGL_CONTEXT_MAJOR_VERSION,           4,       EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK,
@@ -72,9 +64,14 @@ bool EglContext::open(void* device) {
   return context != EGL_NO_CONTEXT && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) == EGL_TRUE;
 }
 
-void EglContext::Terminate::operator()(void* display) const {
-  eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-  eglTerminate(display);
+}  // namespace
+
+std::shared_ptr<void> open_headless_gl(int cuda_device, const std::string& pci_slot, unsigned turn) {
+  for (EGLDeviceEXT device : ranked_devices(cuda_device, pci_slot, turn)) {
+    std::shared_ptr<void> display(eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr), terminate_display);
+    if (make_context_on(display.get())) return display;
+  }
+  throw std::runtime_error("no EGL device offers OpenGL 4.3; install the GPU's driver, or Mesa (libegl-mesa0)");
 }
 
-}  // namespace virial::render
+}  // namespace virial::os

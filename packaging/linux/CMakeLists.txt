@@ -5,8 +5,8 @@ set(here ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(write_manual write_manual.cpp)
 target_link_libraries(write_manual PRIVATE virial_app)
 target_compile_definitions(write_manual PRIVATE VIRIAL_VERSION="${PROJECT_VERSION}")
-add_custom_command(OUTPUT virial.1.gz virial.bash DEPENDS write_manual
-  COMMAND write_manual virial.1 virial.bash
+add_custom_command(OUTPUT virial.1.gz virial.bash commands.md DEPENDS write_manual
+  COMMAND write_manual virial.1 virial.bash commands.md
   COMMAND gzip -9nf virial.1)
 add_custom_target(manual ALL DEPENDS virial.1.gz virial.bash)
 
@@ -25,25 +25,25 @@ if(TARGET virial-mpi)
 endif()
 install(FILES ${here}/virial.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${here}/virial.bash RENAME virial DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(FILES ../assets/virial.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
-install(FILES ../assets/virial.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
-install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION ${docs})
-install(DIRECTORY ../docs ../examples DESTINATION ${docs})
+install(FILES ../../assets/virial.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+install(FILES ../../assets/virial.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+install(FILES ../../README.md ../../CHANGELOG.md ../../LICENSE DESTINATION ${docs})
+install(DIRECTORY ../../docs ../../examples DESTINATION ${docs})
 
 # The rest is for packages, which are made from Debian's libraries and carry their notices.
-install(FILES ../LICENSE RENAME copyright DESTINATION ${docs} COMPONENT notices EXCLUDE_FROM_ALL)
+install(FILES ../../LICENSE RENAME copyright DESTINATION ${docs} COMPONENT notices EXCLUDE_FROM_ALL)
 foreach(package fonts-inter xplanet-images libcli11-dev libfmt-dev libglm-dev libhwy-dev libimgui-dev libtbb-dev libtomlplusplus-dev
-    nlohmann-json3-dev libhdf5-dev libaec-dev libdeflate-dev libglew-dev libglfw3-dev libstb-dev ocl-icd-opencl-dev
+    nlohmann-json3-dev libhdf5-dev libaec-dev libdeflate-dev libglew-dev libglfw3-dev libstb-dev opencl-c-headers
     opencl-clhpp-headers libeigen3-dev libcfitsio-dev libturbojpeg0-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   install(FILES ${notice} RENAME ${package} DESTINATION ${docs}/notices COMPONENT notices EXCLUDE_FROM_ALL)
 endforeach()
-install(FILES NOTICE DESTINATION ${docs}/notices COMPONENT notices EXCLUDE_FROM_ALL)
+install(FILES ../NOTICE DESTINATION ${docs}/notices COMPONENT notices EXCLUDE_FROM_ALL)
 
 # Those that a desktop may lack, or have in another version.
 install(CODE [[
   file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "$<TARGET_FILE:virial>" RESOLVED_DEPENDENCIES_VAR libraries
-    PRE_INCLUDE_REGEXES "^lib(hdf5.*|cfitsio|sz|aec|fmt|hwy|tbb|tomlplusplus|deflate|GLEW|glfw|imgui|stb|turbojpeg|OpenCL)\\.so"
+    PRE_INCLUDE_REGEXES "^lib(hdf5.*|cfitsio|sz|aec|fmt|hwy|tbb|tomlplusplus|deflate|GLEW|glfw|imgui|stb|turbojpeg)\\.so"
     PRE_EXCLUDE_REGEXES ".")
   file(INSTALL ${libraries} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/virial FOLLOW_SYMLINK_CHAIN)
 ]] COMPONENT libraries EXCLUDE_FROM_ALL)
@@ -60,6 +60,6 @@ set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ffmpeg, libgl1-mesa-dri")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ffmpeg, libgl1-mesa-dri, ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS opencl-icd)
 include(CPack)

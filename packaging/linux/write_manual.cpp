@@ -1,14 +1,17 @@
-// Writes the man page and the bash completion from the program's own help, so that they cannot drift from it.
+// Writes the man page, the bash completion and the manual's table of flags from the program's own help, so that they
+// cannot drift from it.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <regex>
 #include <span>
 
 #include "app/command_line.hpp"
 #include "common/errors.hpp"
 #include "common/output_file.hpp"
+#include "sim/modules/all_settings.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial {
@@ -22,6 +25,37 @@ std::string roff(const std::string& text) {
   std::string escaped = text.starts_with('.') ? "\\&" : "";
   for (const char c : text) escaped += c == '-' ? "\\-" : c == '\'' ? "\\(aq" : std::string(1, c);
   return escaped;
+}
+
+bool is_among(const FlagHelp& flag, std::span<const FlagHelp> flags) {
+  return std::ranges::any_of(
+      flags, [&](const FlagHelp& other) { return other.names == flag.names && other.text == flag.text; });
+}
+
+std::string markdown_page(std::span<const CommandHelp> commands) {
+  std::string page = R"(# Commands and flags
+
+This page is made from the program's own help, which `virial COMMAND --help` prints. [usage.md](usage.md) shows how the
+commands are used. Every command that takes a SOURCE also takes the window's flags for the physics and the simulation.
+)";
+  const auto is_setting = [](const FlagHelp& flag) {
+    return std::ranges::any_of(all_settings(),
+                               [&](const auto* setting) { return "--" + setting->flag() == flag.names[0]; });
+  };
+  for (const CommandHelp& command : commands) {
+    const bool is_window = &command == commands.data();
+    page += is_window ? "\n## The window\n\nEach [setting of the physics](settings.md) has a flag as well.\n"
+                      : fmt::format("\n## {}\n\n{}.\n", command.name, command.summary);
+    std::string rows;
+    for (const FlagHelp& flag : command.flags) {
+      if (is_setting(flag) || (!is_window && is_among(flag, commands[0].flags))) continue;
+      const std::string value = std::regex_replace(flag.value, std::regex("\\|"), "`, `");
+      rows += fmt::format("| `{}` | {} | {} |\n", fmt::join(flag.names, "`, `"),
+                          value.empty() ? "" : fmt::format("`{}`", value), flag.text);
+    }
+    if (!rows.empty()) page += "\n| Flag | Value | Meaning |\n|---|---|---|\n" + rows;
+  }
+  return page;
 }
 
 std::string man_page(std::span<const CommandHelp> commands) {
@@ -42,8 +76,7 @@ In the window, F1 lists the keys. Each command that takes a SOURCE also takes th
     page += &command == commands.data() ? ".SH OPTIONS\n"
                                         : fmt::format(".SS virial {}\n{}.\n", command.name, roff(command.summary));
     for (const FlagHelp& flag : command.flags) {
-      const auto same = [&](const FlagHelp& other) { return other.names == flag.names && other.text == flag.text; };
-      if (&command != commands.data() && std::ranges::any_of(common, same)) continue;
+      if (&command != commands.data() && is_among(flag, common)) continue;
       page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(fmt::format("{}", fmt::join(flag.names, ", "))),
                           roff(flag.value), roff(flag.text));
     }
@@ -119,10 +152,11 @@ void write(const char* path, const std::string& text) {
 }  // namespace virial
 
 int main(int argc, char** argv) try {
-  if (argc != 3) throw virial::UsageError("usage: write_manual MAN_PAGE BASH_COMPLETION");
+  if (argc != 4) throw virial::UsageError("usage: write_manual MAN_PAGE BASH_COMPLETION MARKDOWN");
   const std::vector<virial::app::CommandHelp> commands = virial::app::command_help();
   virial::write(argv[1], virial::man_page(commands));
   virial::write(argv[2], virial::bash_completion(commands));
+  virial::write(argv[3], virial::markdown_page(commands));
 } catch (const std::exception& failure) {
   static_cast<void>(std::fprintf(stderr, "%s\n", failure.what()));
   return 1;

@@ -1,0 +1,16 @@
+# What a build for Linux does in its own way. Windows.cmake has the same names.
+set(os linux)
+set(read_only_section .rodata)
+
+find_package(PkgConfig REQUIRED)
+set(OpenGL_GL_PREFERENCE GLVND)
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+pkg_check_modules(fontconfig REQUIRED IMPORTED_TARGET fontconfig)
+set(os_libraries OpenGL::EGL OpenGL::OpenGL PkgConfig::fontconfig ${CMAKE_DL_LIBS})
+set(os_definitions EGL_NO_X11)
+
+find_package(tomlplusplus REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(GLEW REQUIRED)
+find_package(glm REQUIRED)
+find_package(nlohmann_json REQUIRED)
