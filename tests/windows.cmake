@@ -10,6 +10,7 @@ target_link_libraries(virial_tests PRIVATE virial_session_tests)
 add_executable(ffmpeg windows/ffmpeg.cpp)
 target_link_libraries(ffmpeg PRIVATE virial_test_support)
 foreach(tests virial_few_tests virial_tests)
+  set_target_properties(${tests} PROPERTIES CROSSCOMPILING_EMULATOR ${CMAKE_CURRENT_SOURCE_DIR}/windows/run-test)
   add_dependencies(${tests} virial virial_terminal ffmpeg)
 endforeach()
 file(COPY windows/under-wine DESTINATION ${PROJECT_BINARY_DIR})
@@ -26,4 +27,4 @@ set(in_a_window "*Window*:*Monkey*:DoubleClick.*")
 gtest_discover_tests(${tests} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
   TEST_FILTER "-${left_out}:${in_a_window}")
 gtest_discover_tests(${tests} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-  TEST_FILTER "${in_a_window}-${left_out}" PROPERTIES RESOURCE_LOCK display)
+  TEST_FILTER "${in_a_window}-${left_out}" PROPERTIES RUN_SERIAL TRUE)

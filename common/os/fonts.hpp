@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace virial::os {
@@ -9,7 +10,7 @@ struct FontFile {
   std::string path;
   int index = 0;  ///< of the face
 
-  auto operator<=>(const FontFile&) const = default;
+  bool operator<(const FontFile& other) const { return std::tie(path, index) < std::tie(other.path, other.index); }
 };
 
 /// The installed fonts that may have this letter, the best first.

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "common/os/maths.hpp"
 #include "sim/core/large_vector.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/random.hpp"
@@ -17,7 +18,9 @@ namespace {
 /// The same for any number of threads.
 template <class Sum, class Term>
 Sum sum_over(std::size_t count, const Term& term) {
+  os::widen_long_double();  // others join parts only after they have summed one
   const auto add_range = [&](const tbb::blocked_range<std::size_t>& range, Sum sum) {
+    os::widen_long_double();
     for (std::size_t i = range.begin(); i < range.end(); ++i) sum += term(i);
     return sum;
   };

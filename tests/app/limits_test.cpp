@@ -132,9 +132,9 @@ TEST_P(KilledWhileWriting, EverySnapshotIsStillWhole) {
   int caught_writing = 0;
   for (int attempt = 0; attempt < 30 && caught_writing < 3; ++attempt) {
     std::vector<std::string> command{"bash", "-c", R"(
-        "$@" & draft=$0.$!.part
-        until [[ -s $draft ]] || ! kill -0 $!; do :; done
-        kill -KILL $!; wait $!; [[ -e $draft ]])",
+        rm -f "$0".*.part; "$@" &
+        until [ -s "$0".*.part ] || ! kill -0 $!; do :; done
+        kill -KILL $!; wait $!; [ -e "$0".*.part ])",
                                      folder / (".out" + extension), virial_path()};
     command.insert(command.end(), run.begin(), run.end());
     caught_writing += run_program(command).status == 0 ? 1 : 0;

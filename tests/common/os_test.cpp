@@ -4,6 +4,7 @@
 
 #include "common/os/child.hpp"
 #include "common/os/drivers.hpp"
+#include "common/os/maths.hpp"
 #include "common/os/memory.hpp"
 #include "common/os/process.hpp"
 #include "common/output_file.hpp"
@@ -63,12 +64,13 @@ TEST(Os, KnowsItsProcessesMemoryAndDrivers) {
   EXPECT_TRUE(os::sorts_before("run_9.hdf5", "run_10.hdf5"));
 }
 
-TEST(Os, EveryThreadHasTheSameLongDouble) {
+TEST(Os, AnyThreadCanHaveAWideLongDouble) {
   const auto sum = [] {
+    os::widen_long_double();
     const volatile long double one = 1;
     return one + 0x1p-60L - one;
   };
-  EXPECT_EQ(std::async(std::launch::async, sum).get(), sum());
+  EXPECT_EQ(std::async(std::launch::async, sum).get(), 0x1p-60L);
 }
 
 TEST(Os, FindsAFontForALetterThatOursLacks) {

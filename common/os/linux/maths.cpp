@@ -7,4 +7,6 @@ namespace virial::os {
 double bessel_j0(double x) { return j0(x); }
 double bessel_j1(double x) { return j1(x); }
 
+void widen_long_double() {}
+
 }  // namespace virial::os

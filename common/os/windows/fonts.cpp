@@ -38,7 +38,7 @@ std::vector<FontFile> installed_fonts() {
     }
     RegCloseKey(list);
   }
-  std::ranges::sort(ranked);
+  std::ranges::sort(ranked, std::less());
   std::vector<FontFile> fonts;
   fonts.reserve(ranked.size());
   for (const auto& [rank, font] : ranked) fonts.push_back(font);

@@ -9,4 +9,6 @@ namespace virial::os {
 double bessel_j0(double x) { return _j0(x); }
 double bessel_j1(double x) { return _j1(x); }
 
+void widen_long_double() { asm volatile("fninit"); }
+
 }  // namespace virial::os

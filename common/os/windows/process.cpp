@@ -31,13 +31,6 @@ void join_console() {
     SetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
 
-// Windows starts each thread with a long double of 53 bits, and MinGW gives only the first one all 64. A sum would then
-// depend on which thread made it.
-void NTAPI widen_long_double(void* /*module*/, DWORD reason, void* /*reserved*/) {
-  if (reason == DLL_THREAD_ATTACH) asm volatile("fninit");
-}
-[[gnu::used, gnu::section(".CRT$XLF")]] const PIMAGE_TLS_CALLBACK kAtThreadStart = widen_long_double;
-
 }  // namespace
 
 void prepare_program() {
