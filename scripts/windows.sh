@@ -35,7 +35,7 @@ build_windows_libraries() {
 provide_for_windows() {
   local recipe=$root/packaging/windows/libraries/CMakeLists.txt
   # shellcheck disable=SC2154  # from common.sh
-  install_packages "${build_packages[@]}" "${windows_packages[@]}" "$@"
+  install_packages "${build_packages[@]}" "${windows_packages[@]}"
   mkdir -p "$kit"
   if [[ ! -x $kit/conda/bin/x86_64-w64-mingw32-g++ ]]; then
     echo "Fetching GCC for Windows from conda-forge into $kit" >&2

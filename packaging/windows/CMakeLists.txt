@@ -32,6 +32,6 @@ endforeach()
 set(files ${here}/virial-${PROJECT_VERSION}-windows-x86_64)
 add_custom_target(packages DEPENDS virial virial_terminal VERBATIM
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${files}
-  COMMAND ${CMAKE_COMMAND} --install ${here} --strip --prefix ${files} >installed.txt
+  COMMAND ${CMAKE_COMMAND} --install ${here} --strip --prefix ${files} > installed.txt
   COMMAND ${CMAKE_COMMAND} -DFILES=${files} -DVERSION=${PROJECT_VERSION} -DOUTPUT=${PROJECT_BINARY_DIR}
     -P ${CMAKE_CURRENT_SOURCE_DIR}/Pack.cmake)

@@ -29,7 +29,11 @@ FUNCTION void meet_team(Mailbox* mailboxes, uint members, float* values) {
   }
   __syncwarp();
   const volatile Mailbox* other = mailboxes + (group_index() & ~(members - 1)) + (lane_index() & (members - 1));
-  while (__any_sync(~0U, static_cast<int>(other->meetings - meeting) < 0)) __nanosleep(200);
+  while (__any_sync(~0U, static_cast<int>(other->meetings - meeting) < 0)) {
+#if __CUDA_ARCH__ >= 700
+    __nanosleep(200);
+#endif
+  }
   __threadfence();
   UNROLL
   for (int k = 0; k < kTeamValues; ++k) values[k] = lane_index() < members ? other->values[meeting % 2][k] : 0;

@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shlex
 import subprocess
 from pathlib import Path
@@ -63,8 +64,8 @@ def test_its_commands_and_scenes_run(page, tmp_path):
 def test_the_notebook_runs(tmp_path, monkeypatch):
     monkeypatch.setenv("MPLBACKEND", "Agg")
     monkeypatch.chdir(tmp_path)
-    names = {}
-    exec(blocks(ROOT / "docs/first-steps.md", "python")[0], names)
+    (tmp_path / "walk.py").write_text(blocks(ROOT / "docs/first-steps.md", "python")[0])
+    names = runpy.run_path("walk.py")
     half_mass = [radii[1] for radii in names["radii"]]
     assert min(half_mass) < 0.5 * half_mass[0]
 
@@ -76,4 +77,7 @@ def test_its_links_lead_somewhere(page):
         assert target.exists(), file
         if anchor:
             headings = re.findall(r"^#+ (.+)", target.read_text(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", line.lower()).replace(" ", "-") for line in headings], (file, anchor)
+            assert anchor in [re.sub(r"[^\w -]", "", line.lower()).replace(" ", "-") for line in headings], (
+                file,
+                anchor,
+            )
