@@ -53,8 +53,8 @@ TEST_P(Gas, HasTheDensityOfItsLatticeAmongStars) {
 
 TEST_P(Gas, IsAllFoundWhenAPassTakesSeveralLaunches) {
   const unsigned units = make_context(device())->units();
-  if (device().kind == DeviceKind::cpu || (!device().is_gpu && units > 2)) GTEST_SKIP() << "needs a GPU or two cores";
-  const double spacing = 1 / std::ceil(std::cbrt(66'000.0 * units));
+  if (device().kind == DeviceKind::cpu) GTEST_SKIP() << "the CPU has no launches";
+  const double spacing = 1 / std::ceil(std::cbrt(8300.0 * units));
   Bodies bodies;
   add_block(bodies, {0, 0, 0}, {1, 1, 1}, spacing, 3, 1);
   const Bodies found = Simulation(bodies, flowing(1), device()).bodies();

@@ -145,7 +145,8 @@ void Fluids::list_due() {
 
 // A display's driver resets a GPU whose launch lasts two seconds. A slice takes a small one some tens of milliseconds.
 void Fluids::run_tasks(const auto& kernel, unsigned pass) {
-  plan_.slice_size = context_.device().kind == DeviceKind::cpu ? size() : 65536 * context_.units();
+  const unsigned for_unit = plan_.is_stepping != 0 ? 65536 : 8192;  // guessed smoothing lengths take many rounds
+  plan_.slice_size = context_.device().kind == DeviceKind::cpu ? size() : for_unit * context_.units();
   for (plan_.slice_first = 0; plan_.slice_first < size(); plan_.slice_first += plan_.slice_size) {
     if (plan_.slice_first > 0)
       context_.zero_words(clock_.data(), 1, offsetof(kernels::GasClock, tickets) / sizeof(unsigned) + pass);
