@@ -48,7 +48,7 @@ void FilePicker::draw(UiState& ui, Widgets& widgets) {
   ImGui::SameLine();
   for (const std::filesystem::path& drive : folder_.has_relative_path() ? decltype(os::roots())() : os::roots()) {
     if (drive == folder_) continue;
-    if (widgets.button(drive.string().c_str(), "Another drive")) chosen = drive;
+    if (widgets.button(drive.string(), "Another drive")) chosen = drive;
     ImGui::SameLine();
   }
   if (const std::optional<std::string> typed = widgets.field("Path to open", folder_.string(), -FLT_MIN))
