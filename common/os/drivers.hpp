@@ -34,6 +34,9 @@ enum class Driver : std::uint8_t { cuda, opencl };
 /// Null if the driver is not installed, or lacks it.
 void* find_function(Driver driver, const char* name);
 
+/// Throws DeviceFailure. Destructors never meet it, as a driver that can make a thing can also release it.
+[[noreturn]] void fail_for_lack_of(const char* function);
+
 template <std::size_t Size>
 struct FunctionName {
   constexpr FunctionName(const char (&name)[Size]) { std::copy_n(name, Size, text); }
@@ -48,7 +51,7 @@ template <Driver Owner, FunctionName Name, class Result, class... Parameters>
 struct LateBound<Owner, Name, Result(Parameters...)> {
   static Result call(Parameters... values) {
     static auto* const kFunction = reinterpret_cast<Result (*)(Parameters...)>(find_function(Owner, Name.text));
-    if (kFunction == nullptr) throw DeviceFailure(std::string("the GPU's driver lacks ") + Name.text);
+    if (kFunction == nullptr) fail_for_lack_of(Name.text);
     return kFunction(values...);
   }
 };
