@@ -105,7 +105,7 @@ target_link_libraries(virial_app
   PUBLIC virial_sim virial_render nlohmann_json::nlohmann_json
   PRIVATE ${imgui_LINK_LIBRARIES})
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS VIRIAL_VERSION="${PROJECT_VERSION}")
-virial_precompile(virial_app <glm/glm.hpp> <GL/glew.h>)
+virial_unite(virial_app)
 
 file(GLOB thumbnails CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/thumbnails/*.png)
 virial_embed(virial_app thumbnails ${thumbnails})

@@ -9,9 +9,14 @@ if(VIRIAL_WERROR)
 endif()
 target_compile_options(virial_options INTERFACE ${warnings} -fno-math-errno -fno-trapping-math)
 
-# Precompiles the headers that most of a target's files include, which shortens the first build.
-function(virial_precompile target)
-  set(headers <algorithm> <chrono> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional> <span>
-    <stop_token> <string> <vector> <fmt/format.h> ${ARGN})
-  target_precompile_headers(${target} PRIVATE ${headers})
+# Most of a file's time goes into headers and templates, so the files under each top folder of a target are compiled as one.
+# Their private names must therefore differ. Files with options of their own stay apart.
+function(virial_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    string(REGEX MATCH "^[a-z_]+/" folder ${source})
+    string(MAKE_C_IDENTIFIER "in_${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()

@@ -35,7 +35,7 @@ add_library(virial_render STATIC
 target_link_libraries(virial_render PUBLIC virial_common
   Freetype::Freetype GLEW::GLEW glfw glm::glm PkgConfig::deflate PkgConfig::jpeg PNG::PNG)
 target_compile_definitions(virial_render PUBLIC GLEW_NO_GLU GLFW_INCLUDE_NONE)
-virial_precompile(virial_render <glm/glm.hpp> <GL/glew.h>)
+virial_unite(virial_render)
 
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
 virial_embed(virial_render shaders ${shaders})

@@ -172,7 +172,10 @@ add_library(virial_sim STATIC
 target_link_libraries(virial_sim PUBLIC virial_common TBB::tbb PkgConfig::hdf5 PkgConfig::highway
   PRIVATE PkgConfig::cfitsio Eigen3::Eigen tomlplusplus::tomlplusplus)
 target_include_directories(virial_sim SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
-virial_precompile(virial_sim <oneapi/tbb/parallel_for.h>)
+virial_unite(virial_sim)
+# Highway includes these once for each instruction set.
+set_source_files_properties(modules/gravity/direct/cpu_sums.cpp modules/gravity/multipole/cpu_walk.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels.inl)
 virial_kernels(virial_sim kernels ${kernels})
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels_float64.inl)
@@ -200,6 +203,5 @@ endif()
 
 # Clang takes over ten minutes to instrument the walk, which no reader reaches.
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
-  set_source_files_properties(modules/gravity/multipole/cpu_walk.cpp PROPERTIES
-    COMPILE_OPTIONS -fno-sanitize=all SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(modules/gravity/multipole/cpu_walk.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 endif()

@@ -77,7 +77,6 @@ add_executable(virial_tests
   sim/units_test.cpp)
 target_link_libraries(virial_tests PRIVATE virial_test_support virial_basic_tests)
 virial_kernels(virial_tests probe_kernels ${CMAKE_CURRENT_SOURCE_DIR}/sim/probe_kernels.inl)
-virial_precompile(virial_tests <glm/glm.hpp> <gmock/gmock.h>)
 set_source_files_properties(app/stored_formats_test.cpp PROPERTIES COMPILE_DEFINITIONS
   VIRIAL_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 set_source_files_properties(app/mpi_test.cpp app/settings_test.cpp app/snapshot_readers_test.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -7,6 +7,7 @@ find_package(pybind11 CONFIG REQUIRED)
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
 
 Python_add_library(_core MODULE WITH_SOABI bodies.cpp callback_force.cpp device_arrays.cpp dlpack.cpp module.cpp session.cpp)
+virial_unite(_core)
 target_link_libraries(_core PRIVATE virial_app pybind11::headers)
 target_include_directories(_core SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
 target_compile_definitions(_core PRIVATE VIRIAL_VERSION="${PROJECT_VERSION}")

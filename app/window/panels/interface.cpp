@@ -8,12 +8,6 @@
 namespace virial::app {
 namespace {
 
-struct Tab {
-  const char* name;
-  const char* tip;
-  std::function<void(UiState&, Widgets&)> draw;
-};
-
 void draw_footer(const RunStatus& status) {
   const std::string pace =
       status.paused ? "paused"
@@ -27,6 +21,12 @@ void draw_footer(const RunStatus& status) {
 }  // namespace
 
 struct Interface::Parts {
+  struct Tab {
+    const char* name;
+    const char* tip;
+    std::function<void(UiState&, Widgets&)> draw;
+  };
+
   Widgets widgets;
   MainControls main_controls;
   ThrowTab throw_tab;

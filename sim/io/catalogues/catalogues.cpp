@@ -6,14 +6,13 @@
 #include "sim/io/catalogues/readers.hpp"
 #include "sim/io/text_preamble.hpp"
 
-namespace virial {
+namespace virial::catalogues {
 namespace {
 
-using namespace catalogues;
-using TableReader = BodyFile (*)(Table&, const Selection&);
+using Reader = BodyFile (*)(Table&, const Selection&);
 
 /// The Exoplanet Archive's tables have places on the sky too.
-TableReader reader_for(const Header& header) {
+Reader reader_for(const Header& header) {
   return has_exoplanets(header)   ? read_exoplanets
          : has_elements(header)   ? read_elements
          : has_astrometry(header) ? read_astrometry
@@ -78,8 +77,12 @@ std::optional<TextLayout> find_layout(Lines& lines) {
 }
 
 }  // namespace
+}  // namespace virial::catalogues
+
+namespace virial {
 
 std::optional<BodyFile> read_text_catalogue(Lines& lines, const Selection& selection) {
+  using namespace catalogues;
   constexpr std::size_t kLongestPreamble = 400;
   refuse_unread_formats(lines);
   std::istringstream ahead{std::string(lines.ahead())};
@@ -98,8 +101,9 @@ std::optional<BodyFile> read_text_catalogue(Lines& lines, const Selection& selec
 }
 
 BodyFile read_fits_catalogue(const std::filesystem::path& path, const Selection& selection) {
+  using namespace catalogues;
   const std::unique_ptr<Table> table = open_fits_table(path);
-  const TableReader read = reader_for(table->header);
+  const Reader read = reader_for(table->header);
   if (read == nullptr)
     table->fail("its table has neither ra, dec and parallax, nor orbital elements; save other tables as CSV");
   return read(*table, selection);

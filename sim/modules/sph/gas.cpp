@@ -19,10 +19,10 @@ class SphModule final : public Module {
     return {&setting::kGas, &setting::kGamma, &setting::kMolecularWeight};
   }
   [[nodiscard]] std::size_t working_bytes(const Bodies& bodies, const ForceMethod& /*method*/) const override {
-    constexpr std::size_t kOfGas = 196;
+    constexpr std::size_t kBytesOfGas = 196;
     std::size_t count = 0;
     for (std::size_t i = 0; i < bodies.gas.size(); ++i) count += has_slot(bodies, i) ? 1 : 0;
-    return sizeof(unsigned) + divide_up(kOfGas * count, bodies.size());
+    return sizeof(unsigned) + divide_up(kBytesOfGas * count, bodies.size());
   }
 
   void check_bodies(const Bodies& bodies, const Physics& /*physics*/) const override {
