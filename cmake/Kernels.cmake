@@ -57,4 +57,5 @@ function(virial_kernels target name)
   file(CONFIGURE OUTPUT ${unit} @ONLY CONTENT "#include \"sim/compute/kernel_code.hpp\"\n@fatbin@
 static const virial::KernelProgram kProgram{R\"kernels(@source@)kernels\", kFatbin};\n#define KERNEL_UNIT\n@includes@")
   target_sources(${target} PRIVATE ${unit})
+  set_source_files_properties(${unit} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

@@ -139,6 +139,7 @@ add_library(virial_sim STATIC
   scene/galaxy.cpp
   scene/gas.cpp
   scene/in_orbit.cpp
+  scene/key_help.cpp
   scene/king.cpp
   scene/linear_spectrum.cpp
   scene/orbits.cpp

@@ -76,6 +76,7 @@ add_executable(virial_tests
   sim/text_table_test.cpp
   sim/units_test.cpp)
 target_link_libraries(virial_tests PRIVATE virial_test_support virial_basic_tests)
+set_target_properties(virial_tests virial_test_support virial_basic_tests PROPERTIES UNITY_BUILD ON)
 virial_kernels(virial_tests probe_kernels ${CMAKE_CURRENT_SOURCE_DIR}/sim/probe_kernels.inl)
 set_source_files_properties(app/stored_formats_test.cpp PROPERTIES COMPILE_DEFINITIONS
   VIRIAL_STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored")

@@ -7,9 +7,11 @@ add_library(virial_no_locks MODULE support/linux/no_locks.cpp)
 add_dependencies(virial_tests virial_no_locks)
 
 add_test(NAME Scripts.ChooseTheCudaCompiler COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda_choice)
-# After a change of the flags, copy the first file onto the second.
-add_test(NAME Manual.HasTheFlags
-  COMMAND diff ${PROJECT_BINARY_DIR}/packaging/linux/commands.md ${PROJECT_SOURCE_DIR}/docs/commands.md)
+# After a change of the flags or keys, copy the first file onto the second.
+foreach(page commands scenes)
+  add_test(NAME Manual.IsCurrent.${page}
+    COMMAND diff ${PROJECT_BINARY_DIR}/packaging/linux/${page}.md ${PROJECT_SOURCE_DIR}/docs/${page}.md)
+endforeach()
 
 if(TARGET _core)
   foreach(part analysis changes examples manual package)

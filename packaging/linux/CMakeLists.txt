@@ -5,8 +5,9 @@ set(here ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(write_manual write_manual.cpp)
 target_link_libraries(write_manual PRIVATE virial_app)
 target_compile_definitions(write_manual PRIVATE VIRIAL_VERSION="${PROJECT_VERSION}")
-add_custom_command(OUTPUT virial.1.gz virial.bash commands.md DEPENDS write_manual
-  COMMAND write_manual virial.1 virial.bash commands.md
+add_custom_command(OUTPUT virial.1.gz virial.bash commands.md scenes.md
+  DEPENDS write_manual ${PROJECT_SOURCE_DIR}/docs/scenes.md
+  COMMAND write_manual ${PROJECT_SOURCE_DIR}/docs/scenes.md
   COMMAND gzip -9nf virial.1)
 add_custom_target(manual ALL DEPENDS virial.1.gz virial.bash)
 

@@ -1,10 +1,11 @@
-// Writes the man page, the bash completion and the manual's table of flags from the program's own help, so that they
-// cannot drift from it.
+// Writes the man page, the bash completion and the manual's tables of flags and keys from the program's own help, so
+// that they cannot drift from it.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <fstream>
 #include <regex>
 #include <span>
 
@@ -12,6 +13,7 @@
 #include "common/errors.hpp"
 #include "common/output_file.hpp"
 #include "sim/modules/all_settings.hpp"
+#include "sim/scene/key_help.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial {
@@ -54,6 +56,22 @@ commands are used. Every command that takes a SOURCE also takes the window's fla
                           value.empty() ? "" : fmt::format("`{}`", value), flag.text);
     }
     if (!rows.empty()) page += "\n| Flag | Value | Meaning |\n|---|---|---|\n" + rows;
+  }
+  return page;
+}
+
+/// The page, with a new table under each line like "<!-- keys: camera -->".
+std::string with_key_tables(const char* path) {
+  const std::regex mark("<!-- keys: (.+) -->");
+  std::ifstream lines(path);
+  std::string page;
+  bool is_replaced = false;
+  for (std::string line; std::getline(lines, line);) {
+    if (is_replaced && line.starts_with('|')) continue;
+    page += line + '\n';
+    std::smatch match;
+    is_replaced = std::regex_match(line, match, mark);
+    if (is_replaced) page += keys_as_markdown(match.str(1));
   }
   return page;
 }
@@ -152,11 +170,12 @@ void write(const char* path, const std::string& text) {
 }  // namespace virial
 
 int main(int argc, char** argv) try {
-  if (argc != 4) throw virial::UsageError("usage: write_manual MAN_PAGE BASH_COMPLETION MARKDOWN");
+  if (argc != 2) throw virial::UsageError("usage: write_manual docs/scenes.md");
   const std::vector<virial::app::CommandHelp> commands = virial::app::command_help();
-  virial::write(argv[1], virial::man_page(commands));
-  virial::write(argv[2], virial::bash_completion(commands));
-  virial::write(argv[3], virial::markdown_page(commands));
+  virial::write("virial.1", virial::man_page(commands));
+  virial::write("virial.bash", virial::bash_completion(commands));
+  virial::write("commands.md", virial::markdown_page(commands));
+  virial::write("scenes.md", virial::with_key_tables(argv[1]));
 } catch (const std::exception& failure) {
   static_cast<void>(std::fprintf(stderr, "%s\n", failure.what()));
   return 1;

@@ -92,6 +92,8 @@ class Simulation {
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
   /// Of bodies whose acceleration was computed, summed over the steps that this object has taken.
   [[nodiscard]] std::uint64_t force_evaluations() const { return force_evaluations_; }
+  /// The bodies that others have taken up in those steps.
+  [[nodiscard]] std::size_t merged() const { return merged_; }
   [[nodiscard]] const Physics& physics() const { return physics_; }
   [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] const ReferenceFrame& frame() const { return frame_; }
@@ -149,6 +151,7 @@ class Simulation {
   std::uint64_t steps_ = 0;
   std::uint64_t id_;
   std::uint64_t force_evaluations_ = 0;
+  std::size_t merged_ = 0;
   Warnings warnings_;
   Decomposition decomposition_;
 };

@@ -146,6 +146,7 @@ void Simulation::remove(const Removal& removal, const std::optional<Diagnostics>
   constants_ = std::move(constants);
   sources_ = std::move(sources);
   massive_ = massive;
+  merged_ += removal.lost.size();
   settle();
   if (is_booked) return;
   const Diagnostics after = diagnostics();

@@ -104,7 +104,6 @@ class Assembly {
     info.could_expand = first.scale_factor > 0;
     settle_physics(scene_, first, choices,
                    first.resumes_exactly ? choices[setting::kGravity].value_or(first.gravity) : gravity, source_);
-    note_blurred_parts();
     if ((info.physics.merging || info.physics.bounces()) && !has_solids())
       info.notes.push_back(
           fmt::format("no body has a size, so none can {}", info.physics.merging ? "merge" : "bounce"));
@@ -160,20 +159,6 @@ class Assembly {
       first.scale_factor = 1 / (1 + scene.cosmology->redshift);
     }
     return first;
-  }
-
-  /// One component alone is the user's own business.
-  void note_blurred_parts() {
-    const Gravity& gravity = scene_.info.physics.gravity;
-    for (std::size_t i = 0; i < parts_.size() && parts_.size() > 1; ++i) {
-      const Component& part = parts_[i];
-      const bool has_own = gravity.method.own_softening && part.has_softening();
-      if (part.model == Model::body || !part.size || has_own || *part.size >= gravity.softening) continue;
-      scene_.info.notes.push_back(
-          fmt::format("component {} has a size of {:g}, below the softening of {:g}, and will not keep it; give it a "
-                      "softening of its own",
-                      i + 1, *part.size, gravity.softening));
-    }
   }
 
   [[nodiscard]] bool has_solids() const {
@@ -242,13 +227,12 @@ class Assembly {
         description.bodies.value_or(singles + in_files + (description.has_model() ? kDefaultModelBodies : 0));
     if (description.is_universe()) {
       const std::size_t lattices = description.lattices();
-      const auto side = static_cast<std::size_t>(cube_side(std::max<std::size_t>(1, total / lattices)));
+      const std::size_t least = lattices > 1 ? 12 * 12 * 12 : 1;  // or the gas's kernels would not fit in the box
+      const auto side = static_cast<std::size_t>(cube_side(std::max(least, total / lattices)));
       const std::size_t count = lattices * side * side * side;
-      if (lattices > 1 && side < 12)
-        scene_.info.notes.emplace_back(
-            "so few bodies of gas have too high a density, as their kernels do not fit in the box");
       if (description.bodies && count != total)
-        scene_.info.notes.push_back(fmt::format("a universe starts as a cube, so it has {}{}³ = {} bodies",
+        scene_.info.notes.push_back(fmt::format("a universe starts as a cube{}, so it has {}{}³ = {} bodies",
+                                                total < lattices * least ? " that is wider than its gas's kernels" : "",
                                                 lattices > 1 ? "2 × " : "", side, count));
       return count;
     }

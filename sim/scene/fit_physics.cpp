@@ -192,7 +192,7 @@ double step_for_hybrid(const Bodies& bodies, const Physics& physics) {
 double softening_for_samples(const Bodies& bodies, const Extent& extent, bool is_disc) {
   const auto count = static_cast<double>(bodies.whole_size());
   const double share = is_disc ? 1 - global_mass(gather_heavy(bodies, 1000)) / global_mass(bodies) : 1;
-  return round_down(0.2 * extent.radius(0.5) * std::cbrt(std::max(share, 1e-9) / count));
+  return softening_for(extent.radius(0.5), count / std::max(share, 1e-9));
 }
 
 /// Returns the step. Bodies without a softening of their own, among others with one, are samples.
@@ -205,7 +205,31 @@ double fit_hybrid(const Bodies& bodies, const PhysicsChoices& chosen, Physics& p
   return bodies.is_domain() || chosen[setting::kDt] ? 0 : step_for_hybrid(bodies, physics);
 }
 
+/// Whether real bodies can collide. Radii that overlap from the start are meant only for the picture, and those of a
+/// catalogue's thousands of asteroids are too many to watch.
+bool can_collide(const Bodies& bodies, const Physics& physics) {
+  constexpr std::size_t kMostTried = 256;
+  if (bodies.is_domain() || physics.gravity.softening > 0 || physics.gravity.is_periodic() || physics.gravity.has_gas())
+    return false;
+  std::vector<std::size_t> solids;
+  for (const auto& [body, globe] : bodies.globes) {
+    if (globe.radius > 0) solids.push_back(body);
+  }
+  if (solids.size() < 2 || (solids.size() > kMostTried && physics.integrator != Integrator::hybrid)) return false;
+  solids.resize(std::min(solids.size(), kMostTried));
+  for (std::size_t other = 0; other < bodies.size(); other += 1 + other / 10'000) {
+    const double radius = bodies.radius_of(other);
+    const auto overlaps = [&](std::size_t body) {
+      return body != other && norm(bodies.position[body] - bodies.position[other]) < bodies.radius_of(body) + radius;
+    };
+    if (std::ranges::any_of(solids, overlaps)) return false;
+  }
+  return true;
+}
+
 }  // namespace
+
+double softening_for(double radius, double count) { return round_down(0.2 * radius / std::cbrt(count)); }
 
 double small_body_limit(const Bodies& bodies) {
   const double sun = bodies.ranks().all_reduce_max(bodies.size() > 0 ? bodies.mass[heaviest_of(bodies)] : 0);
@@ -291,6 +315,7 @@ Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> 
   }
   if (chosen[setting::kFields]) dt = std::min(dt, field_time(bodies, physics.gravity) / 100);
   if (std::isnormal(dt)) physics.dt = round_down(dt);
+  physics.merging = !(chosen[setting::kRestitution] > 0) && can_collide(bodies, chosen.over(physics));
   return physics;
 }
 

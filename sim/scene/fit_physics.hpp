@@ -21,6 +21,9 @@ double orbital_time(const Bodies& bodies, double gravity);
 /// The shortest time in which a pair with some mass orbits a radian or passes by. It looks at every pair.
 double shortest_pair_time(const Bodies& bodies, double gravity);
 
+/// For so many samples of a smooth system with this median radius.
+double softening_for(double radius, double count);
+
 /// What is known of bodies besides their numbers.
 struct Provenance {
   bool has_samples = false;  ///< a model has drawn them from a smooth system

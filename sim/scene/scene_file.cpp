@@ -100,16 +100,18 @@ void describe_events(TomlFields& fields, Description& scene, const std::filesyst
   });
 }
 
+void describe_first_look(TomlFields& fields, Look& look, const std::filesystem::path& folder) {
+  LookTotals totals;
+  fields.table("look", true, [&](TomlFields& table) { describe_look(table, look, folder, totals); });
+}
+
 void describe_pending_events(TomlFields& fields, Description& scene, const std::filesystem::path& folder) {
   fields.whole("seed", scene.seed, {});
   fields.count("share_bodies", scene.share_bodies);
   fields.whole("steps_per_frame", scene.steps_per_frame, {1, kMostStepsPerFrame});
   fields.whole("steps", scene.film.steps, kSteps);
   fields.flag("convert", scene.convert);
-  fields.table("look", true, [&](TomlFields& look) {
-    LookTotals totals;
-    describe_look(look, scene.look, folder, totals);
-  });
+  describe_first_look(fields, scene.look, folder);
   describe_events(fields, scene, folder);
   describe_captions(fields, scene.captions);
 }
@@ -165,10 +167,7 @@ void describe_scene(TomlFields& fields, Description& scene, const std::filesyste
                                                                describe_warmth(gas, scene.warmth);
                                                              }});
   fields.table("orbit", scene.orbit, describe_orbit);
-  fields.table("look", true, [&](TomlFields& look) {
-    LookTotals totals;
-    describe_look(look, scene.look, folder, totals);
-  });
+  describe_first_look(fields, scene.look, folder);
   fields.table("film", scene.film != Film(), [&](TomlFields& film) {
     film.number("start", scene.film.start, kSeconds);
     film.number("seconds", scene.film.seconds, {1e-3, 1e6});

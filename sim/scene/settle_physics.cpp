@@ -39,6 +39,7 @@ class Settling {
     choose_softenings(source);
     choose_gas();
     info_.physics = chosen_.over(periodic ? fit_box(scene_, first_, gravity_, chosen_) : fit_open());
+    if (!periodic) soften_small_parts();
     Gravity& gravity = info_.physics.gravity;
     gravity.constant = gravity_;
     gravity.physical_units = physical_units_of(info_.units, gravity);
@@ -156,6 +157,43 @@ class Settling {
         !has_samples && std::ranges::any_of(parts_, [](const Component& part) { return part.stars.are_drawn(); });
     const Provenance from{has_samples, has_stars, info_.units.physical()};
     return info_.catalogue.is_solar ? fit_solar(from) : fit_physics(bodies_, gravity_, first_.softening, chosen_, from);
+  }
+
+  /// A softening that was fitted to the whole would puff up a far smaller component, which therefore gets its own.
+  void soften_small_parts() {
+    Gravity& gravity = info_.physics.gravity;
+    if (parts_.size() < 2 || gravity.softening == 0 || gravity.has_rock() || chosen_[setting::kOwnSoftening] == false)
+      return;
+    bool has_any = false;
+    for (std::size_t part = 0; part < parts_.size(); ++part) {
+      if (parts_[part].model == Model::body || parts_[part].is_belt() || parts_[part].has_softening()) continue;
+      const auto lacks_one = [&](std::size_t i) {
+        return bodies_.lineage_of(i).origin == part && bodies_.mass[i] > 0 &&
+               (bodies_.softening.empty() || bodies_.softening[i] < 0);
+      };
+      if (chosen_[setting::kSoftening] && parts_[part].size.value_or(HUGE_VAL) >= gravity.softening) continue;
+      const std::size_t count = global_count_where(bodies_, lacks_one);
+      if (count <= kFewBodies) continue;
+      const double radius = Extent(gather_some(bodies_, 1000, lacks_one).bodies.position).radius(0.5);
+      if (!(radius > 0 && radius < 5 * gravity.softening)) continue;
+      if (chosen_[setting::kSoftening]) {
+        info_.notes.push_back(
+            fmt::format("component {} is smaller than the softening that was given, and will swell; "
+                        "give it a softening of its own",
+                        part + 1));
+        continue;
+      }
+      bodies_.softening.resize(bodies_.size(), kNoSoftening);
+      for (std::size_t i = 0; i < bodies_.size(); ++i) {
+        if (lacks_one(i)) bodies_.softening[i] = softening_for(radius, static_cast<double>(count));
+      }
+      has_any = true;
+    }
+    if (!has_any) return;
+    level_domains(bodies_);
+    info_.has_softenings = gravity.method.own_softening = true;
+    if (!chosen_[setting::kIntegrator] && info_.physics.integrator == Integrator::leapfrog)
+      info_.physics.integrator = Integrator::block;
   }
 
   /// Without relativity, Mercury would be 13,000 km astray in 50 years.

@@ -120,12 +120,32 @@ TEST_P(Defaults, ImpactsBetweenStepsAreFoundAndNearMissesAreNot) {
   }
 }
 
-TEST_P(Defaults, BodiesThatPassThroughEachOtherAreNamed) {
+TEST_P(Defaults, BodiesThatCollideMerge) {
   const std::string scene = folder.write("pair.toml", R"(component = [
   {model = "body", name = "A", size = 0.1}, {model = "body", name = "B", size = 0.1, position = [2, 0.1, 0], velocity = [-9, 0, 0]}])");
-  EXPECT_THAT(run_virial({"run", scene, "--until", "1", "--device", device().id}).err,
+  const Bodies end = end_of(scene, 1);
+  ASSERT_EQ(end.size(), 1);
+  EXPECT_EQ(end.mass[0], 2);
+  EXPECT_NEAR(end.velocity[0].x, -4.5, 1e-9);
+  EXPECT_THAT(run_virial({"run", scene, "--until", "1", "--device", device().id}).err, HasSubstr("1 of the bodies"));
+  EXPECT_THAT(run_virial({"run", scene, "--until", "1", "--device", device().id, "--no-merging"}).err,
               HasSubstr("A and B passed through each other"));
-  EXPECT_EQ(end_of(scene, 1, {"--merging"}).size(), 1);
+  EXPECT_EQ(end_of(scene, 1, {"--restitution", "0.5"}).size(), 2);
+  EXPECT_EQ(report_of({"run", scene, "--until", "1", "--set", "component.1.size=3"})["bodies"], 2)
+      << "such a size is only for the picture";
+}
+
+// Plummer's half-mass radius is 1.305 sizes, and the median of 1,000 radii has an error of 3%. The run lasts some ten
+// of the small sphere's crossing times, and the softening that suits the whole is twice its size.
+TEST_P(Defaults, ASmallComponentKeepsItsSize) {
+  const std::string scene = folder.write("two.toml", R"(bodies = 2000
+component = [{model = "plummer", share = 0.5}, {model = "plummer", mass = 0.01, size = 0.01, position = [8, 0, 0]}])");
+  const Bodies end = end_of(scene, 0.3);
+  EXPECT_NEAR(Extent(std::vector(end.position.begin() + 1000, end.position.end())).radius(0.5), 0.01305, 0.002);
+}
+
+TEST(DefaultCounts, TheKernelsOfGasFitInItsBox) {
+  EXPECT_EQ(report_of({"info", "first-light", "--bodies", "100"})["bodies"], 2 * 12 * 12 * 12);
 }
 
 // The thermal energy is M k T / ((gamma - 1) mu m_p), and k / m_p is 8.2544e-3 (km/s)^2 a kelvin.

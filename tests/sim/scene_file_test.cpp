@@ -3,11 +3,13 @@
 #include <gmock/gmock.h>
 
 #include <numbers>
+#include <set>
 
 #include "common/errors.hpp"
 #include "sim/core/extent.hpp"
 #include "sim/devices.hpp"
 #include "sim/io/formats.hpp"
+#include "sim/scene/key_help.hpp"
 #include "sim/scene/run.hpp"
 #include "sim/sky/solar_system.hpp"
 #include "tests/support/program.hpp"
@@ -253,6 +255,27 @@ TEST_F(SceneFile, EventsActAtTheirSteps) {
       find_device("cpu"));
   for (int step = 0; step < 5; ++step) run.step();
   EXPECT_THAT(run.simulation().bodies().position, ElementsAre(Vec3{1.25, 0, 0}, Vec3{0, -2, 0}));
+}
+
+TEST_F(SceneFile, EveryKeyIsExplained) {
+  std::vector scenes{parse_scene(R"(
+component = [{model = "king"}, {model = "nfw", mass_function = "kroupa"}, {model = "cloud"}]
+field = [{model = "bar", mass = 1, size = 1}, {model = "logarithmic", speed = 1, size = 1}]
+pace = [{seconds = 1}]
+look.part = [{of = 1}]
+event = [{edit.body = "A", add.model = "ring", add.inner = 1, add.outer = 2, gas.gamma = 2, look.clock = true}])",
+                                 "rare keys")};
+  for (const BuiltInScene& scene : built_in_scenes()) scenes.push_back(scene.description);
+  std::set<std::string> unexplained;
+  for (const Description& scene : scenes) {
+    for (const KeyEntry& entry : keys_of(scene)) {
+      const bool is_heading = entry.kind == KeyEntry::Kind::table && entry.key.find('.') == std::string::npos;
+      if (!is_heading && help_for_key(entry.key).empty()) unexplained.insert(entry.key);
+    }
+  }
+  EXPECT_THAT(unexplained, ElementsAre());
+  EXPECT_EQ(help_for_key("event.3.add.halo.cutoff"), "The radius at which it fades out\nDefault: Five radii");
+  EXPECT_EQ(help_for_key("camera.colour"), "");
 }
 
 TEST_F(SceneFile, FewBodyScenesMatchPublishedValues) {

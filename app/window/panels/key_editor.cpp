@@ -5,6 +5,7 @@
 #include "app/window/objects.hpp"
 #include "app/window/panels/panels.hpp"
 #include "app/window/theme.hpp"
+#include "sim/scene/key_help.hpp"
 #include "sim/scene/scene_file.hpp"
 
 namespace virial::app {
@@ -33,6 +34,11 @@ std::string readable(std::string word) {
   std::ranges::replace(word, '_', ' ');
   word[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(word[0])));
   return word;
+}
+
+void explain(const KeyEntry& entry) {
+  if (!ImGui::IsItemHovered()) return;
+  tooltip(help_for_key(entry.key) + (entry.dimension != Dimension() ? "\nA unit may follow, like km or yr." : ""));
 }
 
 }  // namespace
@@ -76,6 +82,7 @@ void KeyEditor::draw_entry(UiState& ui, Widgets& widgets, const KeyEntry& entry,
     bool is_on = entry.value && entry.value != "false";
     const bool has_changed = ImGui::Checkbox(fmt::format("{}##{}", readable(word), id).c_str(), &is_on);
     widgets.remember(id);
+    explain(entry);
     if (has_changed)
       change(ui, entry,
              entry.kind == Kind::flag ? Override{entry.key, is_on ? "true" : "false"}
@@ -86,13 +93,13 @@ void KeyEditor::draw_entry(UiState& ui, Widgets& widgets, const KeyEntry& entry,
   const std::string label = unit.empty() ? readable(word) : fmt::format("{} ({})", readable(word), unit);
   ImGui::AlignTextToFramePadding();
   ImGui::TextDisabled("%s", label.c_str());
+  explain(entry);
   ImGui::SameLine();
   if (word != "text") ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), left + 0.55F * width));
   if (entry.kind != Kind::choice) {
     if (const auto typed = widgets.field(id, entry.value.value_or(""), -FLT_MIN))
       change(ui, entry, entry.typed(*typed));
-    return tooltip(entry.dimension != Dimension() ? "A unit may follow, like km or yr. Empty leaves it to Virial"
-                                                  : "Empty leaves it to Virial");
+    return explain(entry);
   }
   if (!widgets.begin_list(id.c_str(), entry.value.value_or(""), "")) return;
   if (widgets.list_entry("(unset)", "(unset)", !entry.value)) change(ui, entry, entry.typed(""));

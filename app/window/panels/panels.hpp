@@ -106,7 +106,7 @@ class RenderSheet {
   CommandOptions options_{.size = glm::ivec2(1920, 1080), .film = {.fps = 30}};
   render::FilmKind kind_ = render::FilmKind::mp4;
   std::optional<std::size_t> bodies_;
-  std::optional<std::string> lack_of_ffmpeg_;
+  std::string lack_of_ffmpeg_;
   bool writes_points_ = false;
   std::shared_ptr<const render::Image> shown_;
   render::Texture preview_;

@@ -144,9 +144,8 @@ void RenderSheet::start(UiState& ui) const {
 }
 
 void RenderSheet::offer_frames(Widgets& widgets) {
-  if (ImGui::IsWindowAppearing() || !lack_of_ffmpeg_) lack_of_ffmpeg_ = render::lack_of_ffmpeg();
-  if (kind_ == render::FilmKind::png || lack_of_ffmpeg_->empty()) return;
-  aside("A " + *lack_of_ffmpeg_ + ".");
+  if (kind_ == render::FilmKind::png || lack_of_ffmpeg_.empty()) return;
+  aside("A " + lack_of_ffmpeg_ + ".");
   if (widgets.button("Use PNG frames", "They need no other program", -FLT_MIN)) kind_ = render::FilmKind::png;
 }
 
@@ -176,6 +175,7 @@ void RenderSheet::draw_progress(UiState& ui, Widgets& widgets) {
 
 void RenderSheet::draw(UiState& ui, Widgets& widgets) {
   begin_sheet(ui, widgets, "Render the film", em(30));
+  if (ImGui::IsWindowAppearing()) lack_of_ffmpeg_ = render::lack_of_ffmpeg();
   if (ui.render_job) {
     draw_progress(ui, widgets);
   } else {

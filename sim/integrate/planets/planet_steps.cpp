@@ -120,15 +120,18 @@ class PlanetSteps final : public Stepper {
         context.zero_words(unfinished_.data(), 1);
       }
       double longest = 0;
-      for (unsigned taken = 0, unfinished = 0; unfinished == taken; taken += substeps) {
+      const auto launch = [&](const auto& kernel, const auto&... arguments) {
         throw_if_stopped(stop);
         const Stopwatch stopwatch;
-        context.run(kernels::step_tracers, {count, 256}, open.before, listed_, step, open.after, first, taken,
-                    taken + substeps, progress_, unfinished_, unresolved_, open.failed);
-        unfinished = context.download(unfinished_.data());
+        context.run(kernel, {count, 256}, open.before, listed_, step, open.after, first, arguments..., open.failed);
+        const unsigned unfinished = context.download(unfinished_.data());
         longest = std::max(longest, stopwatch.seconds());
         is_clear_ = unfinished == 0;
-      }
+        return unfinished;
+      };
+      unsigned unfinished = step.needs_substeps != 0 ? 1 : launch(kernels::map_tracers, progress_, unfinished_);
+      for (unsigned taken = 0; unfinished == std::max(taken, 1U); taken += substeps)
+        unfinished = launch(kernels::substep_tracers, taken, taken + substeps, progress_, unfinished_, unresolved_);
       if (longest > 2 * kSeconds) slice_ = std::max(count / 2, 256 * context.units());
       if (longest < kSeconds && count == slice_) slice_ = std::min(2 * count, rows);
     }

@@ -49,8 +49,7 @@ FUNCTION bool grazes(Phase body, double gm, double radius) {
 }
 
 FUNCTION bool map_tracer(GLOBAL const Planet* planets, const PlanetStep* step, Phase* tracer) {
-  if (step->needs_substeps || (planets[0].radius > 0 && grazes(*tracer, planets[0].gm, planets[0].radius)))
-    return false;
+  if (planets[0].radius > 0 && grazes(*tracer, planets[0].gm, planets[0].radius)) return false;
   const Vector start = tracer->position;
   tracer->velocity = plus(tracer->velocity, step->dt / 2, perturbation(planets, step, start, 0));
   if (!drift_on_conic(tracer, planets[0].gm, step->dt)) return false;
@@ -121,32 +120,50 @@ FUNCTION double take_substeps(GLOBAL const Planet* planets, const PlanetStep* st
   return 1;
 }
 
-// For the rows from `first` on. Tracers that need more substeps leave their progress, which is zero for the others,
-// and raise `unfinished` to `end`.
-KERNEL(step_tracers, GLOBAL const Body* bodies, GLOBAL const Vector* velocities, GLOBAL const Planet* planets,
+FUNCTION void store_tracer(Body body, Phase tracer, GLOBAL Body* next_body, GLOBAL Vector* next_velocity,
+                           GLOBAL uint* failed) {
+  for (int axis = 0; axis < 3; ++axis) body.position[axis] = tracer.position.axis[axis];
+  *next_body = body;
+  *next_velocity = tracer.velocity;
+  if (!float64_is_finite(dot_of(tracer.position, tracer.velocity))) raise_atomically(failed, 1);
+}
+
+// For the rows from `first` on. Tracers that need substeps get a progress of -1, and raise `unfinished` to 1. Those are
+// in a kernel of their own, as their registers would slow this one.
+KERNEL(map_tracers, GLOBAL const Body* bodies, GLOBAL const Vector* velocities, GLOBAL const Planet* planets,
+       PlanetStep step, GLOBAL Body* next_bodies, GLOBAL Vector* next_velocities, uint first, GLOBAL double* progress,
+       GLOBAL uint* unfinished, GLOBAL uint* failed) {
+  TAKE_ITEM(i);
+  const uint row = first + i;
+  const Body body = bodies[row];
+  if (has_mass(body)) return;
+  const Vector position = {{body.position[0], body.position[1], body.position[2]}};
+  Phase own = {plus(position, -1, planets[0].ends[0].position), plus(velocities[row], -1, planets[0].ends[0].velocity)};
+  if (map_tracer(planets, &step, &own)) {
+    own.position = plus(own.position, 1, planets[0].ends[1].position);
+    own.velocity = plus(own.velocity, 1, planets[0].ends[1].velocity);
+    store_tracer(body, own, next_bodies + row, next_velocities + row, failed);
+  } else {
+    progress[i] = -1;
+    raise_atomically(unfinished, 1);
+  }
+}
+
+// Tracers that need more substeps leave their progress, which is zero for the others, and raise `unfinished` to `end`.
+KERNEL(substep_tracers, GLOBAL const Body* bodies, GLOBAL const Vector* velocities, GLOBAL const Planet* planets,
        PlanetStep step, GLOBAL Body* next_bodies, GLOBAL Vector* next_velocities, uint first, uint taken, uint end,
        GLOBAL double* progress, GLOBAL uint* unfinished, GLOBAL uint* unresolved, GLOBAL uint* failed) {
   TAKE_ITEM(i);
   const uint row = first + i;
-  if (has_mass(bodies[row]) || (taken > 0 && progress[i] == 0)) return;
-  Body body = taken > 0 ? next_bodies[row] : bodies[row];
+  const double before = progress[i];
+  if ((before == 0 && (taken > 0 || !step.needs_substeps)) || has_mass(bodies[row])) return;
+  const Body body = taken > 0 ? next_bodies[row] : bodies[row];
   Phase tracer = {{{body.position[0], body.position[1], body.position[2]}},
                   taken > 0 ? next_velocities[row] : velocities[row]};
-  Phase own = {plus(tracer.position, -1, planets[0].ends[0].position),
-               plus(tracer.velocity, -1, planets[0].ends[0].velocity)};
-  double done = 1;
-  if (taken == 0 && map_tracer(planets, &step, &own)) {
-    tracer.position = plus(own.position, 1, planets[0].ends[1].position);
-    tracer.velocity = plus(own.velocity, 1, planets[0].ends[1].velocity);
-  } else {
-    done = take_substeps(planets, &step, &tracer, taken > 0 ? progress[i] : 0, taken, end, unresolved);
-  }
-  if (done < 1 || taken > 0) progress[i] = done < 1 ? done : 0;
+  const double done = take_substeps(planets, &step, &tracer, taken > 0 ? before : 0, taken, end, unresolved);
+  if (done < 1 || before != 0) progress[i] = done < 1 ? done : 0;
   if (done < 1) raise_atomically(unfinished, end);
-  for (int axis = 0; axis < 3; ++axis) body.position[axis] = tracer.position.axis[axis];
-  next_bodies[row] = body;
-  next_velocities[row] = tracer.velocity;
-  if (!float64_is_finite(dot_of(tracer.position, tracer.velocity))) raise_atomically(failed, 1);
+  store_tracer(body, tracer, next_bodies + row, next_velocities + row, failed);
 }
 
 KERNEL(place_planets, GLOBAL const Body* bodies, GLOBAL const uint* row_of_body, GLOBAL const Planet* planets,

@@ -56,7 +56,7 @@ std::size_t heap_in_use() {
 
 std::shared_ptr<void> lock_file(const std::filesystem::path& path) {
   const std::shared_ptr<std::FILE> file(std::fopen(path.c_str(), "r+e"), std::fclose);
-  flock(fileno(file.get()), LOCK_EX);
+  if (flock(fileno(file.get()), LOCK_EX) != 0) throw std::system_error(errno, std::generic_category(), "flock");
   return file;
 }
 
