@@ -16,6 +16,7 @@ add_library(virial_sim STATIC
   compute/context.cpp
   compute/cpu/cpu_context.cpp
   compute/opencl/device_list.cpp
+  compute/opencl/one_kernel.cpp
   compute/opencl/opencl_context.cpp
   compute/opencl/programs.cpp
   core/bodies.cpp

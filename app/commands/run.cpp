@@ -92,7 +92,8 @@ void run(const RunSpec& spec, const CommandOptions& options) {
   const Diagnostics last = run.steps() > 0 ? measure_end(simulation, plan, interrupt.token()) : first;
   const EnergyWatch::Verdict verdict = watch.judge(simulation, last);
   for (const std::string& warning : verdict.warnings) tell_user("warning: " + warning);
-  if (simulation.merged() > 0 && simulation.physics().merging && !run.info()->description.physics[setting::kMerging]) {
+  const bool was_chosen = run.info()->is_resumed || run.info()->description.physics[setting::kMerging];
+  if (simulation.merged() > 0 && simulation.physics().merging && !was_chosen) {
     tell_user(fmt::format("note: {} of the bodies collided and merged; under --no-merging they pass through each other",
                           simulation.merged()));
   }

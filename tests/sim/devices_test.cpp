@@ -2,7 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <sstream>
+
 #include "common/errors.hpp"
+#include "sim/compute/context_kernels.inl"
+#include "sim/compute/opencl/one_kernel.hpp"
 #include "sim/core/random.hpp"
 #include "sim/pci.hpp"
 #include "sim/scene/scene.hpp"
@@ -36,6 +40,23 @@ class FakeSysfs {
  private:
   TemporaryFolder folder_;
 };
+
+TEST(Devices, AnOpenClProgramIsCutDownToOneKernel) {
+  const auto kernels_left = [](const char* name) {
+    std::istringstream lines(opencl::with_one_kernel(kernels::write_zeros.code->program->text, name));
+    std::vector<std::string> left;
+    int depth = 0;
+    for (std::string line; std::getline(lines, line);) {
+      depth += static_cast<int>(std::ranges::count(line, '{') - std::ranges::count(line, '}'));
+      if (line.starts_with("__kernel") || line.starts_with("WALK_KERNEL") || line.starts_with("NEAR_KERNEL"))
+        left.push_back(line);
+    }
+    EXPECT_EQ(depth, 0);
+    return left;
+  };
+  EXPECT_THAT(kernels_left("write_zeros"), testing::ElementsAre(testing::StartsWith("__kernel void write_zeros(")));
+  EXPECT_THAT(kernels_left("walk_leaves"), testing::ElementsAre(testing::StartsWith("WALK_KERNEL(walk_leaves,")));
+}
 
 TEST(Devices, GpusWithoutDriversAreFoundAndExplained) {
   const Device no_driver{.kind = DeviceKind::cuda, .id = "cuda", .reason = kNoNvidiaDriver};

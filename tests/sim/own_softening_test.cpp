@@ -167,7 +167,7 @@ TEST(OwnSofteningFiles, AreSuggestedForAComponentThatTheSharedOneWouldBlur) {
   const std::string scene =
       "bodies = 500\nphysics.softening = 0.05\ncomponent = [{model = 'galaxy'}, {model = 'king', size = 0.005";
   EXPECT_THAT(run_virial({"info", folder.write("a.toml", scene + "}]")}).err,
-              HasSubstr("component 2 has a size of 0.005"));
+              HasSubstr("component 2 is smaller than the softening"));
   EXPECT_EQ(run_virial({"info", folder.write("b.toml", scene + ", softening = 1e-3}]")}).err, "");
 }
 

@@ -25,15 +25,15 @@ void draw_gravity(UiState& ui, Widgets& widgets, const Part& part) {
   const auto is_off = [&](const Part& some) {
     return std::ranges::any_of(weightless, [&](const Part& wide) { return covers(wide, some); });
   };
-  bool pulls = !is_off(part);
+  bool attracts = !is_off(part);
   ImGui::BeginDisabled(part.type == BodyType::gas && ui.status.physics.gravity.has_gas());
-  const bool changed = widgets.checkbox(fmt::format("Pulls##{}", part.text()).c_str(), pulls,
+  const bool changed = widgets.checkbox(fmt::format("Gravity##{}", part.text()).c_str(), attracts,
                                         "Without this it still feels gravity, but exerts none");
   ImGui::EndDisabled();
   if (!changed) return;
   std::vector<Part> chosen;
   for (const Part& some : ui.status.appearance->parts) {
-    if (some == part ? !pulls : is_off(some)) chosen.push_back(some);
+    if (some == part ? !attracts : is_off(some)) chosen.push_back(some);
   }
   ui.spec.physics.set(setting::kWeightless, chosen);
   ui.submit();

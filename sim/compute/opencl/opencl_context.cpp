@@ -6,6 +6,7 @@
 #include <map>
 
 #include "common/errors.hpp"
+#include "sim/compute/opencl/one_kernel.hpp"
 #include "sim/compute/opencl/programs.hpp"
 #include "sim/compute/opencl/radix_kernels.inl"
 
@@ -100,7 +101,10 @@ class OpenClContext final : public Context {
     check(queue_.enqueueReadBuffer(buffer_of(from), CL_TRUE, offset, bytes, to), "finish its work");
   }
 
-  const cl::Program& program_for(const char* text) {
+  const cl::Program& program_for(const KernelCode& code) {
+    const char* text = code.program->text;
+    if (builds_one_by_one(found_, device()))
+      return programs_[code.name] = build_program(context_, found_, device(), with_one_kernel(text, code.name));
     if (const auto built = programs_.find(text); built != programs_.end()) return built->second;
     return programs_[text] = build_program(context_, found_, device(), text);
   }
@@ -109,7 +113,7 @@ class OpenClContext final : public Context {
     constexpr std::size_t kUsualGroup = 64;
     const KernelCode& code = launch.code;
     cl::Kernel& kernel = kernels_[&code];
-    if (kernel() == nullptr) kernel = make<cl::Kernel>("find a kernel", program_for(code.program->text), code.name);
+    if (kernel() == nullptr) kernel = make<cl::Kernel>("find a kernel", program_for(code), code.name);
     for (cl_uint i = 0; i < launch.places.size(); ++i) {
       check(kernel.setArg(i, launch.sizes[i], launch.places[i]), "set a kernel's argument");
     }

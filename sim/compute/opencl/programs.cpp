@@ -40,12 +40,19 @@ void keep_binary(const fs::path& path, const cl::Program& program) {
   }
 }
 
+bool is_of_mesa(const cl::Device& found) {
+  return cl::Platform(found.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>() == "rusticl";
+}
+
 }  // namespace
 
-cl::Program build_program(const cl::Context& context, const cl::Device& found, const Device& device, const char* text) {
+bool builds_one_by_one(const cl::Device& found, const Device& device) { return device.is_gpu && !is_of_mesa(found); }
+
+cl::Program build_program(const cl::Context& context, const cl::Device& found, const Device& device,
+                          const std::string& text) {
   const cl::Platform platform(found.getInfo<CL_DEVICE_PLATFORM>());
   // Mesa links SPIR-V in quadratic time, which is minutes for kernels that have all their functions inlined.
-  const bool is_mesa = platform.getInfo<CL_PLATFORM_NAME>() == "rusticl";
+  const bool is_mesa = is_of_mesa(found);
   const std::string options =
       fmt::format("-cl-std=CL1.2 -w -cl-denorms-are-zero {} {} {}", device.has_float64 ? "-DHAS_FLOAT64" : "",
                   device.is_gpu ? "-DIS_GPU" : "", is_mesa ? "-DLINKS_SLOWLY" : "");
@@ -61,7 +68,7 @@ cl::Program build_program(const cl::Context& context, const cl::Device& found, c
     cl::Program program(context, devices, binaries);
     if (program() != nullptr && program.build(devices, options.c_str()) == CL_SUCCESS) return program;
   }
-  cl::Program program(context, std::string(text), false);
+  cl::Program program(context, text, false);
   if (program.build(devices, options.c_str()) != CL_SUCCESS) {
     throw DeviceFailure(fmt::format("{} cannot compile its kernels: {:.1500}", device.id,
                                     program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(found)));

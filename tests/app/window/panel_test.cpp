@@ -233,7 +233,7 @@ TEST_P(WindowPanel, ALessonHasSlidersPartsAndCaptionsThatUndo) {
   type_into("Halo mass (Msun)", "1e10");
   EXPECT_NEAR(wait_until([](auto& now) { return !now.spec.overrides.empty(); }).appearance->total_mass, 5.3e10, 1e6);
   click("Parts");
-  click("Pulls##1 halo");
+  click("Gravity##1 halo");
   wait_until([](auto& now) { return now.physics.gravity.weightless.size() == 1; });
   click("Colour of 1 halo");
   xdotool({"key", "Escape"});

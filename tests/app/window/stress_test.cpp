@@ -37,6 +37,7 @@ TEST_P(WindowStress, RandomChangesLeakNothing) {
   const ResourceUse before = settled_use();
   Random random(7);
   for (int i = 0; i < changes; ++i) {
+    if (i % 100 == 0) std::cout << i << " changes: " << ResourceUse::now(device()) << '\n' << std::flush;
     const std::size_t most = device().is_gpu ? 30'000 : 1500;
     change(devices[random.bits() % devices.size()], random.bits() % 2 == 0 ? Solver::direct : Solver::fmm,
            random.bits() % 3 == 0 ? window().status().bodies() : 300 + random.bits() % most,
