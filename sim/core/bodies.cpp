@@ -85,7 +85,11 @@ void Bodies::add(double body_mass, const Vec3& body_position, const Vec3& body_v
 std::string shorten_name(std::string_view name) {
   std::size_t end = std::min({name.size(), name.find_first_of(std::string_view("\n\r\0", 3)), std::size_t{64}});
   while (end > 0 && end < name.size() && (static_cast<unsigned char>(name[end]) & 0xc0U) == 0x80) --end;
-  return std::string(name.substr(0, end));
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  std::string kept(name.substr(0, end));
+  for (std::size_t at = kept.find(kNoBreakSpace); at != std::string::npos; at = kept.find(kNoBreakSpace, at))
+    kept.replace(at, kNoBreakSpace.size(), " ");
+  return kept;
 }
 
 bool is_finite(const Bodies& bodies) {

@@ -83,7 +83,7 @@ Writer writer_for(const std::filesystem::path& path) {
 }  // namespace
 
 BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers, const Ranks& ranks,
-                        const Selection& selection) {
+                        const Selection& selection) try {
   const std::optional<std::filesystem::path> found = find_snapshot(path);
   if (!found && is_directory(path))
     fail_in(path,
@@ -92,6 +92,8 @@ BodyFile read_body_file(const std::filesystem::path& path, Numbers numbers, cons
                                       : read_whole(found.value_or(path), numbers, selection);
   file.parts.insert(file.parts.begin(), found.value_or(path));
   return file;
+} catch (const std::filesystem::filesystem_error& failure) {
+  fail_in(path, failure.code().message());
 }
 
 int count_parts(const std::filesystem::path& path) {

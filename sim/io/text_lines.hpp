@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <istream>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "common/errors.hpp"
@@ -20,8 +21,8 @@ class Lines {
     constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
     while (refill()) {
       ++number_;
-      const auto ends = [](char c) { return c <= '\r' && (c == '\n' || c == '\r' || c == 0); };
-      std::string_view line(rest_.begin(), std::find_if(rest_.begin(), rest_.end(), ends));
+      std::string_view line = first_line();
+      while (join_quoted_cell(line)) line = first_line();
       if (line.size() > kLongestLine) fail(fmt::format("the line is longer than {} bytes", kLongestLine));
       rest_.remove_prefix(line.size());
       if (rest_.starts_with('\0')) fail("this is not UTF-8 text; save the table as UTF-8");
@@ -48,6 +49,32 @@ class Lines {
 
  private:
   static constexpr std::size_t kLongestLine = 1 << 16;
+
+  [[nodiscard]] std::string_view first_line() const {
+    const auto ends = [](char c) { return c <= '\r' && (c == '\n' || c == '\r' || c == 0); };
+    return {rest_.begin(), std::find_if(rest_.begin(), rest_.end(), ends)};
+  }
+
+  /// A spreadsheet quotes a cell that has line breaks. If the line ends inside one, they become blanks.
+  bool join_quoted_cell(std::string_view line) {
+    if (line.find('"') == std::string_view::npos || line.starts_with('#')) return false;
+    const auto is_edge = [&](std::size_t at) {
+      return at >= rest_.size() || std::string_view(",;\t\r\n").find(rest_[at]) != std::string_view::npos;
+    };
+    for (std::size_t open = line.find('"'), close = 0; open < line.size(); open = line.find('"', close + 1)) {
+      if (open > 0 && !is_edge(open - 1)) return false;
+      close = rest_.find('"', open + 1);
+      while (close < kLongestLine && rest_.substr(close, 2) == "\"\"") close = rest_.find('"', close + 2);
+      if (close < line.size()) continue;
+      if (close >= kLongestLine || is_edge(open + 1) || is_edge(close - 1) || !is_edge(close + 1)) return false;
+      const std::span cell(buffer_.data() + (rest_.data() - buffer_.data()) + open, close - open);
+      number_ += std::ranges::count(cell, '\n');
+      std::ranges::replace_if(
+          cell, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+      return rest_[line.size()] != 0;
+    }
+    return false;
+  }
 
   /// Holds more than the longest line, or else all that is left. Returns whether any is.
   bool refill() {

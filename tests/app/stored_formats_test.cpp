@@ -62,6 +62,17 @@ TEST(FormatVersion1, ASnapshotOpensWhole) {
   EXPECT_EQ(run.steps, 1);
 }
 
+// The figures are those of the release that saved it.
+TEST(FormatVersion2, ATakeEndsWhereItDid) {
+  const Description take = read_scene_file(stored("2/take.toml"));
+  EXPECT_EQ(take.path.size(), 53);
+  EXPECT_EQ(take.captions.at(0).text, "Your words");
+  const nlohmann::json report = report_of({"run", stored("2/take.toml"), "--device", "cpu"});
+  EXPECT_EQ(report["steps"], 159);
+  EXPECT_NEAR(report["time"], 57.9, 1e-9);
+  EXPECT_NEAR(report["kinetic_end"], 34255149457.13, 1e-4 * 34255149457.13);
+}
+
 TEST(FormatVersion2, ASnapshotKeepsItsEvents) {
   const nlohmann::json end = report_of({"run", stored("2/snapshot.hdf5"), "--device", "cpu"});
   EXPECT_EQ(end["steps"], 5);

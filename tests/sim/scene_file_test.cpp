@@ -257,6 +257,10 @@ TEST_F(SceneFile, EventsActAtTheirSteps) {
   EXPECT_THAT(run.simulation().bodies().position, ElementsAre(Vec3{1.25, 0, 0}, Vec3{0, -2, 0}));
 }
 
+TEST_F(SceneFile, AFileThatTheSystemCannotLookUpIsAnError) {
+  EXPECT_THROW(parse_scene("component = [{file = '" + std::string(300, 'x') + "', size = '1 pc'}]", "scene"), Error);
+}
+
 TEST_F(SceneFile, EveryKeyIsExplained) {
   std::vector scenes{parse_scene(R"(
 component = [{model = "king"}, {model = "nfw", mass_function = "kroupa"}, {model = "cloud"}]

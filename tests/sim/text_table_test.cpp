@@ -78,6 +78,14 @@ TEST(TextTable, KeepsNames) {
   EXPECT_THAT(read("1\n2.5e11\n1.5e11 0 0 3e4 6e24 earth.gif\n").bodies.names, testing::ElementsAre(Pair(0, "earth")));
 }
 
+TEST(TextTable, JoinsTheLinesOfAQuotedCell) {
+  const Bodies bodies = read("name,m,x,y,note\n\"Alpha\nCen\",1,2,3,\"a \"\"b\"\"\r\nc\"\nB\u00a0Ori,4,5,6,\n").bodies;
+  EXPECT_THAT(bodies.mass, testing::ElementsAre(1, 4));
+  EXPECT_EQ(bodies.names.at(0), "Alpha Cen");
+  EXPECT_EQ(bodies.names.at(1), "B Ori");
+  EXPECT_EQ(read("m,x,y,note\n1,2,3,\"\n4,5,6,\"\n").bodies.size(), 2) << "those are ditto marks";
+}
+
 TEST(TextTable, AHashInANameIsText) {
   using testing::Pair;
   for (const char* text : {"name,m,x,y\nStar #2,1,0,0\nB,1,1,0 # C\n", "m;x;y;name\n1;0;0;Star #2\n1;1;0;B # C\n",

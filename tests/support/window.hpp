@@ -72,13 +72,14 @@ class WindowTest : public OnEveryDevice {
   [[nodiscard]] const TemporaryFolder& folder() const { return folder_; }
 
   template <class Condition>
-  RunStatus wait_until(const Condition& condition) {
+  RunStatus wait_until(const Condition& condition, int line = __builtin_LINE()) {
     for (const Stopwatch waited; waited.seconds() < 60;) {
       RunStatus status = window_->status();
       window_->frame();
       if (!status.changing && condition(status)) return status;
     }
-    throw std::runtime_error("the condition never held; the panel's error: " + window_->status().error);
+    throw std::runtime_error("the condition in line " + std::to_string(line) +
+                             " never held; the panel's error: " + window_->status().error);
   }
 
   void xdotool(std::vector<std::string> arguments) {

@@ -92,7 +92,7 @@ std::map<std::string, System> read_systems(Table& table, Tally& tally) {
     }
     if (table.text(host).empty()) throw BadRow{"there is no host star"};
     const bool counts_first = table.number(is_default) == 1;
-    System& system = systems[table.text(host)];
+    System& system = systems[shorten_name(table.text(host))];
     const auto same = !row.name.empty() ? std::ranges::find(system, row.name, &Planet::name) : system.end();
     if (same == system.end()) return system.push_back(row);
     for (std::size_t i = 0; i < quantities; ++i) {

@@ -202,7 +202,8 @@ TEST_P(WindowPanel, ABodyIsEditedDraggedAndDeletedAndAPlanetAdded) {
   ui().select(4);
   type_into("Body mass", "0.001");
   wait_until([](auto& now) { return now.appearance->markers[4].mass == 0.001; });
-  wait_until([&](auto&) { return shown_step(); });
+  settle();
+  wait_until([&](auto&) { return ui().view.instant().tracked.has_value(); });  // only then has it a ring to drag
   const Motion before = mars();
   const glm::vec2 from = lens().project(before.position).value_or(glm::vec3());
   drag(from, from + glm::vec2(0, 60));
@@ -211,8 +212,10 @@ TEST_P(WindowPanel, ABodyIsEditedDraggedAndDeletedAndAPlanetAdded) {
   EXPECT_EQ(mars().velocity, before.velocity);
   click("Delete");
   wait_until([](auto& now) { return now.bodies() == 10; });
+  settle();
   click("Undo");
   wait_until([](auto& now) { return now.bodies() == 11; });
+  settle();
 
   click("Meddle");
   click("Planet");
