@@ -88,7 +88,7 @@ std::string shorten_name(std::string_view name) {
   constexpr std::string_view kNoBreakSpace = "\u00a0";
   std::string kept(name.substr(0, end));
   for (std::size_t at = kept.find(kNoBreakSpace); at != std::string::npos; at = kept.find(kNoBreakSpace, at))
-    kept.replace(at, kNoBreakSpace.size(), " ");
+    kept.replace(at, kNoBreakSpace.size(), 1, ' ');
   return kept;
 }
 

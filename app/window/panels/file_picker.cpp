@@ -46,8 +46,8 @@ void FilePicker::draw(UiState& ui, Widgets& widgets) {
   std::optional<std::filesystem::path> chosen;
   if (widgets.button("Up", "The folder above")) chosen = folder_.parent_path();
   ImGui::SameLine();
-  for (const std::filesystem::path& drive : folder_.has_relative_path() ? decltype(os::roots())() : os::roots()) {
-    if (drive == folder_) continue;
+  for (const std::filesystem::path& drive : os::roots()) {
+    if (folder_.has_relative_path() || drive == folder_) continue;
     if (widgets.button(drive.string(), "Another drive")) chosen = drive;
     ImGui::SameLine();
   }
