@@ -138,10 +138,12 @@ class Monkey : public WindowTest {
     });
   }
 
-  /// Some controls show only with a lesson, planets, a chosen body, gas or a box.
+  /// Some controls show only with a lesson, planets, a chosen body, gas, rock or a box.
   void open_in_turn(std::size_t round) {
-    constexpr std::array kScenes{"dark-matter",         "solar-system", "growing-web",     "collision",
-                                 "prograde-retrograde", "gas-spiral",   "lagrange-points", "tidal-streams"};
+    constexpr std::array kScenes{"dark-matter",         "solar-system",    "growing-web",     "collision",
+                                 "prograde-retrograde", "gas-spiral",      "lagrange-points", "tidal-streams",
+                                 "moon-impact",         "saturn",          "first-light",     "core-collapse",
+                                 "black-hole",          "planet-formation"};
     const std::string source = kScenes.at(round % kScenes.size());
     ui().spec = {.source = source, .bodies = 512, .device = device().id};
     ui().submit();
