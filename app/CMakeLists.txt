@@ -27,6 +27,7 @@ add_library(virial_app STATIC
   film/simulated_source.cpp
   film/snapshot_source.cpp
   live/journal.cpp
+  live/live_rewinding.cpp
   live/live_run.cpp
   live/series_player.cpp
   live/simulation_thread.cpp

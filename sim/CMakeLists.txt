@@ -95,7 +95,9 @@ add_library(virial_sim STATIC
   io/text_units.cpp
   io/tipsy.cpp
   io/toml_fields.cpp
+  io/toml_limits.cpp
   io/toml_overrides.cpp
+  io/toml_values.cpp
   modules/box/box.cpp
   modules/collisions/collisions.cpp
   modules/collisions/merging.cpp

@@ -1,7 +1,5 @@
 #include "app/live/live_run.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -15,12 +13,6 @@
 
 namespace virial::app {
 namespace {
-
-using Lock = std::lock_guard<std::mutex>;
-
-std::shared_ptr<const std::vector<TimelineMark>> marks_of(const Timeline& timeline) {
-  return std::make_shared<std::vector<TimelineMark>>(timeline.marks());
-}
 
 Pose first_view_of(const Scene& scene) {
   const Description& description = scene.info.description;
@@ -44,8 +36,8 @@ LiveRun::LiveRun(Loaded loaded, std::size_t timeline_budget)
       live_(std::move(loaded.live)),
       comparison_run_(std::move(loaded.comparison_run)),
       series_(std::move(loaded.series)),
-      timeline_(timeline_budget),
-      marks_(marks_of(timeline_)) {
+      timeline_(timeline_budget) {
+  update_marks();
   open_journal(std::make_shared<Journal>(), std::nullopt);
   update_shown_bodies();
 }
@@ -71,7 +63,7 @@ LiveRun::Loaded LiveRun::load(RunSpec spec, const std::function<void()>& on_read
 }
 
 void LiveRun::open_journal(std::shared_ptr<Journal> journal, std::optional<std::size_t> visible) {
-  const Lock lock(journal_mutex_);
+  const std::lock_guard lock(journal_mutex_);
   journal_ = std::move(journal);
   rewound_journal_size_ = visible;
   journal_owner_ = run_.info().get();
@@ -121,7 +113,7 @@ void LiveRun::replace_run(Loaded loaded) {
   series_ = std::move(loaded.series);
   edits_.clear();
   timeline_.clear();
-  marks_ = marks_of(timeline_);
+  update_marks();
   rewound_to_.reset();
   measured_ = checkpointed_ = last_mark_is_now_ = false;
   open_journal(std::make_shared<Journal>(), std::nullopt);
@@ -193,37 +185,6 @@ void LiveRun::apply_due_edits() {
   }
 }
 
-void LiveRun::set_edits(std::vector<Event> edits) {
-  const auto [old, changed] = std::ranges::mismatch(edits_, edits);
-  const auto kept = static_cast<std::size_t>(old - edits_.begin());
-  const std::uint64_t step = changed != edits.end() ? changed->step : ~0ULL;
-  edits_ = std::move(edits);
-  if (live_.edits_done > kept || run_.steps() > step) {
-    const auto last = std::find_if(marks_->rbegin(), marks_->rend(), [&](const TimelineMark& mark) {
-      const Checkpoint& state = timeline_.find(mark.id)->state;
-      return mark.edits_done <= kept && state.run.steps - state.progress.first_step <= step;
-    });
-    last != marks_->rend() ? return_to(*timeline_.find(last->id), std::nullopt) : start_over_with_edits();
-  }
-  go_on();
-  apply_due_edits();
-}
-
-bool LiveRun::has_reached(double seconds) const {
-  const Progress& now = run_.progress();
-  return series_ || now.seconds + 0.5 / (kFramesPerSecond * now.steps_per_frame) >= seconds;
-}
-
-void LiveRun::approach(double seconds) {
-  if (series_) return show_series(seconds);
-  const double now = run_.progress().seconds;
-  const double limit = seconds + 0.5 / (kFramesPerSecond * run_.progress().steps_per_frame);
-  const auto last =
-      std::find_if(marks_->rbegin(), marks_->rend(), [&](const TimelineMark& mark) { return mark.seconds <= limit; });
-  if (last != marks_->rend() && (now > limit || last->seconds > now)) return rewind(last->id);
-  if (now > limit) start_over_with_edits();
-}
-
 void LiveRun::show_series(double seconds) {
   const std::shared_ptr<const Bodies> before = run_.simulation().constants();
   series_->show(run_, seconds);
@@ -264,7 +225,7 @@ void LiveRun::apply(const Event& event, bool scripted, const std::stop_token& st
   noted.hold = 0;
   noted.look.reset();
   if (noted != Event{.step = noted.step}) {
-    const Lock lock(journal_mutex_);
+    const std::lock_guard lock(journal_mutex_);
     journal_->emplace_back(noted);
   }
   if (comparison_run_) comparison_run_->apply(event, run_);
@@ -282,96 +243,6 @@ void LiveRun::step(const std::stop_token& stop, const SubstepWatcher& watcher) {
   measured_ = checkpointed_ = last_mark_is_now_ = false;
   if (comparison_run_) comparison_run_->catch_up(run_, stop);
   update_shown_bodies();
-}
-
-void LiveRun::go_on() {
-  if (!rewound_to_) return;
-  timeline_.drop_after(*rewound_to_);
-  rewound_to_.reset();
-  marks_ = marks_of(timeline_);
-  const Lock lock(journal_mutex_);
-  journal_->resize(rewound_journal_size_.value_or(0));
-  rewound_journal_size_.reset();
-}
-
-void LiveRun::keep_checkpoint(std::uint64_t spared) {
-  checkpointed_ = true;
-  if (last_mark_is_now_ || series_) return;
-  if (timeline_.make_room(run_.simulation().constants().get(), spared)) {
-    Timeline::Entry entry{run_.checkpoint(), live_, journal_};
-    entry.live.survey.reset();
-    entry.live.web.reset();
-    if (comparison_run_) entry.comparison_run = comparison_run_->run().checkpoint();
-    const Lock lock(journal_mutex_);
-    entry.journal_size = journal_->size();
-    timeline_.add(std::move(entry));
-    last_mark_is_now_ = true;
-  }
-  marks_ = marks_of(timeline_);
-}
-
-void LiveRun::rewind(std::uint64_t mark) {
-  if (timeline_.find(mark) == nullptr) return;
-  if (!rewound_to_) keep_checkpoint(mark);  // so that the present can be scrubbed back to
-  return_to(*timeline_.find(mark), std::nullopt);
-}
-
-void LiveRun::return_to(const Timeline::Entry& entry, const std::optional<Device>& elsewhere) {
-  run_.restore(entry.state, elsewhere);
-  if (entry.comparison_run && comparison_run_) comparison_run_->restore(*entry.comparison_run, elsewhere);
-  const LiveState present = std::exchange(live_, entry.live);
-  live_.spec.device = present.spec.device;
-  live_.spec.threads = present.spec.threads;
-  live_.survey = present.survey;
-  observer_ = {};
-  rewound_to_ = entry.mark.id;
-  measured_ = false;
-  checkpointed_ = last_mark_is_now_ = true;
-  open_journal(entry.journal, entry.journal_size);
-  update_shown_bodies();
-}
-
-void LiveRun::go_on_with(const Device& device) {
-  std::optional<Checkpoint> present;
-  std::optional<Checkpoint> comparison_run;
-  try {
-    if (comparison_run_) comparison_run = comparison_run_->run().checkpoint();
-    present = run_.checkpoint();
-  } catch (const DeviceFailure&) {
-    // The device is lost, and the present with it.
-  }
-  const Timeline::Entry* last = marks_->empty() ? nullptr : timeline_.find(rewound_to_.value_or(marks_->back().id));
-  if (present) {
-    run_.restore(*present, device);
-    if (comparison_run && comparison_run_) comparison_run_->restore(*comparison_run, device);
-  } else if (last != nullptr) {
-    return_to(*last, device);
-  } else {
-    RunSpec spec = live_.spec;
-    spec.device = device.id;
-    replace_run(load(spec));
-  }
-  live_.spec.device = device.id;
-  measured_ = false;
-  update_shown_bodies();
-}
-
-std::string LiveRun::recover(const DeviceFailure& failure) {
-  const std::string failed = run_.simulation().device().id;
-  failed_devices_.push_back(failed);
-  std::string others;
-  for (Device device : by_preference(list_devices())) {
-    device.drawing = live_.spec.drawing;
-    if (std::ranges::count(failed_devices_, device.id) > 0) continue;
-    try {
-      go_on_with(device);
-      return fmt::format("{} failed: {}. The run goes on from time {:g} on {}.", failed, failure.what(),
-                         run_.simulation().time(), device.id);
-    } catch (const Error& second) {
-      others += fmt::format(" {}: {}.", device.id, second.what());
-    }
-  }
-  throw Error(fmt::format("{} failed: {}. No other device can take the run.{}", failed, failure.what(), others));
 }
 
 void LiveRun::measure(const std::stop_token& stop) {
@@ -413,14 +284,14 @@ RunStatus LiveRun::state(RunStatus status) const {
 }
 
 void LiveRun::note(const ViewSample& sample, const SceneInfo* info) {
-  const Lock lock(journal_mutex_);
+  const std::lock_guard lock(journal_mutex_);
   if (info == journal_owner_ && !rewound_journal_size_) journal_->emplace_back(sample);
 }
 
 Description LiveRun::take(std::optional<Staging> staging) const {
   Journal journal;
   {
-    const Lock lock(journal_mutex_);
+    const std::lock_guard lock(journal_mutex_);
     journal.assign(journal_->begin(),
                    journal_->begin() + static_cast<std::ptrdiff_t>(rewound_journal_size_.value_or(journal_->size())));
   }

@@ -113,6 +113,7 @@ class LiveRun {
   void show_series(double seconds);
   void apply(const Event& event, bool scripted, const std::stop_token& stop = {});
 
+  void update_marks();
   void go_on();
   void return_to(const Timeline::Entry& entry, const std::optional<Device>& elsewhere);
   void go_on_with(const Device& device);

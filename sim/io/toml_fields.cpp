@@ -15,82 +15,15 @@
 #include "sim/io/text_fields.hpp"
 #include "sim/io/toml_limits.hpp"
 #include "sim/io/toml_overrides.hpp"
+#include "sim/io/toml_values.hpp"
 
 namespace virial {
 namespace {
-
-constexpr int kMostKeyParts = 8;
-
-/// Where the string or comment that starts at `start` ends.
-std::size_t skip_text(std::string_view text, std::size_t start) {
-  const char mark = text[start];
-  if (mark == '#') return std::min(text.find('\n', start), text.size());
-  const std::size_t width = text.substr(start, 3) == std::string(3, mark) ? 3 : 1;
-  const std::string closing(width, mark);
-  std::size_t end = start + width;
-  while (end < text.size() && text.substr(end, width) != closing) end += mark == '"' && text[end] == '\\' ? 2 : 1;
-  return std::min(width == 1 ? end + 1 : text.find_first_not_of(mark, end), text.size());
-}
-
-/// The parser limits how deep values nest, but recurses at each dot of a key, and would overflow its stack.
-void refuse_deep_keys(std::string_view text, const std::string& name) {
-  int parts = 1;
-  for (std::size_t i = 0; i < text.size();) {
-    const char c = text[i];
-    parts = c == '.' ? parts + 1 : c == '=' || c == ',' || c == '\n' ? 1 : parts;
-    if (parts > kMostKeyParts) {
-      throw Error(fmt::format("{}:{}: a key has more than {} dotted parts", name,
-                              1 + std::ranges::count(text.substr(0, i), '\n'), kMostKeyParts));
-    }
-    i = c == '#' || c == '"' || c == '\'' ? skip_text(text, i) : i + 1;
-  }
-}
 
 std::string in_words(Range range) {
   if (range.high != DBL_MAX) return fmt::format(" from {:g} to {:g}", range.low, range.high);
   if (range.low == DBL_MIN) return " above 0";
   return range.low == -DBL_MAX ? "" : fmt::format(" from {:g} up", range.low);
-}
-
-/// The shortest text that reads back exactly, and that TOML takes for a float.
-std::string as_toml(double value) {
-  const std::string text = fmt::format("{}", value);
-  return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
-}
-
-std::string as_toml(const std::string& text) {
-  std::ostringstream out;
-  out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
-  return out.str();
-}
-
-std::optional<double> finite_number(const toml::node& node) {
-  if (const auto* whole = node.as_integer()) return static_cast<double>(whole->get());
-  if (const auto* quoted = node.as_string()) {
-    const std::optional<Number> number = parse_number(quoted->get());
-    const bool is_plain = number && is_finite(number->value) && number->mark != DecimalMark::comma_or_thousands;
-    return is_plain ? std::optional(number->value) : std::nullopt;
-  }
-  const auto* real = node.as_floating_point();
-  return real != nullptr && is_finite(real->get()) ? std::optional(real->get()) : std::nullopt;
-}
-
-/// Without quotes, or the brackets of a vector, and with no more digits than one reads.
-std::string as_typed(std::string_view value) {
-  const toml::table parsed = toml::parse(fmt::format("value = {}", value));
-  const toml::node& node = *parsed.get("value");
-  const auto shown = [](const toml::node& number) { return fmt::format("{:.9g}", number.value_or(0.0)); };
-  const toml::array* list = node.as_array();
-  if (list != nullptr && list->size() == 3 && list->front().is_floating_point())
-    return fmt::format("{}, {}, {}", shown((*list)[0]), shown((*list)[1]), shown((*list)[2]));
-  return node.is_floating_point() ? shown(node) : node.value_exact<std::string>().value_or(std::string(value));
-}
-
-std::optional<double> date_in(const toml::node& node) {
-  std::ostringstream text;
-  if (const auto* day = node.as_date()) text << *day;
-  if (const auto* moment = node.as_date_time()) text << *moment;
-  return parse_date(node.value_or(text.str()));
 }
 
 }  // namespace
@@ -245,12 +178,7 @@ std::string TomlFields::visit(State state, const Describe& describe) {
 
 void TomlFields::read(std::string_view text, const std::string& name, const Describe& describe, const Convert& convert,
                       std::span<const Override> overrides, bool drops_unknown) {
-  for (std::size_t start = 0, line = 1; start < text.size(); ++line) {
-    const std::size_t end = std::min(text.find('\n', start), text.size());
-    if (end - start > kLongestTomlLine)
-      throw Error(fmt::format("{}:{}: the line is longer than {} bytes", name, line, kLongestTomlLine));
-    start = end + 1;
-  }
+  refuse_long_lines(text, name);
   refuse_deep_keys(text, name);
   try {
     toml::table root = toml::parse(text);
