@@ -15,6 +15,17 @@ Renderer::Renderer()
     : palette_(make_texture({kTints, 4}, GL_RGBA32F)),
       metered_stops_(make_buffer(sizeof(glm::vec4), GL_DYNAMIC_COPY, std::array<float, 4>().data())) {}
 
+void Renderer::forget_scene() {
+  backdrop_ = Backdrop();
+  rock_.reset();
+  volume_ = DiscVolume(passes_);
+  dust_.reset();
+  dust_column_ = Texture();
+  has_gas_dust_ = false;
+  crowding_ = Buffer();
+  grid_side_ = 0;
+}
+
 void Renderer::begin(glm::ivec2 size, const Shading& shading, int supersampling) {
   size *= supersampling;
   if (!light_ || light_->size() != size) {

@@ -21,6 +21,8 @@ class Renderer {
 
   /// A draft follows far fewer rays through a disc, so that a CPU can draw it in motion.
   void make_drafts(bool drafts) { volume_.make_drafts(drafts); }
+  /// Frees what only some scenes need: maps, dust, the surface of rock, a disc's volume and a box's voids.
+  void forget_scene();
   void begin(glm::ivec2 size, const Shading& shading, int supersampling = 1);
   void expose(const BodyBuffers& bodies, const Exposure& exposure);
   /// `adaptation` is how far the automatic exposure moves toward this picture's, from 0 to 1. With a `leader`, the

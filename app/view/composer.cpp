@@ -109,9 +109,13 @@ void annotate_panes(render::Canvas& canvas, std::span<const Pane> panes, const S
 Lens lens_of(const SceneView& view, const Shot& shot) { return panes_of(view, shot).front().lens.for_eye(0); }
 
 void Composer::begin(SceneView& view, const Shot& shot, int supersampling) {
-  for (Plate& plate : plates_) plate.renderer.make_drafts(shot.is_draft);
   const std::vector<Pane> panes = panes_of(view, shot);
   plates_.resize(panes.size());
+  const bool is_other_scene = std::exchange(opening_, view.opening) != view.opening;
+  for (Plate& plate : plates_) {
+    if (is_other_scene) plate.renderer.forget_scene();
+    plate.renderer.make_drafts(shot.is_draft);
+  }
   if (panes.size() > 1 && !joiner_) joiner_.emplace();
   for (std::size_t i = 0; i < panes.size(); ++i)
     (panes[i].view == &view ? view : *view.comparison_run)

@@ -42,6 +42,7 @@ void UiState::refresh() {
   const bool new_source =
       !before.info || before.spec.source != status.spec.source || before.spec.opening != status.spec.opening;
   if (new_source) {
+    ++view.opening;
     begin_document();
   } else if (before.spec.system != status.spec.system ||
              (before.spec.scene != status.spec.scene && staging.path.empty() && !status.info->description.camera &&

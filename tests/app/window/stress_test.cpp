@@ -50,6 +50,21 @@ TEST_P(WindowStress, RandomChangesLeakNothing) {
   EXPECT_LE(after.gl_objects, before.gl_objects + 2);  // the clock's text comes and goes
 }
 
+TEST_P(WindowStress, WhatOneSceneNeededIsFreedWithIt) {
+  open({.source = "plummer", .bodies = 512});
+  const auto show = [&](const std::string& source) {
+    ui().spec = {.source = source, .bodies = 512, .device = device().id};
+    ui().submit();
+    wait_until([&](auto& now) {
+      return now.spec.source == source && ui().status.shown_bodies == now.shown_bodies && shown_step();
+    });
+  };
+  const int before = ResourceUse::now(device()).gl_objects;
+  for (const char* source : {"stream", "saturn", "moon-impact", "plummer"}) show(source);
+  for (int frame = 0; frame < 32; ++frame) window().frame();     // as long as unused text is kept
+  EXPECT_LE(ResourceUse::now(device()).gl_objects, before + 2);  // the clock's text comes and goes
+}
+
 double number_from_environment(const char* name, double usual) {
   const char* text = std::getenv(name);
   return text != nullptr ? std::stod(text) : usual;
