@@ -30,7 +30,6 @@ dependencies:
   - glm
   - libegl-devel
   - libgl-devel
-  - libopengl-devel
   - libjpeg-turbo
   - libpng
   - zlib

@@ -3,10 +3,10 @@ set(os linux)
 set(read_only_section .rodata)
 
 find_package(PkgConfig REQUIRED)
-set(OpenGL_GL_PREFERENCE GLVND)
-find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+# Not CMake's targets, which need libOpenGL: many desktops lack that, and GLEW needs libGL anyway.
+pkg_check_modules(gl REQUIRED IMPORTED_TARGET egl gl)
 pkg_check_modules(fontconfig REQUIRED IMPORTED_TARGET fontconfig)
-set(os_libraries OpenGL::EGL OpenGL::OpenGL PkgConfig::fontconfig ${CMAKE_DL_LIBS})
+set(os_libraries PkgConfig::gl PkgConfig::fontconfig ${CMAKE_DL_LIBS})
 set(os_definitions EGL_NO_X11)
 
 find_package(tomlplusplus REQUIRED)
