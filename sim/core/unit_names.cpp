@@ -76,9 +76,9 @@ std::string plain_notation(std::string_view text) {
 }
 
 std::optional<Measure> known_symbol(std::string_view symbol) {
+  const std::string word = fmt::format(" {} ", symbol);
   for (const KnownUnit& unit : kKnown) {
-    if (unit.spellings.find(fmt::format(" {} ", symbol)) != std::string_view::npos)
-      return Measure{unit.si, unit.dimension};
+    if (unit.spellings.find(word) != std::string_view::npos) return Measure{unit.si, unit.dimension};
   }
   return std::nullopt;
 }
