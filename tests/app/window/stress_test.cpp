@@ -59,10 +59,15 @@ TEST_P(WindowStress, WhatOneSceneNeededIsFreedWithIt) {
       return now.spec.source == source && ui().status.shown_bodies == now.shown_bodies && shown_step();
     });
   };
-  const int before = ResourceUse::now(device()).gl_objects;
+  const auto objects_at_rest = [&] {
+    ui().simulation.set_paused(true);
+    wait_until([&](auto&) { return window().viewport().settled(); });  // a finer picture has more levels
+    for (int frame = 0; frame < 32; ++frame) window().frame();         // as long as unused text is kept
+    return ResourceUse::now(device()).gl_objects;
+  };
+  const int before = objects_at_rest();
   for (const char* source : {"stream", "saturn", "moon-impact", "plummer"}) show(source);
-  for (int frame = 0; frame < 32; ++frame) window().frame();     // as long as unused text is kept
-  EXPECT_LE(ResourceUse::now(device()).gl_objects, before + 2);  // the clock's text comes and goes
+  EXPECT_LE(objects_at_rest(), before + 2);  // the clock's text comes and goes
 }
 
 double number_from_environment(const char* name, double usual) {
