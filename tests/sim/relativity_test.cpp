@@ -15,7 +15,7 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr double kSun = 1.32712440018e20;  // GM, with G = 1
+constexpr double kSunsGm = 1.32712440018e20;  // GM, with G = 1
 constexpr double kLight = 299'792'458;
 constexpr double kAu = 1.495978707e11;
 constexpr double kYear = 3.15576e7;
@@ -24,9 +24,9 @@ constexpr double kYear = 3.15576e7;
 class TwoBodies {
  public:
   TwoBodies(double mass, double other, const Elements& elements, Integrator integrator, double steps_in_orbit)
-      : gm_(kSun * (mass + other)),
+      : gm_(kSunsGm * (mass + other)),
         period(2 * pi * std::sqrt(std::pow(elements.semi_major_axis, 3) / gm_)),
-        simulation(pair_of(kSun * mass, kSun * other, elements),
+        simulation(pair_of(kSunsGm * mass, kSunsGm * other, elements),
                    {.gravity = {.method = {.precision = Precision::float64}, .physical_units = {.light_speed = kLight}},
                     .dt = period / steps_in_orbit,
                     .integrator = integrator,
@@ -77,7 +77,7 @@ constexpr double kPulsarPeriod = 0.322997448918 * 86400;
 TwoBodies pulsar(Integrator integrator, double steps_in_orbit) {
   return {1.438,
           1.390,
-          {std::cbrt(2.828 * kSun * std::pow(kPulsarPeriod / (2 * pi), 2)), 0.617134},
+          {std::cbrt(2.828 * kSunsGm * std::pow(kPulsarPeriod / (2 * pi), 2)), 0.617134},
           integrator,
           steps_in_orbit};
 }
@@ -97,15 +97,15 @@ TEST_P(Relativity, ShortensTheBinaryPulsarsPeriod) {
 // The first order changes that time by several times GM / (c^2 a).
 TEST_P(Relativity, MergesBlackHolesInPeterssTime) {
   const double compactness = GetParam() == Integrator::hybrid ? 1e-4 : 1.0 / 150;
-  const double axis = 60 * kSun / (kLight * kLight) / compactness;
-  const double time = 5 * std::pow(kLight, 5) * std::pow(axis, 4) / (256 * 30 * 30 * 60 * std::pow(kSun, 3));
+  const double axis = 60 * kSunsGm / (kLight * kLight) / compactness;
+  const double time = 5 * std::pow(kLight, 5) * std::pow(axis, 4) / (256 * 30 * 30 * 60 * std::pow(kSunsGm, 3));
   TwoBodies holes(30, 30, {axis, 0}, GetParam(), 1);
   Physics physics = holes.simulation.physics();
   physics.dt = time / 200;
   holes.simulation.set_physics(physics);
   while (holes.simulation.size() == 2 && holes.simulation.time() < 2 * time) holes.simulation.step();
   EXPECT_NEAR(holes.simulation.time() / time, 1, 0.01 + 30 * compactness);
-  EXPECT_DOUBLE_EQ(holes.simulation.bodies().mass[0], 60 * kSun);
+  EXPECT_DOUBLE_EQ(holes.simulation.bodies().mass[0], 60 * kSunsGm);
 }
 
 INSTANTIATE_TEST_SUITE_P(Under, Relativity, testing::Values(Integrator::adaptive, Integrator::hybrid),

@@ -24,8 +24,8 @@ namespace {
 using std::numbers::pi;
 using testing::HasSubstr;
 
-constexpr double kEarth = 5.9722e24;
-constexpr double kMoon = 7.346e22;
+constexpr double kEarthInKg = 5.9722e24;
+constexpr double kMoonInKg = 7.346e22;
 
 /// Compressed granite, as Melosh (1989) writes it.
 double granite_pressure(double density, double energy) {
@@ -97,7 +97,7 @@ class RockyPlanets : public testing::Test {
 // With these materials a cold Earth has a radius of 6,160 km, and 16,010 kg/m³ and 478 GPa at its centre.
 TEST_F(RockyPlanets, AColdEarthHasTheKnownRadiusAndCentre) {
   const Sampling sampling{.gravity = kGravityInSi, .units = Units{"m", "s", "kg"}.physical()};
-  EXPECT_NEAR(rocky_planet_radius(kEarth, {.kelvins = 0}, sampling), 6.16e6, 2e4);
+  EXPECT_NEAR(rocky_planet_radius(kEarthInKg, {.kelvins = 0}, sampling), 6.16e6, 2e4);
   const Bodies bodies = scene_of("mass = '1 Mearth'\ntemperature = 0", 100'000).bodies;
   EXPECT_NEAR(bodies.gas[0].density, 16'010, 80);
   EXPECT_NEAR(state_of(Material::iron, bodies.gas[0].density, 0).pressure, 478e9, 5e9);
@@ -262,7 +262,7 @@ TEST_P(Rock, TheCanonicalImpactLeavesADisc) {
   for (std::size_t i = 0; i < end.size(); ++i)
     disc += is_in_disc[i] * end.mass[i] *
             Vec3{1, Materials(end).is(i, Material::iron) ? 1.0 : 0, 1.0 * end.lineage[i].origin};
-  EXPECT_THAT(disc.x * kEarth / kMoon, testing::AllOf(testing::Gt(0.5), testing::Lt(2.2)));
+  EXPECT_THAT(disc.x * kEarthInKg / kMoonInKg, testing::AllOf(testing::Gt(0.5), testing::Lt(2.2)));
   EXPECT_GT(disc.z / disc.x, 0.5);
   if (!device().is_gpu) return;  // its disc has some 50 bodies, too few for the share of iron
   EXPECT_LT(disc.y / disc.x, 0.1);

@@ -15,7 +15,7 @@ namespace {
 
 using std::numbers::pi;
 
-class Stars : public OnEveryDevice {
+class FormingStars : public OnEveryDevice {
  protected:
   Simulation start(const std::string& source, std::size_t count, const PhysicsChoices& physics) {
     const Scene scene = load_scene({.source = source, .bodies = count, .physics = physics});
@@ -37,7 +37,7 @@ model = "star-forming"
 
 // The cloud has 2.39 solar masses in a cubic parsec, or 69 hydrogen atoms in a cubic centimetre, and falls freely in
 // 5.24 million years.
-TEST_P(Stars, FormAtTheEfficiencyInAFreeFallTimeAndKeepTheMass) {
+TEST_P(FormingStars, FormAtTheEfficiencyInAFreeFallTimeAndKeepTheMass) {
   const std::string scene = cloud("temperature = 1e4\nefficiency = 1\nfeedback = 0");
   Simulation simulation = start(scene, 12'000, {setting::kThreshold(60)});
   const Bodies before = simulation.bodies();
@@ -63,7 +63,7 @@ TEST_P(Stars, FormAtTheEfficiencyInAFreeFallTimeAndKeepTheMass) {
   EXPECT_EQ(start(scene, 12'000, {setting::kThreshold(80)}).diagnostics().star_formation_rate, 0);
 }
 
-TEST_P(Stars, HeatTheGasWhichCoolsInTenMillionYears) {
+TEST_P(FormingStars, HeatTheGasWhichCoolsInTenMillionYears) {
   const std::string scene = cloud("temperature = 1e4\nefficiency = 0.1\nfeedback = 1");
   Simulation fed = start(scene, 12'000, {setting::kDt(0.05)});
   const Diagnostics first = fed.diagnostics();
@@ -82,7 +82,7 @@ TEST_P(Stars, HeatTheGasWhichCoolsInTenMillionYears) {
   EXPECT_NEAR(cooling.bodies().gas[0].energy / energy, 0.1 + 0.9 * std::exp(-0.01), 5e-4);
 }
 
-TEST_P(Stars, AreNotPrecededByClumpsBelowTheResolution) {
+TEST_P(FormingStars, AreNotPrecededByClumpsBelowTheResolution) {
   if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
   const auto peak_density = [&](GasModel model) {
     Simulation simulation = start(cloud("temperature = 1\nefficiency = 0"), 1000,
@@ -93,7 +93,7 @@ TEST_P(Stars, AreNotPrecededByClumpsBelowTheResolution) {
   EXPECT_LT(10 * peak_density(GasModel::star_forming), peak_density(GasModel::isothermal));
 }
 
-TEST_P(Stars, ResumeExactlyAndKeepTheirBirthsInFiles) {
+TEST_P(FormingStars, ResumeExactlyAndKeepTheirBirthsInFiles) {
   const auto run = [&](const std::string& source, const char* steps, const char* output) {
     report_of({"run", source, "--steps", steps, "--device", device().id, "-o", folder / output});
     return read_body_file(folder / output).bodies;
@@ -108,7 +108,7 @@ TEST_P(Stars, ResumeExactlyAndKeepTheirBirthsInFiles) {
   EXPECT_TRUE(std::ranges::equal(table.gas, whole.gas, {}, &GasState::birth, &GasState::birth));
 }
 
-TEST_P(Stars, AGasDiscStartsInEquilibrium) {
+TEST_P(FormingStars, AGasDiscStartsInEquilibrium) {
   if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
   const std::string scene = folder.write("disc.toml", R"(
 units = {length = "kpc", time = "Myr", mass = "Msun"}
@@ -144,7 +144,7 @@ halo = {mass = 4e11, radius = 15, cutoff = 30}
 
 // Kennicutt (1998): 2.5e-4 solar masses a year on a square kiloparsec, times the gas on a square parsec to the 1.4. His
 // galaxies scatter by a factor of two about that. On a CPU the outer ring forms few stars, whose count scatters too.
-TEST_P(Stars, ASpiralStaysNearKennicuttsRelation) {
+TEST_P(FormingStars, ASpiralStaysNearKennicuttsRelation) {
   if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
   const double dt = device().is_gpu ? 1 : 4;
   Simulation simulation = start("gas-spiral", device().is_gpu ? 200'000 : 16'000, {setting::kDt(dt)});
@@ -173,7 +173,7 @@ TEST_P(Stars, ASpiralStaysNearKennicuttsRelation) {
 
 // Pairs within 40 kpc form stars 1.8 times as fast as lone galaxies (Robaina et al. 2009). Those would slow down as
 // they use up their gas, by Kennicutt's power.
-TEST_P(Stars, AMergerBursts) {
+TEST_P(FormingStars, AMergerBursts) {
   if (is_slow()) GTEST_SKIP() << "takes too long on a software device";
   Simulation simulation = start("gas-merger", device().is_gpu ? 200'000 : 8000, {setting::kDt(2)});
   std::vector<double> rates;
@@ -193,7 +193,7 @@ TEST_P(Stars, AMergerBursts) {
   EXPECT_GT(std::ranges::max(rates), 2.5 * rates[3]);  // at 80 million years they have not met
 }
 
-VIRIAL_ON_EVERY_DEVICE(Stars);
+VIRIAL_ON_EVERY_DEVICE(FormingStars);
 
 }  // namespace
 }  // namespace virial::test
