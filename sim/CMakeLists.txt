@@ -51,6 +51,7 @@ add_library(virial_sim STATIC
   integrate/hybrid/hybrid_steps.cpp
   integrate/hybrid/scales.cpp
   integrate/hybrid/swarm.cpp
+  integrate/hybrid/swarm_bulges.cpp
   integrate/leapfrogs.cpp
   integrate/planets/planet_steps.cpp
   integrate/planets/wisdom_holman.cpp

@@ -3,19 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <cmath>
 
 #include "common/errors.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/reference.hpp"
+#include "sim/integrate/pair_corrections.hpp"
 #include "sim/modules/fields/field_values.hpp"
 #include "sim/modules/relativity/relativity.hpp"
-#include "sim/physics/oblateness.inl"
 #include "sim/physics/physics.inl"
 
 namespace virial {
 namespace {
+
+using extrapolation::Member;
 
 constexpr int kMostColumns = 8;
 constexpr double kMostMiss = 2e-13;      // of the impulse that a body gets in a substep
@@ -28,55 +29,15 @@ struct Deflection {
   double work = 0;  // of the corrections, for a unit of mass
 };
 
-struct Member {
-  std::size_t body = 0;
-  double mass = 0;
-  double radius = 0;
-  double softening2 = 0;
-  Vec3 position;
-  Vec3 velocity;
-  const Globe* oblate = nullptr;
-  Vec3 remainder;  // what rounding took from the position, which matters in a close encounter
-  Vec3 moved;      // since the substep's start
-  Vec3 acceleration;
-  Vec3 first_acceleration;
-  double work = 0;
-  double magnitudes = 0;               // of the acceleration's terms
-  std::vector<std::size_t> swallowed;  // the bodies that have merged with it
-};
-
-Vec3 offset_between(const Member& from, const Member& to) {
-  return (to.position - from.position) + ((to.remainder - from.remainder) + (to.moved - from.moved));
-}
-
-bool feels_bulge_of(const Member& body, double distance2) {
-  return body.oblate != nullptr &&
-         kernels::feels_bulge(body.oblate->figure.j2, body.oblate->radius * body.oblate->radius, distance2);
-}
-
-/// For G M = 1. It is odd in the offset, as a point's attraction is.
-Vec3 attraction_of_bulge(const Globe& globe, const Vec3& offset) {
-  double radial = 0;
-  double polar = 0;
-  kernels::bulge_attraction(globe.figure.j2, globe.radius * globe.radius, dot(offset, offset),
-                            dot(offset, globe.figure.pole), &radial, &polar);
-  return radial * offset + polar * globe.figure.pole;
-}
-
-/// Two members between which more acts than Newton's attraction of points.
-struct CorrectedPair {
-  std::size_t body = 0;
-  std::size_t source = 0;
-  PostNewtonian relativity;
-  double fraction = 0;  // the source's, of their mass
-  bool has_bulge = false;
-};
-
 /// Bodies that share their substeps. Those with a mass or a radius, the sources, come first.
 class Extrapolator {
  public:
   Extrapolator(const Physics& physics, const FieldSampler& fields, const NearPart& part)
-      : gravity_(physics.gravity.constant), per_light_speed_(physics.per_light_speed()), fields_(fields), part_(part) {}
+      : gravity_(physics.gravity.constant),
+        per_light_speed_(physics.per_light_speed()),
+        fields_(fields),
+        part_(part),
+        pairs_(gravity_, per_light_speed_, part.changeover == 0) {}
 
   std::vector<Member> members;
   std::size_t sources = 0;
@@ -123,7 +84,7 @@ class Extrapolator {
   int extrapolate(double h) {
     accelerate(0);
     for (Member& member : members) member.first_acceleration = member.acceleration;
-    choose_pairs();
+    pairs_.choose(members, sources);
     int needed = 0;
     for (int n = 1; n <= kMostColumns && needed == 0; ++n) {
       leapfrog(h, n, column(n - 1));
@@ -154,7 +115,11 @@ class Extrapolator {
     double scale = magnitude / std::sqrt(distance2);
     if (part_.changeover > 0 && part_.partners[target.body] != source.body)
       scale -= gravity_ * kernels::far_inverse_cube(scale / gravity_, distance2, 1 / part_.changeover, 1.0);
-    const Vec3 acceleration = scale * offset;
+    Vec3 acceleration = scale * offset;
+    // A near part has the same share of a bulge's force as of the point's, and its caller counts the work.
+    if (part_.changeover > 0 && (target.oblate != nullptr || source.oblate != nullptr))
+      acceleration -= scale * distance2 * std::sqrt(distance2) *
+                      (attraction_of_bulge(target.oblate, offset) + attraction_of_bulge(source.oblate, offset));
     target.acceleration += source.mass * acceleration;
     target.magnitudes += source.mass * magnitude;
     if constexpr (IsMutual) {
@@ -205,53 +170,18 @@ class Extrapolator {
     }
   }
 
-  /// Relativity is left out where the attraction is a small part of either body's acceleration. It would there be no
-  /// larger than the terms of three bodies, which a sum over pairs lacks anyway.
-  void choose_pairs() {
-    constexpr double kLeastPart = 0.01;
-    pairs_.clear();
-    if (per_light_speed_ == 0 && std::ranges::none_of(members, &Member::oblate)) return;
-    for (std::size_t i = 0; i < members.size(); ++i) {
-      for (std::size_t j = 0; j < std::min(i, sources); ++j) {
-        const Member& body = members[i];
-        const Member& source = members[j];
-        const Vec3 offset = offset_between(source, body);
-        const double distance2 = dot(offset, offset);
-        const double least = kLeastPart * distance2 / gravity_;
-        const bool has_bulge = feels_bulge_of(source, distance2) || feels_bulge_of(body, distance2);
-        const bool matters =
-            per_light_speed_ > 0 && (source.mass > least * body.magnitudes || body.mass > least * source.magnitudes);
-        if (const double mass = source.mass + body.mass; mass > 0 && (matters || has_bulge))
-          pairs_.push_back({i, j, {gravity_, per_light_speed_, source.mass, body.mass}, source.mass / mass, has_bulge});
-      }
-    }
-  }
-
-  /// Into `corrections_`, where each member's velocity has gained `gain(i)`.
-  void find_corrections(const auto& gain) {
-    corrections_.assign(members.size(), Vec3());
-    for (const auto& [i, j, relativity, fraction, has_bulge] : pairs_) {
-      const Vec3 offset = offset_between(members[j], members[i]);
-      Vec3 relative = relativity.acceleration(offset, members[i].velocity - members[j].velocity + (gain(i) - gain(j)));
-      for (const Globe* globe : {members[i].oblate, members[j].oblate}) {
-        if (has_bulge && globe != nullptr) relative += relativity.gm * attraction_of_bulge(*globe, offset);
-      }
-      corrections_[i] += fraction * relative;
-      corrections_[j] -= (1 - fraction) * relative;
-    }
-  }
-
   /// They depend on the velocities. A second set of those keeps the kick explicit and symmetric (Hellström and Mikkola
   /// 2010); `auxiliary_` holds what they differ by.
   void kick_by_corrections(double dt, std::span<Deflection> sums) {
     const auto kick_auxiliary = [&] {
-      find_corrections([&](std::size_t i) { return sums[i].velocity; });
-      for (std::size_t i = 0; i < sums.size(); ++i) auxiliary_[i] += dt / 2 * corrections_[i];
+      const auto corrections = pairs_.accelerations(members, [&](std::size_t i) { return sums[i].velocity; });
+      for (std::size_t i = 0; i < sums.size(); ++i) auxiliary_[i] += dt / 2 * corrections[i];
     };
     kick_auxiliary();
-    find_corrections([&](std::size_t i) { return sums[i].velocity + auxiliary_[i]; });
+    const auto corrections =
+        pairs_.accelerations(members, [&](std::size_t i) { return sums[i].velocity + auxiliary_[i]; });
     for (std::size_t i = 0; i < sums.size(); ++i) {
-      const Vec3 gain = dt * corrections_[i];
+      const Vec3 gain = dt * corrections[i];
       sums[i].work += dot(members[i].velocity + sums[i].velocity + gain / 2, gain);
       sums[i].velocity += gain;
       auxiliary_[i] -= gain;
@@ -341,11 +271,10 @@ class Extrapolator {
   double per_light_speed_;
   const FieldSampler& fields_;
   const NearPart& part_;
+  extrapolation::PairCorrections pairs_;
   double time_ = 0;
   std::vector<Deflection> table_;
-  std::vector<CorrectedPair> pairs_;
   std::vector<Vec3> auxiliary_;
-  std::vector<Vec3> corrections_;
 };
 
 }  // namespace

@@ -6,7 +6,9 @@
 BEGIN_SHARED
 
 // Beyond this, the bulge adds less than a billionth to the body's attraction.
-FUNCTION bool feels_bulge(double j2, double radius2, double distance2) { return j2 * radius2 > 6e-10 * distance2; }
+FUNCTION bool feels_bulge(double j2, double radius2, double distance2) {
+  return fabs(j2) * radius2 > 6e-10 * distance2;
+}
 
 // For G M = 1, the acceleration is `radial` times the offset from the body plus `polar` times its pole. `height` is the
 // offset along the pole. Inside the body it falls to zero, so that a point may pass through.

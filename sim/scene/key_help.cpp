@@ -73,7 +73,7 @@ std::vector<HelpSection> help_for_bodies() {
         {"texture", "", "An equirectangular picture of its surface, found from the scene's folder"},
         {"figure", "", "A table of its shape and spin"},
         {"figure.flattening", "0", "The fraction by which the polar radius is the shorter"},
-        {"figure.j2", "0", "Its quadrupole moment, which acts under `adaptive` and `wisdom-holman`"},
+        {"figure.j2", "0", "Its quadrupole moment, which acts under `adaptive`, `wisdom-holman` and `hybrid`"},
         {"figure.pole", "The z axis", "The direction of its north pole"},
         {"figure.day", "No spin", "Its sidereal period of rotation"}}},
       {"galaxy",

@@ -210,8 +210,8 @@ class Settling {
 
   void note_unfelt_bulges() {
     const auto is_oblate = [](const auto& entry) { return entry.second.is_oblate(); };
-    if (!info_.physics.steps_on_host() && std::ranges::any_of(bodies_.globes, is_oblate))
-      info_.notes.emplace_back("only the adaptive and wisdom-holman integrators feel the planets' flattening");
+    if (!info_.physics.follows_close_orbits() && std::ranges::any_of(bodies_.globes, is_oblate))
+      info_.notes.emplace_back("only the adaptive, wisdom-holman and hybrid integrators feel the planets' flattening");
   }
 
   /// A file that names no units may be in any, and its speeds tell which.

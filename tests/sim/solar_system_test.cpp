@@ -10,6 +10,7 @@
 #include "sim/core/calendar.hpp"
 #include "sim/core/primaries.hpp"
 #include "sim/devices.hpp"
+#include "sim/integrate/host_diagnostics.hpp"
 #include "sim/scene/run.hpp"
 #include "sim/scene/scene_file.hpp"
 #include "sim/sky/solar_system.hpp"
@@ -236,15 +237,15 @@ TEST(SolarSystem, SnapshotsAndScenesKeepTheDateAndTheFigures) {
 
 class Corrections : public OnEveryDevice {
  protected:
-  /// Of a tracer round one body, under both integrators that have them.
-  std::array<Elements, 2> after(const std::string& centre, const std::string& physics, const std::string& elements,
+  /// Of a tracer round one body, under the integrators that have them.
+  std::array<Elements, 3> after(const std::string& centre, const std::string& physics, const std::string& elements,
                                 double time) {
-    std::array<Elements, 2> found;
-    for (const int i : {0, 1}) {
+    std::array<Elements, 3> found;
+    for (const int i : {0, 1, 2}) {
       const Scene scene = scene_in(
           fmt::format("units = {{length = 'km', time = 's', mass = 'kg'}}\nphysics = {{integrator = '{}', {}}}\n"
                       "component = [{{model = 'body', {}}}, {{model = 'body', mass = 0, elements = {{{}}}}}]",
-                      i == 0 ? "adaptive" : "wisdom-holman", physics, centre, elements));
+                      std::array{"adaptive", "wisdom-holman", "hybrid"}.at(i), physics, centre, elements));
       const Bodies end = run_until(scene, time, device());
       found.at(i) = elements_from(end.position[1] - end.position[0], end.velocity[1] - end.velocity[0],
                                   scene.info.physics.gravity.constant * end.mass[0]);
@@ -263,6 +264,14 @@ TEST_P(Corrections, TheEarthsBulgeKeepsAnOrbitInStepWithTheSun) {
     EXPECT_NEAR(orbit.node, 5 * 360 / 365.25, 0.03);
 }
 
+TEST_P(Corrections, AProlateBodyTurnsAnOrbitTheOtherWay) {
+  if (!device().has_float64) GTEST_SKIP() << "needs float64";
+  for (const Elements& orbit :
+       after("mass = '1 Mearth', size = 6378.137, figure = {j2 = -1.08263e-3}", "dt = 600, accuracy = 'high'",
+             "semi_major_axis = 7069, inclination = 98.2", 86400))
+    EXPECT_NEAR(std::remainder(orbit.node, 360), -360 / 365.25, 0.015);
+}
+
 TEST_P(Corrections, ATracersPericentreAdvancesAsEinsteinFound) {
   if (!device().has_float64) GTEST_SKIP() << "needs float64";
   const double period = 2 * pi * std::sqrt(1e18 / 1.3271244e11);
@@ -270,6 +279,67 @@ TEST_P(Corrections, ATracersPericentreAdvancesAsEinsteinFound) {
   for (const Elements& orbit : after("mass = '1 Msun'", "dt = 500, relativity = true, accuracy = 'high'",
                                      "semi_major_axis = 1e6, eccentricity = 0.5, mean_anomaly = 180", 10 * period))
     EXPECT_NEAR(orbit.periapsis / advance, 1, 0.01);
+}
+
+/// In Landsat's orbit under `hybrid`, each with a node of its own.
+class Satellites : public OnEveryDevice {
+ protected:
+  static constexpr double kTime = 86400 / 4.0;
+
+  /// Returns the relative error of the energy.
+  double expect_in_step_with_the_sun(int count, double mass, const std::string& physics,
+                                     const std::string& others = "") {
+    const double speed = std::sqrt((398600.44 + 6.6743e-20 * mass) / 7087);
+    const double tilt = 98.2 * pi / 180;
+    std::string table = "mass,radius,x,y,z,vx,vy,vz\n";
+    for (int i = 0; i < count; ++i) {
+      const double node = 2 * pi * i / count;
+      const double along = speed * std::cos(tilt);
+      table +=
+          fmt::format("{},{},{},{},0,{},{},{}\n", mass, mass > 0 ? 0.01 : 0, 7087 * std::cos(node),
+                      7087 * std::sin(node), -along * std::sin(node), along * std::cos(node), speed * std::sin(tilt));
+    }
+    const TemporaryFolder folder;
+    const Scene scene =
+        scene_in(fmt::format("units = {{length = 'km', time = 's', mass = 'kg'}}\nphysics = {{{}}}\ncomponent = ["
+                             "{{model = 'body', mass = '1 Mearth', size = 6378.137, figure = {{j2 = 1.08263e-3}}}}, "
+                             "{{model = 'file', file = '{}'}}, {}]",
+                             physics, folder.write("satellites.csv", table), others));
+    EXPECT_EQ(scene.info.physics.integrator, Integrator::hybrid);
+    virial::Run run(scene, device());
+    while (run.simulation().time() != kTime) run.step({}, kTime);
+    const Bodies end = run.simulation().bodies();
+    for (int i = 0; i < count; ++i) {
+      const Elements orbit = elements_from(end.position[i + 1] - end.position[0], end.velocity[i + 1] - end.velocity[0],
+                                           scene.info.physics.gravity.constant * end.mass[0]);
+      // The node also swings by 0.006 degrees, twice in an orbit.
+      EXPECT_NEAR(std::remainder(orbit.node - 360.0 * i / count, 360), 90 / 365.25, 0.01) << i << " of " << count;
+    }
+    const auto energy_of = [&](const Bodies& bodies) {
+      return sum_on_host(bodies, scene.info.physics.gravity).energy();
+    };
+    return std::abs((energy_of(end) - run.simulation().diagnostics().work) / energy_of(scene.bodies) - 1);
+  }
+};
+VIRIAL_ON_EVERY_DEVICE(Satellites);
+
+// The bulge holds a thousandth of the energy.
+TEST_P(Satellites, HundredsOfMoonletsFeelTheBulgeWithNoFlags) {
+  EXPECT_LT(expect_in_step_with_the_sun(300, 1e9, ""), 1e-6);
+}
+
+TEST_P(Satellites, ABulgeActsBeyondTheChangeoverAndWithinIt) {
+  const std::string sun = "{model = 'body', mass = '1 Msun', position = [0, 0, 1.5e9]},";
+  std::string far_apart = sun;
+  for (int i = 1; i <= 30; ++i) far_apart += fmt::format("{{model = 'body', mass = 1e9, position = [{}e5, 0, 0]}},", i);
+  const std::string physics = "integrator = 'hybrid', precision = 'double', dt = 600";
+  expect_in_step_with_the_sun(12, 0, physics, sun);
+  expect_in_step_with_the_sun(12, 0, physics, far_apart);  // in shells
+  expect_in_step_with_the_sun(1, 0, physics, far_apart);   // by extrapolation
+  // With no sun, the pair would be a Kepler binary.
+  EXPECT_LT(
+      expect_in_step_with_the_sun(1, 1e21, physics, "{model = 'body', mass = '1 Mearth', position = [0, 0, 1e7]}"),
+      1e-6);
 }
 
 }  // namespace

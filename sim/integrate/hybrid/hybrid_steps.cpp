@@ -123,6 +123,7 @@ class HybridSteps final : public Stepper {
     const double dt = step.dt / substeps;
 
     Passed passed;
+    swarm.count_bulges(1, passed);
     context_.upload(numbers_.data(), swarm.body_numbers().data(), numbers_.size());
     solve(near_field, step.request_after(0), dt);
     for (int done = 1; done <= substeps; ++done) {
@@ -144,6 +145,7 @@ class HybridSteps final : public Stepper {
       middle.profile->count("substeps", 1);
       middle.profile->count("close pairs", static_cast<double>(near_field.all.pairs.size()));
     }
+    swarm.count_bulges(-1, passed);
     swarm.write(bodies_);
     for (auto& [lost, kept] : passed.mergers)
       std::tie(lost, kept) = BodyPair(swarm.body_numbers()[lost], swarm.body_numbers()[kept]);
@@ -200,6 +202,7 @@ class HybridSteps final : public Stepper {
     Swarm& swarm = near_field.swarm;
     parallel_for(points_.size(), kBodiesInTask,
                  [&](std::size_t i) { swarm.particles[i].velocity += dt * far_acceleration(near_field, i, interval); });
+    swarm.kick_by_bulges(near_field.changeover, dt);
     if (swarm.has_sun() && physics_.relativity) swarm.kick_by_relativity(dt, passed);
   }
 

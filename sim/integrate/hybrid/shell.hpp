@@ -3,6 +3,7 @@
 // outside it.
 #pragma once
 
+#include "sim/integrate/bulge.hpp"
 #include "sim/integrate/hybrid/swarm.hpp"
 #include "sim/physics/physics.inl"
 
@@ -23,9 +24,12 @@ Vec3 shell_attraction(const Swarm& swarm, const Particle& a, const Particle& b, 
   if constexpr (IsShifted) offset += b.shift - a.shift;
   const double distance2 = dot(offset, offset) + a.half_softening2 + b.half_softening2;
   const double whole = kernels::inverse_cube(distance2);
-  return (kernels::far_inverse_cube(whole, distance2, 2 * per_changeover, 1.0) -
-          kernels::far_inverse_cube(whole, distance2, per_changeover, 1.0)) *
-         offset;
+  const double part = kernels::far_inverse_cube(whole, distance2, 2 * per_changeover, 1.0) -
+                      kernels::far_inverse_cube(whole, distance2, per_changeover, 1.0);
+  if ((a.bulge & b.bulge) == kNoBody || part == 0) [[likely]]
+    return part * offset;
+  return part * offset -
+         part / whole * (attraction_of_bulge(swarm.oblate(a), offset) + attraction_of_bulge(swarm.oblate(b), offset));
 }
 
 /// Simpson's kicks of 1, 3, 3 and 1 eighths, of which the inner two have a force gradient. `shift(factor)` sets the

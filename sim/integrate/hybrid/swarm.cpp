@@ -109,6 +109,7 @@ Swarm::Swarm(const Bodies& bodies, const Physics& physics, std::stop_token stop)
     if (is_active[k] != 0) active_.push_back(k);
     if (k != sun) greatest_mass_ = std::max(greatest_mass_, bodies.mass[k]);
   }
+  list_bulges(bodies);
 }
 
 Vec3 Swarm::weighted_sum(Vec3 Particle::*what) const {
@@ -141,7 +142,7 @@ void Swarm::unbind(Particle& body) {
   }
 }
 
-// A sun's tide would be missing from their drift. Those that bounce must meet in the open.
+// A sun's tide, or a bulge, would be missing from their drift. Those that bounce must meet in the open.
 void Swarm::bind(std::span<const BodyPair> candidates, double changeover) {
   if (has_sun()) return;
   parallel_for(particles.size(), kBodiesInTask, [&](std::size_t i) {
@@ -157,7 +158,7 @@ void Swarm::bind(std::span<const BodyPair> candidates, double changeover) {
     const Vec3 offset = b.position - a.position;
     const Vec3 velocity = b.velocity - a.velocity;
     if (dot(velocity, velocity) * length_of(offset) >= 2 * gm || a.is_gone() || b.is_gone() ||
-        a.half_softening2 + b.half_softening2 > 0 || offset == Vec3())
+        a.half_softening2 + b.half_softening2 > 0 || offset == Vec3() || (a.bulge & b.bulge) != kNoBody)
       return;
     const Conic conic(offset, velocity, gm);
     if (4 < conic.per_axis * changeover && !(physics_.bounces() && conic.pericentre() < 2 * (a.radius + b.radius)))
@@ -264,6 +265,8 @@ bool Swarm::follow_exactly(std::span<const std::uint32_t> bodies, double changeo
     const Particle& body = particles[i];
     if (body.is_gone()) return false;
     if (body.radius > 0) group.globes[group.size()] = {body.radius};
+    if (const Globe* globe = oblate(body))
+      group.globes[group.size()] = {.radius = globe->radius, .figure = globe->figure};
     group.add(body.mass, body.position, body.velocity);
     part.partners.push_back(std::ranges::find(bodies, body.partner) - bodies.begin());
   }
@@ -305,6 +308,7 @@ void Swarm::feed_sun(std::span<const BodyPair> mergers, Passed& passed) {
   for (const auto& [body, keeper] : mergers) {
     if (keeper != sun_) continue;
     Particle& lost = particles[body];
+    forget_bulges_between(body, sun_, passed);
     const Vec3 velocity = lost.velocity + weighted_sum(&Particle::velocity) / sun_mass_;
     const double fraction = lost.mass / (sun_mass_ + lost.mass);
     passed.work +=
@@ -342,6 +346,7 @@ void Swarm::merge(BodyPair pair, Passed& passed) {
   if (particles[pair.second].mass > particles[pair.first].mass) std::swap(pair.first, pair.second);
   Particle& kept = particles[pair.first];
   Particle& lost = particles[pair.second];
+  forget_bulges_between(pair.first, pair.second, passed);
   unbind(kept);
   unbind(lost);
   const Vec3 offset = lost.position - kept.position;

@@ -20,6 +20,7 @@ struct Particle {
   double period = HUGE_VAL;          ///< of its binary, as last found
   std::uint32_t partner = kNoBody;   ///< in that. The two attract each other in the drift, and not in the kicks.
   std::uint32_t taken_by = kNoBody;  ///< once it has merged
+  std::uint32_t bulge = kNoBody;     ///< its place among the swarm's, if it is oblate
   int level = 0;                     ///< this and the next are scratch, for the group that it is in
   Vec3 shift;
 
@@ -33,6 +34,7 @@ struct Particle {
 /// heliocentric coordinates (Duncan, Levison and Lee 1998), and the sun itself counts as gone.
 class Swarm {
  public:
+  /// The bodies must outlive it.
   Swarm(const Bodies& bodies, const Physics& physics, std::stop_token stop);
 
   /// Of each particle, among the bodies. Particles are in another order, so that neighbours are so in memory.
@@ -76,6 +78,14 @@ class Swarm {
   /// Merges or bounces the two, if they touch in a drift that is about to be made.
   void collide(const BodyPair& pair, double dt, Passed& passed);
 
+  /// J2 is split by the changeover as a point's attraction is. This kicks with the far part.
+  void kick_by_bulges(double changeover, double dt);
+  /// Adds the bulges' potential energy, times `sign`, to the work. What it falls by in a step is their work.
+  void count_bulges(double sign, Passed& passed) const;
+  [[nodiscard]] const Globe* oblate(const Particle& body) const {
+    return body.bulge == kNoBody ? nullptr : bulges_[body.bulge].globe;
+  }
+
   /// The rest is for a sun. Its reflex motion:
   void jump(double dt);
   void kick_by_relativity(double dt, Passed& passed);
@@ -85,6 +95,16 @@ class Swarm {
   std::vector<Particle> particles;
 
  private:
+  struct Bulge {
+    std::uint32_t body;
+    const Globe* globe;
+  };
+
+  void list_bulges(const Bodies& bodies);
+  /// The energy of two bodies' bulges vanishes as they merge, which is no work.
+  void forget_bulges_between(std::uint32_t first, std::uint32_t second, Passed& passed) const;
+  [[nodiscard]] bool is_there(std::size_t body) const { return body == sun_ || !particles[body].is_gone(); }
+  [[nodiscard]] double mass_of(std::size_t body) const { return body == sun_ ? sun_mass_ : particles[body].mass; }
   [[nodiscard]] Sweep sweep_in_binary(const Particle& body, double dt) const;
   void drift_binary(const BodyPair& pair, double dt, Passed& passed);
   /// Returns false if the two merge.
@@ -99,6 +119,7 @@ class Swarm {
   std::stop_token stop_;
   std::vector<std::uint32_t> body_numbers_;
   std::vector<std::uint32_t> active_;
+  std::vector<Bulge> bulges_;
   double greatest_mass_ = 0;
   std::uint32_t sun_ = kNoBody;
   double sun_mass_ = 0;
