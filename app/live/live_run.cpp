@@ -22,11 +22,12 @@ Pose first_view_of(const Scene& scene) {
 
 }  // namespace
 
+bool is_same_opening(const RunSpec& a, const RunSpec& b) { return a.source == b.source && a.opening == b.opening; }
+
 bool needs_new_bodies(const RunSpec& a, const RunSpec& b) {
-  return a.source != b.source || a.bodies != b.bodies || a.seed != b.seed || a.encounter != b.encounter ||
+  return !is_same_opening(a, b) || a.bodies != b.bodies || a.seed != b.seed || a.encounter != b.encounter ||
          a.cosmology != b.cosmology || a.physics[setting::kBoundary] != b.physics[setting::kBoundary] ||
-         a.overrides != b.overrides || a.scene != b.scene || a.opening != b.opening || a.date != b.date ||
-         a.system != b.system;
+         a.overrides != b.overrides || a.scene != b.scene || a.date != b.date || a.system != b.system;
 }
 
 LiveRun::LiveRun(const RunSpec& spec, std::size_t timeline_budget) : LiveRun(load(spec), timeline_budget) {}
@@ -89,10 +90,9 @@ void LiveRun::follow_bodies(bool changed) {
 
 void LiveRun::start_over(RunSpec spec) {
   // Time that was reversed on the way runs as it did at the start.
-  if (const std::optional<double> dt = spec.physics[setting::kDt];
-      dt && spec.source == live_.spec.source && spec.opening == live_.spec.opening)
+  if (const std::optional<double> dt = spec.physics[setting::kDt]; dt && is_same_opening(spec, live_.spec))
     spec.physics.set(setting::kDt, std::copysign(*dt, run_.info()->physics.dt));
-  if (spec.source != live_.spec.source || spec.opening != live_.spec.opening) spec = with_smooth_count(spec);
+  if (!is_same_opening(spec, live_.spec)) spec = with_smooth_count(spec);
   replace_run(load(spec, [&] {
     run_.simulation().leave_device();
     if (comparison_run_) comparison_run_->run().simulation().leave_device();

@@ -143,6 +143,8 @@ class LiveRun {
   const SceneInfo* journal_owner_ = nullptr;
 };
 
+/// Whether both stem from one opening of one source, however they were changed since.
+bool is_same_opening(const RunSpec& a, const RunSpec& b);
 /// Whether a change from one to the other starts afresh.
 bool needs_new_bodies(const RunSpec& a, const RunSpec& b);
 

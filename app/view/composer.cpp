@@ -111,7 +111,7 @@ Lens lens_of(const SceneView& view, const Shot& shot) { return panes_of(view, sh
 void Composer::begin(SceneView& view, const Shot& shot, int supersampling) {
   const std::vector<Pane> panes = panes_of(view, shot);
   plates_.resize(panes.size());
-  const bool is_other_scene = std::exchange(opening_, view.opening) != view.opening;
+  const bool is_other_scene = std::exchange(scenes_shown_, view.scenes_shown) != view.scenes_shown;
   for (Plate& plate : plates_) {
     if (is_other_scene) plate.renderer.forget_scene();
     plate.renderer.make_drafts(shot.is_draft);

@@ -54,7 +54,7 @@ class Composer {
   const render::Picture& develop_plate(std::size_t plate, const render::PictureFormat& format, float adaptation);
 
   std::deque<Plate> plates_ = std::deque<Plate>(1);
-  unsigned opening_ = 0;
+  unsigned scenes_shown_ = 0;
   render::Canvas canvas_;
   std::optional<render::Joiner> joiner_;
 };

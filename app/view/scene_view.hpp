@@ -51,7 +51,7 @@ class SceneView {
   [[nodiscard]] double time() const { return instant_.time + time_ahead_; }
 
   std::unique_ptr<SceneView> comparison_run;  ///< of a comparison
-  unsigned opening = 0;                       ///< grows when another scene is opened
+  unsigned scenes_shown = 0;
 
  private:
   [[nodiscard]] render::Viewpoint viewpoint_of(const Lens& lens, const Look& look, const ReferenceFrame& frame) const;

@@ -39,10 +39,9 @@ UiState::UiState(const RunSpec& first, glm::ivec2 window_size, bool paused, cons
 void UiState::refresh() {
   const RunStatus before = std::exchange(status, simulation.status());
   if (!status.changing) spec = status.spec;
-  const bool new_source =
-      !before.info || before.spec.source != status.spec.source || before.spec.opening != status.spec.opening;
+  const bool new_source = !before.info || !is_same_opening(before.spec, status.spec);
   if (new_source) {
-    ++view.opening;
+    ++view.scenes_shown;
     begin_document();
   } else if (before.spec.system != status.spec.system ||
              (before.spec.scene != status.spec.scene && staging.path.empty() && !status.info->description.camera &&

@@ -35,6 +35,15 @@ class WindowTest : public OnEveryDevice {
     wait_until([&](auto&) { return shown_step() && find("Device"); });
   }
 
+  /// In the window that is open.
+  void switch_to(const std::string& source, std::size_t bodies) {
+    ui().spec = {.source = source, .bodies = bodies, .device = device().id};
+    ui().submit();
+    wait_until([&](auto& now) {
+      return now.spec.source == source && ui().status.shown_bodies == now.shown_bodies && shown_step();
+    });
+  }
+
   void close() { window_.reset(); }
   app::UiState& ui() { return window_->ui(); }
   const render::BodyBuffers& buffers() { return *ui().view.buffers(); }

@@ -52,13 +52,6 @@ TEST_P(WindowStress, RandomChangesLeakNothing) {
 
 TEST_P(WindowStress, WhatOneSceneNeededIsFreedWithIt) {
   open({.source = "plummer", .bodies = 512});
-  const auto show = [&](const std::string& source) {
-    ui().spec = {.source = source, .bodies = 512, .device = device().id};
-    ui().submit();
-    wait_until([&](auto& now) {
-      return now.spec.source == source && ui().status.shown_bodies == now.shown_bodies && shown_step();
-    });
-  };
   const auto objects_at_rest = [&] {
     ui().simulation.set_paused(true);
     wait_until([&](auto&) { return window().viewport().settled(); });  // a finer picture has more levels
@@ -66,7 +59,7 @@ TEST_P(WindowStress, WhatOneSceneNeededIsFreedWithIt) {
     return ResourceUse::now(device()).gl_objects;
   };
   const int before = objects_at_rest();
-  for (const char* source : {"stream", "saturn", "moon-impact", "plummer"}) show(source);
+  for (const char* source : {"stream", "saturn", "moon-impact", "plummer"}) switch_to(source, 512);
   EXPECT_LE(objects_at_rest(), before + 2);  // the clock's text comes and goes
 }
 
@@ -164,10 +157,7 @@ class Monkey : public WindowTest {
                                  "prograde-retrograde", "gas-spiral",      "lagrange-points", "tidal-streams",
                                  "moon-impact",         "saturn",          "first-light",     "core-collapse",
                                  "black-hole",          "planet-formation"};
-    const std::string source = kScenes.at(round % kScenes.size());
-    ui().spec = {.source = source, .bodies = 512, .device = device().id};
-    ui().submit();
-    wait_until([&](auto& now) { return now.spec.source == source && ui().status.shown_bodies == now.shown_bodies; });
+    switch_to(kScenes.at(round % kScenes.size()), 512);
     if (round % 4 == 1) ui().select(1);
   }
 
