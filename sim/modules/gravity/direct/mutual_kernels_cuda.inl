@@ -13,6 +13,7 @@
   static constexpr const auto& kAdd = add_##Name;
 #endif
 
+// Any least number of resident blocks for add_* makes nvcc spend more registers on it, so none is given.
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses): these are names
 #define MUTUAL_KERNELS(Name, ...)                                                                                     \
@@ -21,7 +22,7 @@
               cuda::sum_tile_pairs<Name##Shape>(points, tasks, softening2, per_changeover, slots),                    \
               const Point<Name##Shape::Real>* __restrict__ points, cuda::TaskRange tasks,                             \
               Name##Shape::Real softening2, Name##Shape::Real per_changeover, Name##Shape::Real* __restrict__ slots) \
-  CUDA_KERNEL(add_##Name, kItemGroup, 1, cuda::add_slots<Name##Shape>(slots, tasks, sums),                           \
+  CUDA_KERNEL(add_##Name, kItemGroup, 0, cuda::add_slots<Name##Shape>(slots, tasks, sums),                           \
               const Name##Shape::Real* __restrict__ slots, cuda::TaskRange tasks, double* sums)                       \
   struct Name : Name##Shape { NAME_KERNELS(Name) };
 // NOLINTEND(bugprone-macro-parentheses)
