@@ -59,6 +59,9 @@ TEST_P(WindowFiles, ARecordingSurvivesAResizeAndANewCount) {
   glfwSetWindowSize(window().context().window(), 501, 577);
   type_into("Bodies", "700");
   wait_until([](auto& now) { return now.bodies() == 700 && now.steps > 2; });
+  // A frame is recorded only when a step has arrived, which a busy device delays.
+  const double so_far = ui().recorder.seconds();
+  wait_until([&](auto&) { return ui().recorder.seconds() > so_far + 0.08; });
   xdotool({"key", "r"});
   wait_for_file("virial-film-001");
   int frames = 0;
