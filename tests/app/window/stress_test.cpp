@@ -105,13 +105,13 @@ class Monkey : public WindowTest {
     if (choice < 0.7 && !window().interface().controls().empty()) {
       use_control();
     } else if (choice < 0.83) {
-      xdotool({"key", pick(kKeys)});
+      xdotool({"key", told(pick(kKeys))});
     } else if (choice < 0.91) {
       drag(anywhere(), anywhere(), pick(std::array{"1", "1", "2", "3"}));
     } else if (choice < 0.94) {
       xdotool({"click", "--repeat", pick(std::array{"1", "200"}), "--delay", "0", pick(std::array{"4", "5"})});
     } else if (choice < 0.97) {
-      drop(pick(files_));
+      drop(told(pick(files_)));
     } else {
       resize(pick(std::array<glm::ivec2, 5>{{{1, 1}, {2, 700}, {1200, 3}, {301, 207}, {1279, 799}}}));
       xdotool({"key", pick(std::array{"p", "r", "g", "F1"})});
@@ -162,7 +162,6 @@ class Monkey : public WindowTest {
   }
 
   static constexpr glm::ivec2 kSize{760, 720};
-  std::map<std::string, int> uses;
   int actions = 0;
 
  private:
@@ -198,6 +197,11 @@ class Monkey : public WindowTest {
   typename Choices::value_type pick(const Choices& choices) {
     return choices[random_.bits() % choices.size()];
   }
+  /// So that a failure's output shows what led to it.
+  static std::string told(const std::string& action) {
+    std::cout << action << " | " << std::flush;
+    return action;
+  }
   glm::ivec2 anywhere() { return {random_.bits() % kSize.x, random_.bits() % kSize.y}; }
   void resize(glm::ivec2 size) { glfwSetWindowSize(window().context().window(), size.x, size.y); }
 
@@ -208,24 +212,25 @@ class Monkey : public WindowTest {
     auto chosen = pick(controls);
     for (std::size_t i = 0; i < controls.size(); ++i) {
       const auto other = pick(controls);
-      if (uses[other.first] < uses[chosen.first]) chosen = other;
+      if (uses_[other.first] < uses_[chosen.first]) chosen = other;
     }
     const auto& [label, place] = chosen;
-    ++uses[label];
+    ++uses_[told(label)];
     if (label.ends_with("slider") || label == "Timeline" ||
-        (label.find(" key ") != std::string::npos && uses[label] % 2 == 0) || label.starts_with("Film's")) {
+        (label.find(" key ") != std::string::npos && uses_[label] % 2 == 0) || label.starts_with("Film's")) {
       // The far end of the count's slider is more than a CPU makes in a moment.
       const bool costly = label == "Bodies slider" && !device().is_gpu;
       return drag(place, place + glm::vec2(random_.uniform(-150, costly ? -40 : 150), 0));
     }
     point_at(place);
     xdotool({"click", "1"});
-    if (app::Interface::is_typing()) xdotool({"type", "--delay", "0", "--", std::string(pick(kTyped)) + "\r"});
+    if (app::Interface::is_typing()) xdotool({"type", "--delay", "0", "--", told(pick(kTyped)) + "\r"});
   }
 
   std::filesystem::path first_folder_ = std::filesystem::current_path();
   Random random_{static_cast<std::uint64_t>(number_from_environment("VIRIAL_MONKEY_SEED", 1))};
   std::vector<std::string> files_;
+  std::map<std::string, int> uses_;
   std::string gl_errors_;
 };
 
@@ -240,7 +245,7 @@ TEST_P(Monkey, BreaksNothing) {
     for (int action = 0; action < kActionsInRound; ++action) ASSERT_NO_FATAL_FAILURE(act());
     recover();
     use.push_back(ResourceUse::now(device()));
-    std::cout << actions << " actions: " << use.back() << std::endl;
+    std::cout << '\n' << actions << " actions: " << use.back() << std::endl;
     open_in_turn(use.size() - 1);
   }
   if (seconds == 0) return;
@@ -253,7 +258,6 @@ TEST_P(Monkey, BreaksNothing) {
   EXPECT_LT(least(3, &ResourceUse::host_mb), least(1, &ResourceUse::host_mb) + 12);
   EXPECT_LT(least(3, &ResourceUse::gpu_mb), least(1, &ResourceUse::gpu_mb) + 12);
   EXPECT_LE(least(3, &ResourceUse::gl_objects), least(1, &ResourceUse::gl_objects) + 16);
-  for (const auto& [label, count] : uses) std::cout << label << " x" << count << ", ";
 }
 
 VIRIAL_ON_CPU_AND_GPUS(WindowStress);
