@@ -51,6 +51,12 @@ TEST_P(Gas, HasTheDensityOfItsLatticeAmongStars) {
   EXPECT_EQ(found.gas.back(), GasState());
 }
 
+TEST_P(Gas, StartsAlikeWhateverTheStep) {
+  const auto start = [&](double dt) { return Simulation(evrard(1000), flowing(dt, 1, 0.05), device()).bodies().gas; };
+  const std::vector<GasState> usual = start(0.01);
+  for (const double dt : {1e-300, 1e300}) EXPECT_TRUE(start(dt) == usual) << dt;
+}
+
 TEST_P(Gas, IsAllFoundWhenAPassTakesSeveralLaunches) {
   const unsigned units = make_context(device())->units();
   if (device().kind == DeviceKind::cpu) GTEST_SKIP() << "the CPU has no launches";

@@ -34,7 +34,10 @@ kernels::GasPlan plan_for(const Store& store, const FieldRequest& start, double 
   const double middle_drift =
       gravity.expansion(start.time, gravity.time_after(start.time, dt / 2)).drift() / first.drift();
   const double last_drift = gravity.expansion(start.time, end).drift() / first.drift();
-  const double tick = (dt != 0 ? dt : start.dt) / kernels::kTicks;
+  const double tick = dt / kernels::kTicks;
+  // Without a step no tick passes, and any length will do that is finite and not zero.
+  const double tick_in_frame =
+      dt != 0 ? std::abs(tick) * first.conformal() * start.speed_unit() / start.frame.length : 1;
   const double period = gravity.is_periodic() ? gravity.box / start.frame.length : 0;
   return {.scales = gas_scales(start),
           .origin = to_kernel(start.frame.origin),
@@ -44,7 +47,7 @@ kernels::GasPlan plan_for(const Store& store, const FieldRequest& start, double 
           .end = end,
           .softening = gravity.softening,
           .least = pressure_floor(start),
-          .tick = static_cast<float>(std::abs(tick) * first.conformal() * start.speed_unit() / start.frame.length),
+          .tick = static_cast<float>(tick_in_frame),
           .growth = static_cast<float>(first.expands() ? dt : 0),
           .drift_terms = {static_cast<float>(4 * middle_drift - last_drift - 3),
                           static_cast<float>(2 * (last_drift + 1) - 4 * middle_drift)},

@@ -150,6 +150,8 @@ FUNCTION Search search_round(Warp warp, const Fluids* fluids, const GasMoment* m
   search.centre = quad((low[0] + high[0]) / 2, (low[1] + high[1]) / 2, (low[2] + high[2]) / 2,
                        greatest_of_seats(warp, search.sinks[3], 1));
   search.half_sides = quad((high[0] - low[0]) / 2, (high[1] - low[1]) / 2, (high[2] - low[2]) / 2, 0);
+  // A GPU's maximum drops a NaN, so all fluids would count as near sinks that a wild step has thrown out of range.
+  if (!(fabs(search.centre.x + search.centre.y + search.centre.z) < 1e38F)) search.stacked = 0;
   return search;
 }
 
