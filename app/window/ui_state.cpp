@@ -88,6 +88,7 @@ void UiState::submit() {
 }
 
 void UiState::reverse_time() {
+  if (is_opening()) return;
   spec.physics.set(setting::kDt, -spec.physics[setting::kDt].value_or(status.physics.dt));
   submit();
 }

@@ -35,6 +35,8 @@ struct UiState {
   }
 
   void submit();
+  /// The panel then still shows the last scene, whose values must not get into the next.
+  [[nodiscard]] bool is_opening() const { return !is_same_opening(spec, status.spec); }
   void reverse_time();
   /// Where they are, once they have moved.
   void set_count(std::size_t count);

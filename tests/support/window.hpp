@@ -2,6 +2,7 @@
 #pragma once
 
 #include <GLFW/glfw3.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "app/start/start_run.hpp"
@@ -87,8 +88,11 @@ class WindowTest : public OnEveryDevice {
       window_->frame();
       if (!status.changing && condition(status)) return status;
     }
-    throw std::runtime_error("the condition in line " + std::to_string(line) +
-                             " never held; the panel's error: " + window_->status().error);
+    const RunStatus last = window_->status();
+    throw std::runtime_error(fmt::format(
+        "the condition in line {} never held, with {} bodies of {} on {} at step {}{}{}; the panel's error: {}", line,
+        last.bodies(), last.spec.source, last.spec.device, last.steps, last.changing ? ", changing" : "",
+        ui().recorder.busy() ? ", recording" : "", last.error));
   }
 
   void xdotool(std::vector<std::string> arguments) {

@@ -60,7 +60,12 @@ struct Interface::Parts {
       if (i % 4 != 0) ImGui::SameLine();
       if (widgets.button(tab->name, tab->tip, width, tab == open_tab)) open_tab = tab == open_tab ? nullptr : tab;
     }
-    if (open_tab == nullptr) return lesson.draw(ui, widgets);
+    ImGui::BeginDisabled(ui.is_opening());
+    open_tab == nullptr ? lesson.draw(ui, widgets) : draw_open_tab(ui);
+    ImGui::EndDisabled();
+  }
+
+  void draw_open_tab(UiState& ui) {
     // Only the tab scrolls, so that the main controls stay in view.
     const float room = ImGui::GetIO().DisplaySize.y - ImGui::GetCursorPosY() - em(4.2F);
     ImGui::BeginChild(open_tab->name, {0, std::clamp(tab_height, em(3), std::max(em(3), room))});

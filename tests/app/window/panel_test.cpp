@@ -82,6 +82,13 @@ TEST_P(WindowPanel, ControlsActWhileItRuns) {
   wait_until([](auto& now) { return now.steps > 2; });
 }
 
+TEST_P(WindowPanel, ASceneThatIsOpeningTakesNoStepFromTheLast) {
+  open({.source = "plummer", .bodies = 300});
+  ui().open("collision");
+  ui().reverse_time();
+  EXPECT_EQ(wait_until([](auto& now) { return now.spec.source == "collision"; }).physics.dt, 0.5);
+}
+
 TEST_P(WindowPanel, GasIsSetAndSwitchedLive) {
   open({.source = "gas-spiral", .bodies = 600});
   click("Physics");
