@@ -16,6 +16,12 @@ namespace virial::test {
 
 using app::RunStatus;
 
+#ifdef __SANITIZE_THREAD__
+inline constexpr double kPatience = 600;
+#else
+inline constexpr double kPatience = 60;  // seconds
+#endif
+
 class WindowTest : public OnEveryDevice {
  protected:
   void SetUp() override {
@@ -83,7 +89,7 @@ class WindowTest : public OnEveryDevice {
 
   template <class Condition>
   RunStatus wait_until(const Condition& condition, int line = __builtin_LINE()) {
-    for (const Stopwatch waited; waited.seconds() < 60;) {
+    for (const Stopwatch waited; waited.seconds() < kPatience;) {
       RunStatus status = window_->status();
       window_->frame();
       if (!status.changing && condition(status)) return status;
