@@ -1,14 +1,10 @@
-"""Loads the compiled part, and says how to install a system library that it lacks."""
+"""Loads the compiled part, and says how to install the system libraries that it lacks."""
 
-_PACKAGES = {
-    "libEGL": "libegl-dev",
-    "libGLEW": "libglew-dev",
-    "libOpenCL": "ocl-icd-opencl-dev",
-    "libOpenGL": "libopengl0",
-    "libglfw": "libglfw3-dev",
-    "libhdf5_serial": "libhdf5-dev",
-    "libpng16": "libpng-dev",
-}
+# All of them, as the loader names only the first that is missing. The -dev packages have no version in their names.
+_PACKAGES = (
+    "libcfitsio-dev libdeflate-dev libegl-dev libfmt-dev libfontconfig-dev libglew-dev libglfw3-dev libhdf5-dev "
+    "libhwy-dev libpng-dev libstb-dev libtbb-dev libtomlplusplus-dev libturbojpeg0-dev"
+)
 
 try:
     from . import _core as core
@@ -16,10 +12,8 @@ except ImportError as _failure:
     _library, _, _cause = str(_failure).partition(": ")
     if not _cause.startswith("cannot open shared object"):
         raise
-    _stem = _library.partition(".")[0]
     raise ImportError(
-        f"Virial needs the system library {_library}. Install it with: "
-        f"sudo apt install {_PACKAGES.get(_stem, _stem + '-dev')}"
+        f"Virial needs the system library {_library}. Install all that it needs with: sudo apt install {_PACKAGES}"
     ) from None
 
 __all__ = ["core"]
