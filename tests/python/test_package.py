@@ -215,7 +215,9 @@ class Lacking:
 sys.meta_path.insert(0, Lacking)
 import virial
 """)
-    assert "libtbb.so.12. Install it with: sudo apt install libtbb-dev" in done.stderr
+    named, _, packages = done.stderr.splitlines()[-1].partition("sudo apt install ")
+    assert "libtbb.so.12" in named
+    assert {"libtbb-dev", "libhdf5-dev"} <= set(packages.split())
 
 
 def test_bodies_of_a_run_keep_its_units_and_physics():
