@@ -121,6 +121,9 @@ class Resampler {
             const Vec3 to = any();
             place += 0.15 * random.normal() * (to - from);
           }
+          // No pressure could part heirs whose gaps were all from a body to itself.
+          if (place == Vec3())
+            place = 0.15 * random.normal() * (bodies_.position[near.back()] - bodies_.position[near.front()]);
           mean += place / count;
         }
         for (Vec3& place : places) place = bodies_.position[body] + (place - mean);

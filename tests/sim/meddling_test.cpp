@@ -54,6 +54,13 @@ TEST(Resample, ADiscKeepsItsSizeAndThickness) {
   }
 }
 
+TEST(Resample, NoTwoHeirsShareAPlace) {
+  const Bodies after = resample(load_scene({.source = "plummer", .bodies = 8}).bodies, 20'000, 1);
+  std::set<double> places;
+  for (const Vec3& position : after.position) places.insert(position.x);
+  EXPECT_EQ(places.size(), after.size());
+}
+
 TEST(Elements, AreThoseThatMadeTheState) {
   check_property(300, [] {
     const double e = any_between(0, 1) == 0 ? any_between(1, 95) / 100.0 : any_between(11, 40) / 10.0;
