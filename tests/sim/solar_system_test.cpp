@@ -342,5 +342,31 @@ TEST_P(Satellites, ABulgeActsBeyondTheChangeoverAndWithinIt) {
       1e-6);
 }
 
+// Over the pole the bulge holds a thousandth of the potential. The kicks miss it for at most one step of the fall, in
+// which it changes by a hundredth.
+TEST_P(Satellites, AFallOntoTheBulgeKeepsTheBalanceOfEnergy) {
+  constexpr double kPotential = 398600.44 / 6378.137;
+  const std::string sun = "{model = 'body', mass = '2 Mearth', position = [0, 1e9, 0]}";
+  for (const auto& [mass, others] : {std::pair<double, std::string>{0, ""}, {1e23, ""}, {1e23, sun}}) {
+    const Scene scene =
+        scene_in(fmt::format("units = {{length = 'km', time = 's', mass = 'kg'}}\n"
+                             "physics = {{integrator = 'hybrid', precision = 'double', dt = 2}}\ncomponent = ["
+                             "{{model = 'body', mass = '1 Mearth', size = 6378.137, figure = {{j2 = 1.08263e-3}}}}, "
+                             "{{model = 'body', mass = {}, size = 1, position = [0, 0, 9000]}}, {}]",
+                             mass, others));
+    virial::Run run(scene, device());
+    const auto balance = [&, mass = mass] {
+      const Diagnostics kept = run.simulation().diagnostics();
+      const Diagnostics now = sum_on_host(run.simulation().bodies(), scene.info.physics.gravity);
+      return mass > 0 ? (now.energy() - kept.work) / mass : now.of_tracers().energy() - kept.tracer_work;
+    };
+    const double first = balance();
+    // A tracer takes its energy with it, so it is stopped short of the ground, which it meets after 980 s.
+    while (run.simulation().time() < (mass > 0 ? 1100 : 960)) run.step({});
+    EXPECT_EQ(run.simulation().size(), scene.bodies.size() - (mass > 0 ? 1 : 0));
+    EXPECT_NEAR(balance(), first, 2e-5 * kPotential) << mass << others;
+  }
+}
+
 }  // namespace
 }  // namespace virial::test
