@@ -1,5 +1,6 @@
 import gc
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -12,6 +13,7 @@ import numpy as np
 import pytest
 import virial
 from virial._forces import _through_dlpack
+from virial._load import core
 
 RANDOM = np.random.default_rng(3)
 MASS, POSITION, VELOCITY = RANDOM.uniform(size=500), RANDOM.normal(size=(500, 3)), RANDOM.normal(size=(500, 3))
@@ -20,6 +22,10 @@ MASS, POSITION, VELOCITY = RANDOM.uniform(size=500), RANDOM.normal(size=(500, 3)
 def python(code, *before, **environment):
     command = [*before, sys.executable, "-c", code]
     return subprocess.run(command, capture_output=True, text=True, check=False, env=os.environ | environment)
+
+
+def output_of(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout
 
 
 def exact_forces(softening):
@@ -218,6 +224,14 @@ import virial
     named, _, packages = done.stderr.splitlines()[-1].partition("sudo apt install ")
     assert "libtbb.so.12" in named
     assert {"libtbb-dev", "libhdf5-dev"} <= set(packages.split())
+    if "CONDA_PREFIX" in os.environ or not shutil.which("apt-cache"):
+        pytest.skip("the libraries are not Debian's")
+    # Debian's own records say which package holds each library that the compiled part was linked with.
+    linked = re.findall(r"NEEDED\s+(lib\S+\.so)", output_of("objdump", "-p", core.__file__))
+    depends = output_of("apt-cache", "depends", "--installed", "--recurse", "--important", "g++", *packages.split())
+    installed = output_of("dpkg", "--listfiles", *(line for line in depends.splitlines() if line[0].isalnum()))
+    assert len(linked) > 10
+    assert [library for library in linked if f"/{library}" not in installed] == []
 
 
 def test_bodies_of_a_run_keep_its_units_and_physics():
