@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "common/errors.hpp"
+#include "common/os/process.hpp"
 #include "sim/compute/context.hpp"
 #include "sim/core/ewald.hpp"
 #include "sim/core/periodic.hpp"
@@ -19,6 +20,12 @@ Bodies whole_of(const Bodies& share) { return gather_evenly(share, share.whole_s
 
 class OnRanks : public OnEveryDevice {
  protected:
+  void SetUp() override {
+    // These ranks are threads, and PoCL 3.1 may abort if two queues run one kernel at once with different sizes.
+    os::set_default_variable("POCL_MAX_PTHREAD_COUNT", "1");
+    OnEveryDevice::SetUp();
+  }
+
   Field field_of(const Bodies& bodies, const Physics& physics, unsigned count) {
     if (device().kind == DeviceKind::opencl) count = std::min(count, 3U);  // each rank loads the kernels for a second
     return on_ranks(count, [&](const Ranks& ranks) {
