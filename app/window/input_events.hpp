@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,7 @@ class InputEvents {
 
   void listen_to(GLFWwindow* window);
 
-  std::vector<Press> presses;
+  std::deque<Press> presses;
   std::vector<std::string> dropped;
   bool stirred = true;  ///< anything at all has happened
 };

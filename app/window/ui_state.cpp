@@ -50,7 +50,7 @@ void UiState::refresh() {
   }
   follow_cues();
   collect_tags();
-  if (selected && (new_source || *selected >= status.bodies() || status.bodies() < before.bodies() ||
+  if (selected && (new_source || is_opening() || *selected >= status.bodies() || status.bodies() < before.bodies() ||
                    (before.info != status.info && before.bodies() != status.bodies()))) {
     select(std::nullopt);
   }
@@ -88,7 +88,6 @@ void UiState::submit() {
 }
 
 void UiState::reverse_time() {
-  if (is_opening()) return;
   spec.physics.set(setting::kDt, -spec.physics[setting::kDt].value_or(status.physics.dt));
   submit();
 }

@@ -35,7 +35,7 @@ struct UiState {
   }
 
   void submit();
-  /// The panel then still shows the last scene, whose values must not get into the next.
+  /// The window then still shows the last scene, whose values must not get into the next. Panels and keys wait.
   [[nodiscard]] bool is_opening() const { return !is_same_opening(spec, status.spec); }
   void reverse_time();
   /// Where they are, once they have moved.

@@ -102,9 +102,14 @@ bool Window::frame() {
 }
 
 void Window::handle_input(const Lens& lens, double seconds) {
-  for (const InputEvents::Press& press : std::exchange(events_.presses, {})) {
+  // What is typed into a field must not wait for a scene, and then be taken for shortcuts.
+  const bool is_typing = Interface::is_typing();
+  if (is_typing) std::erase_if(events_.presses, [](const auto& press) { return press.key != GLFW_KEY_ESCAPE; });
+  while (!events_.presses.empty() && !ui_.is_opening()) {
+    const InputEvents::Press press = events_.presses.front();
+    events_.presses.pop_front();
     if (press.key == GLFW_KEY_ESCAPE && ImGuiLayer::close_list()) continue;
-    if (!Interface::is_typing()) handle_key(ui_, press);
+    if (!is_typing || ui_.sheet != Sheet::none) handle_key(ui_, press);
   }
   if (const std::vector<std::string> dropped = std::exchange(events_.dropped, {}); !dropped.empty())
     ui_.open(dropped.size() > 1 ? std::filesystem::path(dropped.front()).parent_path().string() : dropped.front());

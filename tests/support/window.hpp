@@ -51,6 +51,16 @@ class WindowTest : public OnEveryDevice {
     });
   }
 
+  /// The run's thread does nothing else until the promise is kept or dropped.
+  std::promise<void> hold_up_run() {
+    std::promise<void> let_go;
+    ui().simulation.save_snapshot([held = let_go.get_future().share(), path = folder_.path() / "held.hdf5"] {
+      held.wait();
+      return path;
+    });
+    return let_go;
+  }
+
   void close() { window_.reset(); }
   app::UiState& ui() { return window_->ui(); }
   const render::BodyBuffers& buffers() { return *ui().view.buffers(); }
@@ -121,6 +131,10 @@ class WindowTest : public OnEveryDevice {
 
   void type_into(const std::string& label, const std::string& text) {
     click(label);
+    type(text);
+  }
+  void type(const std::string& text) {
+    wait_until([&](auto&) { return app::Interface::is_typing(); });
     xdotool({"type", "--", text + "\r"});
     for (std::size_t frame = 0; frame < 2 * text.size(); ++frame) window_->frame();
   }
@@ -128,8 +142,7 @@ class WindowTest : public OnEveryDevice {
   /// Among My scenes.
   std::string save_as(const std::string& name) {
     xdotool({"key", "ctrl+s"});
-    wait_until([&](auto&) { return app::Interface::is_typing(); });
-    xdotool({"type", "--", name + "\r"});
+    type(name);
     wait_for_file(name + ".toml");
     return folder_ / ("scenes/" + name + ".toml");
   }

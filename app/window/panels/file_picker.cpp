@@ -51,6 +51,7 @@ void FilePicker::draw(UiState& ui, Widgets& widgets) {
     if (widgets.button(drive.string(), "Another drive")) chosen = drive;
     ImGui::SameLine();
   }
+  if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
   if (const std::optional<std::string> typed = widgets.field("Path to open", folder_.string(), -FLT_MIN))
     chosen = folder_ / *typed;
   tooltip("Type or paste a folder or file");

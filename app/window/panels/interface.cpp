@@ -60,12 +60,7 @@ struct Interface::Parts {
       if (i % 4 != 0) ImGui::SameLine();
       if (widgets.button(tab->name, tab->tip, width, tab == open_tab)) open_tab = tab == open_tab ? nullptr : tab;
     }
-    ImGui::BeginDisabled(ui.is_opening());
-    open_tab == nullptr ? lesson.draw(ui, widgets) : draw_open_tab(ui);
-    ImGui::EndDisabled();
-  }
-
-  void draw_open_tab(UiState& ui) {
+    if (open_tab == nullptr) return lesson.draw(ui, widgets);
     // Only the tab scrolls, so that the main controls stay in view.
     const float room = ImGui::GetIO().DisplaySize.y - ImGui::GetCursorPosY() - em(4.2F);
     ImGui::BeginChild(open_tab->name, {0, std::clamp(tab_height, em(3), std::max(em(3), room))});
@@ -99,11 +94,13 @@ void Interface::draw(UiState& ui) {
   widgets.begin_frame();
   ui.covered = {};
   if (!ui.interface_hidden) {
+    ImGui::BeginDisabled(ui.is_opening());
     parts_->draw_side_panel(ui);
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
     ui.covered = glm::vec2(em(19.75F), parts_->timeline.draw(ui, widgets, em(20.5F))) /
                  glm::max(glm::vec2(screen.x, screen.y), 1.0F);
     draw_inspector(ui, widgets);
+    ImGui::EndDisabled();
   }
   if (ui.sheet == Sheet::gallery) parts_->gallery.draw(ui, widgets);
   if (ui.sheet == Sheet::shortcuts) draw_shortcut_sheet(ui, widgets);

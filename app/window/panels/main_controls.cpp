@@ -121,10 +121,8 @@ void MainControls::draw_body_count(UiState& ui, Widgets& widgets) {
 void MainControls::draw(UiState& ui, Widgets& widgets) {
   draw_source(ui, widgets);
   draw_transport(ui, widgets);
-  ImGui::BeginDisabled(ui.is_opening());
   draw_step_size(ui, widgets);
   draw_body_count(ui, widgets);
-  ImGui::EndDisabled();
   draw_device_list(ui, widgets);
   sky_.draw(ui, widgets);
 }

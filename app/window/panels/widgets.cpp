@@ -88,10 +88,11 @@ bool Widgets::checkbox(const char* label, bool& value, const std::string& tip) {
 
 std::optional<std::string> Widgets::field(const std::string& label, const std::string& shown, float width) {
   ImGui::SetNextItemWidth(width);
-  std::string& text = typed_.try_emplace(label, shown).first->second;
+  const auto unfinished = typed_.extract(label);
+  std::string text = unfinished ? unfinished.mapped() : shown;
   ImGui::InputText(fmt::format("##{} field", label).c_str(), &text, ImGuiInputTextFlags_AutoSelectAll);
   auto entered = ImGui::IsItemDeactivatedAfterEdit() && text != shown ? std::optional(text) : std::nullopt;
-  if (!ImGui::IsItemActive()) text = shown;
+  if (ImGui::IsItemActive()) typed_[label] = text;
   ImGuiLayer::need_letters(text);
   remember(label);
   return entered;

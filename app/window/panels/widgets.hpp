@@ -83,7 +83,7 @@ class Widgets {
  private:
   std::optional<double> parse(const std::string& label, const std::optional<std::string>& typed, const Span& span);
 
-  std::map<std::string, std::string> typed_;
+  std::map<std::string, std::string> typed_;  // of the field that has the keyboard
   std::map<std::string, glm::vec2> places_;
 };
 

@@ -46,10 +46,25 @@ TEST_P(WindowFiles, FilesOpenByDropOrPickerAndFaultsShow) {
   click("Dismiss");
   drop(folder().write("three.csv", "mass,x,y\n1,0,0\n1,1,0\n1,0,1\n"));
   wait_until([](auto& now) { return now.bodies() == 3; });
+  xdotool({"key", "ctrl+o"});
+  wait_until([](auto&) { return app::Interface::is_typing(); });
+  xdotool({"key", "b", "Escape"});
+  wait_until([&](auto&) { return ui().sheet == app::Sheet::none; });
+  EXPECT_GT(window().status().physics.dt, 0);
+  EXPECT_EQ(window().status().error, "");
+
   click("Open");
-  type_into("Path to open", folder().path().string());
+  type(folder().path().string());
   click("a ## pair.csv");
   EXPECT_EQ(wait_until([](auto& now) { return now.bodies() == 2; }).spec.source, pair);
+
+  click("Open");
+  wait_until([](auto&) { return app::Interface::is_typing(); });
+  std::promise<void> let_go = hold_up_run();
+  xdotool({"type", "three.csv\r"});
+  let_go.set_value();
+  wait_until([](auto& now) { return now.bodies() == 3; });
+  EXPECT_FALSE(ui().shows_tracks || ui().interface_hidden || ui().wants_recording) << "its letters are no shortcuts";
 }
 
 TEST_P(WindowFiles, ARecordingSurvivesAResizeAndANewCount) {

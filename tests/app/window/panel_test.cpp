@@ -82,11 +82,17 @@ TEST_P(WindowPanel, ControlsActWhileItRuns) {
   wait_until([](auto& now) { return now.steps > 2; });
 }
 
-TEST_P(WindowPanel, ASceneThatIsOpeningTakesNoStepFromTheLast) {
+TEST_P(WindowPanel, ASceneThatIsOpeningTakesNothingFromTheLast) {
   open({.source = "plummer", .bodies = 300});
+  ui().select(1);
+  point_at(find("Reverse").value());
+  std::promise<void> let_go = hold_up_run();
   ui().open("collision");
-  ui().reverse_time();
-  EXPECT_EQ(wait_until([](auto& now) { return now.spec.source == "collision"; }).physics.dt, 0.5);
+  xdotool({"click", "1", "key", "b"});
+  EXPECT_FALSE(ui().selected);
+  EXPECT_FALSE(ui().spec.physics[setting::kDt]);
+  let_go.set_value();
+  EXPECT_EQ(wait_until([](auto& now) { return now.physics.dt < 0; }).physics.dt, -0.5);
 }
 
 TEST_P(WindowPanel, GasIsSetAndSwitchedLive) {

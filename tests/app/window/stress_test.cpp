@@ -133,6 +133,7 @@ class Monkey : public WindowTest {
 
   /// Whatever was done, a scene must open, run and show.
   void recover() {
+    wait_until([&](auto&) { return !ui().is_opening(); });  // for which keys wait
     xdotool({"key", "Escape", "Escape", "Escape", "Escape", "Escape"});
     ui().wants_recording = ui().interface_hidden = ui().wants_full_screen = false;
     ui().render_job.reset();
@@ -153,14 +154,14 @@ class Monkey : public WindowTest {
 
   /// Some controls show only with a lesson, planets, a chosen body, gas, rock or a box.
   void open_in_turn(std::size_t round) {
-    constexpr std::array kScenes{"dark-matter",         "solar-system",    "growing-web",     "collision",
-                                 "prograde-retrograde", "gas-spiral",      "lagrange-points", "tidal-streams",
-                                 "moon-impact",         "saturn",          "first-light",     "core-collapse",
-                                 "black-hole",          "planet-formation"};
     switch_to(kScenes.at(round % kScenes.size()), 512);
     if (round % 4 == 1) ui().select(1);
   }
 
+  static constexpr std::array kScenes{"dark-matter",         "solar-system",    "growing-web",     "collision",
+                                      "prograde-retrograde", "gas-spiral",      "lagrange-points", "tidal-streams",
+                                      "moon-impact",         "saturn",          "first-light",     "core-collapse",
+                                      "black-hole",          "planet-formation"};
   static constexpr glm::ivec2 kSize{760, 720};
   int actions = 0;
 
@@ -240,6 +241,11 @@ TEST_P(Monkey, BreaksNothing) {
   open({.source = "collision", .bodies = 600}, false);
   ui().settings.picker_folder = folder().path().string();
   watch_gl();
+  if (seconds > 0) {
+    // What is loaded once for a kind of scene is no growth.
+    for (const char* scene : kScenes) switch_to(scene, 512);
+    switch_to("collision", 600);
+  }
   std::vector<ResourceUse> use;
   for (const Stopwatch spent; use.size() < 2 || spent.seconds() < seconds;) {
     for (int action = 0; action < kActionsInRound; ++action) ASSERT_NO_FATAL_FAILURE(act());
