@@ -119,7 +119,7 @@ void Gallery::draw_own(UiState& ui, Widgets& widgets) {
 
 void Gallery::draw(UiState& ui, Widgets& widgets) {
   if (thumbnails_.empty()) thumbnails_ = load_thumbnails();
-  begin_sheet(ui, widgets, "Scenes", em(68), em(36));
+  begin_sheet(ui, widgets, "Scenes", em(68), em(49));
   draw_groups(ui, widgets);
   group_ == kOwnGroup ? draw_own(ui, widgets) : draw_tiles(ui, widgets);
   ui.gallery_keys.clear();

@@ -38,9 +38,10 @@ void draw_look_tab(UiState& ui, Widgets& widgets) {
   Look& look = ui.look;
   if (ImGui::BeginTable("look 1", 2)) {
     ImGui::TableNextColumn();
-    ImGui::AlignTextToFramePadding();  // as ImGui does for the second column
+    ImGui::AlignTextToFramePadding();  // or the columns' labels would differ in height
     look.colour = widgets.choice("Colour", look.colour, "What colours stand for (C)").value_or(look.colour);
     ImGui::TableNextColumn();
+    ImGui::AlignTextToFramePadding();
     look.tone =
         widgets.choice("Tone", look.tone, "Asinh shows faint tails; filmic has more contrast").value_or(look.tone);
     draw_types(ui, widgets);

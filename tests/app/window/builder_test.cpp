@@ -154,7 +154,7 @@ TEST_P(WindowBuilder, ASavedSceneMovesWithItsDataAndAHandWrittenOneIsKept) {
   click("Build");
   click("Add");
   click("Add File");
-  type_into("Path to open", table);
+  type(table);
   settle();
   click("Save");
   wait_for_file("mine.toml");
@@ -172,6 +172,14 @@ TEST_P(WindowBuilder, TheGalleryWorksByKeyboard) {
   for (const char* key : {"g", "Right", "Right", "Left", "Return"}) xdotool({"key", key});
   const RunStatus opened = settle();
   EXPECT_EQ(opened.spec.source, group.at(1));
+}
+
+TEST_P(WindowBuilder, TheGallerysLastRowCanBeReached) {
+  open({.source = "trappist-1"});
+  std::string last;
+  for (const BuiltInScene& scene : built_in_scenes()) last = scene.description.group == "Planets" ? scene.name : last;
+  for (const char* key : {"g", "Down", "Down", "Down", "Down"}) xdotool({"key", key});
+  EXPECT_LT(find(last).value().y, 720 - 100);  // a tile is over 200 pixels high
 }
 
 VIRIAL_ON_CPU_AND_GPUS(WindowBuilder);
