@@ -50,6 +50,7 @@ add_library(virial_sim STATIC
   integrate/hybrid/crowd.cpp
   integrate/hybrid/hybrid_steps.cpp
   integrate/hybrid/scales.cpp
+  integrate/hybrid/sun.cpp
   integrate/hybrid/swarm.cpp
   integrate/hybrid/swarm_bulges.cpp
   integrate/leapfrogs.cpp
@@ -131,8 +132,10 @@ add_library(virial_sim STATIC
   ranks/domains.cpp
   room.cpp
   scene/assembly.cpp
+  scene/census.cpp
   scene/check_events.cpp
   scene/clocks.cpp
+  scene/clumps.cpp
   scene/component_keys.cpp
   scene/components.cpp
   scene/cutout.cpp
@@ -142,6 +145,7 @@ add_library(virial_sim STATIC
   scene/fit_physics.cpp
   scene/galaxy.cpp
   scene/gas.cpp
+  scene/give_way.cpp
   scene/in_orbit.cpp
   scene/key_help.cpp
   scene/king.cpp
@@ -158,6 +162,7 @@ add_library(virial_sim STATIC
   scene/scene_file.cpp
   scene/settle_physics.cpp
   scene/shells.cpp
+  scene/small_scales.cpp
   scene/spheres.cpp
   scene/spheroid.cpp
   scene/stars.cpp

@@ -58,6 +58,7 @@ add_executable(virial_tests
   sim/gas_test.cpp
   sim/hdf5_layouts_test.cpp
   sim/integrator_test.cpp
+  sim/many_scales_test.cpp
   sim/meddling_test.cpp
   sim/hybrid_test.cpp
   sim/merging_test.cpp

@@ -146,7 +146,7 @@ class Session {
     } catch (const Error& fault) {
       throw UsageError(fault.what());
     }
-    change([&] { run_->simulation().replace(std::move(all)); });
+    change([&] { run_->replace(std::move(all)); });
   }
 
   void add_force(py::handle function, bool uses_velocities, bool on_device) {

@@ -11,7 +11,7 @@ void Description::choose(const PhysicsChoices& choices) {
 
 Physics Description::physics_after(const Event& event, const Physics& before) const {
   Physics after = event.physics.over(before);
-  if (!after.follows_close_orbits() && physics[setting::kRelativity] != true &&
+  if (!after.follows_close_orbits() && chosen()[setting::kRelativity] != true &&
       event.physics[setting::kRelativity] != true)
     after.relativity = false;
   return after;

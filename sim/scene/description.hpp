@@ -171,7 +171,8 @@ struct Description {
   std::optional<double> date;  ///< of its start
   std::optional<bool> convert;
   PhysicsChoices physics;
-  PhysicsAmounts amounts;                       ///< from flags; making the scene moves them to `physics`
+  PhysicsChoices chosen_earlier;  ///< for the run that a snapshot is from, which has them in its physics already
+  PhysicsAmounts amounts;         ///< from flags; making the scene moves them to `physics`
   std::optional<std::size_t> softening_bodies;  ///< the count that the softening suits, if it is to follow the count
   std::optional<std::size_t> share_bodies;      ///< what the shares of added components are of, if not the first count
   Warmth warmth;                                ///< of gas that has none
@@ -194,6 +195,8 @@ struct Description {
 
   /// Overrides the scene's own. A chosen softening no longer follows the count.
   void choose(const PhysicsChoices& choices);
+  /// What does not give way to events.
+  [[nodiscard]] PhysicsChoices chosen() const { return physics.over(chosen_earlier); }
   /// Relativity that was only a default gives way to an integrator that lacks it.
   [[nodiscard]] Physics physics_after(const Event& event, const Physics& before) const;
   /// Whether files are brought to its units.

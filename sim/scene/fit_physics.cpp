@@ -10,36 +10,13 @@
 #include "sim/core/shares.hpp"
 #include "sim/integrate/extrapolation.hpp"
 #include "sim/integrate/hybrid/hybrid_steps.hpp"
+#include "sim/integrate/hybrid/sun.hpp"
 #include "sim/integrate/planets/wisdom_holman.hpp"
 #include "sim/modules/fields/field_values.hpp"
+#include "sim/scene/census.hpp"
 
 namespace virial {
 namespace {
-
-bool is_far_outside(const Vec3& place, const Extent& extent) {
-  return norm(place - extent.centre()) > 5 * extent.radius(0.5);
-}
-
-/// A body that has a share of the mass that only so many can have.
-Bodies gather_heavy(const Bodies& bodies, double most) {
-  const double least = global_mass(bodies) / most;
-  return gather_where(bodies, [&](std::size_t i) { return bodies.mass[i] > least; }).bodies;
-}
-
-/// Whether a few stars hold most of the mass. One that is far outside only passes by, or holds a cluster on its orbit.
-bool is_planetary(const Bodies& bodies) {
-  constexpr double kMostStars = 16;
-  const Bodies stars = gather_heavy(bodies, 1000);
-  if (stars.size() == 0) return false;
-  const Extent extent = global_extent_of(bodies);
-  std::vector<double> inside;
-  double rest = global_mass(bodies);
-  for (std::size_t i = 0; i < stars.size(); ++i) {
-    is_far_outside(stars.position[i], extent) ? void(rest -= stars.mass[i]) : inside.push_back(stars.mass[i]);
-  }
-  std::erase_if(inside, [&](double mass) { return mass < rest / kMostStars; });
-  return std::reduce(inside.begin(), inside.end()) > 0.75 * rest;
-}
 
 Bodies planets_and_some_more(const Bodies& bodies) {
   const double small = global_count_massive(bodies) <= kMostPlanets ? 0 : global_mass(bodies) / kMostPlanets;
@@ -67,9 +44,8 @@ double shortest_orbit_time(const Bodies& bodies, double gravity, bool with_trace
     for (std::size_t j = 0; j < bodies.size() && bodies.mass[i] > 0; ++j) {
       if (j == i || (bodies.mass[j] == 0 && !with_tracers)) continue;
       const double gm = gravity * (bodies.mass[i] + bodies.mass[j]);
-      const Vec3 velocity = bodies.velocity[i] - bodies.velocity[j];
-      const double axis = 1 / (2 / norm(bodies.position[i] - bodies.position[j]) - dot(velocity, velocity) / gm);
-      if (axis > 0)
+      const double axis = semi_major_axis(bodies, i, j, gravity);
+      if (is_finite(axis))
         shortest = std::min(shortest, std::max(pair_time(bodies, i, j, gravity), axis * std::sqrt(axis / gm)));
     }
   }
@@ -145,17 +121,6 @@ bool are_real(const Bodies& bodies, const PhysicsChoices& chosen, double gravity
          small_body_limit(bodies) > 0;
 }
 
-/// By their masses, and as nothing says otherwise.
-bool are_single_stars(const Bodies& bodies, double solar_mass) {
-  if (solar_mass == 0 ||
-      global_count_of(bodies, BodyType::star) + global_count_of(bodies, BodyType::black_hole) < bodies.size())
-    return false;
-  const auto is_stellar = [&](std::size_t i) {
-    return bodies.mass[i] > 0.01 * solar_mass && bodies.mass[i] < 150 * solar_mass;
-  };
-  return 2 * global_count_where(bodies, is_stellar) > global_count_massive(bodies);
-}
-
 /// Whether there are close encounters among more bodies than the integrators on the host suit.
 bool needs_hybrid(const Bodies& bodies, double gravity, std::optional<double> softening, const PhysicsChoices& chosen,
                   const Provenance& from) {
@@ -171,20 +136,23 @@ bool needs_hybrid(const Bodies& bodies, double gravity, std::optional<double> so
   if (chosen[setting::kSoftening].value_or(softening.value_or(0)) > 0 || chosen[setting::kOwnSoftening] == true)
     return false;
   const bool have_radii = 2 * bodies.globes.size() > massive;
-  if (are_orbiting) return massive > kMostPlanets || have_radii;
+  if (are_orbiting) return massive > kMostPlanets || have_radii || !has_one_sun(bodies);
   if (chosen[setting::kSoftening] == 0 || from.has_stars) return true;
   if (from.has_samples) return false;
   const bool is_light_disc =
       is_planetary(bodies) && global_mass(gather_heavy(bodies, 1000)) > 0.999 * global_mass(bodies);
-  return have_radii || is_light_disc || are_single_stars(bodies, from.units.solar_mass);
+  const bool is_lopsided = massive <= kMostPlanets && fraction_in_few_stars(bodies) > 0.25;
+  return have_radii || is_light_disc || is_lopsided || are_single_stars(bodies, from.units.solar_mass) ||
+         has_binaries(bodies, gravity);
 }
 
 /// A few of its substeps, and short beside the orbits.
 double step_for_hybrid(const Bodies& bodies, const Physics& physics) {
   const double gravity = physics.gravity.constant;
   const double radius = global_extent_of(bodies).radius(0.5);
-  const double orbit = is_planetary(bodies) ? 0.4 * orbital_time(planets_and_some_more(bodies), gravity)
-                                            : 0.2 * radius / std::sqrt(gravity * global_mass(bodies) / radius);
+  const double orbit = find_sun(bodies, physics.gravity)
+                           ? 0.4 * orbital_time(planets_and_some_more(bodies), gravity)
+                           : 0.2 * radius / std::sqrt(gravity * global_mass(bodies) / radius);
   return std::min(std::isnormal(orbit) ? orbit : HUGE_VAL, 16 * hybrid_substep(bodies, physics));
 }
 
@@ -309,8 +277,11 @@ Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> 
     const bool is_disc = !are_samples && !needs_softening && is_planetary(bodies);
     physics.gravity.softening = softening.value_or(softening_for_samples(bodies, extent, is_disc));
     dt = crossing_time(bodies, extent, physics.gravity) / 100;
+    // The step suits the bodies as they start, and not their collapse or their pericentres in a field.
+    const bool will_hasten =
+        !chosen[setting::kDt] && (chosen[setting::kFields] || virial_ratio_of(bodies) < 0.3 * gravity);
     const bool has_many_scales =
-        is_disc || (chosen[setting::kFields] && !are_samples) || chosen[setting::kOwnSoftening] == true;
+        is_disc || will_hasten || (chosen[setting::kFields] && !are_samples) || chosen[setting::kOwnSoftening] == true;
     if (has_many_scales && chosen[setting::kSoftening] != 0) physics.integrator = Integrator::block;
   }
   if (chosen[setting::kFields]) dt = std::min(dt, field_time(bodies, physics.gravity) / 100);

@@ -7,12 +7,10 @@
 
 #include "common/errors.hpp"
 #include "sim/devices.hpp"
-#include "sim/integrate/suitability.hpp"
 #include "sim/io/formats.hpp"
-#include "sim/modules/rock/materials.hpp"
 #include "sim/scene/components.hpp"
-#include "sim/scene/fit_physics.hpp"
 #include "sim/scene/gas.hpp"
+#include "sim/scene/give_way.hpp"
 #include "sim/scene/in_orbit.hpp"
 #include "sim/scene/real_sky.hpp"
 #include "sim/scene/resample.hpp"
@@ -29,6 +27,8 @@ Description rest_of_scene(const Checkpoint& state) {
   for (Event& event : rest.events) event.step -= std::min(event.step, taken);
   rest.film.steps = rest.film.steps >= taken ? std::optional(rest.film.steps.value_or(0) - taken) : std::nullopt;
   if (!rest.converts()) rest.convert = false;
+  rest.chosen_earlier = rest.chosen();
+  rest.chosen_earlier.set(setting::kFields, std::nullopt);
   rest.share_bodies = state.progress.first_count;
   rest.steps_per_frame = state.progress.steps_per_frame;
   rest.look = *state.progress.look;
@@ -54,14 +54,6 @@ Bodies take_bodies(Checkpoint& state) {
   state.bodies = {.time = bodies.time};
   state.run.units = units_at(state.progress.info->units, state.run.physics.gravity, bodies.time);
   return bodies;
-}
-
-/// Whether they are so many tracers that the device had best move them.
-bool can_map(const Simulation& simulation, const Bodies& newcomers) {
-  const Gravity& gravity = simulation.physics().gravity;
-  return newcomers.size() - global_count_massive(newcomers) > kMostHostBodies && simulation.device().has_float64 &&
-         global_count_massive(simulation.sources()) > 0 && gravity.constant > 0 && !gravity.has_fields() &&
-         !gravity.method.own_softening;
 }
 
 Bodies edited(Bodies bodies, const BodyEdit& edit) {
@@ -111,61 +103,24 @@ void Run::apply_due_events() {
   while (due_event() != nullptr) apply_due_event();
 }
 
-// A new softening is for the bodies that have none of their own, and for all if there are no such.
-Physics Run::physics_after(const Event& event) const {
-  const Gravity& before = simulation_.physics().gravity;
-  Physics physics = info()->description.physics_after(event, simulation_.physics());
-  const Bodies& bodies = *simulation_.constants();
-  if (physics.gravity.softening != before.softening && !event.physics[setting::kOwnSoftening] &&
-      bodies.has_softenings() && !ranks().all_reduce_or(std::ranges::count(bodies.softening, before.softening) > 0))
-    physics.gravity.method.own_softening = false;
-  return physics;
+void Run::change_under(const Physics& physics, const std::function<void()>& change) {
+  const Physics before = simulation_.physics();
+  if (physics == before) return change();
+  simulation_.set_physics(physics);
+  try {
+    change();
+  } catch (...) {
+    simulation_.set_physics(before);
+    throw;
+  }
 }
 
-// Where the method was a default, it gives way to what is thrown in: gas gets its pressure, and a crowd a softening.
-void Run::admit(const Bodies& newcomers, GasModel gas) {
-  const PhysicsChoices& chosen = info()->description.physics;
-  Physics physics = simulation_.physics();
-  const Integrator integrator = chosen[setting::kIntegrator].value_or(Integrator::block);
-  const bool takes_gas = integrator == Integrator::block || integrator == Integrator::leapfrog;
-  const bool brings_gas = global_count_of(newcomers, BodyType::gas) > 0 && !newcomers.gas.empty() &&
-                          !chosen[setting::kGas] && takes_gas && !physics.gravity.has_gas() &&
-                          global_count_of(*simulation_.constants(), BodyType::gas) == 0;
-  const bool brings_rock = Materials(newcomers).has_any();
-  if (brings_rock && physics.gravity.method.gas == GasModel::adiabatic) {
-    physics.gravity.method.gas = GasModel::tillotson;  // which leaves an ideal gas as it is
-    physics.gravity.method.accuracy = chosen[setting::kAccuracy].value_or(Accuracy::high);
-    simulation_.set_physics(physics);
-  } else if (brings_rock && physics.gravity.has_gas() && !physics.gravity.has_rock()) {
-    throw Error(fmt::format("rock cannot join {} gas", name_of(physics.gravity.method.gas)));
-  }
-  const bool is_crowd = physics.steps_on_host() && !chosen[setting::kIntegrator] &&
-                        global_count_massive(simulation_.sources()) + global_count_massive(newcomers) >
-                            most_massive_for(physics.integrator);
-  if ((is_crowd || brings_gas) && chosen[setting::kRelativity] != true && info()->catalogue.is_solar)
-    physics.relativity = false;
-  if (is_crowd && physics.relativity) {
-    physics.integrator = Integrator::hybrid;
-    physics.gravity.method.precision = chosen[setting::kPrecision].value_or(Precision::float32);
-    simulation_.set_physics(physics);
-  } else if (brings_gas || is_crowd) {
-    if (brings_gas) physics.gravity.method.gas = brings_rock ? GasModel::tillotson : gas;
-    if (physics.gravity.softening == 0)
-      physics.gravity.softening = fit_physics(newcomers, physics.gravity.unit(), {}, {},
-                                              {.has_samples = true, .units = physics.gravity.physical_units})
-                                      .gravity.softening;
-    physics.gravity.method.precision = chosen[setting::kPrecision].value_or(Precision::float32);
-    physics.gravity.method.accuracy =
-        chosen[setting::kAccuracy].value_or(brings_rock ? Accuracy::high : Accuracy::standard);
-    physics.integrator = integrator;
-    simulation_.set_physics(physics);
-  } else if (physics.integrator == Integrator::adaptive && !chosen[setting::kIntegrator] &&
-             can_map(simulation_, newcomers)) {
-    physics.integrator = Integrator::wisdom_holman;
-    physics.gravity.method.accuracy = chosen[setting::kAccuracy].value_or(Accuracy::high);
-    simulation_.set_physics(physics);
-  }
-  simulation_.add(newcomers);
+void Run::replace(Bodies all) {
+  change_under(physics_for(all, simulation_, *info()), [&] { simulation_.replace(std::move(all)); });
+}
+
+void Run::admit(Bodies newcomers, GasModel gas) {
+  change_under(physics_with(newcomers, gas, simulation_, *info()), [&] { simulation_.add(newcomers); });
 }
 
 void Run::add(const Bodies& newcomers) {
@@ -179,7 +134,7 @@ void Run::add(const Bodies& newcomers) {
 }
 
 void Run::apply(const Event& event) {
-  const Physics physics = physics_after(event);
+  const Physics physics = physics_after(event, simulation_, *info());
   // Each of the simulation's own changes is whole or nothing, so only several need a way back.
   const std::array changes{
       physics != simulation_.physics(), event.edit.has_value(), event.resample.has_value(), event.add.has_value(),
@@ -206,7 +161,7 @@ void Run::pass_cues(double seconds) {
 }
 
 void Run::change_bodies(const Event& event) {
-  if (event.edit) simulation_.replace(edited(simulation_.bodies(), *event.edit));
+  if (event.edit) replace(edited(simulation_.bodies(), *event.edit));
   if (event.resample) {
     const double wanted = std::round(*event.resample * static_cast<double>(simulation_.size()));
     if (wanted > kMaxBodies) throw Error(fmt::format("a run takes {} bodies at most", kMaxBodies));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -23,8 +24,9 @@ class Run {
   void skip_due_event() { ++progress_.next_event; }
   void apply_due_events();
   void apply(const Event& event);
-  /// As an event would.
+  /// As events would.
   void add(const Bodies& newcomers);
+  void replace(Bodies all);
   /// Takes up the looks that the scene times in seconds, as far as this.
   void pass_cues(double seconds);
   void set_clock(double seconds) { progress_.seconds = seconds; }
@@ -52,8 +54,9 @@ class Run {
 
  private:
   [[nodiscard]] bool has_reached(std::optional<double> time) const;
-  [[nodiscard]] Physics physics_after(const Event& event) const;
-  void admit(const Bodies& newcomers, GasModel gas);
+  /// Both happen, or neither.
+  void change_under(const Physics& physics, const std::function<void()>& change);
+  void admit(Bodies newcomers, GasModel gas);
   void change_bodies(const Event& event);
   [[nodiscard]] Bodies read_newcomers(const Component& part, Sampling sampling);
   [[nodiscard]] Bodies make_newcomers(const Component& part);

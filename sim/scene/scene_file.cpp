@@ -111,6 +111,8 @@ void describe_pending_events(TomlFields& fields, Description& scene, const std::
   fields.whole("steps_per_frame", scene.steps_per_frame, {1, kMostStepsPerFrame});
   fields.whole("steps", scene.film.steps, kSteps);
   fields.flag("convert", scene.convert);
+  fields.table("chosen", scene.chosen_earlier != PhysicsChoices(),
+               [&](TomlFields& table) { describe_by_name(table, scene.chosen_earlier, Scope::live); });
   describe_first_look(fields, scene.look, folder);
   describe_events(fields, scene, folder);
   describe_captions(fields, scene.captions);

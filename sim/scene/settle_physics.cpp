@@ -6,14 +6,15 @@
 
 #include "common/errors.hpp"
 #include "sim/core/shares.hpp"
-#include "sim/integrate/host_diagnostics.hpp"
 #include "sim/integrate/suitability.hpp"
 #include "sim/modules/rock/materials.hpp"
 #include "sim/modules/rock/rock.hpp"
 #include "sim/modules/sph/gas.hpp"
+#include "sim/scene/census.hpp"
 #include "sim/scene/fit_physics.hpp"
 #include "sim/scene/gas.hpp"
 #include "sim/scene/periodic.hpp"
+#include "sim/scene/small_scales.hpp"
 
 namespace virial {
 namespace {
@@ -39,9 +40,9 @@ class Settling {
     choose_softenings(source);
     choose_gas();
     info_.physics = chosen_.over(periodic ? fit_box(scene_, first_, gravity_, chosen_) : fit_open());
-    if (!periodic) soften_small_parts();
     Gravity& gravity = info_.physics.gravity;
     gravity.constant = gravity_;
+    if (!periodic) resolve_small_scales(scene_, chosen_, first_);
     gravity.physical_units = physical_units_of(info_.units, gravity);
     complete_softenings(bodies_, gravity.softening);
     if (first_.scale_factor > 0 && !first_.saved && !info_.description.is_universe() && periodic &&
@@ -159,43 +160,6 @@ class Settling {
     return info_.catalogue.is_solar ? fit_solar(from) : fit_physics(bodies_, gravity_, first_.softening, chosen_, from);
   }
 
-  /// A softening that was fitted to the whole would puff up a far smaller component, which therefore gets its own.
-  void soften_small_parts() {
-    Gravity& gravity = info_.physics.gravity;
-    if (parts_.size() < 2 || gravity.softening == 0 || gravity.has_rock() || chosen_[setting::kOwnSoftening] == false)
-      return;
-    bool has_any = false;
-    for (std::size_t part = 0; part < parts_.size(); ++part) {
-      if (parts_[part].model == Model::body || parts_[part].is_belt() || parts_[part].has_softening()) continue;
-      const auto lacks_one = [&](std::size_t i) {
-        return bodies_.lineage_of(i).origin == part && bodies_.mass[i] > 0 &&
-               (bodies_.softening.empty() || bodies_.softening[i] < 0);
-      };
-      if (chosen_[setting::kSoftening] && parts_[part].size.value_or(HUGE_VAL) >= gravity.softening) continue;
-      const std::size_t count = global_count_where(bodies_, lacks_one);
-      if (count <= kFewBodies) continue;
-      const double radius = Extent(gather_some(bodies_, 1000, lacks_one).bodies.position).radius(0.5);
-      if (!(radius > 0 && radius < 5 * gravity.softening)) continue;
-      if (chosen_[setting::kSoftening]) {
-        info_.notes.push_back(
-            fmt::format("component {} is smaller than the softening that was given, and will swell; "
-                        "give it a softening of its own",
-                        part + 1));
-        continue;
-      }
-      bodies_.softening.resize(bodies_.size(), kNoSoftening);
-      for (std::size_t i = 0; i < bodies_.size(); ++i) {
-        if (lacks_one(i)) bodies_.softening[i] = softening_for(radius, static_cast<double>(count));
-      }
-      has_any = true;
-    }
-    if (!has_any) return;
-    level_domains(bodies_);
-    info_.has_softenings = gravity.method.own_softening = true;
-    if (!chosen_[setting::kIntegrator] && info_.physics.integrator == Integrator::leapfrog)
-      info_.physics.integrator = Integrator::block;
-  }
-
   /// Without relativity, Mercury would be 13,000 km astray in 50 years.
   Physics fit_solar(const Provenance& from) {
     PhysicsChoices bearing = chosen_;  // the device's sums have no say in the method
@@ -228,12 +192,7 @@ class Settling {
         chosen_[setting::kGravity] || gravity_ != 1 || info_.units.gravity() || gravity.is_periodic() ||
         gravity.has_fields() || gravity.has_gas() || !first_.notes.empty())
       return;
-    Bodies sample = gather_evenly(bodies_, 512).bodies;
-    const double mass = global_mass(sample);
-    if (global_count_massive(sample) < 2) return;
-    move_to_rest_frame(sample);
-    const Diagnostics sums = sum_on_host(sample, Gravity());
-    const double binding = 2 * sums.kinetic_energy / -sums.potential_energy * mass / global_mass(bodies_);
+    const double binding = virial_ratio_of(bodies_);
     if (!std::isnormal(binding) || (binding > 0.05 && binding < 20)) return;
     const auto& [nearest, units] =
         std::ranges::min(kUsual, {}, [&](const auto& usual) { return std::abs(std::log(usual.first / binding)); });

@@ -9,10 +9,8 @@
 namespace virial::test {
 namespace {
 
-Scene scene_of(const std::string& text) { return make_scene(parse_scene(text, "scene"), "scene"); }
-
 Scene sphere_of(const std::string& keys) {
-  return scene_of("bodies = 20000\nphysics = {softening = 0.01, dt = 0.05}\n[[component]]\n" + keys);
+  return scene_in("bodies = 20000\nphysics = {softening = 0.01, dt = 0.05}\n[[component]]\n" + keys);
 }
 
 double radius_holding(const Bodies& bodies, double share) {
@@ -54,7 +52,7 @@ TEST(Spheres, StayInEquilibrium) {
 }
 
 TEST(GalaxyParts, GetTheirStatedShare) {
-  const Bodies bodies = scene_of(R"(bodies = 10000
+  const Bodies bodies = scene_in(R"(bodies = 10000
 [[component]]
 model = "galaxy"
 disc = {mass = 1, radius = 1}
@@ -70,7 +68,7 @@ halo = {mass = 9, radius = 4, share = 0.8})")
 TEST(GalaxyParts, StartWithArmsAndYoungStarsOnTheSameOrbits) {
   const auto galaxy = [](const std::string& arms) {
     const std::string disc = "radius = 1, share = 0.4, arms = " + arms + "}\n";
-    return scene_of(R"(bodies = 50000
+    return scene_in(R"(bodies = 50000
 physics = {softening = 0.05}
 gas = {internal_energy = 0.01}
 [[component]]
@@ -104,10 +102,10 @@ disc = {mass = 1, )" +
 
 TEST(DefaultSteps, OfAClusterDoNotDependOnAFarMassThatItOrbits) {
   const std::string cluster = "bodies = 2000\n[[component]]\nmodel = 'plummer'\n";
-  const double alone = scene_of(cluster).info.physics.dt;
+  const double alone = scene_in(cluster).info.physics.dt;
   const std::string far_mass =
       "position = [2000, 0, 0]\nvelocity = [0, 70, 0]\n[[component]]\nmodel = 'body'\nmass = 1e7";
-  EXPECT_EQ(scene_of(cluster + far_mass).info.physics.dt, alone);
+  EXPECT_EQ(scene_in(cluster + far_mass).info.physics.dt, alone);
 }
 
 }  // namespace

@@ -29,8 +29,6 @@ Bodies run_until(const Scene& scene, double end, const Device& device = find_dev
   return run.simulation().bodies();
 }
 
-Scene scene_in(const std::string& text) { return make_scene(parse_scene(text, "scene"), "scene"); }
-
 Vec3 offset_in(const Bodies& bodies, const char* body, const char* origin) {
   return bodies.position[body_named(bodies, body)] - bodies.position[body_named(bodies, origin)];
 }

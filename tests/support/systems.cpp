@@ -12,6 +12,7 @@
 #include "common/os/process.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/devices.hpp"
+#include "sim/scene/scene_file.hpp"
 
 namespace virial::test {
 namespace {
@@ -32,6 +33,8 @@ Bodies random_cloud(std::size_t count, std::uint64_t seed) {
   }
   return bodies;
 }
+
+Scene scene_in(const std::string& text) { return make_scene(parse_scene(text, "scene"), "scene"); }
 
 Bodies figure_eight() {
   const Vec3 position{0.97000436, -0.24308753, 0};

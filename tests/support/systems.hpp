@@ -7,11 +7,15 @@
 #include <vector>
 
 #include "sim/integrate/simulation.hpp"
+#include "sim/scene/scene.hpp"
 
 namespace virial::test {
 
 /// Gaussian positions and velocities, unequal masses that sum to about 1.
 Bodies random_cloud(std::size_t count, std::uint64_t seed = 1);
+
+/// From the text of a scene file.
+Scene scene_in(const std::string& text);
 
 /// Chenciner and Montgomery (2000).
 Bodies figure_eight();

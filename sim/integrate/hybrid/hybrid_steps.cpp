@@ -12,6 +12,7 @@
 #include "sim/integrate/hybrid/hybrid_kernels.inl"
 #include "sim/integrate/hybrid/scales.hpp"
 #include "sim/integrate/hybrid/shell.hpp"
+#include "sim/integrate/hybrid/sun.hpp"
 #include "sim/integrate/steppers.hpp"
 #include "sim/physics/physics.inl"
 

@@ -66,7 +66,7 @@ Neighbourhoods::Neighbourhoods(const Swarm& swarm) {
 }
 
 double Neighbourhoods::longest_step(const Swarm& swarm) const {
-  double round_sun = HUGE_VAL;
+  double round_sun = kTurnRoundSun * swarm.shortest_time_round_sun();
   for (const std::uint32_t i : samples_)
     round_sun = std::min(round_sun, kTurnRoundSun * swarm.time_round_sun(swarm.particles[i]));
   if (std::ranges::all_of(neighbours_,

@@ -1,40 +1,19 @@
 #include "sim/integrate/hybrid/swarm.hpp"
 
 #include <algorithm>
-#include <numbers>
 #include <numeric>
 
 #include "common/errors.hpp"
 #include "sim/core/parallel.hpp"
 #include "sim/core/reference.hpp"
+#include "sim/integrate/hybrid/conic.hpp"
+#include "sim/integrate/hybrid/sun.hpp"
 #include "sim/integrate/planets/kepler.inl"
 #include "sim/modules/relativity/relativity.hpp"
 #include "sim/state/columns.hpp"
 
 namespace virial {
 namespace {
-
-using std::numbers::pi;
-
-double length_of(const Vec3& vector) { return std::sqrt(dot(vector, vector)); }
-
-struct Conic {
-  Conic(const Vec3& offset, const Vec3& velocity, double attraction)
-      : gm(attraction),
-        per_axis(2 / length_of(offset) - dot(velocity, velocity) / gm),
-        latus(dot(cross(offset, velocity), cross(offset, velocity)) / gm) {}
-
-  [[nodiscard]] double eccentricity() const { return std::sqrt(std::max(0.0, 1 - latus * per_axis)); }
-  [[nodiscard]] double pericentre() const { return latus / (1 + eccentricity()); }
-  [[nodiscard]] double apocentre() const { return per_axis > 0 ? (1 + eccentricity()) / per_axis : HUGE_VAL; }
-  [[nodiscard]] double period() const {
-    return per_axis > 0 ? 2 * pi / (per_axis * std::sqrt(gm * per_axis)) : HUGE_VAL;
-  }
-
-  double gm;
-  double per_axis;
-  double latus;
-};
 
 void drift_in_parts(kernels::Phase& phase, double gm, double dt, int& tries_left) {
   if (kernels::drift_on_conic(&phase, gm, dt)) return;
@@ -66,17 +45,6 @@ bool follow_conic(Vec3& offset, Vec3& velocity, const Conic& conic, double dt, d
 
 }  // namespace
 
-std::optional<std::size_t> find_sun(const Bodies& bodies, const Gravity& gravity) {
-  const std::size_t sun = heaviest_of(bodies);
-  const double mass = bodies.mass[sun];
-  if (gravity.constant == 0 || gravity.has_fields() || mass <= 0.5 * global_mass(bodies)) return std::nullopt;
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
-    if (i != sun && (bodies.mass[i] > 0.02 * mass || softening2_between(bodies, gravity, i, sun) > 0))
-      return std::nullopt;
-  }
-  return sun;
-}
-
 // No thread goes over all the particles, as it would have to fetch each from another's cache.
 Swarm::Swarm(const Bodies& bodies, const Physics& physics, std::stop_token stop)
     : particles(bodies.size()),
@@ -93,6 +61,7 @@ Swarm::Swarm(const Bodies& bodies, const Physics& physics, std::stop_token stop)
     sun_ = std::ranges::find(body_numbers_, *sun) - body_numbers_.begin();
     sun_mass_ = bodies.mass[*sun];
     sun_radius_ = collides ? bodies.radius_of(*sun) : 0;
+    shortest_time_round_sun_ = innermost_time(bodies, *sun, gravity_);
   }
   const Vec3 origin = sun ? bodies.position[*sun] : Vec3();
   std::vector<std::uint8_t> is_active(particles.size());

@@ -50,6 +50,8 @@ class Swarm {
     return has_sun() && body.position != Vec3() ? std::sqrt(std::pow(norm(body.position), 3) / (gravity_ * sun_mass_))
                                                 : HUGE_VAL;
   }
+  /// The same for the innermost orbit, at the start.
+  [[nodiscard]] double shortest_time_round_sun() const { return shortest_time_round_sun_; }
   /// What the positions count from, near enough for a solver's rounding.
   [[nodiscard]] const Vec3& origin() const { return centre_; }
   /// Those that exert a force or can be hit. This and the next are as at the start, and without the sun.
@@ -120,6 +122,7 @@ class Swarm {
   std::vector<std::uint32_t> body_numbers_;
   std::vector<std::uint32_t> active_;
   std::vector<Bulge> bulges_;
+  double shortest_time_round_sun_ = HUGE_VAL;
   double greatest_mass_ = 0;
   std::uint32_t sun_ = kNoBody;
   double sun_mass_ = 0;
@@ -128,8 +131,5 @@ class Swarm {
   Vec3 centre_;  // of mass; zero without a sun
   Vec3 centre_velocity_;
 };
-
-/// The place of the body that would be the sun.
-std::optional<std::size_t> find_sun(const Bodies& bodies, const Gravity& gravity);
 
 }  // namespace virial

@@ -180,7 +180,7 @@ bool map_planets(Bodies& planets, const Physics& physics, double dt, const std::
 
 bool has_companion(const Bodies& planets) {
   return std::any_of(planets.mass.begin() + 1, planets.mass.end(),
-                     [&](double mass) { return mass > 0.02 * planets.mass[0]; });
+                     [&](double mass) { return mass > kCompanionMass * planets.mass[0]; });
 }
 
 bool has_corrections(const Bodies& planets, const Physics& physics) {

@@ -14,7 +14,8 @@ inline constexpr std::size_t kMostPlanets = 4096;
 /// Up to so many, the adaptive method is not much slower than the map.
 inline constexpr std::size_t kMostExactPlanets = 64;
 
-/// Whether another body is so heavy beside the first that nothing moves on a conic about that.
+/// Of the central mass. Beside a heavier body, nothing moves on a conic about the centre.
+inline constexpr double kCompanionMass = 0.02;
 bool has_companion(const Bodies& planets);
 
 /// Relativity or a bulge, which the map lacks.

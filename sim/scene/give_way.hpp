@@ -1,0 +1,19 @@
+// A method that was a default gives way to what happens during a run. These rules look only at the present state and at
+// what was chosen, so that they act alike live, in a take and after a resume.
+#pragma once
+
+#include "sim/integrate/simulation.hpp"
+#include "sim/scene/scene.hpp"
+
+namespace virial {
+
+/// For an event's settings.
+Physics physics_after(const Event& event, const Simulation& simulation, const SceneInfo& info);
+
+/// For bodies that are added, which may get a softening of their own. `gas` is the model that suits theirs.
+Physics physics_with(Bodies& newcomers, GasModel gas, const Simulation& simulation, const SceneInfo& info);
+
+/// For bodies that replace the run's.
+Physics physics_for(const Bodies& edited, const Simulation& simulation, const SceneInfo& info);
+
+}  // namespace virial
