@@ -7,6 +7,7 @@
 
 namespace virial {
 
+class PhysicsChoices;
 struct Look;
 struct SceneInfo;
 
@@ -20,6 +21,7 @@ struct Progress {
   double seconds = 0;  ///< of film
   std::shared_ptr<const Look> look;
   std::size_t next_cue = 0;
+  std::shared_ptr<const PhysicsChoices> chosen;  ///< at the start or by an event, as against the defaults
 };
 
 /// A whole run in host memory.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <numeric>
 
 #include "sim/core/parallel.hpp"
 #include "sim/core/shares.hpp"
@@ -51,6 +52,14 @@ Bodies gather_heavy(const Bodies& bodies, double most) {
   return gather_where(bodies, [&](std::size_t i) { return bodies.mass[i] > least; }).bodies;
 }
 
+std::vector<std::size_t> heaviest_first(const Bodies& bodies, std::size_t most) {
+  std::vector<std::size_t> heaviest(bodies.size());
+  std::iota(heaviest.begin(), heaviest.end(), 0);
+  std::ranges::stable_sort(heaviest, std::greater(), [&](std::size_t i) { return bodies.mass[i]; });
+  heaviest.resize(std::min(heaviest.size(), most));
+  return heaviest;
+}
+
 double fraction_in_few_stars(const Bodies& bodies) {
   constexpr double kMostStars = 16;
   const Bodies heavy = gather_heavy(bodies, 1000);
@@ -88,6 +97,16 @@ double semi_major_axis(const Bodies& bodies, std::size_t first, std::size_t seco
   const double axis = 1 / (2 / norm(bodies.position[first] - bodies.position[second]) -
                            dot(velocity, velocity) / (gravity * (bodies.mass[first] + bodies.mass[second])));
   return axis > 0 ? axis : HUGE_VAL;
+}
+
+double least_semi_major_axis(const Bodies& bodies, double gravity) {
+  const std::vector<std::size_t> heaviest = heaviest_first(bodies, 256);
+  double least = HUGE_VAL;
+  for (std::size_t i = 0; i < heaviest.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j)
+      least = std::min(least, semi_major_axis(bodies, heaviest[i], heaviest[j], gravity));
+  }
+  return least;
 }
 
 bool has_binaries(const Bodies& bodies, double gravity) {

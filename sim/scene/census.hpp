@@ -12,6 +12,9 @@ bool is_far_outside(const Vec3& place, const Extent& extent);
 /// The bodies that each have over 1 / `most` of the mass.
 Bodies gather_heavy(const Bodies& bodies, double most);
 
+/// The places of at most so many.
+std::vector<std::size_t> heaviest_first(const Bodies& bodies, std::size_t most);
+
 /// The fraction of the mass that a few stars hold. One that is far outside only passes by, or holds a cluster on its
 /// orbit. It counts only if its tide is too strong for the others to be a cluster.
 double fraction_in_few_stars(const Bodies& bodies);
@@ -25,6 +28,9 @@ bool are_single_stars(const Bodies& bodies, double solar_mass);
 
 /// Of the orbit of two bodies about each other. Infinite if they are not bound, or are in one place.
 double semi_major_axis(const Bodies& bodies, std::size_t first, std::size_t second, double gravity);
+
+/// Among the 256 heaviest.
+double least_semi_major_axis(const Bodies& bodies, double gravity);
 
 /// Whether one body in a hundred orbits another, far closer than chance brings samples of a smooth system.
 bool has_binaries(const Bodies& bodies, double gravity);

@@ -88,6 +88,10 @@ struct Component {
   RockyPlanet planet;
   double index = 1.5;  ///< of a polytrope
 
+  /// Of a smooth system.
+  [[nodiscard]] bool makes_samples() const {
+    return model != Model::body && model != Model::file && !is_belt() && !stars.are_drawn();
+  }
   [[nodiscard]] bool has_softening() const {
     return softening || galaxy.disc.softening || galaxy.young_disc.softening || galaxy.gas_disc.softening ||
            galaxy.bulge.softening || galaxy.halo.softening;
@@ -195,7 +199,6 @@ struct Description {
 
   /// Overrides the scene's own. A chosen softening no longer follows the count.
   void choose(const PhysicsChoices& choices);
-  /// What does not give way to events.
   [[nodiscard]] PhysicsChoices chosen() const { return physics.over(chosen_earlier); }
   /// Relativity that was only a default gives way to an integrator that lacks it.
   [[nodiscard]] Physics physics_after(const Event& event, const Physics& before) const;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "sim/core/numbers.hpp"
 #include "sim/core/shares.hpp"
@@ -35,12 +34,8 @@ double pair_time(const Bodies& bodies, std::size_t i, std::size_t j, double grav
 
 /// The shortest for a bound pair with one of the heaviest, over its whole orbit. Infinite if none is bound.
 double shortest_orbit_time(const Bodies& bodies, double gravity, bool with_tracers) {
-  std::vector<std::size_t> heaviest(bodies.size());
-  std::iota(heaviest.begin(), heaviest.end(), 0);
-  std::ranges::stable_sort(heaviest, std::greater(), [&](std::size_t i) { return bodies.mass[i]; });
-  heaviest.resize(std::min(heaviest.size(), kFewBodies));
   double shortest = HUGE_VAL;
-  for (const std::size_t i : heaviest) {
+  for (const std::size_t i : heaviest_first(bodies, kFewBodies)) {
     for (std::size_t j = 0; j < bodies.size() && bodies.mass[i] > 0; ++j) {
       if (j == i || (bodies.mass[j] == 0 && !with_tracers)) continue;
       const double gm = gravity * (bodies.mass[i] + bodies.mass[j]);

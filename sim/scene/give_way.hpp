@@ -8,12 +8,12 @@
 namespace virial {
 
 /// For an event's settings.
-Physics physics_after(const Event& event, const Simulation& simulation, const SceneInfo& info);
+Physics physics_after(const Event& event, const Simulation& simulation, const Progress& progress);
 
-/// For bodies that are added, which may get a softening of their own. `gas` is the model that suits theirs.
-Physics physics_with(Bodies& newcomers, GasModel gas, const Simulation& simulation, const SceneInfo& info);
+/// For the bodies that are added as this part. They may get a softening of their own.
+Physics physics_with(Bodies& newcomers, const Component& part, Simulation& simulation, const Progress& progress);
 
 /// For bodies that replace the run's.
-Physics physics_for(const Bodies& edited, const Simulation& simulation, const SceneInfo& info);
+Physics physics_for(const Bodies& edited, const Simulation& simulation, const Progress& progress);
 
 }  // namespace virial

@@ -27,7 +27,7 @@ Description rest_of_scene(const Checkpoint& state) {
   for (Event& event : rest.events) event.step -= std::min(event.step, taken);
   rest.film.steps = rest.film.steps >= taken ? std::optional(rest.film.steps.value_or(0) - taken) : std::nullopt;
   if (!rest.converts()) rest.convert = false;
-  rest.chosen_earlier = rest.chosen();
+  rest.chosen_earlier = *state.progress.chosen;
   rest.chosen_earlier.set(setting::kFields, std::nullopt);
   rest.share_bodies = state.progress.first_count;
   rest.steps_per_frame = state.progress.steps_per_frame;
@@ -76,7 +76,8 @@ Run::Run(const Scene& scene, const Device& device, int threads)
                 .first_step = simulation_.steps(),
                 .first_count = scene.info.description.share_bodies.value_or(simulation_.size()),
                 .steps_per_frame = scene.info.description.steps_per_frame,
-                .look = std::make_shared<Look>(scene.info.description.look)} {
+                .look = std::make_shared<Look>(scene.info.description.look),
+                .chosen = std::make_shared<PhysicsChoices>(scene.info.description.chosen())} {
   pass_cues(0);
 }
 
@@ -116,17 +117,17 @@ void Run::change_under(const Physics& physics, const std::function<void()>& chan
 }
 
 void Run::replace(Bodies all) {
-  change_under(physics_for(all, simulation_, *info()), [&] { simulation_.replace(std::move(all)); });
+  change_under(physics_for(all, simulation_, progress_), [&] { simulation_.replace(std::move(all)); });
 }
 
-void Run::admit(Bodies newcomers, GasModel gas) {
-  change_under(physics_with(newcomers, gas, simulation_, *info()), [&] { simulation_.add(newcomers); });
+void Run::admit(Bodies newcomers, const Component& part) {
+  change_under(physics_with(newcomers, part, simulation_, progress_), [&] { simulation_.add(newcomers); });
 }
 
 void Run::add(const Bodies& newcomers) {
   const Checkpoint before = checkpoint();
   try {
-    admit(newcomers, GasModel::adiabatic);
+    admit(newcomers, {.model = Model::file});
   } catch (...) {
     restore(before);
     throw;
@@ -134,17 +135,20 @@ void Run::add(const Bodies& newcomers) {
 }
 
 void Run::apply(const Event& event) {
-  const Physics physics = physics_after(event, simulation_, *info());
+  const Physics physics = physics_after(event, simulation_, progress_);
   // Each of the simulation's own changes is whole or nothing, so only several need a way back.
   const std::array changes{
       physics != simulation_.physics(), event.edit.has_value(), event.resample.has_value(), event.add.has_value(),
       event.add && (physics.steps_on_host() || event.add->has_gas() || event.add->model == Model::file)};
   const std::optional<Checkpoint> before =
       std::ranges::count(changes, true) > 1 ? std::optional(checkpoint()) : std::nullopt;
+  const auto chosen =
+      std::exchange(progress_.chosen, std::make_shared<PhysicsChoices>(event.physics.over(*progress_.chosen)));
   try {
     simulation_.set_physics(physics);
     change_bodies(event);
   } catch (...) {
+    progress_.chosen = chosen;
     if (before) restore(*before);
     throw;
   }
@@ -170,8 +174,7 @@ void Run::change_bodies(const Event& event) {
                                  info()->description.seed + simulation_.steps()));
     progress_.first_count = std::max(1LL, std::llround(*event.resample * static_cast<double>(progress_.first_count)));
   }
-  if (event.add)
-    admit(make_newcomers(*event.add), event.add->has_gas_disc() ? GasModel::isothermal : GasModel::adiabatic);
+  if (event.add) admit(make_newcomers(*event.add), *event.add);
 }
 
 Bodies Run::read_newcomers(const Component& part, Sampling sampling) {

@@ -56,7 +56,7 @@ class Run {
   [[nodiscard]] bool has_reached(std::optional<double> time) const;
   /// Both happen, or neither.
   void change_under(const Physics& physics, const std::function<void()>& change);
-  void admit(Bodies newcomers, GasModel gas);
+  void admit(Bodies newcomers, const Component& part);
   void change_bodies(const Event& event);
   [[nodiscard]] Bodies read_newcomers(const Component& part, Sampling sampling);
   [[nodiscard]] Bodies make_newcomers(const Component& part);

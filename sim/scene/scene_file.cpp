@@ -111,6 +111,7 @@ void describe_pending_events(TomlFields& fields, Description& scene, const std::
   fields.whole("steps_per_frame", scene.steps_per_frame, {1, kMostStepsPerFrame});
   fields.whole("steps", scene.film.steps, kSteps);
   fields.flag("convert", scene.convert);
+  fields.count("softening_bodies", scene.softening_bodies);
   fields.table("chosen", scene.chosen_earlier != PhysicsChoices(),
                [&](TomlFields& table) { describe_by_name(table, scene.chosen_earlier, Scope::live); });
   describe_first_look(fields, scene.look, folder);

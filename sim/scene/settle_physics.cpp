@@ -19,10 +19,6 @@
 namespace virial {
 namespace {
 
-bool makes_samples(const Component& part) {
-  return part.model != Model::body && part.model != Model::file && !part.is_belt() && !part.stars.are_drawn();
-}
-
 class Settling {
  public:
   Settling(Scene& scene, BodyFile first, PhysicsChoices chosen, double gravity)
@@ -133,7 +129,7 @@ class Settling {
 
   /// A saved run's physics holds for its bodies wherever they are put, and for others that join them if it can.
   Physics fit_open() {
-    const bool has_samples = std::ranges::any_of(parts_, makes_samples);
+    const bool has_samples = std::ranges::any_of(parts_, &Component::makes_samples);
     if (first_.saved) {
       const Physics& saved = first_.saved->physics;
       const bool is_rescaled = std::ranges::any_of(

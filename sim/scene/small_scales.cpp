@@ -20,7 +20,7 @@ class SmallScales {
         parts_(info_.description.components),
         chosen_(chosen),
         softening_(info_.physics.gravity.softening),
-        small_(largest_small_radius(info_.physics.gravity)) {}
+        small_(largest_small_radius(info_.description, chosen, softening_)) {}
 
   void soften_small_parts(bool seeks_clumps) {
     for (std::size_t part = 0; part < parts_.size(); ++part) {
@@ -32,24 +32,26 @@ class SmallScales {
     level_domains(bodies_);
   }
 
-  /// If the softening would spoil the orbit of two single bodies about each other, none of them gets any.
-  void free_close_bodies() {
+  /// Single bodies that orbit each other are real, and the softening would spoil their orbits.
+  void free_single_bodies() {
     std::vector<std::size_t> single;
+    bool has_elements = false;
     for (std::size_t part = 0; part < parts_.size(); ++part) {
-      if (parts_[part].model == Model::body && parts_[part].softening.value_or(0) == 0) single.push_back(last_of(part));
+      if (parts_[part].model != Model::body || parts_[part].softening.value_or(0) != 0) continue;
+      single.push_back(last_of(part));
+      has_elements = has_elements || parts_[part].elements;
     }
-    const double gravity = info_.physics.gravity.constant;
-    const auto is_close = [&](std::size_t i) {
-      return std::ranges::any_of(single,
-                                 [&](std::size_t j) { return semi_major_axis(bodies_, i, j, gravity) < 2 * small_; });
-    };
-    if (std::ranges::none_of(single, is_close)) return;
+    const Gravity& gravity = info_.physics.gravity;
+    const double axis = least_semi_major_axis(select(bodies_, single), gravity.constant);
+    if (axis >= (has_elements ? HUGE_VAL : 10 * softening_)) return;
     bodies_.softening.resize(bodies_.size(), kNoSoftening);
-    for (const std::size_t i : single) bodies_.softening[i] = 0;
+    for (const std::size_t i : single)
+      bodies_.softening[i] = gravity.has_gas() ? std::min(softening_, softening_for_orbit(axis)) : 0;
+    use_own_softenings();
+    if (gravity.has_gas()) return;
     const PhysicsChoices hybrid =
         PhysicsChoices{setting::kOwnSoftening(true), setting::kIntegrator(Integrator::hybrid)}.over(chosen_);
-    info_.physics = hybrid.over(fit_physics(bodies_, gravity, softening_, hybrid));
-    info_.has_softenings = true;
+    info_.physics = hybrid.over(fit_physics(bodies_, gravity.constant, softening_, hybrid));
   }
 
  private:
@@ -95,8 +97,8 @@ class SmallScales {
   void soften_if_small(std::size_t part) {
     const std::vector<Vec3> sample = sample_of(part);
     const double radius = Extent(sample).radius(0.5);
-    if (sample.size() <= kFewBodies || radius >= small_) return;
-    if (!chosen_[setting::kSoftening]) return soften(radius, [&](std::size_t i) { return lacks_softening(i, part); });
+    if (sample.size() <= kFewBodies || radius >= std::max(small_, softening_)) return;
+    if (radius < small_) return soften(radius, [&](std::size_t i) { return lacks_softening(i, part); });
     info_.notes.push_back(fmt::format(
         "component {} is smaller than the softening that was given, and will swell; give it a softening of its own",
         part + 1));
@@ -111,6 +113,11 @@ class SmallScales {
 };
 
 }  // namespace
+
+// One that follows the count was made for the scene's own parts, and is no wish of whoever adds a smaller one.
+double largest_small_radius(const Description& scene, const PhysicsChoices& chosen, double softening) {
+  return !chosen[setting::kSoftening] ? 5 * softening : scene.softening_bodies ? softening : 0;
+}
 
 void use_block_steps(Physics& physics, const PhysicsChoices& chosen) {
   if (physics.integrator == Integrator::leapfrog && !chosen[setting::kIntegrator] && physics.gravity.softening > 0)
@@ -132,8 +139,7 @@ void resolve_small_scales(Scene& scene, const PhysicsChoices& chosen, const Body
   const bool is_free = may_differ && !chosen[setting::kSoftening];
   if (may_differ) scales.soften_small_parts(is_free && !first.softening);
   if (!chosen[setting::kSoftening]) soften_point_fields(gravity);
-  if (is_free && !chosen[setting::kIntegrator] && !gravity.has_gas() && !scene.bodies.is_domain())
-    scales.free_close_bodies();
+  if (is_free && !chosen[setting::kIntegrator] && !scene.bodies.is_domain()) scales.free_single_bodies();
   if (is_too_heavy(gather_heaviest(scene.bodies).mass[0], scene.bodies, scene.info.physics))
     use_block_steps(scene.info.physics, chosen);
 }

@@ -5,8 +5,11 @@
 
 namespace virial {
 
-/// A part with a smaller median radius would be puffed up by the softening.
-inline double largest_small_radius(const Gravity& gravity) { return 5 * gravity.softening; }
+/// A part with a smaller median radius would be puffed up by the softening, and gets its own. Zero if it may not.
+double largest_small_radius(const Description& scene, const PhysicsChoices& chosen, double softening);
+
+/// For real bodies beside gas, whose block steps need some. It weakens the force on this orbit by 1.5e-6.
+inline double softening_for_orbit(double semi_major_axis) { return semi_major_axis / 1000; }
 
 /// In place of a softened leapfrog that was only a default.
 void use_block_steps(Physics& physics, const PhysicsChoices& chosen);

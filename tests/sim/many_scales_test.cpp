@@ -6,6 +6,7 @@
 
 #include "sim/core/elements.hpp"
 #include "sim/core/extent.hpp"
+#include "sim/devices.hpp"
 #include "sim/integrate/host_diagnostics.hpp"
 #include "sim/scene/run.hpp"
 #include "tests/support/files.hpp"
@@ -125,6 +126,20 @@ TEST_P(ManyScales, TwoSingleBodiesInASmoothSystemKeepTheirOrbit) {
   expect_orbit_closes(scene, 1000, 1001, 0.002);
 }
 
+TEST_P(ManyScales, AMoonKeepsItsOrbitBesideWhateverJoinsItsSystem) {
+  const std::string system =
+      "bodies = 302\ncomponent = [{model = 'body', name = 'a'},"
+      "{model = 'body', mass = 0.01, elements = {semi_major_axis = 0.1, eccentricity = 0.2}}";
+  for (const std::string part :
+       {"model = 'plummer', mass = 0.1, size = 20, position = [200, 0, 0]",
+        "model = 'cloud', mass = 0.1, size = 20, position = [200, 0, 0], internal_energy = 1e-3",
+        "model = 'belt', mass = 1e-9, inner = 20, outer = 30"}) {
+    SCOPED_TRACE(part);
+    expect_orbit_closes(scene_in(system + ", {" + part + "}]"), 0, 1, 0.1);
+    expect_orbit_closes(scene_in(system + "]\nevent = [{add = {share = 150, " + part + "}}]"), 0, 1, 0.1);
+  }
+}
+
 TEST_P(ManyScales, BinariesShowThatAClusterIsOfRealStars) {
   for (const double mass : {1.0, 1e-3}) {
     Bodies bodies = scene_in("bodies = 60\ncomponent = [{model = 'plummer', mass = 60, size = 1000}]").bodies;
@@ -170,7 +185,9 @@ TEST_P(ManyScales, StarsPlungePastABlackHoleThatOutweighsThem) {
 
 TEST_P(ManyScales, WhatWasChosenHoldsAfterAResume) {
   const TemporaryFolder folder;
-  for (const char* physics : {"{}", "{integrator = 'leapfrog'}", "{softening = 0.03, dt = 0.001}"}) {
+  std::vector<Integrator> integrators;
+  for (const char* physics : {"{}", "{integrator = 'leapfrog'}", "{softening = 0.03, dt = 0.001}",
+                              "{softening = 0.03, dt = 0.001, softening_bodies = 5000}"}) {
     virial::Run run(scene_in(fmt::format(
                         "bodies = 200\nphysics = {}\ncomponent = [{{model = 'plummer'}}]\nevent = ["
                         "{{step = 2, gravity = 2}}, {{step = 3, add = {{model = 'body', mass = 2}}}},"
@@ -184,17 +201,35 @@ TEST_P(ManyScales, WhatWasChosenHoldsAfterAResume) {
       run.step();
       resumed.step();
     }
-    EXPECT_EQ(run.simulation().physics().integrator == Integrator::block, physics == std::string_view("{}")) << physics;
+    integrators.push_back(run.simulation().physics().integrator);
     EXPECT_EQ(resumed.simulation().bodies().position, run.simulation().bodies().position) << physics;
   }
+  EXPECT_THAT(integrators,
+              testing::ElementsAre(Integrator::block, Integrator::leapfrog, Integrator::leapfrog, Integrator::block));
 }
 
 VIRIAL_ON_CPU_AND_GPUS(ManyScales);
+
+TEST(DefaultMethods, AnIntegratorThatIsChosenOnTheWayHolds) {
+  virial::Run run(scene_in("bodies = 200\ncomponent = [{model = 'plummer'}]"), find_device("cpu"));
+  run.apply({.physics = {setting::kIntegrator(Integrator::leapfrog)}});
+  run.apply({.add = Component{.model = Model::body, .mass = 2}});
+  EXPECT_EQ(run.simulation().physics().integrator, Integrator::leapfrog);
+}
 
 TEST(DefaultMethods, StarsWithManyPlanetsAreRealByTheirMasses) {
   Bodies bodies = scene_in("bodies = 40\ncomponent = [{model = 'plummer', mass = 40}]").bodies;
   append(bodies, scene_in("bodies = 100\ncomponent = [{model = 'plummer', mass = 0.1}]").bodies, 1);
   EXPECT_EQ(as_table(bodies, "mass [Msun],x [pc],y,z,vx [km/s],vy,vz").info.physics.integrator, Integrator::hybrid);
+}
+
+TEST(DefaultMethods, AClusterThatIsAddedToABuiltInSceneGetsItsOwnSoftening) {
+  const Scene scene = load_scene(
+      {.source = "collision",
+       .bodies = 2000,
+       .overrides = {{"component.3.model", "plummer"}, {"component.3.size", "0.01"}, {"component.3.share", "0.1"}}});
+  EXPECT_LT(scene.bodies.softening.back(), 0.001);
+  EXPECT_TRUE(scene.info.physics.gravity.method.own_softening);
 }
 
 TEST(DefaultMethods, ADiscRoundABinaryIsNotSummedPairByPair) {
