@@ -163,23 +163,25 @@ TEST_P(WindowBuilder, ASavedSceneMovesWithItsDataAndAHandWrittenOneIsKept) {
   EXPECT_EQ(read_file(folder() / "there/mine.toml.1"), text);
 }
 
+std::vector<std::string> scenes_of(std::string_view group) {
+  std::vector<std::string> names;
+  for (const BuiltInScene& scene : built_in_scenes()) {
+    if (scene.description.group == group) names.push_back(scene.name);
+  }
+  return names;
+}
+
 TEST_P(WindowBuilder, TheGalleryWorksByKeyboard) {
   open({.source = "antennae", .bodies = 300});
-  std::vector<std::string> group;
-  for (const BuiltInScene& scene : built_in_scenes()) {
-    if (scene.description.group == "Galaxies") group.push_back(scene.name);
-  }
   for (const char* key : {"g", "Right", "Right", "Left", "Return"}) xdotool({"key", key});
   const RunStatus opened = settle();
-  EXPECT_EQ(opened.spec.source, group.at(1));
+  EXPECT_EQ(opened.spec.source, scenes_of("Galaxies").at(1));
 }
 
 TEST_P(WindowBuilder, TheGallerysLastRowCanBeReached) {
   open({.source = "trappist-1"});
-  std::string last;
-  for (const BuiltInScene& scene : built_in_scenes()) last = scene.description.group == "Planets" ? scene.name : last;
   for (const char* key : {"g", "Down", "Down", "Down", "Down"}) xdotool({"key", key});
-  EXPECT_LT(find(last).value().y, 720 - 100);  // a tile is over 200 pixels high
+  EXPECT_LT(find(scenes_of("Planets").back()).value().y, 720 - 100);  // a tile is over 200 pixels high
 }
 
 VIRIAL_ON_CPU_AND_GPUS(WindowBuilder);
