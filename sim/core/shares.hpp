@@ -59,6 +59,13 @@ std::size_t global_count_where(const Bodies& bodies, const Test& counts) {
   return bodies.ranks().all_reduce(count);
 }
 
+template <class Test>
+double global_mass_where(const Bodies& bodies, const Test& counts) {
+  double mass = 0;
+  for (std::size_t i = 0; i < bodies.size(); ++i) mass += counts(i) ? bodies.mass[i] : 0;
+  return bodies.ranks().all_reduce(mass);
+}
+
 /// About `wanted` of those that pass the test, or all if they are fewer.
 template <class Test>
 Sample gather_some(const Bodies& bodies, std::size_t wanted, const Test& passes) {

@@ -13,13 +13,6 @@
 namespace virial {
 namespace {
 
-template <class Test>
-double global_mass_where(const Bodies& bodies, const Test& counts) {
-  double mass = 0;
-  for (std::size_t i = 0; i < bodies.size(); ++i) mass += counts(i) ? bodies.mass[i] : 0;
-  return bodies.ranks().all_reduce(mass);
-}
-
 /// Among samples, 3 in 100,000 have a neighbour at a hundredth of the distance of the 32nd.
 bool is_in_binary(const Bodies& bodies, std::size_t body, double gravity) {
   constexpr std::ptrdiff_t kNeighbours = 32;

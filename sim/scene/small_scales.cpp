@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "sim/core/numbers.hpp"
 #include "sim/core/shares.hpp"
 #include "sim/scene/census.hpp"
 #include "sim/scene/clumps.hpp"
@@ -30,6 +32,9 @@ class SmallScales {
       if (parts_.size() > 1) soften_if_small(part);
     }
     level_domains(bodies_);
+    // Bodies that keep changing rungs lose energy, so the longest step should suit most of them.
+    if (2 * softened_ > global_count_massive(bodies_) && !chosen_[setting::kDt] && std::isnormal(their_step_))
+      info_.physics.dt = std::min(info_.physics.dt, round_down(their_step_));
   }
 
   /// Single bodies that orbit each other are real, and the softening would spoil their orbits.
@@ -80,6 +85,10 @@ class SmallScales {
     const std::size_t count = global_count_where(bodies_, is_member);
     if (count <= kFewBodies) return;
     const double own = softening_for(median_radius, static_cast<double>(count));
+    const double speed =
+        std::sqrt(info_.physics.gravity.constant * global_mass_where(bodies_, is_member) / median_radius);
+    their_step_ = std::max(their_step_, median_radius / speed / 100);
+    softened_ += count;
     bodies_.softening.resize(bodies_.size(), kNoSoftening);
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
       if (is_member(i)) bodies_.softening[i] = own;
@@ -110,6 +119,8 @@ class SmallScales {
   const PhysicsChoices& chosen_;
   double softening_;
   double small_;  // a median radius
+  std::size_t softened_ = 0;
+  double their_step_ = 0;  // the longest that a small part would have by itself
 };
 
 }  // namespace

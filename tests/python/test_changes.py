@@ -38,6 +38,13 @@ def test_any_live_setting_can_be_set_and_no_other_name():
     assert run.settings == other.settings
 
 
+def test_a_body_that_is_made_heavy_brings_block_steps():
+    run = virial.Simulation("plummer", bodies=500)
+    assert run.integrator == "leapfrog"
+    run.edit(mass=np.r_[0.5, run.bodies.mass[1:]])
+    assert run.integrator == "block"
+
+
 def test_bodies_are_added_removed_and_edited():
     run = cluster()
     first = run.bodies

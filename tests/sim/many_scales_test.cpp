@@ -108,6 +108,7 @@ TEST_P(ManyScales, SmallClumpsKeepTheirSize) {
   const Bodies pair =
       scene_in("bodies = 2000\ncomponent = [{model = 'plummer'}, {model = 'plummer', position = [300, 0, 0]}]").bodies;
   expect_size_kept(as_table(pair), pair, 10);
+  expect_energy_kept(as_table(pair), 100);
 
   const std::string satellite = "model = 'plummer', mass = 0.01, size = 0.01, position = [2, 0, 0]";
   const Bodies both =
