@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "sim/integrate/hybrid/conic.hpp"
+#include "sim/integrate/planets/wisdom_holman.hpp"
 
 namespace virial {
 namespace {
@@ -44,7 +45,7 @@ std::optional<std::size_t> find_sun(const Bodies& bodies, const Gravity& gravity
   const double mass = bodies.mass[sun];
   if (gravity.constant == 0 || gravity.has_fields() || mass <= 0.5 * global_mass(bodies)) return std::nullopt;
   for (std::size_t i = 0; i < bodies.size(); ++i) {
-    if (i != sun && (bodies.mass[i] > 0.02 * mass || softening2_between(bodies, gravity, i, sun) > 0))
+    if (i != sun && (bodies.mass[i] > kCompanionMass * mass || softening2_between(bodies, gravity, i, sun) > 0))
       return std::nullopt;
   }
   // The shells follow a plunge at less cost than the substeps of all bodies would.
