@@ -66,6 +66,11 @@ double global_mass_where(const Bodies& bodies, const Test& counts) {
   return bodies.ranks().all_reduce(mass);
 }
 
+/// Whether a body of this mass stands out from them, as a black hole does from stars.
+inline bool outweighs(double mass, const Bodies& bodies) {
+  return mass * static_cast<double>(global_count_massive(bodies)) > 8 * global_mass(bodies);
+}
+
 /// About `wanted` of those that pass the test, or all if they are fewer.
 template <class Test>
 Sample gather_some(const Bodies& bodies, std::size_t wanted, const Test& passes) {

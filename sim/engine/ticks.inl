@@ -22,6 +22,12 @@ FUNCTION uint rung_for(float demand) {
   return demand * 0.999F > 1 ? least(((bits - 1) >> 23) - 126, kDeepestRung + 1) : 0;
 }
 
+// Of a softened point mass: its acceleration over the softening, but for not vanishing in the core, where paths bend
+// fastest. `distance2` includes the softening, which is no matter far off.
+FUNCTION float strength_of_point(float mass, float distance2, float softening2) {
+  return mass / distance2 / square_root(larger(softening2, 1e-4F * distance2));
+}
+
 // A row's word holds its rung, and above that the minimum for its next step.
 FUNCTION uint rung_in(uint word) { return word & 255; }
 FUNCTION uint least_rung_in(uint word) { return word >> 8; }

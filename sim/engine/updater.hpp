@@ -21,6 +21,7 @@ struct Substep {
   const unsigned* due = nullptr;  ///< the ticks of the step that each body ends; null at the start, when all are due
   unsigned* rungs = nullptr;      ///< as ticks.inl describes them
   unsigned* failed = nullptr;     ///< to raise if a value is not finite
+  bool has_point_mass = false;    ///< a body that outweighs the rest, unless all share one rung
 };
 
 /// Bodies that leave a run, and those that take over what they had. Places are the former ones, in rising order.

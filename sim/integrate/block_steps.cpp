@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "common/errors.hpp"
+#include "sim/core/shares.hpp"
 #include "sim/integrate/block_kernels.inl"
 #include "sim/integrate/subsystem.hpp"
 
@@ -73,6 +74,7 @@ class BlockSteps final : public Stepper {
         active_(context_, store_.size()),
         counts_(context_, std::bit_floor(std::clamp(store_.size() / 16384, 1U, 256U))) {
     if (is_shared) return;
+    has_point_mass_ = outweighs(std::ranges::max(constants.mass), constants);
     const double heavy_mass = 30 * global_mass(constants) / static_cast<double>(constants.size());
     std::vector<unsigned> heavy;
     for (unsigned body = 0; body < constants.size(); ++body) {
@@ -114,7 +116,7 @@ class BlockSteps final : public Stepper {
     const Engine::OpenStep open = engine_.open_step();
     context_.zero_words(rungs_.data(), rungs_.size());
 
-    Substep substep{.rungs = rungs_.data(), .failed = open.failed};
+    Substep substep{.rungs = rungs_.data(), .failed = open.failed, .has_point_mass = has_point_mass_};
     outer_rung_ = kShownRung;
     while (true) {
       const Expansion expansion = request_at(step, substep.now).expansion;
@@ -265,6 +267,7 @@ class BlockSteps final : public Stepper {
   std::optional<double> finest_;
   std::optional<Subsystem> subsystem_;
   unsigned outer_rung_ = 0;  // the shallowest that may still do for a span in this step
+  bool has_point_mass_ = false;
   bool too_deep_ = false;
 };
 

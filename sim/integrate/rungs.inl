@@ -42,9 +42,8 @@ FUNCTION float softening_at(GLOBAL const Float64* softenings, uint row, const Ru
   return to_float(softenings ? float64_mul(softenings[row], rule->per_length) : rule->softening);
 }
 
-// The greatest m / (r^2 + softening^2) of a heavy body, over that softening. Unlike its acceleration, that does not
-// vanish in the softened core, where paths bend fastest. It also makes the heavy body keep pace with its neighbours,
-// whose accelerations it would sample as noise.
+// The greatest strength of a heavy body. Its own makes it keep pace with its neighbours, whose accelerations it would
+// sample as noise.
 FUNCTION float strongest_heavy(GLOBAL const Body* bodies, GLOBAL const Float64* softenings, GLOBAL const uint* heavy,
                                GLOBAL const uint* row_of_body, uint row, const RungRule* rule) {
   const float own = softening_at(softenings, row, rule);
@@ -59,8 +58,8 @@ FUNCTION float strongest_heavy(GLOBAL const Body* bodies, GLOBAL const Float64* 
       const float offset = to_float(scaled(source.position[axis], bodies[row].position[axis], rule->per_length));
       distance2 += offset * offset;
     }
-    const float length = square_root(larger(softening2, 1e-4F * distance2));  // far off, the softening is no matter
-    strongest = larger(strongest, to_float(float64_mul(source.mass, rule->per_mass)) / distance2 / length);
+    const float mass = to_float(float64_mul(source.mass, rule->per_mass));
+    strongest = larger(strongest, strength_of_point(mass, distance2, softening2));
   }
   return strongest;
 }

@@ -124,7 +124,7 @@ double virial_ratio_of(const Bodies& bodies) {
 bool is_too_heavy(double mass, const Bodies& bodies, const Physics& physics) {
   const double softening = physics.gravity.softening;
   return softening > 0 && physics.gravity.constant * mass * physics.dt * physics.dt > 0.25 * std::pow(softening, 3) &&
-         mass * static_cast<double>(global_count_massive(bodies)) > 8 * global_mass(bodies);
+         outweighs(mass, bodies);
 }
 
 }  // namespace virial

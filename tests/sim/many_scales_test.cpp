@@ -95,6 +95,12 @@ TEST_P(ManyScales, AFixedPointMassKeepsItToo) {
   expect_energy_kept(scene_in(host + "[[event]]\n" + field), 3);
 }
 
+TEST_P(ManyScales, GasSettlesOntoAPointMassWithoutHeating) {
+  const std::string cloud = "bodies = 600\n[[component]]\nmodel = 'cloud'\nmass = 0.01\ninternal_energy = 0.05\n";
+  expect_energy_kept(scene_in(cloud + "[[component]]\nmodel = 'body'"), 3);
+  expect_energy_kept(scene_in(cloud + "[[field]]\nmodel = 'point-mass'\nmass = 1\nposition = [0.1, 0, 0]"), 1.5);
+}
+
 TEST_P(ManyScales, AColdSphereBounces) {
   expect_energy_kept(scene_in("bodies = 4000\ncomponent = [{model = 'sphere', virial_ratio = 0}]"), 1.5);
   expect_energy_kept(scene_in("bodies = 2000\ncomponent = [{model = 'plummer'}]\nevent = [{gravity = 20}]"), 1);

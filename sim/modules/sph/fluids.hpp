@@ -18,6 +18,7 @@ class Fluids {
   void unload();
   /// The rows have been drifted to the tick `from`, and will next be to `until`.
   void plan_between(unsigned from, unsigned until);
+  void keep_pace_with_gravity() { plan_.keeps_pace = 1; }
   /// Within a step; the paths must be renewed afterwards.
   void sort_anew();
   void renew_paths(const unsigned* rungs);

@@ -23,9 +23,9 @@ STRUCT(GasPlan) {
   float per_period;
   float shortest;  // smoothing length
   float longest;
-  uint team;  // the subgroups that share a crowded fluid's search, a power of two
-  uint unused;
-  uint from;  // the tick of the rows' positions. Gravity kicks nothing between it and the next.
+  uint team;        // the subgroups that share a crowded fluid's search, a power of two
+  uint keeps_pace;  // whether no step may be longer than the body's step of gravity
+  uint from;        // the tick of the rows' positions. Gravity kicks nothing between it and the next.
   uint until;
   uint slice_first;  // the fluids whose tasks this launch takes
   uint slice_size;

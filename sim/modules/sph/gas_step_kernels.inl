@@ -18,8 +18,8 @@ FUNCTION Fluid change_gas_step(const Fluids* fluids, GravitySteps gravity, uint 
            fabs(field.z + gas.memory.hydro_acceleration[2]));
   const float span = moment->tick * kTicks;
   const uint needed = rung_for(span * gas.memory.inverse_step);
-  const uint wanted =
-      greatest(needed, rung_for(span * 7 * square_root(size / (gas.smoothing * moment->scales.scale_factor))));
+  const uint falling = rung_for(span * 7 * square_root(size / (gas.smoothing * moment->scales.scale_factor)));
+  const uint wanted = greatest(greatest(needed, falling), plan->keeps_pace ? rung_in(gravity.rungs[row]) : 0);
   if (wanted > kDeepestRung) raise_atomically(&fluids->clock->too_deep, 1);
   const uint rung = least(greatest(greatest(wanted, asked_rung(before)), coarsest), kDeepestRung);
   const uint step = step_of(rung, least(needed, kDeepestRung), moment->now);
@@ -87,6 +87,22 @@ KERNEL(limit_gas_gravity, FLUID_PARAMETERS, GLOBAL Quad* in_float32, GLOBAL Floa
   const float size = greatest_difference(gravity_at(gravity, row), quad(0, 0, 0, 0));
   const float fall = 7 * square_root(size / (larger(gases[i].smoothing, softening) * a));
   rungs[row] = with_least_rung(rungs[row], rung_for(fmax(fall, swing) * moment.tick * kTicks));
+}
+
+// The same near a fixed point mass. Gas settles in its core, where the acceleration vanishes and the swing is fastest.
+KERNEL(limit_gas_near_point, FLUID_PARAMETERS, GLOBAL uint* rungs, GLOBAL const uint* due, Vector centre, float mass,
+       float size) {
+  TAKE_ITEM(i);
+  const Fluids fluids = FLUID_VIEW;
+  const uint row = fluids.rows[i];
+  if (steps[i] == kNoStep || (due && due[row] == 0)) return;
+  float distance2 = size * size;
+  for (int axis = 0; axis < 3; ++axis) {
+    const float offset = to_float(scaled(bodies[row].position[axis], centre.axis[axis], plan.scales.per_length));
+    distance2 += offset * offset;
+  }
+  const float swing = 8 * square_root(strength_of_point(mass, distance2, size * size));
+  rungs[row] = with_least_rung(rungs[row], rung_for(swing * plan.tick * kTicks));
 }
 
 END_SHARED

@@ -13,6 +13,24 @@ namespace {
 using kernels::GasClock;
 using kernels::ticks_at;
 
+/// A fixed field. Its mass and size are in the frame's units.
+struct PointMass {
+  kernels::Vector centre;
+  float mass;
+  float size;
+};
+
+std::vector<PointMass> point_masses_of(const FieldRequest& start) {
+  std::vector<PointMass> points;
+  for (const FixedField& field : start.gravity.fields) {
+    const bool is_point = field.model == FieldModel::point_mass || field.model == FieldModel::plummer;
+    if (!is_point || !field.acts() || field.size == 0 || start.gravity.constant == 0) continue;
+    points.push_back({to_kernel(field.position), static_cast<float>(field.strength * field.mass / start.frame.mass),
+                      static_cast<float>(field.size / start.frame.length)});
+  }
+  return points;
+}
+
 class GasSteps final : public Updater {
  public:
   GasSteps(Engine& engine, bool has_matter)
@@ -32,6 +50,7 @@ class GasSteps final : public Updater {
     load(start, dt);
     clock_ = {};
     visits_since_sorting_ = 0;
+    points_ = point_masses_of(start);
   }
 
   [[nodiscard]] bool has_substeps() const override { return true; }
@@ -41,6 +60,12 @@ class GasSteps final : public Updater {
     fluids_.plan_between(substep.now, substep.now);
     context_.run(kernels::limit_gas_gravity, fluids_.size(), fluids_.arguments(), fluids_.gravity(substep.rungs),
                  substep.due);
+    for (const PointMass& point : points_) {
+      context_.run(kernels::limit_gas_near_point, fluids_.size(), fluids_.arguments(), substep.rungs, substep.due,
+                   point.centre, point.mass, point.size);
+    }
+    // Gas swings about a point mass faster than sound crosses its kernel.
+    if (substep.has_point_mass || !points_.empty()) fluids_.keep_pace_with_gravity();
   }
 
   unsigned deepest_rung(const Substep& substep) override {
@@ -166,6 +191,7 @@ class GasSteps final : public Updater {
   Context& context_;
   Fluids fluids_;
   EquationOfState* equation_of_state_ = nullptr;
+  std::vector<PointMass> points_;
   Array<double> totals_;
   GasClock clock_{};  // as last read
   unsigned due_in_substep_ = 0;
