@@ -95,10 +95,13 @@ TEST_P(ManyScales, AFixedPointMassKeepsItToo) {
   expect_energy_kept(scene_in(host + "[[event]]\n" + field), 3);
 }
 
-TEST_P(ManyScales, GasSettlesOntoAPointMassWithoutHeating) {
+TEST_P(ManyScales, GasSettlesOntoACompactMassWithoutHeating) {
   const std::string cloud = "bodies = 600\n[[component]]\nmodel = 'cloud'\nmass = 0.01\ninternal_energy = 0.05\n";
   expect_energy_kept(scene_in(cloud + "[[component]]\nmodel = 'body'"), 3);
-  expect_energy_kept(scene_in(cloud + "[[field]]\nmodel = 'point-mass'\nmass = 1\nposition = [0.1, 0, 0]"), 1.5);
+  for (const char* field : {"'point-mass'", "'hernquist'\nsize = 0.01", "'miyamoto-nagai'\nsize = 0.02"}) {
+    SCOPED_TRACE(field);
+    expect_energy_kept(scene_in(cloud + "[[field]]\nmass = 1\nposition = [0.1, 0, 0]\nmodel = " + field), 1.5);
+  }
 }
 
 TEST_P(ManyScales, AColdSphereBounces) {

@@ -44,6 +44,11 @@ Potential single_potential(const FixedField& field, double gravity) {
   }
 }
 
+bool has_cusp(const Potential& part) {
+  return part.shape == kernels::kHernquistPotential || part.shape == kernels::kNfwPotential ||
+         part.shape == kernels::kBulgePotential;
+}
+
 void turn(kernels::Potentials& potentials, const FixedField& field, double time) {
   const double turns = field.angle / 360 + (field.period != 0 ? time / field.period : 0);
   const double angle = 2 * std::numbers::pi * (turns - std::round(turns));
@@ -53,7 +58,7 @@ void turn(kernels::Potentials& potentials, const FixedField& field, double time)
 
 }  // namespace
 
-kernels::Potentials potentials_of(const FixedField& field, double gravity, double time, double length,
+kernels::Potentials potentials_of(const FixedField& field, const Gravity& gravity, double time, double length,
                                   double potential) {
   kernels::Potentials potentials{to_kernel(field.position), 1 / length};
   turn(potentials, field, time);
@@ -64,9 +69,11 @@ kernels::Potentials potentials_of(const FixedField& field, double gravity, doubl
                                               part.size * field.size, part.height * field.size};
     }
   } else {
-    potentials.parts[potentials.count++] = single_potential(field, gravity);
+    potentials.parts[potentials.count++] = single_potential(field, gravity.constant);
   }
   for (Potential& part : std::span(potentials.parts, potentials.count)) {
+    // Gas settles on a cusp's very point, where no step is short enough.
+    if (gravity.has_gas() && has_cusp(part)) part.height = gravity.softening;
     const double per_length = part.shape == kernels::kLogarithmicPotential ? 1 : 1 / length;
     part = {part.shape, field.strength * part.amount * per_length / potential, part.size / length,
             part.height * per_length};
@@ -76,7 +83,7 @@ kernels::Potentials potentials_of(const FixedField& field, double gravity, doubl
 
 FieldSampler::FieldSampler(const Gravity& gravity) {
   std::ranges::copy_if(gravity.fields, std::back_inserter(fields_), &FixedField::acts);
-  for (const FixedField& field : fields_) potentials_.push_back(potentials_of(field, gravity.constant, 0));
+  for (const FixedField& field : fields_) potentials_.push_back(potentials_of(field, gravity, 0));
 }
 
 FieldSampler::~FieldSampler() = default;
@@ -92,6 +99,20 @@ FieldValue FieldSampler::at(const Vec3& position, const Vec3& shift, double time
     sum = {sum.acceleration + acceleration, sum.potential - value[3], sum.magnitudes + norm(acceleration)};
   }
   return sum;
+}
+
+std::vector<FieldCore> cores_of(const Gravity& gravity) {
+  std::vector<FieldCore> cores;
+  for (const FixedField& field : gravity.fields) {
+    const double size = gravity.softening > 0 ? std::min(field.size, gravity.softening) : field.size;
+    if (!field.acts() || size == 0) continue;
+    const kernels::Potentials potentials = potentials_of(field, gravity, 0);
+    const double height = size / 16;
+    std::array<double, 4> value{};
+    kernels::field_of_potentials(&potentials, std::array{0.0, 0.0, height}.data(), value.data());
+    cores.push_back({field.position, size, std::sqrt(std::abs(value[2]) / height)});
+  }
+  return cores;
 }
 
 std::optional<TurningFrame> frame_of_fields(const Gravity& gravity) {

@@ -13,7 +13,7 @@ struct Potentials;
 }
 
 /// A field at one time, where lengths count in `length` and potentials in `potential`.
-kernels::Potentials potentials_of(const FixedField& field, double gravity, double time, double length = 1,
+kernels::Potentials potentials_of(const FixedField& field, const Gravity& gravity, double time, double length = 1,
                                   double potential = 1);
 
 struct FieldValue {
@@ -41,6 +41,15 @@ class FieldSampler {
 inline FieldValue fixed_fields_at(const Gravity& gravity, const Vec3& position, double time) {
   return FieldSampler(gravity).at(position, {}, time);
 }
+
+/// About a field's centre, where its acceleration is too small to set a step.
+struct FieldCore {
+  Vec3 centre;
+  double size = 0;
+  double frequency = 0;  ///< of a small oscillation
+};
+
+std::vector<FieldCore> cores_of(const Gravity& gravity);
 
 /// A frame that turns about a line along z.
 struct TurningFrame {

@@ -59,7 +59,7 @@ class FieldsModule final : public Module {
 }  // namespace
 
 kernels::Potentials potentials_in_frame(const FixedField& field, const FieldRequest& request) {
-  return potentials_of(field, request.gravity.constant, request.time, request.frame.length,
+  return potentials_of(field, request.gravity, request.time, request.frame.length,
                        request.frame.potential_unit(request.gravity.unit()));
 }
 

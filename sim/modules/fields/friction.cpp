@@ -20,7 +20,7 @@ kernels::Dispersions jeans_dispersions(const FixedField& field, const Gravity& g
   const double first = std::log(1e-3 * field.size);
   const double entry = std::log(1e7) / (kernels::kDispersions - 1);
   const Vec3 outward{0.5, 0.5, 1 / std::numbers::sqrt2};
-  const kernels::Potentials potentials = potentials_of(field, gravity.constant, 0);
+  const kernels::Potentials potentials = potentials_of(field, gravity, 0);
   const FieldSampler all(gravity);
   kernels::Dispersions table{static_cast<float>(first), static_cast<float>(1 / entry)};
   double pressure = 0;
@@ -151,7 +151,7 @@ void Friction::slow_satellite(const FieldRequest& request, double dt, Sample& sa
   if (mass == 0) return;
   double rate = 0;
   for (std::size_t i = 0; i < fields_.size(); ++i) {
-    const kernels::Potentials potentials = potentials_of(fields_[i], gravity.constant, request.time);
+    const kernels::Potentials potentials = potentials_of(fields_[i], gravity, request.time);
     rate += gravity.constant * mass * fields_[i].friction *
             kernels::friction_rate(&potentials, &dispersions_[i], to_kernel(centre.position - fields_[i].position).axis,
                                    norm(centre.velocity));

@@ -16,7 +16,7 @@ STRUCT(Potential) {
   ulong shape;
   Float64 amount;  // G times a mass, or the square of a speed
   Float64 size;
-  Float64 height;  // or the logarithmic potential's flattening
+  Float64 height;  // or the logarithmic potential's flattening, or the softening of a sphere's cusp
 };
 
 // One field at one time, where lengths count in 1 / per_length.
@@ -75,8 +75,8 @@ REAL_FUNCTION void sphere_profile(ulong shape, Real x, Real* acceleration, Real*
   }
 }
 
-REAL_FUNCTION void add_sphere_potential(Real* sum, const Real* at, ulong shape, Real amount, Real size) {
-  const Real radius = sqrt(at[0] * at[0] + at[1] * at[1] + at[2] * at[2]);
+REAL_FUNCTION void add_sphere_potential(Real* sum, const Real* at, ulong shape, Real amount, Real size, Real core) {
+  const Real radius = sqrt(at[0] * at[0] + at[1] * at[1] + at[2] * at[2] + core * core);
   Real acceleration = 0;
   Real depth = 0;
   sphere_profile(shape, radius / size, &acceleration, &depth);
@@ -136,7 +136,7 @@ REAL_FUNCTION void field_of_potentials(const Potentials* potentials, const Real*
     } else if (potential.shape == kNeedlePotential) {
       add_needle_potential(sum, at, amount, size, height);
     } else {
-      add_sphere_potential(sum, at, potential.shape, amount, size);
+      add_sphere_potential(sum, at, potential.shape, amount, size, height);
     }
   }
   field[0] = cosine * sum[0] - sine * sum[1];

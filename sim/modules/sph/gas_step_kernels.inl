@@ -89,20 +89,19 @@ KERNEL(limit_gas_gravity, FLUID_PARAMETERS, GLOBAL Quad* in_float32, GLOBAL Floa
   rungs[row] = with_least_rung(rungs[row], rung_for(fmax(fall, swing) * moment.tick * kTicks));
 }
 
-// The same near a fixed point mass. Gas settles in its core, where the acceleration vanishes and the swing is fastest.
-KERNEL(limit_gas_near_point, FLUID_PARAMETERS, GLOBAL uint* rungs, GLOBAL const uint* due, Vector centre, float mass,
-       float size) {
+// The same near a field's core, in which gas settles. `demand` is dt over the step that its centre needs.
+KERNEL(limit_gas_in_core, FLUID_PARAMETERS, GLOBAL uint* rungs, GLOBAL const uint* due, Vector centre, Float64 per_size,
+       float demand) {
   TAKE_ITEM(i);
   const Fluids fluids = FLUID_VIEW;
   const uint row = fluids.rows[i];
   if (steps[i] == kNoStep || (due && due[row] == 0)) return;
-  float distance2 = size * size;
+  float distance2 = 1;
   for (int axis = 0; axis < 3; ++axis) {
-    const float offset = to_float(scaled(bodies[row].position[axis], centre.axis[axis], plan.scales.per_length));
+    const float offset = to_float(scaled(bodies[row].position[axis], centre.axis[axis], per_size));
     distance2 += offset * offset;
   }
-  const float swing = 8 * square_root(strength_of_point(mass, distance2, size * size));
-  rungs[row] = with_least_rung(rungs[row], rung_for(swing * plan.tick * kTicks));
+  rungs[row] = with_least_rung(rungs[row], rung_for(demand * square_root(strength_of_point(1, distance2, 1))));
 }
 
 END_SHARED

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/errors.hpp"
+#include "sim/modules/fields/field_values.hpp"
 #include "sim/modules/sph/gas_step_kernels.inl"
 
 namespace virial {
@@ -12,24 +13,6 @@ namespace {
 
 using kernels::GasClock;
 using kernels::ticks_at;
-
-/// A fixed field. Its mass and size are in the frame's units.
-struct PointMass {
-  kernels::Vector centre;
-  float mass;
-  float size;
-};
-
-std::vector<PointMass> point_masses_of(const FieldRequest& start) {
-  std::vector<PointMass> points;
-  for (const FixedField& field : start.gravity.fields) {
-    const bool is_point = field.model == FieldModel::point_mass || field.model == FieldModel::plummer;
-    if (!is_point || !field.acts() || field.size == 0 || start.gravity.constant == 0) continue;
-    points.push_back({to_kernel(field.position), static_cast<float>(field.strength * field.mass / start.frame.mass),
-                      static_cast<float>(field.size / start.frame.length)});
-  }
-  return points;
-}
 
 class GasSteps final : public Updater {
  public:
@@ -50,7 +33,9 @@ class GasSteps final : public Updater {
     load(start, dt);
     clock_ = {};
     visits_since_sorting_ = 0;
-    points_ = point_masses_of(start);
+    cores_ = cores_of(start.gravity);
+    dt_ = dt;
+    std::erase_if(cores_, [&](const FieldCore& core) { return demand_of(core) <= 1; });
   }
 
   [[nodiscard]] bool has_substeps() const override { return true; }
@@ -60,12 +45,12 @@ class GasSteps final : public Updater {
     fluids_.plan_between(substep.now, substep.now);
     context_.run(kernels::limit_gas_gravity, fluids_.size(), fluids_.arguments(), fluids_.gravity(substep.rungs),
                  substep.due);
-    for (const PointMass& point : points_) {
-      context_.run(kernels::limit_gas_near_point, fluids_.size(), fluids_.arguments(), substep.rungs, substep.due,
-                   point.centre, point.mass, point.size);
+    for (const FieldCore& core : cores_) {
+      context_.run(kernels::limit_gas_in_core, fluids_.size(), fluids_.arguments(), substep.rungs, substep.due,
+                   to_kernel(core.centre), 1 / core.size, demand_of(core));
     }
-    // Gas swings about a point mass faster than sound crosses its kernel.
-    if (substep.has_point_mass || !points_.empty()) fluids_.keep_pace_with_gravity();
+    // Gas swings about a point mass or in a core faster than sound crosses its kernel.
+    if (substep.has_point_mass || !cores_.empty()) fluids_.keep_pace_with_gravity();
   }
 
   unsigned deepest_rung(const Substep& substep) override {
@@ -119,6 +104,11 @@ class GasSteps final : public Updater {
       if (auto* found = dynamic_cast<EquationOfState*>(updater.get())) equation_of_state_ = found;
     }
     if (equation_of_state_ != nullptr) equation_of_state_->open(fluids_, start);
+  }
+
+  /// Eight steps to a radian, as near a heavy body.
+  [[nodiscard]] float demand_of(const FieldCore& core) const {
+    return static_cast<float>(8 * core.frequency * std::abs(dt_));
   }
 
   void find_forces(Profile* profile) {
@@ -191,7 +181,8 @@ class GasSteps final : public Updater {
   Context& context_;
   Fluids fluids_;
   EquationOfState* equation_of_state_ = nullptr;
-  std::vector<PointMass> points_;
+  double dt_ = 0;
+  std::vector<FieldCore> cores_;  // that need a shorter step
   Array<double> totals_;
   GasClock clock_{};  // as last read
   unsigned due_in_substep_ = 0;
