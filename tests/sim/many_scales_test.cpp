@@ -60,7 +60,10 @@ class ManyScales : public OnEveryDevice {
     virial::Run run(scene, device());
     run.step();
     const auto energy = [&] {
-      return sum_on_host(run.simulation().bodies(), run.simulation().physics().gravity).energy();
+      const Bodies bodies = run.simulation().bodies();
+      double sum = sum_on_host(bodies, run.simulation().physics().gravity).energy();
+      for (std::size_t i = 0; i < bodies.gas.size(); ++i) sum += bodies.mass[i] * bodies.gas[i].energy;
+      return sum;
     };
     const double first = energy();
     while (run.simulation().time() < time) run.step();
