@@ -274,6 +274,7 @@ class Assembly {
   void make_bodies(const std::vector<std::size_t>& counts, double gravity, double softening) {
     const Description& description = scene_.info.description;
     std::vector<Bodies> made(parts_.size(), start_domain(0, ranks_));
+    const std::vector<FixedField> fields = description.physics[setting::kFields].value_or(std::vector<FixedField>());
     const auto sampling_of = [&](std::size_t i) {
       return Sampling{counts[i],
                       description.seed * parts_.size() + i,
@@ -282,7 +283,8 @@ class Assembly {
                       gas_support(parts_[i], description, thermometer_),
                       ranks_,
                       scene_.info.units.physical(),
-                      thermometer_.gamma};
+                      thermometer_.gamma,
+                      description.orbit && i < 2 ? std::vector<FixedField>() : fields};
     };
 
     const Bodies solar_system = real_sky();
@@ -298,7 +300,6 @@ class Assembly {
     }
     if (description.orbit)
       set_orbit(*description.orbit, std::span(made).first(2), {sampling_of(0), sampling_of(1)}, gravity);
-    const std::vector<FixedField> fields = description.physics[setting::kFields].value_or(std::vector<FixedField>());
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       place(made[i], parts_[i].placement);
       place(made[i], origin_of(catalogues[i], parts_[i], scene_.bodies, fields, scene_.info.units));

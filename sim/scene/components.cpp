@@ -50,6 +50,18 @@ Bodies make_sphere(const Component& model, double mass, const Sampling& sampling
                                          std::min(sampling.softening, size), 0, sampling.ranks});
 }
 
+/// Those at whose centre it rests, moved to the origin. Any other is a tide, and no part of it.
+std::vector<FixedField> fields_about(const Placement& placement, const Sampling& sampling) {
+  std::vector<FixedField> about;
+  for (FixedField field : sampling.fields) {
+    if (field.position != placement.position || placement.velocity != Vec3()) continue;
+    field.position = {};
+    if (field.size == 0) field.size = sampling.softening;
+    about.push_back(field);
+  }
+  return about;
+}
+
 }  // namespace
 
 Figure figure_of(const Component& body) {
@@ -82,6 +94,7 @@ Bodies make_model(const Component& model, Sampling sampling) {
     // No disc is in equilibrium under a softening that dwarfs it; it then starts as for a milder one.
     Sampling mild = sampling;
     mild.softening = std::min(sampling.softening, 0.6 * size_of(model));
+    mild.fields = fields_about(model.placement, sampling);
     return make_galaxy(galaxy_of(model), mild);
   }
   if (model.model == Model::universe) throw Error("a universe cannot be added to a run");

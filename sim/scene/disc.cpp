@@ -85,6 +85,12 @@ DiscField field_on(const Disc& disc, const Galaxy& galaxy, const SphericalPotent
                            static_cast<double>(heights.size());
       field.frequency2[ring] += share;
       field.vertical_virial[ring] += share * z * z;
+      for (const Vec3& outward : {Vec3{1, 0, 0}, Vec3{0, 1, 0}}) {  // which averages over a bar
+        const Vec3 part =
+            well.fixed.at(radius[ring] * outward, {0, 0, z}, 0).acceleration / static_cast<double>(2 * heights.size());
+        field.frequency2[ring] -= dot(part, outward) / radius[ring];
+        field.vertical_virial[ring] -= part.z * z;
+      }
     }
   }
   return field;

@@ -159,7 +159,7 @@ std::array<double, 5> weights_of(const Galaxy& galaxy) {
 
 Bodies make_galaxy(const Galaxy& galaxy, const Sampling& sampling) {
   const std::vector<std::size_t> counts = apportion(sampling.count, weights_of(galaxy));
-  const SphericalPotential well(galaxy, sampling.gravity, sampling.softening);
+  const SphericalPotential well(galaxy, sampling);
 
   Bodies bodies = sampling.start();
   bodies.lineage.resize(bodies.size());

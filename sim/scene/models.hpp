@@ -19,6 +19,7 @@ struct Sampling {
   Ranks ranks;             ///< each makes its share
   PhysicalUnits units;
   double gamma = 5.0 / 3;
+  std::vector<FixedField> fields;  ///< a galaxy is in equilibrium under these too
 
   [[nodiscard]] Bodies start() const { return start_domain(count, ranks); }
 };

@@ -204,6 +204,7 @@ Bodies Run::make_newcomers(const Component& part) {
   if (part.model != Model::body) require_room(simulation_.device(), simulation_.size() + sampling.count);
   sampling.units = gravity.physical_units;
   sampling.gamma = setting::kGamma.in(gravity);
+  sampling.fields = gravity.fields;
   const Units& units = info()->units;
   Bodies bodies = part.orbits()               ? make_in_orbit(part, sampling, simulation_.bodies(), units)
                   : part.real                 ? make_real_body(part, solar_system_in(units, simulation_.time()))

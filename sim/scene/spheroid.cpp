@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "sim/scene/table.hpp"
 
@@ -46,8 +47,19 @@ std::vector<double> grid_for(const Galaxy& galaxy) {
 
 }  // namespace
 
-SphericalPotential::SphericalPotential(const Galaxy& galaxy, double gravity, double softening)
-    : radius(grid_for(galaxy)), depth(kRadii), spheroids_frequency2(kRadii) {
+SphericalPotential::SphericalPotential(const Galaxy& galaxy, const Sampling& sampling)
+    : fixed({.constant = sampling.gravity,
+             .softening = sampling.softening,
+             .method = {.gas = galaxy.gas_disc.mass > 0 ? GasModel::isothermal : GasModel::off},
+             .fields = sampling.fields}),
+      radius(grid_for(galaxy)),
+      depth(kRadii),
+      spheroids_frequency2(kRadii) {
+  const double softening = sampling.softening;
+  // Along a cube's diagonal, a flattened field has no quadrupole.
+  const auto fixed_at = [&](double r) { return fixed.at(r / std::numbers::sqrt3 * Vec3{1, 1, 1}, {}, 0).potential; };
+  std::ranges::transform(radius, depth.begin(), [&](double r) { return fixed_at(radius.back()) - fixed_at(r); });
+
   std::vector<double> spheroids_mass(kRadii);
   for (const Spheroid& spheroid : {galaxy.bulge, galaxy.halo}) {
     if (spheroid.mass == 0) continue;
@@ -71,7 +83,7 @@ SphericalPotential::SphericalPotential(const Galaxy& galaxy, double gravity, dou
       const double r = radius[i];
       const double far = std::sqrt((r + s) * (r + s) + softening * softening);
       const double near = std::sqrt((r - s) * (r - s) + softening * softening);
-      const double well = 2 * gravity / (far + near);
+      const double well = 2 * sampling.gravity / (far + near);
       depth[i] += (spheroids + disc) * well;
       spheroids_frequency2[i] += spheroids * well * ((r + s) / far + (r - s) / near) / ((far + near) * r);
     }

@@ -4,14 +4,17 @@
 #include <vector>
 
 #include "sim/core/random.hpp"
+#include "sim/modules/fields/field_values.hpp"
 #include "sim/scene/models.hpp"
 
 namespace virial {
 
-/// The softened potential of a galaxy's mass averaged over spheres, as a positive depth on a logarithmic grid.
+/// The softened potential of a galaxy's mass and of the fixed fields, averaged over spheres, as a positive depth on a
+/// logarithmic grid.
 struct SphericalPotential {
-  SphericalPotential(const Galaxy& galaxy, double gravity, double softening);
+  SphericalPotential(const Galaxy& galaxy, const Sampling& sampling);
 
+  FieldSampler fixed;
   std::vector<double> radius;
   std::vector<double> depth;
   std::vector<double> spheroids_frequency2;  ///< (v / r)^2 of circular orbits, from the bulge and halo alone

@@ -154,6 +154,41 @@ TEST_P(IsolatedGalaxy, KeepsItsDiscForTwoRotations) {
   EXPECT_LT(ring_change, 0.12 * noise);
 }
 
+// The median of 1,000 mirrored pairs varies by 3 to 4%, and so their change by 5%.
+TEST_P(IsolatedGalaxy, RestsInTheFixedFieldsAboutItsCentre) {
+  const auto scene_with = [](const std::string& centre) {
+    return scene_in(
+        "bodies = 6000\nphysics = {softening = 0.03, dt = 0.02}\ngas = {internal_energy = 0.002}\n"
+        "component = [{position = [5, 0, 0], disc = {mass = 0.01, radius = 1, height = 0.05, share = 0.33},"
+        "gas_disc = {mass = 0.001, radius = 1, share = 0.33}, bulge = {mass = 0.01, radius = 0.3, cutoff = 2}}]\n"
+        "field = [{model = 'nfw', mass = 5, size = 4, position = " +
+        centre +
+        "},"
+        "{model = 'miyamoto-nagai', mass = 1, size = 1, height = 0.3, position = " +
+        centre + "}]");
+  };
+  const auto median = [](const Bodies& bodies, BodyType type, const auto& measure) {
+    std::vector<double> values;
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+      if (bodies.type[i] == type) values.push_back(measure(bodies.position[i] - Vec3{5, 0, 0}));
+    }
+    std::ranges::sort(values);
+    return values.at(values.size() / 2);
+  };
+  const auto radius = [](const Vec3& offset) { return norm(offset); };
+  const auto height = [](const Vec3& offset) { return std::abs(offset.z); };
+
+  const Scene scene = scene_with("[5, 0, 0]");
+  Simulation simulation(scene.bodies, scene.info.physics, device());
+  while (simulation.time() < 3) simulation.step();  // a quarter of a turn
+  const Bodies end = simulation.bodies();
+  for (const BodyType type : {BodyType::disc, BodyType::gas, BodyType::bulge})
+    EXPECT_NEAR(median(end, type, radius) / median(scene.bodies, type, radius), 1, 0.1);
+  EXPECT_NEAR(median(end, BodyType::disc, height) / median(scene.bodies, BodyType::disc, height), 1, 0.15);
+
+  EXPECT_EQ(scene_with("[50, 0, 0]").bodies.velocity, scene_with("[0, 80, 0]").bodies.velocity);
+}
+
 VIRIAL_ON_CPU_AND_GPUS(IsolatedGalaxy);
 
 TEST(Orbit, ReachesItsPericentre) {
