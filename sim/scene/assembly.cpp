@@ -271,6 +271,13 @@ class Assembly {
                  parts_[1].placement);
   }
 
+  /// Or else the planets' momentum would carry their sun out of the picture.
+  [[nodiscard]] bool starts_at_rest() const {
+    return std::ranges::any_of(parts_, [](const Component& part) { return part.elements.has_value(); }) &&
+           !scene_.info.catalogue.is_solar && parts_[0].placement == Placement() &&
+           !scene_.info.description.physics[setting::kFields];
+  }
+
   void make_bodies(const std::vector<std::size_t>& counts, double gravity, double softening) {
     const Description& description = scene_.info.description;
     std::vector<Bodies> made(parts_.size(), start_domain(0, ranks_));
@@ -317,12 +324,7 @@ class Assembly {
         append(scene_.bodies, std::exchange(made[i], {}), static_cast<std::uint8_t>(i));
       }
     }
-    // Or else the planets' momentum would carry their sun out of the picture.
-    const bool has_elements =
-        std::ranges::any_of(parts_, [](const Component& part) { return part.elements.has_value(); });
-    if (has_elements && !scene_.info.catalogue.is_solar && parts_[0].placement == Placement() &&
-        !description.physics[setting::kFields])
-      move_to_rest_frame(scene_.bodies);
+    if (starts_at_rest()) move_to_rest_frame(scene_.bodies);
   }
 
   std::string source_;

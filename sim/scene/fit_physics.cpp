@@ -158,6 +158,14 @@ double softening_for_samples(const Bodies& bodies, const Extent& extent, bool is
   return softening_for(extent.radius(0.5), count / std::max(share, 1e-9));
 }
 
+/// Whether a smooth system needs more than one step size.
+bool has_many_scales(const Bodies& bodies, double gravity, const PhysicsChoices& chosen, bool are_samples) {
+  // The fitted step suits the bodies as they start, and not their collapse or their pericentres in a field.
+  const bool will_hasten =
+      !chosen[setting::kDt] && (chosen[setting::kFields] || virial_ratio_of(bodies) < 0.3 * gravity);
+  return will_hasten || (chosen[setting::kFields] && !are_samples) || chosen[setting::kOwnSoftening] == true;
+}
+
 /// Returns the step. Bodies without a softening of their own, among others with one, are samples.
 double fit_hybrid(const Bodies& bodies, const PhysicsChoices& chosen, Physics& physics) {
   physics.integrator = Integrator::hybrid;
@@ -272,12 +280,8 @@ Physics fit_physics(const Bodies& bodies, double gravity, std::optional<double> 
     const bool is_disc = !are_samples && !needs_softening && is_planetary(bodies);
     physics.gravity.softening = softening.value_or(softening_for_samples(bodies, extent, is_disc));
     dt = crossing_time(bodies, extent, physics.gravity) / 100;
-    // The step suits the bodies as they start, and not their collapse or their pericentres in a field.
-    const bool will_hasten =
-        !chosen[setting::kDt] && (chosen[setting::kFields] || virial_ratio_of(bodies) < 0.3 * gravity);
-    const bool has_many_scales =
-        is_disc || will_hasten || (chosen[setting::kFields] && !are_samples) || chosen[setting::kOwnSoftening] == true;
-    if (has_many_scales && chosen[setting::kSoftening] != 0) physics.integrator = Integrator::block;
+    if ((is_disc || has_many_scales(bodies, gravity, chosen, are_samples)) && chosen[setting::kSoftening] != 0)
+      physics.integrator = Integrator::block;
   }
   if (chosen[setting::kFields]) dt = std::min(dt, field_time(bodies, physics.gravity) / 100);
   if (std::isnormal(dt)) physics.dt = round_down(dt);

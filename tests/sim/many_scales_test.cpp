@@ -148,8 +148,8 @@ TEST_P(ManyScales, AMoonKeepsItsOrbitBesideWhateverJoinsItsSystem) {
         "model = 'cloud', mass = 0.1, size = 20, position = [200, 0, 0], internal_energy = 1e-3",
         "model = 'belt', mass = 1e-9, inner = 20, outer = 30"}) {
     SCOPED_TRACE(part);
-    expect_orbit_closes(scene_in(system + ", {" + part + "}]"), 0, 1, 0.1);
-    expect_orbit_closes(scene_in(system + "]\nevent = [{add = {share = 150, " + part + "}}]"), 0, 1, 0.1);
+    expect_orbit_closes(scene_in(fmt::format("{}, {{{}}}]", system, part)), 0, 1, 0.1);
+    expect_orbit_closes(scene_in(fmt::format("{}]\nevent = [{{add = {{share = 150, {}}}}}]", system, part)), 0, 1, 0.1);
   }
 }
 
