@@ -88,7 +88,6 @@ void LiveRun::return_to(const Timeline::Entry& entry, const std::optional<Device
   measured_ = false;
   checkpointed_ = last_mark_is_now_ = true;
   open_journal(entry.journal, entry.journal_size);
-  update_shown_bodies();
 }
 
 void LiveRun::go_on_with(const Device& device) {
@@ -113,7 +112,7 @@ void LiveRun::go_on_with(const Device& device) {
   }
   live_.spec.device = device.id;
   measured_ = false;
-  update_shown_bodies();
+  follow_bodies(false);
 }
 
 std::string LiveRun::recover(const DeviceFailure& failure) {

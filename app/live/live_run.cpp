@@ -40,7 +40,6 @@ LiveRun::LiveRun(Loaded loaded, std::size_t timeline_budget)
       timeline_(timeline_budget) {
   update_marks();
   open_journal(std::make_shared<Journal>(), std::nullopt);
-  update_shown_bodies();
 }
 
 LiveRun::Loaded LiveRun::load(RunSpec spec, const std::function<void()>& on_ready) {
@@ -70,7 +69,7 @@ void LiveRun::open_journal(std::shared_ptr<Journal> journal, std::optional<std::
   journal_owner_ = run_.info().get();
 }
 
-void LiveRun::update_shown_bodies() {
+std::shared_ptr<const ShownBodies> LiveRun::shown_bodies() const {
   const Device& device = run_.simulation().device();
   const std::shared_ptr<const Appearance> comparison_run = comparison_run_ ? comparison_run_->appearance() : nullptr;
   if (!shown_bodies_ || shown_bodies_->appearance != live_.appearance ||
@@ -78,6 +77,7 @@ void LiveRun::update_shown_bodies() {
       shown_bodies_->device.name != device.name) {
     shown_bodies_ = std::make_shared<ShownBodies>(ShownBodies{live_.appearance, device, comparison_run});
   }
+  return shown_bodies_;
 }
 
 void LiveRun::follow_bodies(bool changed) {
@@ -85,7 +85,6 @@ void LiveRun::follow_bodies(bool changed) {
     live_.appearance = appearance_of(run_.simulation(), live_.appearance->scales);
     live_.baseline.reset();
   }
-  update_shown_bodies();
 }
 
 void LiveRun::start_over(RunSpec spec) {
@@ -117,7 +116,6 @@ void LiveRun::replace_run(Loaded loaded) {
   rewound_to_.reset();
   measured_ = checkpointed_ = last_mark_is_now_ = false;
   open_journal(std::make_shared<Journal>(), std::nullopt);
-  update_shown_bodies();
 }
 
 void LiveRun::change(RunSpec spec, bool restart) {
@@ -132,7 +130,6 @@ void LiveRun::change(RunSpec spec, bool restart) {
     failed_devices_.clear();
     live_.spec.device = spec.device;
     live_.spec.threads = spec.threads;
-    update_shown_bodies();
   }
   const Event event{.step = run_.steps(),
                     .physics = changes_between(run_.simulation().physics(), spec.physics.over(live_.scene_physics))};
@@ -229,7 +226,6 @@ void LiveRun::apply(const Event& event, bool scripted, const std::stop_token& st
     journal_->emplace_back(noted);
   }
   if (comparison_run_) comparison_run_->apply(event, run_);
-  update_shown_bodies();
 }
 
 void LiveRun::step(const std::stop_token& stop, const SubstepWatcher& watcher) {
@@ -242,7 +238,6 @@ void LiveRun::step(const std::stop_token& stop, const SubstepWatcher& watcher) {
   observer_.after_step(run_, *live_.appearance);
   measured_ = checkpointed_ = last_mark_is_now_ = false;
   if (comparison_run_) comparison_run_->catch_up(run_, stop);
-  update_shown_bodies();
 }
 
 void LiveRun::measure(const std::stop_token& stop) {
@@ -257,6 +252,7 @@ void LiveRun::measure(const std::stop_token& stop) {
 
 Instant LiveRun::capture(float* vertices, Extras extras, std::optional<std::uint32_t> tracked, double done,
                          float* comparison_run_vertices) {
+  if (!live_.appearance->suits(run_.simulation())) throw Error("the picture has no room for these bodies; start again");
   Instant instant = observer_.capture(run_, *live_.appearance, vertices, extras, tracked, done);
   if (comparison_run_ && comparison_run_vertices != nullptr)
     instant.comparison_run = comparison_run_->capture(comparison_run_vertices, extras);
@@ -267,7 +263,7 @@ RunStatus LiveRun::state(RunStatus status) const {
   const Simulation& simulation = run_.simulation();
   static_cast<LiveState&>(status) = live_;
   status.info = run_.info();
-  status.shown_bodies = shown_bodies_;
+  status.shown_bodies = shown_bodies();
 
   status.constants = simulation.constants();
   status.physics = simulation.physics();

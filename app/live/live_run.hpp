@@ -86,6 +86,7 @@ class LiveRun {
   [[nodiscard]] bool measured() const { return measured_; }
   [[nodiscard]] bool has_baseline() const { return live_.baseline.has_value(); }
   [[nodiscard]] bool checkpointed() const { return checkpointed_; }
+  [[nodiscard]] std::shared_ptr<const ShownBodies> shown_bodies() const;
   /// `status` with all that is the run's brought up to date.
   [[nodiscard]] RunStatus state(RunStatus status = {}) const;
 
@@ -118,7 +119,6 @@ class LiveRun {
   void return_to(const Timeline::Entry& entry, const std::optional<Device>& elsewhere);
   void go_on_with(const Device& device);
   void replace_run(Loaded loaded);
-  void update_shown_bodies();
   void follow_bodies(bool changed);
   void open_journal(std::shared_ptr<Journal> journal, std::optional<std::size_t> visible);
 
@@ -129,7 +129,7 @@ class LiveRun {
   std::vector<Event> edits_;
   Timeline timeline_;
   Observer observer_;
-  std::shared_ptr<const ShownBodies> shown_bodies_;
+  mutable std::shared_ptr<const ShownBodies> shown_bodies_;  // the last that was handed out
   std::shared_ptr<const std::vector<TimelineMark>> marks_;
   std::optional<std::uint64_t> rewound_to_;
   std::vector<std::string> failed_devices_;

@@ -320,6 +320,7 @@ void SimulationThread::write_frame(Lock& lock, double done) {
 void SimulationThread::show_substep(Lock& lock, double done) {
   if (done == 0 || since_frame_.seconds() < 1 / kFramesPerSecond) return;
   lock.lock();
+  if (run_.shown_bodies() != status_.shown_bodies) publish_status();  // an event at its start has changed them
   if (!lockstep_ && is_loan_ready()) {
     shows_open_step_ = true;
     write_frame(lock, done);

@@ -28,10 +28,11 @@ class Threaded : public testing::Test {
       const auto instant = thread_->collect();
       if (instant) frames_.push_back(instant->step);
       if (instant) shown_time = instant->time;
+      if (instant && vertices_.back() != kUntouched) throw std::runtime_error("it wrote past the buffer's end");
       if (instant || status.shown_bodies != shown_bodies_) {
         if (!instant) thread_->revoke();
         shown_bodies_ = status.shown_bodies;
-        vertices_.resize(3 * status.bodies());
+        vertices_.assign(3 * status.bodies() + 1, kUntouched);
         thread_->lend(vertices_.data(), {}, shown_bodies_);
       }
       if (!status.changing && condition(status)) return status;
@@ -50,6 +51,7 @@ class Threaded : public testing::Test {
   double shown_time = 0;
 
  private:
+  static constexpr float kUntouched = 12345;
   std::vector<float> vertices_;
   std::vector<std::uint64_t> frames_;
   std::shared_ptr<const app::ShownBodies> shown_bodies_;
@@ -89,6 +91,19 @@ TEST_F(Threaded, ALongBlockStepIsShownOnItsWayAndTakenBackByAPause) {
   EXPECT_EQ(wait_until([&](auto&) { return frames().size() > 3 && shown_time > 0; }).steps, 0);
   thread().set_paused(true);
   EXPECT_EQ(wait_until([&](auto&) { return shown_time == 0; }).steps, 0);
+}
+
+TEST_F(Threaded, ALongBlockStepIsShownWithTheBodiesThatItsEventAdds) {
+  const TemporaryFolder folder;
+  start({.source = folder.write("grows.toml",
+                                "bodies = 2000\nphysics = {dt = 1000, integrator = 'block'}\n"
+                                "component = [{model = 'plummer'}]\n"
+                                "event = [{step = 0, add = {model = 'plummer', share = 0.5}}]"),
+         .device = "cpu"},
+        false);
+  const RunStatus status = wait_until([&](auto&) { return shown_time > 0; });
+  EXPECT_EQ(status.steps, 0);
+  EXPECT_EQ(status.bodies(), 3000);
 }
 
 TEST_F(Threaded, SavesKeepTheirPlaceAmongResetsAndQuitting) {
