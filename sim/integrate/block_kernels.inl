@@ -75,12 +75,16 @@ KERNEL(drift_and_wake, GLOBAL Body* bodies, GLOBAL const Vector* velocities, Flo
 }
 
 // Raises the inverse of RungRule::clearance. `drift` and `fall` take a velocity and the field to twice the way that
-// they make in the step.
+// they make in the step. A planet may orbit many times in it, so a body that is many softenings away is taken to keep a
+// part of its distance. If it does not, the heavy body's own acceleration shortens its step.
 KERNEL(find_clearance, GLOBAL const Body* bodies, GLOBAL const Vector* velocities, FIELD_PARAMETERS,
-       GLOBAL const uint* heavy, GLOBAL const uint* row_of_body, RungRule rule, Float64 drift, Float64 fall,
-       GLOBAL uint* nearness) {
+       GLOBAL const Float64* softenings, GLOBAL const uint* heavy, GLOBAL const uint* row_of_body, RungRule rule,
+       Float64 drift, Float64 fall, GLOBAL uint* nearness) {
   TAKE_ITEM(row);
   const FieldView field = FIELD_VIEW;
+  const float finest = to_float(rule.finest);
+  const float softening = larger(softening_at(softenings, row, &rule), finest);
+  const float blur2 = (softening - finest) * (softening + finest) / 2;
   for (uint i = 0; i < rule.heavy; ++i) {
     const uint other = row_of_body[heavy[i]];
     if (other == row) continue;
@@ -94,7 +98,9 @@ KERNEL(find_clearance, GLOBAL const Body* bodies, GLOBAL const Vector* velocitie
       way += fabs(to_float(scaled(velocities[other].axis[axis], velocities[row].axis[axis], drift))) +
              fabs(to_float(float64_sub(own_fall.axis[axis], other_fall.axis[axis])));
     }
-    const uint bits = bits_of_float(1 / larger(square_root(distance2) - way, 1e-30F));
+    const float distance = square_root(distance2);
+    const float nearest = larger(distance - way, distance > 30 * softening ? distance / 4 : 0);
+    const uint bits = bits_of_float(1 / larger(square_root(nearest * nearest + blur2), 1e-30F));
     if (bits > *nearness) raise_atomically(nearness, bits);
   }
 }

@@ -176,7 +176,7 @@ class BlockSteps final : public Stepper {
     const double drift = 2 * step.dt * rule.per_length;
     context_.zero_words(rungs_.data(), 1);
     context_.run(kernels::find_clearance, store_.size(), store_[kPositionAndMass], store_[kVelocity],
-                 field_arguments(store_), heavy_, store_.row_of_body(), rule, drift,
+                 field_arguments(store_), store_[kSoftening], heavy_, store_.row_of_body(), rule, drift,
                  drift * step.dt * step.start.unit(), rungs_);
     return std::min(1e6F, 1 / std::bit_cast<float>(context_.download(rungs_.data())));
   }

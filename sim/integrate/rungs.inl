@@ -13,7 +13,7 @@ STRUCT(RungRule) {
   Float64 softening;  // unless each body has its own
   Float64 finest;     // of the bodies that are not heavy, whose pace a heavy one must keep
   Float64 demand;     // times the acceleration over the softening: the square of dt over the step that a body needs
-  Float64 clearance;  // no body comes nearer to a heavy one in this step
+  Float64 clearance;  // no body comes nearer to a heavy one in this step, counting softening beyond the finest
   uint coarsest;      // of the rungs whose steps end now
   uint opens;         // whether a step lies ahead
   uint heavy;         // how many are listed

@@ -153,6 +153,22 @@ TEST_P(ManyScales, AMoonKeepsItsOrbitBesideWhateverJoinsItsSystem) {
   }
 }
 
+// The planet needs steps of 1e-4, at worst rounded down to a quarter. Little of the gas lies deeper than rung 2.
+TEST_P(ManyScales, AStarBesideGasStepsAboutAsOftenAsItsPlanet) {
+  for (const char* cloud : {"size = 20, position = [200, 0, 0]", "size = 0.3"}) {
+    SCOPED_TRACE(cloud);
+    virial::Run run(scene_in(fmt::format("bodies = 302\ncomponent = [{{model = 'body'}},"
+                                         "{{model = 'body', mass = 0.01, elements = {{semi_major_axis = 0.1}}}},"
+                                         "{{model = 'cloud', mass = 0.01, internal_energy = 0.05, {}}}]",
+                                         cloud)),
+                    device());
+    constexpr double kSpan = 0.02;
+    while (run.simulation().time() < kSpan) run.step({}, kSpan);
+    EXPECT_LT(run.simulation().force_evaluations(), 2 * kSpan / 2.5e-5 + 4 * 302 * static_cast<double>(run.steps()));
+    EXPECT_THAT(run.simulation().warnings(), testing::IsEmpty());
+  }
+}
+
 TEST_P(ManyScales, BinariesShowThatAClusterIsOfRealStars) {
   for (const double mass : {1.0, 1e-3}) {
     Bodies bodies = scene_in("bodies = 60\ncomponent = [{model = 'plummer', mass = 60, size = 1000}]").bodies;
