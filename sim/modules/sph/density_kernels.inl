@@ -155,6 +155,7 @@ VECTOR_KERNEL(find_densities, FLUID_PARAMETERS, GLOBAL Mailbox* mailboxes) {
     renew_job(warp, &fluids, clock->tickets, SUBGROUP_INDEX, items, &job);
     if (MAY_SKIP_BARRIERS && job.chosen == 0) continue;
     uint unsettled = 0;
+    sync_subgroup();  // other lanes narrowed the last job's brackets
     for (uint k = subgroup_lane(); k < kMostSinks && job.turn == 0; k += kSubgroup) {
       const bool has_own = matter && (job.chosen >> k & 1) != 0;
       const Bracket widest = {has_own ? shortest_for(&fluids, rows[job.task + k]) : plan.shortest, plan.longest};
