@@ -47,9 +47,11 @@ void Tree::reserve() {
 
   arrays_ = {.summary = {context_, 1},
              .rows = {context_, count},
-             .points = {context_, count + kernels::kLeafBodies},  // the CPU reads whole vectors
+             .points = {context_, count + kernels::kLeafBodies},  // kernels read whole vectors
              .starts = {context_, chunks * kernels::kChunkBodies / sizeof(std::uint64_t)},
              .ranks = {context_, tree_levels * chunks + 1}};
+  constexpr std::size_t kWords = sizeof(kernels::Quad) / sizeof(unsigned);
+  context_.zero_words(arrays_.points.data(), kWords * kernels::kLeafBodies, kWords * store_.size());
 }
 
 void Tree::release() {

@@ -142,7 +142,10 @@ class MultipoleTerm final : public ForceTerm {
     const auto tree = Tree::view_of(tree_.arguments());
     const unsigned first_body = first_body_soft(&tree);
     Context& context = store_.context();
-    softs_.fit(context, first_body + store_.size() + kernels::kLeafBodies);  // the CPU reads whole vectors
+    if (const std::size_t size = first_body + store_.size() + kernels::kLeafBodies; size > softs_.size()) {
+      softs_.fit(context, size);
+      context.zero_words(softs_.data(), softs_.size() * sizeof(kernels::Soft) / sizeof(unsigned));  // read past the end
+    }
     context.run(kernels::soften_bodies, store_.size(), tree.rows, store_[kSoftening], 1 / tree_.frame().length, floor2,
                 first_body, softs_);
     for (unsigned tree_level = 0; tree_level < tree_levels.count; ++tree_level) {
