@@ -83,13 +83,14 @@ TEST_P(Mpi, PartsResumeExactlyAndOpenAnywhere) {
   run(2, {"run", folder / "b.csv", "--steps", "0", "-o", folder / "c.hdf5"});
   EXPECT_EQ(read("c.hdf5").position, end.position);
 
+  std::filesystem::rename(folder / "a_000010.1.hdf5", folder / "a_000015.1.hdf5");
+  expect_failure({"info", folder / "a_000015.hdf5"}, 1, "not a part of the same snapshot");
+
+  if (run_program({python_path(), "-c", "import yt"}).status != 0) GTEST_SKIP() << "needs yt";
   const Outcome yt = run_program({python_path(), VIRIAL_ROOT "/tests/read_snapshot.py", "yt", folder / "a.0.hdf5"});
   const nlohmann::json totals = nlohmann::json::parse(yt.out);
   EXPECT_EQ(totals[0], 4000);
   EXPECT_NEAR(totals[1].get<double>() / global_mass(end), 1, 1e-3);
-
-  std::filesystem::rename(folder / "a_000010.1.hdf5", folder / "a.1.hdf5");
-  expect_failure({"info", folder / "a.hdf5"}, 1, "not a part of the same snapshot");
 }
 
 TEST_P(Mpi, AFrameIsTheOneThatOneProcessDraws) {
