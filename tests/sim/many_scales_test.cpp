@@ -153,20 +153,23 @@ TEST_P(ManyScales, AMoonKeepsItsOrbitBesideWhateverJoinsItsSystem) {
   }
 }
 
-// The planet needs steps of 1e-4, at worst rounded down to a quarter. Little of the gas lies deeper than rung 2.
 TEST_P(ManyScales, AStarBesideGasStepsAboutAsOftenAsItsPlanet) {
-  for (const char* cloud : {"size = 20, position = [200, 0, 0]", "size = 0.3"}) {
-    SCOPED_TRACE(cloud);
-    virial::Run run(scene_in(fmt::format("bodies = 302\ncomponent = [{{model = 'body'}},"
-                                         "{{model = 'body', mass = 0.01, elements = {{semi_major_axis = 0.1}}}},"
+  constexpr double kSpan = 0.02;
+  const auto forces = [&](const char* cloud, bool has_planet) {
+    const char* planet = has_planet ? "{model = 'body', mass = 0.01, elements = {semi_major_axis = 0.1}}," : "";
+    virial::Run run(scene_in(fmt::format("bodies = 302\ncomponent = [{{model = 'body'}}, {}"
                                          "{{model = 'cloud', mass = 0.01, internal_energy = 0.05, {}}}]",
-                                         cloud)),
+                                         planet, cloud)),
                     device());
-    constexpr double kSpan = 0.02;
     while (run.simulation().time() < kSpan) run.step({}, kSpan);
-    EXPECT_LT(run.simulation().force_evaluations(), 2 * kSpan / 2.5e-5 + 4 * 302 * static_cast<double>(run.steps()));
-    EXPECT_THAT(run.simulation().warnings(), testing::IsEmpty());
-  }
+    EXPECT_THAT(run.simulation().warnings(), testing::IsEmpty()) << cloud;
+    return static_cast<double>(run.simulation().force_evaluations());
+  };
+  constexpr double kOfThePair = 2 * kSpan / 2.5e-5;  // the planet needs steps of 1e-4, at worst cut to a quarter
+  for (const char* cloud : {"size = 20, position = [200, 0, 0]", "size = 2"})
+    EXPECT_LT(forces(cloud, true), kOfThePair + 20 * 302) << cloud;
+  // With a planet the star is less softened, which costs the gas that touches it one rung at most.
+  EXPECT_LT(forces("size = 0.3", true), kOfThePair + 2 * forces("size = 0.3", false));
 }
 
 TEST_P(ManyScales, BinariesShowThatAClusterIsOfRealStars) {
