@@ -86,7 +86,7 @@ TEST_P(Mpi, PartsResumeExactlyAndOpenAnywhere) {
   std::filesystem::rename(folder / "a_000010.1.hdf5", folder / "a_000015.1.hdf5");
   expect_failure({"info", folder / "a_000015.hdf5"}, 1, "not a part of the same snapshot");
 
-  if (run_program({python_path(), "-c", "import yt"}).status != 0) GTEST_SKIP() << "needs yt";
+  if (!python_has("yt")) GTEST_SKIP() << "needs yt";
   const Outcome yt = run_program({python_path(), VIRIAL_ROOT "/tests/read_snapshot.py", "yt", folder / "a.0.hdf5"});
   const nlohmann::json totals = nlohmann::json::parse(yt.out);
   EXPECT_EQ(totals[0], 4000);

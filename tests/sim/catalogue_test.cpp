@@ -251,9 +251,8 @@ TEST(Catalogues, AClustersRadialVelocityFollowsFromItsProperMotions) {
 }
 
 TEST(Catalogues, AstropysFitsAndEcsvAreRead) {
-  if (python_path().empty()) GTEST_SKIP() << "needs astropy";
   const TemporaryFolder folder;
-  if (run_program({"env", python_path(), "-c", "import astropy"}).status != 0) GTEST_SKIP() << "needs astropy";
+  if (!python_has("astropy")) GTEST_SKIP() << "needs astropy";
   const Outcome made = run_program({python_path(), "-c", R"(
 import sys
 from astropy.table import Table

@@ -40,7 +40,7 @@ def box(name, fills=10, shift=0, energy=None, swift=False, **header):
 class CosmicFiles : public testing::Test {
  protected:
   void SetUp() override {
-    if (run_program({"env", python_path(), "-c", "import h5py"}).status != 0) GTEST_SKIP() << "needs h5py";
+    if (!python_has("h5py")) GTEST_SKIP() << "needs h5py";
   }
 
   Scene open(const std::string& arguments, const std::vector<Override>& overrides = {}) {

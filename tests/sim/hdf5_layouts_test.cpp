@@ -31,7 +31,7 @@ def snapshot(name, type=1, count=1, names=("Velocities", "Masses"), compression=
 class Hdf5Layouts : public testing::Test {
  protected:
   void SetUp() override {
-    if (run_program({"env", python_path(), "-c", "import h5py"}).status != 0) GTEST_SKIP() << "needs h5py";
+    if (!python_has("h5py")) GTEST_SKIP() << "needs h5py";
   }
 
   void write(const std::string& script) {

@@ -272,7 +272,7 @@ TEST(Hdf5, KeepsUnitsNamesAndLineage) {
 
 TEST(Hdf5, H5pyAndYtReadOurSnapshots) {
   const std::string python = python_path();
-  if (run_program({"env", python, "-c", "import h5py, yt"}).status != 0) GTEST_SKIP() << "needs h5py and yt";
+  if (!python_has("h5py, yt")) GTEST_SKIP() << "needs h5py and yt";
   const TemporaryFolder folder;
   const Bodies bodies{1.5,
                       {7, 8, 9},

@@ -30,6 +30,10 @@ std::string python_path() {
   return std::string(conda != nullptr ? conda : "/usr") + "/bin/python3";
 }
 
+bool python_has(const std::string& modules) {
+  return run_program({"env", python_path(), "-c", "import " + modules}).status == 0;
+}
+
 nlohmann::json report_of(std::vector<std::string> arguments) {
   arguments.emplace_back("--json");
   const Outcome outcome = run_virial(arguments);

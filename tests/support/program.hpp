@@ -19,6 +19,7 @@ render::Image read_picture(const render::Picture& picture);
 bool has_program(const std::string& name);
 /// The one that has h5py and yt, if any does.
 std::string python_path();
+bool python_has(const std::string& modules);
 
 /// What a command that must succeed prints with --json.
 nlohmann::json report_of(std::vector<std::string> arguments);
